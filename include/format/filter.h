@@ -1,0 +1,29 @@
+/* A GoogleTest filter, "POSITIVE:...-NEGATIVE:...", read exactly as GoogleTest reads it. */
+#ifndef RTEST_FORMAT_FILTER_H
+#define RTEST_FORMAT_FILTER_H
+
+#include "format/glob_set.h"
+
+struct filter {
+    const char *text;
+    str_list positive; /* without empty patterns, which match no case */
+    str_list negative;
+    struct glob_set *positive_set;
+    struct glob_set *negative_set;
+};
+
+struct filter *filter_compile(struct arena *arena, const char *text);
+
+/* If the answer is no, *negative (if given) is the pattern that drops the name, or NULL if no
+ * positive pattern takes it. A NULL filter accepts everything. */
+bool filter_accepts(const struct filter *filter, const char *name, const char **negative);
+
+/* Whether only its negative patterns restrict it. True for NULL. */
+bool filter_starts_from_all(const struct filter *filter);
+
+char *filter_format(struct arena *arena, const str_list *positive, const str_list *negative);
+
+/* A positive pattern that matches `name`, with '?' for what a filter cannot spell. */
+char *filter_pattern_for(struct arena *arena, const char *name);
+
+#endif

@@ -1,0 +1,24 @@
+/* Reads an XML report of any size in bounded memory. Bytes that XML forbids, which test programs
+ * do write, are replaced before parsing. No DTD or entity is read. */
+#ifndef RTEST_FORMAT_XML_STREAM_H
+#define RTEST_FORMAT_XML_STREAM_H
+
+#include "base/error.h"
+
+struct xml_tag;
+
+/* Arguments are valid only during the call. `text` may come in many pieces. */
+struct xml_handlers {
+    void (*start)(void *context, const char *name, const struct xml_tag *tag);
+    void (*text)(void *context, const char *text, size_t length);
+    void (*end)(void *context, const char *name);
+};
+
+/* A copy of the attribute's value, or NULL. */
+char *xml_tag_attribute(const struct xml_tag *tag, struct arena *arena, const char *name);
+
+/* What precedes an error has been handled. The error has the form "path:line: cause". */
+bool xml_stream_read(const char *path, const struct xml_handlers *handlers, void *context,
+                     struct error *err);
+
+#endif

@@ -1,0 +1,20 @@
+/* Time. Deadlines are readings of clock_now; NEVER is one that does not come. */
+#ifndef RTEST_OS_CLOCK_H
+#define RTEST_OS_CLOCK_H
+
+#include <math.h>
+
+#include "base/arena.h"
+
+#define NEVER HUGE_VAL
+
+/* Monotonic seconds. */
+double clock_now(void);
+/* Seconds since 1970. */
+double clock_wall(void);
+/* `start` + `limit`, where a limit of 0 is none. */
+double clock_deadline(double start, double limit);
+/* A reading of clock_wall in UTC, as "2027-03-01T12:00:00". */
+char *clock_format(struct arena *arena, double wall);
+
+#endif

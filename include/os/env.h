@@ -1,0 +1,25 @@
+/* Environments, as lists of NAME=VALUE. A plain assignment of a list shares it; use env_copy. */
+#ifndef RTEST_OS_ENV_H
+#define RTEST_OS_ENV_H
+
+#include "base/str.h"
+
+/* Linux refuses to start a program with a longer argument or environment string. */
+enum {
+    ENV_STRING_LIMIT = 128 * 1024 - 1
+};
+
+str_list env_inherited(struct arena *arena);
+/* A list that can be changed without changing `env`. It shares the strings. */
+str_list env_copy(struct arena *arena, const str_list *env);
+
+const char *env_get(const str_list *env, const char *name);
+/* A NULL value removes the variable. */
+void env_set(struct arena *arena, str_list *env, const char *name, const char *value);
+/* Applies NAME=VALUE; a bare NAME removes the variable. */
+void env_assign(struct arena *arena, str_list *env, const char *assignment);
+
+/* A variable of rtest's own environment, or NULL if it is unset or empty. */
+const char *env_own(const char *name);
+
+#endif

@@ -1,0 +1,53 @@
+/* Files and directories. */
+#ifndef RTEST_OS_FS_H
+#define RTEST_OS_FS_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/lines.h"
+
+bool fs_exists(const char *path);
+bool fs_is_directory(const char *path);
+bool fs_is_file(const char *path);
+bool fs_is_executable(const char *path);
+/* Whether this user can open it for reading and writing. */
+bool fs_is_usable(const char *path);
+/* When the file last changed, as clock_wall counts; 0 if it is absent. */
+double fs_modified(const char *path);
+/* Bytes that this user can still write there. */
+double fs_free_space(const char *path);
+
+/* "." if the working directory is gone. */
+char *fs_working_directory(struct arena *arena);
+/* Resolves links and ".." if the file exists. */
+char *fs_absolute(struct arena *arena, const char *path);
+/* Finds a program as a shell in `directory` would, or returns NULL. */
+char *fs_find_program(struct arena *arena, const char *name, const char *search_path,
+                      const char *directory);
+
+/* The names in a directory, sorted, without "." and "..". Empty if it cannot be read. */
+str_list fs_list(struct arena *arena, const char *directory);
+/* The files that match a shell pattern, which is relative to `directory`. */
+str_list fs_glob(struct arena *arena, const char *directory, const char *pattern);
+
+/* Hands over the file's content in pieces. */
+bool fs_stream(const char *path, lines_handler *handler, void *context, struct error *err);
+/* Adds the whole file to `out`. Fails if it holds more than `limit` bytes. */
+bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *err);
+/* A small file's content, or NULL. */
+char *fs_read_or_null(struct arena *arena, const char *path);
+bool fs_write(const char *path, const char *text, struct error *err);
+bool fs_copy(const char *from, const char *to, struct error *err);
+bool fs_rename(const char *from, const char *to);
+
+bool fs_make_directories(const char *path, struct error *err);
+/* Makes a private directory in $TMPDIR, /tmp or /dev/shm; NULL if none has room. */
+char *fs_make_temporary(struct arena *arena, struct error *err);
+/* Removes a file or a whole tree, without following links. */
+void fs_remove(const char *path);
+
+/* Marks a file as in use until the arena is freed or the process dies. */
+void fs_hold(struct arena *arena, const char *path);
+bool fs_is_held(const char *path);
+
+#endif

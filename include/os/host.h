@@ -1,0 +1,22 @@
+/* Facts about this process and the machine that it runs on. */
+#ifndef RTEST_OS_HOST_H
+#define RTEST_OS_HOST_H
+
+#include "base/str.h"
+
+/* Points closed standard descriptors at /dev/null, so that no file takes their numbers. */
+void host_repair_standard_streams(void);
+
+/* The CPUs that this process may use, by its affinity and its cgroup's quota. */
+size_t host_cpu_count(void);
+/* How many descriptors a process may have open. */
+size_t host_descriptor_limit(void);
+long host_process_id(void);
+/* "linux", in lower case. */
+char *host_system(struct arena *arena);
+/* The path of the running rtest, or NULL. */
+char *host_own_program(struct arena *arena);
+/* 32 hexadecimal digits that no other process can guess. */
+char *host_random_token(struct arena *arena);
+
+#endif

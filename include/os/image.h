@@ -1,0 +1,16 @@
+/* Looks inside an executable without running it. */
+#ifndef RTEST_OS_IMAGE_H
+#define RTEST_OS_IMAGE_H
+
+#include "base/arena.h"
+
+struct image;
+
+/* NULL unless `path` is a readable ELF file. Valid until the arena is freed. */
+struct image *image_open(struct arena *arena, const char *path);
+
+/* Whether its constants or dynamic symbols hold `first` directly followed by `second`. The text
+ * comes in two parts so that rtest, which holds both, does not recognise itself. */
+bool image_contains(const struct image *image, const char *first, const char *second);
+
+#endif

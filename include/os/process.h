@@ -1,0 +1,62 @@
+/* Starts programs and watches them from one poll loop.
+ *
+ * Each gets a process group of its own and one pipe for both output streams. A process is over
+ * when it has exited and its pipe has closed; whatever holds the pipe for longer is ended. */
+#ifndef RTEST_OS_PROCESS_H
+#define RTEST_OS_PROCESS_H
+
+#include "base/error.h"
+#include "base/lines.h"
+#include "os/loopback.h"
+
+struct launch {
+    const char *path;
+    str_list argv;
+    str_list env;
+    const char *directory;
+    bool inherit_stdin; /* unless it is a terminal, which would stop a background group */
+    bool discard_stderr;
+};
+
+struct ending {
+    int code; /* the exit status, if `signal` is 0 */
+    int signal;
+    bool stopped;          /* by process_stop */
+    const char *leftovers; /* names what held the pipe and was ended, or NULL */
+};
+
+/* Handlers may start and stop processes. `ended` comes last, once; then the process is gone. */
+struct process_handlers {
+    lines_handler *output;
+    /* Bytes from the listener's connections, which are numbered from 0. */
+    void (*report)(void *context, size_t connection, const char *bytes, size_t length);
+    void (*ended)(void *context, const struct ending *ending);
+};
+
+struct process;
+struct supervisor;
+
+struct supervisor *supervisor_create(struct error *err);
+
+/* Ends whatever the processes left running, and returns how many those were. */
+size_t supervisor_end_strays(struct supervisor *supervisor);
+/* Does that too. */
+void supervisor_destroy(struct supervisor *supervisor);
+
+/* Waits for activity, a signal or the deadline, and calls the handlers. */
+void supervisor_wait(struct supervisor *supervisor, double deadline);
+
+/* Takes over `listener`, which may be NULL, also when it fails and returns NULL. */
+struct process *process_start(struct supervisor *supervisor, const struct launch *launch,
+                              const struct listener *listener,
+                              const struct process_handlers *handlers, void *context,
+                              struct error *err);
+
+/* Asks the process and all that it started to end, and soon insists. */
+void process_stop(struct process *process);
+
+bool ending_is_clean(const struct ending *ending);
+/* "exited with status 3" or "died of SIGSEGV (Segmentation fault)". */
+char *ending_describe(struct arena *arena, const struct ending *ending);
+
+#endif

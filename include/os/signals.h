@@ -1,0 +1,21 @@
+/* Signals, turned into something that a poll loop can wait for. */
+#ifndef RTEST_OS_SIGNALS_H
+#define RTEST_OS_SIGNALS_H
+
+#include "base/error.h"
+
+/* Catches SIGINT, SIGTERM, SIGHUP, SIGQUIT and SIGCHLD from now on, and ignores SIGPIPE and
+ * SIGXFSZ so that failed writes return errors. Calling it again does nothing. */
+bool signals_catch(struct error *err);
+
+/* Readable after a signal, until signals_drain. */
+int signals_descriptor(void);
+void signals_drain(void);
+
+/* The first signal that asked rtest to stop, or 0. */
+int signals_stop_requested(void);
+
+/* "SIGSEGV (Segmentation fault)". */
+char *signals_describe(struct arena *arena, int number);
+
+#endif

@@ -1,0 +1,14 @@
+/* The system call behind process_start. */
+#ifndef RTEST_OS_SPAWN_H
+#define RTEST_OS_SPAWN_H
+
+#include <sys/types.h>
+
+#include "os/process.h"
+
+/* Starts `launch` in a new process group, with default signals and its output on `output_fd`.
+ * `extra_variable` is a NAME=VALUE to add to its environment. */
+bool spawn(const struct launch *launch, int output_fd, const char *extra_variable, pid_t *pid,
+           struct error *err);
+
+#endif

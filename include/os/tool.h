@@ -1,0 +1,16 @@
+/* Runs a helper program, such as ctest's lister or git, for its output. */
+#ifndef RTEST_OS_TOOL_H
+#define RTEST_OS_TOOL_H
+
+#include "os/process.h"
+
+/* A launch of `argv`, found on rtest's own PATH, in the current directory. Fails if there is no
+ * such program. `argv` ends with NULL. */
+bool tool_find(struct arena *arena, const char *const *argv, struct launch *out, struct error *err);
+
+/* Adds what the program prints to `output`. Fails if it cannot start, outlasts `time_limit`
+ * seconds, is interrupted by a signal or exits with a status other than 0. */
+bool tool_run(struct supervisor *supervisor, const struct launch *launch, double time_limit,
+              struct buffer *output, struct error *err);
+
+#endif

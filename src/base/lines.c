@@ -1,0 +1,37 @@
+#include "base/lines.h"
+
+struct lines lines_new(struct arena *arena, lines_handler *handler, void *context)
+{
+    return (struct lines){.partial = buffer_new(arena), .handler = handler, .context = context};
+}
+
+void lines_finish(struct lines *lines)
+{
+    if (lines->partial.length > 0)
+        lines->handler(lines->context, lines->partial.data, lines->partial.length);
+    buffer_truncate(&lines->partial, 0);
+}
+
+void lines_feed(struct lines *lines, const char *bytes, size_t length)
+{
+    struct buffer *partial = &lines->partial;
+    const char *newline;
+    while ((newline = memchr(bytes, '\n', length))) {
+        if (lines->in_blocks && partial->length == 0)
+            newline = memrchr(bytes, '\n', length);
+        size_t size = (size_t)(newline - bytes) + 1;
+        if (partial->length > 0) {
+            buffer_add_bytes(partial, bytes, size);
+            lines_finish(lines);
+        } else {
+            lines->handler(lines->context, bytes, size);
+        }
+        bytes += size;
+        length -= size;
+    }
+    buffer_add_bytes(partial, bytes, length);
+    if (partial->length > LINES_LIMIT) {
+        lines->handler(lines->context, partial->data, partial->length);
+        buffer_drop(partial, partial->length - LINES_OVERLAP);
+    }
+}

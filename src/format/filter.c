@@ -1,0 +1,48 @@
+#include "format/filter.h"
+
+struct filter *filter_compile(struct arena *arena, const char *text)
+{
+    size_t dash = strcspn(text, "-");
+    struct filter *filter = ARENA_NEW(arena, struct filter);
+    filter->text = text;
+    filter->positive = str_split(arena, *text == '-' ? "*" : str_slice(arena, text, dash), ":");
+    filter->negative = str_split(arena, text[dash] ? text + dash + 1 : "", ":");
+    filter->positive_set = glob_set_compile(arena, &filter->positive);
+    filter->negative_set = glob_set_compile(arena, &filter->negative);
+    return filter;
+}
+
+bool filter_accepts(const struct filter *filter, const char *name, const char **negative)
+{
+    if (negative)
+        *negative = NULL;
+    if (!filter)
+        return true;
+    if (glob_set_first(filter->positive_set, name) == GLOB_NONE)
+        return false;
+    size_t position = glob_set_first(filter->negative_set, name);
+    if (negative && position != GLOB_NONE)
+        *negative = filter->negative.items[position];
+    return position == GLOB_NONE;
+}
+
+bool filter_starts_from_all(const struct filter *filter)
+{
+    return !filter || str_list_has(&filter->positive, "*");
+}
+
+char *filter_format(struct arena *arena, const str_list *positive, const str_list *negative)
+{
+    /* An empty positive part would mean "everything" before a '-'; a lone ':' never does. */
+    const char *wanted = positive->count ? str_join(arena, positive, ":") : ":";
+    return str_format(arena, "%s%s%s", wanted, negative->count ? "-" : "",
+                      str_join(arena, negative, ":"));
+}
+
+char *filter_pattern_for(struct arena *arena, const char *name)
+{
+    char *pattern = str_copy(arena, name);
+    for (char *c = pattern; (c = strpbrk(c, "-:*\n\r"));)
+        *c = '?';
+    return pattern;
+}

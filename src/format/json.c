@@ -1,0 +1,221 @@
+#include "format/json.h"
+
+#include <stdint.h>
+
+#include "base/text.h"
+#include "format/encoding.h"
+#include "os/fs.h"
+
+enum {
+    FILE_LIMIT = 1024 * 1024 * 1024,
+    DECIMALS = 4,
+    SCALE = 10000,
+};
+
+/* cJSON's allocator takes no context, so each entry point sets this first. */
+static struct arena *current_arena;
+
+static void *allocate(size_t size)
+{
+    return arena_alloc(current_arena, size);
+}
+
+static void keep(void *memory)
+{
+    (void)memory;
+}
+
+static void use_arena(struct arena *arena)
+{
+    static bool hooked;
+    if (!hooked)
+        cJSON_InitHooks(&(cJSON_Hooks){allocate, keep});
+    hooked = true;
+    current_arena = arena;
+}
+
+cJSON *json_parse(struct arena *arena, const char *text, size_t length, int *error_line)
+{
+    use_arena(arena);
+    const char *end = text;
+    cJSON *value = cJSON_ParseWithLengthOpts(text, length, &end, false);
+    while (value && end < text + length && str_is_space(*end))
+        end++;
+    if (value && end == text + length)
+        return value;
+    if (error_line) {
+        *error_line = 1;
+        for (const char *c = text; c < end; c++)
+            *error_line += *c == '\n';
+    }
+    return NULL;
+}
+
+cJSON *json_read_file(struct arena *arena, const char *path, struct error *err)
+{
+    struct buffer text = buffer_new(arena);
+    bool is_utf8;
+    if (!fs_read(path, FILE_LIMIT, &text, err))
+        return NULL;
+    if (!encoding_normalise(&text, &is_utf8, err)) {
+        error_write_context(err, "%s:1", path);
+        return NULL;
+    }
+    int line = 0;
+    cJSON *value = json_parse(arena, text.data, text.length, &line);
+    if (!value)
+        error_write(err, "%s:%d: not valid JSON", path, line);
+    return value;
+}
+
+const cJSON *json_get(const cJSON *object, const char *key)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+const char *json_string(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(json_get(object, key));
+}
+
+double json_number(const cJSON *object, const char *key)
+{
+    const cJSON *value = json_get(object, key);
+    return cJSON_IsNumber(value) ? MAX(MIN(value->valuedouble, 1e14), -1e14) : 0;
+}
+
+unsigned json_count(const cJSON *object, const char *key)
+{
+    double value = json_number(object, key);
+    return (unsigned)MAX(MIN(value, INT32_MAX), 0);
+}
+
+bool json_flag(const cJSON *object, const char *key)
+{
+    return cJSON_IsTrue(json_get(object, key));
+}
+
+str_list json_strings(struct arena *arena, const cJSON *value)
+{
+    str_list list = {0};
+    const cJSON *item;
+    if (cJSON_IsString(value))
+        VEC_PUSH(arena, &list, value->valuestring);
+    cJSON_ArrayForEach (item, value)
+        if (cJSON_IsString(item))
+            VEC_PUSH(arena, &list, item->valuestring);
+    return list;
+}
+
+static cJSON *attach(cJSON *parent, const char *key, cJSON *value)
+{
+    if (parent && key)
+        cJSON_AddItemToObjectCS(parent, key, value);
+    else if (parent)
+        cJSON_AddItemToArray(parent, value);
+    return value;
+}
+
+cJSON *json_add_object(struct arena *arena, cJSON *parent, const char *key)
+{
+    use_arena(arena);
+    return attach(parent, key, cJSON_CreateObject());
+}
+
+cJSON *json_add_array(struct arena *arena, cJSON *parent, const char *key)
+{
+    use_arena(arena);
+    return attach(parent, key, cJSON_CreateArray());
+}
+
+void json_add_string(struct arena *arena, cJSON *parent, const char *key, const char *text)
+{
+    use_arena(arena);
+    if (text)
+        attach(parent, key, cJSON_CreateStringReference(text_clean(arena, text)));
+}
+
+void json_add_strings(struct arena *arena, cJSON *parent, const char *key, const str_list *list)
+{
+    cJSON *array = json_add_array(arena, parent, key);
+    VEC_EACH (item, list)
+        json_add_string(arena, array, NULL, *item);
+}
+
+/* cJSON prints a number and reads it back to check it, which would be half of a journal's cost. */
+void json_add_number(struct arena *arena, cJSON *parent, const char *key, double value)
+{
+    double size = value < 0 ? -value : value;
+    uint64_t scaled = size < 1e14 ? (uint64_t)(size * SCALE + 0.5) : 0;
+    char digits[32];
+    char *first = digits + sizeof digits - 1;
+    *first = '\0';
+    for (int place = 0; place <= DECIMALS || scaled > 0; place++, scaled /= 10) {
+        if (place == DECIMALS && *first)
+            *--first = '.';
+        if (place >= DECIMALS || *first || scaled % 10)
+            *--first = (char)('0' + scaled % 10);
+    }
+    if (value < 0)
+        *--first = '-';
+    use_arena(arena);
+    attach(parent, key, cJSON_CreateRaw(first));
+}
+
+void json_add_count(struct arena *arena, cJSON *parent, const char *key, size_t value)
+{
+    json_add_number(arena, parent, key, (double)value);
+}
+
+void json_add_bool(struct arena *arena, cJSON *parent, const char *key, bool value)
+{
+    use_arena(arena);
+    attach(parent, key, cJSON_CreateBool(value));
+}
+
+void json_add_flag(struct arena *arena, cJSON *parent, const char *key, bool value)
+{
+    if (value)
+        json_add_bool(arena, parent, key, true);
+}
+
+void json_add_null(struct arena *arena, cJSON *parent, const char *key)
+{
+    use_arena(arena);
+    attach(parent, key, cJSON_CreateNull());
+}
+
+char *json_print(struct arena *arena, const cJSON *value)
+{
+    use_arena(arena);
+    return cJSON_PrintBuffered(value, 256, false);
+}
+
+void json_write(struct writer *out, struct arena *arena, const cJSON *value)
+{
+    use_arena(arena);
+    writer_add(out, cJSON_Print(value));
+    writer_add(out, "\n");
+}
+
+void json_write_with_array(struct writer *out, const cJSON *head, const char *key, size_t count,
+                           cJSON *(*item)(const void *context, struct arena *arena, size_t index),
+                           const void *context)
+{
+    struct arena scratch = {0};
+    const char *text = json_print(&scratch, head);
+    writer_add_bytes(out, text, strlen(text) - 1);
+    writer_printf(out, "%s\"%s\":[", head->child ? "," : "", key);
+    const char *separator = "\n";
+    for (size_t i = 0; i < count; i++) {
+        arena_reset(&scratch);
+        const cJSON *value = item(context, &scratch, i);
+        if (!value)
+            continue;
+        writer_add(out, separator);
+        writer_add(out, json_print(&scratch, value));
+        separator = ",\n";
+    }
+    writer_add(out, "\n]}\n");
+    arena_free(&scratch);
+}

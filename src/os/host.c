@@ -1,0 +1,97 @@
+#include "os/host.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "base/path.h"
+#include "os/clock.h"
+#include "os/fs.h"
+
+#define CGROUP_ROOT "/sys/fs/cgroup"
+
+void host_repair_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            return;
+}
+
+/* `quota` is "QUOTA PERIOD"; "max" and "-1" set no limit. */
+static size_t limit_by_quota(size_t cpus, const char *quota)
+{
+    char *rest = NULL;
+    double allowed = strtod(str_or(quota, ""), &rest);
+    double period = strtod(rest, NULL);
+    return allowed > 0 && period > 0 ? MIN(cpus, (size_t)ceil(allowed / period)) : cpus;
+}
+
+size_t host_cpu_count(void)
+{
+    cpu_set_t allowed;
+    long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                     ? CPU_COUNT(&allowed)
+                     : sysconf(_SC_NPROCESSORS_ONLN);
+    size_t cpus = (size_t)MAX(count, 1);
+
+    struct arena scratch = {0};
+    const char *quota = fs_read_or_null(&scratch, CGROUP_ROOT "/cpu/cpu.cfs_quota_us");
+    const char *period = fs_read_or_null(&scratch, CGROUP_ROOT "/cpu/cpu.cfs_period_us");
+    if (quota && period)
+        cpus = limit_by_quota(cpus, str_format(&scratch, "%s %s", quota, period));
+
+    str_list groups = str_split(&scratch, fs_read_or_null(&scratch, "/proc/self/cgroup"), "\n");
+    VEC_EACH (line, &groups) {
+        const char *own = str_after(*line, "0::/");
+        for (const char *group = own ? path_join(&scratch, CGROUP_ROOT, own) : "";
+             str_starts(group, CGROUP_ROOT); group = path_parent(&scratch, group))
+            cpus = limit_by_quota(cpus,
+                                  fs_read_or_null(&scratch, path_join(&scratch, group, "cpu.max")));
+    }
+    arena_free(&scratch);
+    return cpus;
+}
+
+size_t host_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return SIZE_MAX;
+    return (size_t)limit.rlim_cur;
+}
+
+long host_process_id(void)
+{
+    return (long)getpid();
+}
+
+char *host_system(struct arena *arena)
+{
+    struct utsname host;
+    char *name = str_copy(arena, uname(&host) == 0 ? host.sysname : "unknown");
+    for (char *c = name; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return name;
+}
+
+char *host_own_program(struct arena *arena)
+{
+    char *path = fs_absolute(arena, "/proc/self/exe");
+    return str_starts(path, "/proc/") ? NULL : path;
+}
+
+char *host_random_token(struct arena *arena)
+{
+    unsigned long long bits[2];
+    if (getentropy(bits, sizeof bits) != 0) {
+        bits[0] = hash_text((uintptr_t)arena, str_format(arena, "%.9f", clock_now()));
+        bits[1] = hash_text((uint64_t)getpid(), str_format(arena, "%.9f", clock_wall()));
+    }
+    return str_format(arena, "%016llx%016llx", bits[0], bits[1]);
+}

@@ -1,0 +1,101 @@
+#include "os/image.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/str.h"
+
+struct region {
+    const char *start;
+    size_t size;
+};
+
+struct image {
+    char *bytes;
+    size_t size;
+    VEC(struct region) regions;
+};
+
+static void unmap(void *object)
+{
+    struct image *image = object;
+    munmap(image->bytes, image->size);
+}
+
+static bool holds(const struct image *image, size_t offset, size_t size)
+{
+    return offset <= image->size && size <= image->size - offset;
+}
+
+static bool read_section(const struct image *image, const Elf64_Ehdr *header, size_t index,
+                         Elf64_Shdr *section)
+{
+    if (index >= header->e_shnum || !holds(image, header->e_shoff, (index + 1) * sizeof *section))
+        return false;
+    memcpy(section, image->bytes + header->e_shoff + index * sizeof *section, sizeof *section);
+    return holds(image, section->sh_offset, section->sh_size);
+}
+
+/* GPU test programs hold gigabytes of device code, so only the sections with text are searched. */
+static void find_text_sections(struct arena *arena, struct image *image)
+{
+    Elf64_Ehdr header;
+    Elf64_Shdr names;
+    Elf64_Shdr section;
+    memcpy(&header, image->bytes, sizeof header);
+    if (header.e_ident[EI_CLASS] != ELFCLASS64 ||
+        !read_section(image, &header, header.e_shstrndx, &names))
+        return;
+    for (size_t i = 0; i < header.e_shnum; i++) {
+        if (!read_section(image, &header, i, &section) || section.sh_name >= names.sh_size)
+            continue;
+        const char *name = image->bytes + names.sh_offset + section.sh_name;
+        name = str_slice(arena, name, strnlen(name, MIN(names.sh_size - section.sh_name, 32)));
+        if (str_starts(name, ".rodata") || str_equal(name, ".lrodata") ||
+            str_equal(name, ".dynstr"))
+            VEC_PUSH(arena, &image->regions,
+                     (struct region){image->bytes + section.sh_offset, section.sh_size});
+    }
+}
+
+struct image *image_open(struct arena *arena, const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return NULL;
+    struct stat info;
+    char *bytes = MAP_FAILED;
+    if (fstat(fd, &info) == 0 && (size_t)info.st_size >= sizeof(Elf64_Ehdr))
+        bytes = mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    if (bytes == MAP_FAILED)
+        return NULL;
+
+    struct image *image = ARENA_NEW(arena, struct image);
+    *image = (struct image){.bytes = bytes, .size = (size_t)info.st_size};
+    arena_defer(arena, unmap, image);
+    if (memcmp(bytes, ELFMAG, SELFMAG) != 0)
+        return NULL;
+    find_text_sections(arena, image);
+    if (image->regions.count == 0)
+        VEC_PUSH(arena, &image->regions, (struct region){bytes, image->size});
+    return image;
+}
+
+bool image_contains(const struct image *image, const char *first, const char *second)
+{
+    size_t first_size = strlen(first);
+    size_t second_size = strlen(second);
+    VEC_EACH (region, &image->regions) {
+        const char *end = region->start + region->size;
+        for (const char *at = region->start;
+             (at = memmem(at, (size_t)(end - at), first, first_size)); at++)
+            if ((size_t)(end - at) >= first_size + second_size &&
+                memcmp(at + first_size, second, second_size) == 0)
+                return true;
+    }
+    return false;
+}

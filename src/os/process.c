@@ -1,0 +1,352 @@
+#include "os/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+#include "os/family.h"
+#include "os/signals.h"
+#include "os/spawn.h"
+
+enum {
+    PIPE_SIZE = 256 * 1024,
+    MOST_CONNECTIONS = 32,
+    /* A test program flushes several times per case. Waking for each write would cost more than an
+     * instant case does, so after a read smaller than this the process is left alone for REST. */
+    SMALL_READ = 32 * 1024,
+    /* Bounds the last reads, since a leftover child could write for ever. */
+    MOST_FINAL_READS = 64,
+};
+
+static const double REST = 0.002;
+static const double LINGER = 0.5;     /* for the pipe to close after the exit */
+static const double TERM_GRACE = 1.5; /* between SIGTERM and SIGKILL */
+static const double KILL_GRACE = 1.0; /* a process stuck in a GPU driver outlives even SIGKILL */
+static const double RECHECK = 0.01;   /* while waiting for a stopped family to die */
+
+struct connection {
+    int fd;
+    size_t number;
+};
+
+struct process {
+    struct process *next;
+    struct arena *arena;
+    struct family family;
+    struct process_handlers handlers;
+    void *context;
+    int output_fd;
+    int listener_fd;
+    struct connection connections[MOST_CONNECTIONS];
+    size_t connection_count;
+    size_t accepted;
+    struct ending ending;
+    bool exited;
+    double exited_at;
+    double terminated_at; /* 0 until SIGTERM is sent */
+    double resting_until;
+};
+
+struct supervisor {
+    struct arena *arena;
+    struct process *processes;
+    VEC(struct pollfd) waits;
+    char *chunk;
+    size_t started;
+    bool had_children; /* before it started any: `tool & exec rtest` */
+};
+
+static bool has_children(void)
+{
+    siginfo_t info;
+    return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+struct supervisor *supervisor_create(struct error *err)
+{
+    if (!signals_catch(err))
+        return NULL;
+    family_adopt_orphans();
+    struct arena *arena = arena_create();
+    struct supervisor *supervisor = ARENA_NEW(arena, struct supervisor);
+    *supervisor = (struct supervisor){
+        .arena = arena, .chunk = arena_alloc(arena, PIPE_SIZE), .had_children = has_children()};
+    return supervisor;
+}
+
+static void close_descriptor(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+static void release(struct process *process)
+{
+    close_descriptor(&process->output_fd);
+    close_descriptor(&process->listener_fd);
+    for (size_t i = 0; i < process->connection_count; i++)
+        close(process->connections[i].fd);
+    arena_destroy(process->arena);
+}
+
+struct process *process_start(struct supervisor *supervisor, const struct launch *launch,
+                              const struct listener *listener,
+                              const struct process_handlers *handlers, void *context,
+                              struct error *err)
+{
+    struct arena *arena = arena_create();
+    struct process *process = ARENA_NEW(arena, struct process);
+    *process = (struct process){
+        .arena = arena,
+        .family.mark = str_format(arena, "%ld.%zu.", (long)getpid(), ++supervisor->started),
+        .handlers = *handlers,
+        .context = context,
+        .output_fd = -1,
+        .listener_fd = listener ? listener->fd : -1,
+    };
+    int ends[2];
+    bool ok = pipe2(ends, O_CLOEXEC) == 0 || FAIL_ERRNO(err, "cannot start %s", launch->path);
+    if (ok) {
+        struct stat info;
+        process->output_fd = ends[0];
+        process->family.pipe = fstat(ends[0], &info) == 0 ? info.st_ino : 0;
+        fcntl(ends[0], F_SETFL, O_NONBLOCK);
+        fcntl(ends[0], F_SETPIPE_SZ, PIPE_SIZE);
+        ok = spawn(launch, ends[1], str_format(arena, FAMILY_VARIABLE "=%s", process->family.mark),
+                   &process->family.leader, err);
+        close(ends[1]);
+    }
+    if (!ok) {
+        release(process);
+        return NULL;
+    }
+    process->next = supervisor->processes;
+    supervisor->processes = process;
+    return process;
+}
+
+static void signal_family(const struct process *process, int number)
+{
+    /* Without /proc no member is found, but the group is still there. */
+    if (family_signal(&process->family, number) == 0 && !process->exited)
+        kill(-process->family.leader, number);
+}
+
+static void terminate(struct process *process)
+{
+    if (process->terminated_at > 0)
+        return;
+    process->terminated_at = clock_now();
+    signal_family(process, SIGTERM);
+}
+
+void process_stop(struct process *process)
+{
+    process->ending.stopped = process->ending.stopped || !process->exited;
+    terminate(process);
+}
+
+/* Returns the number of bytes now in the chunk, and closes the descriptor at its end. */
+static size_t read_chunk(struct supervisor *supervisor, int *fd)
+{
+    if (*fd < 0)
+        return 0;
+    ssize_t size = read(*fd, supervisor->chunk, PIPE_SIZE);
+    if (size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR))
+        close_descriptor(fd);
+    return (size_t)MAX(size, 0);
+}
+
+static size_t read_connections(struct supervisor *supervisor, struct process *process)
+{
+    while (process->listener_fd >= 0 && process->connection_count < MOST_CONNECTIONS) {
+        int fd = loopback_accept(process->listener_fd);
+        if (fd < 0)
+            break;
+        process->connections[process->connection_count++] =
+            (struct connection){fd, process->accepted++};
+    }
+    size_t total = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < process->connection_count; i++) {
+        struct connection connection = process->connections[i];
+        size_t size = read_chunk(supervisor, &connection.fd);
+        if (size > 0)
+            process->handlers.report(process->context, connection.number, supervisor->chunk, size);
+        if (connection.fd >= 0)
+            process->connections[kept++] = connection;
+        total += size;
+    }
+    process->connection_count = kept;
+    return total;
+}
+
+static size_t read_available(struct supervisor *supervisor, struct process *process)
+{
+    size_t reported = read_connections(supervisor, process);
+    size_t size = read_chunk(supervisor, &process->output_fd);
+    if (size > 0)
+        process->handlers.output(process->context, supervisor->chunk, size);
+    return reported + size;
+}
+
+static void reap(struct supervisor *supervisor)
+{
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        for (struct process *process = supervisor->processes; process; process = process->next) {
+            if (process->exited || process->family.leader != pid)
+                continue;
+            process->exited = true;
+            process->exited_at = clock_now();
+            process->ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+            process->ending.code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+        }
+    }
+}
+
+static void end_leftovers(struct process *process)
+{
+    struct buffer names = buffer_new(process->arena);
+    relative_list members = family_members(process->arena, &process->family);
+    for (size_t i = 0; i < MIN(members.count, 5); i++)
+        buffer_printf(&names, "%s%s (pid %d)", i ? ", " : "", members.items[i].name,
+                      members.items[i].pid);
+    process->ending.leftovers = names.length ? names.data : "a process that rtest did not start";
+    terminate(process);
+}
+
+/* Moves the process towards its end, and says whether it is there. */
+static bool advance(struct supervisor *supervisor, struct process *process, double now)
+{
+    for (size_t i = 0; process->exited && i < MOST_FINAL_READS; i++)
+        if (read_available(supervisor, process) == 0)
+            break;
+    if (process->terminated_at == 0) {
+        if (process->exited && process->output_fd >= 0 && now >= process->exited_at + LINGER)
+            end_leftovers(process);
+        return process->exited && process->output_fd < 0;
+    }
+    double waited = now - process->terminated_at;
+    if (waited >= TERM_GRACE)
+        signal_family(process, SIGKILL);
+    if (waited >= TERM_GRACE + KILL_GRACE) {
+        process->ending.signal = process->exited ? process->ending.signal : SIGKILL;
+        return true;
+    }
+    return process->exited && family_signal(&process->family, 0) == 0;
+}
+
+static void add_wait(struct supervisor *supervisor, int fd)
+{
+    if (fd >= 0)
+        VEC_PUSH(supervisor->arena, &supervisor->waits, (struct pollfd){fd, POLLIN, 0});
+}
+
+/* Collects the descriptors to wait for, and returns when to wake at the latest. */
+static double prepare_wait(struct supervisor *supervisor, double deadline, double now)
+{
+    supervisor->waits.count = 0;
+    add_wait(supervisor, signals_descriptor());
+    for (struct process *process = supervisor->processes; process; process = process->next) {
+        if (process->terminated_at > 0)
+            deadline = MIN(deadline, now + RECHECK);
+        else if (process->exited)
+            deadline = MIN(deadline, process->exited_at + LINGER);
+        if (now < process->resting_until) {
+            deadline = MIN(deadline, process->resting_until);
+            continue;
+        }
+        add_wait(supervisor, process->output_fd);
+        if (process->connection_count < MOST_CONNECTIONS)
+            add_wait(supervisor, process->listener_fd);
+        for (size_t i = 0; i < process->connection_count; i++)
+            add_wait(supervisor, process->connections[i].fd);
+    }
+    return deadline;
+}
+
+static bool is_ready(const struct supervisor *supervisor, const struct process *process)
+{
+    VEC_EACH (wait, &supervisor->waits) {
+        if (!wait->revents)
+            continue;
+        if (wait->fd == process->output_fd || wait->fd == process->listener_fd)
+            return true;
+        for (size_t i = 0; i < process->connection_count; i++)
+            if (wait->fd == process->connections[i].fd)
+                return true;
+    }
+    return false;
+}
+
+static void finish(struct supervisor *supervisor, struct process *process)
+{
+    struct process **link = &supervisor->processes;
+    while (*link != process)
+        link = &(*link)->next;
+    *link = process->next;
+    process->handlers.ended(process->context, &process->ending);
+    release(process);
+}
+
+void supervisor_wait(struct supervisor *supervisor, double deadline)
+{
+    double now = clock_now();
+    double timeout = MAX(prepare_wait(supervisor, deadline, now) - now, 0);
+    poll(supervisor->waits.items, supervisor->waits.count, (int)ceil(MIN(timeout, 3600) * 1000));
+    if (supervisor->waits.items[0].revents) {
+        signals_drain();
+        reap(supervisor);
+    }
+    now = clock_now();
+    for (struct process *process = supervisor->processes, *next; process; process = next) {
+        if (is_ready(supervisor, process) && read_available(supervisor, process) < SMALL_READ)
+            process->resting_until = now + REST;
+        bool over = advance(supervisor, process, now);
+        next = process->next;
+        if (over)
+            finish(supervisor, process);
+    }
+}
+
+size_t supervisor_end_strays(struct supervisor *supervisor)
+{
+    struct family all = {0};
+    if (supervisor->had_children)
+        all.mark = str_format(supervisor->arena, "%ld.", (long)getpid());
+    reap(supervisor);
+    size_t count = has_children() ? family_signal(&all, SIGTERM) : 0;
+    double start = clock_now();
+    for (size_t left = count; left > 0 && clock_now() < start + TERM_GRACE + KILL_GRACE;) {
+        supervisor_wait(supervisor, clock_now() + RECHECK);
+        left = family_signal(&all, clock_now() < start + TERM_GRACE ? 0 : SIGKILL);
+    }
+    reap(supervisor);
+    return count;
+}
+
+void supervisor_destroy(struct supervisor *supervisor)
+{
+    supervisor_end_strays(supervisor);
+    arena_destroy(supervisor->arena);
+}
+
+bool ending_is_clean(const struct ending *ending)
+{
+    return ending->code == 0 && ending->signal == 0 && !ending->stopped;
+}
+
+char *ending_describe(struct arena *arena, const struct ending *ending)
+{
+    if (ending->signal)
+        return str_format(arena, "died of %s", signals_describe(arena, ending->signal));
+    return str_format(arena, "exited with status %d", ending->code);
+}

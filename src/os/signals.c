@@ -1,0 +1,78 @@
+#include "os/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+static int wake_pipe[2] = {-1, -1};
+static volatile sig_atomic_t stop_signal;
+
+static void on_signal(int number)
+{
+    int saved_errno = errno;
+    if (number != SIGCHLD && !stop_signal)
+        stop_signal = number;
+    /* If the pipe is full, the loop wakes anyway. */
+    ssize_t ignored = write(wake_pipe[1], "", 1);
+    (void)ignored;
+    errno = saved_errno;
+}
+
+bool signals_catch(struct error *err)
+{
+    static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD};
+    if (wake_pipe[0] >= 0)
+        return true;
+    if (pipe2(wake_pipe, O_CLOEXEC | O_NONBLOCK) != 0)
+        return FAIL_ERRNO(err, "cannot create a pipe");
+
+    sigset_t unblocked;
+    sigemptyset(&unblocked);
+    for (size_t i = 0; i < COUNT_OF(caught); i++) {
+        struct sigaction action = {0};
+        sigaction(caught[i], NULL, &action);
+        if (caught[i] == SIGHUP && action.sa_handler == SIG_IGN)
+            continue; /* under nohup */
+        /* A request to stop must interrupt a blocked write. */
+        action =
+            (struct sigaction){.sa_flags = caught[i] == SIGCHLD ? SA_RESTART | SA_NOCLDSTOP : 0};
+        action.sa_handler = on_signal;
+        sigaction(caught[i], &action, NULL);
+        sigaddset(&unblocked, caught[i]);
+    }
+    sigprocmask(SIG_UNBLOCK, &unblocked, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    return true;
+}
+
+int signals_descriptor(void)
+{
+    return wake_pipe[0];
+}
+
+void signals_drain(void)
+{
+    char bytes[256];
+    while (read(wake_pipe[0], bytes, sizeof bytes) == (ssize_t)sizeof bytes)
+        continue;
+}
+
+int signals_stop_requested(void)
+{
+    return stop_signal;
+}
+
+char *signals_describe(struct arena *arena, int number)
+{
+    static const char *const names[] = {
+        [SIGHUP] = "HUP",   [SIGINT] = "INT",   [SIGQUIT] = "QUIT", [SIGILL] = "ILL",
+        [SIGTRAP] = "TRAP", [SIGABRT] = "ABRT", [SIGBUS] = "BUS",   [SIGFPE] = "FPE",
+        [SIGKILL] = "KILL", [SIGSEGV] = "SEGV", [SIGPIPE] = "PIPE", [SIGALRM] = "ALRM",
+        [SIGTERM] = "TERM", [SIGXCPU] = "XCPU", [SIGXFSZ] = "XFSZ", [SIGSYS] = "SYS",
+    };
+    if (number > 0 && (size_t)number < COUNT_OF(names) && names[number])
+        return str_format(arena, "SIG%s (%s)", names[number], strsignal(number));
+    return str_format(arena, "signal %d", number);
+}

@@ -1,0 +1,78 @@
+#include "os/tool.h"
+
+#include "base/number.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "os/clock.h"
+#include "os/env.h"
+#include "os/fs.h"
+#include "os/signals.h"
+
+enum {
+    OUTPUT_LIMIT = 1024 * 1024 * 1024,
+    QUOTED_LINES = 8,
+};
+
+struct collector {
+    struct buffer *output;
+    struct ending ending;
+    bool over;
+};
+
+static void collect(void *context, const char *bytes, size_t length)
+{
+    struct collector *collector = context;
+    if (collector->output->length <= OUTPUT_LIMIT)
+        buffer_add_bytes(collector->output, bytes, length);
+}
+
+static void note_end(void *context, const struct ending *ending)
+{
+    struct collector *collector = context;
+    collector->ending = *ending;
+    collector->over = true;
+}
+
+bool tool_find(struct arena *arena, const char *const *argv, struct launch *out, struct error *err)
+{
+    *out = (struct launch){.env = env_inherited(arena), .directory = fs_working_directory(arena)};
+    out->path = fs_find_program(arena, argv[0], env_own("PATH"), out->directory);
+    for (const char *const *word = argv; *word; word++)
+        VEC_PUSH(arena, &out->argv, *word);
+    return out->path || FAIL(err, "%s is not on PATH", argv[0]);
+}
+
+bool tool_run(struct supervisor *supervisor, const struct launch *launch, double time_limit,
+              struct buffer *output, struct error *err)
+{
+    static const struct process_handlers handlers = {.output = collect, .ended = note_end};
+    struct collector collector = {.output = output};
+    /* A tool that starts after the signal is there to clean up, and may finish. */
+    bool interruptible = !signals_stop_requested();
+    struct process *process = process_start(supervisor, launch, NULL, &handlers, &collector, err);
+    if (!process)
+        return false;
+
+    struct arena *arena = output->arena;
+    double deadline = clock_deadline(clock_now(), time_limit);
+    const char *cause = NULL;
+    while (!collector.over) {
+        if (!cause && interruptible && signals_stop_requested())
+            cause = "was interrupted";
+        if (!cause && clock_now() >= deadline)
+            cause =
+                str_format(arena, "took more than %s", number_format_duration(arena, time_limit));
+        if (!cause && output->length > OUTPUT_LIMIT)
+            cause = "printed more than 1 GiB";
+        if (cause)
+            process_stop(process);
+        supervisor_wait(supervisor, cause ? NEVER : deadline);
+    }
+    if (cause)
+        return FAIL(err, "%s %s", path_base(launch->path), cause);
+    if (ending_is_clean(&collector.ending))
+        return true;
+    const char *said = str_trim(arena, text_last_lines(output->data, QUOTED_LINES));
+    return FAIL(err, "%s %s%s%s", path_base(launch->path),
+                ending_describe(arena, &collector.ending), *said ? ": " : "", said);
+}
