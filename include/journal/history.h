@@ -1,0 +1,30 @@
+/* What earlier journals say about cases and programs: how long they take, and what failed. */
+#ifndef RTEST_JOURNAL_HISTORY_H
+#define RTEST_JOURNAL_HISTORY_H
+
+#include "model/event.h"
+
+struct history;
+
+struct case_history {
+    float seconds; /* in the newest journal where it ran, without the process's start-up */
+    bool failed;   /* in any journal, a flaky pass included */
+};
+
+struct history *history_create(struct arena *arena);
+
+/* Add the newest journal first. */
+bool history_add(struct history *history, const char *path, struct error *err);
+
+/* Whether the journals so far hold a finished job that ran all of exactly these sets. */
+bool history_covers(const struct history *history, const str_list *sets);
+
+/* Each takes NULL for `history`, and gives NULL if nothing is known. */
+const struct case_history *history_case(const struct history *history, const char *program,
+                                        const char *name);
+const struct start_cost *history_start_cost(const struct history *history, const char *program);
+/* The seconds of all the program's results together, or 0. */
+double history_program_seconds(const struct history *history, const char *program);
+bool history_is_empty(const struct history *history);
+
+#endif

@@ -1,0 +1,23 @@
+/* The state directory: a folder per job, with its journal and logs. Jobs may share it. */
+#ifndef RTEST_JOURNAL_STATE_H
+#define RTEST_JOURNAL_STATE_H
+
+#include "base/error.h"
+
+#define STATE_DEFAULT_DIRECTORY ".rtest"
+/* For a job's temporary files, inside its folder. If the job is killed, the next one removes it. */
+#define STATE_SCRATCH_NAME "tmp"
+
+struct state {
+    const char *folder;  /* absolute */
+    const char *journal; /* exists, and is empty */
+};
+
+/* Makes this job's folder and removes those of all but the last jobs. The folder is safe from other
+ * jobs until the arena is freed. */
+bool state_open(struct arena *arena, const char *directory, struct state *out, struct error *err);
+
+/* The journals of the jobs that are over, newest first. */
+str_list state_journals(struct arena *arena, const char *directory);
+
+#endif

@@ -1,0 +1,128 @@
+/* The one stream between running and reporting. The runner emits events and prints nothing; the
+ * journal, the terminal and the reports consume them. An event is valid only during the call. */
+#ifndef RTEST_MODEL_EVENT_H
+#define RTEST_MODEL_EVENT_H
+
+#include "model/result.h"
+#include "model/tags.h"
+
+/* What a job is: one call of `rtest run`. */
+struct job_header {
+    double started; /* seconds since 1970; 0 if unknown */
+    tag_list tags;
+    str_list sets;
+    str_list runs; /* their names, by position */
+    const char *testset;
+    const char *directory;
+    bool partial; /* options chose only a part of the sets */
+};
+
+struct job_footer {
+    double seconds;
+    int signal; /* that stopped it, or 0 */
+};
+
+struct run_event {
+    uint32_t position;
+    const char *name;
+    const char *command;
+    const char *ending; /* for EVENT_RUN_FINISHED: one of the RUN_ constants, or NULL */
+};
+
+#define RUN_TIMED_OUT "timeout"
+#define RUN_LACKED_VRAM "vram"
+
+/* Something to say that is no result. A verdict other than VERDICT_PASSED becomes the job's. */
+struct notice {
+    const char *message;
+    enum verdict verdict;
+    bool warning;
+};
+
+/* Cases that <exclude> entries dropped. */
+struct exclusion_count {
+    const char *reason;
+    size_t cases;
+};
+
+/* What starting a program's process was seen to cost, in seconds. */
+struct start_cost {
+    const char *program;
+    double total;
+    double warm_up; /* the part of it that falls inside the first case */
+    double queue;   /* how much each start delays another one */
+    size_t processes;
+};
+
+/* A command asked for a report that rtest has to write in its place. */
+struct report_request {
+    const char *path;
+    uint32_t run;
+    index_list programs; /* their places; empty for the whole run */
+};
+
+struct activity {
+    const char *program;
+    const char *name; /* the open case, or NULL */
+    double seconds;   /* since that began */
+};
+
+struct progress {
+    size_t done;
+    size_t total;        /* grows while programs are listed */
+    double seconds_left; /* negative if unknown */
+    VEC(struct activity) running;
+};
+
+struct output_event {
+    const char *bytes;
+    size_t length;
+};
+
+enum event_kind {
+    EVENT_JOB_STARTED,
+    EVENT_RUN_STARTED,
+    EVENT_RESULT,
+    EVENT_NOTICE,
+    EVENT_EXCLUDED,
+    EVENT_START_COST,
+    EVENT_RUN_FINISHED,
+    EVENT_JOB_FINISHED,
+    /* The rest are not stored. */
+    EVENT_OUTPUT,   /* of a command that runs as written */
+    EVENT_PROGRESS, /* several times a second in case mode */
+    EVENT_REPORT_WANTED,
+    EVENT_IDLE, /* the runner is about to wait, so buffers should be flushed */
+};
+
+struct event {
+    enum event_kind kind;
+    union {
+        struct job_header header;
+        struct run_event run;
+        struct result result;
+        struct notice notice;
+        struct exclusion_count excluded;
+        struct start_cost start_cost;
+        struct job_footer footer;
+        struct output_event output;
+        struct progress progress;
+        struct report_request report;
+    };
+};
+
+struct event_sink {
+    void (*handle)(void *context, const struct event *event);
+    void *context;
+};
+
+static inline void event_emit(const struct event_sink *sink, const struct event *event)
+{
+    sink->handle(sink->context, event);
+}
+
+void event_notice(const struct event_sink *sink, enum verdict verdict, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+void event_warning(const struct event_sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif

@@ -1,0 +1,41 @@
+/* Everything that one job's events said, whether they came from a runner or from a file. */
+#ifndef RTEST_MODEL_JOB_H
+#define RTEST_MODEL_JOB_H
+
+#include "base/map.h"
+#include "model/event.h"
+
+struct job {
+    struct arena *arena;
+    const char *source; /* the file that it was read from, or NULL */
+    struct job_header header;
+    struct job_footer footer;
+    bool finished; /* EVENT_JOB_FINISHED came */
+    VEC(struct result) results;
+    VEC(struct notice) notices;
+    VEC(struct exclusion_count) exclusions;
+    struct map names; /* strings that many results share */
+    size_t settled;   /* the number of results after the last job_settle */
+};
+
+struct summary {
+    size_t total;
+    size_t counts[STATUS_COUNT];
+    enum verdict verdict;
+};
+
+/* The job lives in `arena`. */
+struct job *job_create(struct arena *arena);
+
+/* A sink that copies events into the job. */
+struct event_sink job_sink(struct job *job);
+void job_record(struct job *job, const struct event *event);
+
+/* Puts the results in the order of their places, drops those that were replaced, and numbers the
+ * occurrences. Call it before reading `results`. */
+void job_settle(struct job *job);
+
+struct summary job_summary(const struct job *job);
+void summary_add(struct summary *summary, const struct summary *more);
+
+#endif

@@ -1,0 +1,103 @@
+/* What became of one case. */
+#ifndef RTEST_MODEL_RESULT_H
+#define RTEST_MODEL_RESULT_H
+
+#include <stdint.h>
+
+#include "base/str.h"
+
+enum status {
+    STATUS_PASSED,
+    STATUS_FAILED,
+    STATUS_CRASHED,
+    STATUS_TIMEOUT,
+    STATUS_SKIPPED,
+    STATUS_FLAKY,
+    STATUS_KNOWN_FAILURE,
+    STATUS_UNEXPECTED_PASS,
+    STATUS_NOT_RUN,
+};
+enum {
+    STATUS_COUNT = STATUS_NOT_RUN + 1
+};
+
+/* From best to worst, so that verdicts combine with MAX. */
+enum verdict {
+    VERDICT_PASSED,
+    VERDICT_EMPTY,
+    VERDICT_INCOMPLETE,
+    VERDICT_FAILED,
+};
+
+/* One failed try at a case. */
+struct attempt {
+    enum status status;
+    double seconds;
+    const char *message;
+    const char *output;
+};
+
+typedef VEC(struct attempt) attempt_list;
+
+/* What few results have. Any string may be NULL. */
+struct detail {
+    const char *message;
+    const char *file; /* where the failure or the skip stands in the test's source */
+    int line;
+    const char *output;
+    const char *log;
+    const char *reproduce; /* a shell command */
+    const char *reason;    /* of the <known-failure> that applies */
+    const char *culprit;   /* the case whose failure came first in the same process */
+    attempt_list attempts; /* before the last one, which the result itself describes */
+};
+
+/* Where a result stands in its job. A later result with the same place replaces an earlier one. */
+struct place {
+    uint32_t run;
+    uint32_t program; /* within the run */
+    uint32_t index;   /* within the program */
+};
+
+enum {
+    /* Results that belong to no case, or to no program, count from here and so sort last. */
+    PLACE_OUTSIDE = 1 << 30
+};
+
+struct result {
+    struct place place;
+    uint32_t occurrence; /* among results of its run with the same program and name; from 0 */
+    const char *run;
+    const char *program;
+    const char *name; /* equals `program` if the result belongs to no case */
+    const char *type_param;
+    const char *device;
+    const struct detail *detail; /* may be NULL; read it through result_detail */
+    double seconds;
+    float started;        /* seconds into the job */
+    uint16_t worker;      /* from 1; 0 if it ran on none */
+    uint8_t status;       /* enum status */
+    bool refused : 1;     /* a skip or a flaky pass that an option turns into a failure */
+    bool planned : 1;     /* skipped by the testset, not by the test */
+    bool cold : 1;        /* first in its process, so its time may include a GPU's start-up */
+    bool provisional : 1; /* stands only if the job ends before another replaces it */
+};
+
+const char *status_name(enum status status);
+bool status_parse(const char *name, enum status *out);
+/* Failed, crashed or timed out. */
+bool status_is_failure(enum status status);
+
+const char *verdict_name(enum verdict verdict);
+bool verdict_parse(const char *name, enum verdict *out);
+
+/* Never NULL. */
+const struct detail *result_detail(const struct result *result);
+enum verdict result_verdict(const struct result *result);
+bool result_is_case(const struct result *result);
+/* "program: name", or just the program. */
+const char *result_title(struct arena *arena, const struct result *result);
+
+struct detail *detail_copy(struct arena *arena, const struct detail *detail);
+
+#endif

@@ -1,0 +1,28 @@
+/* KEY=VALUE facts about a job: what `when` tests, and the axes of a roll-up. */
+#ifndef RTEST_MODEL_TAGS_H
+#define RTEST_MODEL_TAGS_H
+
+#include "base/error.h"
+#include "format/json.h"
+
+struct tag {
+    const char *key;
+    const char *value;
+};
+
+typedef VEC(struct tag) tag_list;
+
+/* Reads KEY=VALUE. A key is letters, digits and "_-."; a value is not empty. */
+bool tag_parse(struct arena *arena, const char *text, struct tag *out, struct error *err);
+
+const char *tags_get(const tag_list *tags, const char *key);
+/* Replaces any value that the key has. Copies both. */
+void tags_set(struct arena *arena, tag_list *tags, const char *key, const char *value);
+/* "a=1 b=2". */
+char *tags_format(struct arena *arena, const tag_list *tags);
+
+void tags_to_json(struct arena *arena, cJSON *parent, const char *key, const tag_list *tags);
+/* Numbers and booleans become text, as a CI matrix has them. */
+tag_list tags_from_json(struct arena *arena, const cJSON *object);
+
+#endif

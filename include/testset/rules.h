@@ -1,0 +1,70 @@
+/* <exclude> and <known-failure>. */
+#ifndef RTEST_TESTSET_RULES_H
+#define RTEST_TESTSET_RULES_H
+
+#include "format/glob_set.h"
+#include "model/result.h"
+#include "model/tags.h"
+#include "testset/runs.h"
+
+enum rule_kind {
+    RULE_EXCLUDE,
+    RULE_KNOWN_FAILURE,
+};
+
+/* Where a pattern is written. */
+struct source_line {
+    const char *file;
+    int line;
+};
+
+struct rule {
+    enum rule_kind kind;
+    struct source_line source;
+    const char *reason; /* never NULL */
+    str_list sets;      /* empty for all */
+    tag_list when;      /* the values are globs */
+    const char *program;
+    const char *type;
+    const char *until; /* YYYY-MM-DD, or NULL */
+
+    str_list patterns;
+    VEC(struct source_line) pattern_sources;
+    struct glob_set *matcher;
+
+    unsigned statuses;           /* a known failure's excused statuses, one bit each */
+    const struct regex *message; /* or NULL */
+};
+
+typedef VEC(const struct rule *) rule_list;
+
+/* What `when` is tested against. */
+struct circumstances {
+    tag_list tags;
+    str_list labels;
+};
+
+bool rule_is_element(const struct xml_element *element);
+/* NULL on failure; the error has the form "file:line: cause". */
+struct rule *rule_read(struct arena *arena, const struct testset *testset,
+                       const struct xml_element *element, struct error *err);
+
+/* Reads the rules of the chosen sets. Those of other sets are not even checked. */
+bool rules_choose(struct arena *arena, const struct testset *testset, const str_list *sets,
+                  rule_list *out, struct error *err);
+
+/* Those that hold for a run. With NULL circumstances, `when` is not tested. */
+rule_list rules_for_run(struct arena *arena, const rule_list *rules, const struct run_spec *run,
+                        const struct circumstances *circumstances);
+
+bool rule_term_holds(const struct tag *term, const struct circumstances *circumstances);
+bool rule_has_expired(const struct rule *rule);
+const char *rule_element_name(const struct rule *rule);
+
+/* Whether `program` and `type` let the rule look at a case. `type_param` may be NULL. */
+bool rule_reaches(const struct rule *rule, const char *program, const char *type_param);
+/* The position of the pattern that takes the case, or GLOB_NONE. */
+size_t rule_match(const struct rule *rule, const char *program, const char *name,
+                  const char *type_param);
+
+#endif

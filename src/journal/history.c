@@ -1,0 +1,177 @@
+#include "journal/history.h"
+
+#include "base/map.h"
+#include "journal/reader.h"
+
+/* Cases are kept by the hash of their names alone, since there may be millions. A collision costs a
+ * wrong estimate. */
+struct slot {
+    uint64_t key; /* 0 marks a free slot */
+    struct case_history known;
+};
+
+struct program_history {
+    struct start_cost cost; /* `program` is NULL if no journal has one */
+    double seconds;
+    size_t cases;
+};
+
+struct cold_case {
+    uint64_t key;
+    struct program_history *program;
+    double seconds;
+};
+
+struct history {
+    struct arena *arena;
+    struct slot *slots;
+    size_t count;
+    size_t capacity;
+    struct map programs;
+    VEC(struct cold_case) cold; /* of the journal being read */
+    const char *whole_sets;     /* of the journal being read; NULL if it ran only a part */
+    str_list covered;
+};
+
+struct history *history_create(struct arena *arena)
+{
+    struct history *history = ARENA_NEW(arena, struct history);
+    history->arena = arena;
+    return history;
+}
+
+static uint64_t case_key(const char *program, const char *name)
+{
+    return hash_text(hash_text(0, program), name) | 1;
+}
+
+static struct slot *find_slot(const struct history *history, uint64_t key)
+{
+    for (size_t at = (size_t)(key >> 1);; at++) {
+        struct slot *slot = &history->slots[at & (history->capacity - 1)];
+        if (slot->key == 0 || slot->key == key)
+            return slot;
+    }
+}
+
+static void make_room(struct history *history)
+{
+    if (history->count * 4 < history->capacity * 3)
+        return;
+    const struct history old = *history;
+    history->capacity = MAX(old.capacity * 2, 1024);
+    history->slots = ARENA_ARRAY(history->arena, struct slot, history->capacity);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].key)
+            *find_slot(history, old.slots[i].key) = old.slots[i];
+}
+
+static struct program_history *program_named(struct history *history, const char *name)
+{
+    struct program_history *program = map_get(&history->programs, name);
+    if (!program) {
+        program = ARENA_NEW(history->arena, struct program_history);
+        map_put(history->arena, &history->programs, str_copy(history->arena, name), program);
+    }
+    return program;
+}
+
+static void learn_result(struct history *history, const struct result *result)
+{
+    if (result->provisional || result->status == STATUS_NOT_RUN || result->planned)
+        return;
+    make_room(history);
+    uint64_t key = case_key(result->program, result->name);
+    struct slot *slot = find_slot(history, key);
+    if (slot->key == 0) {
+        struct program_history *program = program_named(history, result->program);
+        *slot = (struct slot){key, {.seconds = (float)result->seconds}};
+        history->count++;
+        if (result->cold) {
+            VEC_PUSH(history->arena, &history->cold,
+                     (struct cold_case){key, program, result->seconds});
+        } else {
+            program->seconds += result->seconds;
+            program->cases++;
+        }
+    }
+    slot->known.failed |= status_is_failure(result->status) ||
+                          (result->status == STATUS_FLAKY && !result_detail(result)->culprit);
+}
+
+/* A process's first case also paid for the warm-up, and for waiting on other processes' warm-ups.
+ * Where that could explain its whole time, it counts as an average case. */
+static void discount_cold_cases(struct history *history)
+{
+    VEC_EACH (cold, &history->cold) {
+        struct program_history *program = cold->program;
+        const struct start_cost *cost = &program->cost;
+        double mean = program->cases ? program->seconds / (double)program->cases : 0;
+        double seconds = MAX(cold->seconds - cost->warm_up, 0);
+        double queueing = cost->queue * (double)(MAX(cost->processes, 1) - 1);
+        if (program->cases > 0 && seconds > mean &&
+            seconds <= mean + MIN(queueing, cost->warm_up * 16))
+            seconds = mean;
+        find_slot(history, cold->key)->known.seconds = (float)seconds;
+        program->seconds += seconds;
+        program->cases++;
+    }
+    history->cold.count = 0;
+}
+
+static void learn(void *context, const struct event *event)
+{
+    struct history *history = context;
+    if (event->kind == EVENT_RESULT) {
+        learn_result(history, &event->result);
+    } else if (event->kind == EVENT_START_COST) {
+        struct start_cost *cost = &program_named(history, event->start_cost.program)->cost;
+        if (!cost->program) {
+            *cost = event->start_cost;
+            cost->program = str_copy(history->arena, cost->program);
+        }
+    } else if (event->kind == EVENT_JOB_STARTED) {
+        history->whole_sets =
+            event->header.partial ? NULL : str_join(history->arena, &event->header.sets, ",");
+    } else if (event->kind == EVENT_JOB_FINISHED && history->whole_sets && !event->footer.signal) {
+        VEC_PUSH(history->arena, &history->covered, history->whole_sets);
+    }
+}
+
+bool history_add(struct history *history, const char *path, struct error *err)
+{
+    bool ok = journal_read(path, &(struct event_sink){learn, history}, err);
+    discount_cold_cases(history);
+    return ok;
+}
+
+bool history_covers(const struct history *history, const str_list *sets)
+{
+    return str_list_has(&history->covered, str_join(history->arena, sets, ","));
+}
+
+const struct case_history *history_case(const struct history *history, const char *program,
+                                        const char *name)
+{
+    if (history_is_empty(history))
+        return NULL;
+    const struct slot *slot = find_slot(history, case_key(program, name));
+    return slot->key ? &slot->known : NULL;
+}
+
+const struct start_cost *history_start_cost(const struct history *history, const char *program)
+{
+    const struct program_history *known = history ? map_get(&history->programs, program) : NULL;
+    return known && known->cost.program ? &known->cost : NULL;
+}
+
+double history_program_seconds(const struct history *history, const char *program)
+{
+    const struct program_history *known = history ? map_get(&history->programs, program) : NULL;
+    return known ? known->seconds : 0;
+}
+
+bool history_is_empty(const struct history *history)
+{
+    return !history || history->count == 0;
+}

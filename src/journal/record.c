@@ -1,0 +1,172 @@
+#include "journal/record.h"
+
+#include "model/result_json.h"
+
+static void encode_header(struct arena *arena, cJSON *record, const struct event *event)
+{
+    const struct job_header *header = &event->header;
+    json_add_number(arena, record, "started", header->started);
+    tags_to_json(arena, record, "tags", &header->tags);
+    json_add_strings(arena, record, "sets", &header->sets);
+    json_add_strings(arena, record, "runs", &header->runs);
+    json_add_string(arena, record, "testset", header->testset);
+    json_add_string(arena, record, "directory", header->directory);
+    json_add_flag(arena, record, "partial", header->partial);
+}
+
+static bool decode_header(struct arena *arena, const cJSON *record, struct event *event)
+{
+    event->header = (struct job_header){
+        .started = json_number(record, "started"),
+        .tags = tags_from_json(arena, json_get(record, "tags")),
+        .sets = json_strings(arena, json_get(record, "sets")),
+        .runs = json_strings(arena, json_get(record, "runs")),
+        .testset = json_string(record, "testset"),
+        .directory = json_string(record, "directory"),
+        .partial = json_flag(record, "partial"),
+    };
+    return true;
+}
+
+static void encode_run(struct arena *arena, cJSON *record, const struct event *event)
+{
+    json_add_count(arena, record, "run_index", event->run.position);
+    json_add_string(arena, record, "run", event->run.name);
+    json_add_string(arena, record, "ending", event->run.ending);
+}
+
+static bool decode_run(struct arena *arena, const cJSON *record, struct event *event)
+{
+    (void)arena;
+    event->run = (struct run_event){.position = json_count(record, "run_index"),
+                                    .name = json_string(record, "run"),
+                                    .ending = json_string(record, "ending")};
+    return event->run.name != NULL;
+}
+
+static void encode_result(struct arena *arena, cJSON *record, const struct event *event)
+{
+    const struct result *result = &event->result;
+    json_add_count(arena, record, "program_index", result->place.program);
+    json_add_count(arena, record, "index", result->place.index);
+    json_add_flag(arena, record, "cold", result->cold);
+    json_add_flag(arena, record, "provisional", result->provisional);
+    result_to_json(arena, record, result);
+}
+
+static bool decode_result(struct arena *arena, const cJSON *record, struct event *event)
+{
+    struct result *result = &event->result;
+    bool whole = result_from_json(arena, record, result) && json_get(record, "index");
+    result->place.program = json_count(record, "program_index");
+    result->place.index = json_count(record, "index");
+    result->cold = json_flag(record, "cold");
+    result->provisional = json_flag(record, "provisional");
+    return whole;
+}
+
+static void encode_notice(struct arena *arena, cJSON *record, const struct event *event)
+{
+    json_add_string(arena, record, "verdict", verdict_name(event->notice.verdict));
+    json_add_flag(arena, record, "warning", event->notice.warning);
+    json_add_string(arena, record, "message", event->notice.message);
+}
+
+static bool decode_notice(struct arena *arena, const cJSON *record, struct event *event)
+{
+    (void)arena;
+    event->notice = (struct notice){.message = json_string(record, "message"),
+                                    .warning = json_flag(record, "warning")};
+    return verdict_parse(json_string(record, "verdict"), &event->notice.verdict) &&
+           event->notice.message;
+}
+
+static void encode_excluded(struct arena *arena, cJSON *record, const struct event *event)
+{
+    json_add_string(arena, record, "reason", event->excluded.reason);
+    json_add_count(arena, record, "cases", event->excluded.cases);
+}
+
+static bool decode_excluded(struct arena *arena, const cJSON *record, struct event *event)
+{
+    (void)arena;
+    event->excluded =
+        (struct exclusion_count){json_string(record, "reason"), json_count(record, "cases")};
+    return event->excluded.reason != NULL;
+}
+
+static void encode_start_cost(struct arena *arena, cJSON *record, const struct event *event)
+{
+    const struct start_cost *cost = &event->start_cost;
+    json_add_string(arena, record, "program", cost->program);
+    json_add_number(arena, record, "total", cost->total);
+    json_add_number(arena, record, "warm_up", cost->warm_up);
+    json_add_number(arena, record, "queue", cost->queue);
+    json_add_count(arena, record, "processes", cost->processes);
+}
+
+static bool decode_start_cost(struct arena *arena, const cJSON *record, struct event *event)
+{
+    (void)arena;
+    event->start_cost =
+        (struct start_cost){json_string(record, "program"), json_number(record, "total"),
+                            json_number(record, "warm_up"), json_number(record, "queue"),
+                            json_count(record, "processes")};
+    return event->start_cost.program != NULL;
+}
+
+static void encode_footer(struct arena *arena, cJSON *record, const struct event *event)
+{
+    json_add_number(arena, record, "seconds", event->footer.seconds);
+    if (event->footer.signal)
+        json_add_number(arena, record, "signal", event->footer.signal);
+}
+
+static bool decode_footer(struct arena *arena, const cJSON *record, struct event *event)
+{
+    (void)arena;
+    event->footer =
+        (struct job_footer){json_number(record, "seconds"), (int)json_count(record, "signal")};
+    return true;
+}
+
+static const struct {
+    const char *type;
+    void (*encode)(struct arena *, cJSON *, const struct event *);
+    bool (*decode)(struct arena *, const cJSON *, struct event *);
+} codecs[] = {
+    [EVENT_JOB_STARTED] = {"rtest-journal", encode_header, decode_header},
+    [EVENT_RUN_STARTED] = {"run", encode_run, decode_run},
+    [EVENT_RESULT] = {"result", encode_result, decode_result},
+    [EVENT_NOTICE] = {"notice", encode_notice, decode_notice},
+    [EVENT_EXCLUDED] = {"excluded", encode_excluded, decode_excluded},
+    [EVENT_START_COST] = {"start-cost", encode_start_cost, decode_start_cost},
+    [EVENT_RUN_FINISHED] = {"run-end", encode_run, decode_run},
+    [EVENT_JOB_FINISHED] = {"end", encode_footer, decode_footer},
+};
+
+char *record_encode(struct arena *arena, const struct event *event, size_t records_before)
+{
+    if (event->kind >= COUNT_OF(codecs))
+        return NULL;
+    cJSON *record = json_add_object(arena, NULL, NULL);
+    if (event->kind == EVENT_JOB_STARTED)
+        json_add_count(arena, record, "version", JOURNAL_VERSION);
+    json_add_string(arena, record, "type", codecs[event->kind].type);
+    codecs[event->kind].encode(arena, record, event);
+    if (event->kind == EVENT_JOB_FINISHED)
+        json_add_count(arena, record, "records", records_before);
+    return json_print(arena, record);
+}
+
+enum record_reading record_decode(struct arena *arena, const cJSON *record, struct event *out)
+{
+    const char *type = json_string(record, "type");
+    for (size_t kind = 0; kind < COUNT_OF(codecs); kind++) {
+        if (str_equal(type, codecs[kind].type)) {
+            out->kind = (enum event_kind)kind;
+            return codecs[kind].decode(arena, record, out) ? RECORD_EVENT : RECORD_DAMAGED;
+        }
+    }
+    return type ? RECORD_UNKNOWN : RECORD_DAMAGED;
+}

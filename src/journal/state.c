@@ -1,0 +1,76 @@
+#include "journal/state.h"
+
+#include "base/path.h"
+#include "format/glob.h"
+#include "os/clock.h"
+#include "os/fs.h"
+#include "os/host.h"
+
+#define JOURNAL_NAME "journal.jsonl"
+#define FOLDER_PATTERN                                                                             \
+    "2???"                                                                                         \
+    "-??"                                                                                          \
+    "-??T??_??_??.??????Z-*" /* in parts, to avoid trigraphs */
+
+enum {
+    JOBS_KEPT = 10
+};
+
+/* Newest first. Only names of rtest's own making, since old ones get removed. */
+static str_list job_folders(struct arena *arena, const char *directory)
+{
+    const char *parent = path_join(arena, directory, "runs");
+    str_list names = fs_list(arena, parent);
+    str_list folders = {0};
+    for (size_t i = names.count; i-- > 0;)
+        if (glob_match(FOLDER_PATTERN, names.items[i]))
+            VEC_PUSH(arena, &folders, path_join(arena, parent, names.items[i]));
+    return folders;
+}
+
+static void prune(struct arena *arena, const char *directory)
+{
+    str_list folders = job_folders(arena, directory);
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *folder = folders.items[i];
+        const char *journal = path_join(arena, folder, JOURNAL_NAME);
+        const char *waste = i < JOBS_KEPT ? path_join(arena, folder, STATE_SCRATCH_NAME) : folder;
+        if (fs_exists(waste) && !fs_is_held(journal))
+            fs_remove(waste);
+    }
+}
+
+bool state_open(struct arena *arena, const char *directory, struct state *out, struct error *err)
+{
+    /* In a directory that holds other things, ignoring everything would hide them from git. */
+    bool is_ours = fs_list(arena, directory).count == 0;
+    if (!fs_make_directories(path_join(arena, directory, "runs"), err))
+        return false;
+    directory = fs_absolute(arena, directory);
+    const char *ignore = path_join(arena, directory, is_ours ? ".gitignore" : "runs/.gitignore");
+    if (!fs_exists(ignore) && !fs_write(ignore, "*\n", err))
+        return false;
+
+    double now = clock_wall();
+    const char *folder = str_format(arena, "%s/runs/%s.%06dZ-%ld", directory,
+                                    path_safe_name(arena, clock_format(arena, now)),
+                                    (int)((now - floor(now)) * 1e6), host_process_id());
+    *out = (struct state){folder, path_join(arena, folder, JOURNAL_NAME)};
+    if (!fs_write(out->journal, "", err))
+        return false;
+    fs_hold(arena, out->journal);
+    prune(arena, directory);
+    return true;
+}
+
+str_list state_journals(struct arena *arena, const char *directory)
+{
+    str_list folders = job_folders(arena, directory);
+    str_list journals = {0};
+    VEC_EACH (folder, &folders) {
+        const char *journal = path_join(arena, *folder, JOURNAL_NAME);
+        if (fs_is_file(journal) && !fs_is_held(journal))
+            VEC_PUSH(arena, &journals, journal);
+    }
+    return journals;
+}

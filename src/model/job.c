@@ -1,0 +1,169 @@
+#include "model/job.h"
+
+struct job *job_create(struct arena *arena)
+{
+    struct job *job = ARENA_NEW(arena, struct job);
+    job->arena = arena;
+    return job;
+}
+
+static void record_header(struct job *job, const struct job_header *header)
+{
+    struct arena *arena = job->arena;
+    job->header = (struct job_header){
+        .started = header->started,
+        .sets = str_list_copy(arena, &header->sets),
+        .runs = str_list_copy(arena, &header->runs),
+        .testset = str_copy(arena, header->testset),
+        .directory = str_copy(arena, header->directory),
+        .partial = header->partial,
+    };
+    VEC_EACH (tag, &header->tags)
+        tags_set(arena, &job->header.tags, tag->key, tag->value);
+}
+
+static void record_result(struct job *job, struct result result)
+{
+    struct arena *arena = job->arena;
+    result.run = map_intern(arena, &job->names, result.run);
+    result.program = map_intern(arena, &job->names, result.program);
+    result.type_param = map_intern(arena, &job->names, result.type_param);
+    result.device = map_intern(arena, &job->names, result.device);
+    result.name = str_copy(arena, result.name);
+    result.detail = result.detail ? detail_copy(arena, result.detail) : NULL;
+    VEC_PUSH(arena, &job->results, result);
+}
+
+static void record_exclusion(struct job *job, struct exclusion_count excluded)
+{
+    VEC_EACH (known, &job->exclusions) {
+        if (str_equal(known->reason, excluded.reason)) {
+            known->cases += excluded.cases;
+            return;
+        }
+    }
+    excluded.reason = str_copy(job->arena, excluded.reason);
+    VEC_PUSH(job->arena, &job->exclusions, excluded);
+}
+
+void job_record(struct job *job, const struct event *event)
+{
+    switch (event->kind) {
+    case EVENT_JOB_STARTED:
+        record_header(job, &event->header);
+        break;
+    case EVENT_RESULT:
+        record_result(job, event->result);
+        break;
+    case EVENT_NOTICE:
+        VEC_PUSH(job->arena, &job->notices, event->notice);
+        VEC_LAST(&job->notices)->message = str_copy(job->arena, event->notice.message);
+        break;
+    case EVENT_EXCLUDED:
+        record_exclusion(job, event->excluded);
+        break;
+    case EVENT_JOB_FINISHED:
+        job->footer = event->footer;
+        job->finished = true;
+        job->settled = SIZE_MAX;
+        break;
+    default:
+        break;
+    }
+}
+
+static void handle(void *job, const struct event *event)
+{
+    job_record(job, event);
+}
+
+struct event_sink job_sink(struct job *job)
+{
+    return (struct event_sink){handle, job};
+}
+
+static int compare_places(const struct place *a, const struct place *b)
+{
+    if (a->run != b->run)
+        return COMPARE(a->run, b->run);
+    return a->program != b->program ? COMPARE(a->program, b->program) : COMPARE(a->index, b->index);
+}
+
+/* While sorting, `occurrence` holds the order of arrival. */
+static int compare_results(const void *left, const void *right)
+{
+    const struct result *a = left;
+    const struct result *b = right;
+    int order = compare_places(&a->place, &b->place);
+    return order ? order : COMPARE(a->occurrence, b->occurrence);
+}
+
+/* Programs of one name need not be neighbours, so each run's results are chained by program, whose
+ * name is interned, and one chain at a time is counted. That keeps the table small. */
+static void number_occurrences(struct result *results, size_t count)
+{
+    struct arena scratch = {0};
+    struct arena per_program = {0};
+    struct map first_of = {0};
+    struct result **next = ARENA_ARRAY(&scratch, struct result *, count);
+    for (size_t i = count; i-- > 0;) {
+        next[i] = map_get(&first_of, results[i].program);
+        map_put(&scratch, &first_of, results[i].program, &results[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (map_get(&first_of, results[i].program) != &results[i])
+            continue;
+        struct map latest = {0};
+        for (struct result *result = &results[i]; result; result = next[result - results]) {
+            const struct result *before = map_get(&latest, result->name);
+            bool repeats = before && before->place.run == result->place.run;
+            result->occurrence = repeats ? before->occurrence + 1 : 0;
+            map_put(&per_program, &latest, result->name, result);
+        }
+        arena_reset(&per_program);
+    }
+    arena_free(&per_program);
+    arena_free(&scratch);
+}
+
+void job_settle(struct job *job)
+{
+    size_t count = job->results.count;
+    if (job->settled == count)
+        return;
+    struct result *results = job->results.items;
+    for (size_t i = 0; i < count; i++)
+        results[i].occurrence = (uint32_t)i;
+    VEC_SORT(&job->results, compare_results);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool replaced =
+            i + 1 < count && compare_places(&results[i].place, &results[i + 1].place) == 0;
+        if (!replaced && !(results[i].provisional && job->finished))
+            results[kept++] = results[i];
+    }
+    job->results.count = job->settled = kept;
+    number_occurrences(results, kept);
+}
+
+struct summary job_summary(const struct job *job)
+{
+    struct summary summary = {.total = job->results.count,
+                              .verdict = job->finished ? VERDICT_PASSED : VERDICT_INCOMPLETE};
+    VEC_EACH (result, &job->results) {
+        summary.counts[result->status]++;
+        summary.verdict = MAX(summary.verdict, result_verdict(result));
+    }
+    VEC_EACH (notice, &job->notices)
+        summary.verdict = MAX(summary.verdict, notice->verdict);
+    return summary;
+}
+
+void summary_add(struct summary *summary, const struct summary *more)
+{
+    summary->total += more->total;
+    for (size_t i = 0; i < STATUS_COUNT; i++)
+        summary->counts[i] += more->counts[i];
+    summary->verdict = MAX(summary->verdict, more->verdict);
+}

@@ -1,0 +1,84 @@
+#include "model/result.h"
+
+static const char *const status_names[STATUS_COUNT] = {
+    "passed", "failed",        "crashed",         "timeout", "skipped",
+    "flaky",  "known_failure", "unexpected_pass", "not_run",
+};
+static const char *const verdict_names[] = {"passed", "empty", "incomplete", "failed"};
+
+const char *status_name(enum status status)
+{
+    return status_names[status];
+}
+
+bool status_parse(const char *name, enum status *out)
+{
+    size_t index = str_find(status_names, STATUS_COUNT, name);
+    if (index < STATUS_COUNT)
+        *out = (enum status)index;
+    return index < STATUS_COUNT;
+}
+
+bool status_is_failure(enum status status)
+{
+    return status == STATUS_FAILED || status == STATUS_CRASHED || status == STATUS_TIMEOUT;
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+    return verdict_names[verdict];
+}
+
+bool verdict_parse(const char *name, enum verdict *out)
+{
+    size_t index = str_find(verdict_names, COUNT_OF(verdict_names), name);
+    if (index < COUNT_OF(verdict_names))
+        *out = (enum verdict)index;
+    return index < COUNT_OF(verdict_names);
+}
+
+const struct detail *result_detail(const struct result *result)
+{
+    static const struct detail none;
+    return result->detail ? result->detail : &none;
+}
+
+enum verdict result_verdict(const struct result *result)
+{
+    if (status_is_failure(result->status) || result->status == STATUS_UNEXPECTED_PASS ||
+        result->refused)
+        return VERDICT_FAILED;
+    return result->status == STATUS_NOT_RUN ? VERDICT_INCOMPLETE : VERDICT_PASSED;
+}
+
+bool result_is_case(const struct result *result)
+{
+    return !str_equal(result->name, result->program);
+}
+
+const char *result_title(struct arena *arena, const struct result *result)
+{
+    return result_is_case(result) ? str_format(arena, "%s: %s", result->program, result->name)
+                                  : result->program;
+}
+
+struct detail *detail_copy(struct arena *arena, const struct detail *detail)
+{
+    struct detail *copy = ARENA_NEW(arena, struct detail);
+    *copy = (struct detail){
+        .message = str_copy(arena, detail->message),
+        .file = str_copy(arena, detail->file),
+        .line = detail->line,
+        .output = str_copy(arena, detail->output),
+        .log = str_copy(arena, detail->log),
+        .reproduce = str_copy(arena, detail->reproduce),
+        .reason = str_copy(arena, detail->reason),
+        .culprit = str_copy(arena, detail->culprit),
+    };
+    VEC_EACH (attempt, &detail->attempts)
+        VEC_PUSH(arena, &copy->attempts,
+                 (struct attempt){attempt->status, attempt->seconds,
+                                  str_copy(arena, attempt->message),
+                                  str_copy(arena, attempt->output)});
+    return copy;
+}

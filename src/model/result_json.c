@@ -1,0 +1,90 @@
+#include "model/result_json.h"
+
+static void add_detail(struct arena *arena, cJSON *object, const struct detail *detail)
+{
+    json_add_string(arena, object, "message", detail->message);
+    json_add_string(arena, object, "file", detail->file);
+    if (detail->line > 0)
+        json_add_number(arena, object, "line", detail->line);
+    json_add_string(arena, object, "reason", detail->reason);
+    json_add_string(arena, object, "culprit", detail->culprit);
+    json_add_string(arena, object, "log", detail->log);
+    json_add_string(arena, object, "reproduce", detail->reproduce);
+    json_add_string(arena, object, "output", detail->output);
+    cJSON *attempts = detail->attempts.count ? json_add_array(arena, object, "attempts") : NULL;
+    VEC_EACH (attempt, &detail->attempts) {
+        cJSON *item = json_add_object(arena, attempts, NULL);
+        json_add_string(arena, item, "status", status_name(attempt->status));
+        json_add_number(arena, item, "seconds", attempt->seconds);
+        json_add_string(arena, item, "message", attempt->message);
+        json_add_string(arena, item, "output", attempt->output);
+    }
+}
+
+void result_to_json(struct arena *arena, cJSON *object, const struct result *result)
+{
+    json_add_string(arena, object, "run", result->run);
+    json_add_string(arena, object, "program", result->program);
+    json_add_string(arena, object, "name", result->name);
+    json_add_string(arena, object, "status", status_name(result->status));
+    json_add_number(arena, object, "seconds", result->seconds);
+    json_add_count(arena, object, "run_index", result->place.run);
+    if (result->worker) {
+        json_add_count(arena, object, "worker", result->worker);
+        json_add_number(arena, object, "started", result->started);
+    }
+    json_add_string(arena, object, "type_param", result->type_param);
+    json_add_string(arena, object, "device", result->device);
+    json_add_flag(arena, object, "refused", result->refused);
+    json_add_flag(arena, object, "planned", result->planned);
+    if (result->detail)
+        add_detail(arena, object, result->detail);
+}
+
+static const struct detail *read_detail(struct arena *arena, const cJSON *object)
+{
+    struct detail detail = {
+        .message = json_string(object, "message"),
+        .reason = json_string(object, "reason"),
+        .output = json_string(object, "output"),
+    };
+    const cJSON *attempts = json_get(object, "attempts");
+    if (!detail.message && !detail.reason && !detail.output && !attempts)
+        return NULL;
+    detail.file = json_string(object, "file");
+    detail.line = (int)json_count(object, "line");
+    detail.culprit = json_string(object, "culprit");
+    detail.log = json_string(object, "log");
+    detail.reproduce = json_string(object, "reproduce");
+    const cJSON *item;
+    cJSON_ArrayForEach (item, attempts) {
+        struct attempt attempt = {STATUS_FAILED, json_number(item, "seconds"),
+                                  json_string(item, "message"), json_string(item, "output")};
+        status_parse(json_string(item, "status"), &attempt.status);
+        VEC_PUSH(arena, &detail.attempts, attempt);
+    }
+    return arena_copy(arena, &detail, sizeof detail);
+}
+
+bool result_from_json(struct arena *arena, const cJSON *object, struct result *out)
+{
+    enum status status = STATUS_NOT_RUN;
+    bool known = status_parse(json_string(object, "status"), &status);
+    double seconds = json_number(object, "seconds");
+    *out = (struct result){
+        .place.run = json_count(object, "run_index"),
+        .run = json_string(object, "run"),
+        .program = json_string(object, "program"),
+        .name = json_string(object, "name"),
+        .type_param = json_string(object, "type_param"),
+        .device = json_string(object, "device"),
+        .detail = read_detail(arena, object),
+        .seconds = MAX(seconds, 0),
+        .started = (float)json_number(object, "started"),
+        .worker = (uint16_t)json_count(object, "worker"),
+        .status = (uint8_t)status,
+        .refused = json_flag(object, "refused"),
+        .planned = json_flag(object, "planned"),
+    };
+    return known && out->run && out->program && out->name;
+}

@@ -1,0 +1,238 @@
+#include "testset/rules.h"
+
+#include "base/number.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "format/encoding.h"
+#include "format/glob.h"
+#include "os/clock.h"
+#include "os/fs.h"
+
+static const char *const element_names[] = {
+    [RULE_EXCLUDE] = "exclude", [RULE_KNOWN_FAILURE] = "known-failure"};
+
+bool rule_is_element(const struct xml_element *element)
+{
+    return str_find(element_names, COUNT_OF(element_names), element->name) <
+           COUNT_OF(element_names);
+}
+
+const char *rule_element_name(const struct rule *rule)
+{
+    return element_names[rule->kind];
+}
+
+static bool add_patterns(struct arena *arena, struct rule *rule, const char *text,
+                         struct source_line source, bool has_comments, struct error *err)
+{
+    while (*text) {
+        size_t length = strcspn(text, has_comments ? WHITE_SPACE ":#" : WHITE_SPACE ":");
+        if (length > 0) {
+            const char *pattern = str_slice(arena, text, length);
+            if (text_clean(arena, pattern) != pattern)
+                return FAIL(err, "%s:%d: a pattern is not UTF-8 text", source.file, source.line);
+            if (strstr(pattern, "\xc2\xa0"))
+                return FAIL(err, "%s:%d: a pattern holds a no-break space", source.file,
+                            source.line);
+            VEC_PUSH(arena, &rule->patterns, pattern);
+            VEC_PUSH(arena, &rule->pattern_sources, source);
+        } else if (*text == '#') {
+            length = strcspn(text, "\r\n");
+        } else {
+            length = 1;
+            source.line += *text == '\n' || (*text == '\r' && text[1] != '\n');
+        }
+        text += length;
+    }
+    return true;
+}
+
+static bool add_file(struct arena *arena, const struct testset *testset, struct rule *rule,
+                     const char *name, struct error *err)
+{
+    const char *path = path_join(arena, path_parent(arena, testset->path), name);
+    struct buffer text = buffer_new(arena);
+    bool is_utf8;
+    if (!fs_read(path, XML_TREE_LIMIT, &text, err))
+        return testset_blame(testset, rule->source.line, err);
+    if (!encoding_normalise(&text, &is_utf8, err))
+        return FAIL_CONTEXT(err, "%s:1", path);
+    if (strlen(text.data) != text.length)
+        return FAIL(err, "%s:1: not a text file", path);
+    return add_patterns(arena, rule, text.data, (struct source_line){path, 1}, true, err);
+}
+
+static bool is_date(const char *text)
+{
+    static const int lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    for (size_t i = 0; i < sizeof "0000-00-00"; i++)
+        if (str_is_digit(text[i]) ? "0000-00-00"[i] != '0' : text[i] != "0000-00-00"[i])
+            return false;
+    int year = number_leading(text);
+    int month = number_leading(text + 5);
+    int day = number_leading(text + 8);
+    bool leap = month == 2 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    return month >= 1 && month <= 12 && day >= 1 && day <= lengths[month - 1] + leap;
+}
+
+static bool read_conditions(struct arena *arena, const struct xml_element *element,
+                            struct rule *rule, struct error *err)
+{
+    const char *when = xml_attribute(element, "when");
+    str_list terms = str_split(arena, when, WHITE_SPACE);
+    if (when && terms.count == 0)
+        return FAIL(err, "when is empty; leave it out if the entry always applies");
+    VEC_EACH (term, &terms) {
+        struct tag tag;
+        if (!tag_parse(arena, *term, &tag, err))
+            return FAIL_CONTEXT(err, "when");
+        if (strpbrk(tag.value, ",|"))
+            return FAIL(err,
+                        "when: '%s' has a ',' or '|'; separate terms by spaces, and write an "
+                        "entry for each alternative",
+                        *term);
+        VEC_PUSH(arena, &rule->when, tag);
+    }
+    rule->until = xml_attribute(element, "until");
+    return !rule->until || is_date(rule->until) ||
+           FAIL(err, "until is '%s', not a date of the form YYYY-MM-DD", rule->until);
+}
+
+static bool read_expected_failure(struct arena *arena, const struct xml_element *element,
+                                  struct rule *rule, struct error *err)
+{
+    rule->statuses = 1U << STATUS_FAILED;
+    str_list names = str_split(arena, xml_attribute(element, "status"), WHITE_SPACE ",");
+    VEC_EACH (name, &names) {
+        enum status status;
+        if (!status_parse(*name, &status) || !status_is_failure(status))
+            return FAIL(err, "status holds '%s', not failed, crashed or timeout", *name);
+        rule->statuses |= 1U << status;
+    }
+    const char *message = xml_attribute(element, "message");
+    rule->message = message ? regex_compile(arena, message, REGEX_PLAIN, err) : NULL;
+    return !message || rule->message || FAIL_CONTEXT(err, "message");
+}
+
+/* A rule inside a block belongs to that block's sets, unless it names its own. */
+static str_list sets_of_rule(struct arena *arena, const struct xml_element *element)
+{
+    return testset_sets_of(arena,
+                           xml_attribute(element, "sets") ? element : testset_block_of(element));
+}
+
+static bool read_patterns(struct arena *arena, const struct testset *testset,
+                          const struct xml_element *element, struct rule *rule, struct error *err)
+{
+    const char *file = xml_attribute(element, "file");
+    if (!add_patterns(arena, rule, element->text, rule->source, false, err))
+        return false;
+    if (file)
+        return add_file(arena, testset, rule, file, err);
+    if (rule->patterns.count > 0)
+        return true;
+    if (rule->program || rule->type)
+        return add_patterns(arena, rule, "*", rule->source, false, err);
+    return FAIL(err, "%s:%d: <%s> has no patterns and no file", testset->path, element->line,
+                element->name);
+}
+
+struct rule *rule_read(struct arena *arena, const struct testset *testset,
+                       const struct xml_element *element, struct error *err)
+{
+    const char *reason = xml_attribute(element, "reason");
+    struct rule *rule = ARENA_NEW(arena, struct rule);
+    *rule = (struct rule){
+        .kind = (enum rule_kind)str_find(element_names, COUNT_OF(element_names), element->name),
+        .source = {testset->path, element->line},
+        .reason = str_is_empty(reason) ? str_format(arena, "no reason given (%s:%d)",
+                                                    path_base(testset->path), element->line)
+                                       : reason,
+        .sets = sets_of_rule(arena, element),
+        .program = xml_attribute(element, "program"),
+        .type = xml_attribute(element, "type"),
+    };
+    if (!read_conditions(arena, element, rule, err) ||
+        !read_expected_failure(arena, element, rule, err)) {
+        testset_blame(testset, element->line, err);
+        return NULL;
+    }
+    if (!read_patterns(arena, testset, element, rule, err))
+        return NULL;
+    rule->matcher = glob_set_compile(arena, &rule->patterns);
+    return rule;
+}
+
+static size_t count_common(const str_list *a, const str_list *b)
+{
+    size_t count = 0;
+    VEC_EACH (item, a)
+        count += str_list_has(b, *item);
+    return count;
+}
+
+bool rules_choose(struct arena *arena, const struct testset *testset, const str_list *sets,
+                  rule_list *out, struct error *err)
+{
+    *out = (rule_list){0};
+    VEC_EACH (element, &testset->elements) {
+        if (!rule_is_element(*element))
+            continue;
+        str_list own = sets_of_rule(arena, *element);
+        if (own.count > 0 && count_common(&own, sets) == 0)
+            continue;
+        const struct rule *rule = rule_read(arena, testset, *element, err);
+        if (!rule)
+            return false;
+        VEC_PUSH(arena, out, rule);
+    }
+    return true;
+}
+
+bool rule_term_holds(const struct tag *term, const struct circumstances *circumstances)
+{
+    VEC_EACH (label, &circumstances->labels)
+        if (str_equal(term->key, "label") && glob_match(term->value, *label))
+            return true;
+    const char *value = tags_get(&circumstances->tags, term->key);
+    return value && glob_match(term->value, value);
+}
+
+rule_list rules_for_run(struct arena *arena, const rule_list *rules, const struct run_spec *run,
+                        const struct circumstances *circumstances)
+{
+    rule_list holding = {0};
+    VEC_EACH (entry, rules) {
+        const struct rule *rule = *entry;
+        /* A run that several chosen sets share runs every case that any of them wants. */
+        size_t needed = rule->kind == RULE_EXCLUDE ? run->sets.count : 1;
+        bool holds = rule->sets.count == 0 || count_common(&run->sets, &rule->sets) >= needed;
+        VEC_EACH (term, &rule->when)
+            holds = holds && (!circumstances || rule_term_holds(term, circumstances));
+        if (holds)
+            VEC_PUSH(arena, &holding, rule);
+    }
+    return holding;
+}
+
+bool rule_has_expired(const struct rule *rule)
+{
+    struct arena scratch = {0};
+    bool expired = rule->until && strncmp(clock_format(&scratch, clock_wall()), rule->until,
+                                          strlen(rule->until)) > 0;
+    arena_free(&scratch);
+    return expired;
+}
+
+bool rule_reaches(const struct rule *rule, const char *program, const char *type_param)
+{
+    return (!rule->program || glob_match(rule->program, program)) &&
+           (!rule->type || (type_param && glob_match(rule->type, type_param)));
+}
+
+size_t rule_match(const struct rule *rule, const char *program, const char *name,
+                  const char *type_param)
+{
+    return rule_reaches(rule, program, type_param) ? glob_set_first(rule->matcher, name)
+                                                   : GLOB_NONE;
+}
