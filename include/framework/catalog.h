@@ -1,0 +1,41 @@
+/* A program's cases, in the order of its listing. Names may repeat; such cases are twins. */
+#ifndef RTEST_FRAMEWORK_CATALOG_H
+#define RTEST_FRAMEWORK_CATALOG_H
+
+#include <stdint.h>
+
+#include "base/str.h"
+
+#define CATALOG_NONE SIZE_MAX
+
+struct test_case {
+    const char *name;
+    const char *type_param; /* or NULL */
+    bool disabled;          /* runs only on request */
+};
+
+struct catalog {
+    struct arena *arena;
+    VEC(struct test_case) cases;
+    /* A hash table of positions + 1, built on first use. Twins lie along one probe sequence. */
+    uint32_t *slots;
+    size_t slot_count;
+    size_t indexed;
+    uint32_t *sorted;
+    size_t sorted_count;
+};
+
+/* Copies the case, and returns its position. */
+size_t catalog_add(struct catalog *catalog, struct test_case test_case);
+
+/* The first case of this name, and the next twin of a case; CATALOG_NONE if there is none. */
+size_t catalog_find(struct catalog *catalog, const char *name);
+size_t catalog_next_twin(struct catalog *catalog, size_t position);
+
+/* All positions, ordered by name. */
+const uint32_t *catalog_sorted(struct catalog *catalog);
+
+/* Whether two names agree up to their first '.'. */
+bool case_same_suite(const char *a, const char *b);
+
+#endif

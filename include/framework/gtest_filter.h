@@ -1,0 +1,11 @@
+/* Writes a filter that selects given cases and is cheap for GoogleTest to apply. */
+#ifndef RTEST_FRAMEWORK_GTEST_FILTER_H
+#define RTEST_FRAMEWORK_GTEST_FILTER_H
+
+#include "framework/catalog.h"
+
+/* Selects the cases with wanted[i] and no others of the catalog, except those that no filter can
+ * tell from a wanted one: twins, and some names that hold ':', '*' or '?'. */
+char *gtest_short_filter(struct arena *arena, struct catalog *catalog, const bool *wanted);
+
+#endif

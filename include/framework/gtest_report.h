@@ -1,0 +1,26 @@
+/* GoogleTest's XML, as a report of a run or as a listing. */
+#ifndef RTEST_FRAMEWORK_GTEST_REPORT_H
+#define RTEST_FRAMEWORK_GTEST_REPORT_H
+
+#include "framework/framework.h"
+
+struct gtest_entry {
+    struct outcome outcome; /* without a name, it is about the suite or the environment */
+    const char *suite;
+    bool disabled;
+    bool never_started; /* whatever the status claims */
+};
+
+/* The entry is valid during the call. */
+typedef void gtest_entry_handler(void *context, const struct gtest_entry *entry);
+
+bool gtest_report_read(const char *path, gtest_entry_handler *handler, void *context,
+                       struct error *err);
+
+/* Adds a message of GoogleTest's to the outcome's, up to a limit. The first gives the location. */
+void gtest_add_message(struct arena *arena, struct outcome *outcome, const char *file, int line,
+                       const char *message);
+/* The same for "file:line\nmessage", the form that reports use. */
+void gtest_add_located_message(struct arena *arena, struct outcome *outcome, const char *text);
+
+#endif

@@ -1,0 +1,79 @@
+#include "framework/catalog.h"
+
+#include <stdlib.h>
+
+#include "base/map.h"
+
+size_t catalog_add(struct catalog *catalog, struct test_case test_case)
+{
+    const char *previous = catalog->cases.count ? VEC_LAST(&catalog->cases)->type_param : NULL;
+    test_case.name = str_copy(catalog->arena, test_case.name);
+    test_case.type_param = str_equal(previous, test_case.type_param)
+                               ? previous
+                               : str_copy(catalog->arena, test_case.type_param);
+    VEC_PUSH(catalog->arena, &catalog->cases, test_case);
+    return catalog->cases.count - 1;
+}
+
+static void update_index(struct catalog *catalog)
+{
+    if (catalog->slot_count < 2 * catalog->cases.count + 1) {
+        catalog->slot_count = MAX(catalog->slot_count, 16);
+        while (catalog->slot_count < 2 * catalog->cases.count + 1)
+            catalog->slot_count *= 2;
+        catalog->slots = ARENA_ARRAY(catalog->arena, uint32_t, catalog->slot_count);
+        catalog->indexed = 0;
+    }
+    while (catalog->indexed < catalog->cases.count) {
+        size_t at = (size_t)hash_text(0, catalog->cases.items[catalog->indexed].name);
+        while (catalog->slots[at & (catalog->slot_count - 1)])
+            at++;
+        catalog->slots[at & (catalog->slot_count - 1)] = (uint32_t)++catalog->indexed;
+    }
+}
+
+static size_t find_from(struct catalog *catalog, const char *name, size_t first)
+{
+    update_index(catalog);
+    for (size_t at = (size_t)hash_text(0, name);; at++) {
+        size_t slot = catalog->slots[at & (catalog->slot_count - 1)];
+        if (slot == 0)
+            return CATALOG_NONE;
+        if (slot > first && strcmp(catalog->cases.items[slot - 1].name, name) == 0)
+            return slot - 1;
+    }
+}
+
+size_t catalog_find(struct catalog *catalog, const char *name)
+{
+    return find_from(catalog, name, 0);
+}
+
+size_t catalog_next_twin(struct catalog *catalog, size_t position)
+{
+    return find_from(catalog, catalog->cases.items[position].name, position + 1);
+}
+
+static int compare_names(const void *a, const void *b, void *context)
+{
+    const struct test_case *cases = context;
+    return strcmp(cases[*(const uint32_t *)a].name, cases[*(const uint32_t *)b].name);
+}
+
+const uint32_t *catalog_sorted(struct catalog *catalog)
+{
+    size_t count = catalog->cases.count;
+    if (catalog->sorted && catalog->sorted_count == count)
+        return catalog->sorted;
+    catalog->sorted = ARENA_ARRAY(catalog->arena, uint32_t, count);
+    catalog->sorted_count = count;
+    for (size_t i = 0; i < count; i++)
+        catalog->sorted[i] = (uint32_t)i;
+    qsort_r(catalog->sorted, count, sizeof *catalog->sorted, compare_names, catalog->cases.items);
+    return catalog->sorted;
+}
+
+bool case_same_suite(const char *a, const char *b)
+{
+    return strncmp(a, b, strcspn(a, ".") + 1) == 0;
+}

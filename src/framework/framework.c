@@ -1,0 +1,16 @@
+#include "framework/framework.h"
+
+#include "framework/gtest.h"
+
+static const struct framework *const frameworks[] = {&gtest_framework};
+
+const struct framework *framework_of(const char *path)
+{
+    struct arena scratch = {0};
+    const struct image *image = image_open(&scratch, path);
+    const struct framework *found = NULL;
+    for (size_t i = 0; image && !found && i < COUNT_OF(frameworks); i++)
+        found = frameworks[i]->recognises(image) ? frameworks[i] : NULL;
+    arena_free(&scratch);
+    return found;
+}

@@ -1,0 +1,220 @@
+#include "framework/gtest_spool.h"
+
+#include "base/path.h"
+#include "framework/gtest.h"
+#include "framework/gtest_report.h"
+#include "os/env.h"
+#include "os/fs.h"
+
+struct report {
+    const char *path;
+    uint64_t fingerprint; /* as gtest_console computes it */
+    bool has_failure;
+    bool claimed;
+};
+
+typedef VEC(struct report *) report_list;
+
+/* The tests that run programs of one file name, and the reports that may be theirs. */
+struct bin {
+    size_t tests;
+    report_list reports;
+    size_t indexed;
+    struct map by_fingerprint; /* -> report_list */
+};
+
+/* A file or directory that a test's own setting names. */
+struct outlet {
+    const char *path;
+    struct bin *bin;
+    bool is_directory;
+};
+
+struct gtest_spool {
+    struct arena *arena;
+    const char *inbox;
+    const char *setting;
+    struct map bins;
+    VEC(struct outlet) outlets;
+    struct map seen; /* a user's file -> when it was last changed, as text */
+    size_t moved;
+};
+
+struct gtest_spool *gtest_spool_open(struct arena *arena, struct launch *ctest, const char *scratch)
+{
+    struct gtest_spool *spool = ARENA_NEW(arena, struct gtest_spool);
+    spool->arena = arena;
+    spool->inbox = str_format(arena, "%s-reports", scratch);
+    spool->setting = str_format(arena, "xml:%s/", spool->inbox);
+    if (!gtest_output_setting(arena, &(struct launch){.env = ctest->env}))
+        env_set(arena, &ctest->env, "GTEST_OUTPUT", spool->setting);
+    return spool;
+}
+
+static struct bin *bin_of(struct gtest_spool *spool, const struct launch *launch)
+{
+    const char *name = path_base(launch->argv.items[0]);
+    struct bin *bin = map_get(&spool->bins, name);
+    if (!bin) {
+        bin = ARENA_NEW(spool->arena, struct bin);
+        map_put(spool->arena, &spool->bins, name, bin);
+    }
+    return bin;
+}
+
+static void add_report(struct gtest_spool *spool, struct bin *bin, struct report *report)
+{
+    if (bin)
+        VEC_PUSH(spool->arena, &bin->reports, report);
+}
+
+static struct report *new_report(struct gtest_spool *spool, const char *path)
+{
+    return arena_copy(spool->arena, &(struct report){.path = path}, sizeof(struct report));
+}
+
+/* GoogleTest names a report PROGRAM.xml or PROGRAM_N.xml, and a program's name may end in _N too.
+ */
+static void file_by_name(struct gtest_spool *spool, const char *name, const char *path)
+{
+    if (!str_ends(name, ".xml"))
+        return;
+    struct report *report = new_report(spool, path);
+    char *stem = str_slice(spool->arena, name, strlen(name) - strlen(".xml"));
+    add_report(spool, map_get(&spool->bins, stem), report);
+    char *suffix = strrchr(stem, '_');
+    if (suffix && suffix[1] && !suffix[1 + strspn(suffix + 1, "0123456789")]) {
+        *suffix = '\0';
+        add_report(spool, map_get(&spool->bins, stem), report);
+    }
+}
+
+/* Whether the file has changed since the last look. */
+static bool look_at(struct gtest_spool *spool, const char *path)
+{
+    char *stamp = str_format(spool->arena, "%.9f", fs_modified(path));
+    bool changed = fs_is_file(path) && !str_equal(map_get(&spool->seen, path), stamp);
+    map_put(spool->arena, &spool->seen, path, stamp);
+    return changed;
+}
+
+static void visit_outlet(struct gtest_spool *spool, const struct outlet *outlet, bool collect)
+{
+    if (!outlet->is_directory && look_at(spool, outlet->path) && collect)
+        add_report(spool, outlet->bin, new_report(spool, outlet->path));
+    str_list names = outlet->is_directory ? fs_list(spool->arena, outlet->path) : (str_list){0};
+    VEC_EACH (name, &names) {
+        const char *path = path_join(spool->arena, outlet->path, *name);
+        if (look_at(spool, path) && collect)
+            file_by_name(spool, *name, path);
+    }
+}
+
+void gtest_spool_expect(struct gtest_spool *spool, const struct launch *launch)
+{
+    struct arena *arena = spool->arena;
+    struct bin *bin = bin_of(spool, launch);
+    bin->tests++;
+    const char *setting = gtest_output_setting(arena, launch);
+    if (!setting || str_equal(setting, spool->setting) || !str_starts(setting, "xml"))
+        return;
+    const char *name = str_or(str_after(setting, "xml:"), "test_detail.xml");
+    struct outlet outlet = {path_join(arena, launch->directory, name), bin, str_ends(name, "/")};
+    VEC_EACH (other, &spool->outlets) {
+        if (str_equal(other->path, outlet.path)) {
+            other->bin = other->bin == bin ? bin : NULL; /* programs overwrite each other there */
+            return;
+        }
+    }
+    visit_outlet(spool, &outlet, false);
+    VEC_PUSH(arena, &spool->outlets, outlet);
+}
+
+bool gtest_spool_is_sure(struct gtest_spool *spool, const struct launch *launch)
+{
+    const struct bin *bin = bin_of(spool, launch);
+    return bin->tests == 1 && bin->reports.count == 0 &&
+           !gtest_output_setting(spool->arena, launch);
+}
+
+void gtest_spool_sweep(struct gtest_spool *spool)
+{
+    struct arena scratch = {0};
+    str_list names = fs_list(&scratch, spool->inbox);
+    VEC_EACH (name, &names) {
+        const char *path = str_format(spool->arena, "%s-%zu.xml", spool->inbox, ++spool->moved);
+        if (fs_rename(path_join(&scratch, spool->inbox, *name), path))
+            file_by_name(spool, *name, path);
+    }
+    arena_free(&scratch);
+}
+
+static void add_to_fingerprint(void *context, const struct gtest_entry *entry)
+{
+    struct report *report = context;
+    const struct outcome *outcome = &entry->outcome;
+    bool ran = !entry->never_started || outcome->status == STATUS_SKIPPED;
+    if (!outcome->name || entry->disabled || !ran)
+        return;
+    report->fingerprint += hash_text(0, outcome->name);
+    report->has_failure = report->has_failure || outcome->status == STATUS_FAILED;
+}
+
+static report_list *with_fingerprint(struct arena *arena, struct bin *bin, uint64_t fingerprint)
+{
+    const char *key = str_format(arena, "%llx", (unsigned long long)fingerprint);
+    report_list *list = map_get(&bin->by_fingerprint, key);
+    if (!list) {
+        list = ARENA_NEW(arena, report_list);
+        map_put(arena, &bin->by_fingerprint, key, list);
+    }
+    return list;
+}
+
+/* Among tests that share a program, a report belongs to the one that shows the same cases. */
+static struct report *match(struct arena *arena, struct bin *bin,
+                            const struct gtest_console *console, const char *only_case)
+{
+    for (; bin->indexed < bin->reports.count; bin->indexed++) {
+        struct report *report = bin->reports.items[bin->indexed];
+        struct error ignored;
+        report->fingerprint = 0;
+        if (gtest_report_read(report->path, add_to_fingerprint, report, &ignored)) {
+            report_list *list = with_fingerprint(arena, bin, report->fingerprint);
+            VEC_PUSH(arena, list, report);
+        }
+    }
+    if (!only_case && console->started == 0)
+        return NULL;
+    bool has_failure = false;
+    VEC_EACH (outcome, &console->closed)
+        has_failure = has_failure || (*outcome)->status == STATUS_FAILED;
+    const report_list *list =
+        with_fingerprint(arena, bin, only_case ? hash_text(0, only_case) : console->fingerprint);
+    VEC_EACH (report, list)
+        if (!(*report)->claimed &&
+            ((only_case && list->count == 1) || (*report)->has_failure == has_failure))
+            return *report;
+    return NULL;
+}
+
+const char *gtest_spool_claim(struct gtest_spool *spool, const struct launch *launch,
+                              const struct gtest_console *console, const char *only_case)
+{
+    /* Users' files are not moved, so they are safe to read only when ctest is over. */
+    for (; console && spool->outlets.count > 0; spool->outlets.count--)
+        visit_outlet(spool, VEC_LAST(&spool->outlets), true);
+    /* It ended early, so any report is another process's, such as one that it started. */
+    if (console && console->began && !console->saw_closing_banner)
+        return NULL;
+    struct bin *bin = bin_of(spool, launch);
+    struct report *report = NULL;
+    if (bin->tests == 1 && bin->reports.count == 1 &&
+        !(console && console->in_case && !console->finished))
+        report = bin->reports.items[0];
+    else if (console)
+        report = match(spool->arena, bin, console, only_case);
+    if (report && console)
+        report->claimed = true;
+    return report ? report->path : NULL;
+}
