@@ -1,0 +1,70 @@
+# `make` builds build/rtest. `make help` lists the other targets.
+VERSION := 0.1.0
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+BUILD ?= build
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O1
+JOBS ?= $(shell nproc 2>/dev/null || echo 1)
+
+# Expanded late, so that `make setup test` sees the libraries that setup installs.
+LIBRARIES := libxml-2.0 libpcre2-8 libcjson
+library_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(strip ,)undefined -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer -DRTEST_SANITIZED)
+OWN_CPPFLAGS = -std=c11 -D_GNU_SOURCE -DRTEST_VERSION='"$(VERSION)"' -Iinclude \
+	$(call library_cflags,$(LIBRARIES))
+COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
+OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm $(LDLIBS)
+
+SOURCES := $(sort $(wildcard src/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+MODULES := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
+
+.DELETE_ON_ERROR:
+.PHONY: all setup demo install uninstall clean help
+
+all: $(BUILD)/rtest ## build build/rtest
+
+# Under -j, nothing may start before setup is over.
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
+$(BUILD)/rtest: $(OBJECTS)
+	$(LINK) -o $@ $^ $(OWN_LDLIBS)
+
+$(BUILD)/%.o: %.c Makefile | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+setup: ## install what the build, the example and the tests need
+	packaging/setup.sh build test
+
+demo: $(BUILD)/rtest ## build the example and run its psdb set
+	cmake -S examples/scanbits -B examples/scanbits/build
+	cmake --build examples/scanbits/build --parallel $(JOBS)
+	cd examples/scanbits && "$(abspath $(BUILD))/rtest" -t psdb
+
+install: $(BUILD)/rtest ## install under DESTDIR and PREFIX
+	install -D -m 755 $(BUILD)/rtest "$(DESTDIR)$(BINDIR)/rtest"
+	install -D -m 644 man/rtest.1 "$(DESTDIR)$(MANDIR)/man1/rtest.1"
+	install -D -m 644 man/rtest.xml.5 "$(DESTDIR)$(MANDIR)/man5/rtest.xml.5"
+
+uninstall: ## remove what install put there
+	rm -f "$(DESTDIR)$(BINDIR)/rtest" "$(DESTDIR)$(MANDIR)/man1/rtest.1" \
+		"$(DESTDIR)$(MANDIR)/man5/rtest.xml.5"
+
+clean: ## remove what was built
+	rm -rf $(BUILD) examples/scanbits/build
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile tests/tests.mk | expand -t 14
+
+include tests/tests.mk
+-include $(wildcard $(BUILD)/*/*/*.d)

@@ -1,0 +1,24 @@
+/* The files and the screen that a command line asks for. */
+#ifndef RTEST_CLI_OUTPUTS_H
+#define RTEST_CLI_OUTPUTS_H
+
+#include "cli/arguments.h"
+#include "report/report.h"
+#include "report/screen.h"
+
+/* Standard output, or standard error if a report goes to standard output. Fails on a bad --color,
+ * or if two reports have one destination. The screen is closed when the arena is freed. */
+struct screen *outputs_screen(struct arena *arena, const struct arguments *arguments,
+                              struct error *err);
+
+/* "-" and "" are standard output. A file is replaced only when the writer is closed. */
+struct writer *outputs_open(const char *path, struct error *err);
+
+/* Writes each requested report. One that cannot be written makes the report incomplete. */
+void outputs_write(struct arena *arena, const struct arguments *arguments, struct report *report);
+
+/* Adds a notice to the report itself. */
+void outputs_add_notice(struct arena *arena, struct report *report, enum verdict verdict,
+                        const char *message);
+
+#endif

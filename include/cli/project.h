@@ -1,0 +1,32 @@
+/* The testset and the runs that a command line chooses. */
+#ifndef RTEST_CLI_PROJECT_H
+#define RTEST_CLI_PROJECT_H
+
+#include "cli/arguments.h"
+#include "testset/rules.h"
+
+struct project {
+    const struct testset *testset; /* NULL for `-- COMMAND` */
+    struct run_choice choice;
+    str_list sets;
+    run_list runs;
+    rule_list rules;
+    const char *directory;    /* absolute; NULL if none was found */
+    const char *no_directory; /* then, where it was sought */
+};
+
+/* Reads only the testset and the choice. `path` is NULL for the one that the options name. */
+bool project_open(struct arena *arena, const struct arguments *arguments, const char *path,
+                  struct project *out, struct error *err);
+
+/* Fills in the rest. Fails if no set is chosen. */
+bool project_choose(struct arena *arena, const struct arguments *arguments, struct project *project,
+                    struct error *err);
+
+/* Both of the above, or the one run of `-- COMMAND`. */
+bool project_load(struct arena *arena, const struct arguments *arguments, struct project *out,
+                  struct error *err);
+
+bool project_has_choice(const struct project *project);
+
+#endif

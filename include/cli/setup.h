@@ -1,0 +1,25 @@
+/* Turns a command line into the options of a session. */
+#ifndef RTEST_CLI_SETUP_H
+#define RTEST_CLI_SETUP_H
+
+#include "cli/project.h"
+#include "run/session.h"
+
+struct setup {
+    struct supervisor *supervisor;
+    struct run_options options;
+    str_list warnings; /* to emit once the job has started */
+};
+
+/* Looks for GPUs only if something needs them. The supervisor lives until the arena is freed. */
+bool setup_read(struct arena *arena, const struct arguments *arguments,
+                const struct project *project, struct setup *out, struct error *err);
+
+/* The journals of --history, or else the recent ones of the state directory. With `sets`, it reads
+ * only as far back as the last job that ran them all. */
+struct history *setup_history(struct arena *arena, const struct arguments *arguments,
+                              const str_list *sets, str_list *warnings, struct error *err);
+
+const char *setup_state_directory(const struct arguments *arguments);
+
+#endif

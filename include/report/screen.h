@@ -1,0 +1,48 @@
+/* Where rtest talks to a person: a terminal or a CI log. Only this file knows which. */
+#ifndef RTEST_REPORT_SCREEN_H
+#define RTEST_REPORT_SCREEN_H
+
+#include "os/logfile.h"
+#include "os/writer.h"
+
+enum colour {
+    COLOUR_NONE,
+    COLOUR_BOLD,
+    COLOUR_RED,
+    COLOUR_GREEN,
+    COLOUR_YELLOW,
+};
+
+enum colour_choice {
+    COLOUR_AUTO,
+    COLOUR_ALWAYS,
+    COLOUR_NEVER,
+};
+
+struct screen {
+    struct writer *out;
+    struct logfile *copy; /* also gets everything, without colour and status line; may be NULL */
+    size_t columns;       /* 0 unless it is a terminal */
+    bool has_colour;
+    bool is_mid_line;
+    bool has_status;
+};
+
+struct screen screen_open(struct writer *out, enum colour_choice choice);
+
+/* rtest's own text. Control characters in it, which could only come from a test, are replaced. */
+void screen_print(struct screen *screen, enum colour colour, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* Lines of text, each behind `indent`, and at most `limit` of them. */
+void screen_print_indented(struct screen *screen, const char *indent, const char *text,
+                           size_t limit);
+/* A test's output, as it is. */
+void screen_pass_on(struct screen *screen, const char *bytes, size_t length);
+
+/* Ends a line that a test left open. */
+void screen_start_line(struct screen *screen);
+/* On a terminal, a last line that the next output replaces. */
+void screen_set_status(struct screen *screen, const char *text);
+void screen_flush(struct screen *screen);
+
+#endif

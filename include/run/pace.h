@@ -1,0 +1,55 @@
+/* Learns, while a program runs, what its cases take and what starting it costs. */
+#ifndef RTEST_RUN_PACE_H
+#define RTEST_RUN_PACE_H
+
+#include "model/event.h"
+
+struct pace {
+    const struct start_cost *past; /* from history, or NULL */
+    double past_mean;              /* likewise; negative if unknown */
+    double listing;                /* seconds that listing took: a start without the GPU's */
+
+    struct start_cost seen; /* the cheapest start so far, if `starts` > 0 */
+    size_t starts;
+    bool saw_overlap; /* so `seen.queue` means something */
+    double timed_seconds;
+    size_t timed_cases;
+    bool has_sample; /* enough was timed to plan by */
+
+    double first_launch;
+    double last_launch;
+    double gate; /* when the last start is expected to be through */
+};
+
+/* The start-up that was last to finish, of any program. */
+struct last_start {
+    struct pace *pace;
+    double finished;
+    double took;
+};
+
+/* Times one process. */
+struct stopwatch {
+    double launched;
+    double first_expected; /* the first case's own time by history; negative if unknown */
+    double first_started;
+    double first_ended;
+    double last_ended;
+    size_t counted;
+    bool start_is_recorded;
+};
+
+struct stopwatch pace_launch(struct pace *pace, double now);
+
+/* Call it whenever the numbers of started and ended cases may have changed. */
+void pace_watch(struct pace *pace, struct stopwatch *watch, struct last_start *last, size_t started,
+                size_t ended, double now);
+/* `cases` is how many the process got through. */
+void pace_finish(struct pace *pace, struct stopwatch *watch, size_t cases, double now);
+
+/* Seconds per case; negative if it is too early to say. */
+double pace_mean(const struct pace *pace);
+/* The best estimate so far, without the program's name. */
+struct start_cost pace_start_cost(const struct pace *pace);
+
+#endif

@@ -1,0 +1,58 @@
+/* One process that the scheduler has started for a unit: a listing, a batch or a whole test. */
+#ifndef RTEST_RUN_TASK_H
+#define RTEST_RUN_TASK_H
+
+#include "run/capture.h"
+#include "run/unit.h"
+
+/* Seconds added to a limit per case while no case is open, since a program's start-up is none. */
+#define TASK_SET_UP_ALLOWANCE 5.0
+
+struct task;
+
+struct task_type {
+    void (*output)(struct task *task, const char *bytes, size_t length);
+    /* Called after every wait. Returns when its own time limit runs out, or NEVER. */
+    double (*tick)(struct task *task, double now);
+    void (*end)(struct task *task, const struct ending *ending);
+};
+
+struct task {
+    struct arena *arena;
+    const struct task_type *type;
+    void *state; /* the type's own */
+    struct unit *unit;
+    struct last_start *last_start;
+    size_t worker; /* from 0 */
+    struct launch launch;
+    const char *scratch;
+    const char *device;
+    struct observer *observer; /* or NULL */
+    const char *report;        /* that the process should write, or NULL */
+    struct process *process;
+    struct capture capture;
+    double started;
+    size_t cases;
+    double expected_seconds; /* negative if unknown */
+    enum stop stop;
+    bool over;
+
+    const char *activity; /* the open case, or NULL */
+    double activity_since;
+};
+
+/* The task lives in an arena of its own, which the scheduler destroys when it is over. */
+struct task *task_create(struct unit *unit, size_t worker);
+
+/* Has the framework prepare the launch, with a port if one can be had, and starts it. `request` is
+ * NULL to start the launch as it is. On failure the task is over. */
+bool task_start(struct task *task, struct batch_request *request, struct error *err);
+
+void task_stop(struct task *task, enum stop stop);
+
+struct venue task_venue(const struct task *task, double started);
+
+/* Whether a failure-regex sees this task's output in case mode, as it would have as written. */
+bool task_output_is_scanned(const struct task *task);
+
+#endif

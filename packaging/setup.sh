@@ -1,0 +1,51 @@
+#!/bin/sh
+# Installs the packages of the named groups that are missing. Without apt, says what to install.
+set -eu
+
+packages_of() {
+    case $1 in
+    build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev ;;
+    test) echo g++ cmake libgtest-dev libcmocka-dev bats jq libxml2-utils procps git ;;
+    bench) echo hyperfine time jq ;;
+    lint) echo clang-format clang-tidy shellcheck mandoc ;;
+    *) echo "setup.sh: no group '$1'" >&2 && return 1 ;;
+    esac
+}
+
+# Asks for the thing itself, not for the package, so that it works on any system.
+is_present() {
+    case $1 in
+    libc6-dev) echo '#include <stdio.h>' | "${CC:-cc}" -E - ;;
+    libxml2-dev) pkg-config --exists libxml-2.0 ;;
+    libpcre2-dev) pkg-config --exists libpcre2-8 ;;
+    libcjson-dev) pkg-config --exists libcjson ;;
+    libgtest-dev) pkg-config --exists gtest ;;
+    libcmocka-dev) pkg-config --exists cmocka ;;
+    libxml2-utils) command -v xmllint ;;
+    procps) command -v ps ;;
+    gcc) command -v "${CC:-cc}" ;;
+    g++) command -v "${CXX:-c++}" ;;
+    time) [ -x /usr/bin/time ] ;;
+    *) PATH=$PATH:/usr/sbin command -v "$1" ;;
+    esac > /dev/null 2>&1
+}
+
+missing=
+for group in "$@"; do
+    packages=$(packages_of "$group")
+    for package in $packages; do
+        is_present "$package" || missing="$missing $package"
+    done
+done
+[ -n "$missing" ] || exit 0
+
+if ! command -v apt-get > /dev/null; then
+    echo "Please install your system's equivalents of these Debian packages:$missing" >&2
+    exit 1
+fi
+as_root=
+[ "$(id -u)" -eq 0 ] || as_root=sudo
+echo "Installing:$missing"
+$as_root apt-get update
+# shellcheck disable=SC2086 # one word for each package
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $missing

@@ -1,0 +1,86 @@
+#include "cli/command.h"
+
+#include "base/text.h"
+#include "cli/outputs.h"
+#include "cli/project.h"
+
+static size_t count_runs(struct arena *arena, const struct testset *testset, const char *set)
+{
+    size_t count = 0;
+    element_list runs = testset_find(arena, testset, "run");
+    VEC_EACH (run, &runs) {
+        str_list sets = testset_sets_of(arena, testset_block_of(*run));
+        count += str_list_has(&sets, set);
+    }
+    return count;
+}
+
+static void print_sets(struct arena *arena, struct writer *out, const struct testset *testset)
+{
+    VEC_EACH (set, &testset->sets) {
+        size_t count = count_runs(arena, testset, *set);
+        writer_printf(out, "%s\t%zu run%s\n", text_one_line(arena, *set, SIZE_MAX), count,
+                      str_plural(count));
+    }
+}
+
+/* Everything but the commands is a comment, so the output is a shell script. */
+static void print_runs(struct arena *arena, struct writer *out, const struct project *project)
+{
+    writer_printf(out, "# directory: %s\n",
+                  text_one_line(arena, str_or(project->directory, "not found"), SIZE_MAX));
+    VEC_EACH (run, &project->runs)
+        writer_printf(out, "# run: %s\n%s\n", text_one_line(arena, run->name, SIZE_MAX),
+                      run->command);
+}
+
+static void write_json(struct arena *arena, struct writer *out, const struct project *project)
+{
+    cJSON *root = json_add_object(arena, NULL, NULL);
+    if (project->directory)
+        json_add_string(arena, root, "directory", project->directory);
+    else
+        json_add_null(arena, root, "directory");
+    json_add_strings(arena, root, "sets",
+                     project_has_choice(project) ? &project->sets : &project->testset->sets);
+    cJSON *runs = json_add_array(arena, root, "runs");
+    VEC_EACH (run, &project->runs) {
+        cJSON *item = json_add_object(arena, runs, NULL);
+        json_add_string(arena, item, "name", run->name);
+        json_add_string(arena, item, "command", run->command);
+        json_add_string(arena, item, "project", run->project);
+    }
+    json_write(out, arena, root);
+}
+
+static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
+{
+    struct project project;
+    if (arguments->has_words) {
+        error_write(err, "plan is for a testset, not for -- COMMAND");
+        return EXIT_USAGE;
+    }
+    if (!project_open(arena, arguments, NULL, &project, err) ||
+        (project_has_choice(&project) && !project_choose(arena, arguments, &project, err)))
+        return EXIT_USAGE;
+    const char *json = argument_value(arguments, OPTION_JSON);
+    struct writer *out = outputs_open(str_or(json, "-"), err);
+    if (!out)
+        return EXIT_INCOMPLETE;
+    if (json)
+        write_json(arena, out, &project);
+    else if (project_has_choice(&project))
+        print_runs(arena, out, &project);
+    else
+        print_sets(arena, out, project.testset);
+    return writer_close(out, err) ? EXIT_PASSED : EXIT_INCOMPLETE;
+}
+
+const struct cli_command command_plan = {
+    .name = "plan",
+    .bit = FOR_PLAN,
+    .usage = "[-t SET] [OPTION...]",
+    .summary = "Prints a set's expanded commands, or without -t the sets",
+    .example = "rtest plan -t psdb -a GTEST_FILTER '*gemm*'",
+    .handle = handle,
+};

@@ -1,0 +1,96 @@
+#include "base/suggest.h"
+#include "cli/help.h"
+#include "os/host.h"
+#include "os/signals.h"
+#include "report/screen.h"
+
+static const struct cli_command *const commands[] = {&command_run, &command_plan};
+
+int exit_code_of(enum verdict verdict)
+{
+    static const int codes[] = {[VERDICT_PASSED] = EXIT_PASSED,
+                                [VERDICT_EMPTY] = EXIT_EMPTY,
+                                [VERDICT_INCOMPLETE] = EXIT_INCOMPLETE,
+                                [VERDICT_FAILED] = EXIT_FAILED};
+    return signals_stop_requested() ? EXIT_SIGNAL_BASE + signals_stop_requested() : codes[verdict];
+}
+
+static const struct cli_command *find_command(struct arena *arena, const char *name,
+                                              struct error *err)
+{
+    str_list names = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (str_equal(name, commands[i]->name))
+            return commands[i];
+        VEC_PUSH(arena, &names, commands[i]->name);
+    }
+    const char *hint = suggest(arena, name, &names);
+    error_write(err, "unknown command '%s'%s", name, *hint ? hint : "; see rtest --help");
+    return NULL;
+}
+
+static int print_help(const struct cli_command *command, struct error *err)
+{
+    struct writer *out = writer_stdout();
+    if (command)
+        help_command(out, command);
+    else
+        help_overview(out, commands, COUNT_OF(commands));
+    return writer_close(out, err) ? EXIT_PASSED : EXIT_INCOMPLETE;
+}
+
+static int print_version(struct error *err)
+{
+    struct writer *out = writer_stdout();
+    writer_add(out, "rtest " RTEST_VERSION "\n");
+    return writer_close(out, err) ? EXIT_PASSED : EXIT_INCOMPLETE;
+}
+
+static int dispatch(struct arena *arena, str_list argv, struct error *err)
+{
+    const char *first = argv.count ? argv.items[0] : "-";
+    if (str_equal(first, "--version"))
+        return print_version(err);
+    bool is_named = *first != '-';
+    const struct cli_command *command = is_named ? find_command(arena, first, err) : &command_run;
+    if (is_named)
+        argv = (str_list){argv.items + 1, argv.count - 1, 0};
+    struct arguments arguments;
+    if (!command || !arguments_parse(arena, command->bit, &argv, &arguments, err))
+        return EXIT_USAGE;
+    if (argument_given(&arguments, OPTION_HELP))
+        return print_help(is_named ? command : NULL, err);
+    if (arguments.operands.count > 0 && !command->takes_operands) {
+        error_write(err, "unexpected argument '%s'; see rtest %s --help",
+                    arguments.operands.items[0], command->name);
+        return EXIT_USAGE;
+    }
+    return command->handle(arena, &arguments, err);
+}
+
+/* A message that starts "file:line:" stands alone, so that editors can jump to it. */
+static void print_error(const char *message)
+{
+    const char *colon = strchr(message, ':');
+    size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
+    bool is_located = digits > 0 && colon[1 + digits] == ':';
+    struct screen screen = screen_open(writer_stderr(), COLOUR_NEVER);
+    struct error ignored;
+    screen_print(&screen, COLOUR_NONE, "%s%s\n", is_located ? "" : "rtest: ", message);
+    writer_close(screen.out, &ignored);
+}
+
+int main(int argc, char **argv)
+{
+    host_repair_standard_streams();
+    struct arena arena = {0};
+    struct error err = {""};
+    str_list words = {0};
+    for (int i = 1; i < argc; i++)
+        VEC_PUSH(&arena, &words, argv[i]);
+    int code = dispatch(&arena, words, &err);
+    if (code != EXIT_PASSED && *err.message)
+        print_error(err.message);
+    arena_free(&arena);
+    return code;
+}

@@ -1,0 +1,81 @@
+#include "cli/outputs.h"
+
+#include "report/json_report.h"
+#include "report/junit.h"
+
+/* JSON is last, so that its verdict says if another file could not be written. */
+static const struct {
+    enum option_id option;
+    void (*write)(struct writer *out, const struct report *report);
+} formats[] = {
+    {OPTION_JUNIT, junit_write},
+    {OPTION_JSON, json_report_write},
+};
+
+static bool is_standard_output(const char *path)
+{
+    return str_equal(path, "-") || str_equal(path, "") || str_equal(path, "/dev/stdout");
+}
+
+static void close_screen(void *object)
+{
+    struct screen *screen = object;
+    struct error ignored;
+    screen_start_line(screen);
+    writer_close(screen->out, &ignored);
+}
+
+struct screen *outputs_screen(struct arena *arena, const struct arguments *arguments,
+                              struct error *err)
+{
+    static const char *const choices[] = {
+        [COLOUR_AUTO] = "auto", [COLOUR_ALWAYS] = "always", [COLOUR_NEVER] = "never"};
+    size_t choice = COLOUR_AUTO;
+    if (!argument_choice(arguments, OPTION_COLOR, choices, COUNT_OF(choices), &choice, err))
+        return NULL;
+    str_list taken = {0};
+    VEC_PUSH(arena, &taken, argument_value(arguments, OPTION_RESULTS));
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const char *path = argument_value(arguments, formats[i].option);
+        path = is_standard_output(path) ? "standard output" : path;
+        if (path && !str_equal(path, "/dev/null") && str_list_has(&taken, path)) {
+            error_write(err, "two reports cannot both go to %s", path);
+            return NULL;
+        }
+        VEC_PUSH(arena, &taken, path);
+    }
+    struct screen *screen = ARENA_NEW(arena, struct screen);
+    *screen =
+        screen_open(str_list_has(&taken, "standard output") ? writer_stderr() : writer_stdout(),
+                    (enum colour_choice)choice);
+    arena_defer(arena, close_screen, screen);
+    return screen;
+}
+
+struct writer *outputs_open(const char *path, struct error *err)
+{
+    return is_standard_output(path) ? writer_stdout() : writer_replace(path, err);
+}
+
+void outputs_add_notice(struct arena *arena, struct report *report, enum verdict verdict,
+                        const char *message)
+{
+    VEC_PUSH(arena, &report->notices,
+             (struct notice){.message = str_copy(arena, message), .verdict = verdict});
+    report->summary.verdict = MAX(report->summary.verdict, verdict);
+}
+
+void outputs_write(struct arena *arena, const struct arguments *arguments, struct report *report)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const char *path = argument_value(arguments, formats[i].option);
+        if (!path)
+            continue;
+        struct error err;
+        struct writer *out = outputs_open(path, &err);
+        if (out)
+            formats[i].write(out, report);
+        if (!out || !writer_close(out, &err))
+            outputs_add_notice(arena, report, VERDICT_INCOMPLETE, err.message);
+    }
+}

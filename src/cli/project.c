@@ -1,0 +1,72 @@
+#include "cli/project.h"
+
+#include "os/fs.h"
+#include "testset/directory.h"
+
+bool project_open(struct arena *arena, const struct arguments *arguments, const char *path,
+                  struct project *out, struct error *err)
+{
+    *out = (struct project){.choice = {.sets = arguments->values[OPTION_TEST],
+                                       .emulations = arguments->values[OPTION_EMULATION],
+                                       .names = arguments->values[OPTION_NAME]}};
+    const str_list *pairs = &arguments->values[OPTION_ARGUMENT];
+    for (size_t i = 0; i + 1 < pairs->count; i += 2)
+        VEC_PUSH(arena, &out->choice.arguments,
+                 (struct variable){.name = pairs->items[i], .value = pairs->items[i + 1]});
+    path = str_or(path, argument_value(arguments, OPTION_FILE));
+    if (!path && !fs_exists(TESTSET_DEFAULT_FILE))
+        return FAIL(err, "there is no " TESTSET_DEFAULT_FILE
+                         " here; name a testset with -f, or see rtest --help");
+    out->testset = testset_load(arena, str_or(path, TESTSET_DEFAULT_FILE), err);
+    return out->testset != NULL;
+}
+
+bool project_has_choice(const struct project *project)
+{
+    return project->choice.sets.count + project->choice.emulations.count > 0;
+}
+
+bool project_choose(struct arena *arena, const struct arguments *arguments, struct project *project,
+                    struct error *err)
+{
+    const struct testset *testset = project->testset;
+    const struct directory_hints hints = {argument_value(arguments, OPTION_TEST_DIR),
+                                          argument_value(arguments, OPTION_INSTALL_DIR),
+                                          argument_given(arguments, OPTION_DEBUG)};
+    if (!project_has_choice(project))
+        return FAIL(err, "choose a set with -t; %s has: %s", testset->path,
+                    testset->sets.count ? str_join(arena, &testset->sets, ", ") : "none");
+    if (!runs_resolve_sets(arena, testset, &project->choice, &project->sets, err) ||
+        !runs_choose(arena, testset, &project->choice, NULL, &project->runs, err) ||
+        !rules_choose(arena, testset, &project->sets, &project->rules, err))
+        return false;
+
+    /* The commands help to find the directory, and may then name it through a variable. */
+    struct error not_found;
+    project->directory = directory_find(arena, testset, &hints, &project->runs, &not_found);
+    if (!project->directory) {
+        project->no_directory = str_copy(arena, not_found.message);
+        return true;
+    }
+    return runs_choose(arena, testset, &project->choice, project->directory, &project->runs, err);
+}
+
+bool project_load(struct arena *arena, const struct arguments *arguments, struct project *out,
+                  struct error *err)
+{
+    static const enum option_id needing_testset[] = {
+        OPTION_TEST,     OPTION_EMULATION, OPTION_NAME,        OPTION_FILE,
+        OPTION_ARGUMENT, OPTION_DEBUG,     OPTION_INSTALL_DIR, OPTION_TEST_DIR};
+    if (!arguments->has_words)
+        return project_open(arena, arguments, NULL, out, err) &&
+               project_choose(arena, arguments, out, err);
+    for (size_t i = 0; i < COUNT_OF(needing_testset); i++)
+        if (argument_given(arguments, needing_testset[i]))
+            return FAIL(err, "--%s is for a testset, and cannot go with -- COMMAND",
+                        option_table[needing_testset[i]].name);
+    if (arguments->words.count == 0)
+        return FAIL(err, "-- needs a command after it");
+    *out = (struct project){.directory = fs_working_directory(arena)};
+    VEC_PUSH(arena, &out->runs, run_spec_from_words(arena, &arguments->words));
+    return true;
+}

@@ -1,0 +1,121 @@
+#include "cli/recorder.h"
+
+#include "base/path.h"
+#include "cli/setup.h"
+#include "journal/state.h"
+#include "os/fs.h"
+#include "os/signals.h"
+#include "report/junit.h"
+
+/* Test programs abort if they cannot write their reports, so those avoid a disk this full. */
+static const double SCRATCH_ROOM = 256.0 * 1024 * 1024;
+
+static void write_wanted_report(struct recorder *recorder, const struct report_request *request)
+{
+    struct error err;
+    struct writer *out = writer_replace(request->path, &err);
+    if (out)
+        junit_write_part(out, recorder->job, request);
+    if (!out || !writer_close(out, &err))
+        event_notice(&recorder->sink, VERDICT_INCOMPLETE, "%s", err.message);
+}
+
+static void handle(void *context, const struct event *event)
+{
+    struct recorder *recorder = context;
+    if (recorder->own_journal)
+        journal_write(recorder->own_journal, event);
+    if (recorder->users_journal)
+        journal_write(recorder->users_journal, event);
+    job_record(recorder->job, event);
+    live_show(&recorder->live, event);
+    if (event->kind == EVENT_REPORT_WANTED)
+        write_wanted_report(recorder, &event->report);
+}
+
+static void remove_tree(void *path)
+{
+    fs_remove(path);
+}
+
+const char *recorder_make_scratch(struct arena *arena, struct error *err)
+{
+    char *path = fs_make_temporary(arena, err);
+    if (path)
+        arena_defer(arena, remove_tree, path);
+    return path;
+}
+
+static bool open_state(struct recorder *recorder, const char *directory, struct error *err)
+{
+    struct arena *arena = recorder->arena;
+    struct state state;
+    if (!state_open(arena, directory, &state, err) ||
+        !(recorder->own_journal = journal_create(state.journal, err)))
+        return false;
+    recorder->logs = state.folder;
+    char *scratch = path_join(arena, state.folder, STATE_SCRATCH_NAME);
+    struct error ignored;
+    if (fs_free_space(state.folder) >= SCRATCH_ROOM && fs_make_directories(scratch, &ignored)) {
+        recorder->scratch = scratch;
+        arena_defer(arena, remove_tree, scratch);
+    }
+    return true;
+}
+
+bool recorder_start(struct recorder *recorder, struct arena *arena,
+                    const struct arguments *arguments, struct screen *screen,
+                    const struct job_header *header, struct error *err)
+{
+    *recorder = (struct recorder){.arena = arena,
+                                  .sink = {handle, recorder},
+                                  .job = job_create(arena),
+                                  .live.screen = screen};
+    struct error no_state = {""};
+    struct error no_results = {""};
+    struct error no_log = {""};
+    const char *results = argument_value(arguments, OPTION_RESULTS);
+    const char *log = argument_value(arguments, OPTION_OUTPUT);
+    open_state(recorder, setup_state_directory(arguments), &no_state);
+    if (!recorder->scratch && !(recorder->scratch = recorder_make_scratch(arena, err)))
+        return false;
+    if (results)
+        recorder->users_journal = journal_create(results, &no_results);
+    if (log && !str_equal(log, "xml"))
+        screen->copy = logfile_create(log, &no_log);
+
+    event_emit(&recorder->sink, &(struct event){EVENT_JOB_STARTED, .header = *header});
+    if (*no_state.message)
+        event_warning(&recorder->sink, "keeping no journal and no logs: %s", no_state.message);
+    if (*no_results.message)
+        event_notice(&recorder->sink, VERDICT_INCOMPLETE, "%s", no_results.message);
+    if (*no_log.message)
+        event_notice(&recorder->sink, VERDICT_INCOMPLETE, "%s", no_log.message);
+    return true;
+}
+
+static bool close_journal(struct journal_writer **journal, struct error *err)
+{
+    struct journal_writer *open = *journal;
+    *journal = NULL;
+    return !open || journal_close(open, err);
+}
+
+void recorder_finish(struct recorder *recorder, double seconds)
+{
+    struct arena *arena = recorder->arena;
+    int number = signals_stop_requested();
+    if (number)
+        event_notice(&recorder->sink, VERDICT_INCOMPLETE, "interrupted by %s",
+                     signals_describe(arena, number));
+    const struct event end = {EVENT_JOB_FINISHED, .footer = {seconds, number}};
+    struct error err;
+    /* The user's journal is closed first, so that the other can record its failure. */
+    if (recorder->users_journal)
+        journal_write(recorder->users_journal, &end);
+    if (!close_journal(&recorder->users_journal, &err))
+        event_notice(&recorder->sink, VERDICT_INCOMPLETE, "%s", err.message);
+    event_emit(&recorder->sink, &end);
+    if (!close_journal(&recorder->own_journal, &err))
+        event_warning(&recorder->sink, "the journal is incomplete: %s", err.message);
+}

@@ -1,0 +1,231 @@
+#include "cli/setup.h"
+
+#include "format/shell.h"
+#include "journal/reader.h"
+#include "journal/state.h"
+#include "os/env.h"
+#include "os/fs.h"
+#include "os/host.h"
+
+static const double DEFAULT_LIST_TIMEOUT = 600;
+
+enum {
+    MOST_WORKERS = 4096,
+    MOST_RETRIES = 1000,
+};
+
+const char *setup_state_directory(const struct arguments *arguments)
+{
+    return str_or(argument_value(arguments, OPTION_STATE_DIR), STATE_DEFAULT_DIRECTORY);
+}
+
+struct history *setup_history(struct arena *arena, const struct arguments *arguments,
+                              const str_list *sets, str_list *warnings, struct error *err)
+{
+    struct history *history = history_create(arena);
+    const str_list *named = &arguments->values[OPTION_HISTORY];
+    VEC_EACH (path, named) {
+        if (!history_add(history, *path, err)) {
+            argument_blame(OPTION_HISTORY, err);
+            return NULL;
+        }
+    }
+    str_list recent =
+        named->count ? (str_list){0} : state_journals(arena, setup_state_directory(arguments));
+    for (size_t i = 0; i < recent.count && !(sets && history_covers(history, sets)); i++) {
+        struct error unreadable;
+        if (!history_add(history, recent.items[i], &unreadable))
+            VEC_PUSH(arena, warnings, str_format(arena, "ignoring %s", unreadable.message));
+    }
+    return history;
+}
+
+static bool read_rerun(struct arena *arena, const struct arguments *arguments,
+                       const struct project *project, struct run_options *options,
+                       struct error *err)
+{
+    if (!argument_given(arguments, OPTION_RERUN_FAILED))
+        return true;
+    str_list journals = arguments->values[OPTION_HISTORY];
+    if (journals.count == 0)
+        journals = state_journals(arena, setup_state_directory(arguments));
+    VEC_EACH (path, &journals) {
+        struct job *job = job_create(arena);
+        struct event_sink sink = job_sink(job);
+        if (!journal_read(*path, &sink, err))
+            return argument_blame(OPTION_RERUN_FAILED, err);
+        bool is_same =
+            str_equal(str_join(arena, &job->header.sets, ","),
+                      str_join(arena, &project->sets, ",")) &&
+            (project->testset || str_list_has(&job->header.runs, project->runs.items[0].name));
+        if (is_same) {
+            job_settle(job);
+            options->rerun = rerun_create(arena, job);
+            return true;
+        }
+    }
+    return FAIL(err, "--rerun-failed: there is no earlier run of %s in %s",
+                project->testset ? str_join(arena, &project->sets, ", ") : "this command",
+                argument_given(arguments, OPTION_HISTORY) ? "the --history files"
+                                                          : setup_state_directory(arguments));
+}
+
+static bool read_tags(struct arena *arena, const struct arguments *arguments,
+                      struct circumstances *circumstances, struct error *err)
+{
+    tags_set(arena, &circumstances->tags, "os", host_system(arena));
+    VEC_EACH (text, &arguments->values[OPTION_TAG]) {
+        struct tag tag;
+        if (!tag_parse(arena, *text, &tag, err))
+            return argument_blame(OPTION_TAG, err);
+        tags_set(arena, &circumstances->tags, tag.key, tag.value);
+    }
+    const char *labels = argument_value(arguments, OPTION_CI_LABELS);
+    str_list pieces =
+        str_split(arena, str_is_empty(labels) ? env_own("GITHUB_PR_LABELS") : labels, ";\"'");
+    VEC_EACH (piece, &pieces)
+        VEC_PUSH(arena, &circumstances->labels, str_trim(arena, *piece));
+    return true;
+}
+
+/* The first rule whose other conditions hold and that tests `arch`, or NULL. */
+static const struct rule *rule_needing_arch(struct arena *arena, const struct project *project,
+                                            const struct circumstances *circumstances)
+{
+    if (tags_get(&circumstances->tags, "arch"))
+        return NULL;
+    VEC_EACH (run, &project->runs) {
+        rule_list rules = rules_for_run(arena, &project->rules, run, NULL);
+        VEC_EACH (rule, &rules) {
+            bool others_hold = true;
+            VEC_EACH (term, &(*rule)->when)
+                others_hold &= str_equal(term->key, "arch") || rule_term_holds(term, circumstances);
+            if (others_hold && tags_get(&(*rule)->when, "arch"))
+                return *rule;
+        }
+    }
+    return NULL;
+}
+
+static bool settle_arch(struct arena *arena, const gpu_list *gpus, const struct rule *rule,
+                        struct setup *setup, struct error *err)
+{
+    str_list kinds = {0};
+    VEC_EACH (gpu, gpus)
+        if (gpu->arch)
+            str_list_add_once(arena, &kinds, gpu->arch);
+    tag_list *tags = &setup->options.circumstances.tags;
+    if (kinds.count == 1 && !tags_get(tags, "arch"))
+        tags_set(arena, tags, "arch", kinds.items[0]);
+    if (rule && kinds.count == 0)
+        VEC_PUSH(
+            arena, &setup->warnings,
+            "no GPU was found, so entries that test arch do not apply; --tag arch=NAME sets it");
+    return !rule || kinds.count <= 1 ||
+           FAIL(err,
+                "%s:%d: this entry needs arch, but the visible GPUs differ (%s); say which with "
+                "--tag arch=NAME",
+                rule->source.file, rule->source.line, str_join(arena, &kinds, ", "));
+}
+
+static bool read_gpus(struct arena *arena, const struct arguments *arguments,
+                      const struct project *project, struct setup *setup, struct error *err)
+{
+    struct run_options *options = &setup->options;
+    const char *devices = argument_value(arguments, OPTION_DEVICES);
+    const struct rule *rule = rule_needing_arch(arena, project, &options->circumstances);
+    bool needs_vram = false;
+    VEC_EACH (run, &project->runs)
+        needs_vram |= run->vram_min > 0;
+    if (!devices && !rule && !needs_vram)
+        return true;
+
+    const struct gpu_inventory inventory = gpu_detect(arena, setup->supervisor);
+    str_list env = env_inherited(arena);
+    if (devices && !devices_resolve(arena, devices, &inventory, &env, &options->devices, err))
+        return argument_blame(OPTION_DEVICES, err);
+    gpu_list used =
+        gpu_restrict(arena, &inventory.visible, options->devices.is_everything ? NULL : devices);
+    used = used.count ? used : inventory.visible;
+    /* Without --devices, a test takes the first. */
+    for (size_t i = 0; i < (devices ? used.count : MIN(used.count, 1)); i++)
+        options->vram = i == 0 ? used.items[i].vram : MIN(options->vram, used.items[i].vram);
+    if (needs_vram && options->vram == 0)
+        VEC_PUSH(arena, &setup->warnings, "the GPU's memory is unknown, so vram_min skips nothing");
+    return settle_arch(arena, &used, rule, setup, err);
+}
+
+static bool read_limits(struct arena *arena, const struct arguments *arguments,
+                        struct run_options *options, struct error *err)
+{
+    const char *split = argument_value(arguments, OPTION_SPLIT);
+    const char *skip = argument_value(arguments, OPTION_FAIL_ON_SKIP);
+    if (str_equal(argument_value(arguments, OPTION_JOBS), "auto"))
+        options->jobs = host_cpu_count();
+    else if (!argument_count(arguments, OPTION_JOBS, 1, MOST_WORKERS, &options->jobs, err))
+        return false;
+    enum split *chosen = split ? ARENA_NEW(arena, enum split) : NULL;
+    options->split = chosen;
+    if (split && !split_parse(split, chosen, err))
+        return argument_blame(OPTION_SPLIT, err);
+    if (skip && !(options->fail_on_skip = regex_compile(arena, skip, REGEX_CASELESS, err)))
+        return argument_blame(OPTION_FAIL_ON_SKIP, err);
+    return argument_count(arguments, OPTION_RETRIES, 0, MOST_RETRIES, &options->retries, err) &&
+           argument_duration(arguments, OPTION_CASE_TIMEOUT, &options->case_timeout, err) &&
+           argument_duration(arguments, OPTION_LIST_TIMEOUT, &options->list_timeout, err);
+}
+
+static const char *replay_command(struct arena *arena, const struct arguments *arguments)
+{
+    static const enum option_id ids[] = {OPTION_FILE,     OPTION_TEST,  OPTION_EMULATION,
+                                         OPTION_ARGUMENT, OPTION_DEBUG, OPTION_INSTALL_DIR,
+                                         OPTION_TEST_DIR};
+    str_list words = {0};
+    VEC_PUSH(arena, &words, "rtest");
+    arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
+    return str_format(arena, "cd %s && %s", shell_quote(arena, fs_working_directory(arena)),
+                      shell_join(arena, &words));
+}
+
+static void destroy_supervisor(void *supervisor)
+{
+    supervisor_destroy(supervisor);
+}
+
+bool setup_read(struct arena *arena, const struct arguments *arguments,
+                const struct project *project, struct setup *out, struct error *err)
+{
+    static const enum option_id case_mode[] = {OPTION_JOBS,         OPTION_DEVICES,
+                                               OPTION_RETRIES,      OPTION_CASE_TIMEOUT,
+                                               OPTION_RERUN_FAILED, OPTION_FILTER};
+    const char *filter = argument_value(arguments, OPTION_FILTER);
+    struct run_options *options = &out->options;
+    *out = (struct setup){.options = {
+                              .list_timeout = DEFAULT_LIST_TIMEOUT,
+                              .fail_fast = argument_given(arguments, OPTION_FAIL_FAST),
+                              .fail_on_flaky = argument_given(arguments, OPTION_FAIL_ON_FLAKY),
+                              .allow_empty = argument_given(arguments, OPTION_ALLOW_EMPTY),
+                              .filter = filter ? filter_compile(arena, filter) : NULL,
+                              .rules = project->rules,
+                              .replay = replay_command(arena, arguments),
+                          }};
+    for (size_t i = 0; i < COUNT_OF(case_mode); i++)
+        options->wants_case_mode |= argument_given(arguments, case_mode[i]);
+    if (!read_limits(arena, arguments, options, err) ||
+        !read_tags(arena, arguments, &options->circumstances, err) ||
+        !read_rerun(arena, arguments, project, options, err) ||
+        !(out->supervisor = supervisor_create(err)))
+        return false;
+    arena_defer(arena, destroy_supervisor, out->supervisor);
+    if (!read_gpus(arena, arguments, project, out, err))
+        return false;
+    if (options->jobs == 0)
+        options->jobs = options->devices.entries.count;
+    VEC_EACH (rule, &project->rules)
+        if (rule_has_expired(*rule))
+            VEC_PUSH(arena, &out->warnings,
+                     str_format(arena, "%s:%d: this <%s> expired on %s, but still applies (%s)",
+                                (*rule)->source.file, (*rule)->source.line,
+                                rule_element_name(*rule), (*rule)->until, (*rule)->reason));
+    return true;
+}

@@ -1,0 +1,99 @@
+#include "report/json_report.h"
+
+#include "model/result_json.h"
+
+enum {
+    REPORT_VERSION = 1
+};
+
+static void add_summary(struct arena *arena, cJSON *parent, const struct summary *summary)
+{
+    cJSON *object = json_add_object(arena, parent, "summary");
+    json_add_count(arena, object, "total", summary->total);
+    for (enum status status = STATUS_PASSED; status <= STATUS_NOT_RUN; status++)
+        json_add_count(arena, object, status_name(status), summary->counts[status]);
+}
+
+static tag_list common_tags(struct arena *arena, const struct report *report)
+{
+    tag_list common = {0};
+    if (report->jobs.count == 0)
+        return common;
+    VEC_EACH (tag, &report->jobs.items[0]->header.tags) {
+        bool is_common = true;
+        VEC_EACH (job, &report->jobs)
+            is_common =
+                is_common && str_equal(tags_get(&(*job)->header.tags, tag->key), tag->value);
+        if (is_common)
+            VEC_PUSH(arena, &common, *tag);
+    }
+    return common;
+}
+
+static void add_job(struct arena *arena, cJSON *jobs, const struct job *job)
+{
+    const struct summary summary = job_summary(job);
+    cJSON *object = json_add_object(arena, jobs, NULL);
+    json_add_string(arena, object, "source", job->source);
+    json_add_string(arena, object, "verdict", verdict_name(summary.verdict));
+    json_add_number(arena, object, "seconds", job->footer.seconds);
+    tags_to_json(arena, object, "tags", &job->header.tags);
+    json_add_strings(arena, object, "sets", &job->header.sets);
+    json_add_string(arena, object, "directory", job->header.directory);
+    add_summary(arena, object, &summary);
+    cJSON *exclusions = json_add_array(arena, object, "excluded");
+    VEC_EACH (exclusion, &job->exclusions) {
+        cJSON *item = json_add_object(arena, exclusions, NULL);
+        json_add_string(arena, item, "reason", exclusion->reason);
+        json_add_count(arena, item, "cases", exclusion->cases);
+    }
+}
+
+static void add_notices(struct arena *arena, cJSON *root, const struct report *report)
+{
+    cJSON *array = json_add_array(arena, root, "notices");
+    notice_list notices = report_notices(arena, report);
+    VEC_EACH (notice, &notices) {
+        cJSON *item = json_add_object(arena, array, NULL);
+        json_add_string(arena, item, "kind",
+                        notice->verdict != VERDICT_PASSED ? verdict_name(notice->verdict)
+                        : notice->warning                 ? "warning"
+                                                          : "note");
+        json_add_string(arena, item, "message", notice->message);
+    }
+}
+
+static cJSON *make_result(const void *context, struct arena *arena, size_t index)
+{
+    const struct report *report = context;
+    size_t job = 0;
+    while (index >= report->jobs.items[job]->results.count)
+        index -= report->jobs.items[job++]->results.count;
+    const struct result *result = &report->jobs.items[job]->results.items[index];
+    cJSON *object = json_add_object(arena, NULL, NULL);
+    result_to_json(arena, object, result);
+    if (!result_detail(result)->message)
+        json_add_string(arena, object, "message", "");
+    json_add_count(arena, object, "occurrence", result->occurrence);
+    if (report->jobs.count > 1)
+        json_add_count(arena, object, "job", job);
+    return object;
+}
+
+void json_report_write(struct writer *out, const struct report *report)
+{
+    struct arena arena = {0};
+    cJSON *root = json_add_object(&arena, NULL, NULL);
+    const tag_list tags = common_tags(&arena, report);
+    json_add_count(&arena, root, "version", REPORT_VERSION);
+    json_add_string(&arena, root, "verdict", verdict_name(report->summary.verdict));
+    json_add_number(&arena, root, "seconds", report_seconds(report));
+    tags_to_json(&arena, root, "tags", &tags);
+    add_summary(&arena, root, &report->summary);
+    add_notices(&arena, root, report);
+    cJSON *jobs = json_add_array(&arena, root, "jobs");
+    VEC_EACH (job, &report->jobs)
+        add_job(&arena, jobs, *job);
+    json_write_with_array(out, root, "results", report->summary.total, make_result, report);
+    arena_free(&arena);
+}

@@ -1,0 +1,216 @@
+#include "report/junit.h"
+
+#include "base/text.h"
+#include "format/xml_writer.h"
+
+enum {
+    /* GitLab refuses a file of 30 MB. Markup takes the rest, and escaping can grow text sixfold. */
+    TEXT_BUDGET = 16 * 1000 * 1000,
+    SHORT_MESSAGE = 200,
+    ESCAPED_SIZE = 6,
+};
+
+enum element {
+    ELEMENT_NONE,
+    ELEMENT_FAILURE,
+    ELEMENT_ERROR,
+    ELEMENT_SKIPPED,
+    ELEMENT_COUNT,
+};
+
+struct junit {
+    struct arena *arena;
+    struct xml_writer *xml;
+    struct map classnames;
+    size_t budget;
+};
+
+static enum element element_of(const struct result *result)
+{
+    static const enum element elements[STATUS_COUNT] = {
+        [STATUS_FAILED] = ELEMENT_FAILURE,        [STATUS_UNEXPECTED_PASS] = ELEMENT_FAILURE,
+        [STATUS_CRASHED] = ELEMENT_ERROR,         [STATUS_TIMEOUT] = ELEMENT_ERROR,
+        [STATUS_NOT_RUN] = ELEMENT_ERROR,         [STATUS_SKIPPED] = ELEMENT_SKIPPED,
+        [STATUS_KNOWN_FAILURE] = ELEMENT_SKIPPED,
+    };
+    return result->refused ? ELEMENT_FAILURE : elements[result->status];
+}
+
+/* The text if the budget has room for it, else NULL. */
+static const char *afford(struct junit *junit, const char *text)
+{
+    size_t cost = 0;
+    for (const char *c = str_or(text, ""); *c; c++)
+        cost += strchr("<>&\"\r", *c) ? ESCAPED_SIZE : 1;
+    if (cost > junit->budget)
+        return NULL;
+    junit->budget -= cost;
+    return text;
+}
+
+static const char *unique(struct arena *arena, struct map *used, const char *name)
+{
+    name = text_clean(arena, name);
+    const char *candidate = name;
+    size_t *uses = map_counter(arena, used, name);
+    while (*uses > 0 && map_get(used, candidate))
+        candidate = str_format(arena, "%s #%zu", name, ++*uses);
+    size_t *own = map_counter(arena, used, candidate);
+    *own = MAX(*own, 1);
+    return candidate;
+}
+
+static void start_outcome(struct junit *junit, struct arena *arena, const char *element,
+                          enum status status, const char *message)
+{
+    xml_start(junit->xml, element);
+    xml_write_attribute(junit->xml, "type", status_name(status));
+    xml_write_attribute(junit->xml, "message",
+                        text_one_line(arena, str_or(message, status_name(status)), SHORT_MESSAGE));
+}
+
+static void write_attempt(struct junit *junit, struct arena *arena, const char *kind,
+                          const struct attempt *attempt)
+{
+    start_outcome(
+        junit, arena,
+        str_concat(arena, kind, attempt->status == STATUS_FAILED ? "Failure" : "Error", ""),
+        attempt->status, attempt->message);
+    xml_write_element(junit->xml, "stackTrace", afford(junit, attempt->message));
+    xml_write_element(junit->xml, "system-out", afford(junit, attempt->output));
+    xml_end(junit->xml);
+}
+
+static void write_outcome(struct junit *junit, struct arena *arena, const struct result *result)
+{
+    static const char *const names[] = {NULL, "failure", "error", "skipped"};
+    const struct detail *detail = result_detail(result);
+    enum element element = element_of(result);
+    const char *message = detail->message;
+    if (result->status == STATUS_KNOWN_FAILURE)
+        message = str_format(arena, "known failure (%s): %s", str_or(detail->reason, ""),
+                             str_or(message, ""));
+    if (element != ELEMENT_NONE) {
+        start_outcome(junit, arena, names[element], result->status, message);
+        if (element != ELEMENT_SKIPPED && detail->file)
+            message =
+                str_format(arena, "%s:%d\n%s", detail->file, detail->line, str_or(message, ""));
+        xml_write_text(junit->xml, element == ELEMENT_SKIPPED ? NULL : afford(junit, message));
+        xml_end(junit->xml);
+    }
+    VEC_EACH (attempt, &detail->attempts)
+        write_attempt(junit, arena, result->status == STATUS_FLAKY ? "flaky" : "rerun", attempt);
+    xml_write_element(junit->xml, "system-out", afford(junit, detail->output));
+}
+
+static void write_counts(struct junit *junit, const size_t *counts, size_t total, double seconds)
+{
+    xml_write_number(junit->xml, "tests", (double)total, 0);
+    xml_write_number(junit->xml, "failures", (double)counts[ELEMENT_FAILURE], 0);
+    xml_write_number(junit->xml, "errors", (double)counts[ELEMENT_ERROR], 0);
+    xml_write_number(junit->xml, "time", seconds, 3);
+}
+
+static void write_suite(struct junit *junit, const char *name, const struct result *results,
+                        size_t count)
+{
+    struct arena scratch = {0};
+    struct map names = {0};
+    size_t counts[ELEMENT_COUNT] = {0};
+    double seconds = 0;
+    for (size_t i = 0; i < count; i++) {
+        counts[element_of(&results[i])]++;
+        seconds += results[i].seconds;
+    }
+    const char *classname = unique(junit->arena, &junit->classnames, name);
+    xml_start(junit->xml, "testsuite");
+    xml_write_attribute(junit->xml, "name", classname);
+    write_counts(junit, counts, count, seconds);
+    xml_write_number(junit->xml, "skipped", (double)counts[ELEMENT_SKIPPED], 0);
+    for (size_t i = 0; i < count; i++) {
+        xml_start(junit->xml, "testcase");
+        xml_write_attribute(junit->xml, "classname", classname);
+        xml_write_attribute(junit->xml, "name", unique(&scratch, &names, results[i].name));
+        xml_write_number(junit->xml, "time", results[i].seconds, 3);
+        write_outcome(junit, &scratch, &results[i]);
+        xml_end(junit->xml);
+    }
+    xml_end(junit->xml);
+    arena_free(&scratch);
+}
+
+static void write_job(struct junit *junit, const struct report *report, const struct job *job)
+{
+    struct arena *arena = junit->arena;
+    const char *job_name = report_job_name(arena, report, job);
+    const struct result *results = job->results.items;
+    for (size_t first = 0, end; first < job->results.count; first = end) {
+        for (end = first + 1; end < job->results.count; end++)
+            if (results[end].place.run != results[first].place.run ||
+                !str_equal(results[end].program, results[first].program))
+                break;
+        const char *name = results[first].program;
+        if (job->header.runs.count > 1 && !str_equal(results[first].run, name))
+            name = str_concat(arena, results[first].run, ".", name);
+        write_suite(junit, *job_name ? str_format(arena, "[%s] %s", job_name, name) : name,
+                    results + first, end - first);
+    }
+}
+
+void junit_write(struct writer *out, const struct report *report)
+{
+    struct arena arena = {0};
+    struct junit junit = {.arena = &arena, .xml = xml_writer_open(out), .budget = TEXT_BUDGET};
+    VEC(struct result) faults = {0};
+    notice_list notices = report_notices(&arena, report);
+    VEC_EACH (notice, &notices)
+        if (notice->verdict != VERDICT_PASSED)
+            VEC_PUSH(
+                &arena, &faults,
+                (struct result){
+                    .name = verdict_name(notice->verdict),
+                    .status = notice->verdict == VERDICT_FAILED ? STATUS_FAILED : STATUS_NOT_RUN,
+                    .detail = detail_copy(&arena, &(struct detail){.message = notice->message})});
+    size_t counts[ELEMENT_COUNT] = {0};
+    VEC_EACH (fault, &faults)
+        counts[element_of(fault)]++;
+    VEC_EACH (job, &report->jobs)
+        VEC_EACH (result, &(*job)->results)
+            counts[element_of(result)]++;
+
+    xml_start(junit.xml, "testsuites");
+    xml_write_attribute(junit.xml, "name", "rtest");
+    write_counts(&junit, counts, report->summary.total + faults.count, report_seconds(report));
+    VEC_EACH (job, &report->jobs)
+        write_job(&junit, report, *job);
+    if (faults.count > 0)
+        write_suite(&junit, "rtest", faults.items, faults.count);
+    xml_writer_close(junit.xml);
+    arena_free(&arena);
+}
+
+static bool is_requested(const struct report_request *request, const struct place *place)
+{
+    bool has_program = request->programs.count == 0;
+    VEC_EACH (program, &request->programs)
+        has_program = has_program || *program == place->program;
+    return place->run == request->run && has_program;
+}
+
+void junit_write_part(struct writer *out, struct job *job, const struct report_request *request)
+{
+    struct arena arena = {0};
+    struct job *part = job_create(&arena);
+    job_settle(job);
+    VEC_EACH (result, &job->results) {
+        if (is_requested(request, &result->place) && !result->provisional) {
+            VEC_PUSH(&arena, &part->results, *result);
+            part->footer.seconds += result->seconds;
+        }
+    }
+    struct report report = {0};
+    VEC_PUSH(&arena, &report.jobs, part);
+    report_update(&report);
+    junit_write(out, &report);
+    arena_free(&arena);
+}

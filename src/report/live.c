@@ -1,0 +1,166 @@
+#include "report/live.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "os/clock.h"
+#include "report/report.h"
+
+/* In a log. Some CI systems end a job that stays silent. */
+static const double PROGRESS_SECONDS = 30;
+static const double SLOW_CASE_SECONDS = 10;
+static const double LONGEST_HEARTBEAT_GAP = 60;
+
+enum {
+    BAR_WIDTH = 20,
+    NAME_LIMIT = 300,
+};
+
+/* rtest.py's form, which log parsers look for. */
+static void banner(struct screen *screen, const char *before, const char *name, const char *after)
+{
+    struct arena scratch = {0};
+    screen_start_line(screen);
+    screen_print(screen, COLOUR_BOLD, "***\n*** %s%s%s\n***\n", before,
+                 text_one_line(&scratch, name, NAME_LIMIT), after);
+    arena_free(&scratch);
+}
+
+static void show_failure(struct live *live, struct arena *arena, const struct result *result)
+{
+    const struct detail *detail = result_detail(result);
+    struct screen *screen = live->screen;
+    screen_start_line(screen);
+    screen_print(screen, COLOUR_RED, "%s", report_status_word(result->status));
+    screen_print(screen, COLOUR_NONE, " %s (%s)\n",
+                 text_one_line(arena, result_title(arena, result), NAME_LIMIT),
+                 number_format_duration(arena, result->seconds));
+    if (detail->output)
+        screen_print_indented(screen, "  | ", detail->output, SIZE_MAX);
+    if (detail->message && !(detail->output && strstr(detail->output, detail->message)))
+        screen_print_indented(screen, "    ", detail->message, SIZE_MAX);
+}
+
+static const char *describe_activity(struct arena *arena, const struct activity *activity)
+{
+    return text_one_line(arena,
+                         activity->name ? str_concat(arena, activity->program, ": ", activity->name)
+                                        : activity->program,
+                         NAME_LIMIT);
+}
+
+static const char *describe_progress(const struct live *live, struct arena *arena,
+                                     const struct progress *progress)
+{
+    struct buffer text = buffer_new(arena);
+    buffer_printf(&text, "%zu/%zu", progress->done, progress->total);
+    if (live->failures > 0)
+        buffer_printf(&text, ", %zu failed", live->failures);
+    if (progress->seconds_left >= 0)
+        buffer_printf(&text, ", %s left",
+                      number_format_duration(arena, ceil(MAX(progress->seconds_left, 1))));
+    return text.data;
+}
+
+static void draw_bar(struct live *live, struct arena *arena, const struct progress *progress)
+{
+    struct buffer line = buffer_new(arena);
+    size_t filled = progress->total ? BAR_WIDTH * progress->done / progress->total : 0;
+    for (size_t i = 0; i < BAR_WIDTH; i++)
+        buffer_add(&line, i < filled ? "=" : i == filled ? ">" : " ");
+    str_list names = {0};
+    VEC_EACH (activity, &progress->running)
+        VEC_PUSH(arena, &names,
+                 activity->name && *activity->name != '(' ? activity->name
+                                                          : describe_activity(arena, activity));
+    screen_set_status(live->screen, str_format(arena, "[%s] %s: %s", line.data,
+                                               describe_progress(live, arena, progress),
+                                               str_join(arena, &names, ", ")));
+}
+
+static void log_progress(struct live *live, struct arena *arena, const struct progress *progress)
+{
+    double now = clock_now();
+    double slowest = 0;
+    VEC_EACH (activity, &progress->running)
+        slowest = MAX(slowest, activity->seconds);
+    if (slowest >= SLOW_CASE_SECONDS &&
+        now - live->last_heartbeat >= MIN(slowest / 2, LONGEST_HEARTBEAT_GAP)) {
+        live->last_heartbeat = now;
+        VEC_EACH (activity, &progress->running)
+            if (activity->seconds >= SLOW_CASE_SECONDS)
+                screen_print(live->screen, COLOUR_NONE, "rtest: still running after %s: %s\n",
+                             number_format_duration(arena, floor(activity->seconds)),
+                             describe_activity(arena, activity));
+    }
+    if (now - live->last_progress >= PROGRESS_SECONDS) {
+        live->last_progress = now;
+        screen_print(live->screen, COLOUR_NONE, "rtest: %s\n",
+                     describe_progress(live, arena, progress));
+    }
+}
+
+static void show_notice(struct screen *screen, const struct notice *notice)
+{
+    /* Those that decide the verdict wait for the summary. */
+    if (notice->verdict != VERDICT_PASSED)
+        return;
+    screen_start_line(screen);
+    screen_print(screen, COLOUR_NONE, "rtest: ");
+    screen_print(screen, COLOUR_YELLOW, "%s", notice->warning ? "warning: " : "");
+    screen_print(screen, COLOUR_NONE, "%s\n", notice->message);
+}
+
+static void show_run_boundary(struct live *live, const struct event *event)
+{
+    const struct run_event *run = &event->run;
+    if (event->kind == EVENT_RUN_STARTED) {
+        *live = (struct live){.screen = live->screen, .last_progress = clock_now()};
+        banner(live->screen, "Running: ", run->name, "");
+        screen_print(live->screen, COLOUR_NONE, "%s\n", str_or(run->command, ""));
+    } else if (str_equal(run->ending, RUN_TIMED_OUT)) {
+        banner(live->screen, "Timed out when running: ", run->name, "");
+    } else if (str_equal(run->ending, RUN_LACKED_VRAM)) {
+        banner(live->screen, "Skipped: ", run->name, " due to VRAM req.");
+    }
+    screen_start_line(live->screen);
+}
+
+void live_show(struct live *live, const struct event *event)
+{
+    struct arena scratch = {0};
+    struct screen *screen = live->screen;
+    switch (event->kind) {
+    case EVENT_JOB_STARTED:
+        if (event->header.testset && event->header.directory)
+            screen_print(screen, COLOUR_NONE, "rtest: the test directory is %s\n",
+                         event->header.directory);
+        break;
+    case EVENT_RUN_STARTED:
+    case EVENT_RUN_FINISHED:
+        show_run_boundary(live, event);
+        break;
+    case EVENT_OUTPUT:
+        live->is_passing_on = true;
+        screen_pass_on(screen, event->output.bytes, event->output.length);
+        break;
+    case EVENT_RESULT:
+        if (event->result.provisional || result_verdict(&event->result) != VERDICT_FAILED)
+            break;
+        live->failures++;
+        if (!live->is_passing_on && event->result.place.program < PLACE_OUTSIDE)
+            show_failure(live, &scratch, &event->result);
+        break;
+    case EVENT_NOTICE:
+        show_notice(screen, &event->notice);
+        break;
+    case EVENT_PROGRESS:
+        (screen->columns ? draw_bar : log_progress)(live, &scratch, &event->progress);
+        break;
+    case EVENT_IDLE:
+        screen_flush(screen);
+        break;
+    default:
+        break;
+    }
+    arena_free(&scratch);
+}

@@ -1,0 +1,93 @@
+#include "report/screen.h"
+
+#include "base/text.h"
+#include "os/env.h"
+
+#define CLEAR_LINE "\r\033[K"
+
+enum {
+    LONGEST_LINE = 2000
+};
+
+struct screen screen_open(struct writer *out, enum colour_choice choice)
+{
+    size_t columns = writer_columns(out);
+    bool automatic = columns > 0 && !env_own("NO_COLOR");
+    return (struct screen){.out = out,
+                           .columns = columns,
+                           .has_colour =
+                               choice == COLOUR_AUTO ? automatic : choice == COLOUR_ALWAYS};
+}
+
+static void clear_status(struct screen *screen)
+{
+    if (screen->has_status)
+        writer_add(screen->out, CLEAR_LINE);
+    screen->has_status = false;
+}
+
+void screen_pass_on(struct screen *screen, const char *bytes, size_t length)
+{
+    if (length == 0)
+        return;
+    clear_status(screen);
+    writer_add_bytes(screen->out, bytes, length);
+    if (screen->copy)
+        logfile_add(screen->copy, bytes, length);
+    screen->is_mid_line = bytes[length - 1] != '\n';
+}
+
+void screen_print(struct screen *screen, enum colour colour, const char *format, ...)
+{
+    static const char *const codes[] = {"", "\033[1m", "\033[1;31m", "\033[1;32m", "\033[1;33m"};
+    struct arena scratch = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = text_clean(&scratch, str_vformat(&scratch, format, arguments));
+    va_end(arguments);
+    bool is_coloured = screen->has_colour && colour != COLOUR_NONE;
+    clear_status(screen);
+    writer_add(screen->out, is_coloured ? codes[colour] : "");
+    screen_pass_on(screen, text, strlen(text));
+    writer_add(screen->out, is_coloured ? "\033[m" : "");
+    arena_free(&scratch);
+}
+
+void screen_print_indented(struct screen *screen, const char *indent, const char *text,
+                           size_t limit)
+{
+    for (size_t count = 0; *text; count++) {
+        size_t length = strcspn(text, "\n");
+        if (count == limit) {
+            screen_print(screen, COLOUR_NONE, "%s…\n", indent);
+            break;
+        }
+        screen_print(screen, COLOUR_NONE, "%s%.*s%s\n", length ? indent : "",
+                     (int)MIN(length, LONGEST_LINE), text, length > LONGEST_LINE ? "…" : "");
+        text += length + (text[length] != '\0');
+    }
+}
+
+void screen_start_line(struct screen *screen)
+{
+    clear_status(screen);
+    if (screen->is_mid_line)
+        screen_pass_on(screen, "\n", 1);
+}
+
+void screen_set_status(struct screen *screen, const char *text)
+{
+    struct arena scratch = {0};
+    screen_start_line(screen);
+    screen->columns = writer_columns(screen->out); /* the window may have changed */
+    writer_add(screen->out, text_one_line(&scratch, text, MAX(screen->columns, 3) - 2));
+    screen->has_status = true;
+    arena_free(&scratch);
+}
+
+void screen_flush(struct screen *screen)
+{
+    writer_flush(screen->out);
+    if (screen->copy)
+        logfile_flush(screen->copy);
+}

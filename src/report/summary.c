@@ -1,0 +1,169 @@
+#include "report/summary.h"
+
+#include "base/number.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "os/fs.h"
+#include "report/tally.h"
+
+enum {
+    MOST_ROWS = 12,
+    MOST_DETAILED = 25,
+    MOST_NAMED = 100,
+    MOST_MESSAGE_LINES = 8,
+    LINE_LIMIT = 300,
+};
+
+struct printer {
+    struct screen *screen;
+    struct arena *arena;
+    const struct report *report;
+};
+
+static const char *one_line(const struct printer *printer, const char *text)
+{
+    return text_one_line(printer->arena, text, LINE_LIMIT);
+}
+
+static void print_tally(const struct printer *printer, const char *heading, struct tally *tally)
+{
+    if (tally->rows.count == 0)
+        return;
+    tally_sort(tally);
+    screen_print(printer->screen, COLOUR_BOLD, "%s:\n", heading);
+    for (size_t i = 0; i < MIN(tally->rows.count, MOST_ROWS); i++) {
+        const struct tally_row *row = tally->rows.items[i];
+        screen_print(printer->screen, COLOUR_NONE, "%7zu  %s", row->count,
+                     one_line(printer, row->key));
+        if (row->first)
+            screen_print(printer->screen, COLOUR_NONE, " (%s%s)", row->count > 1 ? "such as " : "",
+                         one_line(printer, result_title(printer->arena, row->first)));
+        screen_print(printer->screen, COLOUR_NONE, "\n");
+    }
+    if (tally->rows.count > MOST_ROWS)
+        screen_print(printer->screen, COLOUR_NONE, "         and %zu more\n",
+                     tally->rows.count - MOST_ROWS);
+}
+
+static void print_reasons(const struct printer *printer)
+{
+    struct arena *arena = printer->arena;
+    struct tally excluded = {.arena = arena};
+    struct tally skipped = {.arena = arena};
+    struct tally known = {.arena = arena};
+    struct tally flaky = {.arena = arena};
+    struct tally not_run = {.arena = arena};
+    VEC_EACH (job, &printer->report->jobs) {
+        VEC_EACH (exclusion, &(*job)->exclusions)
+            tally_add(&excluded, exclusion->reason, exclusion->cases, NULL);
+        VEC_EACH (result, &(*job)->results) {
+            const struct detail *detail = result_detail(result);
+            const char *message = str_or(detail->message, "no reason given");
+            if (result->status == STATUS_SKIPPED)
+                tally_add(&skipped, message, 1, NULL);
+            else if (result->status == STATUS_KNOWN_FAILURE)
+                tally_add(&known, str_or(detail->reason, message), 1, result);
+            else if (result->status == STATUS_NOT_RUN)
+                tally_add(&not_run, message, 1, result);
+            else if (result->status == STATUS_FLAKY)
+                tally_add(&flaky, message, 1, result);
+        }
+    }
+    print_tally(printer, "Excluded", &excluded);
+    print_tally(printer, "Skipped", &skipped);
+    print_tally(printer, "Known failures", &known);
+    print_tally(printer, "Flaky", &flaky);
+    print_tally(printer, "Not run", &not_run);
+}
+
+static void print_failure(const struct printer *printer, const struct job *job,
+                          const struct result *result, bool in_detail)
+{
+    struct screen *screen = printer->screen;
+    struct arena *arena = printer->arena;
+    const struct detail *detail = result_detail(result);
+    const char *job_name = report_job_name(arena, printer->report, job);
+    screen_print(screen, COLOUR_RED, "  %s", report_status_word(result->status));
+    screen_print(screen, COLOUR_BOLD, " %s", one_line(printer, result_title(arena, result)));
+    if (result->type_param)
+        screen_print(screen, COLOUR_NONE, ", where TypeParam = %s",
+                     one_line(printer, result->type_param));
+    if (job->header.runs.count > 1 && !str_equal(result->run, result->program))
+        screen_print(screen, COLOUR_NONE, " (run '%s')", one_line(printer, result->run));
+    screen_print(screen, COLOUR_NONE, "%s%s%s\n", *job_name ? " [" : "",
+                 one_line(printer, job_name), *job_name ? "]" : "");
+    if (!in_detail)
+        return;
+    if (detail->file)
+        screen_print(screen, COLOUR_NONE, "    %s:%d\n", one_line(printer, detail->file),
+                     detail->line);
+    if (result->refused)
+        screen_print(screen, COLOUR_NONE, "    a failure because of --fail-on-%s\n",
+                     result->status == STATUS_FLAKY ? "flaky" : "skip");
+    screen_print_indented(screen, "    ", str_or(detail->message, ""), MOST_MESSAGE_LINES);
+    if (detail->log)
+        screen_print(screen, COLOUR_NONE, "    log: %s\n",
+                     path_inside(detail->log, fs_working_directory(arena)));
+    if (detail->reproduce)
+        screen_print(screen, COLOUR_NONE, "    reproduce: %s\n", detail->reproduce);
+}
+
+static void print_failures(const struct printer *printer)
+{
+    size_t count = 0;
+    VEC_EACH (job, &printer->report->jobs) {
+        VEC_EACH (result, &(*job)->results) {
+            /* Victims have their one line among the flaky. */
+            if (result_verdict(result) != VERDICT_FAILED || result_detail(result)->culprit)
+                continue;
+            if (count++ == 0)
+                screen_print(printer->screen, COLOUR_BOLD, "Failures:\n");
+            if (count <= MOST_NAMED)
+                print_failure(printer, *job, result, count <= MOST_DETAILED);
+        }
+    }
+    if (count > MOST_DETAILED)
+        screen_print(printer->screen, COLOUR_NONE,
+                     "  %zu failures in all; `rtest report --json FILE` has the details of each\n",
+                     count);
+}
+
+static void print_notices(const struct printer *printer, bool deciding)
+{
+    notice_list notices = report_notices(printer->arena, printer->report);
+    size_t count = 0;
+    VEC_EACH (notice, &notices) {
+        if (deciding ? notice->verdict == VERDICT_PASSED : !notice->warning)
+            continue;
+        if (count++ == MOST_NAMED)
+            break;
+        screen_print(printer->screen, deciding ? COLOUR_RED : COLOUR_YELLOW, "%s",
+                     deciding ? verdict_name(notice->verdict) : "warning");
+        screen_print(printer->screen, COLOUR_NONE, ": %s\n", notice->message);
+    }
+}
+
+void summary_print(struct screen *screen, const struct report *report)
+{
+    struct arena arena = {0};
+    const struct printer printer = {screen, &arena, report};
+    const struct summary *summary = &report->summary;
+    screen_start_line(screen);
+    screen_print(screen, COLOUR_NONE, "\n");
+    print_reasons(&printer);
+    print_notices(&printer, false);
+    print_failures(&printer);
+    print_notices(&printer, true);
+
+    double seconds = report_seconds(report);
+    screen_print(screen, COLOUR_NONE, "rtest: ");
+    screen_print(screen, summary->verdict == VERDICT_PASSED ? COLOUR_GREEN : COLOUR_RED, "%s",
+                 verdict_name(summary->verdict));
+    screen_print(screen, COLOUR_NONE, ": %zu test%s", summary->total, str_plural(summary->total));
+    if (report->jobs.count > 1)
+        screen_print(screen, COLOUR_NONE, " of %zu jobs", report->jobs.count);
+    if (seconds > 0)
+        screen_print(screen, COLOUR_NONE, " in %s", number_format_duration(&arena, seconds));
+    screen_print(screen, COLOUR_NONE, " (%s)\n", report_counts(&arena, summary));
+    arena_free(&arena);
+}

@@ -1,0 +1,135 @@
+# Shared by the command-line tests. Each test starts in an empty directory, with `rtest` on PATH.
+# shellcheck disable=SC2154 # bats sets $status and $output
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+SHARED=$ROOT/../shared
+: "${RTEST:=$ROOT/build/rtest}" "${PUPPET:=$ROOT/build/puppet}"
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    mkdir work tools tmp
+    ln -s "$RTEST" tools/rtest
+    export PATH=$PWD/tools:$PATH TMPDIR=$PWD/tmp PUPPET_TRACE=$PWD/trace
+    TOOLS=$PWD/tools
+    # A sanitizer's finding must not look like one of rtest's own exit codes.
+    export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+    unset "${!GTEST_@}" "${!GITHUB_@}" "${!CTEST_@}" "${!SLURM_ARRAY_@}" NO_COLOR \
+        {HIP,CUDA,ROCR}_VISIBLE_DEVICES CI_NODE_{INDEX,TOTAL} CIRCLE_NODE_{INDEX,TOTAL} \
+        BUILDKITE_PARALLEL_JOB{,_COUNT} SHARD_INDEX TOTAL_SHARDS
+    cd work && mkdir build
+}
+
+need_shared() {
+    [ -d "$SHARED" ] || skip "../shared is absent"
+}
+
+# program NAME [LINE...]: build/NAME, a GoogleTest program. Its script (tests/fixtures/puppet.cpp)
+# is the lines, or standard input.
+program() {
+    local path=build/$1
+    shift
+    mkdir -p "${path%/*}"
+    ln -f "$PUPPET" "$path" 2> /dev/null || cp "$PUPPET" "$path"
+    if [ $# -gt 0 ]; then printf '%s\n' "$@"; else cat; fi > "$path.cases"
+}
+
+# tool NAME SCRIPT: a shell script on PATH.
+tool() {
+    printf '#!/bin/sh\n%s\n' "$2" > "$TOOLS/$1"
+    chmod +x "$TOOLS/$1"
+}
+
+# ctest_file LINE...: adds to the CTest tree in build.
+ctest_file() {
+    printf '%s\n' "$@" >> build/CTestTestfile.cmake
+}
+
+# ctest_program NAME [LINE...]: a program, and a ctest test that runs it.
+ctest_program() {
+    program "$@"
+    ctest_file "add_test($1 \"$PWD/build/$1\")"
+}
+
+# discovered_program NAME [LINE...]: a program, and the tests that gtest_discover_tests makes of it.
+discovered_program() {
+    program "$@"
+    local name
+    grep -v '^@' "build/$1.cases" | sed 's/ *|.*//' | while read -r name; do
+        ctest_file "add_test([=[$name]=] \"$PWD/build/$1\" [==[--gtest_filter=$name]==] --gtest_also_run_disabled_tests)" \
+            "set_tests_properties([=[$name]=] PROPERTIES SKIP_REGULAR_EXPRESSION [==[\\[  SKIPPED \\]]==])"
+    done
+}
+
+# testset RUNS [OTHER [ATTRIBUTES]]: ./rtest.xml with these <run> elements in the set `s`.
+testset() {
+    printf '<testset %s>\n<test sets="s">\n%s\n</test>\n%s\n</testset>\n' "${3-}" "$1" "${2-}" > rtest.xml
+}
+
+# expect_exit CODE COMMAND...: runs the command, and leaves what it printed in $output.
+expect_exit() {
+    local expected=$1
+    shift
+    run timeout -k 10 120 "$@"
+    same "$status" "$expected" "the exit code"
+}
+
+# expect_run CODE ARGUMENT...: runs rtest, and leaves its report in out.json.
+expect_run() {
+    rm -f out.json
+    expect_exit "$1" rtest --json out.json "${@:2}"
+}
+
+same() {
+    [ "$1" = "$2" ] && return
+    printf '%s is:\n%s\nbut should be:\n%s\n' "${3:-the value}" "$1" "$2"
+    return 1
+}
+
+says() {
+    [[ $output == *"$1"* ]] && return
+    echo "the output lacks: $1"
+    return 1
+}
+
+never_says() {
+    [[ $output != *"$1"* ]] && return
+    echo "the output has: $1"
+    return 1
+}
+
+# json_is QUERY VALUE: of out.json.
+json_is() {
+    same "$(jq -rc "$1" out.json)" "$2" "$1"
+}
+
+# results_are NAME=STATUS...: all results of out.json, in any order.
+results_are() {
+    same "$(jq -r '.results[] | "\(.name)=\(.status)"' out.json | sort)" "$(printf '%s\n' "$@" | sort)" "the results"
+}
+
+# message_has NAME TEXT: some result of that name has the text in its message.
+message_has() {
+    local output
+    output=$(jq -r --arg name "$1" '.results[] | select(.name == $name) | .message' out.json)
+    says "$2" || { echo "the message is: $output" && return 1; }
+}
+
+# The cases that programs started, as sorted "program<TAB>name" lines, and in how many processes.
+started_cases() {
+    [ ! -e "$PUPPET_TRACE" ] || cut -f 1,2 "$PUPPET_TRACE" | sort
+}
+
+process_count() {
+    cut -f 3 "$PUPPET_TRACE" | sort -u | wc -l
+}
+
+# wait_for COMMAND...: until it succeeds, for at most 30 seconds.
+wait_for() {
+    local i
+    for ((i = 0; i < 600; i++)); do
+        "$@" && return
+        sleep 0.05
+    done
+    echo "never came true: $*"
+    return 1
+}

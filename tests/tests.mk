@@ -1,0 +1,44 @@
+# Tests, checks and benchmarks. Included by the Makefile.
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
+C_SOURCES := $(SOURCES) $(UNIT_SOURCES)
+FORMATTED := $(C_SOURCES) $(wildcard include/*/*.h tests/*/*.h tests/*/*.cpp) \
+	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
+SCRIPTS := .ci/run $(wildcard .ci/*.sh packaging/*.sh tests/*.sh tests/*/*.sh tests/*/*.bash \
+	tests/*/*.bats)
+CLI_TESTS ?= $(sort $(wildcard tests/cli/*.bats))
+# The puppet is an ordinary GoogleTest program, so every build of rtest can share one.
+PUPPET ?= build/puppet
+GTEST_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs gtest)
+TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))"
+
+.PHONY: test unit-test cli-test bench lint format
+
+$(PUPPET): tests/fixtures/puppet.cpp | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -Wall -Wextra $(if $(WERROR),-Werror) $(CXXFLAGS) -o $@ $< $(GTEST_FLAGS) -pthread
+
+$(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(MODULES)
+	$(LINK) -o $@ $^ $(OWN_LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka)
+
+test: unit-test cli-test ## run the unit tests and the command-line tests
+
+unit-test: $(BUILD)/unit-tests $(PUPPET)
+	$(TEST_ENV) $(BUILD)/unit-tests
+
+cli-test: $(BUILD)/rtest $(PUPPET)
+	$(TEST_ENV) tests/run-bats.sh $(CLI_TESTS)
+
+bench: $(BUILD)/rtest $(PUPPET) ## compare rtest's speed with baselines; BENCH=NAME picks one
+	packaging/setup.sh bench
+	$(TEST_ENV) tests/bench/run.sh $(BENCH)
+
+lint: ## check the format, the layers, the scripts and the man pages, and run clang-tidy
+	@clang-format --dry-run --Werror $(FORMATTED)
+	.ci/check-layers.sh
+	shellcheck --external-sources $(SCRIPTS)
+	mandoc -T lint -W style man/rtest.1 man/rtest.xml.5
+	printf '%s\n' $(C_SOURCES) | xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(OWN_CPPFLAGS)
+	clang-tidy --quiet tests/fixtures/puppet.cpp -- -std=c++17
+
+format: ## format the sources in place
+	@clang-format -i $(FORMATTED)

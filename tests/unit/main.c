@@ -1,0 +1,51 @@
+#include "unit.h"
+
+#include "os/fs.h"
+
+int unit_set_up(void **state)
+{
+    *state = arena_create();
+    return 0;
+}
+
+int unit_tear_down(void **state)
+{
+    arena_destroy(*state);
+    return 0;
+}
+
+size_t unit_random(uint64_t *seed, size_t bound)
+{
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    return (size_t)(*seed >> 33) % bound;
+}
+
+char *unit_random_text(struct arena *arena, uint64_t *seed, const char *alphabet, size_t longest)
+{
+    size_t length = unit_random(seed, longest + 1);
+    char *text = arena_alloc(arena, length + 1);
+    for (size_t i = 0; i < length; i++)
+        text[i] = alphabet[unit_random(seed, strlen(alphabet))];
+    return text;
+}
+
+static void remove_tree(void *path)
+{
+    fs_remove(path);
+}
+
+const char *unit_directory(struct arena *arena)
+{
+    struct error err;
+    char *path = fs_make_temporary(arena, &err);
+    assert_non_null(path);
+    arena_defer(arena, remove_tree, path);
+    return path;
+}
+
+int main(void)
+{
+    int failures = 0;
+    failures += run_glob_tests();
+    return failures > 0;
+}

@@ -1,0 +1,29 @@
+/* What the unit tests share. Each file defines one group, and main.c runs them all. */
+#ifndef RTEST_TESTS_UNIT_H
+#define RTEST_TESTS_UNIT_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "base/str.h"
+
+/* Every test gets a fresh arena as its state. */
+#define UNIT_TEST(test) cmocka_unit_test_setup_teardown(test, unit_set_up, unit_tear_down)
+int unit_set_up(void **state);
+int unit_tear_down(void **state);
+
+/* A seeded generator that gives the same numbers everywhere. Returns a number below `bound`. */
+size_t unit_random(uint64_t *seed, size_t bound);
+/* Up to `longest` characters of the alphabet. */
+char *unit_random_text(struct arena *arena, uint64_t *seed, const char *alphabet, size_t longest);
+
+/* A new directory that goes when the arena is freed. */
+const char *unit_directory(struct arena *arena);
+
+int run_glob_tests(void);
+
+#endif
