@@ -164,7 +164,11 @@ const char *shell_quote(struct arena *arena, const char *text)
 char *shell_join(struct arena *arena, const str_list *words)
 {
     str_list quoted = {0};
-    VEC_EACH (word, words)
-        VEC_PUSH(arena, &quoted, shell_quote(arena, *word));
+    VEC_EACH (word, words) {
+        /* A quoted name would no longer make an assignment. */
+        size_t name = shell_is_assignment(*word) ? strcspn(*word, "=") + 1 : 0;
+        const char *rest = name > 0 && !(*word)[name] ? "" : shell_quote(arena, *word + name);
+        VEC_PUSH(arena, &quoted, str_concat(arena, str_slice(arena, *word, name), rest, ""));
+    }
     return str_join(arena, &quoted, " ");
 }
