@@ -16,6 +16,7 @@ struct gtest_console {
     struct map skip_sites;        /* "file:line" of skips outside cases */
     str_list failed_suites;
 
+    const char *first_name; /* no case can have forged it */
     struct buffer open_name;
     bool in_case;
     struct excerpt slice;   /* since the last marker */

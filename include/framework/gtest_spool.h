@@ -7,6 +7,7 @@
 #define RTEST_FRAMEWORK_GTEST_SPOOL_H
 
 #include "framework/gtest_console.h"
+#include "os/process.h"
 
 struct gtest_spool;
 
@@ -17,6 +18,12 @@ struct gtest_spool *gtest_spool_open(struct arena *arena, struct launch *ctest,
 
 /* Announces a test that runs a GoogleTest program. `launch` must outlive the spool. */
 void gtest_spool_expect(struct gtest_spool *spool, const struct launch *launch);
+
+/* Starts the program to see whether it reports where it is told to; its `main` may choose
+ * otherwise.
+ */
+bool gtest_spool_is_obeyed(struct gtest_spool *spool, struct supervisor *supervisor,
+                           struct launch launch, double time_limit);
 
 void gtest_spool_sweep(struct gtest_spool *spool);
 

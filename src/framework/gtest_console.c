@@ -175,7 +175,8 @@ static const struct outcome *read_marker_outside(struct gtest_console *console, 
         buffer_truncate(&console->open_name, 0);
         buffer_add(&console->open_name, rest);
         console->in_case = true;
-        console->started++;
+        if (console->started++ == 0)
+            console->first_name = str_copy(console->arena, rest);
         console->fingerprint += hash_text(0, rest);
     } else if (marker == MARKER_BANNER && str_starts(rest, "Running ")) {
         console->announced += (size_t)MAX(number_leading(rest + strlen("Running ")), 0);

@@ -5,6 +5,7 @@
 #include "framework/gtest_report.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/tool.h"
 
 struct report {
     const char *path;
@@ -137,6 +138,22 @@ bool gtest_spool_is_sure(struct gtest_spool *spool, const struct launch *launch)
            !gtest_output_setting(spool->arena, launch);
 }
 
+/* A listing goes to the same file as a report does. */
+bool gtest_spool_is_obeyed(struct gtest_spool *spool, struct supervisor *supervisor,
+                           struct launch launch, double time_limit)
+{
+    struct arena *arena = spool->arena;
+    const char *directory = str_format(arena, "%s-probe-%zu", spool->inbox, ++spool->moved);
+    launch.argv = env_copy(arena, &launch.argv);
+    launch.env = env_copy(arena, &launch.env);
+    VEC_PUSH(arena, &launch.argv, "--gtest_list_tests");
+    env_set(arena, &launch.env, "GTEST_OUTPUT", str_format(arena, "xml:%s/", directory));
+    struct buffer output = buffer_new(arena);
+    struct error ignored;
+    tool_run(supervisor, &launch, time_limit, &output, &ignored);
+    return fs_exists(str_format(arena, "%s/%s.xml", directory, path_base(launch.argv.items[0])));
+}
+
 void gtest_spool_sweep(struct gtest_spool *spool)
 {
     struct arena scratch = {0};
@@ -198,6 +215,30 @@ static struct report *match(struct arena *arena, struct bin *bin,
     return NULL;
 }
 
+struct roll_call {
+    const char *first_name;
+    bool has_first;
+    size_t cases;
+};
+
+static void call_roll(void *context, const struct gtest_entry *entry)
+{
+    struct roll_call *roll = context;
+    roll->has_first |= str_equal(entry->outcome.name, roll->first_name);
+    roll->cases += entry->outcome.name && !entry->disabled;
+}
+
+/* A case that seems to stay open either printed markers, or ended the process after it ran its own
+ * program again. The output from before the first case tells which process wrote the report. */
+static bool could_be_its_own(const struct report *report, const struct gtest_console *console)
+{
+    struct roll_call roll = {.first_name = console->first_name};
+    struct error ignored;
+    return !console->in_case || console->finished ||
+           (gtest_report_read(report->path, call_roll, &roll, &ignored) && roll.has_first &&
+            roll.cases == console->announced);
+}
+
 const char *gtest_spool_claim(struct gtest_spool *spool, const struct launch *launch,
                               const struct gtest_console *console, const char *only_case)
 {
@@ -210,7 +251,7 @@ const char *gtest_spool_claim(struct gtest_spool *spool, const struct launch *la
     struct bin *bin = bin_of(spool, launch);
     struct report *report = NULL;
     if (bin->tests == 1 && bin->reports.count == 1 &&
-        !(console && console->in_case && !console->finished))
+        (!console || could_be_its_own(bin->reports.items[0], console)))
         report = bin->reports.items[0];
     else if (console)
         report = match(spool->arena, bin, console, only_case);

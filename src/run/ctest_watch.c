@@ -215,15 +215,23 @@ static void junit_output(void *context, const char *bytes, size_t length)
     watch->output_is_cut |= memmem(bytes, length, CUT_NOTICE, strlen(CUT_NOTICE)) != NULL;
 }
 
-static void claim_report(struct watch *watch, struct testimony *testimony)
+static void claim_report(struct watch *watch, const struct program *program,
+                         struct testimony *testimony)
 {
-    const struct program *program = watch->current->program;
+    static const struct gtest_console unseen;
+    struct turn *turn = watch->turn;
     lines_finish(&watch->hearing.lines);
+    const struct gtest_console *console = gtest_console_of(watch->hearing.observer);
     testimony->report = gtest_spool_claim(
-        watch->spool, &program->launch,
-        watch->output_is_cut ? NULL : gtest_console_of(watch->hearing.observer),
+        watch->spool, &program->launch, testimony->output_is_cut ? &unseen : console,
         program->discovered.count ? program->discovered.items[0].case_name : NULL);
-    testimony->report_was_due = gtest_spool_is_sure(watch->spool, &program->launch);
+    /* Output that shows a good end beside no report may be a case's imitation of one. */
+    testimony->report_was_due =
+        gtest_spool_is_sure(watch->spool, &program->launch) &&
+        (!console->finished ||
+         (testimony->verdict.status == STATUS_PASSED && !watch->process.stop &&
+          gtest_spool_is_obeyed(watch->spool, turn->session->supervisor, program->launch,
+                                turn_time_left(turn, turn->options->list_timeout))));
 }
 
 /* With known failures ctest's own summary would match, so only what -V shows of passes is scanned.
@@ -256,7 +264,7 @@ static void junit_end(void *context, struct ctest_verdict verdict, double second
                                   .output = excerpt_text(&watch->output, scratch),
                                   .output_is_cut = watch->output_is_cut};
     if (runs_gtest(test))
-        claim_report(watch, &testimony);
+        claim_report(watch, test->program, &testimony);
     if (verdict.status == STATUS_PASSED)
         scan_shown_output(watch, testimony.output);
     if (test->reported_early && testimony.report && verdict.status == STATUS_PASSED &&
@@ -279,11 +287,9 @@ static void report_from_progress(struct watch *watch, const struct watched *test
 {
     struct testimony testimony = {
         .verdict = test->progress, .seconds = test->seconds, .output_is_cut = true};
-    if (runs_gtest(test)) {
-        testimony.report = gtest_spool_claim(watch->spool, &test->program->launch, NULL, NULL);
-        testimony.report_was_due = gtest_spool_is_sure(watch->spool, &test->program->launch);
-    }
     hearing_open(&watch->hearing, &watch->scratch, test->program);
+    if (runs_gtest(test))
+        claim_report(watch, test->program, &testimony);
     outcome_list outcomes = hearing_decide(&watch->hearing, &testimony);
     watch->ctest_failures += status_is_failure(test->progress.status);
     report(watch, test, &outcomes);
@@ -314,11 +320,13 @@ static void report_unjudged(struct watch *watch, bool has_junit)
     }
 }
 
-/* The output sizes come first, so that the command's own win. */
+/* The output limits come first, so that the command's own win. Where output is cut, its end matters
+ * most: it shows that a program finished. */
 static str_list add_arguments(const struct turn *turn, const str_list *argv, const char *junit)
 {
-    const char *ours[] = {"--test-output-size-passed", OUTPUT_SIZE, "--test-output-size-failed",
-                          OUTPUT_SIZE};
+    const char *ours[] = {"--test-output-size-passed", OUTPUT_SIZE,
+                          "--test-output-size-failed", OUTPUT_SIZE,
+                          "--test-output-truncation",  "head"};
     struct arena *arena = turn->arena;
     str_list all = {0};
     VEC_PUSH(arena, &all, argv->items[0]);

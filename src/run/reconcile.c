@@ -149,6 +149,20 @@ static bool sum_up(const struct hearing *hearing, const struct conclusion *concl
     return true;
 }
 
+static bool is_unproven(const struct testimony *testimony, const struct conclusion *conclusion)
+{
+    return testimony->output_is_cut && !conclusion->completed && !testimony->report_was_due;
+}
+
+static struct outcome unproven(struct outcome whole)
+{
+    whole.status = STATUS_NOT_RUN;
+    whole.message =
+        "ctest passed it, but kept too little of its output to show that it reached its "
+        "end, and it has no report of its own; raise ctest's limit on a test's output";
+    return whole;
+}
+
 /* A property may turn what the program calls a failure or an early end into ctest's pass or skip.
  */
 static bool ctest_overrules(const struct hearing *hearing, const struct testimony *testimony,
@@ -160,8 +174,8 @@ static bool ctest_overrules(const struct hearing *hearing, const struct testimon
         return true;
     if (verdict->status == STATUS_SKIPPED)
         return !verdict->skipped_by_regex || !conclusion->began;
-    if (testimony->output_is_cut && !conclusion->itemised && !conclusion->completed)
-        return !testimony->report_was_due;
+    if (is_unproven(testimony, conclusion))
+        return verdict->status != STATUS_PASSED;
     return verdict->status == STATUS_PASSED && test->pass_patterns.count > 0 &&
            (conclusion->completed ? conclusion->failed : !conclusion->began);
 }
@@ -194,9 +208,12 @@ outcome_list hearing_decide(struct hearing *hearing, const struct testimony *tes
     if (hearing->observer) {
         lines_finish(&hearing->lines);
         conclusion = hearing->program->framework->conclude(hearing->observer, testimony->report);
+        conclusion.completed &= conclusion.itemised || !testimony->report_was_due;
     }
     if (!hearing->observer || ctest_overrules(hearing, testimony, &conclusion))
         VEC_PUSH(arena, &results, whole);
+    else if (is_unproven(testimony, &conclusion))
+        VEC_PUSH(arena, &results, unproven(whole));
     else if (!conclusion.completed)
         VEC_PUSH(arena, &results, ended_early(hearing, testimony, &conclusion));
     else if (conclusion.itemised)
