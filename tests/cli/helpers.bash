@@ -133,3 +133,13 @@ wait_for() {
     echo "never came true: $*"
     return 1
 }
+
+# is_gone PID: the process has ended. A zombie that nobody has collected yet counts.
+is_gone() {
+    ! grep -qs '^State:[[:space:]]*[^Z[:space:]]' "/proc/$1/status"
+}
+
+# ran LINE...: what the commands appended to build/ran.
+ran() {
+    same "$(cat build/ran 2> /dev/null)" "$(printf '%s\n' "$@")" "what ran"
+}

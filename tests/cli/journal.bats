@@ -1,0 +1,51 @@
+#!/usr/bin/env bats
+# The journal and the state directory.
+
+load helpers
+
+@test "a journal has a header, each result and a closing record, but not the environment" {
+    program p A.One 'A.Two | fail \xff'
+    SOME_TOKEN=hunter2 expect_run 1 --results copy.jsonl -- build/p
+    cmp copy.jsonl .rtest/runs/*/journal.jsonl
+    same "$(head -n 1 copy.jsonl | jq .version)" 1
+    same "$(tail -n 1 copy.jsonl | jq -r .type)" end
+    same "$(jq -r 'select(.type == "result") | .name + "=" + .status' copy.jsonl | sort -u)" $'A.One=passed\nA.Two=failed'
+    run grep -r hunter2 .rtest copy.jsonl out.json
+    same "$status" 1
+}
+
+@test "results reach the journal while the run goes on" {
+    ctest_program p A.One
+    ctest_file "add_test(waits sh -c [[until grep -qs A.One $PWD/behind.jsonl; do sleep 0.02; done]])"
+    expect_run 0 --results behind.jsonl -- ctest --test-dir build --timeout 60
+    program p A.One 'A.Waits | shell until grep -qs A.One direct.jsonl; do sleep 0.02; done'
+    expect_run 0 --results direct.jsonl -- build/p
+}
+
+@test "the state directory ignores itself in git, and keeps the last 10 runs" {
+    git init -q .
+    local i
+    for i in {1..12}; do
+        rtest -- echo "job $i" > /dev/null
+    done
+    same "$(git status --porcelain)" ''
+    same "$(cat .rtest/runs/*/*.log | cut -d ' ' -f 2 | xargs)" '3 4 5 6 7 8 9 10 11 12'
+    same "$(ls -A "$TMPDIR")" ''
+}
+
+@test "--state-dir in a directory of the user's neither hides nor removes what is there" {
+    mkdir -p mine/runs/2020-keep
+    touch mine/notes
+    expect_run 0 --state-dir mine -- true
+    [ -d mine/runs/2020-keep ]
+    [ ! -e mine/.gitignore ]
+    [ ! -e .rtest ]
+}
+
+@test "a state directory that cannot be made costs only the journal" {
+    program p A.One
+    expect_run 0 --state-dir /dev/null/state -- build/p
+    says 'keeping no journal'
+    results_are A.One=passed
+    same "$(ls -A "$TMPDIR")" ''
+}
