@@ -5,6 +5,7 @@
 #include "os/gpu.h"
 
 struct devices {
+    enum gpu_vendor vendor;
     str_list entries;      /* as the variables spell them; empty without --devices */
     str_list variables;    /* the visibility variables to set */
     bool is_everything;    /* "auto" */

@@ -17,6 +17,6 @@ bool rerun_wants(struct rerun *rerun, const char *run, const char *program, cons
 void rerun_account_for(struct rerun *rerun, const char *run, const char *program, const char *name);
 
 /* The failed cases that were never accounted for, as "program: name". */
-str_list rerun_missing(struct arena *arena, struct rerun *rerun, const char *run);
+str_list rerun_missing(struct arena *arena, struct rerun *rerun, const char *run, size_t position);
 
 #endif

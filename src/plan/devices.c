@@ -8,9 +8,9 @@
 #define ROCR_VARIABLE "ROCR_VISIBLE_DEVICES"
 
 /* The variables stack, so only the topmost one that is set may be changed. */
-static void choose_variables(struct arena *arena, enum gpu_vendor vendor, const str_list *env,
-                             struct devices *devices)
+static void choose_variables(struct arena *arena, const str_list *env, struct devices *devices)
 {
+    enum gpu_vendor vendor = devices->vendor;
     static const char *const stack[] = {HIP_VARIABLE, CUDA_VARIABLE, ROCR_VARIABLE};
     for (size_t i = 0; i < COUNT_OF(stack) && !devices->inherited; i++) {
         if (vendor == GPU_NVIDIA && !str_equal(stack[i], CUDA_VARIABLE))
@@ -26,14 +26,19 @@ static void choose_variables(struct arena *arena, enum gpu_vendor vendor, const 
         VEC_PUSH(arena, &devices->variables, CUDA_VARIABLE);
 }
 
-static str_list allocation(struct arena *arena, const struct gpu_inventory *gpus,
-                           const char *inherited)
+static str_list split_list(struct arena *arena, const char *value)
 {
-    str_list entries = str_split(arena, inherited, ", ");
+    str_list entries = str_split(arena, value, ", ");
     for (size_t i = 0; i < entries.count; i++)
         if (entries.items[i][0] == '-' || str_equal(entries.items[i], "NoDevFiles"))
             entries.count = i; /* an invalid entry ends the list */
-    for (size_t i = 0; !inherited && i < gpus->visible.count; i++) {
+    return entries;
+}
+
+static str_list name_all(struct arena *arena, const struct gpu_inventory *gpus)
+{
+    str_list entries = {0};
+    for (size_t i = 0; i < gpus->visible.count; i++) {
         /* CUDA and nvidia-smi may number the GPUs differently. */
         const char *uuid = gpus->vendor == GPU_NVIDIA ? gpus->visible.items[i].uuid : NULL;
         VEC_PUSH(arena, &entries, uuid ? uuid : str_format(arena, "%zu", i));
@@ -54,10 +59,14 @@ static bool pick(struct arena *arena, const str_list *asked, const str_list *all
     }
     VEC_EACH (entry, asked) {
         const char *device = *entry;
-        bool is_known = devices->inherited || (allowed->count > 0 && str_is_digit(*device));
+        size_t position = 0;
+        number_parse_count(device, &position);
         if (devices->inherited && all_positions)
-            device = allowed->items[number_leading(*entry)];
-        else if (is_known && !all_positions && !str_list_has(allowed, device))
+            device = allowed->items[position];
+        /* Where no GPU was found, the user knows better. */
+        bool is_allowed = devices->inherited ? str_list_has(allowed, device)
+                                             : allowed->count == 0 || position < allowed->count;
+        if (!is_allowed)
             return FAIL(err, "device %s is not among the %zu that this job may use%s%s", device,
                         allowed->count, devices->inherited ? ": " : "",
                         str_or(devices->inherited, ""));
@@ -69,9 +78,9 @@ static bool pick(struct arena *arena, const str_list *asked, const str_list *all
 bool devices_resolve(struct arena *arena, const char *request, const struct gpu_inventory *gpus,
                      const str_list *env, struct devices *out, struct error *err)
 {
-    *out = (struct devices){.is_everything = str_equal(request, "auto")};
-    choose_variables(arena, gpus->vendor, env, out);
-    str_list allowed = allocation(arena, gpus, out->inherited);
+    *out = (struct devices){.vendor = gpus->vendor, .is_everything = str_equal(request, "auto")};
+    choose_variables(arena, env, out);
+    str_list allowed = out->inherited ? split_list(arena, out->inherited) : name_all(arena, gpus);
     str_list asked = str_split(arena, request, ", ");
     if (out->is_everything)
         out->entries = allowed;
@@ -85,15 +94,19 @@ bool devices_resolve(struct arena *arena, const char *request, const struct gpu_
                      "--devices 0,1");
 }
 
-/* A command or a test that sets the variable itself has made its own allocation. */
-static str_list entries_for(struct arena *arena, const struct devices *devices, const str_list *env)
+/* A command or a test that sets a variable itself has made its own allocation. */
+static struct devices devices_for(struct arena *arena, const struct devices *devices,
+                                  const str_list *env)
 {
-    VEC_EACH (variable, &devices->variables) {
-        const char *value = env_get(env, *variable);
-        if (value && !str_equal(value, devices->inherited))
-            return str_split(arena, value, ", ");
-    }
-    return devices->entries;
+    if (devices->entries.count == 0)
+        return *devices;
+    struct devices own = {.vendor = devices->vendor, .is_everything = true};
+    choose_variables(arena, env, &own);
+    if (!own.inherited || (str_equal(own.inherited, devices->inherited) &&
+                           str_equal(own.variables.items[0], devices->variables.items[0])))
+        return *devices;
+    own.entries = split_list(arena, own.inherited);
+    return own;
 }
 
 static void set_variables(struct arena *arena, const struct devices *devices, const char *value,
@@ -107,17 +120,17 @@ static void set_variables(struct arena *arena, const struct devices *devices, co
 const char *devices_assign(struct arena *arena, const struct devices *devices, size_t worker,
                            str_list *env)
 {
-    str_list entries = entries_for(arena, devices, env);
-    if (entries.count == 0)
+    const struct devices own = devices_for(arena, devices, env);
+    if (own.entries.count == 0)
         return NULL;
-    const char *device = entries.items[worker % entries.count];
-    set_variables(arena, devices, device, env);
+    const char *device = own.entries.items[worker % own.entries.count];
+    set_variables(arena, &own, device, env);
     return device;
 }
 
 void devices_assign_all(struct arena *arena, const struct devices *devices, str_list *env)
 {
-    str_list entries = entries_for(arena, devices, env);
-    if (entries.count > 0 && !devices->is_everything)
-        set_variables(arena, devices, str_join(arena, &entries, ","), env);
+    const struct devices own = devices_for(arena, devices, env);
+    if (own.entries.count > 0 && !own.is_everything)
+        set_variables(arena, &own, str_join(arena, &own.entries, ","), env);
 }

@@ -75,20 +75,33 @@ bool rerun_wants(struct rerun *rerun, const char *run, const char *program, cons
     return rerun->cut_short ? !(name && (own & IN_ORDER)) : rerun->has_faults && of_run == 0;
 }
 
-void rerun_account_for(struct rerun *rerun, const char *run, const char *program, const char *name)
+static void account_for(struct rerun *rerun, const char *run, const char *program, const char *name)
 {
     size_t *marks = map_get(&rerun->marks, key_of(rerun, run, program, name));
     if (marks)
         *marks |= ACCOUNTED_FOR;
 }
 
-str_list rerun_missing(struct arena *arena, struct rerun *rerun, const char *run)
+void rerun_account_for(struct rerun *rerun, const char *run, const char *program, const char *name)
 {
+    account_for(rerun, run, program, NULL);
+    account_for(rerun, run, program, name);
+}
+
+str_list rerun_missing(struct arena *arena, struct rerun *rerun, const char *run, size_t position)
+{
+    const str_list *runs = &rerun->job->header.runs;
+    bool is_in_place = position < runs->count && str_equal(runs->items[position], run);
     str_list missing = {0};
-    VEC_EACH (result, &rerun->job->results)
-        if (result_verdict(result) != VERDICT_PASSED && result_is_case(result) &&
-            str_equal(result->run, run) &&
-            !(marks_of(rerun, run, result->program, result->name) & ACCOUNTED_FOR))
+    VEC_EACH (result, &rerun->job->results) {
+        /* Another run may have the same name, and its turn is yet to come. */
+        bool is_due =
+            str_equal(result->run, run) && (!is_in_place || result->place.run <= position);
+        if (is_due && result_verdict(result) != VERDICT_PASSED &&
+            result->place.program < PLACE_OUTSIDE &&
+            !(marks_of(rerun, run, result->program, result_is_case(result) ? result->name : NULL) &
+              ACCOUNTED_FOR))
             VEC_PUSH(arena, &missing, result_title(arena, result));
+    }
     return missing;
 }

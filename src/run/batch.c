@@ -84,10 +84,17 @@ void batch_tell(void *context, const struct outcome *outcome)
     struct task *task = batch->task;
     size_t index = locate(batch, outcome);
     bool is_own = index != CATALOG_NONE && unit->records.items[index].owner == batch->serial;
-    if (!is_own && !accept_stranger(batch, outcome, &index))
+    bool counts = is_own || accept_stranger(batch, outcome, &index);
+    if (index == CATALOG_NONE)
+        return;
+    struct case_record *record = &unit->records.items[index];
+    if (!outcome->provisional) {
+        record->seen_by = batch->serial;
+        record->seen_in = (uint32_t)outcome->round;
+    }
+    if (!counts)
         return;
 
-    struct case_record *record = &unit->records.items[index];
     struct venue venue = task_venue(task, clock_now() - outcome->seconds);
     if (outcome->provisional) {
         record->failed_at = (float)(venue.started - task->started);
@@ -95,8 +102,6 @@ void batch_tell(void *context, const struct outcome *outcome)
             announce(batch, index, outcome, &venue);
         return;
     }
-    record->seen_by = batch->serial;
-    record->seen_in = (uint32_t)outcome->round;
     batch->settled++;
     if (record->failed_in == batch->serial || (record->state == CASE_DONE && record->has_failed))
         return;

@@ -1,6 +1,7 @@
 #include "run/batch.h"
 
 #include "base/number.h"
+#include "format/glob.h"
 #include "os/clock.h"
 #include "os/fs.h"
 #include "run/queue.h"
@@ -71,7 +72,7 @@ static void judge_completed(struct batch *batch, const struct conclusion *conclu
 }
 
 /* Where cases cannot be seen to start, the one that kills the process is found by halving. */
-static bool bisect(struct batch *batch, const index_list *left, const struct outcome *death)
+static void bisect(struct batch *batch, const index_list *left, const struct outcome *death)
 {
     struct unit *unit = batch->unit;
     if (left->count == 1) {
@@ -80,14 +81,13 @@ static bool bisect(struct batch *batch, const index_list *left, const struct out
                                     .output = death->output,
                                     .order = SIZE_MAX},
                    death);
-        return true;
+        return;
     }
     size_t half = left->count / 2;
     size_t *cases = arena_copy(unit->arena, left->items, left->count * sizeof *cases);
     VEC_PUSH(unit->arena, &unit->groups,
              (struct group){.cases = {cases + half, left->count - half, left->count - half}});
     VEC_PUSH(unit->arena, &unit->groups, (struct group){.cases = {cases, half, half}});
-    return true;
 }
 
 static index_list cases_left(const struct batch *batch)
@@ -115,44 +115,59 @@ static void resume_blind(struct batch *batch, const struct conclusion *conclusio
             NULL);
 }
 
+/* Whether asking for a case also starts the one named `other`. */
+static bool comes_with(struct arena *arena, const char *name, const char *other)
+{
+    return glob_match(filter_pattern_for(arena, name), other);
+}
+
+/* Gives up the cases that another process would lose in the same way, and passes on the rest. */
+static void resume(struct batch *batch, const char *lost_suite, const char *fatal_stranger)
+{
+    struct unit *unit = batch->unit;
+    struct arena *arena = batch->task->arena;
+    index_list left = cases_left(batch);
+    index_list rest = {0};
+    VEC_EACH (index, &left) {
+        const char *name = unit->catalog.cases.items[*index].name;
+        if (lost_suite && str_starts(name, lost_suite))
+            unit_give_up_case(unit, *index, LOST_SUITE_REASON);
+        else if (fatal_stranger && comes_with(arena, name, fatal_stranger))
+            unit_give_up_case(unit, *index, "no filter tells it from a case that ends the process");
+        else
+            VEC_PUSH(arena, &rest, *index);
+    }
+    if (rest.count < batch->group.cases.count)
+        batch->aftermath.unreached = rest;
+    else if (batch->task->stop != STOP_TIME_MAX)
+        VEC_EACH (index, &rest)
+            unit_give_up_case(unit, *index, "its process ended before it");
+}
+
 static void judge_death(struct batch *batch, const struct conclusion *conclusion,
                         const struct ending *ending)
 {
-    struct unit *unit = batch->unit;
     struct task *task = batch->task;
     const struct outcome death = describe_death(batch, ending);
-    bool is_blind = batch->group.kind == GROUP_BLIND;
     bool is_hidden = !task->observer->is_live && (!batch->has_port || conclusion->began) &&
                      task->stop != STOP_TIME_MAX;
-    index_list left = cases_left(batch);
-    if (conclusion->open.name)
+    const index_list left = cases_left(batch);
+    size_t settled = batch->settled;
+    if (conclusion->open.name) {
         blame_case(batch, conclusion->open, &death);
-    else if (is_hidden && left.count > 0 && bisect(batch, &left, &death))
+    } else if (is_hidden && left.count > 0) {
+        bisect(batch, &left, &death);
         return;
-    else
+    } else {
         blame_program(batch, death, conclusion->phase ? " in " : " ",
                       str_or(conclusion->phase,
                              conclusion->began ? "between cases" : "before it ran any case"));
-
-    bool has_advanced = batch->settled > 0 || conclusion->lost_suite;
-    if (is_blind)
-        resume_blind(batch, conclusion, has_advanced || is_hidden);
-    left = cases_left(batch);
-    VEC_EACH (index, &left) {
-        const char *name = unit->catalog.cases.items[*index].name;
-        if (conclusion->lost_suite && str_starts(name, conclusion->lost_suite))
-            unit_give_up_case(unit, *index, LOST_SUITE_REASON);
-        else if (has_advanced && (left.count < batch->group.cases.count || conclusion->lost_suite))
-            VEC_PUSH(task->arena, &batch->aftermath.unreached, *index);
-        else if (task->stop != STOP_TIME_MAX)
-            unit_give_up_case(unit, *index, "its process ended before it");
     }
-    /* A lost suite that is none of the group's would be lost again in the same way. */
-    if (batch->aftermath.unreached.count == batch->group.cases.count) {
-        VEC_EACH (index, &batch->aftermath.unreached)
-            unit_give_up_case(unit, *index, "its process ended before it");
-        batch->aftermath.unreached.count = 0;
-    }
+    if (batch->group.kind == GROUP_BLIND)
+        resume_blind(batch, conclusion, batch->settled > 0 || conclusion->lost_suite || is_hidden);
+    else
+        resume(batch, conclusion->lost_suite,
+               batch->settled == settled ? conclusion->open.name : NULL);
 }
 
 /* A process that reached its end must have run what it was asked to, no less and no more. */

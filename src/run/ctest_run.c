@@ -107,6 +107,7 @@ static bool select_by_number(struct ctest_job *job, const program_list *all,
         listed += is_listed;
         next_kept += is_kept;
     }
+    buffer_add(&text, "\n"); /* ctest drops the file's last byte */
     const char *path = str_format(arena, "%s.tests", session_scratch(turn->session, arena));
     launch->argv.count = 1;
     str_list_append(arena, &launch->argv, &turn->command.ctest.rest);
@@ -130,14 +131,17 @@ static bool pass_filter(struct turn *turn, struct launch *launch, const program_
         return FAIL(err, "run '%s' needs real ctest for %s, but its selection %s GTEST_FILTER",
                     turn->spec->name, cause,
                     exact ? "is too long for" : "cannot be written as one");
-    VEC_EACH (program, programs)
-        if (narrows && program->framework && program->discovered.count == 0 &&
-            !str_equal(program->request.filter, own))
+    VEC_EACH (program, programs) {
+        if (!narrows || !program->framework || program->discovered.count > 0)
+            continue;
+        if (!str_equal(program->request.filter, own))
             event_warning(&turn->session->sink,
                           "%s sets its own filter, so under real ctest no exclusion and no "
                           "--filter applies to it",
                           program->name);
-    turn->dropped += narrows;
+        else /* without a listing, only this says that there were cases to drop */
+            turn->dropped += filter_starts_from_all(program->filter);
+    }
     return true;
 }
 

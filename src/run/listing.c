@@ -21,12 +21,13 @@ static double tick(struct task *task, double now)
 
 static void fail(struct task *task, enum status status, const char *cause)
 {
+    struct unit *unit = task->unit;
     const char *output = excerpt_text(task->state, task->arena);
     if (*output)
         capture_add(&task->capture, output, strlen(output));
     capture_close(&task->capture);
     struct venue venue = task_venue(task, task->started);
-    unit_report_outside(task->unit,
+    unit_report_outside(unit,
                         &(struct outcome){
                             .status = status,
                             .seconds = clock_now() - task->started,
@@ -34,8 +35,35 @@ static void fail(struct task *task, enum status status, const char *cause)
                             .output = excerpt_text(&task->capture.excerpt, task->arena),
                         },
                         &venue);
-    task->unit->catalog.cases.count = task->unit->records.count;
-    task->unit->state = UNIT_READY;
+    unit->catalog.cases.count = unit->records.count;
+    unit->state = UNIT_READY;
+    if (unit->program->discovered.count > 0 && !unit->turn->options->inspector)
+        unit_settle(unit, STATUS_NOT_RUN, "its program could not list its cases");
+}
+
+/* A program that finds no GPU may leave before it lists, in a way that its test calls a skip. */
+static void fail_or_skip(struct task *task, const struct ending *ending, const char *cause)
+{
+    const struct ctest_test *test = task->unit->program->test;
+    struct buffer output = buffer_new(task->arena);
+    buffer_add(&output, excerpt_text(task->state, task->arena));
+    struct ctest_verdict verdict = {0};
+    if (test)
+        verdict = ctest_test_judge(task->arena, test, ending, &output);
+    if (verdict.status == STATUS_SKIPPED)
+        unit_settle(task->unit, STATUS_SKIPPED, verdict.message);
+    else
+        fail(task, ending->signal ? STATUS_CRASHED : STATUS_FAILED, cause);
+}
+
+/* ctest's properties can fail a process that runs no case, so that one is started all the same. */
+static void select_listed(struct unit *unit)
+{
+    size_t dropped = unit->turn->dropped;
+    unit_select(unit);
+    if (program_is_judged_whole(unit->program) && unit->program->discovered.count == 0 &&
+        unit->waiting == 0 && unit->turn->dropped == dropped && !unit->turn->options->inspector)
+        VEC_PUSH(unit->arena, &unit->groups, (struct group){.kind = GROUP_BLIND});
 }
 
 static void end(struct task *task, const struct ending *ending)
@@ -52,16 +80,15 @@ static void end(struct task *task, const struct ending *ending)
     else if (task->stop)
         unit->state = UNIT_UNLISTED;
     else if (!ending_is_clean(ending))
-        fail(task, ending->signal ? STATUS_CRASHED : STATUS_FAILED,
-             str_format(arena, "it %s", ending_describe(arena, ending)));
+        fail_or_skip(task, ending, str_format(arena, "it %s", ending_describe(arena, ending)));
     else if (!unit->program->framework->read_listing(
                  task->scratch, excerpt_text(task->state, arena),
                  unit->ran_blind ? &resumed : &unit->catalog, &err))
-        fail(task, STATUS_FAILED, err.message);
+        fail_or_skip(task, ending, err.message);
     else if (unit->ran_blind)
         unit_resume(unit, &resumed);
     else
-        unit_select(unit);
+        select_listed(unit);
 }
 
 void listing_start(struct task *task)

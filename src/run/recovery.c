@@ -2,6 +2,9 @@
 
 #include "run/queue.h"
 
+/* Rechecks this cheap are always affordable; the times of instant cases are mostly noise. */
+static const double NEGLIGIBLE_SECONDS = 1;
+
 enum {
     /* How often a recheck that cleared nothing is followed by another, because its first case
      * failed in a new way: as if two culprits stood side by side. */
@@ -110,7 +113,7 @@ void recovery_review(struct unit *unit, struct aftermath *aftermath)
         }
     }
 
-    bool is_affordable = unit->wasted_seconds <= unit->useful_seconds;
+    bool is_affordable = unit->wasted_seconds <= MAX(unit->useful_seconds, NEGLIGIBLE_SECONDS);
     bool is_promising =
         group->kind == GROUP_FRESH || aftermath->cleared > 0 || follows_hunch(unit, differs);
     if (group->kind == GROUP_FRESH)

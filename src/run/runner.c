@@ -117,10 +117,11 @@ static void conclude(struct turn *turn)
     if (turn->regex_fault && turn->failures == 0)
         turn_report_run(turn, STATUS_FAILED,
                         (struct detail){.message = turn->regex_fault, .log = turn->regex_log}, 0);
-    str_list missing = turn->selector.rerun && !turn->is_cut_short && turn->failures == 0 &&
-                               turn->command.kind != COMMAND_PLAIN
-                           ? rerun_missing(arena, turn->selector.rerun, turn->spec->name)
-                           : (str_list){0};
+    str_list missing =
+        turn->selector.rerun && !turn->is_cut_short && turn->failures == 0 &&
+                turn->command.kind != COMMAND_PLAIN
+            ? rerun_missing(arena, turn->selector.rerun, turn->spec->name, turn->position)
+            : (str_list){0};
     if (missing.count > 0)
         event_notice(&turn->session->sink, VERDICT_INCOMPLETE,
                      "%zu of the cases to rerun no longer exist, such as %s", missing.count,

@@ -194,7 +194,7 @@ void whole_start(struct task *task, struct group group)
     VEC_EACH (index, &group.cases)
         wanted[*index] = true;
     struct batch_request request = {.catalog = &unit->catalog,
-                                    .wanted = wanted,
+                                    .wanted = group.kind == GROUP_BLIND ? NULL : wanted,
                                     .keep_other_report =
                                         unit->program->request.writes_other_report};
     struct error err;

@@ -1,0 +1,141 @@
+#!/usr/bin/env bats
+# The options that decide what a failure leads to.
+
+load helpers
+load case_helpers
+
+@test "--retries makes a case that then passes flaky, however it failed" {
+    program p 'A.fails | once 1 | fail no' A.ok 'B.dies | once 2 | segv' 'B.quits | once 3 | exit 0'
+    expect_run 0 --retries 1 -- build/p
+    results_are A.fails=flaky A.ok=passed B.dies=flaky B.quits=flaky
+    rm 1 2 3
+    expect_run 1 --retries 1 --fail-on-flaky -- build/p
+    results_are A.fails=flaky A.ok=passed B.dies=flaky B.quits=flaky
+}
+
+@test "--retries N tries N more times" {
+    program p 'A.bad | fail no' A.ok
+    expect_run 1 --retries 3 -- build/p
+    results_are A.bad=failed A.ok=passed
+    same "$(attempt_count)" 5
+}
+
+@test "a skip on a retry does not undo a failure" {
+    program p 'A.bad | skip why | once mark | fail no' A.ok
+    expect_run 1 --retries 1 -- build/p
+    results_are A.bad=failed A.ok=passed
+}
+
+@test "retries keep twins apart" {
+    program p A.twin 'A.twin | fail no' A.twin
+    expect_run 1 --retries 2 -- build/p
+    results_are A.twin=passed A.twin=failed A.twin=passed
+    program p A.twin 'A.twin | once mark | fail no' A.twin
+    expect_run 0 --retries 2 -- build/p
+    results_are A.twin=passed A.twin=flaky A.twin=passed
+    program p 'A.twin | fail no' 'A.twin | once other | fail no'
+    expect_run 1 --retries 2 -- build/p
+    results_are A.twin=failed A.twin=flaky
+}
+
+@test "a retry under --gtest_repeat must pass every round" {
+    program p 'A.odd | shell if [ -e m ]; then rm m; else touch m; false; fi'
+    expect_run 1 --retries 2 -- build/p --gtest_repeat=2
+    results_are A.odd=failed
+}
+
+@test "ctest's tests are retried, with and without cases" {
+    shell_test flaky '! mkdir mark'
+    shell_test bad 'echo >> tries; false'
+    ctest_program ruled 'A.fails | once 1 | fail no' A.ok
+    properties ruled 'FAIL_REGULAR_EXPRESSION FAILED'
+    expect_run 1 --retries 2 -- ctest --test-dir build
+    results_are flaky=flaky bad=failed A.fails=flaky A.ok=passed
+    same "$(wc -l < build/tries)" 3
+}
+
+@test "--fail-on-skip fails a matching reason only" {
+    program p A.ok 'A.big | skip Out of memory' 'A.other | skip no fp16'
+    expect_run 1 -j2 --fail-on-skip 'out of memory' -- build/p
+    says 'because of --fail-on-skip'
+    expect_run 0 -j2 --fail-on-skip 'no device' -- build/p
+}
+
+@test "--fail-fast ends what runs, and starts nothing more" {
+    program p A.ok 'A.bad | fail no' 'A.hangs | hang' A.late
+    testset '<run name="first">./p</run><run name="second">touch reached</run>'
+    expect_run 1 -t s -j1 --fail-fast
+    results_are A.ok=passed A.bad=failed A.hangs=not_run A.late=not_run second=not_run
+    [ ! -e build/reached ]
+}
+
+@test "--fail-fast waits for the retries" {
+    program p 'A.flaky | once mark | fail no' A.ok
+    expect_run 0 --retries 1 --fail-fast -- build/p
+    results_are A.flaky=flaky A.ok=passed
+}
+
+@test "ctest's --stop-on-failure is honoured" {
+    shell_test bad false
+    shell_test late true
+    expect_run 1 -j1 -- ctest --test-dir build --stop-on-failure
+    results_are bad=failed late=not_run
+}
+
+@test "--rerun-failed runs what failed, until nothing is left" {
+    ctest_program p A.ok 'A.mends | once 1 | fail no' 'A.dies | once 2 | segv'
+    discovered_program d D.ok 'D.mends | once 3 | fail no'
+    shell_test script '! mkdir 4'
+    shell_test fine true
+    expect_run 1 -j2 --split process -- ctest --test-dir build
+    expect_run 0 --rerun-failed -- ctest --test-dir build
+    results_are A.mends=passed A.dies=passed D.mends=passed script=passed
+    expect_run 4 --rerun-failed -- ctest --test-dir build
+}
+
+@test "--rerun-failed takes up what a stopped run left" {
+    program p A.ok 'A.mends | once 1 | fail no' A.late
+    testset '<run name="first" split="process">./p</run><run name="second">true</run>'
+    expect_run 1 -t s -j1 --fail-fast
+    expect_run 0 -t s --rerun-failed
+    results_are A.mends=passed A.late=passed second=passed
+}
+
+@test "--rerun-failed runs all of a program that failed outside its cases, and its fixtures" {
+    ctest_program p '@teardown A | once mark | fail no' A.one A.two
+    shell_test up true 'FIXTURES_SETUP f'
+    shell_test other true
+    properties p 'FIXTURES_REQUIRED f'
+    expect_run 1 -j1 -- ctest --test-dir build
+    expect_run 0 --rerun-failed -- ctest --test-dir build
+    results_are up=passed A.one=passed A.two=passed
+}
+
+@test "--rerun-failed is not green when a failed case or test has vanished" {
+    ctest_program p 'A.mends | fail no' 'A.goes | fail no'
+    expect_run 1 -j1 -- ctest --test-dir build
+    program p A.mends
+    expect_run 3 --rerun-failed -- ctest --test-dir build
+    says A.goes
+
+    program p 'A.mends | once mark | fail no'
+    shell_test script false
+    expect_run 1 -j1 -- ctest --test-dir build
+    sed -i /script/d build/CTestTestfile.cmake
+    expect_run 3 --rerun-failed -- ctest --test-dir build
+    says script
+}
+
+@test "--rerun-failed copes with runs of one name" {
+    program p 'A.mends | once 1 | fail no'
+    program q 'B.mends | once 2 | fail no'
+    testset '<run name="r">./p</run><run name="r">./q</run>'
+    expect_run 1 -t s
+    expect_run 0 -t s --rerun-failed
+    results_are A.mends=passed B.mends=passed
+}
+
+@test "--rerun-failed needs an earlier run" {
+    program p A.ok
+    expect_run 2 --rerun-failed -- build/p
+}
