@@ -36,6 +36,17 @@ XML
     plans 'echo 1' 'echo 2' 'echo "3" && : < x' 'echo 4'
 }
 
+@test "a byte order mark, CRLF line ends and other encodings give the same plan" {
+    testset $'<run>echo größe\necho 2</run>'
+    mv rtest.xml plain.xml
+    { printf '\xef\xbb\xbf' && sed 's/$/\r/' plain.xml; } > rtest.xml
+    plans $'echo größe\necho 2'
+    iconv -f UTF-8 -t UTF-16 plain.xml > rtest.xml
+    plans $'echo größe\necho 2'
+    { echo '<?xml version="1.0" encoding="ISO-8859-1"?>' && iconv -f UTF-8 -t ISO-8859-1 plain.xml; } > rtest.xml
+    plans $'echo größe\necho 2'
+}
+
 @test "plan needs no build, runs nothing, and without a set names the sets" {
     rmdir build
     testset '<run name="one">touch made</run>' '<test sets="nightly"/>'

@@ -5,7 +5,7 @@ load helpers
 
 @test "plan gives every row of expected.tsv" {
     need_shared
-    local file set count=0
+    local file set count=1000
     rmdir build
     while IFS=$'\t' read -r file set; do
         printf '{"file": "%s", "set": "%s"}\n' "$file" "$set"
@@ -13,7 +13,8 @@ load helpers
     done < <(tail -n +2 "$SHARED/testsets/expected.tsv" | cut -f 1,2 | uniq) > plans
     jq -s '[_nwise(2) | .[0] + .[1].runs[]]' plans > rows
     while IFS= read -r -d '' command; do
-        printf %s "$command" > "command$((1000 + count++))"
+        count=$((count + 1))
+        printf %s "$command" > "command$count"
     done < <(jq -j '.[] | .command, "\u0000"' rows)
     diff <(tail -n +2 "$SHARED/testsets/expected.tsv") \
         <(paste <(jq -r '.[] | [.file, .set, .name, (.command | utf8bytelength)] | @tsv' rows) <(sha256sum command* | cut -c -64))

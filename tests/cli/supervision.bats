@@ -126,7 +126,7 @@ interrupt() {
 @test "a reader that goes away does not cost the reports" {
     testset '<run name="loud">seq 200000</run><run name="bad">false</run>'
     rtest -t s --json out.json | true
-    results_are loud=passed bad=failed
+    results_are seq=passed bad=failed
 }
 
 @test "a command starts with the default signal handling" {

@@ -46,6 +46,12 @@ const char *unit_directory(struct arena *arena)
 int main(void)
 {
     int failures = 0;
+    failures += run_expand_tests();
     failures += run_glob_tests();
+    failures += run_gpu_tests();
+    failures += run_journal_tests();
+    failures += run_line_regex_tests();
+    failures += run_shell_tests();
+    failures += run_text_tests();
     return failures > 0;
 }

@@ -24,6 +24,12 @@ char *unit_random_text(struct arena *arena, uint64_t *seed, const char *alphabet
 /* A new directory that goes when the arena is freed. */
 const char *unit_directory(struct arena *arena);
 
+int run_expand_tests(void);
 int run_glob_tests(void);
+int run_gpu_tests(void);
+int run_journal_tests(void);
+int run_line_regex_tests(void);
+int run_shell_tests(void);
+int run_text_tests(void);
 
 #endif
