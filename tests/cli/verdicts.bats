@@ -232,7 +232,7 @@ behind_ctest() {
 @test "a program that hides its markers or its events still cannot end early" {
     ctest_program p A.One 'A.Dies | exit 0' '@run | no-printer'
     both 1
-    program p A.One 'A.Dies | exit 0' '@run | no-stream'
+    program p A.One 'A.Dies | exit 0' '@main | no-stream'
     directly 1 A.One=passed A.Dies=crashed
     program p A.One 'A.Dies | exit 0'
     GTEST_BRIEF=1 both 1
