@@ -7,6 +7,7 @@
 struct ctest_tree {
     size_t declarations;     /* calls of add_test, and included files of tests */
     bool needs_config;       /* some test exists only for certain configurations */
+    bool may_ignore_tests;   /* CTestCustom.cmake can drop tests that the listing has */
     double default_timeout;  /* from DartConfiguration.tcl; 0 for none */
     const char *unsupported; /* a setting that only real ctest can honour, or NULL */
 };

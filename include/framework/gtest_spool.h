@@ -19,6 +19,10 @@ struct gtest_spool *gtest_spool_open(struct arena *arena, struct launch *ctest,
 /* Announces a test that runs a GoogleTest program. `launch` must outlive the spool. */
 void gtest_spool_expect(struct gtest_spool *spool, const struct launch *launch);
 
+/* Whether a test that normally reports here left fewer reports than it had rounds. */
+bool gtest_spool_lacks_a_round(struct gtest_spool *spool, const struct launch *launch,
+                               size_t rounds);
+
 /* Starts the program to see whether it reports where it is told to; its `main` may choose
  * otherwise.
  */

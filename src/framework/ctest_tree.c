@@ -63,6 +63,7 @@ struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory)
     for (size_t i = 0; i < COUNT_OF(hooks); i++)
         if (strcasestr(custom, hooks[i]))
             tree.unsupported = "CTestCustom.cmake";
+    tree.may_ignore_tests = strcasestr(custom, "_IGNORE") || strcasestr(custom, "include(");
 
     const char *settings = str_concat(arena, read_in(arena, directory, "CTestConfiguration.ini"),
                                       "", read_in(arena, directory, "DartConfiguration.tcl"));

@@ -138,6 +138,14 @@ bool gtest_spool_is_sure(struct gtest_spool *spool, const struct launch *launch)
            !gtest_output_setting(spool->arena, launch);
 }
 
+bool gtest_spool_lacks_a_round(struct gtest_spool *spool, const struct launch *launch,
+                               size_t rounds)
+{
+    const struct bin *bin = bin_of(spool, launch);
+    return bin->tests == 1 && bin->reports.count > 0 && bin->reports.count < rounds &&
+           !gtest_output_setting(spool->arena, launch);
+}
+
 /* A listing goes to the same file as a report does. */
 bool gtest_spool_is_obeyed(struct gtest_spool *spool, struct supervisor *supervisor,
                            struct launch launch, double time_limit)

@@ -1,6 +1,7 @@
 #include "run/ctest_watch.h"
 
 #include "framework/ctest_output.h"
+#include "framework/ctest_tree.h"
 #include "framework/gtest.h"
 #include "framework/gtest_observer.h"
 #include "framework/gtest_spool.h"
@@ -22,8 +23,10 @@ struct watched {
     bool started;
     bool has_progress;
     bool failed_before; /* under --repeat */
+    size_t passed_rounds;
     bool reported_early;
     bool judged;
+    bool ran_no_case;
     struct ctest_verdict progress;
     double began;
     double seconds;
@@ -130,6 +133,7 @@ static void end_test(struct watch *watch, const struct ctest_line *line, const c
         return;
     test->failed_before |= test->has_progress && status_is_failure(test->progress.status);
     test->has_progress = true;
+    test->passed_rounds += line->verdict.status == STATUS_PASSED;
     test->progress = line->verdict;
     test->progress.message = str_copy(watch->turn->arena, line->verdict.message);
     test->seconds = line->seconds;
@@ -247,6 +251,27 @@ static void scan_shown_output(struct watch *watch, const char *output)
         turn->regex_fault = turn_describe_match(turn, turn->arena, match);
 }
 
+/* Under --repeat, ctest's report has only the last round. */
+static void judge_earlier_rounds(struct watch *watch, outcome_list *outcomes)
+{
+    const struct watched *test = watch->current;
+    bool ended_early =
+        runs_gtest(test) &&
+        gtest_spool_lacks_a_round(watch->spool, &test->program->launch, test->passed_rounds);
+    if (!ended_early && !test->failed_before)
+        return;
+    if (outcomes->count != 1)
+        VEC_PUSH(&watch->scratch, outcomes, (struct outcome){0});
+    struct outcome *last = VEC_LAST(outcomes);
+    if (ended_early) {
+        last->status = STATUS_CRASHED;
+        last->message = "exited early in one round of ctest's --repeat";
+    } else if (last->status == STATUS_PASSED) {
+        last->status = STATUS_FLAKY;
+        last->message = "failed, then passed under ctest's --repeat";
+    }
+}
+
 static void junit_end(void *context, struct ctest_verdict verdict, double seconds)
 {
     struct watch *watch = context;
@@ -271,14 +296,9 @@ static void junit_end(void *context, struct ctest_verdict verdict, double second
         !gtest_console_of(watch->hearing.observer)->failed_late)
         return;
     outcome_list outcomes = hearing_decide(&watch->hearing, &testimony);
-    if (test->failed_before && verdict.status == STATUS_PASSED) {
-        if (outcomes.count != 1)
-            VEC_PUSH(scratch, &outcomes, (struct outcome){0});
-        if (VEC_LAST(&outcomes)->status == STATUS_PASSED) {
-            VEC_LAST(&outcomes)->status = STATUS_FLAKY;
-            VEC_LAST(&outcomes)->message = "failed, then passed under ctest's --repeat";
-        }
-    }
+    if (verdict.status == STATUS_PASSED)
+        judge_earlier_rounds(watch, &outcomes);
+    test->ran_no_case = outcomes.count == 0;
     report(watch, test, &outcomes);
 }
 
@@ -302,8 +322,11 @@ static void report_unjudged(struct watch *watch, bool has_junit)
     const struct foreground *process = &watch->process;
     const char *reason =
         process->stop ? turn_stop_reason(turn, turn->arena) : "ctest did not run it";
-    /* If ctest is content, it meant to leave these out, as CTEST_CUSTOM_TESTS_IGNORE does. */
-    if (has_junit && ending_is_clean(&process->ending))
+    bool any_unjudged = false;
+    VEC_EACH (entry, &watch->tests)
+        any_unjudged |= !(*entry)->judged;
+    if (any_unjudged && has_junit && ending_is_clean(&process->ending) &&
+        ctest_tree_read(turn->arena, turn->command.ctest.directory).may_ignore_tests)
         return;
     VEC_EACH (entry, &watch->tests) {
         const struct watched *test = *entry;
@@ -318,6 +341,23 @@ static void report_unjudged(struct watch *watch, bool has_junit)
                                         .seconds = test->started ? clock_now() - test->began : 0,
                                         .message = reason});
     }
+}
+
+/* A filter that is shared by all tests is expected to empty some of them, but not all. */
+static void warn_of_idle_programs(const struct watch *watch, const struct launch *ctest)
+{
+    str_list idle = {0};
+    size_t programs = 0;
+    VEC_EACH (entry, &watch->tests) {
+        programs += runs_gtest(*entry);
+        if ((*entry)->ran_no_case)
+            VEC_PUSH(watch->turn->arena, &idle, (*entry)->program->name);
+    }
+    if (idle.count > 0 && watch->turn->results > 0 &&
+        (idle.count == programs || !env_get(&ctest->env, GTEST_FILTER_VARIABLE)))
+        event_warning(&watch->turn->session->sink,
+                      "%zu of ctest's tests passed without running any case, such as %s",
+                      idle.count, idle.items[0]);
 }
 
 /* The output limits come first, so that the command's own win. Where output is cut, its end matters
@@ -395,5 +435,6 @@ void ctest_watch(struct turn *turn, struct launch launch, const program_list *pr
         conclude(&watch, junit, fs_modified(junit) != old_junit);
     else
         turn_report_run(turn, STATUS_FAILED, (struct detail){.message = err.message}, 0);
+    warn_of_idle_programs(&watch, &launch);
     arena_free(&watch.scratch);
 }

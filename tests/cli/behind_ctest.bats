@@ -105,6 +105,37 @@ under_ctest() {
     GTEST_FILTER=A.Dies under_ctest 1
 }
 
+@test "under --repeat an earlier round counts too" {
+    ctest_program p "A.One | once $PWD/exited | exit 0" A.Two
+    under_ctest 1 --repeat until-fail:3
+    results_are A.One=passed A.Two=passed p=crashed
+    under_ctest 0 --repeat until-fail:3
+    program p "A.One | once $PWD/failed | fail at first" A.Two
+    under_ctest 0 --repeat until-pass:3
+    results_are A.One=passed A.Two=passed p=flaky
+}
+
+@test "a listed test that ctest leaves out is not run, unless CTestCustom.cmake says so" {
+    ctest_file 'add_test(good true)' "if(NOT EXISTS $PWD/listed)" "file(TOUCH $PWD/listed)" 'add_test(lost true)' 'endif()'
+    under_ctest 3
+    results_are good=passed lost=not_run
+    ctest_file 'add_test(ignored false)'
+    echo 'set(CTEST_CUSTOM_TESTS_IGNORE ignored)' > build/CTestCustom.cmake
+    under_ctest 0
+    results_are good=passed
+}
+
+@test "a test whose filter selects no case is pointed out" {
+    ctest_program p A.One
+    ctest_file 'add_test(plain true)' "add_test(mistyped \"$PWD/build/p\" --gtest_filter=B.*)"
+    under_ctest 0
+    says 'passed without running any case, such as mistyped'
+    GTEST_FILTER='A.*' under_ctest 0
+    never_says warning
+    GTEST_FILTER=None under_ctest 0
+    says "2 of ctest's tests passed without"
+}
+
 @test "a test that needs another configuration fails" {
     ctest_file 'add_test(good true)' 'add_test(other NOT_AVAILABLE)'
     under_ctest 1
