@@ -11,6 +11,7 @@ struct report {
     const char *path;
     uint64_t fingerprint; /* as gtest_console computes it */
     bool has_failure;
+    bool is_disputed; /* its file name fits two programs */
     bool claimed;
 };
 
@@ -82,12 +83,19 @@ static void file_by_name(struct gtest_spool *spool, const char *name, const char
         return;
     struct report *report = new_report(spool, path);
     char *stem = str_slice(spool->arena, name, strlen(name) - strlen(".xml"));
-    add_report(spool, map_get(&spool->bins, stem), report);
+    struct bin *exact = map_get(&spool->bins, stem);
+    struct bin *numbered = NULL;
     char *suffix = strrchr(stem, '_');
     if (suffix && suffix[1] && !suffix[1 + strspn(suffix + 1, "0123456789")]) {
         *suffix = '\0';
-        add_report(spool, map_get(&spool->bins, stem), report);
+        numbered = map_get(&spool->bins, stem);
     }
+    /* The inbox starts empty, so a program's only test has no need of a number there. */
+    if (exact && numbered && numbered->tests == 1 && str_starts(path, spool->inbox))
+        numbered = NULL;
+    report->is_disputed = exact && numbered;
+    add_report(spool, exact, report);
+    add_report(spool, numbered, report);
 }
 
 /* Whether the file has changed since the last look. */
@@ -258,7 +266,7 @@ const char *gtest_spool_claim(struct gtest_spool *spool, const struct launch *la
         return NULL;
     struct bin *bin = bin_of(spool, launch);
     struct report *report = NULL;
-    if (bin->tests == 1 && bin->reports.count == 1 &&
+    if (bin->tests == 1 && bin->reports.count == 1 && !bin->reports.items[0]->is_disputed &&
         (!console || could_be_its_own(bin->reports.items[0], console)))
         report = bin->reports.items[0];
     else if (console)

@@ -59,6 +59,13 @@ under_ctest() {
     ctest_file "add_test(first \"$PWD/build/one/p\")" "add_test(second \"$PWD/build/two/p\")" "add_test(third \"$PWD/build/p_1\")"
     under_ctest 1 -j3
     json_is '[.results[].status]' '["passed","crashed","crashed"]'
+    rm build/CTestTestfile.cmake
+    ctest_program q_1 A.One
+    ctest_program q B.One '@main | exit 0'
+    under_ctest 1
+    results_are A.One=passed q=crashed
+    GTEST_OUTPUT=xml:$PWD/reports/ under_ctest 1
+    results_are A.One=passed q=crashed
 }
 
 @test "tests of one name each have a result" {
