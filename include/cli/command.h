@@ -27,6 +27,11 @@ struct cli_command {
 
 extern const struct cli_command command_run;
 extern const struct cli_command command_plan;
+extern const struct cli_command command_list;
+extern const struct cli_command command_explain;
+extern const struct cli_command command_lint;
+extern const struct cli_command command_tidy;
+extern const struct cli_command command_smoke;
 
 /* A signal outranks the verdict. */
 int exit_code_of(enum verdict verdict);

@@ -11,7 +11,12 @@
 struct screen *outputs_screen(struct arena *arena, const struct arguments *arguments,
                               struct error *err);
 
-/* "-" and "" are standard output. A file is replaced only when the writer is closed. */
+/* Standard error, for a command whose product is on standard output. */
+struct screen *outputs_error_screen(struct arena *arena);
+
+/* Whether the path is "-" or stands for it. */
+bool outputs_is_standard(const char *path);
+/* A file is replaced only when the writer is closed. */
 struct writer *outputs_open(const char *path, struct error *err);
 
 /* Writes each requested report. One that cannot be written makes the report incomplete. */

@@ -23,7 +23,11 @@ bool project_open(struct arena *arena, const struct arguments *arguments, const 
 bool project_choose(struct arena *arena, const struct arguments *arguments, struct project *project,
                     struct error *err);
 
-/* Both of the above, or the one run of `-- COMMAND`. */
+/* Sets `directory` or `no_directory`, for these runs. */
+void project_find_directory(struct arena *arena, const struct arguments *arguments,
+                            struct project *project, const run_list *runs);
+
+/* project_open and project_choose, or the one run of `-- COMMAND`. */
 bool project_load(struct arena *arena, const struct arguments *arguments, struct project *out,
                   struct error *err);
 

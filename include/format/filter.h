@@ -12,6 +12,8 @@ struct filter {
     struct glob_set *negative_set;
 };
 
+/* Only the lists of patterns. */
+struct filter filter_split(struct arena *arena, const char *text);
 struct filter *filter_compile(struct arena *arena, const char *text);
 
 /* If the answer is no, *negative (if given) is the pattern that drops the name, or NULL if no

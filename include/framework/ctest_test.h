@@ -22,6 +22,7 @@ struct ctest_test {
     str_list fixtures_required;
     str_list fixtures_setup;
     str_list fixtures_cleanup;
+    str_list labels;
     str_list locks;
     str_list pass_patterns;
     str_list fail_patterns;

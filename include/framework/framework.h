@@ -29,6 +29,7 @@ struct batch_request {
     const bool *wanted;
     const char *filter;
     bool keep_other_report;
+    bool is_bulk; /* so many instant cases that observing them is most of the cost */
 };
 
 /* One attempt at one case. Strings other than `name` may be NULL. */
@@ -107,5 +108,7 @@ struct framework {
 
 /* The framework of an executable, or NULL. It is never run to find out. */
 const struct framework *framework_of(const char *path);
+/* NULL for an unknown name, or for NULL. */
+const struct framework *framework_named(const char *name);
 
 #endif

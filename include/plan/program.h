@@ -22,6 +22,7 @@ struct program {
 
     /* The rest is for ctest's tests. */
     const struct ctest_test *test;
+    bool is_deselected; /* the command leaves it out, and it is only being looked at */
     VEC(struct discovered) discovered; /* then only these cases are ctest's */
     const char *fault;                 /* why it cannot start, or NULL */
     double timeout;                    /* for a process, or for a case if discovered; 0 for none */

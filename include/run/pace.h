@@ -49,6 +49,8 @@ void pace_finish(struct pace *pace, struct stopwatch *watch, size_t cases, doubl
 
 /* Seconds per case; negative if it is too early to say. */
 double pace_mean(const struct pace *pace);
+/* Whether this many cases are a great number of instant ones. */
+bool pace_is_bulk(const struct pace *pace, size_t cases);
 /* The best estimate so far, without the program's name. */
 struct start_cost pace_start_cost(const struct pace *pace);
 

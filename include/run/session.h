@@ -11,6 +11,7 @@ struct inspector {
     void (*inspect)(void *context, size_t run, const struct program *program,
                     const struct catalog *catalog, const struct decision *decisions);
     void *context;
+    bool wants_deselected; /* the tests that ctest's selection leaves out, too */
 };
 
 struct run_options {

@@ -12,7 +12,7 @@ static const struct {
     {OPTION_JSON, json_report_write},
 };
 
-static bool is_standard_output(const char *path)
+bool outputs_is_standard(const char *path)
 {
     return str_equal(path, "-") || str_equal(path, "") || str_equal(path, "/dev/stdout");
 }
@@ -23,6 +23,20 @@ static void close_screen(void *object)
     struct error ignored;
     screen_start_line(screen);
     writer_close(screen->out, &ignored);
+}
+
+static struct screen *open_screen(struct arena *arena, struct writer *out,
+                                  enum colour_choice choice)
+{
+    struct screen *screen = ARENA_NEW(arena, struct screen);
+    *screen = screen_open(out, choice);
+    arena_defer(arena, close_screen, screen);
+    return screen;
+}
+
+struct screen *outputs_error_screen(struct arena *arena)
+{
+    return open_screen(arena, writer_stderr(), COLOUR_AUTO);
 }
 
 struct screen *outputs_screen(struct arena *arena, const struct arguments *arguments,
@@ -37,24 +51,21 @@ struct screen *outputs_screen(struct arena *arena, const struct arguments *argum
     VEC_PUSH(arena, &taken, argument_value(arguments, OPTION_RESULTS));
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         const char *path = argument_value(arguments, formats[i].option);
-        path = is_standard_output(path) ? "standard output" : path;
+        path = outputs_is_standard(path) ? "standard output" : path;
         if (path && !str_equal(path, "/dev/null") && str_list_has(&taken, path)) {
             error_write(err, "two reports cannot both go to %s", path);
             return NULL;
         }
         VEC_PUSH(arena, &taken, path);
     }
-    struct screen *screen = ARENA_NEW(arena, struct screen);
-    *screen =
-        screen_open(str_list_has(&taken, "standard output") ? writer_stderr() : writer_stdout(),
-                    (enum colour_choice)choice);
-    arena_defer(arena, close_screen, screen);
-    return screen;
+    return open_screen(arena,
+                       str_list_has(&taken, "standard output") ? writer_stderr() : writer_stdout(),
+                       (enum colour_choice)choice);
 }
 
 struct writer *outputs_open(const char *path, struct error *err)
 {
-    return is_standard_output(path) ? writer_stdout() : writer_replace(path, err);
+    return outputs_is_standard(path) ? writer_stdout() : writer_replace(path, err);
 }
 
 void outputs_add_notice(struct arena *arena, struct report *report, enum verdict verdict,

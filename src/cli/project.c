@@ -26,13 +26,21 @@ bool project_has_choice(const struct project *project)
     return project->choice.sets.count + project->choice.emulations.count > 0;
 }
 
+void project_find_directory(struct arena *arena, const struct arguments *arguments,
+                            struct project *project, const run_list *runs)
+{
+    const struct directory_hints hints = {argument_value(arguments, OPTION_TEST_DIR),
+                                          argument_value(arguments, OPTION_INSTALL_DIR),
+                                          argument_given(arguments, OPTION_DEBUG)};
+    struct error not_found;
+    project->directory = directory_find(arena, project->testset, &hints, runs, &not_found);
+    project->no_directory = project->directory ? NULL : str_copy(arena, not_found.message);
+}
+
 bool project_choose(struct arena *arena, const struct arguments *arguments, struct project *project,
                     struct error *err)
 {
     const struct testset *testset = project->testset;
-    const struct directory_hints hints = {argument_value(arguments, OPTION_TEST_DIR),
-                                          argument_value(arguments, OPTION_INSTALL_DIR),
-                                          argument_given(arguments, OPTION_DEBUG)};
     if (!project_has_choice(project))
         return FAIL(err, "choose a set with -t; %s has: %s", testset->path,
                     testset->sets.count ? str_join(arena, &testset->sets, ", ") : "none");
@@ -42,13 +50,9 @@ bool project_choose(struct arena *arena, const struct arguments *arguments, stru
         return false;
 
     /* The commands help to find the directory, and may then name it through a variable. */
-    struct error not_found;
-    project->directory = directory_find(arena, testset, &hints, &project->runs, &not_found);
-    if (!project->directory) {
-        project->no_directory = str_copy(arena, not_found.message);
-        return true;
-    }
-    return runs_choose(arena, testset, &project->choice, project->directory, &project->runs, err);
+    project_find_directory(arena, arguments, project, &project->runs);
+    return !project->directory ||
+           runs_choose(arena, testset, &project->choice, project->directory, &project->runs, err);
 }
 
 bool project_load(struct arena *arena, const struct arguments *arguments, struct project *out,

@@ -1,12 +1,19 @@
 #include "format/filter.h"
 
-struct filter *filter_compile(struct arena *arena, const char *text)
+struct filter filter_split(struct arena *arena, const char *text)
 {
     size_t dash = strcspn(text, "-");
+    return (struct filter){
+        .text = text,
+        .positive = str_split(arena, *text == '-' ? "*" : str_slice(arena, text, dash), ":"),
+        .negative = str_split(arena, text[dash] ? text + dash + 1 : "", ":"),
+    };
+}
+
+struct filter *filter_compile(struct arena *arena, const char *text)
+{
     struct filter *filter = ARENA_NEW(arena, struct filter);
-    filter->text = text;
-    filter->positive = str_split(arena, *text == '-' ? "*" : str_slice(arena, text, dash), ":");
-    filter->negative = str_split(arena, text[dash] ? text + dash + 1 : "", ":");
+    *filter = filter_split(arena, text);
     filter->positive_set = glob_set_compile(arena, &filter->positive);
     filter->negative_set = glob_set_compile(arena, &filter->negative);
     return filter;

@@ -38,6 +38,8 @@ static bool read_list_property(struct arena *arena, struct ctest_test *test, con
 static bool read_property(struct arena *arena, struct ctest_test *test, const cJSON *property)
 {
     const char *name = str_or(json_string(property, "name"), "");
+    if (str_equal(name, "LABELS"))
+        test->labels = json_strings(arena, json_get(property, "value"));
     if (str_equal(name, "WORKING_DIRECTORY"))
         test->directory = json_string(property, "value");
     else if (str_equal(name, "TIMEOUT"))

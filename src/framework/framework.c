@@ -4,6 +4,14 @@
 
 static const struct framework *const frameworks[] = {&gtest_framework};
 
+const struct framework *framework_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(frameworks); i++)
+        if (str_equal(name, frameworks[i]->name))
+            return frameworks[i];
+    return NULL;
+}
+
 const struct framework *framework_of(const char *path)
 {
     struct arena scratch = {0};

@@ -224,7 +224,14 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
             env_get(&launch->env, "TESTBRIDGE_TEST_RUNNER_FAIL_FAST"))
             VEC_PUSH(arena, &launch->argv, "--gtest_fail_fast=0");
     }
-    *report = request->keep_other_report ? NULL : str_format(arena, "%s.xml", request->scratch);
+    /* Writing the report takes five times as long as an instant case. It is needed only to tell a
+     * skip from a failure, which the console does too, unless something hides its markers. */
+    bool can_do_without =
+        request->is_bulk && request->port && !is_on(setting(arena, launch, "brief")) &&
+        !setting(arena, launch, "listener") && !gtest_output_setting(arena, launch);
+    *report = request->keep_other_report || can_do_without
+                  ? NULL
+                  : str_format(arena, "%s.xml", request->scratch);
     if (*report)
         VEC_PUSH(arena, &launch->argv, str_format(arena, "--gtest_output=xml:%s", *report));
     if (request->port)

@@ -57,7 +57,7 @@ struct decision *select_cases(struct arena *arena, const struct selector *select
         bool counts =
             is_case && request->shard_total > 0 && (!test_case->disabled || request->runs_disabled);
         const char *pattern = NULL;
-        if (in_ctest && !in_ctest[i])
+        if (program->is_deselected || (in_ctest && !in_ctest[i]))
             decisions[i].step = STEP_CTEST;
         else if (is_case && !filter_accepts(program->filter, test_case->name, &pattern))
             decisions[i] = (struct decision){.step = STEP_FILTER, .pattern = pattern};

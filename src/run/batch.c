@@ -214,6 +214,7 @@ static struct batch_request make_request(struct batch *batch)
         unit->records.items[*index].failed_at = 0;
     }
     request.wanted = wanted;
+    request.is_bulk = pace_is_bulk(&unit->pace, batch->group.cases.count);
     return request;
 }
 

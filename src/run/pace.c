@@ -1,6 +1,8 @@
 #include "run/pace.h"
 
 static const double SHORTEST_CASE = 10e-6;
+static const double INSTANT_CASE = 500e-6;
+static const size_t BULK_CASES = 500;
 static const double SHORTEST_START = 0.002;
 /* The cases that a process gets through in this time are a sample to plan by. */
 static const double SAMPLE_SECONDS = 0.15;
@@ -17,6 +19,12 @@ double pace_mean(const struct pace *pace)
     if (pace->past_mean >= 0)
         return MAX(pace->past_mean, SHORTEST_CASE);
     return pace->has_sample ? timed_mean(pace) : -1;
+}
+
+bool pace_is_bulk(const struct pace *pace, size_t cases)
+{
+    double mean = pace_mean(pace);
+    return cases >= BULK_CASES && mean >= 0 && mean < INSTANT_CASE;
 }
 
 struct start_cost pace_start_cost(const struct pace *pace)

@@ -4,14 +4,15 @@
 #include "os/signals.h"
 #include "plan/call.h"
 #include "run/ctest_run.h"
+#include "run/inspect.h"
 #include "run/plain.h"
 #include "run/scheduler.h"
 
 /* A card that is sold as 80 GiB reports a little less. */
 static const double VRAM_TOLERANCE = 0.99;
 
-static struct selector selector_for(struct arena *arena, const struct run_options *options,
-                                    const struct run_spec *run)
+struct selector runner_selector(struct arena *arena, const struct run_options *options,
+                                const struct run_spec *run)
 {
     return (struct selector){run->name,
                              rules_for_run(arena, &options->rules, run, &options->circumstances),
@@ -27,7 +28,7 @@ bool runner_check(const struct run_options *options, const run_list *runs, struc
         if (!ok || launch.argv.count == 0 || !ctest_is_program(launch.argv.items[0]))
             continue;
         struct ctest_command ctest = ctest_command_read(&scratch, &launch);
-        struct selector selector = selector_for(&scratch, options, run);
+        struct selector selector = runner_selector(&scratch, options, run);
         ok = !ctest.unsupported || ctest.runs_no_tests || strchr(ctest.unsupported, '$') ||
              ctest_can_delegate(options, &selector, ctest.unsupported, err);
     }
@@ -56,16 +57,6 @@ static void say_what_does_not_apply(const struct turn *turn)
                       turn->spec->name, str_join(turn->arena, &ignored, ", "));
 }
 
-static void inspect_plain(struct turn *turn)
-{
-    const struct inspector *inspector = turn->options->inspector;
-    struct program program = {.name = turn->command.name};
-    struct catalog catalog = {.arena = turn->arena};
-    program_add_known_cases(&program, &catalog);
-    inspector->inspect(inspector->context, turn->position, &program, &catalog,
-                       &(struct decision){0});
-}
-
 static void run_command(struct turn *turn)
 {
     const struct run_spec *spec = turn->spec;
@@ -78,7 +69,7 @@ static void run_command(struct turn *turn)
         turn_report_run(turn, STATUS_SKIPPED,
                         (struct detail){.message = "the command is commented out"}, 0);
     } else if (command->kind == COMMAND_CTEST) {
-        ctest_run(turn, case_mode);
+        (turn->options->inspector ? inspect_ctest : ctest_run)(turn, case_mode);
     } else if (command->kind == COMMAND_PROGRAM) {
         program_list programs = programs_from_command(turn->arena, command);
         scheduler_run(turn, &programs, !case_mode);
@@ -188,7 +179,7 @@ void runner_run(struct session *session, const run_list *runs)
                             .options = options,
                             .spec = spec,
                             .position = (uint32_t)i,
-                            .selector = selector_for(&arena, options, spec)};
+                            .selector = runner_selector(&arena, options, spec)};
         if (session_is_cancelled(session) || !session->directory)
             turn_report_run(&turn, STATUS_NOT_RUN,
                             (struct detail){.message = session->directory

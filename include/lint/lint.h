@@ -1,0 +1,36 @@
+/* The checks of `rtest lint`. A finding is made only where it is sure. */
+#ifndef RTEST_LINT_LINT_H
+#define RTEST_LINT_LINT_H
+
+#include "lint/findings.h"
+#include "plan/inventory.h"
+
+/* A run that could be read, as a member of one of its sets. */
+struct lint_run {
+    struct run_spec spec; /* `sets` holds that one set */
+    rule_list rules;      /* with `when` untested */
+};
+
+struct linter {
+    const struct testset *testset;
+    struct findings findings;
+    VEC(struct lint_run) runs;
+    rule_list rules;
+    bool has_unreadable_rule;
+    bool has_unreadable_run;
+};
+
+/* Reads the runs and rules of `sets`, and checks the elements, variables and sets. */
+void lint_structure(struct linter *linter, const str_list *sets, const variable_list *arguments,
+                    const char *directory);
+/* Checks the commands of linter->runs, and their filters. */
+void lint_commands(struct linter *linter);
+void lint_filters(struct linter *linter);
+
+/* Checks the patterns against real cases. Run N of the inventory is linter->runs[N], decided with
+ * no `when` holding. `has_all_sets` says that no other set could run a case. */
+void lint_cases(struct linter *linter, const struct inventory *inventory, bool has_all_sets);
+
+struct source_line lint_source(const struct linter *linter, int line);
+
+#endif

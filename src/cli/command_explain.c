@@ -1,0 +1,181 @@
+#include "cli/command.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/outputs.h"
+#include "cli/survey.h"
+#include "format/glob.h"
+#include "plan/call.h"
+#include "plan/inventory_json.h"
+
+struct explainer {
+    struct survey survey;
+    struct writer *out;
+    cJSON *cases; /* with --json */
+    size_t count;
+    bool by_substring; /* tried if nothing matches as a pattern */
+};
+
+static bool is_asked_for(const struct explainer *self, const char *program, const char *name)
+{
+    VEC_EACH (pattern, &self->survey.arguments->operands)
+        if (glob_match(*pattern, name) || str_equal(*pattern, program) ||
+            (self->by_substring && strstr(name, *pattern)))
+            return true;
+    return false;
+}
+
+static void print_reason(const struct explainer *self, struct arena *arena,
+                         struct source_line source, const char *text)
+{
+    const char *place = source.file ? str_format(arena, "%s:%d: ", source.file, source.line) : "";
+    writer_printf(self->out, "    %s\n",
+                  text_one_line(arena, str_concat(arena, place, text, ""), SIZE_MAX));
+}
+
+static void print_case(const struct explainer *self, const struct run_spec *run,
+                       const struct listed_program *program, size_t index)
+{
+    struct arena scratch = {0};
+    const struct survey *survey = &self->survey;
+    const struct test_case *test_case = &program->catalog.cases.items[index];
+    bool runs = decision_runs(&program->decisions[index]);
+    const char *title = str_format(&scratch, "%s: %s%s%s", program->name, test_case->name,
+                                   test_case->type_param ? ", where TypeParam = " : "",
+                                   str_or(test_case->type_param, ""));
+    writer_printf(self->out, "%s: %s\n", text_one_line(&scratch, title, SIZE_MAX),
+                  runs ? "runs" : "does not run");
+    const struct explanation why =
+        inventory_explain(&scratch, survey->project.testset, run, program, index);
+    print_reason(self, &scratch, why.source, why.text);
+
+    rule_list rules = rules_for_run(&scratch, &survey->project.rules, run, NULL);
+    rule_list holding = rules_for_run(&scratch, &rules, run, &survey->setup.options.circumstances);
+    for (size_t i = 0, next = 0; runs && i < rules.count; i++) {
+        const struct rule *rule = rules.items[i];
+        bool holds = next < holding.count && holding.items[next] == rule;
+        size_t position = rule_match(rule, program->name, test_case->name, test_case->type_param);
+        next += holds;
+        if (position != GLOB_NONE)
+            print_reason(self, &scratch, rule->pattern_sources.items[position],
+                         str_format(&scratch, "<%s> has the pattern %s%s: %s",
+                                    rule_element_name(rule), rule->patterns.items[position],
+                                    holds ? ""
+                                          : str_format(&scratch, ", but only when %s",
+                                                       tags_format(&scratch, &rule->when)),
+                                    rule->reason));
+    }
+    arena_free(&scratch);
+}
+
+static void explain(struct explainer *self, const struct inventory *inventory, const run_list *runs)
+{
+    VEC_EACH (program, &inventory->programs) {
+        for (size_t i = 0; i < program->catalog.cases.count; i++) {
+            if (!is_asked_for(self, program->name, program->catalog.cases.items[i].name))
+                continue;
+            self->count++;
+            if (self->cases)
+                inventory_case_to_json(self->survey.arena, self->cases,
+                                       self->survey.project.testset, &runs->items[program->run],
+                                       program, i);
+            else
+                print_case(self, &runs->items[program->run], program, i);
+        }
+    }
+}
+
+/* Whether the run calls a program that none in `called` is, which it then adds. */
+static bool calls_another(struct arena *arena, const struct run_spec *run, str_list *called)
+{
+    const struct launch launch = call_guess(arena, run->command);
+    size_t before = called->count;
+    if (launch.argv.count > 0)
+        str_list_add_once(arena, called, path_base(launch.argv.items[0]));
+    return called->count > before;
+}
+
+/* A run for each program that only other sets call. */
+static run_list runs_of_other_sets(struct arena *arena, const struct project *project)
+{
+    run_list others = {0};
+    str_list called = {0};
+    VEC_EACH (run, &project->runs)
+        calls_another(arena, run, &called);
+    element_list elements =
+        project->testset ? testset_find(arena, project->testset, "run") : (element_list){0};
+    VEC_EACH (element, &elements) {
+        struct run_spec run;
+        struct error ignored;
+        if (!run_spec_read(arena, project->testset, *element, &project->choice.arguments,
+                           project->directory, &run, &ignored))
+            continue;
+        run.sets = testset_sets_of(arena, testset_block_of(*element));
+        if (run.sets.count > 0 && calls_another(arena, &run, &called))
+            VEC_PUSH(arena, &others, run);
+    }
+    return others;
+}
+
+static const struct inventory *list_other_sets(struct survey *survey, const run_list *others,
+                                               struct error *err)
+{
+    bool had_failed = survey->has_failed;
+    survey->is_quiet = true;
+    struct inventory *inventory = survey_list(survey, others, &(rule_list){0}, err);
+    survey->has_failed = had_failed;
+    for (size_t at = 0; inventory && at < inventory->programs.count; at++) {
+        struct listed_program *program = &inventory->programs.items[at];
+        program->decisions =
+            ARENA_ARRAY(survey->arena, struct decision, program->catalog.cases.count);
+        for (size_t i = 0; i < program->catalog.cases.count; i++)
+            program->decisions[i].step = STEP_SET;
+    }
+    return inventory;
+}
+
+static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
+{
+    struct explainer self = {.survey.wants_deselected = true};
+    struct survey *survey = &self.survey;
+    const char *json = argument_value(arguments, OPTION_JSON);
+    if (arguments->operands.count == 0) {
+        error_write(err, "explain needs a PATTERN, such as 'Suite.*'");
+        return EXIT_USAGE;
+    }
+    if (!project_load(arena, arguments, &survey->project, err) ||
+        !survey_open(survey, arena, arguments, err))
+        return EXIT_USAGE;
+    const run_list others = runs_of_other_sets(arena, &survey->project);
+    const struct inventory *own =
+        survey_list(survey, &survey->project.runs, &survey->project.rules, err);
+    const struct inventory *rest = own ? list_other_sets(survey, &others, err) : NULL;
+    if (!rest)
+        return EXIT_FAILED;
+    if (!(self.out = outputs_open(str_or(json, "-"), err)))
+        return EXIT_INCOMPLETE;
+    cJSON *root = json_add_object(arena, NULL, NULL);
+    self.cases = json ? json_add_array(arena, root, "cases") : NULL;
+    for (int pass = 0; pass < 2 && self.count == 0; pass++) {
+        self.by_substring = pass == 1;
+        explain(&self, own, &survey->project.runs);
+        explain(&self, rest, &others);
+    }
+    if (json)
+        json_write(self.out, arena, root);
+    int code = survey_finish(survey, self.out, err);
+    if (code != EXIT_PASSED || self.count > 0)
+        return code;
+    error_write(err, "no case matches %s", str_join(arena, &arguments->operands, " or "));
+    return EXIT_EMPTY;
+}
+
+const struct cli_command command_explain = {
+    .name = "explain",
+    .bit = FOR_EXPLAIN,
+    .usage = "-t SET [OPTION...] PATTERN...",
+    .summary = "Says why each matching case runs or does not",
+    .example = "rtest explain -t smoke 'ScanByKey/*.InPlace*'",
+    .takes_operands = true,
+    .handle = handle,
+};

@@ -1,0 +1,101 @@
+#include "cli/command.h"
+
+#include "cli/outputs.h"
+#include "cli/survey.h"
+#include "lint/lint.h"
+
+/* Sets often share a command, so each is listed once and then tried for every set. */
+static const struct inventory *list_cases(struct survey *survey, const struct linter *linter,
+                                          const run_list *runs, struct error *err)
+{
+    run_list distinct = {0};
+    str_list commands = {0};
+    VEC_EACH (run, runs) {
+        if (!str_list_has(&commands, run->command))
+            VEC_PUSH(survey->arena, &distinct, *run);
+        VEC_PUSH(survey->arena, &commands, run->command);
+    }
+    if (!survey->saved && !(survey->saved = survey_list(survey, &distinct, &(rule_list){0}, err)))
+        return NULL;
+    survey->setup.options.circumstances = (struct circumstances){0};
+    return survey_list(survey, runs, &linter->rules, err);
+}
+
+static bool check_against_cases(struct arena *arena, const struct arguments *arguments,
+                                struct survey *survey, struct linter *linter, struct error *err)
+{
+    struct project *project = &survey->project;
+    run_list runs = {0};
+    VEC_EACH (run, &linter->runs)
+        VEC_PUSH(arena, &runs, run->spec);
+    bool has_build = project->directory && !argument_given(arguments, OPTION_NO_BUILD);
+    if (!has_build && !argument_given(arguments, OPTION_CASES))
+        return true;
+    const struct inventory *inventory =
+        survey_open(survey, arena, arguments, err) ? list_cases(survey, linter, &runs, err) : NULL;
+    if (!inventory)
+        return false;
+    lint_cases(linter, inventory, !project_has_choice(project));
+    if (survey->has_failed)
+        screen_print(survey->screen, COLOUR_NONE,
+                     "rtest: some runs could not be listed, so their patterns were not tried on "
+                     "cases; `rtest list` says why\n");
+    return true;
+}
+
+/* Where the directory is can depend on the commands, so those are read once without it. */
+static void find_directory(struct arena *arena, const struct arguments *arguments,
+                           struct project *project)
+{
+    struct linter first = {.testset = project->testset, .findings.arena = arena};
+    run_list runs = {0};
+    lint_structure(&first, &project->sets, &project->choice.arguments, NULL);
+    VEC_EACH (run, &first.runs)
+        VEC_PUSH(arena, &runs, run->spec);
+    project_find_directory(arena, arguments, project, &runs);
+}
+
+static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
+{
+    struct survey survey = {.wants_deselected = true, .is_quiet = true};
+    struct project *project = &survey.project;
+    if (!project_open(arena, arguments, NULL, project, err) ||
+        !runs_resolve_sets(arena, project->testset, &project->choice, &project->sets, err))
+        return EXIT_USAGE;
+    if (!project_has_choice(project))
+        project->sets = project->testset->sets;
+    find_directory(arena, arguments, project);
+
+    struct linter linter = {.testset = project->testset, .findings.arena = arena};
+    lint_structure(&linter, &project->sets, &project->choice.arguments, project->directory);
+    lint_commands(&linter);
+    lint_filters(&linter);
+    if (!check_against_cases(arena, arguments, &survey, &linter, err))
+        return EXIT_USAGE;
+    findings_sort(&linter.findings);
+
+    const char *json = argument_value(arguments, OPTION_JSON);
+    struct writer *out = outputs_open(str_or(json, "-"), err);
+    if (out)
+        (json ? findings_write_json : findings_write_text)(out, &linter.findings);
+    bool is_written = out && writer_close(out, err);
+    const size_t *counts = linter.findings.counts;
+    if (counts[SEVERITY_ERROR] + counts[SEVERITY_WARNING] > 0)
+        screen_print(outputs_error_screen(arena), COLOUR_NONE, "%zu error%s, %zu warning%s\n",
+                     counts[SEVERITY_ERROR], str_plural(counts[SEVERITY_ERROR]),
+                     counts[SEVERITY_WARNING], str_plural(counts[SEVERITY_WARNING]));
+    if (linter.has_unreadable_rule)
+        return EXIT_USAGE;
+    bool fails = counts[SEVERITY_ERROR] > 0 ||
+                 (counts[SEVERITY_WARNING] > 0 && argument_given(arguments, OPTION_STRICT));
+    return exit_code_of(fails ? VERDICT_FAILED : is_written ? VERDICT_PASSED : VERDICT_INCOMPLETE);
+}
+
+const struct cli_command command_lint = {
+    .name = "lint",
+    .bit = FOR_LINT,
+    .usage = "[OPTION...]",
+    .summary = "Finds faults in a testset; with a build, also in its patterns",
+    .example = "rtest lint --strict",
+    .handle = handle,
+};

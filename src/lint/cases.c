@@ -1,0 +1,211 @@
+#include "lint/lint.h"
+
+#include "format/glob.h"
+#include "plan/written.h"
+
+/* What one pattern takes in. */
+struct haul {
+    const char *any;   /* a case that it matches */
+    const char *meant; /* one whose test ends where the text before a final '*' does */
+    const char *extra; /* one whose name goes on there */
+    const struct test_case *typed;
+};
+
+struct survey {
+    struct arena *arena;
+    const str_list *patterns;
+    const struct glob_set *set;
+    struct haul *hauls;
+    const char **stems; /* for each pattern with a final '*', the forms that end at a boundary */
+    const struct test_case *current;
+};
+
+enum {
+    STEM_FORMS = 3
+};
+
+static struct survey survey_open(struct arena *arena, const str_list *patterns)
+{
+    static const char *const endings[STEM_FORMS] = {"", "/*", ".*"};
+    struct survey survey = {arena,
+                            patterns,
+                            glob_set_compile(arena, patterns),
+                            ARENA_ARRAY(arena, struct haul, patterns->count),
+                            ARENA_ARRAY(arena, const char *, patterns->count *STEM_FORMS),
+                            NULL};
+    for (size_t i = 0; i < patterns->count; i++) {
+        const char *pattern = patterns->items[i];
+        size_t length = strlen(pattern);
+        bool names_a_test = length > 1 && pattern[length - 1] == '*' &&
+                            str_is_word(pattern[length - 2]) && strpbrk(pattern, "./");
+        for (size_t form = 0; names_a_test && form < STEM_FORMS; form++)
+            survey.stems[i * STEM_FORMS + form] =
+                str_concat(arena, str_slice(arena, pattern, length - 1), endings[form], "");
+    }
+    return survey;
+}
+
+static void note_match(void *context, size_t position)
+{
+    const struct survey *survey = context;
+    struct haul *haul = &survey->hauls[position];
+    const char *name = survey->current->name;
+    const char *const *stems = &survey->stems[position * STEM_FORMS];
+    haul->any = name;
+    haul->typed = haul->typed || !survey->current->type_param ? haul->typed : survey->current;
+    if (!stems[0])
+        return;
+    if (glob_match(stems[0], name) || glob_match(stems[1], name) || glob_match(stems[2], name))
+        haul->meant = str_or(haul->meant, name);
+    else
+        haul->extra = str_or(haul->extra, name);
+}
+
+/* Returns whether the run's cases are all known. `rule` is NULL for the command's own filter. */
+static bool survey_run(struct survey *survey, const struct inventory *inventory, size_t run,
+                       const struct rule *rule)
+{
+    bool has_cases = false;
+    VEC_EACH (program, &inventory->programs) {
+        if (program->run != run || !(program->framework || (rule && program->tests)))
+            continue;
+        has_cases = true;
+        VEC_EACH (test_case, &program->catalog.cases) {
+            survey->current = test_case;
+            if (!rule || rule_reaches(rule, program->name, test_case->type_param))
+                glob_set_each(survey->set, test_case->name, note_match, survey);
+        }
+    }
+    return has_cases && !inventory->runs.items[run].has_failed;
+}
+
+/* "Suite/12.Case" or "Suite/12*". */
+static bool has_type_index(const char *pattern, const char *name)
+{
+    for (const char *at = pattern; (at = strchr(at, '/')); at++) {
+        size_t digits = strspn(at + 1, "0123456789");
+        const char *dot = strchr(pattern, '.');
+        const char *index = memrchr(name, '/', strcspn(name, "."));
+        if (digits > 0 && (!dot || at < dot) && index && strncmp(index, at, digits + 1) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void report_hauls(struct findings *findings, const struct survey *survey,
+                         const struct source_line *sources, bool is_complete, bool drops)
+{
+    for (size_t i = 0; i < survey->patterns->count; i++) {
+        const char *pattern = survey->patterns->items[i];
+        const struct haul *haul = &survey->hauls[i];
+        if (!haul->any && is_complete)
+            findings_add(findings, SEVERITY_WARNING, "unmatched-pattern", sources[i],
+                         "%s matches no case", pattern);
+        if (drops && haul->meant && haul->extra)
+            findings_add(findings, SEVERITY_WARNING, "greedy-pattern", sources[i],
+                         "the final '*' of %s catches %s as well as %s", pattern, haul->extra,
+                         haul->meant);
+        if (drops && haul->typed && has_type_index(pattern, haul->typed->name))
+            findings_add(findings, SEVERITY_WARNING, "type-index", sources[i],
+                         "%s names a type by its position, now %s; type=\"...\" on the entry would "
+                         "survive a change to the list",
+                         pattern, haul->typed->type_param);
+    }
+}
+
+static void check_ignored_filter(struct linter *linter, const struct inventory *inventory,
+                                 size_t run)
+{
+    const struct lint_run *entry = &linter->runs.items[run];
+    const struct source_line source =
+        lint_source(linter, run_spec_line_of(&entry->spec, "GTEST_FILTER"));
+    VEC_EACH (program, &inventory->programs) {
+        if (program->run != run || !program->tests)
+            continue;
+        if (program->own_filter)
+            findings_add(&linter->findings, SEVERITY_WARNING, "ignored-filter", source,
+                         "the test %s sets its own filter, so GTEST_FILTER does not apply to it",
+                         program->name);
+        else if (program->is_discovered)
+            findings_add(&linter->findings, SEVERITY_WARNING, "ignored-filter", source,
+                         "ctest ignores GTEST_FILTER for the tests that gtest_discover_tests made "
+                         "of %s; only case mode applies it, so use <exclude>",
+                         program->name);
+    }
+}
+
+static void check_command(struct linter *linter, const struct inventory *inventory, size_t run)
+{
+    struct arena *arena = linter->findings.arena;
+    const struct written_selection written = written_selection_of(
+        arena, linter->testset, &linter->runs.items[run].spec, &(rule_list){0});
+    const struct pattern_list *lists[] = {&written.positive, &written.negative};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        struct survey survey = survey_open(arena, &lists[i]->texts);
+        bool is_complete = lists[i]->texts.count > 0 && survey_run(&survey, inventory, run, NULL);
+        report_hauls(&linter->findings, &survey, lists[i]->sources.items, is_complete,
+                     lists[i] == &written.negative);
+    }
+    if (written.filters.count > 0)
+        check_ignored_filter(linter, inventory, run);
+}
+
+static void check_rule(struct linter *linter, const struct inventory *inventory,
+                       const struct rule *rule, bool has_all_sets)
+{
+    struct survey survey = survey_open(linter->findings.arena, &rule->patterns);
+    bool any_listed = false;
+    bool any_failed = false;
+    for (size_t run = 0; run < linter->runs.count; run++) {
+        VEC_EACH (own, &linter->runs.items[run].rules) {
+            any_listed |= *own == rule && survey_run(&survey, inventory, run, rule);
+            any_failed |= *own == rule && inventory->runs.items[run].has_failed;
+        }
+    }
+    /* Under another `when`, such as on another GPU, the program may have other cases. */
+    bool is_complete = any_listed && !any_failed && (has_all_sets || rule->sets.count == 1);
+    report_hauls(&linter->findings, &survey, rule->pattern_sources.items,
+                 is_complete && rule->when.count == 0, true);
+}
+
+static void check_never_run(struct linter *linter, const struct inventory *inventory)
+{
+    struct arena *arena = linter->findings.arena;
+    struct map running = {0};
+    for (int is_reporting = 0; is_reporting < 2; is_reporting++) {
+        VEC_EACH (program, &inventory->programs) {
+            for (size_t i = 0; i < program->catalog.cases.count; i++) {
+                const struct test_case *test_case = &program->catalog.cases.items[i];
+                bool runs = decision_runs(&program->decisions[i]) || test_case->disabled ||
+                            program->is_disabled;
+                /* Several ctest tests may share a program and each run a part of it. */
+                if (!is_reporting && runs)
+                    map_put(arena, &running, test_case->name, &running);
+                if (!is_reporting || map_get(&running, test_case->name))
+                    continue;
+                map_put(arena, &running, test_case->name, &running);
+                const struct run_spec *run = &linter->runs.items[program->run].spec;
+                const struct explanation why =
+                    inventory_explain(arena, linter->testset, run, program, i);
+                findings_add(&linter->findings, SEVERITY_WARNING, "never-run",
+                             why.source.file ? why.source : lint_source(linter, run->element->line),
+                             "no set runs %s of %s; in %s, %s", test_case->name, program->name,
+                             run->sets.items[0], why.text);
+            }
+        }
+    }
+}
+
+void lint_cases(struct linter *linter, const struct inventory *inventory, bool has_all_sets)
+{
+    has_all_sets = has_all_sets && !linter->has_unreadable_run;
+    bool any_failed = false;
+    for (size_t run = 0; run < linter->runs.count; run++) {
+        check_command(linter, inventory, run);
+        any_failed |= inventory->runs.items[run].has_failed;
+    }
+    VEC_EACH (rule, &linter->rules)
+        check_rule(linter, inventory, *rule, has_all_sets);
+    if (has_all_sets && !any_failed)
+        check_never_run(linter, inventory);
+}

@@ -1,0 +1,183 @@
+#include "lint/lint.h"
+
+#include "base/number.h"
+#include "base/suggest.h"
+
+#define RULE_ATTRIBUTES "sets file reason when until program type"
+
+static const struct {
+    const char *name;
+    const char *attributes;
+} vocabulary[] = {
+    {"testset", "failure-regex directory"},
+    {"fileversion", ""},
+    {"var", "name value"},
+    {"test", "sets"},
+    {"emulation", "sets"},
+    {"run", "name time_max vram_min failure-regex shell results allow-empty project split jobs "
+            "devices shard"},
+    {"always", ""},
+    {"env", "name"},
+    {"exclude", RULE_ATTRIBUTES},
+    {"known-failure", RULE_ATTRIBUTES " status message"},
+    {"project", "name paths needs"},
+    {"ignore-changes", ""},
+};
+
+struct source_line lint_source(const struct linter *linter, int line)
+{
+    return (struct source_line){linter->testset->path, line};
+}
+
+static void check_attributes(struct linter *linter, const struct xml_element *element,
+                             const char *allowed)
+{
+    struct arena *arena = linter->findings.arena;
+    str_list names = str_split(arena, allowed, " ");
+    VEC_EACH (attribute, &element->attributes) {
+        bool is_known = strchr(attribute->name, ':'); /* such as a schema's location */
+        VEC_EACH (name, &names)
+            is_known = is_known || str_equal_names(*name, attribute->name);
+        if (!is_known)
+            findings_add(&linter->findings, SEVERITY_WARNING, "unknown-attribute",
+                         lint_source(linter, element->line), "<%s> has no attribute '%s'%s",
+                         element->name, attribute->name, suggest(arena, attribute->name, &names));
+    }
+}
+
+static void check_element(struct linter *linter, const struct xml_element *element)
+{
+    struct findings *findings = &linter->findings;
+    const struct source_line source = lint_source(linter, element->line);
+    str_list names = {0};
+    for (size_t i = 0; i < COUNT_OF(vocabulary); i++) {
+        VEC_PUSH(findings->arena, &names, vocabulary[i].name);
+        if (str_equal(element->name, vocabulary[i].name))
+            check_attributes(linter, element, vocabulary[i].attributes);
+    }
+    if (!str_list_has(&names, element->name))
+        findings_add(findings, SEVERITY_WARNING, "unknown-element", source,
+                     "<%s> is unknown, and ignored%s", element->name,
+                     suggest(findings->arena, element->name, &names));
+    else if (str_equal(element->name, "env"))
+        findings_add(findings, SEVERITY_WARNING, "ignored-element", source,
+                     "<env> has no effect; put %s=VALUE in front of the command",
+                     str_or(xml_attribute(element, "name"), "NAME"));
+    else if (str_equal(element->name, "var") && !xml_attribute(element, "name"))
+        findings_add(findings, SEVERITY_WARNING, "ignored-element", source, "<var> has no name");
+    else if (str_equal(element->name, "run") &&
+             testset_sets_of(findings->arena, testset_block_of(element)).count == 0)
+        findings_add(findings, SEVERITY_WARNING, "ignored-element", source,
+                     "this <run> is in no set, so it never runs");
+}
+
+static void check_variables(struct linter *linter)
+{
+    struct findings *findings = &linter->findings;
+    const struct testset *testset = linter->testset;
+    struct map last = {0};
+    VEC_EACH (variable, &testset->variables)
+        map_put(findings->arena, &last, variable->name, variable);
+    VEC_EACH (variable, &testset->variables) {
+        const struct variable *winner = map_get(&last, variable->name);
+        const char *use = str_concat(findings->arena, "{", variable->name, "}");
+        bool is_used = false;
+        VEC_EACH (element, &testset->elements)
+            is_used =
+                is_used || (!str_equal((*element)->name, "var") && strstr((*element)->text, use));
+        if (winner != variable)
+            findings_add(
+                findings, SEVERITY_WARNING, "unused-variable", lint_source(linter, variable->line),
+                "%s is defined again on line %d, which wins", variable->name, winner->line);
+        else if (!is_used)
+            findings_add(findings, SEVERITY_WARNING, "unused-variable",
+                         lint_source(linter, variable->line), "no command uses %s", use);
+    }
+}
+
+/* The readers' errors have the form "file:line: cause". */
+static void add_reader_error(struct linter *linter, const char *code, const char *message, int line)
+{
+    struct source_line source = lint_source(linter, line);
+    for (const char *colon = message; (colon = strchr(colon, ':')); colon++) {
+        size_t digits = strspn(colon + 1, "0123456789");
+        if (digits > 0 && str_starts(colon + 1 + digits, ": ")) {
+            source = (struct source_line){
+                str_slice(linter->findings.arena, message, (size_t)(colon - message)),
+                number_leading(colon + 1)};
+            message = colon + digits + strlen(":: ");
+            break;
+        }
+    }
+    findings_add(&linter->findings, SEVERITY_ERROR,
+                 str_starts(message, "unknown variable") ? "undefined-variable" : code, source,
+                 "%s", message);
+}
+
+static void read_rule(struct linter *linter, const struct xml_element *element)
+{
+    struct findings *findings = &linter->findings;
+    struct error err;
+    const struct rule *rule = rule_read(findings->arena, linter->testset, element, &err);
+    if (!rule) {
+        linter->has_unreadable_rule = true;
+        add_reader_error(linter, "invalid-entry", err.message, element->line);
+        return;
+    }
+    VEC_PUSH(findings->arena, &linter->rules, rule);
+    if (rule_has_expired(rule))
+        findings_add(findings, SEVERITY_ERROR, "expired", rule->source,
+                     "this <%s> expired on %s (%s)", element->name, rule->until, rule->reason);
+    VEC_EACH (set, &rule->sets)
+        if (!str_list_has(&linter->testset->sets, *set))
+            findings_add(findings, SEVERITY_ERROR, "unknown-set", rule->source,
+                         "there is no set '%s'%s", *set,
+                         suggest(findings->arena, *set, &linter->testset->sets));
+}
+
+static void read_set(struct linter *linter, const char *set, const variable_list *arguments,
+                     const char *directory)
+{
+    struct arena *arena = linter->findings.arena;
+    int first_line = 0;
+    bool has_runs = false;
+    VEC_EACH (element, &linter->testset->elements) {
+        str_list sets = testset_sets_of(arena, testset_block_of(*element));
+        if (!str_list_has(&sets, set))
+            continue;
+        first_line = first_line ? first_line : (*element)->line;
+        if (!str_equal((*element)->name, "run"))
+            continue;
+        has_runs = true;
+        struct lint_run run;
+        struct error err;
+        if (!run_spec_read(arena, linter->testset, *element, arguments, directory, &run.spec,
+                           &err)) {
+            add_reader_error(linter, "invalid-run", err.message, (*element)->line);
+            linter->has_unreadable_run = true;
+            continue;
+        }
+        VEC_PUSH(arena, &run.spec.sets, set);
+        run.rules = rules_for_run(arena, &linter->rules, &run.spec, NULL);
+        VEC_PUSH(arena, &linter->runs, run);
+    }
+    if (!has_runs)
+        findings_add(&linter->findings, SEVERITY_WARNING, "empty-set",
+                     lint_source(linter, first_line), "the set '%s' has no runs", set);
+}
+
+void lint_structure(struct linter *linter, const str_list *sets, const variable_list *arguments,
+                    const char *directory)
+{
+    VEC_EACH (element, &linter->testset->elements) {
+        check_element(linter, *element);
+        if (rule_is_element(*element))
+            read_rule(linter, *element);
+    }
+    check_variables(linter);
+    VEC_EACH (set, sets)
+        read_set(linter, *set, arguments, directory);
+    if (linter->testset->sets.count == 0)
+        findings_add(&linter->findings, SEVERITY_WARNING, "empty-set",
+                     lint_source(linter, linter->testset->root->line), "the testset has no sets");
+}
