@@ -4,7 +4,7 @@ set -eu
 
 awk '
 BEGIN {
-    count = split("base os format model testset,framework,journal plan run,report,lint cli", layers, " ")
+    count = split("base os format model testset,framework,journal plan,import run,report,lint cli", layers, " ")
     for (level = 1; level <= count; level++) {
         split(layers[level], folders, ",")
         for (i in folders)

@@ -10,7 +10,8 @@ struct job {
     const char *source; /* the file that it was read from, or NULL */
     struct job_header header;
     struct job_footer footer;
-    bool finished; /* EVENT_JOB_FINISHED came */
+    bool finished;   /* EVENT_JOB_FINISHED came */
+    bool is_missing; /* it was expected, but left no file */
     VEC(struct result) results;
     VEC(struct notice) notices;
     VEC(struct exclusion_count) exclusions;

@@ -4,9 +4,9 @@
 #include "os/signals.h"
 #include "report/screen.h"
 
-static const struct cli_command *const commands[] = {&command_run,     &command_plan, &command_list,
-                                                     &command_explain, &command_lint, &command_tidy,
-                                                     &command_smoke};
+static const struct cli_command *const commands[] = {
+    &command_run,  &command_plan, &command_list,  &command_explain,
+    &command_lint, &command_tidy, &command_smoke, &command_report};
 
 int exit_code_of(enum verdict verdict)
 {
