@@ -212,10 +212,11 @@ outcome_list hearing_decide(struct hearing *hearing, const struct testimony *tes
     }
     if (!hearing->observer || ctest_overrules(hearing, testimony, &conclusion))
         VEC_PUSH(arena, &results, whole);
-    else if (is_unproven(testimony, &conclusion))
-        VEC_PUSH(arena, &results, unproven(whole));
     else if (!conclusion.completed)
-        VEC_PUSH(arena, &results, ended_early(hearing, testimony, &conclusion));
+        VEC_PUSH(arena, &results,
+                 is_unproven(testimony, &conclusion)
+                     ? unproven(whole)
+                     : ended_early(hearing, testimony, &conclusion));
     else if (conclusion.itemised)
         itemise(hearing, &conclusion, whole, &results);
     else if (sum_up(hearing, &conclusion, &whole))
