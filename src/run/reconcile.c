@@ -210,16 +210,15 @@ outcome_list hearing_decide(struct hearing *hearing, const struct testimony *tes
         conclusion = hearing->program->framework->conclude(hearing->observer, testimony->report);
         conclusion.completed &= conclusion.itemised || !testimony->report_was_due;
     }
-    if (!hearing->observer || ctest_overrules(hearing, testimony, &conclusion))
-        VEC_PUSH(arena, &results, whole);
-    else if (!conclusion.completed)
+    bool stands = !hearing->observer || ctest_overrules(hearing, testimony, &conclusion);
+    if (!stands && !conclusion.completed)
         VEC_PUSH(arena, &results,
                  is_unproven(testimony, &conclusion)
                      ? unproven(whole)
                      : ended_early(hearing, testimony, &conclusion));
-    else if (conclusion.itemised)
+    else if (!stands && conclusion.itemised)
         itemise(hearing, &conclusion, whole, &results);
-    else if (sum_up(hearing, &conclusion, &whole))
+    else if (stands || sum_up(hearing, &conclusion, &whole))
         VEC_PUSH(arena, &results, whole);
 
     if (results.count == 0 && whole.name)
