@@ -12,13 +12,11 @@ struct batch {
     struct unit *unit;
     struct group group;
     uint32_t serial;
-    bool has_port;
     struct lines lines;
     struct scan scan;
     struct stopwatch stopwatch;
     struct aftermath aftermath;
-    size_t seen_events; /* starts and ends, as of the last tick */
-    size_t settled;     /* cases of the group that it has told of */
+    size_t settled; /* cases of the group that it has told of */
     bool has_announced_failure;
     bool ran_strangers; /* cases that it was not asked to run */
     size_t listed;      /* the size of the catalog when it started */

@@ -5,9 +5,6 @@
 #include "run/capture.h"
 #include "run/unit.h"
 
-/* Seconds added to a limit per case while no case is open, since a program's start-up is none. */
-#define TASK_SET_UP_ALLOWANCE 5.0
-
 struct task;
 
 struct task_type {
@@ -35,10 +32,12 @@ struct task {
     size_t cases;
     double expected_seconds; /* negative if unknown */
     enum stop stop;
+    bool has_connected; /* to its port */
     bool over;
 
     const char *activity; /* the open case, or NULL */
     double activity_since;
+    size_t seen_events; /* starts and ends of cases, as of then */
 };
 
 /* The task lives in an arena of its own, which the scheduler destroys when it is over. */
@@ -47,6 +46,11 @@ struct task *task_create(struct unit *unit, size_t worker);
 /* Has the framework prepare the launch, with a port if one can be had, and starts it. `request` is
  * NULL to start the launch as it is. On failure the task is over. */
 bool task_start(struct task *task, struct batch_request *request, struct error *err);
+
+/* Brings the observer and `activity` up to date. */
+void task_follow(struct task *task, double now);
+/* When the open case, or the wait for the next one, has lasted `limit`; NEVER if that is 0. */
+double task_case_deadline(const struct task *task, double limit);
 
 void task_stop(struct task *task, enum stop stop);
 

@@ -100,6 +100,8 @@ struct unit {
     const char *lost_suite; /* whose set-up ended the blind process */
     const char *own_report; /* of its one process, if that ran as written to its end */
 
+    struct outcome unplaced_death; /* that halving has yet to pin on a case, if it has a message */
+
     /* For run/recovery.h. */
     double useful_seconds;
     double wasted_seconds;

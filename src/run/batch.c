@@ -148,10 +148,8 @@ static double next_deadline(struct batch *batch)
     bool by_option = option > 0 && (per_case == 0 || option < per_case);
     per_case = by_option ? option : per_case;
 
-    double deadline = clock_deadline(task->activity_since, per_case);
-    if (!task->observer->open_case)
-        deadline += TASK_SET_UP_ALLOWANCE + batch->unit->pace.listing;
-    if (!task->observer->is_live && !batch->has_port)
+    double deadline = task_case_deadline(task, per_case);
+    if (!task->observer->is_live && !task->has_connected)
         deadline += per_case * (double)batch->group.cases.count; /* the cases cannot be seen */
     double whole = clock_deadline(task->started, program->discovered.count ? 0 : program->timeout);
     batch->limit = whole < deadline ? program->timeout : per_case;
@@ -164,12 +162,7 @@ static double tick(struct task *task, double now)
     struct batch *batch = task->state;
     struct unit *unit = batch->unit;
     const struct observer *observer = task->observer;
-    if (unit->program->framework->catch_up)
-        unit->program->framework->catch_up(task->observer);
-    if (observer->started + observer->ended != batch->seen_events)
-        task->activity_since = now;
-    batch->seen_events = observer->started + observer->ended;
-    task->activity = observer->open_case;
+    task_follow(task, now);
     pace_watch(&unit->pace, &batch->stopwatch, task->last_start, observer->started, observer->ended,
                now);
     return task->stop ? NEVER : next_deadline(batch);
@@ -255,9 +248,7 @@ void batch_start(struct task *task, struct group group)
     batch->stopwatch = pace_launch(&unit->pace, task->started);
     batch->stopwatch.first_expected = first_estimate(batch);
     struct error err;
-    bool started = task_start(task, &request, &err);
-    batch->has_port = request.port != 0;
-    if (started)
+    if (task_start(task, &request, &err))
         return;
     unit_report_outside(unit, &(struct outcome){.status = STATUS_FAILED, .message = err.message},
                         NULL);

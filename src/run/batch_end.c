@@ -75,6 +75,7 @@ static void judge_completed(struct batch *batch, const struct conclusion *conclu
 static void bisect(struct batch *batch, const index_list *left, const struct outcome *death)
 {
     struct unit *unit = batch->unit;
+    unit->unplaced_death = (struct outcome){0};
     if (left->count == 1) {
         blame_case(batch,
                    (struct outcome){.name = unit->catalog.cases.items[left->items[0]].name,
@@ -83,6 +84,9 @@ static void bisect(struct batch *batch, const index_list *left, const struct out
                    death);
         return;
     }
+    unit->unplaced_death = outcome_copy(unit->arena, death);
+    unit->unplaced_death.message =
+        str_format(unit->arena, "%s, and no case could be found to blame", death->message);
     size_t half = left->count / 2;
     size_t *cases = arena_copy(unit->arena, left->items, left->count * sizeof *cases);
     VEC_PUSH(unit->arena, &unit->groups,
@@ -149,9 +153,10 @@ static void judge_death(struct batch *batch, const struct conclusion *conclusion
 {
     struct task *task = batch->task;
     const struct outcome death = describe_death(batch, ending);
-    bool is_hidden = !task->observer->is_live && (!batch->has_port || conclusion->began) &&
-                     task->stop != STOP_TIME_MAX;
     const index_list left = cases_left(batch);
+    /* A program that could list its cases can start, so silence on the port says nothing. */
+    bool may_have_begun = conclusion->began || (left.count > 0 && !task->has_connected);
+    bool is_hidden = !task->observer->is_live && may_have_begun && task->stop != STOP_TIME_MAX;
     size_t settled = batch->settled;
     if (conclusion->open.name) {
         blame_case(batch, conclusion->open, &death);

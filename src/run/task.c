@@ -4,6 +4,9 @@
 #include "os/clock.h"
 #include "os/env.h"
 
+/* Seconds added to a limit per case while no case is open, since a program's start-up is none. */
+static const double SET_UP_ALLOWANCE = 5;
+
 struct task *task_create(struct unit *unit, size_t worker)
 {
     struct arena *arena = arena_create();
@@ -36,6 +39,7 @@ static void on_output(void *context, const char *bytes, size_t length)
 static void on_report(void *context, size_t connection, const char *bytes, size_t length)
 {
     struct task *task = context;
+    task->has_connected = true;
     task->unit->program->framework->read_report(task->observer, connection, bytes, length);
 }
 
@@ -84,6 +88,27 @@ bool task_start(struct task *task, struct batch_request *request, struct error *
                                   listens ? &listener : NULL, &handlers, task, err);
     task->over = !task->process;
     return !task->over;
+}
+
+void task_follow(struct task *task, double now)
+{
+    const struct framework *framework = task->unit->program->framework;
+    struct observer *observer = task->observer;
+    if (!observer)
+        return;
+    if (framework->catch_up)
+        framework->catch_up(observer);
+    if (observer->started + observer->ended != task->seen_events)
+        task->activity_since = now;
+    task->seen_events = observer->started + observer->ended;
+    task->activity = observer->open_case;
+}
+
+double task_case_deadline(const struct task *task, double limit)
+{
+    bool is_between_cases = task->observer && !task->observer->open_case;
+    return clock_deadline(task->activity_since, limit) +
+           (is_between_cases ? SET_UP_ALLOWANCE + task->unit->pace.listing : 0);
 }
 
 void task_stop(struct task *task, enum stop stop)

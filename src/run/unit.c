@@ -123,7 +123,12 @@ void unit_report_trouble(struct unit *unit, size_t index)
 
 void unit_give_up_case(struct unit *unit, size_t index, const char *reason)
 {
-    if (unit->records.items[index].trouble)
+    struct trouble *trouble = unit->records.items[index].trouble;
+    if (trouble && trouble->culprit)
+        trouble->last.message = str_format(
+            unit->arena, "%s\nIt may be a victim of %s, which had failed in the same process.",
+            str_or(trouble->last.message, ""), trouble->culprit);
+    if (trouble)
         unit_report_trouble(unit, index);
     else
         unit_report_case(unit, index,
@@ -269,6 +274,8 @@ void unit_finish(struct unit *unit, const char *reason)
         if (unit->records.items[i].state == CASE_WAITING ||
             unit->records.items[i].state == CASE_CLAIMED)
             unit_give_up_case(unit, i, reason);
+    if (unit->unplaced_death.message)
+        unit_report_outside(unit, &unit->unplaced_death, NULL);
     if (unit->pace.starts > 0) {
         struct start_cost cost = pace_start_cost(&unit->pace);
         cost.program = unit->program->name;

@@ -19,7 +19,6 @@ struct whole {
     bool overflowed;
     struct lines lines;
     struct scan scan;
-    size_t seen_events;
     double limit;
 };
 
@@ -47,20 +46,10 @@ static double tick(struct task *task, double now)
 {
     struct whole *whole = task->state;
     const struct program *program = task->unit->program;
-    const struct observer *observer = task->observer;
-    if (observer) {
-        if (program->framework->catch_up)
-            program->framework->catch_up(task->observer);
-        if (observer->started + observer->ended != whole->seen_events)
-            task->activity_since = now;
-        whole->seen_events = observer->started + observer->ended;
-        task->activity = observer->open_case;
-    }
     double case_timeout = task->unit->turn->options->case_timeout;
-    double by_case = clock_deadline(task->activity_since, case_timeout);
+    task_follow(task, now);
+    double by_case = task_case_deadline(task, case_timeout);
     double by_test = clock_deadline(task->started, program->timeout);
-    if (observer && !observer->open_case)
-        by_case += TASK_SET_UP_ALLOWANCE + task->unit->pace.listing;
     whole->limit = by_case < by_test ? case_timeout : program->timeout;
     return MIN(by_case, by_test);
 }

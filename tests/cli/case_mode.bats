@@ -185,13 +185,26 @@ both_ways() {
     says 'overrides its filter'
 }
 
-@test "a program without a stream, a printer or both still gives every result" {
+@test "a program without a stream or without a printer still gives every result" {
     local hook
-    for hook in no-stream no-printer 'no-stream | no-printer'; do
-        program p "@run | $hook" A.ok 'A.bad | fail no' 'B.skips | skip why' 'C.dies | segv' C.last
+    for hook in '@main | no-stream' '@run | no-printer'; do
+        program p "$hook" A.ok 'A.bad | fail no' 'B.skips | skip why' 'C.dies | segv' C.last
         expect_run 1 -j1 -- build/p
         results_are A.ok=passed A.bad=failed B.skips=skipped C.dies=crashed C.last=passed
     done
+}
+
+@test "with neither, halving finds a crash" {
+    program p '@main | no-stream' '@run | no-printer' A.c{1..9} 'A.dies | segv' 'A.bad | fail no' \
+        'A.skips | skip why' 'B.quits | exit 0'
+    expect_run 1 -j1 -- build/p
+    results_are A.c{1..9}=passed A.dies=crashed A.bad=failed A.skips=skipped B.quits=crashed
+}
+
+@test "a crash that halving does not meet again still fails the program" {
+    program p '@main | no-stream' A.one 'A.dies | once mark | segv' A.two
+    expect_run 1 -j1 -- build/p --gtest_brief=1
+    results_are A.one=passed A.dies=passed A.two=passed p=crashed
 }
 
 @test "under --gtest_repeat a case has one result, and any failed round fails it" {
@@ -267,7 +280,7 @@ both_ways() {
     ctest_program p A.ok 'A.hangs | hang' A.late
     discovered_program d D.one
     properties D.one 'DEPENDS p'
-    testset '<run name="r" time_max="0.05">ctest</run>'
+    testset '<run name="r" time_max="3">ctest</run>'
     expect_run 1 -t s -j1
     results_are A.ok=passed A.hangs=timeout A.late=not_run D.one=not_run
     message_has A.hangs time_max

@@ -50,7 +50,7 @@ random_filter() {
 @test "a failure is not pinned on a name that looks like it" {
     program p A.a-b 'A.a:b | fail no' 'A.a*b' 'A.a+b | segv'
     expect_run 1 -j2 --split process -- build/p
-    results_are A.a-b=passed A.a:b=failed 'A.a*b=passed' A.a+b=crashed
+    json_is '[.results[] | select(.name != "p") | .status]' '["passed","failed","passed","crashed"]'
 }
 
 @test "the last filter wins, and --filter narrows it" {

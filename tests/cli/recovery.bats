@@ -53,7 +53,7 @@ scatter() {
 
 @test "a program that exits before its cases is no pass, and is not started for ever" {
     local hook
-    for hook in '@run | exit 0' '@environment | exit 0' '@run | no-stream | no-printer | exit 0'; do
+    for hook in '@run | exit 0' '@environment | exit 0'; do
         { echo "$hook" && numbered A.c 20; } | program p
         expect_run 1 -j3 -- build/p
         counts_are crashed=1 not_run=20
@@ -73,6 +73,12 @@ scatter() {
     message_has B.c7 'after A.culprit had failed'
     same "$(process_count)" 2
     same "$(grep -c 'B\.c' <<< "$output")" 1 "the lines about victims"
+}
+
+@test "a victim that gets no second try names its culprit" {
+    program p 'A.culprit | poison | fail illegal access' A.victim '@run | no-printer'
+    expect_run 1 -j1 --fail-fast -- build/p
+    message_has A.victim 'may be a victim of A.culprit'
 }
 
 @test "several culprits fail, and nothing else" {

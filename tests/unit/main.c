@@ -47,6 +47,9 @@ int main(void)
 {
     int failures = 0;
     failures += run_expand_tests();
+    failures += run_gtest_filter_tests();
+    failures += run_live_tests();
+    failures += run_sizing_tests();
     failures += run_glob_tests();
     failures += run_gpu_tests();
     failures += run_journal_tests();
