@@ -100,8 +100,7 @@ static bool modify(struct arena *arena, str_list *env, const str_list *original,
     const char *name = str_slice(arena, text, (size_t)(equals - text));
     const char *operation = str_slice(arena, equals + 1, (size_t)(colon - equals - 1));
     const char *value = colon + 1;
-    /* To ctest, joining to a variable also undoes an `unset`. */
-    const char *old = str_or(env_get(env, name), str_or(env_get(original, name), ""));
+    const char *old = str_or(env_get(env, name), "");
     bool known = str_equal(operation, "set");
     if (str_equal(operation, "unset") || str_equal(operation, "reset")) {
         value = str_equal(operation, "reset") ? env_get(original, name) : NULL;

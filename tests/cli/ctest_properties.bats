@@ -58,7 +58,8 @@ agrees_with_ctest() {
         changes=
         for j in 1 2 3; do
             pick set:s unset: reset: {string,path_list,cmake_list}_{append,prepend}:"$j"
-            changes+="V=$picked;"
+            # ctest 3.25 forgets an unset when something is joined to the variable afterwards.
+            [[ $changes == *unset:\; && $picked == *pend:* ]] || changes+="V=$picked;"
         done
         pick V=own V= OTHER=1
         shell_test "t$i" "echo \"\${V-unset}\" >> t$i.seen" \
