@@ -61,7 +61,7 @@ static bool pick(struct arena *arena, const str_list *asked, const str_list *all
         const char *device = *entry;
         size_t position = 0;
         number_parse_count(device, &position);
-        if (devices->inherited && all_positions)
+        if (devices->inherited && all_positions && position < allowed->count)
             device = allowed->items[position];
         /* Where no GPU was found, the user knows better. */
         bool is_allowed = devices->inherited ? str_list_has(allowed, device)
