@@ -25,7 +25,9 @@ LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
 OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm $(LDLIBS)
 
 SOURCES := $(sort $(wildcard src/*/*.c))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+PAGE := src/report/html
+PAGE_SCRIPTS := $(sort $(wildcard $(PAGE)/*.js))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/html_files.o
 MODULES := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
 
 .DELETE_ON_ERROR:
@@ -42,6 +44,15 @@ $(BUILD)/rtest: $(OBJECTS)
 $(BUILD)/%.o: %.c Makefile | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
+
+$(BUILD)/html_files.c: $(PAGE) $(wildcard $(PAGE)/*) Makefile
+	@mkdir -p $(@D)
+	sh $(PAGE)/embed.sh html_page $(PAGE)/page.html > $@
+	sh $(PAGE)/embed.sh html_style $(PAGE)/style.css >> $@
+	sh $(PAGE)/embed.sh html_script $(PAGE_SCRIPTS) >> $@
+
+$(BUILD)/html_files.o: $(BUILD)/html_files.c | $(AFTER_SETUP)
+	$(CC) $(CFLAGS) -c -o $@ $<
 
 setup: ## install what the build, the example and the tests need
 	packaging/setup.sh build test

@@ -79,6 +79,8 @@ const struct option option_table[OPTION_COUNT] = {
         "write JUnit XML", false, NULL},
     [OPTION_MARKDOWN] = {"markdown", 0, ARITY_ONE, "FILE", FOR_LIST,
         "write Markdown for a pull request", false, NULL},
+    [OPTION_HTML] = {"html", 0, ARITY_ONE, "FILE", FOR_REPORTS,
+        "write a page that works offline", false, NULL},
     [OPTION_EXCLUDED] = {"excluded", 0, ARITY_NONE, NULL, FOR_LIST,
         "print the cases that do not run; in JSON, all", false, NULL},
     [OPTION_DIFF] = {"diff", 0, ARITY_ONE, "OLD.xml", FOR_LIST,

@@ -1,5 +1,6 @@
 #include "cli/outputs.h"
 
+#include "report/html.h"
 #include "report/json_report.h"
 #include "report/junit.h"
 
@@ -8,6 +9,7 @@ static const struct {
     enum option_id option;
     void (*write)(struct writer *out, const struct report *report);
 } formats[] = {
+    {OPTION_HTML, html_write},
     {OPTION_JUNIT, junit_write},
     {OPTION_JSON, json_report_write},
 };

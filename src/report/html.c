@@ -1,0 +1,168 @@
+/* Fills the slots of html/page.html. html/data.js describes the data, and reads it. */
+#include "report/html.h"
+
+#include "model/result_json.h"
+
+enum {
+    /* Bounds the memory that one JSON tree takes. */
+    BLOCK_RESULTS = 2000
+};
+
+/* Texts that the page has been given. A matrix repeats the same names in every job. */
+struct dictionary {
+    struct arena *arena;
+    struct map numbers;
+    size_t count;
+};
+
+/* Only "<" can end a script element or open a comment in it, and JSON has it only in strings. */
+static void write_inert(struct writer *out, struct arena *arena, const cJSON *value)
+{
+    const char *text = json_print(arena, value);
+    for (const char *bracket; (bracket = strchr(text, '<')); text = bracket + 1) {
+        writer_add_bytes(out, text, (size_t)(bracket - text));
+        writer_add(out, "\\u003c");
+    }
+    writer_add(out, text);
+}
+
+static void add_notices(struct arena *arena, cJSON *root, const struct report *report)
+{
+    cJSON *array = json_add_array(arena, root, "notices");
+    notice_list notices = report_notices(arena, report);
+    VEC_EACH (notice, &notices) {
+        cJSON *item = json_add_object(arena, array, NULL);
+        json_add_string(arena, item, "verdict", verdict_name(notice->verdict));
+        json_add_flag(arena, item, "warning", notice->warning);
+        json_add_string(arena, item, "message", notice->message);
+    }
+}
+
+static void add_job(struct arena *arena, cJSON *jobs, const struct job *job)
+{
+    cJSON *object = json_add_object(arena, jobs, NULL);
+    json_add_string(arena, object, "source", job->source);
+    json_add_string(arena, object, "verdict",
+                    job->is_missing ? "missing" : verdict_name(job_summary(job).verdict));
+    json_add_number(arena, object, "started", job->header.started);
+    json_add_number(arena, object, "seconds", job->footer.seconds);
+    json_add_strings(arena, object, "sets", &job->header.sets);
+    tags_to_json(arena, object, "tags", &job->header.tags);
+    cJSON *exclusions = json_add_array(arena, object, "excluded");
+    VEC_EACH (exclusion, &job->exclusions) {
+        cJSON *item = json_add_object(arena, exclusions, NULL);
+        json_add_string(arena, item, "reason", exclusion->reason);
+        json_add_count(arena, item, "cases", exclusion->cases);
+    }
+}
+
+static void write_overview(struct writer *out, const struct report *report)
+{
+    struct arena arena = {0};
+    cJSON *root = json_add_object(&arena, NULL, NULL);
+    json_add_string(&arena, root, "version", RTEST_VERSION);
+    json_add_string(&arena, root, "verdict", verdict_name(report->summary.verdict));
+    json_add_number(&arena, root, "seconds", report_seconds(report));
+    cJSON *statuses = json_add_array(&arena, root, "statuses");
+    for (enum status status = STATUS_PASSED; status <= STATUS_NOT_RUN; status++) {
+        cJSON *item = json_add_object(&arena, statuses, NULL);
+        json_add_string(&arena, item, "name", status_name(status));
+        json_add_string(&arena, item, "word", report_status_word(status));
+        json_add_count(&arena, item, "count", report->summary.counts[status]);
+    }
+    add_notices(&arena, root, report);
+    cJSON *jobs = json_add_array(&arena, root, "jobs");
+    VEC_EACH (job, &report->jobs)
+        add_job(&arena, jobs, *job);
+    write_inert(out, &arena, root);
+    arena_free(&arena);
+}
+
+/* A text is spelled out once, and from then on is its number, counted from 1. 0 is no text. */
+static void add_text(struct arena *arena, cJSON *row, struct dictionary *known, const char *text)
+{
+    size_t *number = text ? map_counter(known->arena, &known->numbers, text) : NULL;
+    if (number && *number == 0) {
+        *number = ++known->count;
+        json_add_string(arena, row, NULL, text);
+    } else {
+        json_add_count(arena, row, NULL, number ? *number : 0);
+    }
+}
+
+static void add_result(struct arena *arena, cJSON *rows, struct dictionary *known,
+                       const struct result *result)
+{
+    cJSON *row = json_add_array(arena, rows, NULL);
+    add_text(arena, row, known, result->program);
+    add_text(arena, row, known, result->name);
+    add_text(arena, row, known, result->type_param);
+    add_text(arena, row, known, result->device);
+    json_add_count(arena, row, NULL, result->status);
+    json_add_number(arena, row, NULL, result->seconds);
+    json_add_count(arena, row, NULL, result->worker);
+    json_add_number(arena, row, NULL, result->started);
+    if (result->detail || result_verdict(result) != VERDICT_PASSED) {
+        cJSON *detail = json_add_object(arena, row, NULL);
+        result_to_json(arena, detail, result);
+        json_add_string(arena, detail, "verdict", verdict_name(result_verdict(result)));
+    }
+}
+
+/* Results of one run, from `*next`, which moves past them. */
+static cJSON *make_block(struct arena *arena, struct dictionary *known, const struct job *job,
+                         size_t *next)
+{
+    const struct result *results = job->results.items;
+    const char *run = results[*next].run;
+    const size_t end = MIN(job->results.count, *next + BLOCK_RESULTS);
+    cJSON *block = json_add_object(arena, NULL, NULL);
+    json_add_string(arena, block, "run", run);
+    cJSON *rows = json_add_array(arena, block, "rows");
+    for (; *next < end && str_equal(results[*next].run, run); ++*next)
+        add_result(arena, rows, known, &results[*next]);
+    return block;
+}
+
+static void write_results(struct writer *out, const struct report *report)
+{
+    struct arena arena = {0};
+    struct arena scratch = {0};
+    struct dictionary known = {.arena = &arena};
+    const char *separator = "";
+    writer_add(out, "[");
+    for (size_t job = 0; job < report->jobs.count; job++) {
+        for (size_t next = 0; next < report->jobs.items[job]->results.count;) {
+            arena_reset(&scratch);
+            cJSON *block = make_block(&scratch, &known, report->jobs.items[job], &next);
+            json_add_count(&scratch, block, "job", job);
+            writer_add(out, separator);
+            write_inert(out, &scratch, block);
+            separator = ",\n";
+        }
+    }
+    writer_add(out, "]");
+    arena_free(&scratch);
+    arena_free(&arena);
+}
+
+/* Writes the page up to a slot, and returns what follows the slot. */
+static const char *write_until(struct writer *out, const char *page, const char *slot)
+{
+    const char *found = strstr(page, slot);
+    writer_add_bytes(out, page, found ? (size_t)(found - page) : 0);
+    return found ? found + strlen(slot) : page;
+}
+
+void html_write(struct writer *out, const struct report *report)
+{
+    const char *rest = write_until(out, (const char *)html_page, "/* style */");
+    writer_add(out, (const char *)html_style);
+    rest = write_until(out, rest, "/* script */");
+    writer_add(out, (const char *)html_script);
+    rest = write_until(out, rest, "/* overview */");
+    write_overview(out, report);
+    rest = write_until(out, rest, "/* results */");
+    write_results(out, report);
+    writer_add(out, rest);
+}
