@@ -25,7 +25,7 @@ bool recorder_start(struct recorder *recorder, struct arena *arena,
                     const struct job_header *header, struct error *err);
 
 /* Emits the job's last event and closes the journals. */
-void recorder_finish(struct recorder *recorder, double seconds);
+void recorder_finish(struct recorder *recorder, struct job_footer footer);
 
 /* A directory for temporary files, which goes when the arena is freed. NULL on failure. */
 const char *recorder_make_scratch(struct arena *arena, struct error *err);

@@ -6,6 +6,28 @@
 #include "model/result.h"
 #include "model/tags.h"
 
+/* What --changed-since found of a <project>. */
+struct project_change {
+    const char *name;
+    bool is_changed;
+    bool is_affected; /* by a change to it, or to one that it needs */
+};
+
+typedef VEC(struct project_change) project_change_list;
+
+/* Adds "changed" and "affected", as arrays of names. */
+void project_changes_to_json(struct arena *arena, cJSON *object,
+                             const project_change_list *projects);
+
+enum {
+    MOST_SHARDS = 100000
+};
+
+struct shard {
+    size_t index; /* from 0, whatever base the CI system uses */
+    size_t count; /* 0 if the job is no shard */
+};
+
 /* What a job is: one call of `rtest run`. */
 struct job_header {
     double started; /* seconds since 1970; 0 if unknown */
@@ -15,11 +37,22 @@ struct job_header {
     const char *testset;
     const char *directory;
     bool partial; /* options chose only a part of the sets */
+    bool allows_empty;
+    struct shard shard;
+    project_change_list projects;
+};
+
+/* Of the compiler cache that built the job's programs. */
+struct cache_counts {
+    bool is_known;
+    size_t hits;
+    size_t requests;
 };
 
 struct job_footer {
     double seconds;
     int signal; /* that stopped it, or 0 */
+    struct cache_counts cache;
 };
 
 struct run_event {
@@ -54,6 +87,14 @@ struct start_cost {
     size_t processes;
 };
 
+/* How a shard divided one run. Shards that agree on these have each case exactly once. */
+struct division {
+    uint32_t run;
+    const char *fingerprint; /* of every case and the shard that has it */
+    size_t total;
+    size_t own;
+};
+
 /* A command asked for a report that rtest has to write in its place. */
 struct report_request {
     const char *path;
@@ -86,6 +127,7 @@ enum event_kind {
     EVENT_NOTICE,
     EVENT_EXCLUDED,
     EVENT_START_COST,
+    EVENT_DIVISION,
     EVENT_RUN_FINISHED,
     EVENT_JOB_FINISHED,
     /* The rest are not stored. */
@@ -104,6 +146,7 @@ struct event {
         struct notice notice;
         struct exclusion_count excluded;
         struct start_cost start_cost;
+        struct division division;
         struct job_footer footer;
         struct output_event output;
         struct progress progress;

@@ -15,6 +15,8 @@ struct job {
     VEC(struct result) results;
     VEC(struct notice) notices;
     VEC(struct exclusion_count) exclusions;
+    VEC(struct start_cost) start_costs;
+    VEC(struct division) divisions;
     struct map names; /* strings that many results share */
     size_t settled;   /* the number of results after the last job_settle */
 };
@@ -31,6 +33,9 @@ struct job *job_create(struct arena *arena);
 /* A sink that copies events into the job. */
 struct event_sink job_sink(struct job *job);
 void job_record(struct job *job, const struct event *event);
+
+/* Emits what the job holds between its first event and its last. */
+void job_replay(const struct job *job, const struct event_sink *sink);
 
 /* Puts the results in the order of their places, drops those that were replaced, and numbers the
  * occurrences. Call it before reading `results`. */

@@ -26,6 +26,10 @@ struct screen {
     bool has_colour;
     bool is_mid_line;
     bool has_status;
+    /* In GitHub Actions any line could be a workflow command, so commands are switched off around
+     * all text. This token switches them on again; it is NULL elsewhere. */
+    const char *token;
+    bool commands_are_off;
 };
 
 struct screen screen_open(struct writer *out, enum colour_choice choice);
@@ -43,6 +47,9 @@ void screen_pass_on(struct screen *screen, const char *bytes, size_t length);
 void screen_start_line(struct screen *screen);
 /* On a terminal, a last line that the next output replaces. */
 void screen_set_status(struct screen *screen, const char *text);
+/* A workflow command, which must be escaped already. Does nothing without a token. */
+void screen_command(struct screen *screen, const char *line);
 void screen_flush(struct screen *screen);
+void screen_close(struct screen *screen);
 
 #endif

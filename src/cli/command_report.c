@@ -4,6 +4,9 @@
 #include "cli/setup.h"
 #include "import/import.h"
 #include "journal/state.h"
+#include "report/baseline.h"
+#include "report/github.h"
+#include "report/matrix.h"
 #include "report/summary.h"
 
 static void read_jobs(struct arena *arena, const str_list *paths, struct report *report)
@@ -18,6 +21,26 @@ static void read_jobs(struct arena *arena, const str_list *paths, struct report 
         else
             outputs_add_notice(arena, report, VERDICT_INCOMPLETE, err.message);
     }
+}
+
+static bool expect_jobs(struct arena *arena, const char *path, struct report *report,
+                        struct error *err)
+{
+    const cJSON *expected = json_read_file(arena, path, err);
+    return expected &&
+           (matrix_add_missing(arena, report, expected, err) || FAIL_CONTEXT(err, "%s:1", path));
+}
+
+/* The baseline's own faults are no part of this verdict, but a file that cannot be read is. */
+static void compare_with(struct arena *arena, const str_list *paths, struct report *report)
+{
+    struct report *earlier = ARENA_NEW(arena, struct report);
+    read_jobs(arena, paths, earlier);
+    report_update(earlier);
+    VEC_EACH (notice, &earlier->notices)
+        outputs_add_notice(arena, report, notice->verdict,
+                           str_concat(arena, "--baseline: ", notice->message, ""));
+    report->baseline = earlier->jobs.count ? baseline_compare(arena, report, earlier) : NULL;
 }
 
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
@@ -38,8 +61,13 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     }
     struct report report = {0};
     read_jobs(arena, &paths, &report);
+    const char *expected = argument_value(arguments, OPTION_EXPECT_JOBS);
+    if (expected && !expect_jobs(arena, expected, &report, err))
+        return EXIT_USAGE;
     report_update(&report);
+    compare_with(arena, &arguments->values[OPTION_BASELINE], &report);
     outputs_write(arena, arguments, &report);
+    github_publish(screen, &report);
     summary_print(screen, &report);
     return exit_code_of(report.summary.verdict);
 }

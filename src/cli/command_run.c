@@ -3,7 +3,9 @@
 #include "cli/outputs.h"
 #include "cli/recorder.h"
 #include "cli/setup.h"
+#include "import/sccache.h"
 #include "os/clock.h"
+#include "report/github.h"
 #include "report/summary.h"
 #include "run/runner.h"
 
@@ -61,6 +63,7 @@ static enum verdict conclude(struct arena *arena, const struct arguments *argume
         screen_start_line(screen);
         screen_print(screen, COLOUR_NONE, "FAILED xml test suite!\n"); /* rtest.py's words */
     }
+    github_publish(screen, &report);
     summary_print(screen, &report);
     if (screen->copy)
         logfile_close(screen->copy, &err);
@@ -104,7 +107,12 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     bool refused = run_locally(&project, &setup, &recorder, started);
     if (argument_given(arguments, OPTION_FAIL_TEST))
         event_notice(&recorder.sink, VERDICT_FAILED, "--fail_test asks for a failure");
-    recorder_finish(&recorder, clock_now() - started);
+    struct job_footer footer = {.seconds = clock_now() - started};
+    const char *statistics = argument_value(arguments, OPTION_SCCACHE_STATS);
+    struct error unreadable;
+    if (statistics && !sccache_read(statistics, &footer.cache, &unreadable))
+        event_warning(&recorder.sink, "--sccache-stats: %s", unreadable.message);
+    recorder_finish(&recorder, footer);
     enum verdict verdict = conclude(arena, arguments, recorder.job, screen);
     return refused ? EXIT_USAGE : exit_code_of(verdict);
 }

@@ -1,8 +1,11 @@
 #include "cli/outputs.h"
 
+#include "os/host.h"
+#include "report/github.h"
 #include "report/html.h"
 #include "report/json_report.h"
 #include "report/junit.h"
+#include "report/markdown_report.h"
 
 /* JSON is last, so that its verdict says if another file could not be written. */
 static const struct {
@@ -11,6 +14,7 @@ static const struct {
 } formats[] = {
     {OPTION_HTML, html_write},
     {OPTION_JUNIT, junit_write},
+    {OPTION_MARKDOWN, markdown_report_write},
     {OPTION_JSON, json_report_write},
 };
 
@@ -19,12 +23,9 @@ bool outputs_is_standard(const char *path)
     return str_equal(path, "-") || str_equal(path, "") || str_equal(path, "/dev/stdout");
 }
 
-static void close_screen(void *object)
+static void close_screen(void *screen)
 {
-    struct screen *screen = object;
-    struct error ignored;
-    screen_start_line(screen);
-    writer_close(screen->out, &ignored);
+    screen_close(screen);
 }
 
 static struct screen *open_screen(struct arena *arena, struct writer *out,
@@ -32,6 +33,7 @@ static struct screen *open_screen(struct arena *arena, struct writer *out,
 {
     struct screen *screen = ARENA_NEW(arena, struct screen);
     *screen = screen_open(out, choice);
+    screen->token = github_is_present() ? host_random_token(arena) : NULL;
     arena_defer(arena, close_screen, screen);
     return screen;
 }

@@ -101,14 +101,15 @@ static bool close_journal(struct journal_writer **journal, struct error *err)
     return !open || journal_close(open, err);
 }
 
-void recorder_finish(struct recorder *recorder, double seconds)
+void recorder_finish(struct recorder *recorder, struct job_footer footer)
 {
     struct arena *arena = recorder->arena;
     int number = signals_stop_requested();
     if (number)
         event_notice(&recorder->sink, VERDICT_INCOMPLETE, "interrupted by %s",
                      signals_describe(arena, number));
-    const struct event end = {EVENT_JOB_FINISHED, .footer = {seconds, number}};
+    footer.signal = number;
+    const struct event end = {EVENT_JOB_FINISHED, .footer = footer};
     struct error err;
     /* The user's journal is closed first, so that the other can record its failure. */
     if (recorder->users_journal)

@@ -12,6 +12,18 @@ static void encode_header(struct arena *arena, cJSON *record, const struct event
     json_add_string(arena, record, "testset", header->testset);
     json_add_string(arena, record, "directory", header->directory);
     json_add_flag(arena, record, "partial", header->partial);
+    json_add_flag(arena, record, "allows_empty", header->allows_empty);
+    if (header->shard.count > 0) {
+        json_add_count(arena, record, "shard", header->shard.index + 1);
+        json_add_count(arena, record, "shards", header->shard.count);
+    }
+    cJSON *projects = header->projects.count ? json_add_array(arena, record, "projects") : NULL;
+    VEC_EACH (project, &header->projects) {
+        cJSON *item = json_add_object(arena, projects, NULL);
+        json_add_string(arena, item, "name", project->name);
+        json_add_bool(arena, item, "changed", project->is_changed);
+        json_add_bool(arena, item, "affected", project->is_affected);
+    }
 }
 
 static bool decode_header(struct arena *arena, const cJSON *record, struct event *event)
@@ -24,8 +36,17 @@ static bool decode_header(struct arena *arena, const cJSON *record, struct event
         .testset = json_string(record, "testset"),
         .directory = json_string(record, "directory"),
         .partial = json_flag(record, "partial"),
+        .allows_empty = json_flag(record, "allows_empty"),
+        .shard = {MAX(json_count(record, "shard"), 1) - 1, json_count(record, "shards")},
     };
-    return true;
+    const cJSON *projects = json_get(record, "projects");
+    const cJSON *item;
+    cJSON_ArrayForEach (item, projects)
+        VEC_PUSH(arena, &event->header.projects,
+                 (struct project_change){str_or(json_string(item, "name"), ""),
+                                         json_flag(item, "changed"), json_flag(item, "affected")});
+    const struct shard *shard = &event->header.shard;
+    return shard->count <= MOST_SHARDS && shard->index < MAX(shard->count, 1);
 }
 
 static void encode_run(struct arena *arena, cJSON *record, const struct event *event)
@@ -115,18 +136,42 @@ static bool decode_start_cost(struct arena *arena, const cJSON *record, struct e
     return event->start_cost.program != NULL;
 }
 
+static void encode_division(struct arena *arena, cJSON *record, const struct event *event)
+{
+    json_add_count(arena, record, "run_index", event->division.run);
+    json_add_string(arena, record, "fingerprint", event->division.fingerprint);
+    json_add_count(arena, record, "total", event->division.total);
+    json_add_count(arena, record, "own", event->division.own);
+}
+
+static bool decode_division(struct arena *arena, const cJSON *record, struct event *event)
+{
+    (void)arena;
+    event->division =
+        (struct division){json_count(record, "run_index"), json_string(record, "fingerprint"),
+                          json_count(record, "total"), json_count(record, "own")};
+    return event->division.fingerprint != NULL;
+}
+
 static void encode_footer(struct arena *arena, cJSON *record, const struct event *event)
 {
     json_add_number(arena, record, "seconds", event->footer.seconds);
     if (event->footer.signal)
         json_add_number(arena, record, "signal", event->footer.signal);
+    if (event->footer.cache.is_known) {
+        json_add_count(arena, record, "cache_hits", event->footer.cache.hits);
+        json_add_count(arena, record, "cache_requests", event->footer.cache.requests);
+    }
 }
 
 static bool decode_footer(struct arena *arena, const cJSON *record, struct event *event)
 {
     (void)arena;
-    event->footer =
-        (struct job_footer){json_number(record, "seconds"), (int)json_count(record, "signal")};
+    event->footer = (struct job_footer){json_number(record, "seconds"),
+                                        (int)json_count(record, "signal"),
+                                        {json_get(record, "cache_requests") != NULL,
+                                         json_count(record, "cache_hits"),
+                                         json_count(record, "cache_requests")}};
     return true;
 }
 
@@ -141,6 +186,7 @@ static const struct {
     [EVENT_NOTICE] = {"notice", encode_notice, decode_notice},
     [EVENT_EXCLUDED] = {"excluded", encode_excluded, decode_excluded},
     [EVENT_START_COST] = {"start-cost", encode_start_cost, decode_start_cost},
+    [EVENT_DIVISION] = {"division", encode_division, decode_division},
     [EVENT_RUN_FINISHED] = {"run-end", encode_run, decode_run},
     [EVENT_JOB_FINISHED] = {"end", encode_footer, decode_footer},
 };

@@ -1,5 +1,16 @@
 #include "model/event.h"
 
+void project_changes_to_json(struct arena *arena, cJSON *object,
+                             const project_change_list *projects)
+{
+    cJSON *changed = json_add_array(arena, object, "changed");
+    cJSON *affected = json_add_array(arena, object, "affected");
+    VEC_EACH (project, projects) {
+        json_add_string(arena, changed, NULL, project->is_changed ? project->name : NULL);
+        json_add_string(arena, affected, NULL, project->is_affected ? project->name : NULL);
+    }
+}
+
 PRINTF_LIKE(3, 0)
 static void emit_notice(const struct event_sink *sink, struct notice notice, const char *format,
                         va_list arguments)

@@ -17,7 +17,13 @@ static void record_header(struct job *job, const struct job_header *header)
         .testset = str_copy(arena, header->testset),
         .directory = str_copy(arena, header->directory),
         .partial = header->partial,
+        .allows_empty = header->allows_empty,
+        .shard = header->shard,
     };
+    VEC_EACH (project, &header->projects)
+        VEC_PUSH(arena, &job->header.projects,
+                 (struct project_change){str_copy(arena, project->name), project->is_changed,
+                                         project->is_affected});
     VEC_EACH (tag, &header->tags)
         tags_set(arena, &job->header.tags, tag->key, tag->value);
 }
@@ -62,6 +68,15 @@ void job_record(struct job *job, const struct event *event)
     case EVENT_EXCLUDED:
         record_exclusion(job, event->excluded);
         break;
+    case EVENT_START_COST:
+        VEC_PUSH(job->arena, &job->start_costs, event->start_cost);
+        VEC_LAST(&job->start_costs)->program =
+            map_intern(job->arena, &job->names, event->start_cost.program);
+        break;
+    case EVENT_DIVISION:
+        VEC_PUSH(job->arena, &job->divisions, event->division);
+        VEC_LAST(&job->divisions)->fingerprint = str_copy(job->arena, event->division.fingerprint);
+        break;
     case EVENT_JOB_FINISHED:
         job->footer = event->footer;
         job->finished = true;
@@ -70,6 +85,18 @@ void job_record(struct job *job, const struct event *event)
     default:
         break;
     }
+}
+
+void job_replay(const struct job *job, const struct event_sink *sink)
+{
+    VEC_EACH (result, &job->results)
+        event_emit(sink, &(struct event){EVENT_RESULT, .result = *result});
+    VEC_EACH (notice, &job->notices)
+        event_emit(sink, &(struct event){EVENT_NOTICE, .notice = *notice});
+    VEC_EACH (excluded, &job->exclusions)
+        event_emit(sink, &(struct event){EVENT_EXCLUDED, .excluded = *excluded});
+    VEC_EACH (cost, &job->start_costs)
+        event_emit(sink, &(struct event){EVENT_START_COST, .start_cost = *cost});
 }
 
 static void handle(void *job, const struct event *event)

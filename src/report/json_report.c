@@ -1,6 +1,8 @@
 #include "report/json_report.h"
 
 #include "model/result_json.h"
+#include "report/baseline.h"
+#include "report/pattern.h"
 
 enum {
     REPORT_VERSION = 1
@@ -35,6 +37,9 @@ static void add_job(struct arena *arena, cJSON *jobs, const struct job *job)
     const struct summary summary = job_summary(job);
     cJSON *object = json_add_object(arena, jobs, NULL);
     json_add_string(arena, object, "source", job->source);
+    json_add_flag(arena, object, "missing", job->is_missing);
+    if (job->header.projects.count > 0)
+        project_changes_to_json(arena, object, &job->header.projects);
     json_add_string(arena, object, "verdict", verdict_name(summary.verdict));
     json_add_number(arena, object, "seconds", job->footer.seconds);
     tags_to_json(arena, object, "tags", &job->header.tags);
@@ -60,6 +65,25 @@ static void add_notices(struct arena *arena, cJSON *root, const struct report *r
                         : notice->warning                 ? "warning"
                                                           : "note");
         json_add_string(arena, item, "message", notice->message);
+    }
+}
+
+static void add_baseline(struct arena *arena, cJSON *root, const struct report *report)
+{
+    cJSON *object = json_add_object(arena, root, "baseline");
+    for (enum change_kind kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
+        cJSON *array = json_add_array(arena, object, change_kind_key(kind));
+        VEC_EACH (change, &report->baseline->changes[kind]) {
+            const struct result *result = change->now ? change->now : change->before;
+            cJSON *item = json_add_object(arena, array, NULL);
+            json_add_string(arena, item, "program", result->program);
+            json_add_string(arena, item, "name", result->name);
+            tags_to_json(arena, item, "tags", &change->job->header.tags);
+            if (change->now)
+                json_add_number(arena, item, "seconds", change->now->seconds);
+            if (change->before)
+                json_add_number(arena, item, "seconds_before", change->before->seconds);
+        }
     }
 }
 
@@ -90,7 +114,10 @@ void json_report_write(struct writer *out, const struct report *report)
     json_add_number(&arena, root, "seconds", report_seconds(report));
     tags_to_json(&arena, root, "tags", &tags);
     add_summary(&arena, root, &report->summary);
+    json_add_string(&arena, root, "explanation", pattern_describe(&arena, report));
     add_notices(&arena, root, report);
+    if (report->baseline)
+        add_baseline(&arena, root, report);
     cJSON *jobs = json_add_array(&arena, root, "jobs");
     VEC_EACH (job, &report->jobs)
         add_job(&arena, jobs, *job);

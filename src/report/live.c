@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "os/clock.h"
-#include "report/report.h"
+#include "report/github.h"
 
 /* In a log. Some CI systems end a job that stays silent. */
 static const double PROGRESS_SECONDS = 30;
@@ -115,6 +115,7 @@ static void show_run_boundary(struct live *live, const struct event *event)
     const struct run_event *run = &event->run;
     if (event->kind == EVENT_RUN_STARTED) {
         *live = (struct live){.screen = live->screen, .last_progress = clock_now()};
+        github_start_group(live->screen, run->name);
         banner(live->screen, "Running: ", run->name, "");
         screen_print(live->screen, COLOUR_NONE, "%s\n", str_or(run->command, ""));
     } else if (str_equal(run->ending, RUN_TIMED_OUT)) {
@@ -122,6 +123,8 @@ static void show_run_boundary(struct live *live, const struct event *event)
     } else if (str_equal(run->ending, RUN_LACKED_VRAM)) {
         banner(live->screen, "Skipped: ", run->name, " due to VRAM req.");
     }
+    if (event->kind == EVENT_RUN_FINISHED && !str_equal(run->ending, RUN_LACKED_VRAM))
+        github_end_group(live->screen);
     screen_start_line(live->screen);
 }
 

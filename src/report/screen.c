@@ -26,11 +26,19 @@ static void clear_status(struct screen *screen)
     screen->has_status = false;
 }
 
+static void make_way(struct screen *screen)
+{
+    clear_status(screen);
+    if (screen->token && !screen->commands_are_off)
+        writer_printf(screen->out, "::stop-commands::%s\n", screen->token);
+    screen->commands_are_off = screen->token != NULL;
+}
+
 void screen_pass_on(struct screen *screen, const char *bytes, size_t length)
 {
     if (length == 0)
         return;
-    clear_status(screen);
+    make_way(screen);
     writer_add_bytes(screen->out, bytes, length);
     if (screen->copy)
         logfile_add(screen->copy, bytes, length);
@@ -46,7 +54,7 @@ void screen_print(struct screen *screen, enum colour colour, const char *format,
     const char *text = text_clean(&scratch, str_vformat(&scratch, format, arguments));
     va_end(arguments);
     bool is_coloured = screen->has_colour && colour != COLOUR_NONE;
-    clear_status(screen);
+    make_way(screen);
     writer_add(screen->out, is_coloured ? codes[colour] : "");
     screen_pass_on(screen, text, strlen(text));
     writer_add(screen->out, is_coloured ? "\033[m" : "");
@@ -83,6 +91,29 @@ void screen_set_status(struct screen *screen, const char *text)
     writer_add(screen->out, text_one_line(&scratch, text, MAX(screen->columns, 3) - 2));
     screen->has_status = true;
     arena_free(&scratch);
+}
+
+static void switch_commands_on(struct screen *screen)
+{
+    screen_start_line(screen);
+    if (screen->commands_are_off)
+        writer_printf(screen->out, "::%s::\n", screen->token);
+    screen->commands_are_off = false;
+}
+
+void screen_command(struct screen *screen, const char *line)
+{
+    if (!screen->token)
+        return;
+    switch_commands_on(screen);
+    writer_printf(screen->out, "%s\n", line);
+}
+
+void screen_close(struct screen *screen)
+{
+    struct error ignored;
+    switch_commands_on(screen);
+    writer_close(screen->out, &ignored);
 }
 
 void screen_flush(struct screen *screen)

@@ -4,7 +4,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/fs.h"
-#include "report/tally.h"
+#include "report/baseline.h"
+#include "report/pattern.h"
+#include "report/reasons.h"
 
 enum {
     MOST_ROWS = 12,
@@ -25,11 +27,11 @@ static const char *one_line(const struct printer *printer, const char *text)
     return text_one_line(printer->arena, text, LINE_LIMIT);
 }
 
-static void print_tally(const struct printer *printer, const char *heading, struct tally *tally)
+static void print_tally(const struct printer *printer, const char *heading,
+                        const struct tally *tally)
 {
     if (tally->rows.count == 0)
         return;
-    tally_sort(tally);
     screen_print(printer->screen, COLOUR_BOLD, "%s:\n", heading);
     for (size_t i = 0; i < MIN(tally->rows.count, MOST_ROWS); i++) {
         const struct tally_row *row = tally->rows.items[i];
@@ -43,37 +45,6 @@ static void print_tally(const struct printer *printer, const char *heading, stru
     if (tally->rows.count > MOST_ROWS)
         screen_print(printer->screen, COLOUR_NONE, "         and %zu more\n",
                      tally->rows.count - MOST_ROWS);
-}
-
-static void print_reasons(const struct printer *printer)
-{
-    struct arena *arena = printer->arena;
-    struct tally excluded = {.arena = arena};
-    struct tally skipped = {.arena = arena};
-    struct tally known = {.arena = arena};
-    struct tally flaky = {.arena = arena};
-    struct tally not_run = {.arena = arena};
-    VEC_EACH (job, &printer->report->jobs) {
-        VEC_EACH (exclusion, &(*job)->exclusions)
-            tally_add(&excluded, exclusion->reason, exclusion->cases, NULL);
-        VEC_EACH (result, &(*job)->results) {
-            const struct detail *detail = result_detail(result);
-            const char *message = str_or(detail->message, "no reason given");
-            if (result->status == STATUS_SKIPPED)
-                tally_add(&skipped, message, 1, NULL);
-            else if (result->status == STATUS_KNOWN_FAILURE)
-                tally_add(&known, str_or(detail->reason, message), 1, result);
-            else if (result->status == STATUS_NOT_RUN)
-                tally_add(&not_run, message, 1, result);
-            else if (result->status == STATUS_FLAKY)
-                tally_add(&flaky, message, 1, result);
-        }
-    }
-    print_tally(printer, "Excluded", &excluded);
-    print_tally(printer, "Skipped", &skipped);
-    print_tally(printer, "Known failures", &known);
-    print_tally(printer, "Flaky", &flaky);
-    print_tally(printer, "Not run", &not_run);
 }
 
 static void print_failure(const struct printer *printer, const struct job *job,
@@ -128,6 +99,21 @@ static void print_failures(const struct printer *printer)
                      count);
 }
 
+static void print_baseline(const struct printer *printer)
+{
+    const struct report *report = printer->report;
+    for (enum change_kind kind = CHANGE_KIND_COUNT; report->baseline && kind-- > 0;) {
+        const change_list *changes = &report->baseline->changes[kind];
+        if (changes->count > 0 || kind == CHANGE_NEW_FAILURE)
+            screen_print(printer->screen, COLOUR_BOLD, "%s: %zu\n", change_kind_title(kind),
+                         changes->count);
+        for (size_t i = 0; i < MIN(changes->count, MOST_ROWS); i++)
+            screen_print(printer->screen, COLOUR_NONE, "  %s\n",
+                         one_line(printer, change_describe(printer->arena, report, kind,
+                                                           &changes->items[i])));
+    }
+}
+
 static void print_notices(const struct printer *printer, bool deciding)
 {
     notice_list notices = report_notices(printer->arena, printer->report);
@@ -150,10 +136,16 @@ void summary_print(struct screen *screen, const struct report *report)
     const struct summary *summary = &report->summary;
     screen_start_line(screen);
     screen_print(screen, COLOUR_NONE, "\n");
-    print_reasons(&printer);
+    const struct reasons *reasons = reasons_count(&arena, report);
+    for (size_t i = 0; i < REASON_KINDS; i++)
+        print_tally(&printer, reasons[i].title, &reasons[i].tally);
     print_notices(&printer, false);
     print_failures(&printer);
+    print_baseline(&printer);
     print_notices(&printer, true);
+    const char *pattern = pattern_describe(&arena, report);
+    if (pattern)
+        screen_print(screen, COLOUR_BOLD, "%s.\n", one_line(&printer, pattern));
 
     double seconds = report_seconds(report);
     screen_print(screen, COLOUR_NONE, "rtest: ");

@@ -192,11 +192,18 @@ struct group dispatch_take(struct crew *crew, struct unit *unit, double now, dou
 
 double dispatch_seconds_left(const struct crew *crew, double now)
 {
-    double guess = -1;
-    VEC_EACH (unit, &crew->units)
-        guess = MAX(guess, pace_mean(&unit->pace) >= 0 ? GUESSED_CASE : -1);
-    if (guess < 0)
+    /* Programs that have not started are taken to be like those that have. */
+    double seconds = 0;
+    size_t cases = 0;
+    bool has_history = false;
+    VEC_EACH (unit, &crew->units) {
+        seconds += unit->pace.timed_seconds;
+        cases += unit->pace.timed_cases;
+        has_history |= unit->pace.past_mean >= 0;
+    }
+    if (cases == 0 && !has_history)
         return -1;
+    double guess = cases > 0 ? seconds / (double)cases : GUESSED_CASE;
     double work = unassigned_work(crew, NULL, guess);
     double longest = 0;
     for (size_t i = 0; i < crew->workers; i++) {

@@ -1,0 +1,83 @@
+#include "report/causes.h"
+
+#include "base/path.h"
+#include "report/pattern.h"
+
+enum {
+    SIGNATURE_LIMIT = 300,
+    MOST_PATTERNS = 30, /* for the causes that a reader will get to */
+};
+
+static const char *signature_of(struct arena *arena, const struct result *result)
+{
+    const struct detail *detail = result_detail(result);
+    struct buffer text = buffer_new(arena);
+    buffer_printf(&text, "%d %s:%d ", result->status, path_base(str_or(detail->file, "")),
+                  detail->line);
+    for (const char *at = str_or(detail->message, ""); *at && text.length < SIGNATURE_LIMIT; at++) {
+        if (str_is_digit(*at))
+            at += strspn(at, "0123456789abcdefx.") - 1;
+        else
+            buffer_add_char(&text, *at);
+    }
+    return text.data;
+}
+
+static int compare_causes(const void *left, const void *right)
+{
+    const struct cause *a = *(const struct cause *const *)left;
+    const struct cause *b = *(const struct cause *const *)right;
+    return a->results != b->results ? COMPARE(b->results, a->results) : COMPARE(a->order, b->order);
+}
+
+struct grouper {
+    struct arena *arena;
+    struct arena scratch;
+    cause_list causes;
+    struct map by_signature;
+    struct map tests;
+};
+
+static void add_failure(struct grouper *self, const struct report *report, size_t job,
+                        const struct result *result)
+{
+    struct arena *arena = self->arena;
+    arena_reset(&self->scratch);
+    const char *signature = signature_of(&self->scratch, result);
+    struct cause *cause = map_get(&self->by_signature, signature);
+    if (!cause) {
+        cause = ARENA_NEW(arena, struct cause);
+        *cause = (struct cause){.example = result,
+                                .in_job = ARENA_ARRAY(arena, bool, report->jobs.count),
+                                .order = self->causes.count};
+        map_put(arena, &self->by_signature, str_copy(arena, signature), cause);
+        VEC_PUSH(arena, &self->causes, cause);
+    }
+    const char *title = result_title(&self->scratch, result);
+    const char *key = str_format(&self->scratch, "%zu %s", cause->order, title);
+    struct failing_test *test = map_get(&self->tests, key);
+    if (!test) {
+        test = ARENA_NEW(arena, struct failing_test);
+        test->title = str_copy(arena, title);
+        map_put(arena, &self->tests, str_copy(arena, key), test);
+        VEC_PUSH(arena, &cause->tests, test);
+    }
+    if (test->jobs.count == 0 || *VEC_LAST(&test->jobs) != job)
+        VEC_PUSH(arena, &test->jobs, job);
+    cause->in_job[job] = true;
+    cause->results++;
+}
+
+cause_list causes_find(struct arena *arena, const struct report *report)
+{
+    struct grouper self = {.arena = arena};
+    for (size_t job = 0; job < report->jobs.count; job++)
+        VEC_EACH (result, &report->jobs.items[job]->results)
+            if (result_verdict(result) == VERDICT_FAILED)
+                add_failure(&self, report, job, result);
+    arena_free(&self.scratch);
+    VEC_SORT(&self.causes, compare_causes);
+    for (size_t i = 0; i < MIN(self.causes.count, MOST_PATTERNS); i++)
+        self.causes.items[i]->pattern = pattern_find(arena, report, self.causes.items[i]->in_job);
+    return self.causes;
+}

@@ -1,0 +1,112 @@
+#include "report/github.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "os/env.h"
+#include "os/fs.h"
+#include "report/causes.h"
+#include "report/markdown_report.h"
+
+enum {
+    MOST_ANNOTATIONS = 10, /* of one level that a step shows */
+    MESSAGE_LIMIT = 3000,
+    TITLE_LIMIT = 200,
+};
+
+bool github_is_present(void)
+{
+    return str_equal(env_own("GITHUB_ACTIONS"), "true");
+}
+
+static const char *escape(struct arena *arena, const char *text, bool is_property)
+{
+    struct buffer out = buffer_new(arena);
+    for (text = text_clean(arena, text); *text; text++) {
+        bool starts_old_command = *text == '[' && str_ends(out.data, "##");
+        if (strchr(is_property ? "%\r\n:," : "%\r\n", *text))
+            buffer_printf(&out, "%%%02X", *text);
+        else
+            buffer_printf(&out, "%s%c", starts_old_command ? " " : "", *text);
+    }
+    return out.data;
+}
+
+void github_start_group(struct screen *screen, const char *title)
+{
+    struct arena scratch = {0};
+    screen_command(screen, str_concat(&scratch, "::group::", escape(&scratch, title, false), ""));
+    arena_free(&scratch);
+}
+
+void github_end_group(struct screen *screen)
+{
+    screen_command(screen, "::endgroup::");
+}
+
+static void annotate(struct screen *screen, struct arena *arena, const char *level,
+                     const char *title, const struct detail *detail)
+{
+    struct buffer line = buffer_new(arena);
+    buffer_printf(&line, "::%s ", level);
+    if (detail->file) {
+        const char *workspace = str_or(env_own("GITHUB_WORKSPACE"), fs_working_directory(arena));
+        const char *file = *detail->file == '/' ? path_inside(fs_absolute(arena, detail->file),
+                                                              fs_absolute(arena, workspace))
+                                                : detail->file;
+        buffer_printf(&line, "file=%s,line=%d,", escape(arena, file, true), detail->line);
+    }
+    buffer_printf(
+        &line, "title=%s::%s", escape(arena, text_one_line(arena, title, TITLE_LIMIT), true),
+        escape(arena, str_format(arena, "%.*s", MESSAGE_LIMIT, str_or(detail->message, title)),
+               false));
+    screen_command(screen, line.data);
+}
+
+/* One for each cause, so that a thousand failures of one assertion leave room for the others. */
+static void annotate_report(struct screen *screen, struct arena *arena, const struct report *report)
+{
+    size_t errors = 0;
+    size_t warnings = 0;
+    const notice_list notices = report_notices(arena, report);
+    const cause_list causes = causes_find(arena, report);
+    VEC_EACH (cause, &causes) {
+        size_t others = (*cause)->tests.count - 1;
+        const char *title = (*cause)->tests.items[0]->title;
+        if (errors++ < MOST_ANNOTATIONS)
+            annotate(screen, arena, "error",
+                     others ? str_format(arena, "%s and %zu more", title, others) : title,
+                     result_detail((*cause)->example));
+    }
+    VEC_EACH (notice, &notices) {
+        bool decides = notice->verdict != VERDICT_PASSED;
+        if (decides ? errors++ < MOST_ANNOTATIONS
+                    : notice->warning && warnings++ < MOST_ANNOTATIONS)
+            annotate(screen, arena, decides ? "error" : "warning", "rtest",
+                     &(struct detail){.message = notice->message});
+    }
+    VEC_EACH (job, &report->jobs)
+        VEC_EACH (result, &(*job)->results)
+            if (result->status == STATUS_FLAKY && !result->refused &&
+                !result_detail(result)->culprit && warnings++ < MOST_ANNOTATIONS)
+                annotate(screen, arena, "warning", result_title(arena, result),
+                         result_detail(result));
+}
+
+void github_publish(struct screen *screen, const struct report *report)
+{
+    if (!github_is_present())
+        return;
+    struct arena arena = {0};
+    annotate_report(screen, &arena, report);
+    arena_free(&arena);
+
+    const char *path = env_own("GITHUB_STEP_SUMMARY");
+    struct error err;
+    struct writer *out = path ? writer_append(path, &err) : NULL;
+    if (out) {
+        writer_add(out, "\n");
+        markdown_report_write(out, report);
+    }
+    if (path && (!out || !writer_close(out, &err)))
+        screen_print(screen, COLOUR_NONE, "rtest: warning: no step summary: %s\n", err.message);
+}

@@ -1,0 +1,246 @@
+#include "report/markdown_report.h"
+
+#include "base/text.h"
+#include "format/markdown.h"
+#include "report/baseline.h"
+#include "report/causes.h"
+#include "report/pattern.h"
+#include "report/reasons.h"
+#include "report/rollup.h"
+
+enum {
+    COMMENT_LIMIT = 65000, /* in bytes, of GitHub's 65,536 characters */
+    LINE_LIMIT = 200,
+    TAGS_LIMIT = 400,
+};
+
+/* How much to say. Green detail goes first, and the names of failing tests last. */
+static const struct level {
+    enum brevity brevity;
+    size_t causes;
+    size_t tests;   /* of a cause */
+    size_t jobs;    /* of a test */
+    size_t rows;    /* of any other list */
+    size_t message; /* bytes */
+} levels[] = {
+    {BREVITY_NONE, 30, 20, 20, 20, 1500},       {BREVITY_GREEN_PROJECTS, 30, 20, 20, 20, 1500},
+    {BREVITY_GREEN_AXES, 30, 20, 20, 20, 1500}, {BREVITY_GREEN_VALUES, 30, 20, 20, 10, 1500},
+    {BREVITY_GREEN_VALUES, 20, 10, 4, 10, 600}, {BREVITY_GREEN_VALUES, 10, 5, 2, 5, 300},
+    {BREVITY_ALL_AXES, 10, 5, 2, 5, 300},       {BREVITY_PROJECTS, 3, 2, 1, 1, 200},
+};
+
+struct page {
+    const struct report *report;
+    struct matrix matrix;
+    cause_list causes;
+    const struct reasons *reasons;
+    notice_list notices;
+    const char *pattern;
+    const char **job_names;
+    const struct level *level;
+    struct buffer out;
+};
+
+/* Of a list with `count` items, says how many were not shown. */
+static void add_rest(struct page *page, const char *indent, size_t count, size_t shown)
+{
+    if (count > shown)
+        buffer_printf(&page->out, "%s- and %zu more\n", indent, count - shown);
+}
+
+/* Tag keys and values are plain words nearly always, and then stay searchable as they are. */
+static const char *tags_code(struct page *page, const char *tags)
+{
+    return markdown_code(page->out.arena, tags, TAGS_LIMIT);
+}
+
+static void add_heading(struct page *page)
+{
+    const struct report *report = page->report;
+    struct buffer *out = &page->out;
+    bool passed = report->summary.verdict == VERDICT_PASSED;
+    buffer_printf(out, "## %s rtest: %s\n\n", passed ? "✅" : "❌",
+                  verdict_name(report->summary.verdict));
+    if (page->pattern)
+        buffer_printf(out, "**%s.**\n\n",
+                      markdown_text(out->arena, page->pattern, 2 * (size_t)TAGS_LIMIT));
+    buffer_printf(out, "%zu test%s", report->summary.total, str_plural(report->summary.total));
+    if (report->jobs.count > 1)
+        buffer_printf(out, " in %zu jobs", report->jobs.count);
+    buffer_printf(out, ": %s.\n\n", report_counts(out->arena, &report->summary));
+}
+
+static void add_notices(struct page *page, bool deciding)
+{
+    size_t count = 0;
+    VEC_EACH (notice, &page->notices) {
+        if ((notice->verdict != VERDICT_PASSED) != deciding || count++ >= 2 * page->level->rows)
+            continue;
+        const char *kind = deciding          ? verdict_name(notice->verdict)
+                           : notice->warning ? "warning"
+                                             : "note";
+        buffer_printf(&page->out, "- **%s**: %s\n", kind,
+                      markdown_text(page->out.arena, notice->message, TAGS_LIMIT));
+    }
+    add_rest(page, "", count, 2 * page->level->rows);
+    buffer_add(&page->out, count ? "\n" : "");
+}
+
+static void add_excerpt(struct page *page, const char *text, bool from_the_end)
+{
+    size_t length = strlen(text);
+    size_t limit = page->level->message;
+    if (length > limit)
+        text = from_the_end ? str_concat(page->out.arena, "…", text + length - limit, "")
+                            : str_format(page->out.arena, "%.*s…", (int)limit, text);
+    markdown_add_block(&page->out, "", text);
+}
+
+static bool have_same_jobs(const struct failing_test *a, const struct failing_test *b)
+{
+    return a->jobs.count == b->jobs.count &&
+           memcmp(a->jobs.items, b->jobs.items, a->jobs.count * sizeof(size_t)) == 0;
+}
+
+static void add_tests(struct page *page, const struct cause *cause)
+{
+    struct buffer *out = &page->out;
+    for (size_t i = 0; i < MIN(cause->tests.count, page->level->tests); i++) {
+        const struct failing_test *test = cause->tests.items[i];
+        buffer_printf(out, "- %s", markdown_code(out->arena, test->title, LINE_LIMIT));
+        if (page->report->jobs.count == 1 ||
+            (i > 0 && have_same_jobs(test, cause->tests.items[i - 1]))) {
+            buffer_add(out, page->report->jobs.count == 1 ? "\n" : " in the same jobs\n");
+            continue;
+        }
+        buffer_printf(out, " in %zu job%s\n", test->jobs.count, str_plural(test->jobs.count));
+        for (size_t at = 0; at < MIN(test->jobs.count, page->level->jobs); at++)
+            buffer_printf(out, "  - %s\n", tags_code(page, page->job_names[test->jobs.items[at]]));
+        add_rest(page, "  ", test->jobs.count, page->level->jobs);
+    }
+    add_rest(page, "", cause->tests.count, page->level->tests);
+}
+
+static void add_cause(struct page *page, const struct cause *cause)
+{
+    struct buffer *out = &page->out;
+    const struct detail *detail = result_detail(cause->example);
+    buffer_printf(out, "**%zu test%s: %s", cause->tests.count, str_plural(cause->tests.count),
+                  report_status_word(cause->example->status));
+    buffer_printf(out, "%s**",
+                  detail->attempts.count
+                      ? str_format(out->arena, ", in %zu attempts", detail->attempts.count + 1)
+                      : "");
+    if (detail->file)
+        buffer_printf(out, " at %s",
+                      markdown_code(out->arena,
+                                    str_format(out->arena, "%s:%d", detail->file, detail->line),
+                                    LINE_LIMIT));
+    if (cause->pattern && page->causes.count > 1)
+        buffer_printf(out, ", exactly in the jobs with %s", tags_code(page, cause->pattern));
+    buffer_add(out, "\n");
+    add_excerpt(page, str_or(detail->message, "(no message)"), false);
+    add_tests(page, cause);
+    if (page->level->message == levels[0].message && (detail->output || detail->reproduce)) {
+        buffer_add(
+            out, "\n<details><summary>The first one's output, and how to reproduce it</summary>\n");
+        if (detail->output)
+            add_excerpt(page, detail->output, true);
+        if (detail->reproduce)
+            add_excerpt(page, detail->reproduce, false);
+        buffer_add(out, "</details>\n");
+    }
+    buffer_add(out, "\n");
+}
+
+static void add_failures(struct page *page)
+{
+    buffer_add(&page->out, page->causes.count ? "### Failures, by cause\n\n" : "");
+    for (size_t i = 0; i < MIN(page->causes.count, page->level->causes); i++)
+        add_cause(page, page->causes.items[i]);
+    if (page->causes.count > page->level->causes)
+        buffer_printf(&page->out, "And %zu more causes; the HTML report has them all.\n\n",
+                      page->causes.count - page->level->causes);
+}
+
+static void add_baseline(struct page *page)
+{
+    struct buffer *out = &page->out;
+    for (enum change_kind kind = 0; page->report->baseline && kind < CHANGE_KIND_COUNT; kind++) {
+        const change_list *changes = &page->report->baseline->changes[kind];
+        if (changes->count == 0 && kind != CHANGE_NEW_FAILURE)
+            continue;
+        buffer_printf(out, "### %s: %zu\n\n", change_kind_title(kind), changes->count);
+        for (size_t i = 0; i < MIN(changes->count, page->level->rows); i++)
+            buffer_printf(out, "- %s\n",
+                          tags_code(page, change_describe(out->arena, page->report, kind,
+                                                          &changes->items[i])));
+        add_rest(page, "", changes->count, page->level->rows);
+        buffer_add(out, "\n");
+    }
+}
+
+static void add_reasons(struct page *page, const struct reasons *reasons)
+{
+    struct buffer *out = &page->out;
+    const struct tally *tally = &reasons->tally;
+    size_t total = 0;
+    VEC_EACH (row, &tally->rows)
+        total += (*row)->count;
+    if (total == 0)
+        return;
+    buffer_printf(out, "<details><summary>%s: %zu</summary>\n\n", reasons->title, total);
+    for (size_t i = 0; i < MIN(tally->rows.count, page->level->rows); i++) {
+        const struct tally_row *row = tally->rows.items[i];
+        buffer_printf(out, "- %zu × %s", row->count,
+                      markdown_text(out->arena, row->key, LINE_LIMIT));
+        if (row->first)
+            buffer_printf(
+                out, " (%s%s)", row->count > 1 ? "such as " : "",
+                markdown_code(out->arena, result_title(out->arena, row->first), LINE_LIMIT));
+        buffer_add(out, "\n");
+    }
+    add_rest(page, "", tally->rows.count, page->level->rows);
+    buffer_add(out, "\n</details>\n\n");
+}
+
+static void compose(struct page *page)
+{
+    add_heading(page);
+    add_notices(page, true);
+    add_baseline(page);
+    add_failures(page);
+    for (size_t i = 0; i < REASON_KINDS; i++)
+        add_reasons(page, &page->reasons[i]);
+    add_notices(page, false);
+    rollup_write(&page->out, page->report, &page->matrix, page->level->brevity);
+    if (page->level > levels)
+        buffer_add(&page->out, "\nSome detail is left out, to fit a comment.\n");
+}
+
+void markdown_report_write(struct writer *out, const struct report *report)
+{
+    struct arena arena = {0};
+    struct arena draft = {0};
+    struct page page = {
+        .report = report,
+        .matrix = matrix_build(&arena, report),
+        .causes = causes_find(&arena, report),
+        .reasons = reasons_count(&arena, report),
+        .notices = report_notices(&arena, report),
+        .pattern = pattern_describe(&arena, report),
+        .job_names = ARENA_ARRAY(&arena, const char *, report->jobs.count),
+    };
+    for (size_t i = 0; i < report->jobs.count; i++)
+        page.job_names[i] = report_job_name(&arena, report, report->jobs.items[i]);
+    /* The last level's lists are so short that it fits, whatever they hold. */
+    for (size_t i = 0; i == 0 || (i < COUNT_OF(levels) && page.out.length > COMMENT_LIMIT); i++) {
+        arena_free(&draft);
+        page.level = &levels[i];
+        page.out = buffer_new(&draft);
+        compose(&page);
+    }
+    writer_add(out, page.out.data);
+    arena_free(&draft);
+    arena_free(&arena);
+}

@@ -1,0 +1,37 @@
+#include "report/reasons.h"
+
+enum kind {
+    EXCLUDED,
+    SKIPPED,
+    KNOWN,
+    FLAKY,
+    NOT_RUN,
+};
+
+struct reasons *reasons_count(struct arena *arena, const struct report *report)
+{
+    static const char *const titles[REASON_KINDS] = {"Excluded", "Skipped", "Known failures",
+                                                     "Flaky", "Not run"};
+    struct reasons *all = ARENA_ARRAY(arena, struct reasons, REASON_KINDS);
+    for (size_t i = 0; i < REASON_KINDS; i++)
+        all[i] = (struct reasons){titles[i], {.arena = arena}};
+    VEC_EACH (job, &report->jobs) {
+        VEC_EACH (exclusion, &(*job)->exclusions)
+            tally_add(&all[EXCLUDED].tally, exclusion->reason, exclusion->cases, NULL);
+        VEC_EACH (result, &(*job)->results) {
+            const struct detail *detail = result_detail(result);
+            const char *message = str_or(detail->message, "no reason given");
+            if (result->status == STATUS_SKIPPED)
+                tally_add(&all[SKIPPED].tally, message, 1, NULL);
+            else if (result->status == STATUS_KNOWN_FAILURE)
+                tally_add(&all[KNOWN].tally, str_or(detail->reason, message), 1, result);
+            else if (result->status == STATUS_FLAKY)
+                tally_add(&all[FLAKY].tally, message, 1, result);
+            else if (result->status == STATUS_NOT_RUN)
+                tally_add(&all[NOT_RUN].tally, message, 1, result);
+        }
+    }
+    for (size_t i = 0; i < REASON_KINDS; i++)
+        tally_sort(&all[i].tally);
+    return all;
+}
