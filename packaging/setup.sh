@@ -7,7 +7,8 @@ packages_of() {
     build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev ;;
     test) echo g++ cmake libgtest-dev libcmocka-dev bats jq libxml2-utils procps git ;;
     bench) echo hyperfine time jq ;;
-    lint) echo clang-format clang-tidy shellcheck mandoc ;;
+    lint) echo clang-format clang-tidy shellcheck mandoc node-typescript ;;
+    browser) echo chromium chromium-driver curl jq ;;
     *) echo "setup.sh: no group '$1'" >&2 && return 1 ;;
     esac
 }
@@ -22,6 +23,8 @@ is_present() {
     libgtest-dev) pkg-config --exists gtest ;;
     libcmocka-dev) pkg-config --exists cmocka ;;
     libxml2-utils) command -v xmllint ;;
+    node-typescript) command -v tsc ;;
+    chromium-driver) command -v chromedriver ;;
     procps) command -v ps ;;
     gcc) command -v "${CC:-cc}" ;;
     g++) command -v "${CXX:-c++}" ;;

@@ -4,7 +4,7 @@ C_SOURCES := $(SOURCES) $(UNIT_SOURCES)
 FORMATTED := $(C_SOURCES) $(wildcard include/*/*.h tests/*/*.h tests/*/*.cpp) \
 	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
 SCRIPTS := .ci/run $(wildcard .ci/*.sh packaging/*.sh tests/*.sh tests/*/*.sh tests/*/*.bash \
-	tests/*/*.bats)
+	tests/*/*.bats $(PAGE)/*.sh)
 CLI_TESTS ?= $(sort $(wildcard tests/cli/*.bats))
 # The puppet is an ordinary GoogleTest program, so every build of rtest can share one.
 PUPPET ?= build/puppet
@@ -29,13 +29,16 @@ cli-test: $(BUILD)/rtest $(PUPPET)
 	$(TEST_ENV) tests/run-bats.sh $(CLI_TESTS)
 
 bench: $(BUILD)/rtest $(PUPPET) ## compare rtest's speed with baselines; BENCH=NAME picks one
-	packaging/setup.sh bench
+	packaging/setup.sh bench browser
 	$(TEST_ENV) tests/bench/run.sh $(BENCH)
 
 lint: ## check the format, the layers, the scripts and the man pages, and run clang-tidy
 	@clang-format --dry-run --Werror $(FORMATTED)
 	.ci/check-layers.sh
 	shellcheck --external-sources $(SCRIPTS)
+	tsc --allowJs --checkJs --noEmit --strict --target es2021 $(PAGE_SCRIPTS)
+	if command -v actionlint > /dev/null; then actionlint examples/ci/github-actions.yml; \
+		else echo 'actionlint is not on PATH, so the GitHub Actions example is not checked'; fi
 	mandoc -T lint -W style man/rtest.1 man/rtest.xml.5
 	printf '%s\n' $(C_SOURCES) | xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(OWN_CPPFLAGS)
 	clang-tidy --quiet tests/fixtures/puppet.cpp -- -std=c++17

@@ -72,6 +72,8 @@ testset() {
 
 # shellcheck source=tests/bench/running.bash
 source "$BENCH/running.bash"
+# shellcheck source=tests/bench/page.bash
+source "$BENCH/page.bash"
 
 [ $# -gt 0 ] || mapfile -t all < <(compgen -A function bench_ | sed 's/^bench_//')
 for workload in "${@:-${all[@]}}"; do
