@@ -45,7 +45,7 @@ $(BUILD)/%.o: %.c Makefile | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-$(BUILD)/html_files.c: $(PAGE) $(wildcard $(PAGE)/*) Makefile
+$(BUILD)/html_files.c: $(wildcard $(PAGE)/*) Makefile
 	@mkdir -p $(@D)
 	sh $(PAGE)/embed.sh html_page $(PAGE)/page.html > $@
 	sh $(PAGE)/embed.sh html_style $(PAGE)/style.css >> $@
