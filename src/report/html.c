@@ -2,6 +2,8 @@
 #include "report/html.h"
 
 #include "model/result_json.h"
+#include "report/baseline.h"
+#include "report/pattern.h"
 
 enum {
     /* Bounds the memory that one JSON tree takes. */
@@ -38,7 +40,31 @@ static void add_notices(struct arena *arena, cJSON *root, const struct report *r
     }
 }
 
-static void add_job(struct arena *arena, cJSON *jobs, const struct job *job)
+static void add_changes(struct arena *arena, cJSON *root, const struct report *report)
+{
+    cJSON *kinds = json_add_array(arena, root, "changes");
+    for (enum change_kind kind = CHANGE_NEW_FAILURE; kind < CHANGE_KIND_COUNT; kind++) {
+        cJSON *item = json_add_object(arena, kinds, NULL);
+        json_add_string(arena, item, "key", change_kind_key(kind));
+        json_add_string(arena, item, "title", change_kind_title(kind));
+        cJSON *cases = json_add_array(arena, item, "cases");
+        VEC_EACH (change, &report->baseline->changes[kind])
+            json_add_string(arena, cases, NULL, change_describe(arena, report, kind, change));
+    }
+}
+
+/* As positions among the job's results. */
+static void add_new_failures(struct arena *arena, cJSON *object, const struct baseline *baseline,
+                             const struct job *job)
+{
+    cJSON *positions = json_add_array(arena, object, "new_failures");
+    VEC_EACH (change, &baseline->changes[CHANGE_NEW_FAILURE])
+        if (change->job == job)
+            json_add_count(arena, positions, NULL, (size_t)(change->now - job->results.items));
+}
+
+static void add_job(struct arena *arena, cJSON *jobs, const struct report *report,
+                    const struct job *job)
 {
     cJSON *object = json_add_object(arena, jobs, NULL);
     json_add_string(arena, object, "source", job->source);
@@ -48,6 +74,8 @@ static void add_job(struct arena *arena, cJSON *jobs, const struct job *job)
     json_add_number(arena, object, "seconds", job->footer.seconds);
     json_add_strings(arena, object, "sets", &job->header.sets);
     tags_to_json(arena, object, "tags", &job->header.tags);
+    if (report->baseline)
+        add_new_failures(arena, object, report->baseline, job);
     cJSON *exclusions = json_add_array(arena, object, "excluded");
     VEC_EACH (exclusion, &job->exclusions) {
         cJSON *item = json_add_object(arena, exclusions, NULL);
@@ -70,10 +98,13 @@ static void write_overview(struct writer *out, const struct report *report)
         json_add_string(&arena, item, "word", report_status_word(status));
         json_add_count(&arena, item, "count", report->summary.counts[status]);
     }
+    json_add_string(&arena, root, "pattern", pattern_describe(&arena, report));
     add_notices(&arena, root, report);
+    if (report->baseline)
+        add_changes(&arena, root, report);
     cJSON *jobs = json_add_array(&arena, root, "jobs");
     VEC_EACH (job, &report->jobs)
-        add_job(&arena, jobs, *job);
+        add_job(&arena, jobs, report, *job);
     write_inert(out, &arena, root);
     arena_free(&arena);
 }

@@ -67,7 +67,7 @@ matrix_journals() {
 
 @test "a run's verdict comes first, then each failure with all that is known of it" {
     program p 'A.Passes' 'A.Fails | sleep 5 | print some context | fail expected 9' 'A.Crashes | segv' \
-        'A.Flaky | once fail first try' 'A.Known | fail off by one' '@teardown B | fail leaked' 'B.Passes'
+        "A.Flaky | once $PWD/tried | fail first try" 'A.Known | fail off by one' '@teardown B | fail leaked' 'B.Passes'
     testset '<run name="all">p</run>' '<known-failure reason="bug 456">A.Known</known-failure>
         <exclude reason="too slow">A.Passes</exclude>'
     open_page 1 run -t s --retries 1
@@ -186,7 +186,7 @@ matrix_journals() {
 @test "jobs form a grid, and a failure that they share shows once" {
     matrix_journals
     open_page 1 report 1 2 3
-    shows header '3 jobs (2 failed)' os=linux
+    shows header '3 jobs (2 failed)' os=linux 'Exactly the jobs with cxx=gcc10 fail.'
     texts_are '#grid :is(th, .cell)' 17 20 gcc9 passed '' gcc10 '1 failed' '1 failed'
     texts_are '#failures :is(.where, pre)' '2 jobs' 'in 17'
     click '#failures .choices :last-child'
@@ -195,6 +195,23 @@ matrix_journals() {
     texts_are '#grid .job' passed '1 failed std=17' '1 failed std=20'
     click '#grid .job.passed'
     texts_are '#matches .where' 'cxx=gcc9 std=17'
+}
+
+@test "an expected job that left no journal is missing in the grid" {
+    matrix_journals
+    echo '[{"cxx": "gcc9", "std": 17}, {"cxx": "gcc9", "std": 20}]' > expected
+    open_page 3 report 1 --expect-jobs expected
+    shows header Incomplete '2 jobs (1 missing)' os=linux
+    texts_are '#grid tbody :is(th, .job)' 17 passed 20 missing
+}
+
+@test "a baseline puts new failures first, and lists what changed" {
+    journal before '{}' '{name: ("A.old", "A.fixed"), status: "failed"}, {name: ("A.new", "A.slow", "A.gone")}'
+    journal now '{}' '{name: ("A.old", "A.new"), status: "failed"}, {name: "A.fixed"}, {name: "A.slow", seconds: 9}'
+    open_page 1 report now --baseline before
+    texts_are '#failures :is(.name, .badge)' A.new new A.old
+    click '#baseline .vanished'
+    shows '#baseline' 'New failures' Fixed Vanished A.gone 'Much slower'
 }
 
 @test "the timeline puts each result on its worker, and the slowest are listed" {

@@ -13,6 +13,7 @@
  * @property {string[]} sets
  * @property {Record<string, string>} tags
  * @property {{reason: string, cases: number}[]} excluded
+ * @property {number[]} [new_failures]  positions among its results
  * @property {string} name  added here: what tells it from the other jobs
  * @property {Result[]} results  added here
  *
@@ -41,13 +42,16 @@
  * @property {number} worker  from 1; 0 if it ran on none
  * @property {number} started  in seconds into the job
  * @property {Detail} detail
+ * @property {boolean} [isNew]  a failure that the baseline does not have
  *
  * @typedef {object} TestReport
  * @property {string} version
  * @property {string} verdict
  * @property {number} seconds
  * @property {Status[]} statuses
+ * @property {string} [pattern]
  * @property {Notice[]} notices
+ * @property {{key: string, title: string, cases: string[]}[]} [changes]  since the baseline
  * @property {Job[]} jobs
  * @property {string[]} axes  added here: the tags on which jobs differ
  * @property {Result[]} results  added here
@@ -72,14 +76,42 @@ function readReport() {
         Object.setPrototypeOf(job.tags, null);
         job.results = [];
     }
-    report.axes = [...keys].filter(key => tagValues(report.jobs, key).length > 1);
+    report.axes = [...keys].filter(key => isAxis(report.jobs, key));
+    const telling = tellingKeys(report.jobs, report.axes);
     report.jobs.forEach((job, index) => {
-        job.name = describeTags(job, report.axes) || job.source || `job ${index + 1}`;
+        job.name = describeTags(job, telling) || job.source || `job ${index + 1}`;
     });
     for (const twins of groupBy(report.jobs, job => job.name).filter(jobs => jobs.length > 1))
         twins.forEach((job, index) => (job.name += ` (${job.source ?? index + 1})`));
     report.results = readResults(report);
+    for (const job of report.jobs)
+        for (const position of job.new_failures ?? []) job.results[position].isNew = true;
     return report;
+}
+
+/**
+ * A missing job has only the tags that were expected of it, not the detected ones.
+ * @param {Job[]} jobs
+ * @param {string} key
+ */
+function isAxis(jobs, key) {
+    return tagValues(jobs.filter(job => job.verdict !== "missing" || key in job.tags), key).length > 1;
+}
+
+/**
+ * Leaves out the keys that are not needed to tell the jobs apart, such as cxx_family beside cxx.
+ * @param {Job[]} jobs
+ * @param {string[]} keys
+ */
+function tellingKeys(jobs, keys) {
+    /** @param {string[]} some */
+    const kinds = some => new Set(jobs.map(job => describeTags(job, some))).size;
+    let kept = keys;
+    for (const key of [...keys].reverse().sort((a, b) => kinds([a]) - kinds([b]))) {
+        const others = kept.filter(other => other !== key);
+        if (kinds(others) === kinds(keys)) kept = others;
+    }
+    return kept;
 }
 
 /** @param {TestReport} report */

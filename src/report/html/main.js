@@ -13,6 +13,7 @@ document.addEventListener("DOMContentLoaded", () => {
     showVerdict(report);
     showNotices(report);
     showFailures(report);
+    showChanges(report);
     showSlowest(report);
     const turnTimelineTo = showTimeline(report);
     const turnResultsTo = showResults(report);

@@ -55,7 +55,7 @@ function drawGrid(report, rowAxis, columnAxis, onChoice) {
         const inRow = report.jobs.filter(job => (job.tags[rowAxis] ?? "") === row);
         const cells = columns.map(column => {
             const jobs = inRow.filter(job => (job.tags[columnAxis] ?? "") === column);
-            const telling = otherAxes.filter(key => tagValues(jobs, key).length > 1);
+            const telling = tellingKeys(jobs, otherAxes);
             return make("td", "", make("div", "cell", ...jobs.map(job => {
                 const label = jobs.length > 1 && (describeTags(job, telling) || job.source);
                 return makeJobButton(job, label, onChoice);
@@ -76,6 +76,6 @@ function makeJobButton(job, label, onChoice) {
     const outcome = failed > 0 ? `${formatCount(failed)} failed` : job.verdict;
     const button = makeButton(`job ${job.verdict}`, () => onChoice(job),
         make("span", `status ${job.verdict}`, outcome), label && make("span", "quiet", " ", label));
-    button.title = `${job.name}: ${outcome}`;
+    button.title = `${describeTags(job, Object.keys(job.tags)) || job.name}: ${outcome}`;
     return button;
 }

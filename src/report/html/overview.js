@@ -14,6 +14,7 @@ function showVerdict(report) {
         byId("counts").append(make("li", `status ${status.name}`,
             make("b", "", formatCount(status.count)), ` ${status.word}`));
     }
+    byId("pattern").textContent = report.pattern ? `${report.pattern}.` : "";
     byId("credit").textContent = `rtest ${report.version}`;
 }
 
@@ -24,13 +25,14 @@ function describeScope(report) {
         .map(group => `${group.length} ${group[0].verdict}`).join(", ");
     const started = Math.min(...jobs.map(job => job.started || Infinity));
     const date = new Date(started * 1000).toJSON();
-    const shared = Object.keys(jobs[0]?.tags ?? {}).filter(key => !report.axes.includes(key));
+    const present = jobs.find(job => job.verdict !== "missing");
+    const shared = Object.keys(present?.tags ?? {}).filter(key => !report.axes.includes(key));
     return [
         jobs.length > 1 && formatCount(jobs.length, "job") + (unwell && ` (${unwell})`),
         formatCount(report.results.length, "result"),
         report.seconds > 0 && formatSeconds(report.seconds),
         date && `${date.slice(0, 16).replace("T", " ")} UTC`,
-        jobs.length > 0 && describeTags(jobs[0], shared),
+        present && describeTags(present, shared),
     ];
 }
 
@@ -75,8 +77,9 @@ function makeLine(kind, text) {
 /** @param {TestReport} report */
 function showFailures(report) {
     const failures = groupByTest(report.results.filter(isFailure));
-    // What never ran is usually the consequence of another failure.
-    const rank = (/** @type {Result[]} */ [first]) => Number(first.detail.verdict !== "failed");
+    // What never ran comes last: it is usually the consequence of another failure.
+    /** @param {Result[]} group */
+    const rank = group => (group.some(each => each.isNew) ? 0 : group[0].detail.verdict === "failed" ? 1 : 2);
     failures.sort((a, b) => rank(a) - rank(b) || b.length - a.length);
     if (failures.length > 0)
         showSection("failures", makePagedList(failures, 10,
@@ -86,6 +89,18 @@ function showFailures(report) {
         result => !isFailure(result) && ["flaky", "known_failure"].includes(result.status.name)));
     if (excused.length > 0)
         showSection("excused", makePagedList(excused, 5, group => makeResult(report, group)));
+}
+
+/** @param {TestReport} report */
+function showChanges(report) {
+    if (!report.changes) return;
+    const kinds = report.changes.filter(kind => kind.cases.length > 0);
+    showSection("baseline", kinds.length === 0
+        ? make("p", "quiet", "Nothing changed.")
+        : makePagedList(kinds, kinds.length, ({key, title, cases}) => makeFold(
+            make("summary", "result change",
+                make("span", `status ${key}`, formatCount(cases.length, "case")), make("span", "", title)),
+            () => make("div", "body cases", makePagedList(cases, 20, text => make("p", "title", text))))));
 }
 
 /** @param {Result[]} results */

@@ -30,6 +30,7 @@ function makeResult(report, results, options = {}) {
             make("span", "name", result.name),
             result.type && make("span", "quiet", ` ${result.type}`)),
         make("span", "aside", extra,
+            results.some(each => each.isNew) && make("span", "badge", "new"),
             report.jobs.length > 1 && make("span", "where", where),
             results.length === 1 && make("span", "time", formatSeconds(result.seconds))),
         make("span", "gist", result.detail.message?.slice(0, 300)));
@@ -82,7 +83,7 @@ function makeDetail(report, result) {
     add("Log", detail.log && make("code", "", detail.log));
     add("Run", [
         result.run,
-        report.jobs.length > 1 && result.job.name,
+        report.jobs.length > 1 && (describeTags(result.job, report.axes) || result.job.name),
         result.worker && `worker ${result.worker}`,
         result.device && `device ${result.device}`,
         formatSeconds(result.seconds),
