@@ -1,0 +1,29 @@
+# For a repository laid out like examples/scanbits: copy it to .gitlab-ci.yml.
+# The runners need rtest, CMake, a C++ compiler and GoogleTest.
+stages: [test, report]
+
+test:
+  stage: test
+  parallel: 4
+  script:
+    - cmake -S . -B build
+    - cmake --build build --parallel "$(nproc)"
+    - rtest -t psdb --shard auto --results "journals/$CI_NODE_INDEX.jsonl"
+  artifacts:
+    when: always
+    paths: [journals/]
+
+# Merges the shards, and also fails when one of them left no journal.
+report:
+  stage: report
+  when: always
+  variables:
+    GIT_STRATEGY: empty
+  script:
+    - rtest report journals/*.jsonl --junit junit.xml --html report.html
+  artifacts:
+    when: always
+    expose_as: Test report
+    paths: [report.html]
+    reports:
+      junit: junit.xml
