@@ -3,6 +3,7 @@
 #define RTEST_CLI_PROJECT_H
 
 #include "cli/arguments.h"
+#include "model/event.h"
 #include "testset/rules.h"
 
 struct project {
@@ -13,6 +14,11 @@ struct project {
     rule_list rules;
     const char *directory;    /* absolute; NULL if none was found */
     const char *no_directory; /* then, where it was sought */
+
+    /* With --changed-since. */
+    project_change_list changes;
+    const char *changes_note;
+    size_t unaffected_runs;
 };
 
 /* Reads only the testset and the choice. `path` is NULL for the one that the options name. */

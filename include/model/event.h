@@ -133,6 +133,7 @@ enum event_kind {
     /* The rest are not stored. */
     EVENT_OUTPUT,   /* of a command that runs as written */
     EVENT_PROGRESS, /* several times a second in case mode */
+    EVENT_STATUS,   /* a notice that is of no interest afterwards */
     EVENT_REPORT_WANTED,
     EVENT_IDLE, /* the runner is about to wait, so buffers should be flushed */
 };
@@ -166,6 +167,7 @@ static inline void event_emit(const struct event_sink *sink, const struct event 
 
 void event_notice(const struct event_sink *sink, enum verdict verdict, const char *format, ...)
     PRINTF_LIKE(3, 4);
+void event_status(const struct event_sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
 void event_warning(const struct event_sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #endif

@@ -16,6 +16,7 @@ struct launch {
     const char *directory;
     bool inherit_stdin; /* unless it is a terminal, which would stop a background group */
     bool discard_stderr;
+    bool outlasts_signals; /* tool_run lets it finish although rtest is asked to stop */
 };
 
 struct ending {

@@ -19,6 +19,8 @@ struct program {
     struct launch launch;
     struct request request;
     const struct filter *filter; /* the request's, compiled; or NULL */
+    struct listing *listing;     /* if sharding has listed it already */
+    bool is_elsewhere;           /* another shard has all of it */
 
     /* The rest is for ctest's tests. */
     const struct ctest_test *test;

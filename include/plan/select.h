@@ -27,6 +27,11 @@ struct decision {
     size_t position;         /* of the pattern in the rule */
 };
 
+struct listing {
+    struct catalog catalog;
+    struct decision *decisions;
+};
+
 struct selector {
     const char *run;
     rule_list rules;

@@ -6,6 +6,10 @@
 
 void ctest_run(struct turn *turn, bool case_mode);
 
+/* Whether case mode would hand these tests to real ctest. */
+bool ctest_needs_real_ctest(struct turn *turn, const struct ctest_lister *lister,
+                            const ctest_test_list *tests);
+
 /* Fails if the command has to go to real ctest for `cause`, and the options cannot go with it. */
 bool ctest_can_delegate(const struct run_options *options, const struct selector *selector,
                         const char *cause, struct error *err);

@@ -4,7 +4,7 @@
 
 #include "journal/history.h"
 #include "plan/devices.h"
-#include "plan/select.h"
+#include "plan/divide.h"
 
 /* Is shown each program with its cases and the decisions about them, in place of running it. */
 struct inspector {
@@ -31,7 +31,9 @@ struct run_options {
     struct rerun *rerun;
     rule_list rules;
     struct circumstances circumstances;
-    double vram; /* GiB; 0 if unknown */
+    double vram;             /* GiB; 0 if unknown */
+    struct divider *divider; /* NULL without --shard */
+    size_t unaffected_runs;  /* that --changed-since left out */
     const struct history *history;
     const struct inspector *inspector;
     const char *replay; /* an rtest command that runs the chosen sets again */

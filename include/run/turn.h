@@ -33,6 +33,7 @@ struct turn {
     size_t outside;
     const char *regex_fault; /* about the first line that the failure-regex matched */
     const char *regex_log;
+    bool regex_fault_is_apart; /* that line is known to be no part of any failure */
 };
 
 /* Why the run must stop now, or STOP_NONE. */
@@ -43,6 +44,8 @@ const char *turn_stop_reason(const struct turn *turn, struct arena *arena);
 /* The seconds until time_max, or `limit` if that is nearer and not 0. */
 double turn_time_left(const struct turn *turn, double limit);
 
+bool turn_is_sharded(const struct turn *turn);
+enum split turn_split(const struct turn *turn);
 bool turn_has_rules(const struct turn *turn, enum rule_kind kind);
 
 /* Whether a <known-failure> excuses this failure. */

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "base/text.h"
+#include "cli/changes.h"
 #include "cli/outputs.h"
 #include "cli/project.h"
 
@@ -29,6 +30,8 @@ static void print_runs(struct arena *arena, struct writer *out, const struct pro
 {
     writer_printf(out, "# directory: %s\n",
                   text_one_line(arena, str_or(project->directory, "not found"), SIZE_MAX));
+    if (project->changes_note)
+        writer_printf(out, "# %s\n", text_one_line(arena, project->changes_note, SIZE_MAX));
     VEC_EACH (run, &project->runs)
         writer_printf(out, "# run: %s\n%s\n", text_one_line(arena, run->name, SIZE_MAX),
                       run->command);
@@ -43,6 +46,8 @@ static void write_json(struct arena *arena, struct writer *out, const struct pro
         json_add_null(arena, root, "directory");
     json_add_strings(arena, root, "sets",
                      project_has_choice(project) ? &project->sets : &project->testset->sets);
+    if (project->changes_note)
+        project_changes_to_json(arena, root, &project->changes);
     cJSON *runs = json_add_array(arena, root, "runs");
     VEC_EACH (run, &project->runs) {
         cJSON *item = json_add_object(arena, runs, NULL);
@@ -62,6 +67,9 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     }
     if (!project_open(arena, arguments, NULL, &project, err) ||
         (project_has_choice(&project) && !project_choose(arena, arguments, &project, err)))
+        return EXIT_USAGE;
+    const char *ref = argument_value(arguments, OPTION_CHANGED_SINCE);
+    if (ref && !project_has_choice(&project) && !changes_apply(arena, ref, &project, err))
         return EXIT_USAGE;
     const char *json = argument_value(arguments, OPTION_JSON);
     struct writer *out = outputs_open(str_or(json, "-"), err);

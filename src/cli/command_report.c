@@ -7,6 +7,7 @@
 #include "report/baseline.h"
 #include "report/github.h"
 #include "report/matrix.h"
+#include "report/shards.h"
 #include "report/summary.h"
 
 static void read_jobs(struct arena *arena, const str_list *paths, struct report *report)
@@ -21,6 +22,7 @@ static void read_jobs(struct arena *arena, const str_list *paths, struct report 
         else
             outputs_add_notice(arena, report, VERDICT_INCOMPLETE, err.message);
     }
+    shards_merge_all(arena, report);
 }
 
 static bool expect_jobs(struct arena *arena, const char *path, struct report *report,

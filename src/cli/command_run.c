@@ -1,10 +1,12 @@
 #include "cli/command.h"
 
+#include "cli/cluster.h"
 #include "cli/outputs.h"
 #include "cli/recorder.h"
 #include "cli/setup.h"
 #include "import/sccache.h"
 #include "os/clock.h"
+#include "os/slurm.h"
 #include "report/github.h"
 #include "report/summary.h"
 #include "run/runner.h"
@@ -19,10 +21,18 @@ static struct job_header make_header(struct arena *arena, const struct arguments
         .sets = project->sets,
         .testset = project->testset ? project->testset->path : NULL,
         .directory = project->directory,
-        .partial = options->filter || options->rerun || argument_given(arguments, OPTION_NAME),
+        .partial = options->filter || options->rerun || options->divider ||
+                   project->unaffected_runs > 0 || argument_given(arguments, OPTION_NAME),
+        .allows_empty = options->allow_empty,
+        .shard = options->divider ? options->divider->shard : (struct shard){0},
+        .projects = project->changes,
     };
-    VEC_EACH (run, &project->runs)
+    bool all_allow_empty = true;
+    VEC_EACH (run, &project->runs) {
         VEC_PUSH(arena, &header.runs, run->name);
+        all_allow_empty &= run->allow_empty;
+    }
+    header.allows_empty |= all_allow_empty;
     return header;
 }
 
@@ -78,7 +88,13 @@ static bool prepare(struct arena *arena, const struct arguments *arguments, stru
         !setup_read(arena, arguments, project, setup, err) ||
         !runner_check(&setup->options, &project->runs, err))
         return false;
-    if (setup->options.jobs > 1 || argument_given(arguments, OPTION_HISTORY))
+    if (argument_given(arguments, OPTION_SLURM))
+        return argument_count(arguments, OPTION_SLURM, 1, MOST_SHARDS, &setup->slurm_shards, err) &&
+               (slurm_is_installed(arena, err) || argument_blame(OPTION_SLURM, err));
+    if (argument_given(arguments, OPTION_SBATCH))
+        return FAIL(err, "--sbatch needs --slurm");
+    if (!setup->options.history &&
+        (setup->options.jobs > 0 || argument_given(arguments, OPTION_HISTORY)))
         return (setup->options.history =
                     setup_history(arena, arguments, &project->sets, &setup->warnings, err)) != NULL;
     return true;
@@ -99,12 +115,19 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         return EXIT_INCOMPLETE;
     VEC_EACH (warning, &setup.warnings)
         event_warning(&recorder.sink, "%s", *warning);
-    if (!project.directory) {
+    if (project.changes_note)
+        event_notice(&recorder.sink, VERDICT_PASSED, "%s", project.changes_note);
+    bool needs_directory = project.runs.count > 0 || project.unaffected_runs == 0;
+    if (!project.directory && needs_directory) {
         screen_print(screen, COLOUR_NONE, "ERROR: %s\n",
                      project.no_directory); /* rtest.py's words */
         event_notice(&recorder.sink, VERDICT_FAILED, "%s", project.no_directory);
     }
-    bool refused = run_locally(&project, &setup, &recorder, started);
+    bool refused = false;
+    if (setup.slurm_shards > 0 && project.directory && project.runs.count > 0)
+        cluster_run(arena, arguments, setup.slurm_shards, setup.supervisor, &recorder);
+    else
+        refused = run_locally(&project, &setup, &recorder, started);
     if (argument_given(arguments, OPTION_FAIL_TEST))
         event_notice(&recorder.sink, VERDICT_FAILED, "--fail_test asks for a failure");
     struct job_footer footer = {.seconds = clock_now() - started};

@@ -1,5 +1,6 @@
 #include "cli/project.h"
 
+#include "cli/changes.h"
 #include "os/fs.h"
 #include "testset/directory.h"
 
@@ -51,16 +52,19 @@ bool project_choose(struct arena *arena, const struct arguments *arguments, stru
 
     /* The commands help to find the directory, and may then name it through a variable. */
     project_find_directory(arena, arguments, project, &project->runs);
-    return !project->directory ||
-           runs_choose(arena, testset, &project->choice, project->directory, &project->runs, err);
+    if (project->directory &&
+        !runs_choose(arena, testset, &project->choice, project->directory, &project->runs, err))
+        return false;
+    const char *ref = argument_value(arguments, OPTION_CHANGED_SINCE);
+    return !ref || changes_apply(arena, ref, project, err);
 }
 
 bool project_load(struct arena *arena, const struct arguments *arguments, struct project *out,
                   struct error *err)
 {
     static const enum option_id needing_testset[] = {
-        OPTION_TEST,     OPTION_EMULATION, OPTION_NAME,        OPTION_FILE,
-        OPTION_ARGUMENT, OPTION_DEBUG,     OPTION_INSTALL_DIR, OPTION_TEST_DIR};
+        OPTION_TEST,  OPTION_EMULATION,   OPTION_NAME,     OPTION_FILE,         OPTION_ARGUMENT,
+        OPTION_DEBUG, OPTION_INSTALL_DIR, OPTION_TEST_DIR, OPTION_CHANGED_SINCE};
     if (!arguments->has_words)
         return project_open(arena, arguments, NULL, out, err) &&
                project_choose(arena, arguments, out, err);

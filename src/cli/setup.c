@@ -6,6 +6,7 @@
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/host.h"
+#include "plan/shard.h"
 
 static const double DEFAULT_LIST_TIMEOUT = 600;
 
@@ -175,6 +176,31 @@ static bool read_limits(struct arena *arena, const struct arguments *arguments,
            argument_duration(arguments, OPTION_LIST_TIMEOUT, &options->list_timeout, err);
 }
 
+/* The split must be the same on every machine, so it reads no local state. */
+static bool read_shard(struct arena *arena, const struct arguments *arguments,
+                       struct run_options *options, struct error *err)
+{
+    const char *text = argument_value(arguments, OPTION_SHARD);
+    bool has_history = argument_given(arguments, OPTION_HISTORY);
+    if (text && argument_given(arguments, OPTION_SLURM))
+        return FAIL(err, "--slurm makes its own shards, and cannot go with --shard");
+    if ((text || argument_given(arguments, OPTION_SLURM)) &&
+        argument_given(arguments, OPTION_RERUN_FAILED) && !has_history)
+        return FAIL(
+            err,
+            "shards must agree on what --rerun-failed selects, so name the journal with --history");
+    if (!text)
+        return true;
+    const str_list env = env_inherited(arena);
+    struct divider *divider = options->divider = ARENA_NEW(arena, struct divider);
+    if (!shard_parse(text, &env, &divider->shard, err))
+        return argument_blame(OPTION_SHARD, err);
+    divider->partition = partition_new(arena, divider->shard.count);
+    if (has_history)
+        options->history = divider->history = setup_history(arena, arguments, NULL, NULL, err);
+    return !has_history || divider->history;
+}
+
 static const char *replay_command(struct arena *arena, const struct arguments *arguments)
 {
     static const enum option_id ids[] = {OPTION_FILE,     OPTION_TEST,  OPTION_EMULATION,
@@ -195,9 +221,9 @@ static void destroy_supervisor(void *supervisor)
 bool setup_read(struct arena *arena, const struct arguments *arguments,
                 const struct project *project, struct setup *out, struct error *err)
 {
-    static const enum option_id case_mode[] = {OPTION_JOBS,         OPTION_DEVICES,
-                                               OPTION_RETRIES,      OPTION_CASE_TIMEOUT,
-                                               OPTION_RERUN_FAILED, OPTION_FILTER};
+    static const enum option_id case_mode[] = {
+        OPTION_JOBS,         OPTION_DEVICES, OPTION_RETRIES, OPTION_CASE_TIMEOUT,
+        OPTION_RERUN_FAILED, OPTION_FILTER,  OPTION_SHARD};
     const char *filter = argument_value(arguments, OPTION_FILTER);
     struct run_options *options = &out->options;
     *out = (struct setup){.options = {
@@ -207,17 +233,20 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
                               .allow_empty = argument_given(arguments, OPTION_ALLOW_EMPTY),
                               .filter = filter ? filter_compile(arena, filter) : NULL,
                               .rules = project->rules,
+                              .unaffected_runs = project->unaffected_runs,
                               .replay = replay_command(arena, arguments),
                           }};
     for (size_t i = 0; i < COUNT_OF(case_mode); i++)
         options->wants_case_mode |= argument_given(arguments, case_mode[i]);
     if (!read_limits(arena, arguments, options, err) ||
         !read_tags(arena, arguments, &options->circumstances, err) ||
+        !read_shard(arena, arguments, options, err) ||
         !read_rerun(arena, arguments, project, options, err) ||
         !(out->supervisor = supervisor_create(err)))
         return false;
     arena_defer(arena, destroy_supervisor, out->supervisor);
-    if (!read_gpus(arena, arguments, project, out, err))
+    /* Under Slurm the GPUs are the nodes', and each shard looks for its own. */
+    if (!argument_given(arguments, OPTION_SLURM) && !read_gpus(arena, arguments, project, out, err))
         return false;
     if (options->jobs == 0)
         options->jobs = options->devices.entries.count;

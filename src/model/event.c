@@ -11,13 +11,13 @@ void project_changes_to_json(struct arena *arena, cJSON *object,
     }
 }
 
-PRINTF_LIKE(3, 0)
-static void emit_notice(const struct event_sink *sink, struct notice notice, const char *format,
-                        va_list arguments)
+PRINTF_LIKE(4, 0)
+static void emit_notice(const struct event_sink *sink, enum event_kind kind, struct notice notice,
+                        const char *format, va_list arguments)
 {
     struct arena scratch = {0};
     notice.message = str_vformat(&scratch, format, arguments);
-    event_emit(sink, &(struct event){EVENT_NOTICE, .notice = notice});
+    event_emit(sink, &(struct event){kind, .notice = notice});
     arena_free(&scratch);
 }
 
@@ -25,7 +25,15 @@ void event_notice(const struct event_sink *sink, enum verdict verdict, const cha
 {
     va_list arguments;
     va_start(arguments, format);
-    emit_notice(sink, (struct notice){.verdict = verdict}, format, arguments);
+    emit_notice(sink, EVENT_NOTICE, (struct notice){.verdict = verdict}, format, arguments);
+    va_end(arguments);
+}
+
+void event_status(const struct event_sink *sink, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    emit_notice(sink, EVENT_STATUS, (struct notice){0}, format, arguments);
     va_end(arguments);
 }
 
@@ -33,6 +41,6 @@ void event_warning(const struct event_sink *sink, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    emit_notice(sink, (struct notice){.warning = true}, format, arguments);
+    emit_notice(sink, EVENT_NOTICE, (struct notice){.warning = true}, format, arguments);
     va_end(arguments);
 }

@@ -48,7 +48,7 @@ bool tool_run(struct supervisor *supervisor, const struct launch *launch, double
     static const struct process_handlers handlers = {.output = collect, .ended = note_end};
     struct collector collector = {.output = output};
     /* A tool that starts after the signal is there to clean up, and may finish. */
-    bool interruptible = !signals_stop_requested();
+    bool interruptible = !signals_stop_requested() && !launch->outlasts_signals;
     struct process *process = process_start(supervisor, launch, NULL, &handlers, &collector, err);
     if (!process)
         return false;

@@ -154,6 +154,7 @@ void live_show(struct live *live, const struct event *event)
             show_failure(live, &scratch, &event->result);
         break;
     case EVENT_NOTICE:
+    case EVENT_STATUS:
         show_notice(screen, &event->notice);
         break;
     case EVENT_PROGRESS:

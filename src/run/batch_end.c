@@ -188,8 +188,13 @@ static void compare_with_request(struct batch *batch, const struct conclusion *c
         unit->is_unstable = true;
         /* If this process ran everything that it has, it was the whole run. */
         unit->ran_blind = batch->group.cases.count == batch->listed && batch->ran_strangers;
-        event_warning(&unit->turn->session->sink, "%s is run whole: " UNSTABLE_ADVICE,
-                      program->name);
+        unit->ran_blind |= program->listing != NULL;
+        if (program->listing)
+            event_notice(&unit->turn->session->sink, VERDICT_INCOMPLETE,
+                         "%s cannot be sharded: " UNSTABLE_ADVICE, program->name);
+        else
+            event_warning(&unit->turn->session->sink, "%s is run whole: " UNSTABLE_ADVICE,
+                          program->name);
     }
     VEC_EACH (index, &left) {
         struct case_record *record = &unit->records.items[*index];

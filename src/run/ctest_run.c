@@ -7,6 +7,7 @@
 #include "os/fs.h"
 #include "run/ctest_watch.h"
 #include "run/scheduler.h"
+#include "run/sharding.h"
 
 struct ctest_job {
     struct turn *turn;
@@ -74,6 +75,9 @@ static const char *find_unsupported(struct ctest_job *job)
 
 static bool is_selected(struct turn *turn, const struct program *program, bool is_needed)
 {
+    turn->dropped += program->is_elsewhere;
+    if (program->is_elsewhere)
+        return false;
     if (program->framework == &gtest_framework && program->discovered.count == 0)
         return true; /* GTEST_FILTER chooses its cases */
     struct catalog catalog = {.arena = turn->arena};
@@ -212,6 +216,14 @@ static void warn_of_surroundings(struct turn *turn)
                       str_join(turn->arena, &command->strays, " "));
 }
 
+bool ctest_needs_real_ctest(struct turn *turn, const struct ctest_lister *lister,
+                            const ctest_test_list *tests)
+{
+    struct ctest_job job = {turn, *lister, *tests,
+                            ctest_tree_read(turn->arena, turn->command.ctest.directory)};
+    return find_unsupported(&job) != NULL;
+}
+
 void ctest_run(struct turn *turn, bool case_mode)
 {
     struct arena *arena = turn->arena;
@@ -231,11 +243,12 @@ void ctest_run(struct turn *turn, bool case_mode)
     const char *cause = NULL;
     if (case_mode) {
         job.tree = ctest_tree_read(arena, command->ctest.directory);
-        cause = turn->options->inspector ? NULL : find_unsupported(&job);
+        cause = find_unsupported(&job);
     }
     double timeout = command->ctest.timeout > 0 ? command->ctest.timeout : job.tree.default_timeout;
     program_list programs =
         programs_from_ctest(arena, command, &job.tests, timeout, case_mode && !cause);
+    sharding_apply(turn, &programs, !cause);
     if (!case_mode) {
         warn_of_ignored_filter(turn, &programs);
         ctest_watch(turn, command->launch, &programs);

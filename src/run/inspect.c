@@ -1,6 +1,8 @@
 #include "run/inspect.h"
 
+#include "run/ctest_run.h"
 #include "run/scheduler.h"
+#include "run/sharding.h"
 
 void inspect_plain(struct turn *turn)
 {
@@ -12,11 +14,16 @@ void inspect_plain(struct turn *turn)
                        &(struct decision){0});
 }
 
+static struct ctest_lister lister_for(struct turn *turn, const struct ctest_command *command)
+{
+    return (struct ctest_lister){turn->session->supervisor, &turn->command.launch, command,
+                                 session_scratch(turn->session, turn->arena),
+                                 turn->options->list_timeout};
+}
+
 static bool list_tests(struct turn *turn, const struct ctest_command *command, ctest_test_list *out)
 {
-    const struct ctest_lister lister = {turn->session->supervisor, &turn->command.launch, command,
-                                        session_scratch(turn->session, turn->arena),
-                                        turn->options->list_timeout};
+    const struct ctest_lister lister = lister_for(turn, command);
     struct error err;
     if (ctest_list(turn->arena, &lister, out, &err))
         return true;
@@ -73,7 +80,11 @@ void inspect_ctest(struct turn *turn, bool case_mode)
     ctest_test_list tests;
     if (!list_tests(turn, &turn->command.ctest, &tests))
         return;
-    program_list programs = programs_from_ctest(turn->arena, &turn->command, &tests, 0, true);
+    const struct ctest_lister lister = lister_for(turn, &turn->command.ctest);
+    bool shards_by_test = turn_is_sharded(turn) && ctest_needs_real_ctest(turn, &lister, &tests);
+    program_list programs =
+        programs_from_ctest(turn->arena, &turn->command, &tests, 0, !shards_by_test);
+    sharding_apply(turn, &programs, !shards_by_test);
     /* As written, a discovered test's own filter overrides GTEST_FILTER. */
     VEC_EACH (program, &programs)
         if (!case_mode && program->discovered.count > 0)

@@ -57,16 +57,16 @@ static void estimate_cases(struct unit *unit, const index_list *cases)
 }
 
 /* Neighbours in the queue that stay together. */
-struct piece {
+struct stretch {
     size_t first;
     size_t end;
     double seconds;
 };
 
-static int compare_pieces(const void *left, const void *right)
+static int compare_stretches(const void *left, const void *right)
 {
-    const struct piece *a = left;
-    const struct piece *b = right;
+    const struct stretch *a = left;
+    const struct stretch *b = right;
     return a->seconds != b->seconds ? COMPARE(a->seconds, b->seconds) : COMPARE(b->first, a->first);
 }
 
@@ -87,10 +87,10 @@ void queue_fill(struct unit *unit, const index_list *cases)
     }
     /* Cases in listing order make short filters, so only the very long ones are moved. */
     struct arena scratch = {0};
-    VEC(struct piece) pieces = {0};
+    VEC(struct stretch) pieces = {0};
     for (size_t i = 0; i < cases->count; i++) {
         if (i == 0 || !stay_together(unit, cases->items[i - 1], cases->items[i]))
-            VEC_PUSH(&scratch, &pieces, (struct piece){.first = i});
+            VEC_PUSH(&scratch, &pieces, (struct stretch){.first = i});
         VEC_LAST(&pieces)->end = i + 1;
         VEC_LAST(&pieces)->seconds += seconds_of(unit, cases->items[i], mean);
     }
@@ -98,7 +98,7 @@ void queue_fill(struct unit *unit, const index_list *cases)
     double threshold = MAX(MIN(VERY_LONG * mean, total / 50), 0.01);
     VEC_EACH (piece, &pieces)
         piece->seconds = piece->seconds >= threshold ? piece->seconds : 0;
-    VEC_SORT(&pieces, compare_pieces);
+    VEC_SORT(&pieces, compare_stretches);
     VEC_EACH (piece, &pieces)
         queue_return(unit,
                      &(index_list){cases->items + piece->first, piece->end - piece->first, 0});

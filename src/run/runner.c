@@ -1,5 +1,6 @@
 #include "run/runner.h"
 
+#include "framework/gtest.h"
 #include "os/clock.h"
 #include "os/signals.h"
 #include "plan/call.h"
@@ -7,6 +8,7 @@
 #include "run/inspect.h"
 #include "run/plain.h"
 #include "run/scheduler.h"
+#include "run/sharding.h"
 
 /* A card that is sold as 80 GiB reports a little less. */
 static const double VRAM_TOLERANCE = 0.99;
@@ -61,6 +63,9 @@ static void run_command(struct turn *turn)
 {
     const struct run_spec *spec = turn->spec;
     const struct command *command = &turn->command;
+    /* Otherwise GoogleTest would split each shard again, and cases would silently never run. */
+    if (turn->options->divider)
+        gtest_clear_sharding(turn->arena, &turn->command.launch.env);
     if (!spec->failure_regex_is_default || !command->calls_test_tool)
         turn->failure_regex = spec->failure_regex;
     bool case_mode = turn->options->wants_case_mode || turn->selector.rules.count > 0 ||
@@ -72,8 +77,9 @@ static void run_command(struct turn *turn)
         (turn->options->inspector ? inspect_ctest : ctest_run)(turn, case_mode);
     } else if (command->kind == COMMAND_PROGRAM) {
         program_list programs = programs_from_command(turn->arena, command);
+        sharding_apply(turn, &programs, true);
         scheduler_run(turn, &programs, !case_mode);
-    } else {
+    } else if (sharding_keeps_command(turn)) {
         say_what_does_not_apply(turn);
         if (turn->options->inspector && !command->missing)
             inspect_plain(turn);
@@ -105,7 +111,7 @@ static void conclude(struct turn *turn)
         turn_report_run(turn, turn->timed_out ? STATUS_TIMEOUT : STATUS_NOT_RUN,
                         (struct detail){.message = turn_stop_reason(turn, arena)}, 0);
     /* Where tests failed, the match is nearly always ctest's or GoogleTest's word for that. */
-    if (turn->regex_fault && turn->failures == 0)
+    if (turn->regex_fault && (turn->failures == 0 || turn->regex_fault_is_apart))
         turn_report_run(turn, STATUS_FAILED,
                         (struct detail){.message = turn->regex_fault, .log = turn->regex_log}, 0);
     str_list missing =
@@ -152,13 +158,16 @@ static void judge_whole_set(struct session *session, const run_list *runs)
 {
     const struct run_options *options = session->options;
     const char *fault = NULL;
+    if (options->unaffected_runs > 0 && runs->count == 0)
+        return;
     if (runs->count == 0)
         fault = "the set has no runs";
     else if (session->selected == 0 && options->rerun)
         fault = "nothing failed last time, so --rerun-failed selects no tests";
     else if (session->selected == 0 && options->filter)
         fault = "--filter leaves no tests";
-    else if (session->executed == 0 && session->self_skips > 0)
+    else if (session->executed == 0 && session->self_skips > 0 &&
+             !(options->divider && options->divider->shard.count > 1))
         fault = "every test skipped itself";
     if (!fault || options->inspector || session_is_cancelled(session))
         return;

@@ -35,5 +35,6 @@ void scan_conclude(struct scan *scan, bool has_speakers, const char *log)
                                                         match->fault, match->speaker)
                                            : str_copy(turn->arena, match->fault);
         turn->regex_log = str_copy(turn->arena, log);
+        turn->regex_fault_is_apart = true;
     }
 }

@@ -36,7 +36,7 @@ static size_t count_workers(const struct turn *turn)
 static enum split split_of(const struct crew *crew, const struct program *program)
 {
     const struct turn *turn = crew->turn;
-    enum split asked = turn->options->split ? *turn->options->split : turn->spec->split;
+    enum split asked = turn_split(turn);
     const struct ctest_test *test = program->test;
     if (program_is_judged_whole(program) || program->request.writes_other_report)
         return SPLIT_NONE;
@@ -86,12 +86,16 @@ static void begin(struct crew *crew, struct unit *unit)
     const struct selector *selector = &crew->turn->selector;
     bool is_disabled = program->test && program->test->disabled;
     const char *obstacle = is_disabled ? NULL : find_obstacle(crew, unit);
-    if (selector->rerun && !unit->is_needed &&
-        !rerun_wants(selector->rerun, selector->run, program->name, NULL)) {
+    if (program->is_elsewhere ||
+        (selector->rerun && !unit->is_needed &&
+         !rerun_wants(selector->rerun, selector->run, program->name, NULL))) {
         crew->turn->dropped++;
         unit->state = UNIT_READY;
     } else if (obstacle) {
         unit_settle(unit, STATUS_FAILED, obstacle);
+    } else if (program->listing) {
+        unit->catalog = program->listing->catalog;
+        unit_select(unit);
     } else if (is_disabled || !program->framework) {
         program_add_known_cases(program, &unit->catalog);
         unit_select(unit);

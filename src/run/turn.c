@@ -35,6 +35,16 @@ double turn_time_left(const struct turn *turn, double limit)
     return limit > 0 ? MIN(limit, left) : left;
 }
 
+bool turn_is_sharded(const struct turn *turn)
+{
+    return turn->options->divider && !turn->spec->every_shard;
+}
+
+enum split turn_split(const struct turn *turn)
+{
+    return turn->options->split ? *turn->options->split : turn->spec->split;
+}
+
 bool turn_has_rules(const struct turn *turn, enum rule_kind kind)
 {
     VEC_EACH (rule, &turn->selector.rules)

@@ -162,8 +162,12 @@ void unit_select(struct unit *unit)
 {
     struct turn *turn = unit->turn;
     struct arena scratch = {0};
+    const struct listing *listing = unit->program->listing;
     const struct decision *decisions =
-        select_cases(&scratch, &turn->selector, unit->program, &unit->catalog, unit->is_needed);
+        listing && listing->catalog.cases.items == unit->catalog.cases.items
+            ? listing->decisions
+            : select_cases(&scratch, &turn->selector, unit->program, &unit->catalog,
+                           unit->is_needed);
     add_records(unit);
     turn_count_dropped(turn, decisions, unit->records.count);
     const struct inspector *inspector = turn->options->inspector;

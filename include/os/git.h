@@ -1,0 +1,12 @@
+/* Asks git what has changed. */
+#ifndef RTEST_OS_GIT_H
+#define RTEST_OS_GIT_H
+
+#include "os/process.h"
+
+/* The files that differ between the working tree and its merge base with `ref`, untracked ones too,
+ * relative to `directory`. A renamed file is there under both names. */
+bool git_changed_files(struct arena *arena, struct supervisor *supervisor, const char *directory,
+                       const char *ref, str_list *out, struct error *err);
+
+#endif

@@ -1,0 +1,243 @@
+#include "cli/cluster.h"
+
+#include "base/number.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "format/shell.h"
+#include "journal/reader.h"
+#include "os/clock.h"
+#include "os/fs.h"
+#include "os/host.h"
+#include "os/signals.h"
+#include "os/slurm.h"
+#include "report/shards.h"
+
+static const double FIRST_POLL = 0.25;
+static const double LONGEST_POLL = 5;
+static const double LONGEST_OUTAGE = 900; /* of squeue */
+static const double LATE_FILE_WAIT = 3;   /* a network file system can show a file late */
+static const double CANCEL_WAIT = 2.5;
+
+enum {
+    ATTEMPTS = 2
+};
+
+struct cluster {
+    struct arena *arena;
+    const struct arguments *arguments;
+    struct supervisor *supervisor;
+    const struct event_sink *sink;
+    const char *folder;
+    size_t count;
+    struct job **journals; /* by shard: its last attempt's, or NULL */
+};
+
+static str_list task_command(const struct cluster *cluster)
+{
+    static const enum option_id passed_on[] = {
+        OPTION_TEST,          OPTION_EMULATION,     OPTION_NAME,         OPTION_FILE,
+        OPTION_ARGUMENT,      OPTION_DEBUG,         OPTION_INSTALL_DIR,  OPTION_TEST_DIR,
+        OPTION_CI_LABELS,     OPTION_TAG,           OPTION_FILTER,       OPTION_RERUN_FAILED,
+        OPTION_CHANGED_SINCE, OPTION_JOBS,          OPTION_DEVICES,      OPTION_SPLIT,
+        OPTION_RETRIES,       OPTION_CASE_TIMEOUT,  OPTION_LIST_TIMEOUT, OPTION_HISTORY,
+        OPTION_FAIL_FAST,     OPTION_FAIL_ON_FLAKY, OPTION_FAIL_ON_SKIP, OPTION_ALLOW_EMPTY,
+    };
+    struct arena *arena = cluster->arena;
+    str_list words = {0};
+    VEC_PUSH(arena, &words, str_or(host_own_program(arena), "rtest"));
+    VEC_PUSH(arena, &words, "run");
+    arguments_repeat(arena, cluster->arguments, passed_on, COUNT_OF(passed_on), &words);
+    return words;
+}
+
+static const char *task_path(const struct cluster *cluster, size_t attempt, const char *task,
+                             const char *ending)
+{
+    return str_format(cluster->arena, "%s/attempt-%zu-shard-%s%s", cluster->folder, attempt, task,
+                      ending);
+}
+
+static bool write_script(const struct cluster *cluster, size_t attempt, const char *path,
+                         struct error *err)
+{
+    struct arena *arena = cluster->arena;
+    const str_list command = task_command(cluster);
+    const char *own = str_concat(arena, shell_quote(arena, task_path(cluster, attempt, "", "")),
+                                 "\"$SLURM_ARRAY_TASK_ID\"", "");
+    return fs_write(
+        path,
+        str_format(
+            arena,
+            "#!/bin/sh\nunset GITHUB_ACTIONS\ncd %s || exit\n"
+            "exec %s --shard \"$SLURM_ARRAY_TASK_ID/%zu\" --state-dir %s --results %s.jsonl%s%s\n",
+            shell_quote(arena, fs_working_directory(arena)), shell_join(arena, &command),
+            cluster->count, own, own, cluster->arguments->has_words ? " -- " : "",
+            shell_join(arena, &cluster->arguments->words)),
+        err);
+}
+
+static void pause_until(const struct cluster *cluster, double deadline, bool ends_on_signal)
+{
+    event_emit(cluster->sink, &(struct event){.kind = EVENT_IDLE});
+    while (clock_now() < deadline && !(ends_on_signal && signals_stop_requested()))
+        supervisor_wait(cluster->supervisor, deadline);
+}
+
+/* The job outlives its submitter unless it is told to go. */
+static void cancel(const struct cluster *cluster, const struct slurm_job *job)
+{
+    struct error err;
+    if (!slurm_cancel(job, &err)) {
+        event_warning(cluster->sink, "cannot cancel Slurm job %s: %s", job->id, err.message);
+        return;
+    }
+    double deadline = clock_now() + CANCEL_WAIT;
+    struct slurm_queue queue;
+    while (clock_now() < deadline && slurm_poll(job, &queue, &err) &&
+           queue.running + queue.waiting > 0)
+        pause_until(cluster, clock_now() + FIRST_POLL, false);
+}
+
+static void follow(const struct cluster *cluster, const struct slurm_job *job, size_t tasks)
+{
+    struct slurm_queue shown = {0};
+    double interval = FIRST_POLL;
+    for (double answered = clock_now(); !signals_stop_requested();
+         interval = MIN(interval * 1.2, LONGEST_POLL)) {
+        struct slurm_queue queue;
+        struct error err;
+        if (slurm_poll(job, &queue, &err)) {
+            answered = clock_now();
+            if (queue.running + queue.waiting == 0)
+                return;
+            if (queue.running != shown.running || queue.waiting != shown.waiting)
+                event_status(cluster->sink,
+                             "Slurm job %s: %zu of %zu shards over, %zu running, %zu waiting",
+                             job->id, tasks - MIN(queue.running + queue.waiting, tasks), tasks,
+                             queue.running, queue.waiting);
+            shown = queue;
+        } else if (clock_now() > answered + LONGEST_OUTAGE) {
+            event_warning(cluster->sink, "giving up on Slurm job %s: %s", job->id, err.message);
+            break;
+        }
+        pause_until(cluster, clock_now() + interval, true);
+    }
+    cancel(cluster, job);
+}
+
+/* A task that Slurm ends gets a signal, and still closes its journal. */
+static bool is_whole(const struct job *journal)
+{
+    return journal && journal->finished && !journal->footer.signal;
+}
+
+/* Returns the shards that are still lost. */
+static str_list collect(const struct cluster *cluster, size_t attempt, const str_list *tasks)
+{
+    struct arena *arena = cluster->arena;
+    str_list lost = {0};
+    VEC_EACH (task, tasks) {
+        size_t index = (size_t)number_leading(*task) - 1;
+        struct job *journal = job_create(arena);
+        const struct event_sink sink = job_sink(journal);
+        struct error ignored;
+        if (journal_read(task_path(cluster, attempt, *task, ".jsonl"), &sink, &ignored) &&
+            journal->header.shard.count > 0)
+            cluster->journals[index] = journal;
+        if (!is_whole(cluster->journals[index]))
+            VEC_PUSH(arena, &lost, *task);
+    }
+    return lost;
+}
+
+/* In sbatch's patterns a '%' is special. */
+static const char *log_pattern(const struct cluster *cluster, size_t attempt)
+{
+    struct buffer pattern = buffer_new(cluster->arena);
+    for (const char *c = task_path(cluster, attempt, "", ""); *c; c++)
+        buffer_add_bytes(&pattern, *c == '%' ? "%%" : c, *c == '%' ? 2 : 1);
+    buffer_add(&pattern, "%a.log");
+    return pattern.data;
+}
+
+/* Replaces `tasks` by those that were lost. */
+static bool attempt_tasks(const struct cluster *cluster, size_t attempt, str_list *tasks,
+                          struct error *err)
+{
+    struct arena *arena = cluster->arena;
+    const struct slurm_array array = {
+        .script = str_format(arena, "%s/attempt-%zu.sh", cluster->folder, attempt),
+        .ids =
+            attempt == 1 ? str_format(arena, "1-%zu", cluster->count) : str_join(arena, tasks, ","),
+        .log = log_pattern(cluster, attempt),
+        .extra = &cluster->arguments->values[OPTION_SBATCH],
+    };
+    struct slurm_job job;
+    if (!write_script(cluster, attempt, array.script, err) ||
+        !slurm_submit(arena, cluster->supervisor, &array, &job, err))
+        return false;
+    event_notice(cluster->sink, VERDICT_PASSED,
+                 "submitted %zu shard%s as Slurm job %s; their logs are in %s", tasks->count,
+                 str_plural(tasks->count), job.id, cluster->folder);
+    follow(cluster, &job, tasks->count);
+    *tasks = collect(cluster, attempt, tasks);
+    if (tasks->count > 0 && !signals_stop_requested()) {
+        pause_until(cluster, clock_now() + LATE_FILE_WAIT, true);
+        *tasks = collect(cluster, attempt, tasks);
+    }
+    return true;
+}
+
+static void report_lost(const struct cluster *cluster, size_t attempt, const str_list *tasks)
+{
+    struct arena *arena = cluster->arena;
+    VEC_EACH (task, tasks) {
+        const char *log = fs_read_or_null(arena, task_path(cluster, attempt, *task, ".log"));
+        const char *last_words =
+            log ? str_format(arena, "its log ends: %s",
+                             text_one_line(arena, str_trim(arena, text_last_lines(log, 2)), 300))
+                : "it left no log; the nodes must share this directory";
+        if (attempt < ATTEMPTS)
+            event_warning(cluster->sink, "shard %s/%zu was lost, and is submitted again (%s)",
+                          *task, cluster->count, last_words);
+        else
+            event_notice(cluster->sink, VERDICT_INCOMPLETE, "shard %s/%zu was lost twice (%s)",
+                         *task, cluster->count, last_words);
+    }
+}
+
+void cluster_run(struct arena *arena, const struct arguments *arguments, size_t shards,
+                 struct supervisor *supervisor, const struct recorder *recorder)
+{
+    const struct event_sink *sink = &recorder->sink;
+    if (!recorder->logs) {
+        event_notice(sink, VERDICT_INCOMPLETE,
+                     "--slurm needs a --state-dir that it can write and that the nodes share");
+        return;
+    }
+    const struct cluster cluster = {arena,
+                                    arguments,
+                                    supervisor,
+                                    sink,
+                                    path_join(arena, recorder->logs, "slurm"),
+                                    shards,
+                                    ARENA_ARRAY(arena, struct job *, shards)};
+    str_list tasks = {0};
+    for (size_t i = 1; i <= shards; i++)
+        VEC_PUSH(arena, &tasks, str_format(arena, "%zu", i));
+    for (size_t attempt = 1; attempt <= ATTEMPTS && tasks.count > 0 && !signals_stop_requested();
+         attempt++) {
+        struct error err;
+        if (!attempt_tasks(&cluster, attempt, &tasks, &err)) {
+            event_notice(sink, VERDICT_INCOMPLETE, "cannot submit the Slurm job: %s", err.message);
+            break;
+        }
+        if (!signals_stop_requested())
+            report_lost(&cluster, attempt, &tasks);
+    }
+    size_t found = 0;
+    for (size_t i = 0; i < shards; i++)
+        if (cluster.journals[i])
+            cluster.journals[found++] = cluster.journals[i];
+    job_replay(shards_merge(arena, cluster.journals, found, shards), sink);
+}

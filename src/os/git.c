@@ -1,0 +1,110 @@
+#include "os/git.h"
+
+#include "os/tool.h"
+
+static const double TIME_LIMIT = 600;
+
+struct git {
+    struct arena *arena;
+    struct supervisor *supervisor;
+    const char *directory;
+    struct buffer output;
+};
+
+static bool ask(struct git *git, const char *const *argv, struct error *err)
+{
+    struct launch launch;
+    git->output = buffer_new(git->arena);
+    if (!tool_find(git->arena, argv, &launch, err))
+        return false;
+    launch.directory = git->directory;
+    launch.discard_stderr = true; /* a warning would look like a file's name */
+    if (tool_run(git->supervisor, &launch, TIME_LIMIT, &git->output, err))
+        return true;
+    /* Once more, for git's own words. */
+    launch.discard_stderr = false;
+    tool_run(git->supervisor, &launch, TIME_LIMIT, &git->output, err);
+    return false;
+}
+
+static const char *ask_line(struct git *git, const char *const *argv, struct error *err)
+{
+    return ask(git, argv, err)
+               ? str_slice(git->arena, git->output.data, strcspn(git->output.data, "\n"))
+               : NULL;
+}
+
+/* `prefix` is the directory's path from the top of the repository, with a final '/'. */
+static const char *relative_to(struct arena *arena, const char *prefix, const char *file)
+{
+    for (size_t length;
+         (length = strcspn(prefix, "/") + 1), *prefix && strncmp(prefix, file, length) == 0;) {
+        prefix += length;
+        file += length;
+    }
+    for (; *prefix; prefix++)
+        file = *prefix == '/' ? str_concat(arena, "../", file, "") : file;
+    return file;
+}
+
+static const char *find_merge_base(struct git *git, const char *ref, struct error *err)
+{
+    struct arena *arena = git->arena;
+    const char *commit =
+        *ref == '-' ? NULL
+                    : ask_line(git,
+                               (const char *[]){"git", "rev-parse", "--verify",
+                                                str_concat(arena, ref, "^{commit}", ""), NULL},
+                               err);
+    const char *branch = str_or(str_after(ref, "origin/"), ref);
+    if (!commit) {
+        error_write(err,
+                    "this clone has no commit '%s'; fetch it, as with `git fetch origin "
+                    "%s:refs/remotes/origin/%s`, and name it origin/%s",
+                    ref, branch, branch, branch);
+        return NULL;
+    }
+    const char *base =
+        ask_line(git, (const char *[]){"git", "merge-base", commit, "HEAD", NULL}, err);
+    if (base)
+        return base;
+    if (str_equal(ask_line(git,
+                           (const char *[]){"git", "rev-parse", "--is-shallow-repository", NULL},
+                           err),
+                  "true"))
+        error_write(err,
+                    "this clone is too shallow to hold the merge base with '%s'; run `git fetch "
+                    "--unshallow`, or in GitHub Actions check out with fetch-depth: 0",
+                    ref);
+    else
+        error_write(
+            err,
+            "HEAD and '%s' have no commit in common; fetch the branch that this one started from",
+            ref);
+    return NULL;
+}
+
+bool git_changed_files(struct arena *arena, struct supervisor *supervisor, const char *directory,
+                       const char *ref, str_list *out, struct error *err)
+{
+    struct git git = {.arena = arena, .supervisor = supervisor, .directory = directory};
+    const char *prefix =
+        ask_line(&git, (const char *[]){"git", "rev-parse", "--show-prefix", NULL}, err);
+    const char *base = prefix ? find_merge_base(&git, ref, err) : NULL;
+    const char *const *questions[] = {
+        (const char *[]){"git", "diff", "--name-only", "--no-renames", "--no-relative", "-z", base,
+                         "--", NULL},
+        (const char *[]){"git", "diff", "--name-only", "--no-renames", "--no-relative", "-z",
+                         "--cached", base, "--", NULL},
+        (const char *[]){"git", "ls-files", "--others", "--exclude-standard", "--full-name", "-z",
+                         "--", ":/", NULL},
+    };
+    *out = (str_list){0};
+    for (size_t i = 0; base && i < COUNT_OF(questions); i++) {
+        if (!ask(&git, questions[i], err))
+            return false;
+        for (size_t at = 0; at < git.output.length; at += strlen(git.output.data + at) + 1)
+            VEC_PUSH(arena, out, relative_to(arena, prefix, git.output.data + at));
+    }
+    return base != NULL;
+}

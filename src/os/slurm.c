@@ -1,0 +1,92 @@
+#include "os/slurm.h"
+
+#include "os/tool.h"
+
+static const double TIME_LIMIT = 120;
+static const double CANCEL_TIME_LIMIT = 3;
+
+bool slurm_is_installed(struct arena *arena, struct error *err)
+{
+    static const char *const programs[] = {"sbatch", "squeue", "scancel"};
+    struct launch launch;
+    for (size_t i = 0; i < COUNT_OF(programs); i++)
+        if (!tool_find(arena, (const char *[]){programs[i], NULL}, &launch, err))
+            return false;
+    return true;
+}
+
+/* The id is a line "ID" or "ID;CLUSTER", among whatever a site's plugins print. */
+static bool read_id(struct arena *arena, const char *output, struct slurm_job *out)
+{
+    str_list lines = str_split(arena, output, "\r\n");
+    VEC_EACH (line, &lines) {
+        size_t digits = strspn(*line, "0123456789");
+        if (digits > 0 && (!(*line)[digits] || (*line)[digits] == ';')) {
+            out->id = str_slice(arena, *line, digits);
+            out->cluster = (*line)[digits] ? *line + digits + 1 : NULL;
+        }
+    }
+    return out->id != NULL;
+}
+
+bool slurm_submit(struct arena *arena, struct supervisor *supervisor,
+                  const struct slurm_array *array, struct slurm_job *out, struct error *err)
+{
+    struct launch launch;
+    struct buffer output = buffer_new(arena);
+    if (!tool_find(arena,
+                   (const char *[]){"sbatch", "--job-name=rtest",
+                                    str_concat(arena, "--output=", array->log, ""), NULL},
+                   &launch, err))
+        return false;
+    /* A requeued task would run again over its own files. */
+    const char *fixed[] = {"--parsable", "--no-requeue",
+                           str_concat(arena, "--array=", array->ids, ""), array->script};
+    str_list_append(arena, &launch.argv, array->extra);
+    str_list_append(arena, &launch.argv, &(str_list){fixed, COUNT_OF(fixed), 0});
+    launch.outlasts_signals = true; /* without its answer, the job could not be cancelled */
+    *out = (struct slurm_job){.supervisor = supervisor};
+    return tool_run(supervisor, &launch, TIME_LIMIT, &output, err) &&
+           (read_id(arena, output.data, out) ||
+            FAIL(err, "sbatch printed no job id: %s", output.data));
+}
+
+static bool ask(const struct slurm_job *job, const char *const *argv, double time_limit,
+                struct buffer *output, struct error *err)
+{
+    struct launch launch;
+    if (!tool_find(output->arena, argv, &launch, err))
+        return false;
+    if (job->cluster)
+        VEC_PUSH(output->arena, &launch.argv,
+                 str_concat(output->arena, "--clusters=", job->cluster, ""));
+    return tool_run(job->supervisor, &launch, time_limit, output, err);
+}
+
+bool slurm_poll(const struct slurm_job *job, struct slurm_queue *out, struct error *err)
+{
+    struct arena scratch = {0};
+    struct buffer output = buffer_new(&scratch);
+    bool ok = ask(job,
+                  (const char *[]){"squeue", "--noheader", "--array", "--format=task %T", "--jobs",
+                                   job->id, NULL},
+                  TIME_LIMIT, &output, err);
+    ok = ok || strstr(output.data, "Invalid job id"); /* it has been purged */
+    str_list lines = str_split(&scratch, output.data, "\n");
+    *out = (struct slurm_queue){0};
+    VEC_EACH (line, &lines) {
+        out->waiting += str_equal(*line, "task PENDING");
+        out->running += str_starts(*line, "task ") && !str_equal(*line, "task PENDING");
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
+bool slurm_cancel(const struct slurm_job *job, struct error *err)
+{
+    struct arena scratch = {0};
+    struct buffer output = buffer_new(&scratch);
+    bool ok = ask(job, (const char *[]){"scancel", job->id, NULL}, CANCEL_TIME_LIMIT, &output, err);
+    arena_free(&scratch);
+    return ok;
+}
