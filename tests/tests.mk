@@ -1,6 +1,6 @@
 # Tests, checks and benchmarks. Included by the Makefile.
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
-C_SOURCES := $(SOURCES) $(UNIT_SOURCES)
+C_SOURCES := $(SOURCES) $(UNIT_SOURCES) tests/fixtures/cts_puppet.c
 FORMATTED := $(C_SOURCES) $(wildcard include/*/*.h tests/*/*.h tests/*/*.cpp) \
 	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
 SCRIPTS := .ci/run $(wildcard .ci/*.sh packaging/*.sh tests/*.sh tests/*/*.sh tests/*/*.bash \
@@ -8,14 +8,20 @@ SCRIPTS := .ci/run $(wildcard .ci/*.sh packaging/*.sh tests/*.sh tests/*/*.sh te
 CLI_TESTS ?= $(sort $(wildcard tests/cli/*.bats))
 # The puppet is an ordinary GoogleTest program, so every build of rtest can share one.
 PUPPET ?= build/puppet
+CTS_PUPPET ?= build/cts-puppet
 GTEST_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs gtest)
-TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))"
+TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))" \
+	CTS_PUPPET="$(abspath $(CTS_PUPPET))"
 
 .PHONY: test unit-test cli-test bench lint format
 
 $(PUPPET): tests/fixtures/puppet.cpp | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 -Wall -Wextra $(if $(WERROR),-Werror) $(CXXFLAGS) -o $@ $< $(GTEST_FLAGS) -pthread
+
+$(CTS_PUPPET): tests/fixtures/cts_puppet.c | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) -o $@ $<
 
 $(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(MODULES)
 	$(LINK) -o $@ $^ $(OWN_LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka)
@@ -25,7 +31,7 @@ test: unit-test cli-test ## run the unit tests and the command-line tests
 unit-test: $(BUILD)/unit-tests $(PUPPET)
 	$(TEST_ENV) $(BUILD)/unit-tests
 
-cli-test: $(BUILD)/rtest $(PUPPET)
+cli-test: $(BUILD)/rtest $(PUPPET) $(CTS_PUPPET)
 	$(TEST_ENV) tests/run-bats.sh $(CLI_TESTS)
 
 bench: $(BUILD)/rtest $(PUPPET) ## compare rtest's speed with baselines; BENCH=NAME picks one

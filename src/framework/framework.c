@@ -1,8 +1,9 @@
 #include "framework/framework.h"
 
 #include "framework/gtest.h"
+#include "framework/opencl_cts.h"
 
-static const struct framework *const frameworks[] = {&gtest_framework};
+static const struct framework *const frameworks[] = {&gtest_framework, &opencl_cts_framework};
 
 const struct framework *framework_named(const char *name)
 {
