@@ -1,0 +1,199 @@
+#include "import/junit_case.h"
+
+#include "base/number.h"
+#include "framework/ctest_output.h"
+
+static bool is_attempt(const char *element)
+{
+    return str_starts(element, "flaky") || str_starts(element, "rerun");
+}
+
+bool junit_element_is_part(const char *element)
+{
+    return str_equal(element, "failure") || str_equal(element, "error") ||
+           str_equal(element, "skipped") || is_attempt(element);
+}
+
+static const struct junit_part *find_part(const struct junit_case *test, const char *element)
+{
+    VEC_EACH (part, &test->parts)
+        if (str_equal((*part)->element, element))
+            return *part;
+    return NULL;
+}
+
+/* rtest writes its status as the type. It never turns a failure into a pass. */
+static enum status failure_status(const struct junit_part *part)
+{
+    enum status status = STATUS_FAILED;
+    bool is_own = part->type && status_parse(part->type, &status);
+    return is_own && status != STATUS_PASSED && status != STATUS_KNOWN_FAILURE ? status
+                                                                               : STATUS_FAILED;
+}
+
+/* Takes the place from a line that is "file:line" and then `rest`. */
+static bool read_location(struct arena *arena, struct detail *detail, const char *line,
+                          const char *rest)
+{
+    char *file = str_slice(arena, line, strcspn(line, "\n"));
+    for (char *colon = file; (colon = strchr(colon, ':')); colon++) {
+        const char *after = colon + 1 + strspn(colon + 1, "0123456789");
+        if (colon == file || after == colon + 1 || (*rest ? !str_starts(after, rest) : *after))
+            continue;
+        *colon = '\0';
+        detail->file = file;
+        detail->line = number_leading(colon + 1);
+        return true;
+    }
+    return false;
+}
+
+static void describe_failure(const struct junit_case *test, const struct junit_part *part,
+                             struct detail *detail)
+{
+    struct arena *arena = test->arena;
+    const char *text = str_trim(arena, excerpt_text(&part->text, arena));
+    const char *message = str_is_empty(part->message) ? NULL : part->message;
+    if (*text && (!message || (part->type && status_parse(part->type, &(enum status){0})))) {
+        /* rtest's attribute is only the start of the text, which has the place first. */
+        const char *newline = strchr(text, '\n');
+        bool has_place = newline &&
+                         !(message && strncmp(message, text, strcspn(text, "\n")) == 0) &&
+                         read_location(arena, detail, text, "");
+        detail->message = has_place ? newline + 1 : text;
+        return;
+    }
+    detail->message = str_or(message, "failed without a message");
+    if (!*text)
+        return;
+    /* pytest ends a traceback with "file:line: AssertionError". */
+    const char *last_line = strrchr(text, '\n');
+    if (last_line && !strchr(" \t", last_line[1]))
+        read_location(arena, detail, last_line + 1, ": ");
+    detail->output = str_concat(arena, text, "\n", str_or(detail->output, ""));
+}
+
+static enum status describe_skip(const struct junit_case *test, const struct junit_part *part,
+                                 struct detail *detail)
+{
+    struct arena *arena = test->arena;
+    const char *text = str_trim(arena, excerpt_text(&part->text, arena));
+    text = str_is_empty(part->message) ? text : part->message;
+    detail->message = *text ? text : "skipped without a reason";
+    if (!str_equal(part->type, "known_failure") && !str_equal(part->type, "pytest.xfail"))
+        return STATUS_SKIPPED;
+    const char *reason = str_after(text, "known failure (");
+    const char *end = reason ? strstr(reason, "): ") : NULL;
+    detail->reason = end ? str_slice(arena, reason, (size_t)(end - reason)) : detail->message;
+    detail->message = end ? end + strlen("): ") : detail->message;
+    return STATUS_KNOWN_FAILURE;
+}
+
+/* Returns whether one of the attempts belongs to a case that never passed. */
+static bool add_attempts(const struct junit_case *test, struct detail *detail)
+{
+    bool never_passed = false;
+    VEC_EACH (entry, &test->parts) {
+        const struct junit_part *part = *entry;
+        if (!is_attempt(part->element))
+            continue;
+        const char *trace = str_trim(test->arena, excerpt_text(&part->text, test->arena));
+        const char *output = excerpt_text(&part->output, test->arena);
+        VEC_PUSH(test->arena, &detail->attempts,
+                 (struct attempt){.status = failure_status(part),
+                                  .message = *trace ? trace : part->message,
+                                  .output = *output ? output : NULL});
+        never_passed |= !str_is_empty(str_after(part->element, "rerun"));
+    }
+    return never_passed;
+}
+
+/* For tools that say it in an attribute alone. A word that is unknown is no pass. */
+static enum status read_word(struct arena *arena, const char *word, struct detail *detail)
+{
+    static const char *const words[] = {" run completed pass passed ok success successful ",
+                                        " skip skipped disabled suppressed ignored pending ",
+                                        " fail failed failure error errored "};
+    static const enum status statuses[] = {STATUS_PASSED, STATUS_SKIPPED, STATUS_FAILED,
+                                           STATUS_NOT_RUN};
+    size_t kind = 0;
+    while (!str_is_empty(word) && kind < COUNT_OF(words) &&
+           !strcasestr(words[kind], str_concat(arena, " ", word, " ")))
+        kind++;
+    if (kind > 0)
+        detail->message = str_format(arena, "its status is \"%s\"", word);
+    return statuses[kind];
+}
+
+static enum status judge(const struct junit_case *test, struct detail *detail, bool *is_refused)
+{
+    const struct junit_part *failure = find_part(test, "failure");
+    const struct junit_part *skip = find_part(test, "skipped");
+    bool never_passed = add_attempts(test, detail);
+    failure = failure ? failure : find_part(test, "error");
+    if (failure) {
+        describe_failure(test, failure, detail);
+        enum status status = failure_status(failure);
+        *is_refused = status == STATUS_SKIPPED || status == STATUS_FLAKY;
+        return status;
+    }
+    if (skip)
+        return describe_skip(test, skip, detail);
+    if (detail->attempts.count > 0) {
+        detail->message = str_or(detail->attempts.items[0].message, "failed without a message");
+        return never_passed ? STATUS_FAILED : STATUS_FLAKY;
+    }
+    enum status status = read_word(test->arena, test->result, detail);
+    return status == STATUS_PASSED ? read_word(test->arena, test->status, detail) : status;
+}
+
+static bool is_from_ctest(const struct junit_case *test)
+{
+    static const char *const statuses[] = {"run", "fail", "notrun", "disabled"};
+    return str_equal(test->classname, test->name) && !test->result && !find_part(test, "error") &&
+           str_find(statuses, COUNT_OF(statuses), test->status) < COUNT_OF(statuses);
+}
+
+static void report_ctest_test(struct junit_case *test, struct intake *intake)
+{
+    const struct junit_part *failure = find_part(test, "failure");
+    const struct junit_part *part = failure ? failure : find_part(test, "skipped");
+    intake_program(intake, test->name);
+    transcript_report_test(&test->transcript, intake,
+                           ctest_junit_verdict(test->arena, failure ? "fail" : test->status,
+                                               part ? part->message : NULL),
+                           test->seconds);
+}
+
+void junit_case_report(struct junit_case *test, struct intake *intake)
+{
+    if (is_from_ctest(test)) {
+        report_ctest_test(test, intake);
+        return;
+    }
+    const char *output = excerpt_text(&test->transcript.output, test->arena);
+    struct detail detail = {
+        .file = test->file, .line = test->line, .output = *output ? output : NULL};
+    bool is_refused = false;
+    enum status status = judge(test, &detail, &is_refused);
+    enum verdict verdict = VERDICT_PASSED;
+    /* rtest writes what spoils a job without being a result as a case that is named for it. */
+    if (str_equal(test->suite, "rtest") && test->name && verdict_parse(test->name, &verdict) &&
+        verdict != VERDICT_PASSED && status != STATUS_PASSED) {
+        intake_notice(intake, verdict, detail.message);
+        return;
+    }
+    bool adds_class = !str_is_empty(test->classname) && !str_is_empty(test->name) &&
+                      !str_equal(test->classname, test->suite) &&
+                      !str_equal(test->classname, test->name);
+    intake_program(intake, test->suite);
+    intake_result(intake,
+                  (struct result){
+                      .name = adds_class ? str_concat(test->arena, test->classname, ".", test->name)
+                                         : test->name,
+                      .status = (uint8_t)status,
+                      .refused = is_refused,
+                      .seconds = test->seconds,
+                      .detail = status == STATUS_PASSED ? NULL : &detail,
+                  });
+}

@@ -1,0 +1,211 @@
+#!/usr/bin/env bats
+# `rtest report` on the files of other tools.
+
+load helpers
+
+expect_report() {
+    rm -f out.json
+    expect_exit "$1" rtest report --json out.json "${@:2}"
+}
+
+mixed_program() {
+    program mixed "A.Pass" "A.Fail | fail expected 9" "A.Skip | skip no GPU"
+}
+
+is_mixed() {
+    expect_report 1 "$1"
+    results_are A.Pass=passed A.Fail=failed A.Skip=skipped
+    message_has A.Fail "expected 9"
+}
+
+@test "GoogleTest's XML, JSON and log say the same" {
+    mixed_program
+    run build/mixed --gtest_output=xml:a
+    run build/mixed --gtest_output=json:b
+    echo "$output" > c
+    is_mixed a
+    message_has A.Skip "no GPU"
+    is_mixed b
+    is_mixed c
+    iconv -t UTF-16 b > wide
+    is_mixed wide
+    is_mixed <(cat a)
+}
+
+@test "a log reads the same with colour, CRLF, UTF-16 or timestamps" {
+    mixed_program
+    build/mixed --gtest_color=yes | sed 's/$/\r/' > log || true
+    local prefix
+    for prefix in '' '2026-01-31T12:00:00.1234567Z ' '2026-01-31T12:00:00.123456Z 01O ' \
+        '[2026-01-31T12:00:00.123Z] ' '12:00:00  ' 'job\tstep\t2026-01-31T12:00:00.1Z '; do
+        sed "s/^/$prefix/" log > stamped
+        is_mixed stamped
+        json_is '.results[1].message' "expected 9"
+    done
+    iconv -t UTF-16 log > wide
+    is_mixed wide
+    iconv -t UTF-16BE log > wide
+    is_mixed wide
+}
+
+@test "a log holds several programs, and a crash in one is not undone by its rerun" {
+    program dies "A.One" "A.Two | abort"
+    program lives "A.Two"
+    { build/dies || build/lives; } > log
+    expect_report 1 log
+    results_are A.One=passed A.Two=crashed A.Two=passed
+}
+
+@test "a program that a case starts is part of that case" {
+    program child "C.Fails | fail on purpose"
+    program parent "P.Runs | shell ! build/child"
+    build/parent > log
+    expect_report 0 log
+    results_are P.Runs=passed
+}
+
+@test "no file that is cut short at a line passes" {
+    ctest_program good "A.One" "A.Two"
+    build/good --gtest_output=json:report.json | sed '/PASSED/d' > gtest.log
+    build/good --gtest_output=xml:report.xml
+    ctest --test-dir build -V --output-junit junit.xml | sed '/tests passed/q' > ctest.log
+    local file lines
+    for file in gtest.log ctest.log report.json report.xml build/junit.xml; do
+        expect_report 0 "$file"
+        for ((lines = $(wc -l < "$file") - 1; lines >= 0; lines--)); do
+            head -n $lines "$file" > short
+            ! rtest report short > /dev/null || { echo "$file passes with $lines lines" && false; }
+        done
+    done
+}
+
+@test "a listing, or a report of cases that never started, is no pass" {
+    program p "@setup A | fail no memory" "A.One"
+    build/p --gtest_list_tests --gtest_output=xml:list.xml
+    build/p --gtest_list_tests --gtest_output=json:list.json
+    expect_report 3 list.xml
+    says "lists cases without their results"
+    expect_report 3 list.json
+    build/p --gtest_output=xml:report.xml > log || true
+    expect_report 1 log
+    run rtest report report.xml
+    [[ $status == [13] ]]
+}
+
+@test "a brief log gives its failures, and one result for the rest" {
+    mixed_program
+    build/mixed --gtest_brief=1 > brief.log || true
+    expect_report 1 brief.log
+    results_are A.Fail=failed brief=passed
+}
+
+@test "ctest's logs and JUnit give cases where the output is there" {
+    ctest_program good "G.One"
+    ctest_program bad "B.One" "B.Two | fail expected 9"
+    ctest_program dies "D.One | segv"
+    ctest_file "add_test(absent /no/such/program)" 'add_test(skips sh -c "exit 7")' \
+        "set_tests_properties(skips PROPERTIES SKIP_RETURN_CODE 7)"
+    ctest --test-dir build > plain.log 2>&1 || true
+    ctest --test-dir build --output-on-failure > failures.log 2>&1 || true
+    ctest --test-dir build -j3 -V --output-on-failure --output-junit junit.xml 2>&1 |
+        sed 's/^/12:00:00 /' > verbose.log
+    local others=(absent=failed skips=skipped) cases=(B.One=passed B.Two=failed D.One=crashed)
+    expect_report 1 plain.log
+    results_are good=passed bad=failed dies=crashed "${others[@]}"
+    expect_report 1 failures.log
+    results_are good=passed "${cases[@]}" "${others[@]}"
+    expect_report 1 verbose.log
+    results_are G.One=passed "${cases[@]}" "${others[@]}"
+    expect_report 1 build/junit.xml
+    results_are G.One=passed "${cases[@]}" "${others[@]}"
+}
+
+@test "an early exit that ctest passed is a crash" {
+    ctest_program early "A.One | exit 0"
+    ctest --test-dir build -V > log
+    expect_report 1 log
+    results_are A.One=crashed
+}
+
+@test "a ctest log that stops inside a test gives a crash, and a repeat gives flaky" {
+    ctest_file 'add_test(t sh -c "test -e once || ! touch once")'
+    ctest --test-dir build --repeat until-pass:2 > log
+    expect_report 0 log
+    results_are t=flaky
+    sed '/Start/q' log > short
+    expect_report 1 short
+    results_are t=crashed
+}
+
+@test "a step that failed after its tests passed is incomplete" {
+    program p "A.One"
+    { build/p && echo '##[error]Process completed with exit code 139.'; } > log
+    expect_report 3 log
+}
+
+@test "rtest's own JUnit keeps every status" {
+    program p "A.Pass" "A.Fail | fail expected 9" "A.Skip | skip no GPU" "A.Crash | abort" \
+        "A.Known | fail old" "A.Fixed" "A.Flaky | shell ! mkdir once"
+    testset '<run name="r">./p</run>' '<known-failure reason="bug">A.Known A.Fixed</known-failure>'
+    expect_run 1 -t s --retries 1 --junit junit.xml
+    local query='[.results[] | [.program, .name, .status, (select(.status != "flaky") | .message)]]' before
+    before=$(jq -c "$query" out.json)
+    expect_report 1 junit.xml
+    json_is .summary.flaky 1
+    json_is "$query" "$before"
+    expect_run 1 --fail-on-skip GPU --filter A.Skip --junit junit.xml -- build/p
+    expect_report 1 junit.xml
+    expect_run 4 --junit junit.xml -- build/p --gtest_filter=None
+    expect_report 4 junit.xml
+}
+
+@test "pytest's JUnit" {
+    cat > junit.xml << 'EOF'
+<?xml version="1.0" encoding="utf-8"?><testsuites><testsuite name="pytest" errors="1" failures="1" tests="5">
+<testcase classname="t.test_a" name="ok[1]" time="0.5"/>
+<testcase classname="t.test_a" name="bad"><failure message="assert 1 == 2">def bad():
+E   assert 1 == 2
+
+t/test_a.py:7: AssertionError</failure></testcase>
+<testcase classname="t.test_a" name="broken"><error message="failed on setup"/></testcase>
+<testcase classname="t.test_a" name="skips"><skipped type="pytest.skip" message="no GPU"/></testcase>
+<testcase classname="t.test_a" name="xfails"><skipped type="pytest.xfail" message="bug"/></testcase>
+</testsuite></testsuites>
+EOF
+    expect_report 1 junit.xml
+    results_are 't.test_a.ok[1]=passed' t.test_a.{bad=failed,broken=failed,skips=skipped,xfails=known_failure}
+    message_has t.test_a.bad "assert 1 == 2"
+    says t/test_a.py:7
+}
+
+@test "JUnit that tells of a failure in any way does not pass" {
+    local code body
+    while read -r code body; do
+        echo "<testsuite name='s' $body</testsuite>" > junit.xml
+        expect_report "$code" junit.xml
+    done << 'EOF'
+1 ><testcase name="a"><failure type="passed"/></testcase>
+1 ><testcase name="a"><skipped/><error type="known_failure"/></testcase>
+1 ><testcase name="a"/><error message="the suite broke"/>
+1 ><testcase name="a" status="FAILED"/>
+1 ><testcase name="a"><rerunFailure type="x"/></testcase>
+3 ><testcase name="a" status="notrun"/>
+3 failures="1"><testcase name="a"/>
+3 tests="2"><testcase name="a"/>
+4 tests="0">
+EOF
+}
+
+@test "an empty, unknown or missing file is named, and the others still count" {
+    echo '<testsuite><testcase name="a"/></testsuite>' > good.xml
+    : > empty
+    echo hello > text
+    echo '<?xml version="1.0"?><html/>' > page
+    local cause
+    for cause in "empty: the file is empty" "text: not an rtest journal" "page: XML, but not JUnit" \
+        "absent: No such file" "build: Is a directory"; do
+        expect_report 3 good.xml "${cause%%:*}"
+        says "$cause"
+        results_are a=passed
+    done
+}
