@@ -12,6 +12,8 @@
 double clock_now(void);
 /* Seconds since 1970. */
 double clock_wall(void);
+/* Waits, unless a signal comes first. */
+void clock_sleep(double seconds);
 /* `start` + `limit`, where a limit of 0 is none. */
 double clock_deadline(double start, double limit);
 /* A reading of clock_wall in UTC, as "2027-03-01T12:00:00". */

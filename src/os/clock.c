@@ -21,6 +21,11 @@ double clock_wall(void)
     return read_clock(CLOCK_REALTIME);
 }
 
+void clock_sleep(double seconds)
+{
+    nanosleep(&(struct timespec){(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)}, NULL);
+}
+
 double clock_deadline(double start, double limit)
 {
     return limit > 0 ? start + limit : NEVER;

@@ -80,7 +80,8 @@ const char *reproduce_program(struct arena *arena, const struct run_spec *run,
                               const struct command *command, const struct program *program,
                               const char *name)
 {
-    if (command->source_program >= command->source.count || (!program->test && !name))
+    if (command->source_program >= command->source.count ||
+        (!program->test && (!name || !program->framework)))
         return reproduce_run(arena, run, command);
     str_list words;
     if (program->test) {

@@ -2,6 +2,7 @@
 
 #include "os/fs.h"
 #include "run/foreground.h"
+#include "run/results.h"
 
 enum {
     SHELL_CANNOT_EXECUTE = 126,
@@ -43,11 +44,14 @@ void plain_run(struct turn *turn)
     struct detail detail = {0};
     struct error err;
     enum status status = STATUS_FAILED;
+    const struct map survey = results_survey(turn);
     if (!turn->command.launch.path) {
         detail.message =
             turn->command.missing ? describe_missing(turn) : "the command names no program";
     } else if (!foreground_run(&process, turn, turn->command.launch, &err)) {
         detail.message = err.message;
+    } else if (results_collect(turn, &survey, &process)) {
+        return;
     } else {
         status = judge(turn, &process, &detail.message);
         detail.log = process.capture.log_path;

@@ -44,9 +44,10 @@ static void say_what_does_not_apply(const struct turn *turn)
     const struct event_sink *sink = &turn->session->sink;
     str_list ignored = {0};
     VEC_EACH (rule, &turn->selector.rules)
-        VEC_PUSH(turn->arena, &ignored,
-                 str_format(turn->arena, "the <%s> at %s:%d", rule_element_name(*rule),
-                            (*rule)->source.file, (*rule)->source.line));
+        if ((*rule)->kind != RULE_KNOWN_FAILURE || turn->spec->results.count == 0)
+            VEC_PUSH(turn->arena, &ignored,
+                     str_format(turn->arena, "the <%s> at %s:%d", rule_element_name(*rule),
+                                (*rule)->source.file, (*rule)->source.line));
     if (options->filter)
         VEC_PUSH(turn->arena, &ignored, "--filter");
     if (options->retries)
