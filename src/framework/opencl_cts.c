@@ -48,7 +48,7 @@ static bool is_device_type(const char *word)
 
 static const char *last(const str_list *words)
 {
-    return words->count > 0 ? *VEC_LAST(words) : "";
+    return words->items && words->count > 0 ? *VEC_LAST(words) : "";
 }
 
 /* The harness takes the options out, and then reads from the end. */
@@ -61,6 +61,8 @@ static struct arguments parse(struct arena *arena, const str_list *words, size_t
         bool is_head = i <= program || *word == '-' || takes_value(words->items[i - 1]);
         VEC_PUSH(arena, is_head ? &arguments.head : names, word);
     }
+    if (!names->items)
+        return arguments;
     size_t end = names->count;
     names->count -= str_equal(last(names), "randomize");
     names->count -= number_parse_count(last(names), &(size_t){0});

@@ -65,11 +65,13 @@ static void tell_from_console(struct cts_console *console)
 {
     struct cts_test *open = console->base.open_case ? console->current : NULL;
     size_t first = open ? console->aside_before_current : console->aside.count;
-    /* Without an error, what stays open around whole tests was a suite's own "Preparing...". */
-    if (open && (first == console->aside.count || console->trail.errors.length > 0)) {
+    if (open) {
+        /* Without an error, what stays open around whole tests may be a suite's "Preparing...". */
+        bool is_doubtful = first < console->aside.count && console->trail.errors.length == 0;
         cts_describe_current(console);
-        open->outcome.status = STATUS_FAILED;
-        open->outcome.message = str_or(open->outcome.message, "it ended without a verdict");
+        open->outcome.status = is_doubtful ? STATUS_NOT_RUN : STATUS_FAILED;
+        if (console->trail.errors.length == 0)
+            open->outcome.message = "it ended without a verdict";
         cts_tell(console, open);
     }
     size_t accounted = console->counted;

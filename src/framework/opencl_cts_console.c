@@ -223,7 +223,8 @@ static void read_test_output(struct cts_console *console, const char *line)
         note_error(console, line);
     }
     /* The harness gives up on the test, and prints no closing line. */
-    if (console->base.open_case && strstr(line, "ERROR: Unable to create testing "))
+    if (console->current && console->base.open_case &&
+        strstr(line, "ERROR: Unable to create testing "))
         close_test(console, console->current, STATUS_FAILED, NULL);
 }
 

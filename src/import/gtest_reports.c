@@ -65,12 +65,27 @@ static void take_unstarted(struct entries *entries)
     }
 }
 
+static void ignore(void *context, const struct event *event)
+{
+    (void)context, (void)event;
+}
+
+/* Scripts add to these reports what GoogleTest never writes, such as an <error> for a crash. */
+static bool passes_as_junit(const struct intake *intake, const char *path, struct error *err)
+{
+    const struct event_sink nowhere = {.handle = ignore};
+    struct intake second = intake_new(intake->arena, intake->path, &nowhere);
+    return import_junit(&second, path, err) &&
+           (second.failures == 0 ||
+            FAIL(err, "%s: it holds a failure in a form that is not GoogleTest's", intake->path));
+}
+
 bool import_gtest_xml(struct intake *intake, const char *path, struct error *err)
 {
     struct entries entries = {.intake = intake};
     bool ok = gtest_report_read(path, take_entry, &entries, err);
     take_unstarted(&entries);
-    return ok;
+    return ok && (intake->failures > 0 || passes_as_junit(intake, path, err));
 }
 
 /* Cuts the cases out of the JSON as it passes, so that only one is parsed at a time. */

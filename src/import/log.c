@@ -24,19 +24,39 @@ struct log {
 static bool tells_of_bad_ending(const char *line)
 {
     static const char *const starts[] = {"##[error]Process completed with exit code",
-                                         "##[error]The operation was canceled", "ERROR: Job failed",
-                                         "Finished: FAILURE", "Finished: ABORTED"};
+                                         "##[error]The operation was canceled",
+                                         "ERROR: Job failed",
+                                         "Finished: FAILURE",
+                                         "Finished: ABORTED",
+                                         "rtest: failed",
+                                         "rtest: incomplete"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (str_starts(line, starts[i]))
             return true;
-    return false;
+    return strstr(line, "<failure ") != NULL; /* JUnit, with other text before it */
+}
+
+/* Undoes what copying from a web page or a terminal does: no-break spaces and padded lines. */
+static void restore_spaces(struct buffer *line)
+{
+    size_t size = 0;
+    for (size_t at = 0; at < line->length; at++) {
+        bool is_no_break = line->data[at] == '\xc2' && line->data[at + 1] == '\xa0';
+        at += is_no_break;
+        line->data[size++] = is_no_break ? ' ' : line->data[at];
+    }
+    while (size > 0 && str_is_space(line->data[size - 1]))
+        size--;
+    buffer_truncate(line, size);
+    buffer_add_char(line, '\n');
 }
 
 static void release_held(struct log *log)
 {
-    const char *line = log->held.data;
     if (log->held.length == 0)
         return;
+    restore_spaces(&log->held);
+    const char *line = log->held.data;
     if (!log->bad_ending && tells_of_bad_ending(line))
         log->bad_ending = text_one_line(log->arena, str_trim(log->arena, line), CITED_LINE_LIMIT);
     if (!ctest_log_read(&log->ctest, line))

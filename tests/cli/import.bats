@@ -42,6 +42,8 @@ is_mixed() {
         is_mixed stamped
         json_is '.results[1].message' "expected 9"
     done
+    sed 's/ /\xc2\xa0/g; s/\r/  /' log > pasted
+    is_mixed pasted
     iconv -t UTF-16 log > wide
     is_mixed wide
     iconv -t UTF-16BE log > wide
@@ -90,6 +92,15 @@ is_mixed() {
     expect_report 1 log
     run rtest report report.xml
     [[ $status == [13] ]]
+}
+
+@test "GoogleTest's XML passes with disabled cases, but not with an error that a script added" {
+    program p "A.One" "A.DISABLED_Two"
+    build/p --gtest_output=xml:report.xml
+    expect_report 0 report.xml
+    results_are A.One=passed A.DISABLED_Two=skipped
+    sed -i 's|</testsuite>|<error message="crashed at exit"/>&|' report.xml
+    expect_report 3 report.xml
 }
 
 @test "a brief log gives its failures, and one result for the rest" {

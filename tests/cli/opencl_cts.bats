@@ -122,6 +122,12 @@ calls_are() {
     results_are a=passed b=failed c=passed
 }
 
+@test "a test that never closes is no pass, whatever follows it" {
+    printf '%s\n' "Initializing random seed to 0." a... b... "b passed" "PASSED test." > cts.log
+    expect_exit 3 rtest report --json out.json cts.log
+    results_are a=not_run b=passed
+}
+
 @test "the sample log has one failed test, with 89 of 90 steps passed" {
     need_shared
     expect_exit 1 rtest report --json out.json "$SHARED/logs/cts-subgroup-ballot.log"
