@@ -22,6 +22,7 @@ struct reader {
     size_t depth;
     const char *refusal;
     const char *miscount;
+    bool is_from_pytest;
     size_t cases;
     size_t failures; /* cases with a <failure> or an <error>, or that count as failed */
 
@@ -44,6 +45,7 @@ static void start_suite(struct reader *reader, const struct xml_tag *tag, bool i
 {
     struct arena *arena = reader->intake->arena;
     const char *name = xml_tag_attribute(tag, arena, "name");
+    reader->is_from_pytest |= str_equal(name, is_group ? "pytest tests" : "pytest");
     if (is_group && str_equal(name, "AllTests") && !xml_tag_attribute(tag, arena, "failures") &&
         !xml_tag_attribute(tag, arena, "time"))
         reader->refusal = "it lists cases without their results";
@@ -63,7 +65,7 @@ static void end_suite(struct reader *reader)
     const struct suite *suite = &reader->suites.items[--reader->suites.count];
     size_t cases = reader->cases - suite->cases_before;
     /* pytest counts subtests, which have no element of their own. */
-    bool may_count_more = cases > 0 && str_equal(suite->name, "pytest");
+    bool may_count_more = cases > 0 && reader->is_from_pytest;
     if (suite->claims_failures && reader->failures == suite->failures_before)
         reader->miscount = "a suite counts failures, but holds none";
     else if (suite->claimed_cases > cases && !may_count_more && !reader->miscount)

@@ -172,7 +172,7 @@ is_mixed() {
 
 @test "pytest's JUnit" {
     cat > junit.xml << 'EOF'
-<?xml version="1.0" encoding="utf-8"?><testsuites><testsuite name="pytest" errors="1" failures="1" tests="5">
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="own" errors="1" failures="1" tests="8">
 <testcase classname="t.test_a" name="ok[1]" time="0.5"/>
 <testcase classname="t.test_a" name="bad"><failure message="assert 1 == 2">def bad():
 E   assert 1 == 2
@@ -187,6 +187,7 @@ EOF
     results_are 't.test_a.ok[1]=passed' t.test_a.{bad=failed,broken=failed,skips=skipped,xfails=known_failure}
     message_has t.test_a.bad "assert 1 == 2"
     says t/test_a.py:7
+    never_says "a suite counts" # the other three are subtests
 }
 
 @test "JUnit that tells of a failure in any way does not pass" {
