@@ -70,7 +70,7 @@ is_mixed() {
     ctest_program good "A.One" "A.Two"
     build/good --gtest_output=json:report.json | sed '/PASSED/d' > gtest.log
     build/good --gtest_output=xml:report.xml
-    ctest --test-dir build -V --output-junit junit.xml | sed '/tests passed/q' > ctest.log
+    ctest --test-dir build -V --output-junit junit.xml | sed -n '1,/tests passed/p' > ctest.log
     local file lines
     for file in gtest.log ctest.log report.json report.xml build/junit.xml; do
         expect_report 0 "$file"
