@@ -11,7 +11,7 @@ struct crew {
     struct task **tasks; /* by worker; NULL where one is free */
     size_t workers;
     bool splits; /* programs may be cut into parallel batches */
-    struct last_start last_start;
+    struct crowd crowd;
 };
 
 /* The unit whose next process should start now, or NULL. Lowers *wake if that could change without

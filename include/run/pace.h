@@ -1,8 +1,21 @@
-/* Learns, while a program runs, what its cases take and what starting it costs. */
+/* Learns, while a program runs, what its cases take and what a process of it costs besides.
+ *
+ * Start-ups on one GPU get in each other's way in one of two manners. Behind a lock they finish one
+ * after another; where the driver shares its time they all finish late, together. Either way each
+ * one adds the same delay, which is the `queue` of a start cost. */
 #ifndef RTEST_RUN_PACE_H
 #define RTEST_RUN_PACE_H
 
 #include "model/event.h"
+
+/* Start-ups that overlapped, of any programs, as of the last one to finish. */
+struct crowd {
+    struct pace *pace; /* the last one's */
+    double took;       /* the last one */
+    double first_launch;
+    double finished;
+    size_t count;
+};
 
 struct pace {
     const struct start_cost *past; /* from history, or NULL */
@@ -11,7 +24,10 @@ struct pace {
 
     struct start_cost seen; /* the cheapest start so far, if `starts` > 0 */
     size_t starts;
-    bool saw_overlap; /* so `seen.queue` means something */
+    bool started_alone;   /* once, so that the cheapest start is the true cost */
+    bool saw_overlap;     /* so `seen.queue` is the shortest gap between two start-ups' ends */
+    struct crowd slowest; /* as of this program's slowest start-up in a crowd */
+    double exit;          /* the shortest time from a last case to its process's end, or 0 */
     double timed_seconds;
     size_t timed_cases;
     bool has_sample; /* enough was timed to plan by */
@@ -21,16 +37,10 @@ struct pace {
     double gate; /* when the last start is expected to be through */
 };
 
-/* The start-up that was last to finish, of any program. */
-struct last_start {
-    struct pace *pace;
-    double finished;
-    double took;
-};
-
 /* Times one process. */
 struct stopwatch {
     double launched;
+    size_t cases;          /* that it is to run; 0 if unknown */
     double first_expected; /* the first case's own time by history; negative if unknown */
     double first_started;
     double first_ended;
@@ -42,7 +52,7 @@ struct stopwatch {
 struct stopwatch pace_launch(struct pace *pace, double now);
 
 /* Call it whenever the numbers of started and ended cases may have changed. */
-void pace_watch(struct pace *pace, struct stopwatch *watch, struct last_start *last, size_t started,
+void pace_watch(struct pace *pace, struct stopwatch *watch, struct crowd *last, size_t started,
                 size_t ended, double now);
 /* `cases` is how many the process got through. */
 void pace_finish(struct pace *pace, struct stopwatch *watch, size_t cases, double now);

@@ -19,7 +19,7 @@ struct task {
     const struct task_type *type;
     void *state; /* the type's own */
     struct unit *unit;
-    struct last_start *last_start;
+    struct crowd *crowd;
     size_t worker; /* from 0 */
     struct launch launch;
     const char *scratch;

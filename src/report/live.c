@@ -36,8 +36,9 @@ static void show_failure(struct live *live, struct arena *arena, const struct re
                  number_format_duration(arena, result->seconds));
     if (detail->output)
         screen_print_indented(screen, "  | ", detail->output, SIZE_MAX);
-    if (detail->message && !(detail->output && strstr(detail->output, detail->message)))
-        screen_print_indented(screen, "    ", detail->message, SIZE_MAX);
+    const char *message = str_or(detail->message, "");
+    if (!strstr(str_or(detail->output, ""), str_slice(arena, message, strcspn(message, "\n"))))
+        screen_print_indented(screen, "    ", message, SIZE_MAX);
 }
 
 static const char *describe_activity(struct arena *arena, const struct activity *activity)

@@ -163,7 +163,7 @@ static double tick(struct task *task, double now)
     struct unit *unit = batch->unit;
     const struct observer *observer = task->observer;
     task_follow(task, now);
-    pace_watch(&unit->pace, &batch->stopwatch, task->last_start, observer->started, observer->ended,
+    pace_watch(&unit->pace, &batch->stopwatch, task->crowd, observer->started, observer->ended,
                now);
     return task->stop ? NEVER : next_deadline(batch);
 }
@@ -246,6 +246,7 @@ void batch_start(struct task *task, struct group group)
 
     struct batch_request request = make_request(batch);
     batch->stopwatch = pace_launch(&unit->pace, task->started);
+    batch->stopwatch.cases = group.cases.count;
     batch->stopwatch.first_expected = first_estimate(batch);
     struct error err;
     if (task_start(task, &request, &err))

@@ -3,6 +3,7 @@
 static const double SHORTEST_CASE = 10e-6;
 static const double INSTANT_CASE = 500e-6;
 static const size_t BULK_CASES = 500;
+static const double NOTICEABLE_DELAY = 1.3;
 static const double SHORTEST_START = 0.002;
 /* The cases that a process gets through in this time are a sample to plan by. */
 static const double SAMPLE_SECONDS = 0.15;
@@ -29,16 +30,24 @@ bool pace_is_bulk(const struct pace *pace, size_t cases)
 
 struct start_cost pace_start_cost(const struct pace *pace)
 {
+    const struct start_cost *past = pace->past;
     struct start_cost cost = pace->seen;
-    if (pace->starts == 0) {
-        cost.total = pace->past ? pace->past->total : pace->listing;
-        cost.warm_up = pace->past ? pace->past->warm_up : 0;
+    cost.total = pace->starts > 0 ? cost.total + pace->exit : pace->listing;
+    bool is_measured = pace->starts > 0 && pace->exit > 0;
+    if (past && (!is_measured || (!pace->started_alone && past->total < cost.total))) {
+        cost.total = past->total;
+        cost.warm_up = past->warm_up;
     }
     cost.total = MAX(cost.total, SHORTEST_START);
     /* Until shown otherwise, the part that a listing does not pay is taken to queue. */
     double could_queue = MAX(cost.total - pace->listing, 0);
-    if (!pace->saw_overlap)
-        cost.queue = pace->past && pace->past->processes > 1 ? pace->past->queue : could_queue;
+    double alone = cost.total - pace->exit;
+    const struct crowd *crowd = &pace->slowest;
+    if (crowd->count > 1 && crowd->took > alone * NOTICEABLE_DELAY)
+        cost.queue = (crowd->finished - crowd->first_launch - alone) / (double)(crowd->count - 1) +
+                     pace->exit;
+    else if (!pace->saw_overlap)
+        cost.queue = past ? past->queue : could_queue;
     cost.queue = MIN(cost.queue, could_queue);
     return cost;
 }
@@ -59,17 +68,23 @@ static void note_gap(struct pace *pace, double gap)
     pace->saw_overlap = true;
 }
 
-/* Start-ups that queue finish one cost apart, however close together they began. */
-static void compare_with_last_start(struct pace *pace, const struct stopwatch *watch,
-                                    struct last_start *last, double now)
+static void join_crowd(struct pace *pace, const struct stopwatch *watch, struct crowd *last,
+                       double now)
 {
     double took = now - watch->launched;
-    if (last->pace && watch->launched < last->finished &&
-        MIN(took, last->took) * 4 >= MAX(took, last->took)) {
-        note_gap(pace, now - last->finished);
-        note_gap(last->pace, now - last->finished);
+    bool overlaps = last->pace && watch->launched < last->finished;
+    pace->started_alone |= !overlaps && pace->last_launch == watch->launched;
+    /* A start-up of quite another length is of another kind, such as one without a GPU. */
+    if (!overlaps || MIN(took, last->took) * 4 < MAX(took, last->took)) {
+        *last = (struct crowd){pace, took, watch->launched, now, 1};
+        return;
     }
-    *last = (struct last_start){pace, now, took};
+    note_gap(pace, now - last->finished);
+    note_gap(last->pace, now - last->finished);
+    *last =
+        (struct crowd){pace, took, MIN(last->first_launch, watch->launched), now, last->count + 1};
+    if (took > pace->slowest.took)
+        pace->slowest = *last;
 }
 
 static void record_start(struct pace *pace, struct stopwatch *watch)
@@ -87,7 +102,7 @@ static void record_start(struct pace *pace, struct stopwatch *watch)
     watch->start_is_recorded = true;
 }
 
-void pace_watch(struct pace *pace, struct stopwatch *watch, struct last_start *last, size_t started,
+void pace_watch(struct pace *pace, struct stopwatch *watch, struct crowd *last, size_t started,
                 size_t ended, double now)
 {
     if (started > 0 && watch->first_started == 0)
@@ -96,7 +111,7 @@ void pace_watch(struct pace *pace, struct stopwatch *watch, struct last_start *l
         if (watch->counted == 0) {
             watch->first_ended = now;
             watch->first_started = watch->first_started > 0 ? watch->first_started : now;
-            compare_with_last_start(pace, watch, last, now);
+            join_crowd(pace, watch, last, now);
         } else {
             pace->timed_seconds += now - watch->last_ended;
             pace->timed_cases += ended - watch->counted;
@@ -107,7 +122,8 @@ void pace_watch(struct pace *pace, struct stopwatch *watch, struct last_start *l
     if (watch->counted == 0)
         return;
     pace->has_sample |=
-        pace->timed_cases > 0 && watch->last_ended >= watch->first_ended + SAMPLE_SECONDS;
+        pace->timed_cases > 0 && (watch->counted == watch->cases ||
+                                  watch->last_ended >= watch->first_ended + SAMPLE_SECONDS);
     if (!watch->start_is_recorded && (watch->first_expected >= 0 || pace->has_sample))
         record_start(pace, watch);
 }
@@ -121,10 +137,13 @@ void pace_finish(struct pace *pace, struct stopwatch *watch, size_t cases, doubl
         /* Nothing tells a warm-up from a case here, so it all counts as the cases' own time. */
         double from =
             watch->first_started > 0 ? watch->first_started : watch->launched + pace->listing;
-        pace->timed_seconds += MAX(now - from, 0);
+        pace->timed_seconds += MAX((watch->counted > 0 ? watch->last_ended : now) - from, 0);
         pace->timed_cases += cases;
     }
     pace->has_sample = true;
+    double exit = MAX(now - watch->last_ended, SHORTEST_CASE);
+    if (watch->counted == cases)
+        pace->exit = pace->exit > 0 ? MIN(pace->exit, exit) : exit;
     if (watch->counted > 0 && !watch->start_is_recorded)
         record_start(pace, watch);
 }

@@ -156,7 +156,7 @@ static void advance_units(struct crew *crew)
 static void start_task(struct crew *crew, struct unit *unit, size_t worker, double now)
 {
     struct task *task = task_create(unit, worker);
-    task->last_start = &crew->last_start;
+    task->crowd = &crew->crowd;
     if (unit->state == UNIT_UNLISTED) {
         listing_start(task);
     } else {

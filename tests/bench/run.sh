@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Measures rtest beside a baseline in the same run: run.sh [WORKLOAD...]. docs/performance.md has the
 # method. Exits 1 if a target is missed.
+# shellcheck disable=SC2317 # the workloads call the helpers
 set -euo pipefail
 
 BENCH=$(cd "$(dirname "$0")" && pwd)

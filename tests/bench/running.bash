@@ -1,3 +1,4 @@
+# shellcheck disable=SC2034 # run.sh reads $runs
 # Workloads that run tests. Each bench_ function starts in an empty directory.
 
 bench_overhead() {
@@ -68,6 +69,16 @@ bench_queued() {
     baseline=$(seconds build/p)
     slowdown 'queued start-up, first run' "$baseline" "$(first_run 'rtest -t s -j8')" 1.2
     slowdown 'queued start-up, with history' "$baseline" "$(seconds 'rtest -t s -j8')" 0.75
+}
+
+# A real driver shares its time among start-ups, so that they all finish late together.
+bench_shared() {
+    local baseline
+    { echo "@first$(printf " | lock $PWD/gpu 10 | sleep 0.1%.0s" {1..20})" && cases P 120 'sleep 12'; } | program p
+    testset p
+    baseline=$(seconds build/p)
+    slowdown 'shared start-up, first run' "$baseline" "$(first_run 'rtest -t s -j8')" 1.2
+    slowdown 'shared start-up, with history' "$baseline" "$(seconds 'rtest -t s -j8')" 0.75
 }
 
 bench_large() {
