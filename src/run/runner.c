@@ -79,7 +79,7 @@ static void run_command(struct turn *turn)
     } else if (command->kind == COMMAND_PROGRAM) {
         program_list programs = programs_from_command(turn->arena, command);
         sharding_apply(turn, &programs, true);
-        scheduler_run(turn, &programs, !case_mode);
+        scheduler_run(turn, &programs, !case_mode && !turn->options->inspector);
     } else if (sharding_keeps_command(turn)) {
         say_what_does_not_apply(turn);
         if (turn->options->inspector && !command->missing)
