@@ -8,6 +8,7 @@ struct listed_program {
     size_t run;
     uint32_t position;
     const char *name;
+    const char *executable;            /* its file name, which ctest's tests may share */
     const struct framework *framework; /* NULL if it has no cases */
     struct catalog catalog;
     struct decision *decisions; /* one for each case */

@@ -67,6 +67,11 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     const struct smoke smoke = smoke_choose(arena, inventory, history, budget);
     if (smoke.timed == 0)
         return lack_history(arena, &survey.project, err);
+    /* A set that its exclusions have emptied passes, without having tested anything. */
+    if (smoke.cases.kept == 0) {
+        error_write(err, "no case fits in a budget of %s", number_format_duration(arena, budget));
+        return EXIT_EMPTY;
+    }
 
     struct writer *out = writer_stdout();
     VEC_EACH (pattern, &smoke.exclusions)

@@ -15,6 +15,7 @@ struct tidied {
     str_list positive;
     str_list negative;
     size_t conditional_rules;
+    const struct run_spec *unfiltered; /* a run of the set that excludes nothing */
 };
 
 static bool tidy_run(struct arena *arena, const struct project *project, const struct run_spec *run,
@@ -24,7 +25,8 @@ static bool tidy_run(struct arena *arena, const struct project *project, const s
     const struct written_selection written =
         written_selection_of(arena, project->testset, run, &rules);
     *out = (struct tidied){run, glob_minimal(arena, &written.positive.texts),
-                           glob_minimal(arena, &written.negative.texts), written.conditional_rules};
+                           glob_minimal(arena, &written.negative.texts), written.conditional_rules,
+                           NULL};
     if (written.filters.count == 0 || **VEC_LAST(&written.filters) == '-')
         VEC_PUSH(arena, &out->positive, "*");
     return !written.depends_on_shell ||
@@ -47,18 +49,22 @@ static bool tidy_set(struct arena *arena, const struct project *project, size_t 
 {
     *out = (struct tidied){0};
     VEC_PUSH(arena, &out->positive, "*");
+    const struct run_spec *unfiltered = NULL;
     VEC_EACH (run, &project->runs) {
         struct tidied own;
         if (!tidy_run(arena, project, run, &own, err))
             return false;
-        if (own.negative.count + own.conditional_rules == 0 && str_list_has(&own.positive, "*"))
+        if (own.negative.count + own.conditional_rules == 0 && str_list_has(&own.positive, "*")) {
+            unfiltered = run;
             continue;
+        }
         if (out->run && !str_equal(render(arena, out, format), render(arena, &own, format)))
             return FAIL(err,
                         "%s:%d: the runs '%s' and '%s' select differently; choose one with --name",
                         project->testset->path, run->element->line, out->run->name, run->name);
         *out = own;
     }
+    out->unfiltered = unfiltered;
     VEC_EACH (pattern, &out->negative)
         if (format == FORMAT_LINES && strpbrk(*pattern, WHITE_SPACE "#"))
             return FAIL(err,
@@ -84,6 +90,11 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         screen_print(screen, COLOUR_NONE,
                      "rtest: these are only the exclusions; the command must keep the filter %s\n",
                      filter_format(arena, &tidied.positive, &(str_list){0}));
+    if (format == FORMAT_LINES && tidied.unfiltered && tidied.negative.count > 0)
+        screen_print(screen, COLOUR_NONE,
+                     "rtest: run '%s' has none of these exclusions, but an <exclude> for the set "
+                     "applies to it too; narrow the entry with program=\"...\"\n",
+                     tidied.unfiltered->name);
     if (tidied.conditional_rules > 0)
         screen_print(screen, COLOUR_NONE,
                      "rtest: <exclude> entries with when, program or type are left out; keep them "

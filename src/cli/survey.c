@@ -47,6 +47,8 @@ bool survey_open(struct survey *survey, struct arena *arena, const struct argume
     survey->arena = arena;
     survey->arguments = arguments;
     survey->screen = outputs_error_screen(arena);
+    if (cases && argument_given(arguments, OPTION_SHARD))
+        return FAIL(err, "--shard needs the build, and cannot go with --cases");
     if (!setup_read(arena, arguments, &survey->project, &survey->setup, err))
         return false;
     VEC_EACH (warning, &survey->setup.warnings)

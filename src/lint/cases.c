@@ -179,11 +179,12 @@ static void check_never_run(struct linter *linter, const struct inventory *inven
                 bool runs = decision_runs(&program->decisions[i]) || test_case->disabled ||
                             program->is_disabled;
                 /* Several ctest tests may share a program and each run a part of it. */
+                const char *key = str_concat(arena, program->executable, "\t", test_case->name);
                 if (!is_reporting && runs)
-                    map_put(arena, &running, test_case->name, &running);
-                if (!is_reporting || map_get(&running, test_case->name))
+                    map_put(arena, &running, key, &running);
+                if (!is_reporting || map_get(&running, key))
                     continue;
-                map_put(arena, &running, test_case->name, &running);
+                map_put(arena, &running, key, &running);
                 const struct run_spec *run = &linter->runs.items[program->run].spec;
                 const struct explanation why =
                     inventory_explain(arena, linter->testset, run, program, i);

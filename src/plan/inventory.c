@@ -1,5 +1,6 @@
 #include "plan/inventory.h"
 
+#include "base/path.h"
 #include "plan/call.h"
 
 struct inventory *inventory_create(struct arena *arena, const run_list *runs)
@@ -46,6 +47,7 @@ void inventory_add(struct inventory *inventory, size_t run, const struct program
         .run = run,
         .position = program->position + (program->is_deselected ? PLACE_OUTSIDE : 0),
         .name = str_copy(arena, program->name),
+        .executable = str_copy(arena, path_base(str_or(program->launch.path, program->name))),
         .framework = program->framework,
         .catalog.arena = arena,
         .decisions = arena_copy(arena, decisions, catalog->cases.count * sizeof *decisions),

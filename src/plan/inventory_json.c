@@ -59,6 +59,7 @@ static void add_program(struct arena *arena, cJSON *programs, const struct liste
     cJSON *item = json_add_object(arena, programs, NULL);
     json_add_count(arena, item, "run_index", program->run);
     json_add_string(arena, item, "name", program->name);
+    json_add_string(arena, item, "executable", program->executable);
     json_add_string(arena, item, "framework", program->framework ? program->framework->name : NULL);
     json_add_flag(arena, item, "ctest", program->tests != NULL);
     if (program->labels.count > 0)
@@ -113,6 +114,7 @@ static bool read_programs(struct inventory *inventory, const cJSON *root)
             .run = json_count(item, "run_index"),
             .position = (uint32_t)inventory->programs.count,
             .name = json_string(item, "name"),
+            .executable = str_or(json_string(item, "executable"), ""),
             .framework = framework_named(json_string(item, "framework")),
             .catalog.arena = arena,
             .decisions = ARENA_ARRAY(arena, struct decision, size),

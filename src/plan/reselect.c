@@ -27,12 +27,6 @@ static const char *program_of(const struct launch *launch)
     return launch->argv.count ? path_base(launch->argv.items[0]) : "";
 }
 
-static const char *ctest_selection(struct arena *arena, const struct launch *launch)
-{
-    const struct ctest_command command = ctest_command_read(arena, launch);
-    return str_join(arena, &command.selection, "\n");
-}
-
 /* The saved run that calls the same program, and is otherwise most like this one. */
 static size_t find_source(struct arena *arena, const struct inventory *saved,
                           const struct listed_run *run, const char *program)
@@ -52,7 +46,22 @@ static size_t find_source(struct arena *arena, const struct inventory *saved,
     return best;
 }
 
-static bool read_criteria(struct reselection *self, struct error *err)
+/* As in ctest, every -L must match, and a later -R or -E replaces an earlier one. */
+static bool add_criterion(struct reselection *self, struct criterion criterion, struct error *err)
+{
+    VEC_EACH (earlier, &self->criteria) {
+        if (earlier->on_labels != criterion.on_labels || earlier->excludes != criterion.excludes)
+            continue;
+        if (!criterion.on_labels)
+            *earlier = criterion;
+        else if (criterion.excludes)
+            return FAIL(err, "a second -LE cannot be tried on saved cases; list them again");
+    }
+    VEC_PUSH(self->arena, &self->criteria, criterion);
+    return true;
+}
+
+static bool read_criteria(struct reselection *self, const char *saved_command, struct error *err)
 {
     static const char *const flags[] = {"-R",
                                         "-E",
@@ -63,7 +72,15 @@ static bool read_criteria(struct reselection *self, struct error *err)
                                         "--label-regex",
                                         "--label-exclude"};
     const struct ctest_command command = ctest_command_read(self->arena, &self->launch);
+    const struct launch saved_launch = call_guess(self->arena, saved_command);
+    const struct ctest_command saved = ctest_command_read(self->arena, &saved_launch);
+    if (!str_equal(str_or(saved.directory, ""), str_or(command.directory, "")))
+        return FAIL(err, "the saved cases are those of another --test-dir; list them again");
     const str_list *words = &command.selection;
+    self->keeps_ctest_decisions = str_equal(str_join(self->arena, &saved.selection, "\n"),
+                                            str_join(self->arena, words, "\n"));
+    if (self->keeps_ctest_decisions)
+        return true;
     for (size_t i = 0; i + command.strays.count < words->count; i += 2) {
         size_t kind = str_find(flags, COUNT_OF(flags), words->items[i]);
         if (str_equal(words->items[i], "-C") || str_equal(words->items[i], "--build-config"))
@@ -74,9 +91,8 @@ static bool read_criteria(struct reselection *self, struct error *err)
         struct criterion criterion = {
             regex_compile(self->arena, words->items[i + 1], REGEX_CMAKE, err), kind % 4 >= 2,
             kind % 2 == 1};
-        if (!criterion.regex)
+        if (!criterion.regex || !add_criterion(self, criterion, err))
             return false;
-        VEC_PUSH(self->arena, &self->criteria, criterion);
     }
     return true;
 }
@@ -142,6 +158,7 @@ bool reselect_run(const struct inventory *saved, size_t position, const struct s
     struct listed_run *run = &out->runs.items[position];
     struct reselection self = {arena,        selector, call_guess(arena, run->command),
                                in_case_mode, true,     {0}};
+    self.in_case_mode |= command_has_oversized_filter(&(struct command){.launch = self.launch});
     const char *program = program_of(&self.launch);
     if (shell_parse(arena, run->command).shape == SHELL_BLANK)
         return true;
@@ -153,13 +170,8 @@ bool reselect_run(const struct inventory *saved, size_t position, const struct s
     if (source == SIZE_MAX)
         return FAIL(err, "no saved run calls %s, as run '%s' does", program, run->name);
     run->has_failed = saved->runs.items[source].has_failed;
-    if (ctest_is_program(program)) {
-        const struct launch then = call_guess(arena, saved->runs.items[source].command);
-        self.keeps_ctest_decisions =
-            str_equal(ctest_selection(arena, &then), ctest_selection(arena, &self.launch));
-        if (!self.keeps_ctest_decisions && !read_criteria(&self, err))
-            return false;
-    }
+    if (ctest_is_program(program) && !read_criteria(&self, saved->runs.items[source].command, err))
+        return false;
     VEC_EACH (listed, &saved->programs) {
         if (listed->run != source)
             continue;

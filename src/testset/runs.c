@@ -198,16 +198,29 @@ static int line_within(int first_line, const char *text, const char *position)
     return first_line;
 }
 
+/* With `whole`, only where it is not part of a longer word or pattern. */
+static const char *find_piece(const char *text, const char *piece, bool whole)
+{
+    static const char borders[] = WHITE_SPACE ":-='\"";
+    const char *at = strstr(text, piece);
+    while (at && whole && *piece &&
+           !((at == text || strchr(borders, at[-1])) && strchr(borders, at[strlen(piece)])))
+        at = strstr(at + 1, piece);
+    return at;
+}
+
 int run_spec_line_of(const struct run_spec *run, const char *piece)
 {
     if (!run->element)
         return 0;
-    const char *found = strstr(run->element->text, piece);
-    if (found)
-        return line_within(run->element->line, run->element->text, found);
-    VEC_EACH (variable, &run->variables)
-        if (variable->line > 0 && (found = strstr(variable->value, piece)))
-            return line_within(variable->line, variable->in_the_body ? variable->value : found,
-                               found);
+    for (int whole = 1; whole >= 0; whole--) {
+        const char *found = find_piece(run->element->text, piece, whole);
+        if (found)
+            return line_within(run->element->line, run->element->text, found);
+        VEC_EACH (variable, &run->variables)
+            if (variable->line > 0 && (found = find_piece(variable->value, piece, whole)))
+                return line_within(variable->line, variable->in_the_body ? variable->value : found,
+                                   found);
+    }
     return run->element->line;
 }
