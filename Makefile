@@ -31,7 +31,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/html_files.o
 MODULES := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
 
 .DELETE_ON_ERROR:
-.PHONY: all setup demo install uninstall clean help
+.PHONY: all setup example demo install uninstall clean help
 
 all: $(BUILD)/rtest ## build build/rtest
 
@@ -57,9 +57,11 @@ $(BUILD)/html_files.o: $(BUILD)/html_files.c | $(AFTER_SETUP)
 setup: ## install what the build, the example and the tests need
 	packaging/setup.sh build test
 
-demo: $(BUILD)/rtest ## build the example and run its psdb set
+example: | $(AFTER_SETUP)
 	cmake -S examples/scanbits -B examples/scanbits/build
 	cmake --build examples/scanbits/build --parallel $(JOBS)
+
+demo: $(BUILD)/rtest example ## build the example and run its psdb set
 	cd examples/scanbits && "$(abspath $(BUILD))/rtest" -t psdb
 
 install: $(BUILD)/rtest ## install under DESTDIR and PREFIX

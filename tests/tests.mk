@@ -31,7 +31,7 @@ test: unit-test cli-test ## run the unit tests and the command-line tests
 unit-test: $(BUILD)/unit-tests $(PUPPET)
 	$(TEST_ENV) $(BUILD)/unit-tests
 
-cli-test: $(BUILD)/rtest $(PUPPET) $(CTS_PUPPET)
+cli-test: $(BUILD)/rtest $(PUPPET) $(if $(filter %/smoke.bats,$(CLI_TESTS)),example) $(CTS_PUPPET)
 	$(TEST_ENV) tests/run-bats.sh $(CLI_TESTS)
 
 bench: $(BUILD)/rtest $(PUPPET) ## compare rtest's speed with baselines; BENCH=NAME picks one

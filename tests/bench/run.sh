@@ -75,6 +75,8 @@ testset() {
 source "$BENCH/running.bash"
 # shellcheck source=tests/bench/page.bash
 source "$BENCH/page.bash"
+# shellcheck source=tests/bench/selection.bash
+source "$BENCH/selection.bash"
 
 [ $# -gt 0 ] || mapfile -t all < <(compgen -A function bench_ | sed 's/^bench_//')
 for workload in "${@:-${all[@]}}"; do
