@@ -36,10 +36,6 @@ static bool check_against_cases(struct arena *arena, const struct arguments *arg
     if (!inventory)
         return false;
     lint_cases(linter, inventory, !project_has_choice(project));
-    if (survey->has_failed)
-        screen_print(survey->screen, COLOUR_NONE,
-                     "rtest: some runs could not be listed, so their patterns were not tried on "
-                     "cases; `rtest list` says why\n");
     return true;
 }
 

@@ -163,9 +163,11 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     const char *json = argument_value(arguments, OPTION_JSON);
     struct survey survey = {.wants_deselected = excluded};
     struct project old;
-    if (is_diff ? excluded || arguments->has_words : argument_given(arguments, OPTION_MARKDOWN)) {
+    bool clashes =
+        excluded || arguments->has_words || argument_given(arguments, OPTION_CHANGED_SINCE);
+    if (is_diff ? clashes : argument_given(arguments, OPTION_MARKDOWN)) {
         error_write(err, "%s",
-                    is_diff ? "--diff goes with neither --excluded nor -- COMMAND"
+                    is_diff ? "--diff cannot go with --excluded, --changed-since or -- COMMAND"
                             : "--markdown needs --diff");
         return EXIT_USAGE;
     }

@@ -203,7 +203,15 @@ void lint_cases(struct linter *linter, const struct inventory *inventory, bool h
     bool any_failed = false;
     for (size_t run = 0; run < linter->runs.count; run++) {
         check_command(linter, inventory, run);
-        any_failed |= inventory->runs.items[run].has_failed;
+        if (!inventory->runs.items[run].has_failed)
+            continue;
+        any_failed = true;
+        const struct run_spec *spec = &linter->runs.items[run].spec;
+        findings_add(&linter->findings, SEVERITY_WARNING, "not-listed",
+                     lint_source(linter, spec->element->line),
+                     "run '%s' could not be listed, so its patterns were not all tried on cases; "
+                     "`rtest list` says why",
+                     spec->name);
     }
     VEC_EACH (rule, &linter->rules)
         check_rule(linter, inventory, *rule, has_all_sets);

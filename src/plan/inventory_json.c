@@ -98,6 +98,12 @@ void inventory_write_json(struct writer *out, const struct inventory *inventory,
     arena_free(&arena);
 }
 
+/* SIZE_MAX if it is absent or no number, which must not pass for the first. */
+static size_t read_index(const cJSON *item, const char *key)
+{
+    return cJSON_IsNumber(json_get(item, key)) ? json_count(item, key) : SIZE_MAX;
+}
+
 static bool read_programs(struct inventory *inventory, const cJSON *root)
 {
     struct arena *arena = inventory->arena;
@@ -107,11 +113,11 @@ static bool read_programs(struct inventory *inventory, const cJSON *root)
     size_t *sizes = ARENA_ARRAY(arena, size_t, count + 1);
     const cJSON *item;
     cJSON_ArrayForEach (item, cases)
-        sizes[MIN(json_count(item, "program_index"), count)]++;
+        sizes[MIN(read_index(item, "program_index"), count)]++;
     cJSON_ArrayForEach (item, programs) {
         size_t size = sizes[inventory->programs.count];
         struct listed_program program = {
-            .run = json_count(item, "run_index"),
+            .run = read_index(item, "run_index"),
             .position = (uint32_t)inventory->programs.count,
             .name = json_string(item, "name"),
             .executable = str_or(json_string(item, "executable"), ""),

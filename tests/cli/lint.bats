@@ -84,13 +84,12 @@ finds() {
     finds '' ctest "$all"'<exclude sets="s">D.a</exclude>'
 }
 
-@test "saved cases stand in for the build, and a failed listing makes no false finding" {
+@test "saved cases stand in for the build, and a failed listing is the only finding" {
     typed_program
     one_run ./p
     rtest list -t s --excluded --json saved.json
     program p A.a '@list | exit 1'
-    finds '' './p --gtest_filter=-Gone.*'
-    says 'could not be listed'
+    finds not-listed './p --gtest_filter=-Gone.*'
     rm -r build
     expect_exit 1 rtest lint --strict --cases saved.json
     says 'rtest.xml:3: warning: Gone.* matches no case [unmatched-pattern]'

@@ -74,6 +74,9 @@ random_testset() {
     expect_exit 2 rtest list -t s --cases saved.json --shard 1/2
     head -c 300 saved.json > cut.json
     expect_exit 2 rtest list -t s --cases cut.json
+    jq '.cases[].program_index |= tostring' saved.json > quoted.json
+    expect_exit 2 rtest list -t s --cases quoted.json
+    says 'the listing is damaged'
     local command
     for command in ./p 'ctest -I 1,2' 'ctest --test-dir other' 'ctest -LE a -LE b'; do
         one_run "$command"
@@ -129,4 +132,6 @@ random_testset() {
     sed -i 's/sets="s"/sets="other"/' old.xml
     prints '+p A.a' '+p A.b' -- list -t s --diff old.xml
     expect_exit 2 rtest list -t s --diff missing.xml
+    expect_exit 2 rtest list -t s --diff old.xml --changed-since HEAD
+    says 'cannot go with'
 }
