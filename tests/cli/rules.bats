@@ -11,7 +11,7 @@ leaves() {
 }
 
 need_no_real_gpu() {
-    [ ! -e /sys/class/kfd ] && [ ! -e /opt/rocm ] || skip "a real GPU would be found first"
+    if [ -e /sys/class/kfd ] || [ -e /opt/rocm ]; then skip "a real GPU would be found first"; fi
 }
 
 @test "sets, program, type and when narrow an exclusion" {
