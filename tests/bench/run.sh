@@ -77,6 +77,8 @@ source "$BENCH/running.bash"
 source "$BENCH/page.bash"
 # shellcheck source=tests/bench/selection.bash
 source "$BENCH/selection.bash"
+# shellcheck source=tests/bench/reports.bash
+source "$BENCH/reports.bash"
 
 [ $# -gt 0 ] || mapfile -t all < <(compgen -A function bench_ | sed 's/^bench_//')
 for workload in "${@:-${all[@]}}"; do
