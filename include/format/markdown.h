@@ -6,7 +6,7 @@
 
 /* On one line, cut to `limit` characters. Safe in a paragraph, a table and raw HTML. */
 const char *markdown_text(struct arena *arena, const char *text, size_t limit);
-/* The same, in code font. */
+/* The same in code font, but not for raw HTML. */
 const char *markdown_code(struct arena *arena, const char *text, size_t limit);
 /* Adds a fenced block that nothing in `text` can close. */
 void markdown_add_block(struct buffer *out, const char *language, const char *text);

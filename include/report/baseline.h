@@ -14,7 +14,7 @@ enum change_kind {
 };
 
 struct change {
-    const struct job *job;       /* of the report */
+    const struct job *job;       /* of the report; of the baseline if the whole job vanished */
     const struct result *now;    /* NULL if it vanished */
     const struct result *before; /* NULL if the baseline lacks it */
 };
@@ -25,8 +25,8 @@ struct baseline {
     change_list changes[CHANGE_KIND_COUNT];
 };
 
-/* A job is compared with the earlier one that has its tags, or else with the only earlier one. Both
- * reports must be up to date, and outlive the result. */
+/* Jobs are compared with the earlier ones that have their tags, or with all if those have the same.
+ * Both reports must be up to date and outlive the result, and `earlier` must have a job. */
 struct baseline *baseline_compare(struct arena *arena, const struct report *report,
                                   const struct report *earlier);
 

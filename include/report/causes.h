@@ -6,7 +6,8 @@
 
 struct failing_test {
     const char *title;
-    index_list jobs; /* positions in the report */
+    const char *type_param; /* or NULL */
+    index_list jobs;        /* positions in the report */
 };
 
 struct cause {
@@ -15,13 +16,14 @@ struct cause {
     bool *in_job;
     size_t results;
     size_t order;
+    bool is_new;         /* not all of its results failed in the baseline too */
     const char *pattern; /* the tags of exactly its jobs, or NULL */
 };
 
 typedef VEC(struct cause *) cause_list;
 
-/* Failures share a cause if their status, location and message agree, numbers aside. The most
- * frequent comes first. */
+/* Failures share a cause if their status, location and message agree, numbers aside. New
+ * causes come first, and then the most frequent. */
 cause_list causes_find(struct arena *arena, const struct report *report);
 
 #endif

@@ -10,6 +10,7 @@ enum brevity {
     BREVITY_GREEN_PROJECTS,
     BREVITY_GREEN_AXES,
     BREVITY_GREEN_VALUES,
+    BREVITY_ALL_GREEN, /* also the lines of green projects, and the tables */
     BREVITY_ALL_AXES,
     BREVITY_PROJECTS,
 };

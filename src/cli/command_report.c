@@ -33,7 +33,7 @@ static bool expect_jobs(struct arena *arena, const char *path, struct report *re
            (matrix_add_missing(arena, report, expected, err) || FAIL_CONTEXT(err, "%s:1", path));
 }
 
-/* The baseline's own faults are no part of this verdict, but a file that cannot be read is. */
+/* The baseline's own faults are no part of this verdict, but a damaged file is. */
 static void compare_with(struct arena *arena, const str_list *paths, struct report *report)
 {
     struct report *earlier = ARENA_NEW(arena, struct report);
@@ -42,6 +42,12 @@ static void compare_with(struct arena *arena, const str_list *paths, struct repo
     VEC_EACH (notice, &earlier->notices)
         outputs_add_notice(arena, report, notice->verdict,
                            str_concat(arena, "--baseline: ", notice->message, ""));
+    VEC_EACH (job, &earlier->jobs)
+        VEC_EACH (notice, &(*job)->notices)
+            if ((*job)->source &&
+                str_starts(notice->message, str_concat(arena, (*job)->source, ":", "")))
+                outputs_add_notice(arena, report, MIN(notice->verdict, VERDICT_INCOMPLETE),
+                                   str_concat(arena, "--baseline: ", notice->message, ""));
     report->baseline = earlier->jobs.count ? baseline_compare(arena, report, earlier) : NULL;
 }
 

@@ -68,9 +68,15 @@ cJSON *json_read_file(struct arena *arena, const char *path, struct error *err)
     return value;
 }
 
+/* cJSON's own search calls strcmp for every member, which is a third of reading a journal. */
 const cJSON *json_get(const cJSON *object, const char *key)
 {
-    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+    for (const cJSON *member = object ? object->child : NULL; member; member = member->next) {
+        const char *name = member->string;
+        if (name && name[0] == key[0] && (!key[0] || name[1] == key[1]) && strcmp(name, key) == 0)
+            return member;
+    }
+    return NULL;
 }
 
 const char *json_string(const cJSON *object, const char *key)
@@ -191,10 +197,20 @@ char *json_print(struct arena *arena, const cJSON *value)
     return cJSON_PrintBuffered(value, 256, false);
 }
 
+/* GitHub's runner obeys "##[" anywhere in a line. In JSON it can only be part of a string. */
+static void write_defused(struct writer *out, const char *text)
+{
+    for (const char *at; (at = strstr(text, "##[")); text = at + strlen("##[")) {
+        writer_add_bytes(out, text, (size_t)(at - text));
+        writer_add(out, "##\\u005b");
+    }
+    writer_add(out, text);
+}
+
 void json_write(struct writer *out, struct arena *arena, const cJSON *value)
 {
     use_arena(arena);
-    writer_add(out, cJSON_Print(value));
+    write_defused(out, cJSON_Print(value));
     writer_add(out, "\n");
 }
 
@@ -203,8 +219,9 @@ void json_write_with_array(struct writer *out, const cJSON *head, const char *ke
                            const void *context)
 {
     struct arena scratch = {0};
-    const char *text = json_print(&scratch, head);
-    writer_add_bytes(out, text, strlen(text) - 1);
+    char *text = json_print(&scratch, head);
+    text[strlen(text) - 1] = '\0';
+    write_defused(out, text);
     writer_printf(out, "%s\"%s\":[", head->child ? "," : "", key);
     const char *separator = "\n";
     for (size_t i = 0; i < count; i++) {
@@ -213,7 +230,7 @@ void json_write_with_array(struct writer *out, const cJSON *head, const char *ke
         if (!value)
             continue;
         writer_add(out, separator);
-        writer_add(out, json_print(&scratch, value));
+        write_defused(out, json_print(&scratch, value));
         separator = ",\n";
     }
     writer_add(out, "\n]}\n");

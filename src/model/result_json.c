@@ -45,13 +45,13 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
 {
     struct detail detail = {
         .message = json_string(object, "message"),
+        .file = json_string(object, "file"),
         .reason = json_string(object, "reason"),
         .output = json_string(object, "output"),
     };
     const cJSON *attempts = json_get(object, "attempts");
-    if (!detail.message && !detail.reason && !detail.output && !attempts)
+    if (!detail.message && !detail.file && !detail.reason && !detail.output && !attempts)
         return NULL;
-    detail.file = json_string(object, "file");
     detail.line = (int)json_count(object, "line");
     detail.culprit = json_string(object, "culprit");
     detail.log = json_string(object, "log");

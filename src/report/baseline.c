@@ -7,9 +7,12 @@ static const double SLOWER_FACTOR = 2;
 static const double SLOWER_SECONDS = 0.25;
 
 struct earlier_case {
+    const struct job *job;
     const struct result *result;
     bool is_matched;
 };
+
+typedef VEC(const struct job *) job_list;
 
 const char *change_kind_key(enum change_kind kind)
 {
@@ -30,19 +33,13 @@ const char *change_describe(struct arena *arena, const struct report *report, en
 {
     const char *text = result_title(arena, change->now ? change->now : change->before);
     const char *job = report_job_name(arena, report, change->job);
+    if (report->jobs.count == 1 && change->job != report->jobs.items[0])
+        job = tags_format(arena, &change->job->header.tags);
     if (kind == CHANGE_SLOWER && change->before && change->now)
         text = str_format(arena, "%s, from %s to %s", text,
                           number_format_duration(arena, change->before->seconds),
                           number_format_duration(arena, change->now->seconds));
     return *job ? str_format(arena, "%s [%s]", text, job) : text;
-}
-
-static const struct job *counterpart(const struct report *earlier, const struct job *job)
-{
-    VEC_EACH (other, &earlier->jobs)
-        if (report_same_cell(&job->header.tags, &(*other)->header.tags))
-            return *other;
-    return earlier->jobs.count == 1 ? earlier->jobs.items[0] : NULL;
 }
 
 /* Without the run, whose name another format of the same results would not have. */
@@ -68,40 +65,76 @@ static enum change_kind classify(const struct result *now, const struct result *
     return is_slower ? CHANGE_SLOWER : CHANGE_KIND_COUNT;
 }
 
-static void compare_job(struct arena *arena, struct baseline *baseline, const struct job *job,
-                        const struct job *before)
+static void compare_cell(struct arena *arena, struct baseline *baseline, const job_list *now,
+                         const job_list *before)
 {
     struct arena scratch = {0};
     struct map by_key = {0};
     struct map counts[2] = {{0}};
-    size_t count = before ? before->results.count : 0;
-    struct earlier_case *cases = ARENA_ARRAY(&scratch, struct earlier_case, count);
-    for (size_t i = 0; i < count; i++) {
-        cases[i].result = &before->results.items[i];
-        map_put(&scratch, &by_key, key_of(&scratch, &counts[0], cases[i].result), &cases[i]);
+    VEC(struct earlier_case) cases = {0};
+    VEC_EACH (job, before)
+        VEC_EACH (result, &(*job)->results)
+            VEC_PUSH(&scratch, &cases, (struct earlier_case){*job, result, false});
+    VEC_EACH (entry, &cases)
+        map_put(&scratch, &by_key, key_of(&scratch, &counts[0], entry->result), entry);
+    VEC_EACH (job, now) {
+        VEC_EACH (result, &(*job)->results) {
+            struct earlier_case *match = map_get(&by_key, key_of(&scratch, &counts[1], result));
+            const struct change change = {*job, result, match ? match->result : NULL};
+            enum change_kind kind = classify(result, change.before);
+            if (match)
+                match->is_matched = true;
+            if (kind != CHANGE_KIND_COUNT)
+                VEC_PUSH(arena, &baseline->changes[kind], change);
+        }
     }
-    VEC_EACH (result, &job->results) {
-        struct earlier_case *match = map_get(&by_key, key_of(&scratch, &counts[1], result));
-        const struct change change = {job, result, match ? match->result : NULL};
-        enum change_kind kind = classify(result, change.before);
-        if (match)
-            match->is_matched = true;
-        if (kind != CHANGE_KIND_COUNT)
-            VEC_PUSH(arena, &baseline->changes[kind], change);
-    }
-    for (size_t i = 0; i < count; i++)
-        if (!cases[i].is_matched)
+    VEC_EACH (entry, &cases)
+        if (!entry->is_matched)
             VEC_PUSH(arena, &baseline->changes[CHANGE_VANISHED],
-                     (struct change){job, NULL, cases[i].result});
+                     (struct change){now->count ? now->items[0] : entry->job, NULL, entry->result});
     arena_free(&scratch);
+}
+
+/* Several files may fill one cell of the matrix. */
+static job_list cell_of(struct arena *arena, const struct report *report, const struct job *job)
+{
+    job_list cell = {0};
+    VEC_EACH (other, &report->jobs)
+        if (!(*other)->is_missing && report_same_cell(&job->header.tags, &(*other)->header.tags))
+            VEC_PUSH(arena, &cell, *other);
+    return cell;
+}
+
+static bool is_reported_missing(const struct report *report, const struct job *earlier)
+{
+    VEC_EACH (job, &report->jobs) {
+        bool fits = (*job)->is_missing;
+        VEC_EACH (tag, &(*job)->header.tags)
+            fits = fits && str_equal(tags_get(&earlier->header.tags, tag->key), tag->value);
+        if (fits)
+            return true;
+    }
+    return false;
 }
 
 struct baseline *baseline_compare(struct arena *arena, const struct report *report,
                                   const struct report *earlier)
 {
     struct baseline *baseline = ARENA_NEW(arena, struct baseline);
-    VEC_EACH (job, &report->jobs)
-        if (!(*job)->is_missing)
-            compare_job(arena, baseline, *job, counterpart(earlier, *job));
+    const job_list first = cell_of(arena, earlier, earlier->jobs.items[0]);
+    bool has_one_cell = first.count == earlier->jobs.count;
+    VEC_EACH (job, &report->jobs) {
+        const job_list now = cell_of(arena, report, *job);
+        const job_list before = has_one_cell ? first : cell_of(arena, earlier, *job);
+        if (now.count > 0 && now.items[0] == *job)
+            compare_cell(arena, baseline, &now, &before);
+    }
+    VEC_EACH (job, &earlier->jobs) {
+        const job_list now = cell_of(arena, report, *job);
+        const job_list before = cell_of(arena, earlier, *job);
+        if (!has_one_cell && now.count == 0 && before.count > 0 && before.items[0] == *job &&
+            !is_reported_missing(report, *job))
+            compare_cell(arena, baseline, &now, &before);
+    }
     return baseline;
 }

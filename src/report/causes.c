@@ -1,6 +1,7 @@
 #include "report/causes.h"
 
 #include "base/path.h"
+#include "report/baseline.h"
 #include "report/pattern.h"
 
 enum {
@@ -27,6 +28,8 @@ static int compare_causes(const void *left, const void *right)
 {
     const struct cause *a = *(const struct cause *const *)left;
     const struct cause *b = *(const struct cause *const *)right;
+    if (a->is_new != b->is_new)
+        return COMPARE(b->is_new, a->is_new);
     return a->results != b->results ? COMPARE(b->results, a->results) : COMPARE(a->order, b->order);
 }
 
@@ -36,7 +39,13 @@ struct grouper {
     cause_list causes;
     struct map by_signature;
     struct map tests;
+    struct map old_failures; /* by address */
 };
+
+static const char *address_of(struct arena *arena, const struct result *result)
+{
+    return str_format(arena, "%p", (const void *)result);
+}
 
 static void add_failure(struct grouper *self, const struct report *report, size_t job,
                         const struct result *result)
@@ -59,18 +68,23 @@ static void add_failure(struct grouper *self, const struct report *report, size_
     if (!test) {
         test = ARENA_NEW(arena, struct failing_test);
         test->title = str_copy(arena, title);
+        test->type_param = result->type_param;
         map_put(arena, &self->tests, str_copy(arena, key), test);
         VEC_PUSH(arena, &cause->tests, test);
     }
     if (test->jobs.count == 0 || *VEC_LAST(&test->jobs) != job)
         VEC_PUSH(arena, &test->jobs, job);
     cause->in_job[job] = true;
+    cause->is_new |= !map_get(&self->old_failures, address_of(&self->scratch, result));
     cause->results++;
 }
 
 cause_list causes_find(struct arena *arena, const struct report *report)
 {
     struct grouper self = {.arena = arena};
+    if (report->baseline)
+        VEC_EACH (old, &report->baseline->changes[CHANGE_OLD_FAILURE])
+            map_put(arena, &self.old_failures, address_of(arena, old->now), old);
     for (size_t job = 0; job < report->jobs.count; job++)
         VEC_EACH (result, &report->jobs.items[job]->results)
             if (result_verdict(result) == VERDICT_FAILED)

@@ -43,18 +43,28 @@ void github_end_group(struct screen *screen)
     screen_command(screen, "::endgroup::");
 }
 
+/* GitHub wants a path from the top of the checkout. A compiler's may start in the build directory.
+ */
+static const char *source_path(struct arena *arena, const struct job *job, const char *file)
+{
+    const char *workspace = str_or(env_own("GITHUB_WORKSPACE"), fs_working_directory(arena));
+    if (*file != '/' && job->header.directory) {
+        const char *built = path_join(arena, job->header.directory, file);
+        file = fs_exists(built) ? built : file;
+    }
+    return *file == '/' ? path_inside(fs_absolute(arena, file), fs_absolute(arena, workspace))
+                        : file;
+}
+
 static void annotate(struct screen *screen, struct arena *arena, const char *level,
-                     const char *title, const struct detail *detail)
+                     const char *title, const struct job *job, const struct detail *detail)
 {
     struct buffer line = buffer_new(arena);
     buffer_printf(&line, "::%s ", level);
-    if (detail->file) {
-        const char *workspace = str_or(env_own("GITHUB_WORKSPACE"), fs_working_directory(arena));
-        const char *file = *detail->file == '/' ? path_inside(fs_absolute(arena, detail->file),
-                                                              fs_absolute(arena, workspace))
-                                                : detail->file;
-        buffer_printf(&line, "file=%s,line=%d,", escape(arena, file, true), detail->line);
-    }
+    if (job && detail->file)
+        buffer_printf(&line, "file=%s,line=%d,",
+                      escape(arena, source_path(arena, job, detail->file), true),
+                      MAX(detail->line, 1));
     buffer_printf(
         &line, "title=%s::%s", escape(arena, text_one_line(arena, title, TITLE_LIMIT), true),
         escape(arena, str_format(arena, "%.*s", MESSAGE_LIMIT, str_or(detail->message, title)),
@@ -75,20 +85,21 @@ static void annotate_report(struct screen *screen, struct arena *arena, const st
         if (errors++ < MOST_ANNOTATIONS)
             annotate(screen, arena, "error",
                      others ? str_format(arena, "%s and %zu more", title, others) : title,
+                     report->jobs.items[(*cause)->tests.items[0]->jobs.items[0]],
                      result_detail((*cause)->example));
     }
     VEC_EACH (notice, &notices) {
         bool decides = notice->verdict != VERDICT_PASSED;
         if (decides ? errors++ < MOST_ANNOTATIONS
                     : notice->warning && warnings++ < MOST_ANNOTATIONS)
-            annotate(screen, arena, decides ? "error" : "warning", "rtest",
+            annotate(screen, arena, decides ? "error" : "warning", "rtest", NULL,
                      &(struct detail){.message = notice->message});
     }
     VEC_EACH (job, &report->jobs)
         VEC_EACH (result, &(*job)->results)
             if (result->status == STATUS_FLAKY && !result->refused &&
                 !result_detail(result)->culprit && warnings++ < MOST_ANNOTATIONS)
-                annotate(screen, arena, "warning", result_title(arena, result),
+                annotate(screen, arena, "warning", result_title(arena, result), *job,
                          result_detail(result));
 }
 

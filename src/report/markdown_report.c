@@ -24,9 +24,11 @@ static const struct level {
     size_t message; /* bytes */
 } levels[] = {
     {BREVITY_NONE, 30, 20, 20, 20, 1500},       {BREVITY_GREEN_PROJECTS, 30, 20, 20, 20, 1500},
-    {BREVITY_GREEN_AXES, 30, 20, 20, 20, 1500}, {BREVITY_GREEN_VALUES, 30, 20, 20, 10, 1500},
-    {BREVITY_GREEN_VALUES, 20, 10, 4, 10, 600}, {BREVITY_GREEN_VALUES, 10, 5, 2, 5, 300},
-    {BREVITY_ALL_AXES, 10, 5, 2, 5, 300},       {BREVITY_PROJECTS, 3, 2, 1, 1, 200},
+    {BREVITY_GREEN_AXES, 30, 20, 20, 20, 1500}, {BREVITY_GREEN_VALUES, 30, 20, 20, 20, 1500},
+    {BREVITY_ALL_GREEN, 30, 20, 20, 20, 1500},  {BREVITY_ALL_GREEN, 30, 10, 4, 10, 600},
+    {BREVITY_ALL_GREEN, 10, 5, 2, 5, 300},      {BREVITY_ALL_AXES, 10, 5, 2, 5, 300},
+    {BREVITY_PROJECTS, 10, 5, 2, 5, 300},       {BREVITY_PROJECTS, 3, 2, 1, 1, 200},
+    {BREVITY_PROJECTS, 1, 1, 1, 0, 200},
 };
 
 struct page {
@@ -48,7 +50,6 @@ static void add_rest(struct page *page, const char *indent, size_t count, size_t
         buffer_printf(&page->out, "%s- and %zu more\n", indent, count - shown);
 }
 
-/* Tag keys and values are plain words nearly always, and then stay searchable as they are. */
 static const char *tags_code(struct page *page, const char *tags)
 {
     return markdown_code(page->out.arena, tags, TAGS_LIMIT);
@@ -102,35 +103,57 @@ static bool have_same_jobs(const struct failing_test *a, const struct failing_te
            memcmp(a->jobs.items, b->jobs.items, a->jobs.count * sizeof(size_t)) == 0;
 }
 
+static void add_jobs(struct page *page, const struct failing_test *test,
+                     const struct failing_test *previous)
+{
+    struct buffer *out = &page->out;
+    size_t count = test->jobs.count;
+    if (page->report->jobs.count == 1) {
+        buffer_add(out, "\n");
+    } else if (count == page->report->jobs.count) {
+        buffer_printf(out, " in all %zu jobs\n", count);
+    } else if (previous && have_same_jobs(test, previous)) {
+        buffer_printf(out, " in the same job%s\n", str_plural(count));
+    } else {
+        buffer_printf(out, " in %zu job%s\n", count, str_plural(count));
+        for (size_t at = 0; at < MIN(count, page->level->jobs); at++)
+            buffer_printf(out, "  - %s\n", tags_code(page, page->job_names[test->jobs.items[at]]));
+        add_rest(page, "  ", count, page->level->jobs);
+    }
+}
+
 static void add_tests(struct page *page, const struct cause *cause)
 {
     struct buffer *out = &page->out;
     for (size_t i = 0; i < MIN(cause->tests.count, page->level->tests); i++) {
         const struct failing_test *test = cause->tests.items[i];
         buffer_printf(out, "- %s", markdown_code(out->arena, test->title, LINE_LIMIT));
-        if (page->report->jobs.count == 1 ||
-            (i > 0 && have_same_jobs(test, cause->tests.items[i - 1]))) {
-            buffer_add(out, page->report->jobs.count == 1 ? "\n" : " in the same jobs\n");
-            continue;
-        }
-        buffer_printf(out, " in %zu job%s\n", test->jobs.count, str_plural(test->jobs.count));
-        for (size_t at = 0; at < MIN(test->jobs.count, page->level->jobs); at++)
-            buffer_printf(out, "  - %s\n", tags_code(page, page->job_names[test->jobs.items[at]]));
-        add_rest(page, "  ", test->jobs.count, page->level->jobs);
+        if (test->type_param)
+            buffer_printf(out, " for %s", markdown_code(out->arena, test->type_param, LINE_LIMIT));
+        add_jobs(page, test, i > 0 ? cause->tests.items[i - 1] : NULL);
     }
     add_rest(page, "", cause->tests.count, page->level->tests);
+}
+
+static const char *what_happened(const struct result *result)
+{
+    if (result->status == STATUS_UNEXPECTED_PASS)
+        return "passed unexpectedly";
+    if (!result->refused)
+        return report_status_word(result->status);
+    return result->status == STATUS_FLAKY ? "flaked under --fail-on-flaky"
+                                          : "skipped under --fail-on-skip";
 }
 
 static void add_cause(struct page *page, const struct cause *cause)
 {
     struct buffer *out = &page->out;
     const struct detail *detail = result_detail(cause->example);
-    buffer_printf(out, "**%zu test%s: %s", cause->tests.count, str_plural(cause->tests.count),
-                  report_status_word(cause->example->status));
-    buffer_printf(out, "%s**",
-                  detail->attempts.count
-                      ? str_format(out->arena, ", in %zu attempts", detail->attempts.count + 1)
-                      : "");
+    buffer_printf(out, "**%zu test%s %s", cause->tests.count, str_plural(cause->tests.count),
+                  what_happened(cause->example));
+    if (detail->attempts.count > 0)
+        buffer_printf(out, " in %zu attempts", detail->attempts.count + 1);
+    buffer_add(out, cause->is_new ? "**" : ", as in the baseline**");
     if (detail->file)
         buffer_printf(out, " at %s",
                       markdown_code(out->arena,
@@ -142,8 +165,11 @@ static void add_cause(struct page *page, const struct cause *cause)
     add_excerpt(page, str_or(detail->message, "(no message)"), false);
     add_tests(page, cause);
     if (page->level->message == levels[0].message && (detail->output || detail->reproduce)) {
-        buffer_add(
-            out, "\n<details><summary>The first one's output, and how to reproduce it</summary>\n");
+        buffer_printf(out, "\n<details><summary>%s%s</summary>\n",
+                      !detail->output     ? "How to reproduce"
+                      : detail->reproduce ? "Output, and how to reproduce"
+                                          : "Output",
+                      cause->results > 1 ? " (the first failure)" : "");
         if (detail->output)
             add_excerpt(page, detail->output, true);
         if (detail->reproduce)

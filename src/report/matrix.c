@@ -64,7 +64,7 @@ static int compare_projects(const void *left, const void *right)
 {
     const struct matrix_project *a = left;
     const struct matrix_project *b = right;
-    int order = COMPARE(matrix_failed(&b->totals), matrix_failed(&a->totals));
+    int order = COMPARE(b->totals.jobs - b->totals.passed, a->totals.jobs - a->totals.passed);
     order = order ? order : COMPARE(b->totals.jobs, a->totals.jobs);
     return order ? order : strcmp(a->name, b->name);
 }

@@ -95,6 +95,13 @@ static void add_project(struct buffer *out, const struct matrix_project *project
     buffer_add(out, "</details>\n");
 }
 
+static bool is_worth_showing(const struct matrix *matrix, const struct matrix_project *project,
+                             enum brevity brevity)
+{
+    bool repeats_heading = matrix->projects.count == 1 && !*project->name && !project->axes.count;
+    return !repeats_heading && (brevity < BREVITY_ALL_GREEN || !is_green(&project->totals));
+}
+
 static void add_changes(struct buffer *out, const struct report *report)
 {
     static const char *const titles[] = {"Modifications in project?",
@@ -147,7 +154,10 @@ void rollup_write(struct buffer *out, const struct report *report, const struct 
     buffer_add(out, "</summary>\n\n");
     if (brevity < BREVITY_PROJECTS) {
         VEC_EACH (project, &matrix->projects)
-            add_project(out, project, brevity);
+            if (is_worth_showing(matrix, project, brevity))
+                add_project(out, project, brevity);
+    }
+    if (brevity < BREVITY_ALL_GREEN) {
         add_changes(out, report);
         add_runners(out, report);
     }

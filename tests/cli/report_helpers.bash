@@ -28,3 +28,15 @@ roll_up() {
 axes_are() {
     same "$(grep -E '^(🟥|🟨|🟩|🚨|🔍) ' out.md)" "$(printf '%s\n' "$@")" 'the axes'
 }
+
+# obeyed: the lines of standard input that GitHub's runner takes as commands, apart from those that
+# stop and resume them.
+obeyed() {
+    tr '\r' '\n' | awk '
+        { sub(/^[ \t]+/, "") }
+        token != "" { if ($0 == "::" token "::") token = ""; next }
+        /^::stop-commands::/ { token = substr($0, 18); next }
+        /^::.*::/ { print; if (!/##\[/) next }
+        /##\[/ { print "old form: " $0 }
+        END { if (token != "") print "commands are left off" }'
+}
