@@ -8,11 +8,30 @@ struct xml_writer {
     struct arena *arena;
     xmlTextWriterPtr writer;
     struct buffer clean;
+    struct writer *out;
+    char last[2];  /* the bytes written last, latest first */
+    bool has_text; /* the line has more than white space and colons */
 };
 
-static int write_bytes(void *out, const char *bytes, int length)
+/* GitHub's runner obeys "##[" anywhere, and "::" at the start of a line. Both can only be part of
+ * text, where a character reference means the same. */
+static int write_bytes(void *context, const char *bytes, int length)
 {
-    writer_add_bytes(out, bytes, (size_t)length);
+    struct xml_writer *xml = context;
+    const char *pending = bytes;
+    for (const char *at = bytes; at < bytes + length; at++) {
+        if ((*at == '[' && xml->last[0] == '#' && xml->last[1] == '#') ||
+            (*at == ':' && xml->last[0] == ':' && !xml->has_text)) {
+            writer_add_bytes(xml->out, pending, (size_t)(at - pending));
+            writer_printf(xml->out, "&#%d;", *at);
+            pending = at + 1;
+        }
+        bool is_text = *at != ':' && (unsigned char)*at > ' ' && (unsigned char)*at < 0x80;
+        xml->has_text = *at != '\n' && (xml->has_text || is_text);
+        xml->last[1] = xml->last[0];
+        xml->last[0] = *at;
+    }
+    writer_add_bytes(xml->out, pending, (size_t)(bytes + length - pending));
     return length;
 }
 
@@ -20,8 +39,8 @@ struct xml_writer *xml_writer_open(struct writer *out)
 {
     struct arena *arena = arena_create();
     struct xml_writer *xml = ARENA_NEW(arena, struct xml_writer);
-    xmlOutputBufferPtr output = xmlOutputBufferCreateIO(write_bytes, NULL, out, NULL);
-    *xml = (struct xml_writer){arena, xmlNewTextWriter(output), buffer_new(arena)};
+    *xml = (struct xml_writer){.arena = arena, .clean = buffer_new(arena), .out = out};
+    xml->writer = xmlNewTextWriter(xmlOutputBufferCreateIO(write_bytes, NULL, xml, NULL));
     if (!xml->writer)
         arena_exhausted();
     xmlTextWriterSetIndent(xml->writer, 1);

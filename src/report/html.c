@@ -17,13 +17,14 @@ struct dictionary {
     size_t count;
 };
 
-/* Only "<" can end a script element or open a comment in it, and JSON has it only in strings. */
+/* Only "<" can end a script element or open a comment in it, and "##[" is a command to GitHub's
+ * runner. JSON has both only in strings. */
 static void write_inert(struct writer *out, struct arena *arena, const cJSON *value)
 {
     const char *text = json_print(arena, value);
-    for (const char *bracket; (bracket = strchr(text, '<')); text = bracket + 1) {
+    for (const char *bracket; (bracket = strpbrk(text, "<#")); text = bracket + 1) {
         writer_add_bytes(out, text, (size_t)(bracket - text));
-        writer_add(out, "\\u003c");
+        writer_add(out, *bracket == '<' ? "\\u003c" : "\\u0023");
     }
     writer_add(out, text);
 }

@@ -57,8 +57,10 @@ in_actions() {
         never_says "$(grep -m 1 -o '^::stop-commands::.*' <<< "${last-::stop-commands::none}")"
         local last=$output
     done
-    same "$(rtest report --markdown - 2> /dev/null | obeyed)" ''
-    same "$(rtest report --json - 2> /dev/null | obeyed)" ''
+    for mode in --markdown --json --junit --html; do
+        same "$(rtest report "$mode" - 2> /dev/null | obeyed)" '' "what $mode issues"
+    done
+    rtest report --junit - 2> /dev/null | xmllint --xpath 'string(//failure)' - | grep -qF 'x ##[error]evil'
 }
 
 @test "a summary that cannot be written is a warning" {
