@@ -77,6 +77,8 @@ enum arity {
     ARITY_TWO,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the table reads best
+ */
 struct option {
     const char *name;
     char letter; /* or 0 */

@@ -78,8 +78,8 @@ static bool is_selected(struct turn *turn, const struct program *program, bool i
     turn->dropped += program->is_elsewhere;
     if (program->is_elsewhere)
         return false;
-    if (program->framework == &gtest_framework && program->discovered.count == 0)
-        return true; /* GTEST_FILTER chooses its cases */
+    if (program->framework && program->discovered.count == 0)
+        return true; /* GTEST_FILTER chooses its cases, or else pass_filter has warned */
     struct catalog catalog = {.arena = turn->arena};
     program_add_known_cases(program, &catalog);
     const struct decision *decision = select_cases(turn->arena, &turn->selector, program, &catalog,
@@ -138,11 +138,12 @@ static bool pass_filter(struct turn *turn, struct launch *launch, const program_
     VEC_EACH (program, programs) {
         if (!narrows || !program->framework || program->discovered.count > 0)
             continue;
-        if (!str_equal(program->request.filter, own))
-            event_warning(&turn->session->sink,
-                          "%s sets its own filter, so under real ctest no exclusion and no "
-                          "--filter applies to it",
-                          program->name);
+        if (program->framework != &gtest_framework || !str_equal(program->request.filter, own))
+            event_warning(
+                &turn->session->sink,
+                "%s does not follow GTEST_FILTER, so under real ctest no exclusion and no "
+                "--filter applies to it",
+                program->name);
         else /* without a listing, only this says that there were cases to drop */
             turn->dropped += filter_starts_from_all(program->filter);
     }

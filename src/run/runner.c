@@ -71,6 +71,10 @@ static void run_command(struct turn *turn)
         turn->failure_regex = spec->failure_regex;
     bool case_mode = turn->options->wants_case_mode || turn->selector.rules.count > 0 ||
                      (command->kind == COMMAND_CTEST && command_has_oversized_filter(command));
+    if (spec->results.count > 0 && command->kind > COMMAND_PLAIN)
+        event_warning(&turn->session->sink,
+                      "run '%s' gives its own results, so its results attribute is not read",
+                      spec->name);
     if (command->kind == COMMAND_BLANK) {
         turn_report_run(turn, STATUS_SKIPPED,
                         (struct detail){.message = "the command is commented out"}, 0);
