@@ -1,0 +1,18 @@
+#!/usr/bin/env bats
+# make install.
+
+load helpers
+
+# With the program under test, which must not be rebuilt while other tests use it.
+make_target() {
+    MAKEFLAGS='' make -s -C "$ROOT" -o "$RTEST" BUILD="${RTEST%/*}" DESTDIR="$PWD/stage area" PREFIX=/opt/tools "$1"
+}
+
+@test "install honours PREFIX and DESTDIR, and uninstall undoes it" {
+    make_target install
+    same "$(cd 'stage area' && find . -type f -printf '%m %P\n' | sort)" \
+        "$(printf '%s\n' '644 opt/tools/share/man/man1/rtest.1' '644 opt/tools/share/man/man5/rtest.xml.5' '755 opt/tools/bin/rtest' | sort)"
+    expect_exit 0 'stage area/opt/tools/bin/rtest' -- true
+    make_target uninstall
+    same "$(find 'stage area' -type f)" ''
+}
