@@ -9,6 +9,7 @@ packages_of() {
     bench) echo hyperfine time jq ;;
     lint) echo clang-format clang-tidy shellcheck mandoc node-typescript ;;
     browser) echo chromium chromium-driver curl jq ;;
+    slurm) echo slurmctld slurmd slurm-client munge ;;
     *) echo "setup.sh: no group '$1'" >&2 && return 1 ;;
     esac
 }
@@ -25,6 +26,7 @@ is_present() {
     libxml2-utils) command -v xmllint ;;
     node-typescript) command -v tsc ;;
     chromium-driver) command -v chromedriver ;;
+    slurm-client) command -v sbatch ;;
     procps) command -v ps ;;
     gcc) command -v "${CC:-cc}" ;;
     g++) command -v "${CXX:-c++}" ;;
@@ -50,5 +52,16 @@ as_root=
 [ "$(id -u)" -eq 0 ] || as_root=sudo
 echo "Installing:$missing"
 $as_root apt-get update
+# The tests start a private cluster, so Slurm's packages must not start the system's daemons.
+policy=/usr/sbin/policy-rc.d
+case $missing in *slurm* | *munge*)
+    if [ ! -e $policy ]; then
+        trap '$as_root rm -f $policy' EXIT
+        trap 'exit 1' HUP INT TERM
+        printf '#!/bin/sh\nexit 101\n' | $as_root tee $policy > /dev/null
+        $as_root chmod +x $policy
+    fi
+    ;;
+esac
 # shellcheck disable=SC2086 # one word for each package
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $missing

@@ -1,5 +1,7 @@
 #include "cli/cluster.h"
 
+#include <signal.h>
+
 #include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -17,6 +19,7 @@ static const double LONGEST_POLL = 5;
 static const double LONGEST_OUTAGE = 900; /* of squeue */
 static const double LATE_FILE_WAIT = 3;   /* a network file system can show a file late */
 static const double CANCEL_WAIT = 2.5;
+static const double LAST_MOMENTS = 2;
 
 enum {
     ATTEMPTS = 2
@@ -57,23 +60,27 @@ static const char *task_path(const struct cluster *cluster, size_t attempt, cons
                       ending);
 }
 
+/* Slurm signals a task's processes one by one, so tests can die of it, and rtest report that as
+ * their failure, before its own signal comes. The script stays a moment to see whether one does. */
 static bool write_script(const struct cluster *cluster, size_t attempt, const char *path,
                          struct error *err)
 {
     struct arena *arena = cluster->arena;
     const str_list command = task_command(cluster);
-    const char *own = str_concat(arena, shell_quote(arena, task_path(cluster, attempt, "", "")),
-                                 "\"$SLURM_ARRAY_TASK_ID\"", "");
-    return fs_write(
-        path,
-        str_format(
-            arena,
-            "#!/bin/sh\nunset GITHUB_ACTIONS\ncd %s || exit\n"
-            "exec %s --shard \"$SLURM_ARRAY_TASK_ID/%zu\" --state-dir %s --results %s.jsonl%s%s\n",
-            shell_quote(arena, fs_working_directory(arena)), shell_join(arena, &command),
-            cluster->count, own, own, cluster->arguments->has_words ? " -- " : "",
-            shell_join(arena, &cluster->arguments->words)),
-        err);
+    struct buffer script = buffer_new(arena);
+    buffer_printf(&script,
+                  "#!/bin/sh\nunset GITHUB_ACTIONS\ncd %s || exit\nown=%s$SLURM_ARRAY_TASK_ID\n",
+                  shell_quote(arena, fs_working_directory(arena)),
+                  shell_quote(arena, task_path(cluster, attempt, "", "")));
+    buffer_add(&script, "trap ': > \"$own.ended\"' TERM\n");
+    buffer_printf(&script,
+                  "%s --shard \"$SLURM_ARRAY_TASK_ID/%zu\" --state-dir \"$own\" --results "
+                  "\"$own.jsonl\"%s%s\n",
+                  shell_join(arena, &command), cluster->count,
+                  cluster->arguments->has_words ? " -- " : "",
+                  shell_join(arena, &cluster->arguments->words));
+    buffer_add(&script, "code=$?\n[ $code = 0 ] || sleep 1 || : > \"$own.ended\"\nexit $code\n");
+    return fs_write(path, script.data, err);
 }
 
 static void pause_until(const struct cluster *cluster, double deadline, bool ends_on_signal)
@@ -131,6 +138,22 @@ static bool is_whole(const struct job *journal)
     return journal && journal->finished && !journal->footer.signal;
 }
 
+/* What failed in the task's last moments may have failed because of the signal. */
+static void mark_ended(struct arena *arena, struct job *journal)
+{
+    journal->footer.signal = SIGTERM;
+    VEC_EACH (result, &journal->results) {
+        if (!status_is_failure(result->status) ||
+            result->started + result->seconds < journal->footer.seconds - LAST_MOMENTS)
+            continue;
+        struct detail detail = *result_detail(result);
+        detail.message = str_format(arena, "%s as Slurm was ending its task: %s",
+                                    status_name(result->status), str_or(detail.message, ""));
+        result->status = STATUS_NOT_RUN;
+        result->detail = arena_copy(arena, &detail, sizeof detail);
+    }
+}
+
 /* Returns the shards that are still lost. */
 static str_list collect(const struct cluster *cluster, size_t attempt, const str_list *tasks)
 {
@@ -144,6 +167,10 @@ static str_list collect(const struct cluster *cluster, size_t attempt, const str
         if (journal_read(task_path(cluster, attempt, *task, ".jsonl"), &sink, &ignored) &&
             journal->header.shard.count > 0)
             cluster->journals[index] = journal;
+        if (journal->finished &&
+            (journal->footer.signal ||
+             fs_read_or_null(arena, task_path(cluster, attempt, *task, ".ended"))))
+            mark_ended(arena, journal);
         if (!is_whole(cluster->journals[index]))
             VEC_PUSH(arena, &lost, *task);
     }
@@ -206,6 +233,34 @@ static void report_lost(const struct cluster *cluster, size_t attempt, const str
     }
 }
 
+static bool has_said(const struct job *job, const char *message)
+{
+    VEC_EACH (notice, &job->notices)
+        if (str_equal(notice->message, message))
+            return true;
+    return false;
+}
+
+/* A task reads the testset and asks git when it starts, which can be hours after the submission. */
+static void adopt(struct arena *arena, struct job *merged, const struct recorder *recorder)
+{
+    const char *planned = str_join(arena, &recorder->job->header.runs, ", ");
+    const char *taken = str_join(arena, &merged->header.runs, ", ");
+    if (merged->header.started > 0 && !str_equal(planned, taken))
+        event_notice(&recorder->sink,
+                     merged->header.runs.count > recorder->job->header.runs.count
+                         ? VERDICT_PASSED
+                         : VERDICT_INCOMPLETE,
+                     "files changed after the submission, so the shards' runs are '%s', not '%s'",
+                     taken, planned);
+    size_t kept = 0;
+    VEC_EACH (notice, &merged->notices)
+        if (!has_said(recorder->job, notice->message))
+            merged->notices.items[kept++] = *notice;
+    merged->notices.count = kept;
+    job_replay(merged, &recorder->sink);
+}
+
 void cluster_run(struct arena *arena, const struct arguments *arguments, size_t shards,
                  struct supervisor *supervisor, const struct recorder *recorder)
 {
@@ -239,5 +294,5 @@ void cluster_run(struct arena *arena, const struct arguments *arguments, size_t 
     for (size_t i = 0; i < shards; i++)
         if (cluster.journals[i])
             cluster.journals[found++] = cluster.journals[i];
-    job_replay(shards_merge(arena, cluster.journals, found, shards), sink);
+    adopt(arena, shards_merge(arena, cluster.journals, found, shards), recorder);
 }

@@ -51,12 +51,23 @@ bool slurm_submit(struct arena *arena, struct supervisor *supervisor,
             FAIL(err, "sbatch printed no job id: %s", output.data));
 }
 
+/* A user's defaults, such as SQUEUE_STATES or SCANCEL_PARTITION, could hide the job's tasks. */
+static str_list without_defaults(struct arena *arena, const str_list *env)
+{
+    str_list kept = {0};
+    VEC_EACH (variable, env)
+        if (!str_starts(*variable, "SQUEUE_") && !str_starts(*variable, "SCANCEL_"))
+            VEC_PUSH(arena, &kept, *variable);
+    return kept;
+}
+
 static bool ask(const struct slurm_job *job, const char *const *argv, double time_limit,
                 struct buffer *output, struct error *err)
 {
     struct launch launch;
     if (!tool_find(output->arena, argv, &launch, err))
         return false;
+    launch.env = without_defaults(output->arena, &launch.env);
     if (job->cluster)
         VEC_PUSH(output->arena, &launch.argv,
                  str_concat(output->arena, "--clusters=", job->cluster, ""));
