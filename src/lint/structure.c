@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/suggest.h"
+#include "testset/projects.h"
 
 #define RULE_ATTRIBUTES "sets file reason when until program type"
 
@@ -166,6 +167,23 @@ static void read_set(struct linter *linter, const char *set, const variable_list
                      lint_source(linter, first_line), "the set '%s' has no runs", set);
 }
 
+static void check_projects(struct linter *linter)
+{
+    struct arena *arena = linter->findings.arena;
+    struct project_map map;
+    struct error err;
+    if (!projects_read(arena, linter->testset, &map, &err)) {
+        add_reader_error(linter, "invalid-project", err.message, linter->testset->root->line);
+        return;
+    }
+    VEC_EACH (element, &linter->testset->elements) {
+        const char *name = xml_attribute(*element, "project");
+        if (name && str_equal((*element)->name, "run") &&
+            !projects_check_name(arena, &map, name, &err))
+            add_reader_error(linter, "unknown-project", err.message, (*element)->line);
+    }
+}
+
 void lint_structure(struct linter *linter, const str_list *sets, const variable_list *arguments,
                     const char *directory)
 {
@@ -175,6 +193,7 @@ void lint_structure(struct linter *linter, const str_list *sets, const variable_
             read_rule(linter, *element);
     }
     check_variables(linter);
+    check_projects(linter);
     VEC_EACH (set, sets)
         read_set(linter, *set, arguments, directory);
     if (linter->testset->sets.count == 0)

@@ -92,10 +92,10 @@ bool git_changed_files(struct arena *arena, struct supervisor *supervisor, const
         ask_line(&git, (const char *[]){"git", "rev-parse", "--show-prefix", NULL}, err);
     const char *base = prefix ? find_merge_base(&git, ref, err) : NULL;
     const char *const *questions[] = {
-        (const char *[]){"git", "diff", "--name-only", "--no-renames", "--no-relative", "-z", base,
-                         "--", NULL},
-        (const char *[]){"git", "diff", "--name-only", "--no-renames", "--no-relative", "-z",
-                         "--cached", base, "--", NULL},
+        (const char *[]){"git", "diff", "--name-only", "--no-renames", "--no-relative",
+                         "--ignore-submodules=none", "-z", base, "--", NULL},
+        (const char *[]){"git", "diff", "--name-only", "--no-renames", "--no-relative",
+                         "--ignore-submodules=none", "-z", "--cached", base, "--", NULL},
         (const char *[]){"git", "ls-files", "--others", "--exclude-standard", "--full-name", "-z",
                          "--", ":/", NULL},
     };
