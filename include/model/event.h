@@ -93,6 +93,9 @@ struct division {
     const char *fingerprint; /* of every case and the shard that has it */
     size_t total;
     size_t own;
+    /* Only all shards together can tell that a program which one of them has is empty. */
+    bool is_empty;         /* this shard's part selected nothing, and not on purpose */
+    bool filter_left_none; /* --filter left this shard nothing of the run, and may not empty all */
 };
 
 /* A command asked for a report that rtest has to write in its place. */

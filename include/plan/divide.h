@@ -19,6 +19,7 @@ bool *divide_find_divisible(struct arena *arena, const program_list *programs, e
 /* A program that has a `listing` is divided by marking the other shards' cases in it. One that has
  * none goes whole to one shard, and in the others gets `is_elsewhere`. */
 struct division divide_programs(struct arena *arena, struct divider *divider,
-                                program_list *programs, enum split split);
+                                program_list *programs, const struct selector *selector,
+                                enum split split);
 
 #endif

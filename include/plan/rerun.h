@@ -13,6 +13,9 @@ struct rerun *rerun_create(struct arena *arena, const struct job *job);
  * that belongs to no case wants its whole program or run. */
 bool rerun_wants(struct rerun *rerun, const char *run, const char *program, const char *name);
 
+/* Differs between jobs that leave different things to run again. */
+uint64_t rerun_fingerprint(const struct rerun *rerun);
+
 /* Says that a case is there to be run, or deliberately left out. */
 void rerun_account_for(struct rerun *rerun, const char *run, const char *program, const char *name);
 

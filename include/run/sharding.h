@@ -9,6 +9,9 @@
  * shard. */
 void sharding_apply(struct turn *turn, program_list *programs, bool by_case);
 
+/* At the end of the turn, records what the merge needs to know of it. */
+void sharding_conclude(struct turn *turn);
+
 /* Whether this shard is the one that runs a command which cannot be taken apart. */
 bool sharding_keeps_command(struct turn *turn);
 

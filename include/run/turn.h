@@ -28,8 +28,10 @@ struct turn {
     bool is_cut_short;     /* a process was stopped, or one was not started */
     size_t results;
     size_t failures;
-    size_t fixture_results; /* of programs that ran only for the sake of others */
-    size_t dropped;         /* cases that were left out on purpose */
+    size_t fixture_results;   /* of programs that ran only for the sake of others */
+    size_t dropped;           /* cases that were left out on purpose */
+    size_t elsewhere;         /* of those, the programs that other shards have whole */
+    struct division division; /* has a fingerprint once the run has been divided among shards */
     size_t outside;
     const char *regex_fault; /* about the first line that the failure-regex matched */
     const char *regex_log;

@@ -142,14 +142,17 @@ static void encode_division(struct arena *arena, cJSON *record, const struct eve
     json_add_string(arena, record, "fingerprint", event->division.fingerprint);
     json_add_count(arena, record, "total", event->division.total);
     json_add_count(arena, record, "own", event->division.own);
+    json_add_count(arena, record, "empty", event->division.is_empty);
+    json_add_count(arena, record, "filter_left_none", event->division.filter_left_none);
 }
 
 static bool decode_division(struct arena *arena, const cJSON *record, struct event *event)
 {
     (void)arena;
-    event->division =
-        (struct division){json_count(record, "run_index"), json_string(record, "fingerprint"),
-                          json_count(record, "total"), json_count(record, "own")};
+    event->division = (struct division){
+        json_count(record, "run_index"), json_string(record, "fingerprint"),
+        json_count(record, "total"),     json_count(record, "own"),
+        json_count(record, "empty") > 0, json_count(record, "filter_left_none") > 0};
     return event->division.fingerprint != NULL;
 }
 

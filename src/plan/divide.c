@@ -154,8 +154,32 @@ static bool count_in(struct division *division, uint64_t *hash, const struct div
     return is_own;
 }
 
+/* The cases of a program that goes whole to one shard are unknown to the others, so the shards
+ * must agree on what chooses them. */
+static uint64_t hash_selector(const struct selector *selector)
+{
+    uint64_t hash = hash_text(0, selector->filter ? selector->filter->text : "*");
+    VEC_EACH (rule, &selector->rules) {
+        if ((*rule)->kind != RULE_EXCLUDE)
+            continue;
+        hash =
+            hash_text(hash_text(hash, str_or((*rule)->program, "*")), str_or((*rule)->type, "*"));
+        VEC_EACH (pattern, &(*rule)->patterns)
+            hash = hash_text(hash, *pattern);
+    }
+    return selector->rerun ? hash + rerun_fingerprint(selector->rerun) : hash;
+}
+
+static uint64_t hash_whole(uint64_t hash, const struct program *program)
+{
+    VEC_EACH (entry, &program->discovered)
+        hash = hash_text(hash, entry->case_name);
+    return hash_text(hash, str_or(program->request.filter, ""));
+}
+
 struct division divide_programs(struct arena *arena, struct divider *divider,
-                                program_list *programs, enum split split)
+                                program_list *programs, const struct selector *selector,
+                                enum split split)
 {
     struct arena scratch = {0};
     struct cutter cutter = {.arena = &scratch,
@@ -171,11 +195,11 @@ struct division divide_programs(struct arena *arena, struct divider *divider,
     assign(divider, &cutter);
 
     struct division division = {0};
-    uint64_t hash = 0;
+    uint64_t hash = hash_selector(selector);
     VEC_EACH (program, programs) {
         const size_t *piece_of = cutter.piece_of[program->position];
         struct listing *listing = program->listing;
-        hash = hash_text(hash, listing ? program->name : str_or(program->request.filter, ""));
+        hash = listing ? hash_text(hash, program->name) : hash_whole(hash, program);
         if (!listing)
             program->is_elsewhere = !count_in(&division, &hash, divider,
                                               &cutter.pieces.items[piece_of[0]], program->name);

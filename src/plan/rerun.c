@@ -105,3 +105,12 @@ str_list rerun_missing(struct arena *arena, struct rerun *rerun, const char *run
     }
     return missing;
 }
+
+uint64_t rerun_fingerprint(const struct rerun *rerun)
+{
+    uint64_t hash = rerun->cut_short;
+    VEC_EACH (result, &rerun->job->results)
+        if (result_verdict(result) != VERDICT_PASSED)
+            hash = hash_text(hash_text(hash, result->program), result->name);
+    return hash;
+}

@@ -55,6 +55,9 @@ static void check_presence(struct merger *merger)
                          merger->count);
         else if (shard && !shard->finished)
             event_notice(&merger->sink, VERDICT_INCOMPLETE, "%s is cut off", label(merger, shard));
+        else if (shard && shard->footer.signal)
+            event_notice(&merger->sink, VERDICT_INCOMPLETE, "%s was interrupted",
+                         label(merger, shard));
     }
     if (missing > MOST_NAMED)
         event_notice(&merger->sink, VERDICT_INCOMPLETE, "%zu shards are missing in all", missing);
@@ -70,7 +73,8 @@ static const char *outline(struct arena *arena, const struct job *shard)
     return text.data;
 }
 
-static void check_agreement(struct merger *merger)
+/* Returns a shard that speaks for all, or NULL if they do not add up. */
+static const struct job *check_agreement(struct merger *merger)
 {
     const struct job *first = NULL;
     size_t owned = 0;
@@ -84,7 +88,8 @@ static void check_agreement(struct merger *merger)
         first = first ? first : shard;
         VEC_EACH (division, &shard->divisions)
             owned += division->own;
-        if (str_equal(outline(merger->arena, first), outline(merger->arena, shard)))
+        if (first->divisions.count == shard->divisions.count &&
+            str_equal(outline(merger->arena, first), outline(merger->arena, shard)))
             continue;
         is_provable = false;
         event_notice(
@@ -94,13 +99,39 @@ static void check_agreement(struct merger *merger)
             label(merger, first), label(merger, shard));
     }
     if (!is_provable || !first)
-        return;
+        return NULL;
     size_t total = 0;
     VEC_EACH (division, &first->divisions)
         total += division->total;
     if (owned != total)
         event_notice(&merger->sink, VERDICT_INCOMPLETE,
                      "the shards took %zu of %zu cases between them", owned, total);
+    return first;
+}
+
+/* Needs shards that agree, and so have the same divisions. */
+static void check_not_empty(struct merger *merger, const struct job *first)
+{
+    static const char advice[] = "if that is intended, pass --allow-empty to the shards";
+    VEC_EACH (notice, &merger->job->notices)
+        if (notice->verdict == VERDICT_EMPTY)
+            return; /* a shard could tell by itself */
+    bool filter_left_none = first->divisions.count > 0;
+    for (size_t at = 0; at < first->divisions.count; at++) {
+        bool is_empty = true;
+        for (size_t i = 0; i < merger->count; i++) {
+            const struct division *division = &merger->by_index[i]->divisions.items[at];
+            is_empty &= division->is_empty;
+            filter_left_none &= division->filter_left_none;
+        }
+        size_t run = first->divisions.items[at].run;
+        if (is_empty)
+            event_notice(&merger->sink, VERDICT_EMPTY, "run '%s' selected no tests; %s",
+                         run < first->header.runs.count ? first->header.runs.items[run] : "",
+                         advice);
+    }
+    if (filter_left_none)
+        event_notice(&merger->sink, VERDICT_EMPTY, "--filter leaves no tests; %s", advice);
 }
 
 /* Every shard has a result for a run with shard="all", and for a program that cannot be listed. The
@@ -115,8 +146,8 @@ static void add_results(struct merger *merger, const struct job *shard, struct m
         if (own.place.index >= PLACE_OUTSIDE) {
             size_t *seen =
                 map_counter(arena, outside,
-                            str_format(arena, "%u %u %s", own.place.run, own.place.program,
-                                       str_or(result_detail(&own)->message, "")));
+                            str_format(arena, "%u %u %u %s", own.place.run, own.place.program,
+                                       own.status, str_or(result_detail(&own)->message, "")));
             if ((*seen)++ > 0)
                 continue;
             own.place.index = PLACE_OUTSIDE + (uint32_t)outside->count;
@@ -203,7 +234,7 @@ struct job *shards_merge(struct arena *arena, struct job *const *shards, size_t 
                          count);
     }
     check_presence(&merger);
-    check_agreement(&merger);
+    const struct job *spokesman = check_agreement(&merger);
     start_job(&merger);
     struct map outside = {0};
     struct map said = {0};
@@ -216,6 +247,8 @@ struct job *shards_merge(struct arena *arena, struct job *const *shards, size_t 
     VEC_SORT(&job->results, compare_best_first);
     job->finished = true;
     job_settle(job);
+    if (spokesman)
+        check_not_empty(&merger, spokesman);
     check_not_all_skipped(&merger);
     return job;
 }

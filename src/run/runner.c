@@ -129,6 +129,7 @@ static void conclude(struct turn *turn)
                      "%zu of the cases to rerun no longer exist, such as %s", missing.count,
                      missing.items[0]);
     judge_emptiness(turn);
+    sharding_conclude(turn);
 }
 
 static void take_turn(struct turn *turn)

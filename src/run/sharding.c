@@ -62,11 +62,25 @@ void sharding_apply(struct turn *turn, program_list *programs, bool by_case)
     enum split split = turn_split(turn);
     if (by_case)
         list_divisible(turn, programs, split);
-    struct division division =
-        divide_programs(turn->arena, turn->options->divider, programs, split);
-    division.run = turn->position;
-    session->selected += division.total - division.own;
-    event_emit(&session->sink, &(struct event){EVENT_DIVISION, .division = division});
+    turn->division =
+        divide_programs(turn->arena, turn->options->divider, programs, &turn->selector, split);
+    turn->division.run = turn->position;
+    session->selected += turn->division.total - turn->division.own;
+    VEC_EACH (program, programs)
+        turn->elsewhere += program->is_elsewhere;
+}
+
+void sharding_conclude(struct turn *turn)
+{
+    const struct run_options *options = turn->options;
+    struct division division = turn->division;
+    if (!division.fingerprint)
+        return;
+    division.is_empty = !options->allow_empty && !turn->spec->allow_empty && turn->results == 0 &&
+                        turn->dropped == turn->elsewhere;
+    division.filter_left_none =
+        !options->allow_empty && options->filter && turn->results == turn->fixture_results;
+    event_emit(&turn->session->sink, &(struct event){EVENT_DIVISION, .division = division});
 }
 
 bool sharding_keeps_command(struct turn *turn)

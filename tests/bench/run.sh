@@ -79,6 +79,8 @@ source "$BENCH/page.bash"
 source "$BENCH/selection.bash"
 # shellcheck source=tests/bench/reports.bash
 source "$BENCH/reports.bash"
+# shellcheck source=tests/bench/shards.bash
+source "$BENCH/shards.bash"
 
 [ $# -gt 0 ] || mapfile -t all < <(compgen -A function bench_ | sed 's/^bench_//')
 for workload in "${@:-${all[@]}}"; do

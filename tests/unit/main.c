@@ -54,6 +54,7 @@ int main(void)
     failures += run_gpu_tests();
     failures += run_journal_tests();
     failures += run_line_regex_tests();
+    failures += run_partition_tests();
     failures += run_shell_tests();
     failures += run_text_tests();
     return failures > 0;

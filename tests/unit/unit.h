@@ -32,6 +32,7 @@ int run_glob_tests(void);
 int run_gpu_tests(void);
 int run_journal_tests(void);
 int run_line_regex_tests(void);
+int run_partition_tests(void);
 int run_shell_tests(void);
 int run_text_tests(void);
 
