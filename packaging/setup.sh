@@ -7,6 +7,7 @@ packages_of() {
     build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev ;;
     test) echo g++ cmake libgtest-dev libcmocka-dev bats jq libxml2-utils procps git ;;
     bench) echo hyperfine time jq ;;
+    fuzz) echo clang libclang-rt-dev ;;
     lint) echo clang-format clang-tidy shellcheck mandoc node-typescript ;;
     browser) echo chromium chromium-driver curl jq ;;
     slurm) echo slurmctld slurmd slurm-client munge ;;
@@ -28,6 +29,7 @@ is_present() {
     chromium-driver) command -v chromedriver ;;
     slurm-client) command -v sbatch ;;
     procps) command -v ps ;;
+    libclang-rt-dev) ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer* ;;
     gcc) command -v "${CC:-cc}" ;;
     g++) command -v "${CXX:-c++}" ;;
     time) [ -x /usr/bin/time ] ;;

@@ -1,6 +1,8 @@
 # Tests, checks and benchmarks. Included by the Makefile.
+include tests/fuzz/fuzz.mk
+
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
-C_SOURCES := $(SOURCES) $(UNIT_SOURCES) tests/fixtures/cts_puppet.c
+C_SOURCES := $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) tests/fixtures/cts_puppet.c
 FORMATTED := $(C_SOURCES) $(wildcard include/*/*.h tests/*/*.h tests/*/*.cpp) \
 	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
 SCRIPTS := .ci/run $(wildcard .ci/*.sh packaging/*.sh tests/*.sh tests/*/*.sh tests/*/*.bash \
