@@ -77,7 +77,7 @@ clean: ## remove what was built
 	rm -rf $(BUILD) examples/scanbits/build
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile tests/tests.mk | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile tests/*.mk tests/*/*.mk | expand -t 14
 
 include tests/tests.mk
 -include $(wildcard $(BUILD)/*/*/*.d)
