@@ -5,7 +5,7 @@ UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 C_SOURCES := $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) tests/fixtures/cts_puppet.c
 FORMATTED := $(C_SOURCES) $(wildcard include/*/*.h tests/*/*.h tests/*/*.cpp) \
 	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
-SCRIPTS := .ci/run $(wildcard .ci/*.sh packaging/*.sh tests/*.sh tests/*/*.sh tests/*/*.bash \
+SCRIPTS := .ci/run $(wildcard .ci/*.sh examples/ci/*.sh packaging/*.sh tests/*.sh tests/*/*.sh tests/*/*.bash \
 	tests/*/*.bats $(PAGE)/*.sh)
 CLI_TESTS ?= $(sort $(wildcard tests/cli/*.bats))
 # The puppet is an ordinary GoogleTest program, so every build of rtest can share one.
