@@ -100,10 +100,17 @@ static bool pour(struct trial *trial, uint64_t level, bool keep)
     return true;
 }
 
-/* Returns the longest load. */
-static uint64_t pour_evenly(struct trial *trial, uint64_t fits)
+/* Returns the longest load. The level that fits is mostly just above the mean, so the search starts
+ * there. */
+static uint64_t pour_evenly(struct trial *trial, uint64_t mean)
 {
-    for (uint64_t too_low = 0; fits - too_low > 1 + fits / 4096;) {
+    uint64_t too_low = mean;
+    uint64_t fits = mean + mean / 1024 + 1;
+    while (!pour(trial, fits, false)) {
+        too_low = fits;
+        fits += (fits - mean) * 3;
+    }
+    while (fits - too_low > 1 + fits / 1024) {
         uint64_t level = too_low + (fits - too_low) / 2;
         if (pour(trial, level, false))
             fits = level;
@@ -153,19 +160,15 @@ void partition_balance(struct partition *partition, piece_list *pieces)
     static const uint64_t fractions[] = {0, 8, 64};
     struct arena scratch = {0};
     uint64_t work = 0;
-    uint64_t ceiling = 1;
-    for (size_t shard = 0; shard < partition->count; shard++)
-        ceiling += partition->loads[shard];
-    VEC_EACH (piece, pieces) {
+    VEC_EACH (piece, pieces)
         work += piece->cost;
-        ceiling += piece->cost + piece->start;
-    }
+    uint64_t mean = work / partition->count;
     struct trial best = {0};
     uint64_t shortest = UINT64_MAX;
     for (size_t i = 0; i < COUNT_OF(fractions); i++) {
-        uint64_t threshold = fractions[i] ? work / partition->count / fractions[i] : UINT64_MAX;
+        uint64_t threshold = fractions[i] ? mean / fractions[i] : UINT64_MAX;
         struct trial trial = try_threshold(&scratch, partition, pieces, threshold);
-        uint64_t longest = pour_evenly(&trial, ceiling);
+        uint64_t longest = pour_evenly(&trial, mean);
         if (i == 0 || longest < shortest) {
             best = trial;
             shortest = longest;

@@ -65,7 +65,7 @@ static void balancing_accounts_for_every_piece_and_start(void **state)
         }
         for (size_t shard = 0; shard < count; shard++) {
             assert_int_equal(partition.loads[shard], loads[shard]);
-            assert_true(loads[shard] <= (total / count + largest) * 1001 / 1000 + 2);
+            assert_true(loads[shard] <= (total / count + largest) * 1002 / 1000 + 2);
         }
     }
 }
