@@ -210,9 +210,9 @@ retime() {
     cp 2.jsonl copy
     merge 3 [123].jsonl copy
     says 'shard 2/3 (copy) is repeated'
-    head -n -1 2.jsonl > cut
-    merge 3 [13].jsonl cut
-    says 'shard 2/3 (cut) is cut off'
+    head -n -1 2.jsonl > short
+    merge 3 [13].jsonl short
+    says 'shard 2/3 (short) is cut off'
     rtest -t s --shard 2/2 --results foreign
     merge 3 [123].jsonl foreign
     says 'shard 2/2 (foreign) does not belong'

@@ -94,7 +94,7 @@ teardown() {
 teardown_file() {
     local pid
     for pid in "${DAEMONS[@]}"; do
-        kill "$pid" && wait "$pid" || true
+        if kill "$pid"; then wait "$pid" || true; fi
     done
     [ -z "${CLUSTER-}" ] || rm -rf "$CLUSTER"
 }
@@ -189,4 +189,13 @@ CANCEL='scancel $SLURM_ARRAY_JOB_ID"_"$SLURM_ARRAY_TASK_ID; sleep 60'
     expect_exit 2 rtest -t s --slurm 0
     expect_exit 2 rtest -t s --slurm 2 --shard 1/2
     expect_exit 2 rtest -t s --sbatch --time=5
+}
+
+@test "the example keeps a night's journal, and the next night uses it" {
+    on_cluster S.c{1..5}
+    sed -i 's/sets="s"/sets="osdb"/' rtest.xml
+    expect_exit 0 "$ROOT/examples/ci/slurm.sh"
+    expect_exit 0 "$ROOT/examples/ci/slurm.sh" --sbatch=--partition=test --json out.json
+    counts_are passed=5
+    grep -rq -e '--history.*last-night' .rtest/runs/*/slurm/attempt-1.sh
 }
