@@ -77,8 +77,7 @@ enum arity {
     ARITY_TWO,
 };
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the table reads best
- */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order suits the table */
 struct option {
     const char *name;
     char letter; /* or 0 */

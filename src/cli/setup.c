@@ -197,7 +197,8 @@ static bool read_shard(struct arena *arena, const struct arguments *arguments,
         return argument_blame(OPTION_SHARD, err);
     divider->partition = partition_new(arena, divider->shard.count);
     if (has_history)
-        options->history = divider->history = setup_history(arena, arguments, NULL, NULL, err);
+        options->history = divider->history =
+            setup_history(arena, arguments, NULL, &(str_list){0}, err);
     return !has_history || divider->history;
 }
 
