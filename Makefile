@@ -5,7 +5,11 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
+DOCDIR ?= $(DATADIR)/doc/rtest
+BASHDIR ?= $(DATADIR)/bash-completion/completions
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
 BUILD ?= build
+EXAMPLE_BUILD ?= examples/scanbits/build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O1
@@ -29,9 +33,11 @@ PAGE := src/report/html
 PAGE_SCRIPTS := $(sort $(wildcard $(PAGE)/*.js))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/html_files.o
 MODULES := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
+DOCUMENTS := README.md LICENSE $(wildcard docs/* examples/ci/*)
+TARBALL := $(BUILD)/rtest-$(VERSION).tar.gz
 
 .DELETE_ON_ERROR:
-.PHONY: all setup example demo install uninstall clean help
+.PHONY: all setup example demo install uninstall dist deb clean help
 
 all: $(BUILD)/rtest ## build build/rtest
 
@@ -58,8 +64,8 @@ setup: ## install what the build, the example and the tests need
 	packaging/setup.sh build test
 
 example: | $(AFTER_SETUP)
-	cmake -S examples/scanbits -B examples/scanbits/build
-	cmake --build examples/scanbits/build --parallel $(JOBS)
+	cmake -S examples/scanbits -B $(EXAMPLE_BUILD)
+	cmake --build $(EXAMPLE_BUILD) --parallel $(JOBS)
 
 demo: $(BUILD)/rtest example ## build the example and run its psdb set
 	cd examples/scanbits && "$(abspath $(BUILD))/rtest" -t psdb
@@ -68,10 +74,30 @@ install: $(BUILD)/rtest ## install under DESTDIR and PREFIX
 	install -D -m 755 $(BUILD)/rtest "$(DESTDIR)$(BINDIR)/rtest"
 	install -D -m 644 man/rtest.1 "$(DESTDIR)$(MANDIR)/man1/rtest.1"
 	install -D -m 644 man/rtest.xml.5 "$(DESTDIR)$(MANDIR)/man5/rtest.xml.5"
+	install -D -m 644 packaging/completions/rtest.bash "$(DESTDIR)$(BASHDIR)/rtest"
+	install -D -m 644 packaging/completions/_rtest "$(DESTDIR)$(ZSHDIR)/_rtest"
+	install -D -m 644 packaging/rtest.xsd "$(DESTDIR)$(DATADIR)/rtest/rtest.xsd"
+	for file in $(DOCUMENTS); do install -D -m 644 $$file "$(DESTDIR)$(DOCDIR)/$$file" || exit; done
 
 uninstall: ## remove what install put there
 	rm -f "$(DESTDIR)$(BINDIR)/rtest" "$(DESTDIR)$(MANDIR)/man1/rtest.1" \
-		"$(DESTDIR)$(MANDIR)/man5/rtest.xml.5"
+		"$(DESTDIR)$(MANDIR)/man5/rtest.xml.5" "$(DESTDIR)$(BASHDIR)/rtest" \
+		"$(DESTDIR)$(ZSHDIR)/_rtest" "$(DESTDIR)$(DATADIR)/rtest/rtest.xsd" \
+		$(DOCUMENTS:%="$(DESTDIR)$(DOCDIR)/%")
+	rmdir "$(DESTDIR)$(DATADIR)/rtest" \
+		$(patsubst %,"$(DESTDIR)$(DOCDIR)/%",docs examples/ci examples) "$(DESTDIR)$(DOCDIR)" 2> /dev/null || true
+
+# git gives every file the commit's date, and gzip -n adds none, so one commit gives one tarball.
+dist: ## pack the last commit as build/rtest-VERSION.tar.gz
+	@test -e .git || { echo 'make dist needs a git checkout' >&2; exit 1; }
+	@git diff --quiet HEAD || echo 'The tarball leaves out the changes that are not committed.' >&2
+	@mkdir -p $(BUILD)
+	git -c tar.umask=022 -c tar.tar.gz.command='gzip -9n' archive --prefix=rtest-$(VERSION)/ \
+		--output=$(TARBALL) HEAD
+
+deb: dist ## build a Debian package from that tarball, into build/
+	packaging/setup.sh build deb
+	packaging/deb.sh $(TARBALL) $(VERSION)
 
 clean: ## remove what was built
 	rm -rf $(BUILD) examples/scanbits/build

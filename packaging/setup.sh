@@ -5,7 +5,9 @@ set -eu
 packages_of() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev ;;
-    test) echo g++ cmake libgtest-dev libcmocka-dev bats jq libxml2-utils procps git ;;
+    test) echo g++ cmake libgtest-dev libcmocka-dev bats jq libxml2-utils procps git zsh ;;
+    deb) echo build-essential debhelper git ;;
+    package-test) echo clang lintian ;;
     bench) echo hyperfine time jq ;;
     fuzz) echo clang libclang-rt-dev ;;
     lint) echo clang-format clang-tidy shellcheck mandoc node-typescript ;;
@@ -28,6 +30,8 @@ is_present() {
     node-typescript) command -v tsc ;;
     chromium-driver) command -v chromedriver ;;
     slurm-client) command -v sbatch ;;
+    build-essential) dpkg-query --show --showformat='${Status}' "$1" | grep 'ok installed' ;;
+    debhelper) command -v dh ;;
     procps) command -v ps ;;
     libclang-rt-dev) ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer* ;;
     gcc) command -v "${CC:-cc}" ;;

@@ -5,17 +5,17 @@ UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 C_SOURCES := $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) tests/fixtures/cts_puppet.c
 FORMATTED := $(C_SOURCES) $(wildcard include/*/*.h tests/*/*.h tests/*/*.cpp) \
 	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
-SCRIPTS := .ci/run $(wildcard .ci/*.sh examples/ci/*.sh packaging/*.sh tests/*.sh tests/*/*.sh tests/*/*.bash \
-	tests/*/*.bats $(PAGE)/*.sh)
+SCRIPTS := .ci/run $(wildcard .ci/*.sh examples/ci/*.sh packaging/*.sh packaging/*/*.bash \
+	tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats $(PAGE)/*.sh)
 CLI_TESTS ?= $(sort $(wildcard tests/cli/*.bats))
 # The puppet is an ordinary GoogleTest program, so every build of rtest can share one.
 PUPPET ?= build/puppet
 CTS_PUPPET ?= build/cts-puppet
 GTEST_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs gtest)
 TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))" \
-	CTS_PUPPET="$(abspath $(CTS_PUPPET))"
+	CTS_PUPPET="$(abspath $(CTS_PUPPET))" EXAMPLE_BUILD="$(abspath $(EXAMPLE_BUILD))"
 
-.PHONY: test unit-test cli-test bench lint format
+.PHONY: test unit-test cli-test package-test bench lint format
 
 $(PUPPET): tests/fixtures/puppet.cpp | $(AFTER_SETUP)
 	@mkdir -p $(@D)
@@ -33,8 +33,12 @@ test: unit-test cli-test ## run the unit tests and the command-line tests
 unit-test: $(BUILD)/unit-tests $(PUPPET)
 	$(TEST_ENV) $(BUILD)/unit-tests
 
-cli-test: $(BUILD)/rtest $(PUPPET) $(if $(filter %/smoke.bats,$(CLI_TESTS)),example) $(CTS_PUPPET)
+cli-test: $(BUILD)/rtest $(PUPPET) $(if $(filter %/smoke.bats %/manual.bats,$(CLI_TESTS)),example) $(CTS_PUPPET)
 	$(TEST_ENV) tests/run-bats.sh $(CLI_TESTS)
+
+package-test: ## install the last commit from the package, the tarball and a clone, and try each
+	packaging/setup.sh build test deb package-test
+	tests/packaging.sh
 
 bench: $(BUILD)/rtest $(PUPPET) ## compare rtest's speed with baselines; BENCH=NAME picks one
 	packaging/setup.sh bench browser

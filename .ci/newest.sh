@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Runs the command-line tests against the newest CMake and GoogleTest, which conda-forge has.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+if ! command -v micromamba > /dev/null; then
+    echo 'micromamba is not on PATH, so the newest CMake and GoogleTest are not tested'
+    exit 0
+fi
+
+prefix=$PWD/build/newest
+rm -rf "$prefix"
+micromamba create --quiet -y -p "$prefix" --override-channels -c conda-forge cmake gtest actionlint
+
+# The prefix's bin also has its own build of common tools, which must not replace the system's.
+mkdir "$prefix/tools" "$prefix/lint-tools"
+ln -s ../bin/cmake ../bin/ctest "$prefix/tools"
+ln -s ../bin/actionlint "$prefix/lint-tools"
+export PATH=$prefix/tools:$PATH CMAKE_PREFIX_PATH=$prefix
+echo "$(ctest --version | sed -n 1p), GoogleTest $(pkg-config --modversion "$prefix/lib/pkgconfig/gtest.pc")"
+
+# Slurm and the browser take long, and depend on neither tool.
+tests=$(printf '%s\n' tests/cli/*.bats | grep -v -e /slurm.bats -e /html.bats | xargs)
+make cli-test CLI_TESTS="$tests" PUPPET=build/newest/puppet EXAMPLE_BUILD=build/newest/example \
+    GTEST_FLAGS="-isystem '$prefix/include' -L'$prefix/lib' -Wl,-rpath,'$prefix/lib' -lgtest"
