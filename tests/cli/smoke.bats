@@ -21,14 +21,6 @@ keeps() {
     same "$(rtest list -t s | cut -f 2 | xargs)" "$2" "what fits in $1"
 }
 
-use_example() {
-    : "${EXAMPLE_BUILD:=$ROOT/examples/scanbits/build}"
-    [ -x "$EXAMPLE_BUILD/test/test_large_input" ] || skip "the example is not built"
-    cp "$ROOT"/examples/scanbits/{rtest.xml,*.skip} .
-    # ctest writes its logs where it starts, so it gets a tree of its own.
-    grep -v scanbits.device "$EXAMPLE_BUILD/test/CTestTestfile.cmake" > build/CTestTestfile.cmake
-}
-
 @test "every test comes first, then what failed, then new types" {
     program p 'T/0.a | type int' 'T/0.b | type int' 'T/1.a | type char | fail' 'T/1.b | type char' \
         'T/2.a | type long' 'T/2.b | type long' Slow.a
