@@ -19,7 +19,12 @@ ln -s ../bin/actionlint "$prefix/lint-tools"
 export PATH=$prefix/tools:$PATH CMAKE_PREFIX_PATH=$prefix
 echo "$(ctest --version | sed -n 1p), GoogleTest $(pkg-config --modversion "$prefix/lib/pkgconfig/gtest.pc")"
 
+# This GoogleTest needs the prefix's C++ library, which may be newer than the compiler's.
+libraries="-L'$prefix/lib' -Wl,-rpath,'$prefix/lib'"
+export EXAMPLE_BUILD=$prefix/example
+LDFLAGS=$libraries make example
+
 # Slurm and the browser take long, and depend on neither tool.
 tests=$(printf '%s\n' tests/cli/*.bats | grep -v -e /slurm.bats -e /html.bats | xargs)
-make cli-test CLI_TESTS="$tests" PUPPET=build/newest/puppet EXAMPLE_BUILD=build/newest/example \
-    GTEST_FLAGS="-isystem '$prefix/include' -L'$prefix/lib' -Wl,-rpath,'$prefix/lib' -lgtest"
+make cli-test CLI_TESTS="$tests" PUPPET=build/newest/puppet \
+    GTEST_FLAGS="-isystem '$prefix/include' $libraries -lgtest"
