@@ -182,9 +182,11 @@ struct division divide_programs(struct arena *arena, struct divider *divider,
                                 enum split split)
 {
     struct arena scratch = {0};
-    struct cutter cutter = {.arena = &scratch,
-                            .history = divider->history,
-                            .piece_of = ARENA_ARRAY(&scratch, size_t *, programs->count)};
+    struct cutter cutter = {
+        .arena = &scratch,
+        .history = divider->history,
+        .pieces = {ARENA_ARRAY(&scratch, struct piece, programs->count), 0, programs->count},
+        .piece_of = ARENA_ARRAY(&scratch, size_t *, programs->count)};
     const size_t *roots = find_ties(&scratch, programs);
     VEC_EACH (program, programs) {
         if (program->listing)
