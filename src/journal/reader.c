@@ -1,6 +1,5 @@
 #include "journal/reader.h"
 
-#include "format/json_flat.h"
 #include "journal/record.h"
 #include "os/fs.h"
 
@@ -46,8 +45,7 @@ static void read_line(struct reader *reader, const char *text, size_t length)
     if (reader->refusal || strspn(text, WHITE_SPACE) >= length)
         return;
     arena_reset(&reader->scratch);
-    const cJSON *record = json_parse_flat(&reader->scratch, text, length);
-    record = record ? record : json_parse(&reader->scratch, text, length, NULL);
+    const cJSON *record = json_parse(&reader->scratch, text, length, NULL);
     bool is_first = !reader->started;
     if (is_first && !accept_header(reader, record))
         return;

@@ -1,7 +1,6 @@
 #include "unit.h"
 
 #include "base/path.h"
-#include "format/json_flat.h"
 #include "journal/reader.h"
 #include "model/job.h"
 #include "os/fs.h"
@@ -142,36 +141,9 @@ static void settling_sorts_replaces_and_numbers(void **state)
     assert_int_equal(job_summary(job).verdict, VERDICT_PASSED);
 }
 
-static void the_flat_reader_agrees_with_the_full_one_or_declines(void **state)
-{
-    static const char line[] = "{\"a\":\"x y\",\"b\":12.0625,\"c\":true,\"d\":0,\"e\":0.3}\n";
-    static const char damage[] = "{}\",:\\.019e-t \n";
-    uint64_t seed = 4;
-    assert_non_null(json_parse_flat(*state, line, strlen(line)));
-    for (int round = 0; round < 5000; round++) {
-        char *text = str_copy(*state, line);
-        for (size_t left = unit_random(&seed, 3); left > 0; left--)
-            text[unit_random(&seed, strlen(line))] = damage[unit_random(&seed, sizeof damage)];
-        const cJSON *flat = json_parse_flat(*state, text, strlen(line));
-        if (!flat)
-            continue;
-        const cJSON *full = json_parse(*state, text, strlen(line), NULL);
-        assert_non_null(full);
-        const cJSON *a = flat->child;
-        const cJSON *b = full->child;
-        for (; a && b; a = a->next, b = b->next) {
-            assert_string_equal(a->string, b->string);
-            assert_string_equal(str_or(a->valuestring, ""), str_or(b->valuestring, ""));
-            assert_true(a->type == b->type && a->valuedouble == b->valuedouble);
-        }
-        assert_true(!a && !b);
-    }
-}
-
 int run_journal_tests(void)
 {
     const struct CMUnitTest tests[] = {
-        UNIT_TEST(the_flat_reader_agrees_with_the_full_one_or_declines),
         UNIT_TEST(the_sample_of_version_1_is_read_whole),
         UNIT_TEST(a_cut_at_any_byte_keeps_the_whole_records_and_is_incomplete),
         UNIT_TEST(a_lost_line_is_noticed),
