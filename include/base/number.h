@@ -13,6 +13,8 @@ bool number_parse_duration(const char *text, double *out);
 
 /* The integer that `text` starts with, or 0. */
 int number_leading(const char *text);
+/* The time that a tool's `text` starts with. 0 for NULL, and for what no clock could measure. */
+double number_leading_seconds(const char *text);
 
 /* "12 ms", "1.25 s", "3m 07s" or "1h 14m". */
 char *number_format_duration(struct arena *arena, double seconds);

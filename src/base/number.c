@@ -57,6 +57,12 @@ int number_leading(const char *text)
     return value < INT_MIN || value > INT_MAX ? 0 : (int)value;
 }
 
+double number_leading_seconds(const char *text)
+{
+    double value = text ? strtod(text, NULL) : 0;
+    return value > 0 && value < 1e12 ? value : 0;
+}
+
 char *number_format_duration(struct arena *arena, double seconds)
 {
     long whole = (long)MIN(seconds, 1e12);

@@ -1,7 +1,5 @@
 #include "framework/ctest_output.h"
 
-#include <stdlib.h>
-
 #include "base/number.h"
 #include "base/text.h"
 #include "format/xml_stream.h"
@@ -48,7 +46,7 @@ static bool read_result(struct arena *arena, char *rest, struct ctest_line *line
 {
     char *time = str_ends(rest, " sec") ? memrchr(rest, ' ', strlen(rest) - strlen(" sec")) : NULL;
     if (time) {
-        line->seconds = strtod(time, NULL);
+        line->seconds = number_leading_seconds(time);
         *time = '\0';
     }
     char *mark = strstr(rest, ".***");
@@ -129,7 +127,7 @@ static void on_start(void *context, const char *name, const struct xml_tag *tag)
     struct arena *arena = reader->arena;
     if (str_equal(name, "testcase")) {
         reader->status = str_or(xml_tag_attribute(tag, arena, "status"), "");
-        reader->seconds = strtod(str_or(xml_tag_attribute(tag, arena, "time"), ""), NULL);
+        reader->seconds = number_leading_seconds(xml_tag_attribute(tag, arena, "time"));
         reader->message = NULL;
         reader->handlers->start(reader->context, str_or(xml_tag_attribute(tag, arena, "name"), ""));
     } else if (str_equal(name, "failure") || str_equal(name, "skipped")) {

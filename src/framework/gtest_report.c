@@ -1,7 +1,5 @@
 #include "framework/gtest_report.h"
 
-#include <stdlib.h>
-
 #include "base/number.h"
 #include "format/xml_stream.h"
 
@@ -66,7 +64,7 @@ static void start_case(struct reader *reader, const struct xml_tag *tag)
         return;
     int year = number_leading(str_or(xml_tag_attribute(tag, arena, "timestamp"), ""));
     reader->entry.never_started = year == 1969 || year == 1970;
-    reader->entry.outcome.seconds = strtod(str_or(xml_tag_attribute(tag, arena, "time"), ""), NULL);
+    reader->entry.outcome.seconds = number_leading_seconds(xml_tag_attribute(tag, arena, "time"));
     if (reader->entry.disabled || str_equal(xml_tag_attribute(tag, arena, "result"), "skipped"))
         reader->entry.outcome.status = STATUS_SKIPPED;
 }

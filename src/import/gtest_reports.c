@@ -1,7 +1,5 @@
 #include "import/readers.h"
 
-#include <stdlib.h>
-
 #include "base/map.h"
 #include "base/number.h"
 #include "format/json.h"
@@ -124,7 +122,7 @@ static void read_case(struct splitter *splitter)
     struct gtest_entry entry = {
         .outcome = {.name = str_is_empty(name) ? NULL : str_concat(arena, suite, ".", name),
                     .type_param = json_string(item, "type_param"),
-                    .seconds = strtod(str_or(json_string(item, "time"), ""), NULL)},
+                    .seconds = number_leading_seconds(json_string(item, "time"))},
         .suite = *suite ? suite : "NonTestSuiteFailure",
         .disabled = str_equal(status, "NOTRUN"),
         .never_started = year == 1969 || year == 1970,

@@ -1,7 +1,5 @@
 #include "import/intake.h"
 
-#include <math.h>
-
 #include "base/path.h"
 
 struct intake intake_new(struct arena *arena, const char *path, const struct event_sink *sink)
@@ -38,7 +36,6 @@ void intake_result(struct intake *intake, struct result result)
     result.run = intake->stem;
     result.program = intake->program;
     result.name = str_is_empty(result.name) ? intake->program : result.name;
-    result.seconds = isfinite(result.seconds) ? MAX(result.seconds, 0) : 0;
     intake->place.index++;
     intake->results++;
     intake->failures += result_verdict(&result) == VERDICT_FAILED;

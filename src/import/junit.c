@@ -1,7 +1,5 @@
 #include "import/readers.h"
 
-#include <stdlib.h>
-
 #include "base/number.h"
 #include "base/text.h"
 #include "format/xml_stream.h"
@@ -103,7 +101,7 @@ static void start_case(struct reader *reader, const struct xml_tag *tag)
     test->result = xml_tag_attribute(tag, arena, "result");
     test->file = xml_tag_attribute(tag, arena, "file");
     test->line = (int)count_attribute(tag, arena, "line");
-    test->seconds = strtod(str_or(xml_tag_attribute(tag, arena, "time"), ""), NULL);
+    test->seconds = number_leading_seconds(xml_tag_attribute(tag, arena, "time"));
 }
 
 static void end_case(struct reader *reader)
