@@ -52,30 +52,18 @@ bench_balance() {
     speedup "the same, to GoogleTest's split" "$baseline" "$own" 1
 }
 
-# own_seconds OPTION...: the processor time of `rtest list` itself. The programs take longer to list
-# their cases, and as long with any options, so counting them would only add noise. A process's
-# times can be read until its parent collects it, which `sleep` never does.
-own_seconds() {
-    (rtest list -t s "$@" > listed & echo $! > pid && exec sleep 600) > /dev/null &
-    local parent=$!
-    until [ -s pid ] && grep -q '^State:.Z' "/proc/$(< pid)/status"; do sleep 0.2; done
-    awk -v ticks="$(getconf CLK_TCK)" '{ print ($14 + $15) / ticks }' "/proc/$(< pid)/stat"
-    kill $parent
-    rm pid
-    [ -s listed ]
-}
-
-# added_by LABEL BASELINE_SECONDS OPTION...
+# added_by LABEL BASELINE_SECONDS OPTIONS
 added_by() {
     local own
-    own=$(own_seconds "${@:3}")
+    own=$(seconds "rtest list -t s -j2 $3")
     check "$1" "$(printf '%.3f s against %.3f s' "$own" "$2")" "$(jq -n "$own - $2")" '<=' 2 's more'
 }
 
+# The baseline lists the same cases, and prints as few of them as a shard has.
 bench_split() {
     local baseline
     timed_suite 20 50000 0.2
-    baseline=$(own_seconds)
-    added_by '1,000 shards, no history' "$baseline" --shard 500/1000
-    added_by '1,000 shards, with history' "$baseline" --shard 500/1000 --history history.jsonl
+    baseline=$(seconds "rtest list -t s -j2 --filter 'DeviceP1Algorithm?Tests/?.Operation?Keys'")
+    added_by '1,000 shards, no history' "$baseline" '--shard 500/1000'
+    added_by '1,000 shards, with history' "$baseline" '--shard 500/1000 --history history.jsonl'
 }
