@@ -49,12 +49,15 @@ static bool read_result(struct arena *arena, char *rest, struct ctest_line *line
         line->seconds = number_leading_seconds(time);
         *time = '\0';
     }
-    char *mark = strstr(rest, ".***");
+    char *stars = strstr(rest, "***");
+    char *mark = stars ? memrchr(rest, '.', (size_t)(stars - rest)) : NULL;
     char *passed = strstr(rest, ".   Passed");
     if (!mark && !passed)
         return false;
     if (mark)
-        line->verdict = read_verdict(arena, mark + strlen(".***"));
+        /* For some signals, their name stands between the dots and the stars. */
+        line->verdict = read_verdict(arena, str_format(arena, "%s %.*s", stars + strlen("***"),
+                                                       (int)(stars - mark - 1), mark + 1));
     char *end = mark ? mark : passed;
     while (end > rest && end[-1] == '.')
         end--;

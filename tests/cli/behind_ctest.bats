@@ -204,3 +204,10 @@ CMAKE
     says 'warning'
     says GTEST_FILTER
 }
+
+@test "a test that aborts or is killed has crashed" {
+    # shellcheck disable=SC2016 # the test's shell expands it
+    ctest_file 'add_test(aborted /bin/sh -c "kill -ABRT $$")' 'add_test(killed /bin/sh -c "kill -KILL $$")'
+    under_ctest 1
+    results_are aborted=crashed killed=crashed
+}
