@@ -66,7 +66,7 @@ static const char *translate_cmake(struct arena *arena, const char *pattern, str
         else
             add_literal(&out, c);
         if (!at || repeats_nothing) {
-            error_write(err, "bad regex '%s': %s", pattern,
+            error_write(err, "bad regex '%.500s': %s", pattern,
                         at ? "a repetition has nothing to repeat" : "'[' is not closed");
             return NULL;
         }
@@ -95,7 +95,7 @@ struct regex *regex_compile(struct arena *arena, const char *pattern, enum regex
     if (!regex->code) {
         PCRE2_UCHAR cause[256];
         pcre2_get_error_message(code, cause, sizeof cause);
-        error_write(err, "bad regex '%s': %s", pattern, (const char *)cause);
+        error_write(err, "bad regex '%.500s': %s", pattern, (const char *)cause);
         return NULL;
     }
     arena_defer(arena, release, regex);

@@ -28,6 +28,35 @@ static bool refuse(struct reader *reader, long line, const char *cause)
     return false;
 }
 
+static const char *describe_foreign_entity(struct arena *arena, const char *name)
+{
+    return str_format(
+        arena, "&%s; is not defined in this file, and external entities are never read", name);
+}
+
+/* libxml2's words, unless there are some that say what to do. */
+static const char *describe_error(struct arena *arena, const xmlError *error)
+{
+    const char *cause = str_or(error->message, "malformed XML");
+    if (error->code == XML_ERR_ENTITY_LOOP || strstr(cause, "entity amplification"))
+        return "an entity refers to itself or expands to too much text";
+    if (error->code == XML_WAR_UNDECLARED_ENTITY)
+        return describe_foreign_entity(arena, str_or(error->str1, ""));
+    if (strstr(cause, "Excessive depth"))
+        return "elements are nested more than 64 deep";
+    if (error->code == XML_ERR_ENTITYREF_SEMICOL_MISSING ||
+        (error->code == XML_ERR_NAME_REQUIRED && strstr(cause, "EntityRef")))
+        return "a bare '&'; write it as &amp;";
+    if (error->code == XML_ERR_NAME_REQUIRED && strstr(cause, "StartTag"))
+        return "a bare '<'; write it as &lt;";
+    if (error->code == XML_ERR_HYPHEN_IN_COMMENT)
+        return "XML forbids '--' inside a comment";
+    if (strstr(cause, "not proper UTF-8") || strstr(cause, "Invalid bytes"))
+        return "this is not UTF-8; save the file as UTF-8, or name its encoding as in "
+               "<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>";
+    return text_one_line(arena, str_trim(arena, cause), 300);
+}
+
 /* libxml2 made the second parameter const in 2.12. */
 #if LIBXML_VERSION >= 21200
 static void on_error(void *context, const xmlError *error)
@@ -36,16 +65,9 @@ static void on_error(void *context, xmlError *error)
 #endif
 {
     struct reader *reader = ((xmlParserCtxtPtr)context)->_private;
-    if (!reader || error->level != XML_ERR_FATAL)
-        return;
-    const char *cause = str_or(error->message, "malformed XML");
-    if (error->code == XML_ERR_ENTITY_LOOP)
-        cause = "an entity refers to itself or expands to too much text";
-    else if (strstr(cause, "Excessive depth"))
-        cause = "elements are nested more than 64 deep";
-    else if (error->code == XML_ERR_NAME_REQUIRED && strstr(cause, "EntityRef"))
-        cause = "a bare '&'; write it as &amp;";
-    refuse(reader, error->line, text_one_line(reader->arena, str_trim(reader->arena, cause), 300));
+    /* Where a DTD might define an entity, libxml2 only warns, and drops it from an attribute. */
+    if (reader && (error->level == XML_ERR_FATAL || error->code == XML_WAR_UNDECLARED_ENTITY))
+        refuse(reader, error->line, describe_error(reader->arena, error));
 }
 
 static struct xml_element *read_element(struct reader *reader, const xmlNode *node,
@@ -74,10 +96,7 @@ static bool read_content(struct reader *reader, const xmlNode *node, struct xml_
             const xmlEntity *entity = xmlGetDocEntity(node->doc, node->name);
             if (!entity || entity->etype != XML_INTERNAL_GENERAL_ENTITY)
                 return refuse(reader, line,
-                              str_format(reader->arena,
-                                         "&%s; is not defined in this file, and external "
-                                         "entities are never read",
-                                         (const char *)node->name));
+                              describe_foreign_entity(reader->arena, (const char *)node->name));
             read_content(reader, entity->children, owner, text, depth + 1);
         }
     }
@@ -108,13 +127,26 @@ static struct xml_element *read_element(struct reader *reader, const xmlNode *no
     return element;
 }
 
+/* XML reads a lone CR as a line break, but libxml2 does not count it as one. */
+static void replace_lone_returns(struct buffer *text)
+{
+    for (char *at = text->data; (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? '\r' : '\n';
+}
+
+static int count_line_breaks(const char *text, size_t length)
+{
+    int count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += text[i] == '\n';
+    return count;
+}
+
 /* XML forbids white space before the declaration, but people put it there. */
 static int drop_leading_space(struct buffer *text)
 {
     size_t length = strspn(text->data, " \t\r\n");
-    int lines = 0;
-    for (size_t i = 0; i < length; i++)
-        lines += text->data[i] == '\n';
+    int lines = count_line_breaks(text->data, length);
     buffer_drop(text, length);
     return lines;
 }
@@ -128,7 +160,14 @@ struct xml_element *xml_tree_parse(struct arena *arena, struct buffer *text, con
         error_write_context(err, "%s:1", name);
         return NULL;
     }
+    replace_lone_returns(text);
     reader.first_line = drop_leading_space(text);
+    size_t before_nul = strlen(text->data);
+    if (before_nul < text->length) {
+        refuse(&reader, 1 + count_line_breaks(text->data, before_nul),
+               "a NUL byte; save the file as UTF-8 text");
+        return NULL;
+    }
 
     xmlParserCtxtPtr parser = xmlNewParserCtxt();
     if (!parser)
