@@ -16,6 +16,9 @@ struct gtest_console {
     struct map skip_sites;        /* "file:line" of skips outside cases */
     str_list failed_suites;
 
+    size_t room;     /* the bytes that the above may still take */
+    bool overflowed; /* markers went unrecorded for want of room */
+
     const char *first_name; /* no case can have forged it */
     struct buffer open_name;
     bool in_case;
@@ -39,6 +42,9 @@ struct gtest_console gtest_console_new(struct arena *arena);
  * the line ends with a failure or a skip, else to NULL. */
 size_t gtest_console_read(struct gtest_console *console, const char *line, size_t length,
                           const struct outcome **closed);
+
+/* Makes room for a case that is known to be real. */
+void gtest_console_expect_case(struct gtest_console *console);
 
 const char *gtest_console_type(const struct gtest_console *console, const char *name);
 

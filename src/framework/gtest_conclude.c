@@ -233,6 +233,9 @@ static void take_from_console(struct judge *judge)
         else
             tell(judge, *outcome);
     }
+    if (console->overflowed)
+        add_outside(judge, "it left no report, and printed more markers than rtest can keep",
+                    &(struct outcome){0});
     if (console->in_case)
         note_open_case(
             judge, (struct outcome){.name = console->open_name.data, .order = console->ended + 1});

@@ -27,16 +27,34 @@ static const char *const marker_texts[MARKER_NONE] = {
 enum {
     MARKER_LENGTH = 12,
     LONGEST_MARKER_LINE = 8192,
-    MOST_SKIP_SITES = 1000,
+    /* A test can print markers without end. */
+    FIRST_ROOM = 64 * 1024 * 1024,
+    ROOM_PER_CASE = 4 * (EXCERPT_HEAD + EXCERPT_TAIL),
+    RECORD_OVERHEAD = 128,
 };
 
 struct gtest_console gtest_console_new(struct arena *arena)
 {
     return (struct gtest_console){.arena = arena,
                                   .keeps_passes = true,
+                                  .room = FIRST_ROOM,
                                   .open_name = buffer_new(arena),
                                   .slice = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),
                                   .outside = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL)};
+}
+
+void gtest_console_expect_case(struct gtest_console *console)
+{
+    console->room += MIN(ROOM_PER_CASE, SIZE_MAX - console->room);
+}
+
+static bool take_room(struct gtest_console *console, size_t text_length)
+{
+    size_t size = text_length + RECORD_OVERHEAD;
+    bool fits = size <= console->room;
+    console->room -= fits ? size : 0;
+    console->overflowed |= !fits;
+    return fits;
 }
 
 /* The last one counts, since GoogleTest's own follows any output that lacks a line break. */
@@ -121,6 +139,11 @@ static const struct outcome *close_case(struct gtest_console *console, enum mark
     console->in_case = false;
     if (marker == MARKER_OK && !console->keeps_passes)
         return NULL;
+    /* A message is cut from the output, by way of a few copies. */
+    size_t output =
+        marker == MARKER_OK ? 0 : MIN(console->slice.total, EXCERPT_HEAD + EXCERPT_TAIL);
+    if (!take_room(console, strlen(name) + 3 * output))
+        return NULL;
     struct outcome *outcome = ARENA_NEW(arena, struct outcome);
     *outcome = (struct outcome){.name = str_copy(arena, name),
                                 .type_param = gtest_console_type(console, name),
@@ -144,8 +167,9 @@ static const struct outcome *read_lone_closer(struct gtest_console *console, enu
                                               char *rest)
 {
     if (marker == MARKER_FAILED && str_ends(rest, SUITE_FAILURE)) {
-        VEC_PUSH(console->arena, &console->failed_suites,
-                 str_slice(console->arena, rest, strlen(rest) - strlen(SUITE_FAILURE)));
+        if (take_room(console, strlen(rest)))
+            VEC_PUSH(console->arena, &console->failed_suites,
+                     str_slice(console->arena, rest, strlen(rest) - strlen(SUITE_FAILURE)));
         return NULL;
     }
     double seconds = cut_to_name(rest);
@@ -161,7 +185,7 @@ static void read_section(struct gtest_console *console, char *rest)
 {
     char *from = strstr(rest, " from ");
     char *note = from ? strstr(from, TYPE_NOTE) : NULL;
-    if (!note)
+    if (!note || !take_room(console, strlen(from)))
         return;
     *note = '\0';
     map_put(console->arena, &console->types, str_copy(console->arena, from + strlen(" from ")),
@@ -217,7 +241,7 @@ static void read_text(struct gtest_console *console, const char *line, size_t le
         return;
     excerpt_add(&console->outside, line, length);
     console->failed_late |= console->finished && line_ends(line, length, ": Failure\n");
-    if (line_ends(line, length, skipped) && console->skip_sites.count < MOST_SKIP_SITES) {
+    if (line_ends(line, length, skipped) && take_room(console, length)) {
         char *site = str_slice(console->arena, line, length - strlen(skipped));
         map_put(console->arena, &console->skip_sites, site, site);
     }

@@ -80,6 +80,7 @@ static void start_case(struct gtest_witness *witness, const char *name)
     buffer_add(full, witness->suite.data);
     buffer_add_char(full, '.');
     buffer_add(full, name);
+    gtest_console_expect_case(&witness->console);
     witness->suite_has_started_cases = true;
     witness->base.open_case = full->data;
     witness->current = (struct outcome){

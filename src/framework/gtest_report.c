@@ -16,6 +16,11 @@ struct reader {
     void *context;
 };
 
+static bool has_full_message(const struct outcome *outcome)
+{
+    return outcome->message && strlen(outcome->message) >= MESSAGE_LIMIT;
+}
+
 void gtest_add_message(struct arena *arena, struct outcome *outcome, const char *file, int line,
                        const char *message)
 {
@@ -23,7 +28,7 @@ void gtest_add_message(struct arena *arena, struct outcome *outcome, const char 
         outcome->file = str_copy(arena, file);
         outcome->line = line;
     }
-    if (outcome->message && strlen(outcome->message) >= MESSAGE_LIMIT)
+    if (has_full_message(outcome))
         return;
     const char *rest = str_after(message, "Failed\n");
     message = rest && rest[strspn(rest, WHITE_SPACE)] ? rest : message;
@@ -82,9 +87,10 @@ static void on_start(void *context, const char *name, const struct xml_tag *tag)
     } else if (reader->in_case && (is_failure || str_equal(name, "skipped"))) {
         if (outcome->status != STATUS_FAILED)
             outcome->status = is_failure ? STATUS_FAILED : STATUS_SKIPPED;
-        gtest_add_located_message(
-            &reader->case_arena, outcome,
-            str_or(xml_tag_attribute(tag, &reader->case_arena, "message"), ""));
+        if (!has_full_message(outcome))
+            gtest_add_located_message(
+                &reader->case_arena, outcome,
+                str_or(xml_tag_attribute(tag, &reader->case_arena, "message"), ""));
     }
 }
 
