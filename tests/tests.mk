@@ -15,7 +15,7 @@ GTEST_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs gtest)
 TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))" \
 	CTS_PUPPET="$(abspath $(CTS_PUPPET))" EXAMPLE_BUILD="$(abspath $(EXAMPLE_BUILD))"
 
-.PHONY: test unit-test cli-test package-test bench lint format
+.PHONY: test unit-test cli-test package-test soak bench lint format
 
 $(PUPPET): tests/fixtures/puppet.cpp | $(AFTER_SETUP)
 	@mkdir -p $(@D)
@@ -39,6 +39,9 @@ cli-test: $(BUILD)/rtest $(PUPPET) $(if $(filter %/smoke.bats %/manual.bats,$(CL
 package-test: ## install the last commit from the package, the tarball and a clone, and try each
 	packaging/setup.sh build test deb package-test
 	tests/packaging.sh
+
+soak: $(BUILD)/rtest $(PUPPET) ## make 200 seeded runs with random crashes, hangs and signals
+	$(TEST_ENV) tests/soak.sh
 
 bench: $(BUILD)/rtest $(PUPPET) ## compare rtest's speed with baselines; BENCH=NAME picks one
 	packaging/setup.sh bench browser
