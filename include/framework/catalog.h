@@ -17,8 +17,9 @@ struct test_case {
 struct catalog {
     struct arena *arena;
     VEC(struct test_case) cases;
-    /* A hash table of positions + 1, built on first use. Twins lie along one probe sequence. */
-    uint32_t *slots;
+    /* An index that is built on first use. It holds positions + 1, so that 0 is none. */
+    struct catalog_slot *slots;
+    uint32_t *next_twins;
     size_t slot_count;
     size_t indexed;
     uint32_t *sorted;

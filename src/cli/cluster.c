@@ -109,8 +109,8 @@ static void follow(const struct cluster *cluster, const struct slurm_job *job, s
 {
     struct slurm_queue shown = {0};
     double interval = FIRST_POLL;
-    for (double answered = clock_now(); !signals_stop_requested();
-         interval = MIN(interval * 1.2, LONGEST_POLL)) {
+    double answered = clock_now();
+    while (!signals_stop_requested()) {
         struct slurm_queue queue;
         struct error err;
         if (slurm_poll(job, &queue, &err)) {
@@ -128,6 +128,7 @@ static void follow(const struct cluster *cluster, const struct slurm_job *job, s
             break;
         }
         pause_until(cluster, clock_now() + interval, true);
+        interval = MIN(interval * 1.2, LONGEST_POLL);
     }
     cancel(cluster, job);
 }

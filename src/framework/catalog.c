@@ -4,6 +4,12 @@
 
 #include "base/map.h"
 
+/* The cases of one name. */
+struct catalog_slot {
+    uint32_t first;
+    uint32_t last;
+};
+
 size_t catalog_add(struct catalog *catalog, struct test_case test_case)
 {
     const char *previous = catalog->cases.count ? VEC_LAST(&catalog->cases)->type_param : NULL;
@@ -15,43 +21,44 @@ size_t catalog_add(struct catalog *catalog, struct test_case test_case)
     return catalog->cases.count - 1;
 }
 
+static struct catalog_slot *find_slot(const struct catalog *catalog, const char *name)
+{
+    for (size_t at = (size_t)hash_text(0, name);; at++) {
+        struct catalog_slot *slot = &catalog->slots[at & (catalog->slot_count - 1)];
+        if (slot->first == 0 || strcmp(catalog->cases.items[slot->first - 1].name, name) == 0)
+            return slot;
+    }
+}
+
 static void update_index(struct catalog *catalog)
 {
     if (catalog->slot_count < 2 * catalog->cases.count + 1) {
         catalog->slot_count = MAX(catalog->slot_count, 16);
         while (catalog->slot_count < 2 * catalog->cases.count + 1)
             catalog->slot_count *= 2;
-        catalog->slots = ARENA_ARRAY(catalog->arena, uint32_t, catalog->slot_count);
+        catalog->slots = ARENA_ARRAY(catalog->arena, struct catalog_slot, catalog->slot_count);
+        catalog->next_twins = ARENA_ARRAY(catalog->arena, uint32_t, catalog->slot_count / 2);
         catalog->indexed = 0;
     }
     while (catalog->indexed < catalog->cases.count) {
-        size_t at = (size_t)hash_text(0, catalog->cases.items[catalog->indexed].name);
-        while (catalog->slots[at & (catalog->slot_count - 1)])
-            at++;
-        catalog->slots[at & (catalog->slot_count - 1)] = (uint32_t)++catalog->indexed;
-    }
-}
-
-static size_t find_from(struct catalog *catalog, const char *name, size_t first)
-{
-    update_index(catalog);
-    for (size_t at = (size_t)hash_text(0, name);; at++) {
-        size_t slot = catalog->slots[at & (catalog->slot_count - 1)];
-        if (slot == 0)
-            return CATALOG_NONE;
-        if (slot > first && strcmp(catalog->cases.items[slot - 1].name, name) == 0)
-            return slot - 1;
+        struct catalog_slot *slot = find_slot(catalog, catalog->cases.items[catalog->indexed].name);
+        uint32_t *link = slot->first ? &catalog->next_twins[slot->last - 1] : &slot->first;
+        *link = slot->last = (uint32_t)++catalog->indexed;
     }
 }
 
 size_t catalog_find(struct catalog *catalog, const char *name)
 {
-    return find_from(catalog, name, 0);
+    update_index(catalog);
+    uint32_t first = find_slot(catalog, name)->first;
+    return first ? first - 1 : CATALOG_NONE;
 }
 
 size_t catalog_next_twin(struct catalog *catalog, size_t position)
 {
-    return find_from(catalog, catalog->cases.items[position].name, position + 1);
+    update_index(catalog);
+    uint32_t next = catalog->next_twins[position];
+    return next ? next - 1 : CATALOG_NONE;
 }
 
 static int compare_names(const void *a, const void *b, void *context)
