@@ -62,7 +62,7 @@ setup_file() {
     export PATH=$PATH:/usr/sbin
     for program in slurmctld slurmd sbatch munged; do
         command -v $program > /dev/null && continue
-        [ "${CI-}" != true ] || { echo "$program is absent: run packaging/setup.sh slurm" && return 1; }
+        [ -z "${REQUIRE_SLURM-}" ] || { echo "$program is absent: run packaging/setup.sh slurm" && return 1; }
         export NO_CLUSTER='Slurm is not installed'
         return
     done
