@@ -148,6 +148,8 @@ need_namespace() {
 }
 
 @test "few file descriptors mean fewer workers, and too few never a pass or a hang" {
+    # LeakSanitizer needs descriptors of its own.
+    ASAN_OPTIONS+=:detect_leaks=0
     two_sets
     tool limited 'ulimit -n "$1"; shift; exec "$@"'
     verdicts_hold limited 20 3>&- 4>&-
