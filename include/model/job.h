@@ -10,8 +10,9 @@ struct job {
     const char *source; /* the file that it was read from, or NULL */
     struct job_header header;
     struct job_footer footer;
-    bool finished;   /* EVENT_JOB_FINISHED came */
-    bool is_missing; /* it was expected, but left no file */
+    bool finished;        /* EVENT_JOB_FINISHED came */
+    bool is_missing;      /* it was expected, but left no file */
+    size_t merged_shards; /* how many it was merged from, or 0 */
     VEC(struct result) results;
     VEC(struct notice) notices;
     VEC(struct exclusion_count) exclusions;

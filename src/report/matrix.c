@@ -128,16 +128,19 @@ static int compare_by_detail(const void *a, const void *b)
 
 /* Of the jobs that have all these tags and answer for no other entry, the one with the fewest more.
  */
-static size_t find_answer(const struct report *report, size_t present, const bool *taken,
+static size_t find_answer(const struct report *report, size_t present, const size_t *taken,
                           const tag_list *wanted)
 {
     size_t best = present;
     for (size_t i = 0; i < present; i++) {
         const tag_list *tags = &report->jobs.items[i]->header.tags;
-        bool fits = !taken[i] &&
+        /* A matrix may have an entry for each shard, and the merged job answers for them all. */
+        size_t shards = tags_get(wanted, "shard") ? report->jobs.items[i]->merged_shards : 0;
+        bool fits = taken[i] < MAX(shards, 1) &&
                     (best == present || tags->count < report->jobs.items[best]->header.tags.count);
         VEC_EACH (tag, wanted)
-            fits = fits && str_equal(tags_get(tags, tag->key), tag->value);
+            fits = fits && (str_equal(tags_get(tags, tag->key), tag->value) ||
+                            (shards > 0 && str_equal(tag->key, "shard")));
         best = fits ? i : best;
     }
     return best;
@@ -158,10 +161,10 @@ bool matrix_add_missing(struct arena *arena, struct report *report, const cJSON 
     /* An entry with few tags must not take the only job of one with many. */
     VEC_SORT(&entries, compare_by_detail);
     size_t present = report->jobs.count;
-    bool *taken = ARENA_ARRAY(arena, bool, present + 1);
+    size_t *taken = ARENA_ARRAY(arena, size_t, present + 1);
     VEC_EACH (wanted, &entries) {
         size_t answer = find_answer(report, present, taken, wanted);
-        taken[answer] = true;
+        taken[answer]++;
         if (answer < present)
             continue;
         struct job *job = job_create(arena);

@@ -246,6 +246,7 @@ struct job *shards_merge(struct arena *arena, struct job *const *shards, size_t 
     }
     VEC_SORT(&job->results, compare_best_first);
     job->finished = true;
+    job->merged_shards = count;
     job_settle(job);
     if (spokesman)
         check_not_empty(&merger, spokesman);

@@ -341,4 +341,7 @@ retime() {
     merge 3 gcc1 clang2 --expect-jobs jobs.json
     merge 3 gcc? --expect-jobs jobs.json
     says clang
+    echo '[{"cxx": "gcc", "shard": 1}, {"cxx": "gcc", "shard": 2}]' > jobs.json
+    merge 0 gcc? --expect-jobs jobs.json
+    merge 3 gcc1 --expect-jobs jobs.json
 }
