@@ -11,6 +11,7 @@
     __attribute__((format(printf, format_index, first_argument)))
 
 #define WHITE_SPACE " \t\n\r\f\v"
+#define DIGITS "0123456789"
 
 typedef VEC(const char *) str_list;
 

@@ -5,6 +5,9 @@
 #include "base/lines.h"
 #include "framework/ctest_test.h"
 
+/* Part of what ctest puts in the place of output that it has cut. */
+#define CTEST_CUT_NOTICE "test output was removed since it exceeds the threshold"
+
 enum ctest_line_kind {
     CTEST_LINE_OTHER,
     CTEST_LINE_START,

@@ -3,8 +3,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#define DIGITS "0123456789"
-
 enum {
     MAX_DIGITS = 12
 };

@@ -117,8 +117,8 @@ int str_compare_natural(const char *a, const char *b)
         if (str_is_digit(*a) && str_is_digit(*b)) {
             a += strspn(a, "0");
             b += strspn(b, "0");
-            a_length = strspn(a, "0123456789");
-            b_length = strspn(b, "0123456789");
+            a_length = strspn(a, DIGITS);
+            b_length = strspn(b, DIGITS);
             order = a_length == b_length ? strncmp(a, b, a_length) : COMPARE(a_length, b_length);
         }
         if (order != 0)

@@ -74,7 +74,7 @@ static int dispatch(struct arena *arena, str_list argv, struct error *err)
 static void print_error(const char *message)
 {
     const char *colon = strchr(message, ':');
-    size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
+    size_t digits = colon ? strspn(colon + 1, DIGITS) : 0;
     bool is_located = digits > 0 && colon[1 + digits] == ':';
     struct screen screen = screen_open(writer_stderr(), COLOUR_NEVER);
     struct error ignored;

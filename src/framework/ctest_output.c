@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "format/xml_stream.h"
 
-#define DIGITS "0123456789"
-
 enum {
     LONGEST_LINE = 16 * 1024
 };

@@ -86,7 +86,7 @@ static void file_by_name(struct gtest_spool *spool, const char *name, const char
     struct bin *exact = map_get(&spool->bins, stem);
     struct bin *numbered = NULL;
     char *suffix = strrchr(stem, '_');
-    if (suffix && suffix[1] && !suffix[1 + strspn(suffix + 1, "0123456789")]) {
+    if (suffix && suffix[1] && !suffix[1 + strspn(suffix + 1, DIGITS)]) {
         *suffix = '\0';
         numbered = map_get(&spool->bins, stem);
     }

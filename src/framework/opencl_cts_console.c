@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "os/clock.h"
 
-#define DIGITS "0123456789"
 #define FINISH_FAILED "clFinish failed: "
 
 enum {

@@ -4,8 +4,6 @@
 #include "framework/ctest_output.h"
 #include "import/transcript.h"
 
-#define DIGITS "0123456789"
-
 struct logged_test {
     const char *name;
     struct transcript transcript;

@@ -37,7 +37,7 @@ static bool read_location(struct arena *arena, struct detail *detail, const char
 {
     char *file = str_slice(arena, line, strcspn(line, "\n"));
     for (char *colon = file; (colon = strchr(colon, ':')); colon++) {
-        const char *after = colon + 1 + strspn(colon + 1, "0123456789");
+        const char *after = colon + 1 + strspn(colon + 1, DIGITS);
         if (colon == file || after == colon + 1 || (*rest ? !str_starts(after, rest) : *after))
             continue;
         *colon = '\0';

@@ -2,7 +2,6 @@
 
 #include "base/str.h"
 
-#define DIGITS "0123456789"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* What follows `shape`, in which '0' stands for any digit; or NULL. */

@@ -1,11 +1,10 @@
 #include "import/transcript.h"
 
+#include "framework/ctest_output.h"
 #include "framework/gtest.h"
 #include "framework/gtest_observer.h"
 #include "framework/opencl_cts.h"
 #include "framework/opencl_cts_console.h"
-
-#define CTEST_CUT_NOTICE "test output was removed since it exceeds the threshold"
 
 struct passage {
     struct arena *arena;

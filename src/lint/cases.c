@@ -83,7 +83,7 @@ static bool survey_run(struct survey *survey, const struct inventory *inventory,
 static bool has_type_index(const char *pattern, const char *name)
 {
     for (const char *at = pattern; (at = strchr(at, '/')); at++) {
-        size_t digits = strspn(at + 1, "0123456789");
+        size_t digits = strspn(at + 1, DIGITS);
         const char *dot = strchr(pattern, '.');
         const char *index = memrchr(name, '/', strcspn(name, "."));
         if (digits > 0 && (!dot || at < dot) && index && strncmp(index, at, digits + 1) == 0)

@@ -101,7 +101,7 @@ static void add_reader_error(struct linter *linter, const char *code, const char
 {
     struct source_line source = lint_source(linter, line);
     for (const char *colon = message; (colon = strchr(colon, ':')); colon++) {
-        size_t digits = strspn(colon + 1, "0123456789");
+        size_t digits = strspn(colon + 1, DIGITS);
         if (digits > 0 && str_starts(colon + 1 + digits, ": ")) {
             source = (struct source_line){
                 str_slice(linter->findings.arena, message, (size_t)(colon - message)),

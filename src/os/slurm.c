@@ -20,7 +20,7 @@ static bool read_id(struct arena *arena, const char *output, struct slurm_job *o
 {
     str_list lines = str_split(arena, output, "\r\n");
     VEC_EACH (line, &lines) {
-        size_t digits = strspn(*line, "0123456789");
+        size_t digits = strspn(*line, DIGITS);
         if (digits > 0 && (!(*line)[digits] || (*line)[digits] == ';')) {
             out->id = str_slice(arena, *line, digits);
             out->cluster = (*line)[digits] ? *line + digits + 1 : NULL;

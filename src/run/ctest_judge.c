@@ -5,8 +5,6 @@
 #include "framework/gtest_observer.h"
 #include "os/clock.h"
 
-#define CUT_NOTICE "test output was removed since it exceeds the threshold"
-
 /* The listing leaves out a test that needs another -C. */
 static struct watched *add_unlisted_test(struct watch *watch, const char *name)
 {
@@ -37,7 +35,8 @@ static void junit_output(void *context, const char *bytes, size_t length)
     struct watch *watch = context;
     excerpt_add(&watch->output, bytes, length);
     hearing_read(&watch->hearing, bytes, length);
-    watch->output_is_cut |= memmem(bytes, length, CUT_NOTICE, strlen(CUT_NOTICE)) != NULL;
+    watch->output_is_cut |=
+        memmem(bytes, length, CTEST_CUT_NOTICE, strlen(CTEST_CUT_NOTICE)) != NULL;
 }
 
 static void claim_report(struct watch *watch, const struct program *program,
