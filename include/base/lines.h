@@ -14,6 +14,9 @@ enum {
 /* `text` is not NUL-terminated. It ends with its LF, unless the stream or the limit came first. */
 typedef void lines_handler(void *context, const char *text, size_t length);
 
+/* A lines_handler whose context is a `struct buffer`. */
+void lines_add_to_buffer(void *buffer, const char *bytes, size_t length);
+
 struct lines {
     struct buffer partial;
     lines_handler *handler;

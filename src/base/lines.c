@@ -1,5 +1,10 @@
 #include "base/lines.h"
 
+void lines_add_to_buffer(void *buffer, const char *bytes, size_t length)
+{
+    buffer_add_bytes(buffer, bytes, length);
+}
+
 struct lines lines_new(struct arena *arena, lines_handler *handler, void *context)
 {
     return (struct lines){.partial = buffer_new(arena), .handler = handler, .context = context};

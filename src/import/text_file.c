@@ -71,11 +71,6 @@ bool text_file_stream(const char *path, lines_handler *handler, void *context, s
     return ok;
 }
 
-static void add_to_buffer(void *buffer, const char *bytes, size_t length)
-{
-    buffer_add_bytes(buffer, bytes, length);
-}
-
 const char *text_file_head(struct arena *arena, const char *path, struct error *err)
 {
     struct buffer raw = buffer_new(arena);
@@ -83,7 +78,7 @@ const char *text_file_head(struct arena *arena, const char *path, struct error *
     /* A longer file fails the read, but leaves its start. */
     if (!fs_read(path, HEAD_LIMIT, &raw, err) && raw.length == 0)
         return NULL;
-    struct decoder decoder = decoder_new(arena, add_to_buffer, &head);
+    struct decoder decoder = decoder_new(arena, lines_add_to_buffer, &head);
     decode(&decoder, raw.data, raw.length);
     return head.length > 0 && !*head.data ? "?" : head.data;
 }

@@ -152,14 +152,9 @@ bool fs_stream(const char *path, lines_handler *handler, void *context, struct e
     return stream_up_to(path, SIZE_MAX, handler, context, err);
 }
 
-static void add_to_buffer(void *buffer, const char *bytes, size_t length)
-{
-    buffer_add_bytes(buffer, bytes, length);
-}
-
 bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *err)
 {
-    return stream_up_to(path, limit, add_to_buffer, out, err);
+    return stream_up_to(path, limit, lines_add_to_buffer, out, err);
 }
 
 char *fs_read_or_null(struct arena *arena, const char *path)
