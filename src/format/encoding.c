@@ -1,6 +1,7 @@
 #include "format/encoding.h"
 
 #include <libxml/encoding.h>
+#include <libxml/tree.h>
 #include <limits.h>
 
 /* Without a byte-order mark, the zero half of a first ASCII character gives UTF-16 away. */
