@@ -22,9 +22,11 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-p
 	-Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(strip ,)undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer -DRTEST_SANITIZED)
-OWN_CPPFLAGS = -std=c11 -D_GNU_SOURCE -DRTEST_VERSION='"$(VERSION)"' -Iinclude \
+OWN_CPPFLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -DRTEST_VERSION='"$(VERSION)"' -Iinclude \
 	$(call library_cflags,$(LIBRARIES))
-COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -MMD -MP
+# Only os/ and the tests may go beyond POSIX.
+extensions_for = $(if $(filter src/os/% tests/%,$(1)),-D_GNU_SOURCE)
+COMPILE = $(CC) $(OWN_CPPFLAGS) $(call extensions_for,$<) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
 OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm $(LDLIBS)
 

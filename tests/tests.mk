@@ -55,7 +55,7 @@ lint: ## check the format, the layers, the scripts and the man pages, and run cl
 	if command -v actionlint > /dev/null; then actionlint examples/ci/github-actions.yml; \
 		else echo 'actionlint is not on PATH, so the GitHub Actions example is not checked'; fi
 	mandoc -T lint -W style man/rtest.1 man/rtest.xml.5
-	printf '%s\n' $(C_SOURCES) | xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(OWN_CPPFLAGS)
+	printf '%s\n' $(C_SOURCES) | xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(OWN_CPPFLAGS) -D_GNU_SOURCE
 	clang-tidy --quiet tests/fixtures/puppet.cpp -- -std=c++17
 
 format: ## format the sources in place

@@ -36,6 +36,9 @@ bool str_is_digit(char c);
 /* A letter, a digit or an underscore. */
 bool str_is_word(char c);
 
+/* A copy with its ASCII letters in lower case. */
+char *str_lower(struct arena *arena, const char *text);
+
 /* What follows `prefix`, or NULL if `text` does not start with it. */
 const char *str_after(const char *text, const char *prefix);
 

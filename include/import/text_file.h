@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/lines.h"
 
-/* Hands over the text in pieces, without a byte-order mark. */
+/* Hands over the text in pieces. A UTF-16 file is converted whole, in memory. */
 bool text_file_stream(const char *path, lines_handler *handler, void *context, struct error *err);
 
 /* Enough of the start to tell its kind, or NULL if it cannot be read. */

@@ -36,8 +36,6 @@ bool fs_stream(const char *path, lines_handler *handler, void *context, struct e
 bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *err);
 /* A small file's content, or NULL. */
 char *fs_read_or_null(struct arena *arena, const char *path);
-bool fs_write(const char *path, const char *text, struct error *err);
-bool fs_copy(const char *from, const char *to, struct error *err);
 bool fs_rename(const char *from, const char *to);
 
 bool fs_make_directories(const char *path, struct error *err);

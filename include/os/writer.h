@@ -24,8 +24,10 @@ void writer_flush(struct writer *writer);
 /* Flushes, and fails if any write has. */
 bool writer_is_whole(struct writer *writer, struct error *err);
 bool writer_close(struct writer *writer, struct error *err);
-/* Closes without replacing the target. */
-void writer_abandon(struct writer *writer);
+
+/* Whole files. The copy replaces `to` only if all of `from` could be read. */
+bool writer_write_file(const char *path, const char *text, struct error *err);
+bool writer_copy_file(const char *from, const char *to, struct error *err);
 
 /* The width of the terminal behind the writer, or 0 if it is none that can redraw a line. */
 size_t writer_columns(const struct writer *writer);

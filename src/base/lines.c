@@ -1,5 +1,7 @@
 #include "base/lines.h"
 
+#include "base/bytes.h"
+
 void lines_add_to_buffer(void *buffer, const char *bytes, size_t length)
 {
     buffer_add_bytes(buffer, bytes, length);
@@ -23,7 +25,7 @@ void lines_feed(struct lines *lines, const char *bytes, size_t length)
     const char *newline;
     while ((newline = memchr(bytes, '\n', length))) {
         if (lines->in_blocks && partial->length == 0)
-            newline = memrchr(bytes, '\n', length);
+            newline = bytes_find_last(bytes, length, '\n');
         size_t size = (size_t)(newline - bytes) + 1;
         if (partial->length > 0) {
             buffer_add_bytes(partial, bytes, size);

@@ -107,6 +107,14 @@ bool str_is_word(char c)
     return isalnum((unsigned char)c) || c == '_';
 }
 
+char *str_lower(struct arena *arena, const char *text)
+{
+    char *lower = str_copy(arena, text);
+    for (char *c = lower; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return lower;
+}
+
 int str_compare_natural(const char *a, const char *b)
 {
     int tie = strcmp(a, b);

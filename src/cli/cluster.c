@@ -12,6 +12,7 @@
 #include "os/host.h"
 #include "os/signals.h"
 #include "os/slurm.h"
+#include "os/writer.h"
 #include "report/shards.h"
 
 static const double FIRST_POLL = 0.25;
@@ -80,7 +81,7 @@ static bool write_script(const struct cluster *cluster, size_t attempt, const ch
                   cluster->arguments->has_words ? " -- " : "",
                   shell_join(arena, &cluster->arguments->words));
     buffer_add(&script, "code=$?\n[ $code = 0 ] || sleep 1 || : > \"$own.ended\"\nexit $code\n");
-    return fs_write(path, script.data, err);
+    return writer_write_file(path, script.data, err);
 }
 
 static void pause_until(const struct cluster *cluster, double deadline, bool ends_on_signal)

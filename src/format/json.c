@@ -1,6 +1,8 @@
 #include "format/json.h"
 
+#include <math.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/text.h"
 #include "format/encoding.h"
@@ -8,8 +10,8 @@
 
 enum {
     FILE_LIMIT = 1024 * 1024 * 1024,
-    DECIMALS = 4,
-    SCALE = 10000,
+    NUMBER_SIZE = 32,
+    SCALE = 10000, /* for four decimals */
 };
 
 /* cJSON's allocator takes no context, so each entry point sets this first. */
@@ -68,15 +70,9 @@ cJSON *json_read_file(struct arena *arena, const char *path, struct error *err)
     return value;
 }
 
-/* cJSON's own search calls strcmp for every member, which is a third of reading a journal. */
 const cJSON *json_get(const cJSON *object, const char *key)
 {
-    for (const cJSON *member = object ? object->child : NULL; member; member = member->next) {
-        const char *name = member->string;
-        if (name && name[0] == key[0] && (!key[0] || name[1] == key[1]) && strcmp(name, key) == 0)
-            return member;
-    }
-    return NULL;
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
 }
 
 const char *json_string(const cJSON *object, const char *key)
@@ -148,29 +144,21 @@ void json_add_strings(struct arena *arena, cJSON *parent, const char *key, const
         json_add_string(arena, array, NULL, *item);
 }
 
-/* cJSON prints a number and reads it back to check it, which would be half of a journal's cost. */
+/* cJSON would read each number back to check its printing, which doubles the cost of a journal. */
 void json_add_number(struct arena *arena, cJSON *parent, const char *key, double value)
 {
-    double size = value < 0 ? -value : value;
-    uint64_t scaled = size < 1e14 ? (uint64_t)(size * SCALE + 0.5) : 0;
-    char digits[32];
-    char *first = digits + sizeof digits - 1;
-    *first = '\0';
-    for (int place = 0; place <= DECIMALS || scaled > 0; place++, scaled /= 10) {
-        if (place == DECIMALS && *first)
-            *--first = '.';
-        if (place >= DECIMALS || *first || scaled % 10)
-            *--first = (char)('0' + scaled % 10);
-    }
-    if (value < 0)
-        *--first = '-';
+    char text[NUMBER_SIZE];
+    snprintf(text, sizeof text, "%.15g", isfinite(value) ? round(value * SCALE) / SCALE : 0);
     use_arena(arena);
-    attach(parent, key, cJSON_CreateRaw(first));
+    attach(parent, key, cJSON_CreateRaw(text));
 }
 
 void json_add_count(struct arena *arena, cJSON *parent, const char *key, size_t value)
 {
-    json_add_number(arena, parent, key, (double)value);
+    char text[NUMBER_SIZE];
+    snprintf(text, sizeof text, "%zu", value);
+    use_arena(arena);
+    attach(parent, key, cJSON_CreateRaw(text));
 }
 
 void json_add_bool(struct arena *arena, cJSON *parent, const char *key, bool value)

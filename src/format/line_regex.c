@@ -1,6 +1,7 @@
 #include "format/line_regex.h"
 
 #include "base/buffer.h"
+#include "base/bytes.h"
 
 enum {
     SHORTEST_CLUE = 3,
@@ -123,7 +124,7 @@ struct line_match line_regex_search(const struct line_regex *regex, const char *
     const char *next[MOST_CLUES] = {0};
     const char *end = text + length;
     for (const char *at = text, *found; (found = next_candidate(regex, at, end, next)) < end;) {
-        const char *before = memrchr(at, '\n', (size_t)(found - at));
+        const char *before = bytes_find_last(at, (size_t)(found - at), '\n');
         const char *after = memchr(found, '\n', (size_t)(end - found));
         struct line_match match =
             try_line(regex->regex, before ? before + 1 : at, after ? after : end);

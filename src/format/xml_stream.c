@@ -1,6 +1,7 @@
 #include "format/xml_stream.h"
 
 #include <libxml/parser.h>
+#include <strings.h>
 
 #include "base/text.h"
 #include "format/encoding.h"

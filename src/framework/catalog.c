@@ -1,7 +1,5 @@
 #include "framework/catalog.h"
 
-#include <stdlib.h>
-
 #include "base/map.h"
 
 /* The cases of one name. */
@@ -61,10 +59,15 @@ size_t catalog_next_twin(struct catalog *catalog, size_t position)
     return next ? next - 1 : CATALOG_NONE;
 }
 
-static int compare_names(const void *a, const void *b, void *context)
+struct named_position {
+    const char *name;
+    uint32_t position;
+};
+
+static int compare_names(const void *a, const void *b)
 {
-    const struct test_case *cases = context;
-    return strcmp(cases[*(const uint32_t *)a].name, cases[*(const uint32_t *)b].name);
+    return strcmp(((const struct named_position *)a)->name,
+                  ((const struct named_position *)b)->name);
 }
 
 const uint32_t *catalog_sorted(struct catalog *catalog)
@@ -74,9 +77,14 @@ const uint32_t *catalog_sorted(struct catalog *catalog)
         return catalog->sorted;
     catalog->sorted = ARENA_ARRAY(catalog->arena, uint32_t, count);
     catalog->sorted_count = count;
+    struct arena scratch = {0};
+    struct named_position *entries = ARENA_ARRAY(&scratch, struct named_position, count);
     for (size_t i = 0; i < count; i++)
-        catalog->sorted[i] = (uint32_t)i;
-    qsort_r(catalog->sorted, count, sizeof *catalog->sorted, compare_names, catalog->cases.items);
+        entries[i] = (struct named_position){catalog->cases.items[i].name, (uint32_t)i};
+    vec_sort(entries, count, sizeof *entries, compare_names);
+    for (size_t i = 0; i < count; i++)
+        catalog->sorted[i] = entries[i].position;
+    arena_free(&scratch);
     return catalog->sorted;
 }
 

@@ -6,6 +6,7 @@
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/tool.h"
+#include "os/writer.h"
 
 /* A listing overwrites the tree's LastTest.log and may run its hooks, so it is made from a
  * directory that only points at the tree. */
@@ -22,7 +23,8 @@ static bool move_to_scratch(struct arena *arena, const struct ctest_lister *list
     launch->directory = lister->scratch;
     launch->argv.count = 1;
     str_list_append(arena, &launch->argv, &lister->command->selection);
-    return fs_write(path_join(arena, lister->scratch, "CTestTestfile.cmake"), text.data, err);
+    return writer_write_file(path_join(arena, lister->scratch, "CTestTestfile.cmake"), text.data,
+                             err);
 }
 
 static const char *show_only(struct arena *arena, const struct ctest_lister *lister,

@@ -1,5 +1,6 @@
 #include "framework/ctest_output.h"
 
+#include "base/bytes.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "format/xml_stream.h"
@@ -42,21 +43,22 @@ static struct ctest_verdict read_verdict(struct arena *arena, const char *word)
 /* "name ......   Passed    0.01 sec", or "***Failed" and the like, whose reason may go on. */
 static bool read_result(struct arena *arena, char *rest, struct ctest_line *line)
 {
-    char *time = str_ends(rest, " sec") ? memrchr(rest, ' ', strlen(rest) - strlen(" sec")) : NULL;
+    const char *time =
+        str_ends(rest, " sec") ? bytes_find_last(rest, strlen(rest) - strlen(" sec"), ' ') : NULL;
     if (time) {
         line->seconds = number_leading_seconds(time);
-        *time = '\0';
+        rest[time - rest] = '\0';
     }
-    char *stars = strstr(rest, "***");
-    char *mark = stars ? memrchr(rest, '.', (size_t)(stars - rest)) : NULL;
-    char *passed = strstr(rest, ".   Passed");
+    const char *stars = strstr(rest, "***");
+    const char *mark = stars ? bytes_find_last(rest, (size_t)(stars - rest), '.') : NULL;
+    const char *passed = strstr(rest, ".   Passed");
     if (!mark && !passed)
         return false;
     if (mark)
         /* For some signals, their name stands between the dots and the stars. */
         line->verdict = read_verdict(arena, str_format(arena, "%s %.*s", stars + strlen("***"),
                                                        (int)(stars - mark - 1), mark + 1));
-    char *end = mark ? mark : passed;
+    const char *end = mark ? mark : passed;
     while (end > rest && end[-1] == '.')
         end--;
     line->name = str_trim(arena, str_slice(arena, rest, (size_t)(end - rest)));
@@ -68,7 +70,7 @@ struct ctest_line ctest_read_line(struct arena *arena, const char *text, size_t 
     struct ctest_line line = {0};
     size_t head = MIN(length, 48);
     if (length > LONGEST_LINE ||
-        !(memmem(text, head, "Start ", 6) || memmem(text, head, " Test ", 6)))
+        !(bytes_find(text, head, "Start ") || bytes_find(text, head, " Test ")))
         return line;
     const char *at = str_trim(arena, text_clean(arena, str_slice(arena, text, length)));
     const char *rest = str_after(at, "Start ");

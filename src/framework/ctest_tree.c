@@ -55,15 +55,16 @@ static const char *read_in(struct arena *arena, const char *directory, const cha
 
 struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory)
 {
-    static const char *const hooks[] = {"CTEST_CUSTOM_PRE_TEST", "CTEST_CUSTOM_POST_TEST",
-                                        "CTEST_CUSTOM_TESTS_IGNORE", "include("};
+    static const char *const hooks[] = {"ctest_custom_pre_test", "ctest_custom_post_test",
+                                        "ctest_custom_tests_ignore", "include("};
     struct ctest_tree tree = scan_tree(arena, directory, NULL);
     const char *custom = str_concat(arena, read_in(arena, directory, "CTestCustom.cmake"), "",
                                     read_in(arena, directory, "CTestCustom.ctest"));
+    custom = str_lower(arena, custom);
     for (size_t i = 0; i < COUNT_OF(hooks); i++)
-        if (strcasestr(custom, hooks[i]))
+        if (strstr(custom, hooks[i]))
             tree.unsupported = "CTestCustom.cmake";
-    tree.may_ignore_tests = strcasestr(custom, "_IGNORE") || strcasestr(custom, "include(");
+    tree.may_ignore_tests = strstr(custom, "_ignore") || strstr(custom, "include(");
 
     const char *settings = str_concat(arena, read_in(arena, directory, "CTestConfiguration.ini"),
                                       "", read_in(arena, directory, "DartConfiguration.tcl"));

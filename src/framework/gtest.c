@@ -12,6 +12,7 @@
 #include "framework/gtest_report.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/writer.h"
 
 static bool recognises(const struct image *image)
 {
@@ -188,7 +189,7 @@ static bool add_filter(struct arena *arena, struct launch *launch, const char *f
         *c = '\1';
     const char *path = str_format(arena, "%s.flags", scratch);
     VEC_PUSH(arena, &launch->argv, str_format(arena, "--gtest_flagfile=%s", path));
-    return fs_write(path, flag, err);
+    return writer_write_file(path, flag, err);
 }
 
 static bool has_oversized_filter(const struct launch *launch)

@@ -1,5 +1,6 @@
 #include "framework/gtest_console.h"
 
+#include "base/bytes.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "framework/gtest_report.h"
@@ -60,15 +61,19 @@ static bool take_room(struct gtest_console *console, size_t text_length)
 /* The last one counts, since GoogleTest's own follows any output that lacks a line break. */
 static enum marker find_marker(const char *line, size_t length, size_t *offset)
 {
-    for (const char *at;
-         length >= MARKER_LENGTH && (at = memrchr(line, '[', length - MARKER_LENGTH + 1));) {
-        *offset = (size_t)(at - line);
-        for (size_t i = 0; at[MARKER_LENGTH - 1] == ']' && i < MARKER_NONE; i++)
-            if (memcmp(at, marker_texts[i], MARKER_LENGTH) == 0)
-                return (enum marker)i;
-        length = *offset + MARKER_LENGTH - 1;
+    enum marker found = MARKER_NONE;
+    const char *end = line + length;
+    for (const char *at = line; (at = memchr(at, '[', (size_t)(end - at))); at++) {
+        bool fits = end - at >= MARKER_LENGTH && at[MARKER_LENGTH - 1] == ']';
+        for (size_t i = 0; fits && i < MARKER_NONE; i++) {
+            if (memcmp(at, marker_texts[i], MARKER_LENGTH) == 0) {
+                found = (enum marker)i;
+                *offset = (size_t)(at - line);
+                break;
+            }
+        }
     }
-    return MARKER_NONE;
+    return found;
 }
 
 /* Copies what follows a marker, without colour codes and outer space. */
@@ -113,7 +118,7 @@ void gtest_console_message(struct arena *arena, struct outcome *outcome, const c
     const char *found = strstr(output, label);
     if (!found)
         return;
-    const char *before = memrchr(output, '\n', (size_t)(found - output));
+    const char *before = bytes_find_last(output, (size_t)(found - output), '\n');
     const char *site = before ? before + 1 : output;
     gtest_add_located_message(
         arena, outcome,
@@ -228,9 +233,9 @@ static bool is_frame(const struct gtest_console *console, const char *line, size
 {
     static const char note[] = "Note: Google Test filter = ";
     if (!console->began)
-        return memmem(line, MIN(length, sizeof note + 16), note, strlen(note)) != NULL;
+        return bytes_find(line, MIN(length, sizeof note + 16), note) != NULL;
     return console->finished &&
-           (memmem(line, length, " FAILED TEST", 12) || memmem(line, length, " DISABLED TEST", 14));
+           (bytes_find(line, length, " FAILED TEST") || bytes_find(line, length, " DISABLED TEST"));
 }
 
 static void read_text(struct gtest_console *console, const char *line, size_t length)

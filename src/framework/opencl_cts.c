@@ -7,7 +7,7 @@
 #include "framework/opencl_cts_conclude.h"
 #include "framework/opencl_cts_console.h"
 #include "os/env.h"
-#include "os/fs.h"
+#include "os/writer.h"
 
 /* In two parts, so that rtest does not recognise itself. */
 #define VARIABLE_START "CL_CONFORMANCE_"
@@ -207,8 +207,8 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     launch->env = env_copy(arena, &launch->env);
     if (!request->keep_other_report)
         env_set(arena, &launch->env, results_variable(arena), *report);
-    return fs_write(str_concat(arena, *report, CTS_SELECTION_SUFFIX, ""),
-                    selection.count > 0 ? str_join(arena, &selection, "\n") : "*", err);
+    return writer_write_file(str_concat(arena, *report, CTS_SELECTION_SUFFIX, ""),
+                             selection.count > 0 ? str_join(arena, &selection, "\n") : "*", err);
 }
 
 static void narrow_command(struct arena *arena, str_list *words, const char *name)

@@ -4,11 +4,6 @@
 #include "base/number.h"
 #include "format/json.h"
 #include "framework/gtest_report.h"
-#include "import/text_file.h"
-
-enum {
-    CASE_DEPTH = 5 /* {"testsuites": [{"testsuite": [{ */
-};
 
 struct entries {
     struct intake *intake;
@@ -86,18 +81,6 @@ bool import_gtest_xml(struct intake *intake, const char *path, struct error *err
     return ok && (intake->failures > 0 || passes_as_junit(intake, path, err));
 }
 
-/* Cuts the cases out of the JSON as it passes, so that only one is parsed at a time. */
-struct splitter {
-    struct entries entries;
-    struct arena scratch;
-    struct buffer frame; /* the document, with a 0 for each case */
-    struct buffer item;
-    int depth;
-    bool in_string;
-    bool is_escaped;
-    const char *fault;
-};
-
 static void add_messages(struct arena *arena, struct outcome *outcome, const cJSON *parts,
                          const char *key)
 {
@@ -106,18 +89,14 @@ static void add_messages(struct arena *arena, struct outcome *outcome, const cJS
         gtest_add_located_message(arena, outcome, str_or(json_string(part, key), ""));
 }
 
-static void read_case(struct splitter *splitter)
+/* Fails for an item of a listing. */
+static bool read_case(struct arena *arena, struct entries *entries, const cJSON *item)
 {
-    struct arena *arena = &splitter->scratch;
-    arena_reset(arena);
-    const cJSON *item = json_parse(arena, splitter->item.data, splitter->item.length, NULL);
     const char *name = json_string(item, "name");
     const char *status = json_string(item, "status");
     const char *suite = str_or(json_string(item, "classname"), "");
-    if (!str_equal(status, "RUN") && !str_equal(status, "NOTRUN")) {
-        splitter->fault = item ? "it lists cases without their results" : "a case is damaged";
-        return;
-    }
+    if (!str_equal(status, "RUN") && !str_equal(status, "NOTRUN"))
+        return false;
     int year = number_leading(str_or(json_string(item, "timestamp"), ""));
     struct gtest_entry entry = {
         .outcome = {.name = str_is_empty(name) ? NULL : str_concat(arena, suite, ".", name),
@@ -134,40 +113,24 @@ static void read_case(struct splitter *splitter)
         entry.outcome.status = STATUS_SKIPPED;
     add_messages(arena, &entry.outcome, json_get(item, "failures"), "failure");
     add_messages(arena, &entry.outcome, json_get(item, "skipped"), "message");
-    take_entry(&splitter->entries, &entry);
-}
-
-static void split(void *context, const char *bytes, size_t length)
-{
-    struct splitter *splitter = context;
-    for (size_t i = 0; i < length; i++) {
-        char c = bytes[i];
-        bool is_syntax = !splitter->in_string;
-        splitter->in_string ^= c == '"' && !splitter->is_escaped;
-        splitter->is_escaped = c == '\\' && !splitter->is_escaped;
-        splitter->depth += is_syntax && (c == '{' || c == '[') && splitter->depth < INT16_MAX;
-        buffer_add_char(splitter->depth >= CASE_DEPTH ? &splitter->item : &splitter->frame, c);
-        if (!is_syntax || (c != '}' && c != ']') || splitter->depth == 0 ||
-            splitter->depth-- != CASE_DEPTH)
-            continue;
-        read_case(splitter);
-        buffer_truncate(&splitter->item, 0);
-        buffer_add_char(&splitter->frame, '0');
-    }
+    take_entry(entries, &entry);
+    return true;
 }
 
 bool import_gtest_json(struct intake *intake, const char *path, struct error *err)
 {
-    struct arena *arena = intake->arena;
-    struct splitter splitter = {
-        .entries.intake = intake, .frame = buffer_new(arena), .item = buffer_new(arena)};
-    bool ok = text_file_stream(path, split, &splitter, err);
-    arena_free(&splitter.scratch);
-    take_unstarted(&splitter.entries);
-    const cJSON *frame = json_parse(arena, splitter.frame.data, splitter.frame.length, NULL);
-    if (!frame || splitter.item.length > 0)
-        splitter.fault = "the JSON is cut short or malformed";
-    else if (json_number(frame, "failures") > 0 && intake->failures == 0)
-        splitter.fault = "it counts failures, but holds none";
-    return ok && (!splitter.fault || FAIL(err, "%s: %s", intake->path, splitter.fault));
+    const cJSON *root = json_read_file(intake->arena, path, err);
+    const cJSON *suites = json_get(root, "testsuites");
+    struct entries entries = {.intake = intake};
+    const cJSON *suite;
+    const cJSON *item;
+    cJSON_ArrayForEach (suite, suites) {
+        const cJSON *cases = json_get(suite, "testsuite");
+        cJSON_ArrayForEach (item, cases)
+            if (!read_case(intake->arena, &entries, item))
+                return FAIL(err, "%s: it lists cases without their results", intake->path);
+    }
+    take_unstarted(&entries);
+    return root && (json_number(root, "failures") == 0 || intake->failures > 0 ||
+                    FAIL(err, "%s: it counts failures, but holds none", intake->path));
 }

@@ -5,6 +5,7 @@
 #include "import/text_file.h"
 #include "journal/reader.h"
 #include "os/fs.h"
+#include "os/writer.h"
 
 /* The first element's start tag, or NULL if the text does not start as XML does. */
 static const char *root_tag(struct arena *arena, const char *text)
@@ -59,7 +60,7 @@ static bool read_pipe(struct intake *intake, struct error *err)
     if (!directory)
         return FAIL_CONTEXT(err, "%s", intake->path);
     const char *copy = path_join(intake->arena, directory, path_base(intake->path));
-    bool ok = fs_copy(intake->path, copy, err) && read_file(intake, copy, err);
+    bool ok = writer_copy_file(intake->path, copy, err) && read_file(intake, copy, err);
     fs_remove(directory);
     return ok;
 }

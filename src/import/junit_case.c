@@ -118,7 +118,7 @@ static enum status read_word(struct arena *arena, const char *word, struct detai
                                            STATUS_NOT_RUN};
     size_t kind = 0;
     while (!str_is_empty(word) && kind < COUNT_OF(words) &&
-           !strcasestr(words[kind], str_concat(arena, " ", word, " ")))
+           !strstr(words[kind], str_concat(arena, " ", str_lower(arena, word), " ")))
         kind++;
     if (kind > 0)
         detail->message = str_format(arena, "its status is \"%s\"", word);

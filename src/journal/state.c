@@ -5,6 +5,7 @@
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/host.h"
+#include "os/writer.h"
 
 #define JOURNAL_NAME "journal.jsonl"
 #define FOLDER_PATTERN                                                                             \
@@ -48,7 +49,7 @@ bool state_open(struct arena *arena, const char *directory, struct state *out, s
         return false;
     directory = fs_absolute(arena, directory);
     const char *ignore = path_join(arena, directory, is_ours ? ".gitignore" : "runs/.gitignore");
-    if (!fs_exists(ignore) && !fs_write(ignore, "*\n", err))
+    if (!fs_exists(ignore) && !writer_write_file(ignore, "*\n", err))
         return false;
 
     double now = clock_wall();
@@ -56,7 +57,7 @@ bool state_open(struct arena *arena, const char *directory, struct state *out, s
                                     path_safe_name(arena, clock_format(arena, now)),
                                     (int)((now - floor(now)) * 1e6), host_process_id());
     *out = (struct state){folder, path_join(arena, folder, JOURNAL_NAME)};
-    if (!fs_write(out->journal, "", err))
+    if (!writer_write_file(out->journal, "", err))
         return false;
     fs_hold(arena, out->journal);
     prune(arena, directory);

@@ -1,5 +1,6 @@
 #include "lint/lint.h"
 
+#include "base/bytes.h"
 #include "format/glob.h"
 #include "plan/written.h"
 
@@ -85,7 +86,7 @@ static bool has_type_index(const char *pattern, const char *name)
     for (const char *at = pattern; (at = strchr(at, '/')); at++) {
         size_t digits = strspn(at + 1, DIGITS);
         const char *dot = strchr(pattern, '.');
-        const char *index = memrchr(name, '/', strcspn(name, "."));
+        const char *index = bytes_find_last(name, strcspn(name, "."), '/');
         if (digits > 0 && (!dot || at < dot) && index && strncmp(index, at, digits + 1) == 0)
             return true;
     }

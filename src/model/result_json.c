@@ -78,13 +78,16 @@ bool result_from_json(struct arena *arena, const cJSON *object, struct result *o
         .name = json_string(object, "name"),
         .type_param = json_string(object, "type_param"),
         .device = json_string(object, "device"),
-        .detail = read_detail(arena, object),
         .seconds = MAX(seconds, 0),
         .started = (float)json_number(object, "started"),
         .worker = (uint16_t)json_count(object, "worker"),
         .status = (uint8_t)status,
-        .refused = json_flag(object, "refused"),
-        .planned = json_flag(object, "planned"),
     };
+    /* A pass has none of these, and seeking absent members is the slowest part of reading. */
+    if (status != STATUS_PASSED) {
+        out->detail = read_detail(arena, object);
+        out->refused = json_flag(object, "refused");
+        out->planned = json_flag(object, "planned");
+    }
     return known && out->run && out->program && out->name;
 }

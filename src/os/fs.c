@@ -16,7 +16,6 @@
 
 #include "base/path.h"
 #include "os/env.h"
-#include "os/writer.h"
 
 enum {
     CHUNK_SIZE = 64 * 1024,
@@ -162,31 +161,6 @@ char *fs_read_or_null(struct arena *arena, const char *path)
     struct buffer content = buffer_new(arena);
     struct error ignored;
     return fs_read(path, SMALL_FILE_LIMIT, &content, &ignored) ? content.data : NULL;
-}
-
-bool fs_write(const char *path, const char *text, struct error *err)
-{
-    struct writer *file = writer_create(path, err);
-    if (!file)
-        return false;
-    writer_add(file, text);
-    return writer_close(file, err);
-}
-
-static void add_to_writer(void *writer, const char *bytes, size_t length)
-{
-    writer_add_bytes(writer, bytes, length);
-}
-
-bool fs_copy(const char *from, const char *to, struct error *err)
-{
-    struct writer *file = writer_replace(to, err);
-    if (!file)
-        return false;
-    if (fs_stream(from, add_to_writer, file, err))
-        return writer_close(file, err);
-    writer_abandon(file);
-    return false;
 }
 
 bool fs_rename(const char *from, const char *to)

@@ -163,7 +163,8 @@ bool writer_close(struct writer *writer, struct error *err)
     return ok;
 }
 
-void writer_abandon(struct writer *writer)
+/* Closes without replacing the target. */
+static void abandon(struct writer *writer)
 {
     struct error ignored;
     writer->failure = ECANCELED;
@@ -176,4 +177,29 @@ size_t writer_columns(const struct writer *writer)
     if (!isatty(writer->fd) || str_equal(env_own("TERM"), "dumb"))
         return 0;
     return ioctl(writer->fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_COLUMNS;
+}
+
+bool writer_write_file(const char *path, const char *text, struct error *err)
+{
+    struct writer *file = writer_create(path, err);
+    if (!file)
+        return false;
+    writer_add(file, text);
+    return writer_close(file, err);
+}
+
+static void add_to_writer(void *writer, const char *bytes, size_t length)
+{
+    writer_add_bytes(writer, bytes, length);
+}
+
+bool writer_copy_file(const char *from, const char *to, struct error *err)
+{
+    struct writer *file = writer_replace(to, err);
+    if (!file)
+        return false;
+    if (fs_stream(from, add_to_writer, file, err))
+        return writer_close(file, err);
+    abandon(file);
+    return false;
 }

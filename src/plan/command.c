@@ -5,6 +5,7 @@
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/tool.h"
+#include "os/writer.h"
 #include "plan/call.h"
 
 static const double EXPANSION_TIME_LIMIT = 600;
@@ -51,7 +52,7 @@ static bool launch_shell(const struct recogniser *self, const char *script, stru
     }
     const char *path = str_format(arena, "%s.sh", self->site->scratch);
     VEC_PUSH(arena, &out->argv, path);
-    return fs_write(path, script, err);
+    return writer_write_file(path, script, err);
 }
 
 /* Only the shell knows what its variables and globs give, so it is asked. As in a real call, the

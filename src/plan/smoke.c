@@ -1,5 +1,6 @@
 #include "plan/smoke.h"
 
+#include "base/bytes.h"
 #include "base/number.h"
 
 /* A test, a type or parameter, or a suite. */
@@ -39,7 +40,7 @@ char *smoke_test_of(struct arena *arena, const struct test_case *test_case)
 {
     const char *name = test_case->name;
     size_t dot = strcspn(name, ".");
-    const char *slash = memrchr(name, '/', dot);
+    const char *slash = bytes_find_last(name, dot, '/');
     size_t index;
     bool is_typed =
         slash &&

@@ -1,5 +1,6 @@
 #include "run/ctest_watched.h"
 
+#include "base/bytes.h"
 #include "framework/ctest_output.h"
 #include "framework/ctest_tree.h"
 #include "framework/gtest_observer.h"
@@ -35,8 +36,7 @@ static void junit_output(void *context, const char *bytes, size_t length)
     struct watch *watch = context;
     excerpt_add(&watch->output, bytes, length);
     hearing_read(&watch->hearing, bytes, length);
-    watch->output_is_cut |=
-        memmem(bytes, length, CTEST_CUT_NOTICE, strlen(CTEST_CUT_NOTICE)) != NULL;
+    watch->output_is_cut |= bytes_find(bytes, length, CTEST_CUT_NOTICE) != NULL;
 }
 
 static void claim_report(struct watch *watch, const struct program *program,

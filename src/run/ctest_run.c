@@ -4,7 +4,7 @@
 #include "framework/ctest_tree.h"
 #include "framework/gtest.h"
 #include "os/env.h"
-#include "os/fs.h"
+#include "os/writer.h"
 #include "run/ctest_watch.h"
 #include "run/scheduler.h"
 #include "run/sharding.h"
@@ -117,7 +117,7 @@ static bool select_by_number(struct ctest_job *job, const program_list *all,
     str_list_append(arena, &launch->argv, &turn->command.ctest.rest);
     VEC_PUSH(arena, &launch->argv, "-I");
     VEC_PUSH(arena, &launch->argv, path);
-    return fs_write(path, text.data, err);
+    return writer_write_file(path, text.data, err);
 }
 
 static bool pass_filter(struct turn *turn, struct launch *launch, const program_list *programs,

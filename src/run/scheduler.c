@@ -1,8 +1,8 @@
 #include "run/scheduler.h"
 
 #include "os/clock.h"
-#include "os/fs.h"
 #include "os/host.h"
+#include "os/writer.h"
 #include "run/batch.h"
 #include "run/dispatch.h"
 #include "run/listing.h"
@@ -274,7 +274,7 @@ static void deliver_reports(const struct crew *crew)
     VEC_EACH (unit, &crew->units) {
         const char *path = unit->program->request.report;
         struct error err;
-        if (unit->own_report && !fs_copy(unit->own_report, path, &err))
+        if (unit->own_report && !writer_copy_file(unit->own_report, path, &err))
             event_notice(sink, VERDICT_INCOMPLETE, "%s", err.message);
         if (!path || unit->own_report)
             continue;

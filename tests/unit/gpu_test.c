@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "os/fs.h"
 #include "os/gpu.h"
+#include "os/writer.h"
 
 #define NODES "sys/class/kfd/kfd/topology/nodes/"
 
@@ -34,7 +35,7 @@ static void kfd_gives_the_gpus_that_can_be_opened_in_numeric_order(void **state)
         struct error err;
         const char *path = path_join(*state, root, files[i][0]);
         assert_true(fs_make_directories(path_parent(*state, path), &err));
-        assert_true(fs_write(path, files[i][1], &err));
+        assert_true(writer_write_file(path, files[i][1], &err));
     }
     assert_string_equal(describe(*state, gpu_read_kfd(*state, root)), "gfx90a:64 gfx1100:0");
 }

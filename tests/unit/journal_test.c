@@ -4,6 +4,7 @@
 #include "journal/reader.h"
 #include "model/job.h"
 #include "os/fs.h"
+#include "os/writer.h"
 
 /* Written by rtest 0.1.0. Never regenerate it: it stands for the journals that users keep. */
 #define SAMPLE "tests/fixtures/journal-v1.jsonl"
@@ -25,7 +26,7 @@ static struct job *read_job(struct arena *arena, const char *path, struct error 
 static struct job *read_text(struct arena *arena, const char *text, struct error *err)
 {
     const char *path = path_join(arena, unit_directory(arena), "journal.jsonl");
-    assert_true(fs_write(path, text, err));
+    assert_true(writer_write_file(path, text, err));
     return read_job(arena, path, err);
 }
 
@@ -73,7 +74,7 @@ static void a_cut_at_any_byte_keeps_the_whole_records_and_is_incomplete(void **s
     for (size_t length = 0; text[length]; length++) {
         struct arena scratch = {0};
         struct error err;
-        assert_true(fs_write(path, str_slice(&scratch, text, length), &err));
+        assert_true(writer_write_file(path, str_slice(&scratch, text, length), &err));
         const struct job *job = read_job(&scratch, path, &err);
         assert_non_null(job);
         assert_int_equal(job->results.count, whole_results);

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/path.h"
-#include "os/fs.h"
+#include "os/writer.h"
 #include "plan/divide.h"
 
 enum {
@@ -102,7 +102,7 @@ static const struct history *random_history(struct arena *arena, uint64_t *seed,
     const char *path = path_join(arena, unit_directory(arena), "history");
     struct history *history = history_create(arena);
     struct error err;
-    assert_true(fs_write(path, text.data, &err) && history_add(history, path, &err));
+    assert_true(writer_write_file(path, text.data, &err) && history_add(history, path, &err));
     assert_false(history_is_empty(history));
     return history;
 }

@@ -2,9 +2,10 @@
 
 #include <stdio.h>
 
+#include "base/buffer.h"
 #include "base/path.h"
 #include "format/shell.h"
-#include "os/fs.h"
+#include "os/writer.h"
 
 #define SHOW "printf '[%s]' "
 
@@ -12,7 +13,7 @@ static const char *run_sh(struct arena *arena, const char *script)
 {
     struct error err;
     const char *path = path_join(arena, unit_directory(arena), "script");
-    assert_true(fs_write(path, script, &err));
+    assert_true(writer_write_file(path, script, &err));
     /* NOLINTNEXTLINE(cert-env33-c): the real shell is the oracle */
     FILE *shell = popen(str_format(arena, "sh %s", shell_quote(arena, path)), "r");
     assert_non_null(shell);
