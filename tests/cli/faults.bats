@@ -56,12 +56,17 @@ need_namespace() {
 @test "SIGKILL at any moment never leaves a green journal or half a report" {
     program p A.c{1..20}' | sleep 2' 'A.Fails | fail'
     testset '<run>p</run>'
-    local delay
-    for delay in 0.00{1,3,6} 0.0{1..9}; do
+    local delay pid
+    for delay in 0 0.00{1,3,6} 0.0{1..9}; do
         rm -f kept.jsonl out.json
-        timeout --foreground -s KILL "$delay" rtest -t s --results kept.jsonl --json out.json > /dev/null 3>&- || true
+        rtest -t s --results kept.jsonl --json out.json > /dev/null 3>&- &
+        pid=$!
+        until [ -e kept.jsonl ] || is_gone "$pid"; do :; done
+        sleep "$delay"
+        kill -KILL "$pid" 2> /dev/null || true
+        wait "$pid" || true
+        [ -e kept.jsonl ]
         [ ! -e out.json ] || json_is .verdict failed
-        [ -e kept.jsonl ] || continue
         run rtest report kept.jsonl
         [[ $status == [13] ]]
     done

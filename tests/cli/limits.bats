@@ -139,7 +139,7 @@ within() {
     within 32 1
     json_is .summary.timeout 3
     testset '<run>ctest</run><run>peak</run>'
-    within 32 1 --case-timeout 0.3
+    within 32 1 --case-timeout 1
     results_are A.Loud=timeout peak=passed
 }
 

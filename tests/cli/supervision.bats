@@ -17,10 +17,12 @@ has_lines() {
 }
 
 all_are_gone() {
-    local pid
-    while read -r pid; do
+    local pids pid
+    pids=$(cat build/pids 2> /dev/null; cut -f 3 "$PUPPET_TRACE" 2> /dev/null) || true
+    [ -n "$pids" ] || { echo "no process was started" && return 1; }
+    for pid in $pids; do
         is_gone "$pid" || { echo "process $pid is still there" && return 1; }
-    done < <(cat build/pids 2> /dev/null; cut -f 3 "$PUPPET_TRACE" 2> /dev/null)
+    done
 }
 
 # interrupt SIGNAL FILE LINES: signals a run of the set `s` once the file has that many lines.
@@ -35,7 +37,7 @@ interrupt() {
 
 @test "time_max ends the whole tree, fails the run, and the next run starts" {
     family
-    testset '<run name="slow" time_max="0.3">family</run><run name="next" time_max="0">true</run>'
+    testset '<run name="slow" time_max="2">family</run><run name="next" time_max="0">true</run>'
     expect_run 1 -t s
     says $'***\n*** Timed out when running: slow\n***'
     results_are family=timeout next=passed
@@ -43,14 +45,14 @@ interrupt() {
 }
 
 @test "time_max fails a command that exits 0 when it is told to end" {
-    testset '<run name="polite" time_max="0.2">trap "exit 0" TERM; sleep 600 &amp; wait</run>'
+    testset '<run name="polite" time_max="1">trap "exit 0" TERM; sleep 600 &amp; wait</run>'
     expect_run 1 -t s
     results_are polite=timeout
 }
 
 @test "time_max ends a test program, called directly or behind ctest" {
     ctest_program p A.Before 'A.Hangs | hang' A.After
-    testset '<run name="direct" time_max="0.4">p</run><run name="behind" time_max="0.4">ctest</run>'
+    testset '<run name="direct" time_max="2">p</run><run name="behind" time_max="2">ctest</run>'
     expect_run 1 -t s
     json_is '[.results[] | select(.status == "timeout") | .run]' '["direct","behind"]'
     all_are_gone
