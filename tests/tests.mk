@@ -3,7 +3,7 @@ include tests/fuzz/fuzz.mk
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 C_SOURCES := $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) tests/fixtures/cts_puppet.c
-FORMATTED := $(C_SOURCES) $(wildcard include/*/*.h tests/*/*.h tests/*/*.cpp) \
+FORMATTED := $(C_SOURCES) $(wildcard include/*/*.h include/*/*/*.h tests/*/*.h tests/*/*.cpp) \
 	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
 SCRIPTS := .ci/run $(wildcard .ci/*.sh examples/ci/*.sh packaging/*.sh packaging/*/*.bash \
 	tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats $(PAGE)/*.sh)

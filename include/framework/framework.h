@@ -71,9 +71,9 @@ struct observer {
     const char *open_case; /* or NULL */
     size_t started;
     size_t ended;
-    const char *speaker; /* the case that the console's last line came from, if that shows */
-    bool has_speakers;   /* the console has shown where a case starts */
-    bool is_live;        /* it would notice a case starting */
+    const char *printing_case; /* the case that the console's last line came from, if that shows */
+    bool shows_cases;          /* the console has shown where a case starts */
+    bool is_live;              /* it would notice a case starting */
 };
 
 struct framework {

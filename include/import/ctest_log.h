@@ -3,11 +3,11 @@
 #define RTEST_IMPORT_CTEST_LOG_H
 
 #include "base/map.h"
-#include "import/intake.h"
+#include "import/importer.h"
 
-/* Zeroed but for `intake`, it is ready. */
+/* Zeroed but for `importer`, it is ready. */
 struct ctest_log {
-    struct intake *intake;
+    struct importer *importer;
     bool was_seen;
     struct arena scratch; /* for a line */
     /* The run that is under way. */
@@ -15,7 +15,7 @@ struct ctest_log {
     bool is_running;
     VEC(struct logged_test *) tests;
     struct map by_number;
-    struct logged_test *speaker; /* whose output --output-on-failure would be showing */
+    struct logged_test *printing_test; /* whose output --output-on-failure would be showing */
 };
 
 /* Returns whether the line is ctest's or one of its tests'. It is clean text with its LF. */

@@ -29,6 +29,6 @@ struct junit_case {
 };
 
 bool junit_element_is_part(const char *element);
-void junit_case_report(struct junit_case *test, struct intake *intake);
+void junit_case_report(struct junit_case *test, struct importer *importer);
 
 #endif

@@ -3,9 +3,9 @@
 #ifndef RTEST_IMPORT_READERS_H
 #define RTEST_IMPORT_READERS_H
 
-#include "import/intake.h"
+#include "import/importer.h"
 
-typedef bool import_reader(struct intake *intake, const char *path, struct error *err);
+typedef bool import_reader(struct importer *importer, const char *path, struct error *err);
 
 import_reader import_junit;
 import_reader import_gtest_xml;

@@ -3,7 +3,7 @@
 #define RTEST_LINT_LINT_H
 
 #include "lint/findings.h"
-#include "plan/inventory.h"
+#include "select/inventory.h"
 
 /* A run that could be read, as a member of one of its sets. */
 struct lint_run {

@@ -22,6 +22,8 @@ struct job {
     size_t settled;   /* the number of results after the last job_settle */
 };
 
+typedef VEC(struct job *) job_list;
+
 struct summary {
     size_t total;
     size_t counts[STATUS_COUNT];

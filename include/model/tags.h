@@ -21,6 +21,9 @@ void tags_set(struct arena *arena, tag_list *tags, const char *key, const char *
 /* "a=1 b=2". */
 char *tags_format(struct arena *arena, const tag_list *tags);
 
+/* Whether two jobs fill the same cell of a matrix: their tags agree, apart from where they ran. */
+bool tags_same_cell(const tag_list *a, const tag_list *b);
+
 void tags_to_json(struct arena *arena, cJSON *parent, const char *key, const tag_list *tags);
 /* Numbers and booleans become text, as a CI matrix has them. */
 tag_list tags_from_json(struct arena *arena, const cJSON *object);

@@ -5,7 +5,7 @@
 #include "model/job.h"
 
 struct report {
-    VEC(struct job *) jobs;
+    job_list jobs;
     VEC(struct notice) notices; /* about the report as a whole, such as an unreadable input */
     struct summary summary;
     const struct baseline *baseline; /* or NULL */
@@ -24,9 +24,6 @@ notice_list report_notices(struct arena *arena, const struct report *report);
 /* What tells the job from the others: its tags, or else its file. "" if it is the only one. */
 const char *report_job_name(struct arena *arena, const struct report *report,
                             const struct job *job);
-
-/* Whether two jobs fill the same cell of a matrix: their tags agree, apart from where they ran. */
-bool report_same_cell(const tag_list *a, const tag_list *b);
 
 /* "3 passed, 1 failed". */
 char *report_counts(struct arena *arena, const struct summary *summary);

@@ -3,7 +3,7 @@
 #ifndef RTEST_RUN_CTEST_WATCHED_H
 #define RTEST_RUN_CTEST_WATCHED_H
 
-#include "framework/gtest_spool.h"
+#include "framework/gtest/collector.h"
 #include "run/foreground.h"
 #include "run/reconcile.h"
 
@@ -29,7 +29,7 @@ struct watched {
 struct watch {
     struct turn *turn;
     struct foreground process;
-    struct gtest_spool *spool;
+    struct gtest_collector *collector;
     struct lines lines;
     VEC(struct watched *) tests;
     struct map by_name;

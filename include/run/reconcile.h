@@ -3,7 +3,7 @@
 #define RTEST_RUN_RECONCILE_H
 
 #include "base/map.h"
-#include "plan/program.h"
+#include "command/program.h"
 
 #define NOT_IN_PROGRAM "its program ended without running it"
 

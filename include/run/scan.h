@@ -7,22 +7,22 @@
 #include "run/turn.h"
 
 struct scan_match {
-    const char *speaker; /* the case that printed the line, or NULL */
+    const char *printing_case; /* the case that printed the line, or NULL */
     const char *fault;
 };
 
 struct scan {
     struct arena *arena;
     struct turn *turn;
-    VEC(struct scan_match) matches; /* the first of each stretch of one speaker */
+    VEC(struct scan_match) matches; /* the first of each stretch of one printing_case */
     struct map failed;
 };
 
-void scan_line(struct scan *scan, const char *speaker, const char *line, size_t length);
+void scan_line(struct scan *scan, const char *printing_case, const char *line, size_t length);
 void scan_note_failure(struct scan *scan, const char *name);
 
 /* Charges the first match that counts to the run. Without speakers, a line cannot be told from a
  * failed attempt's. */
-void scan_conclude(struct scan *scan, bool has_speakers, const char *log);
+void scan_conclude(struct scan *scan, bool shows_cases, const char *log);
 
 #endif

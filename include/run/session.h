@@ -3,8 +3,8 @@
 #define RTEST_RUN_SESSION_H
 
 #include "journal/history.h"
-#include "plan/devices.h"
-#include "plan/divide.h"
+#include "shard/divide.h"
+#include "task/devices.h"
 
 /* Is shown each program with its cases and the decisions about them, in place of running it. */
 struct inspector {
@@ -30,7 +30,7 @@ struct run_options {
     const struct filter *filter;
     struct rerun *rerun;
     rule_list rules;
-    struct circumstances circumstances;
+    struct conditions conditions;
     double vram;             /* GiB; 0 if unknown */
     struct divider *divider; /* NULL without --shard */
     size_t unaffected_runs;  /* that --changed-since left out */

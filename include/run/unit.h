@@ -2,7 +2,7 @@
 #ifndef RTEST_RUN_UNIT_H
 #define RTEST_RUN_UNIT_H
 
-#include "run/pace.h"
+#include "run/timing.h"
 #include "run/turn.h"
 
 #define LOST_SUITE_REASON "not run, because its suite's set-up never ended"

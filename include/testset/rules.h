@@ -39,7 +39,7 @@ struct rule {
 typedef VEC(const struct rule *) rule_list;
 
 /* What `when` is tested against. */
-struct circumstances {
+struct conditions {
     tag_list tags;
     str_list labels;
 };
@@ -53,11 +53,11 @@ struct rule *rule_read(struct arena *arena, const struct testset *testset,
 bool rules_choose(struct arena *arena, const struct testset *testset, const str_list *sets,
                   rule_list *out, struct error *err);
 
-/* Those that hold for a run. With NULL circumstances, `when` is not tested. */
+/* Those that hold for a run. With NULL conditions, `when` is not tested. */
 rule_list rules_for_run(struct arena *arena, const rule_list *rules, const struct run_spec *run,
-                        const struct circumstances *circumstances);
+                        const struct conditions *conditions);
 
-bool rule_term_holds(const struct tag *term, const struct circumstances *circumstances);
+bool rule_term_holds(const struct tag *term, const struct conditions *conditions);
 bool rule_has_expired(const struct rule *rule);
 const char *rule_element_name(const struct rule *rule);
 

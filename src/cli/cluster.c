@@ -13,7 +13,7 @@
 #include "os/signals.h"
 #include "os/slurm.h"
 #include "os/writer.h"
-#include "report/shards.h"
+#include "shard/merge.h"
 
 static const double FIRST_POLL = 0.25;
 static const double LONGEST_POLL = 5;

@@ -2,14 +2,14 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "cli/inspection.h"
 #include "cli/outputs.h"
-#include "cli/survey.h"
+#include "command/call.h"
 #include "format/glob.h"
-#include "plan/call.h"
-#include "plan/inventory_json.h"
+#include "select/inventory_json.h"
 
 struct explainer {
-    struct survey survey;
+    struct inspection inspection;
     struct writer *out;
     cJSON *cases; /* with --json */
     size_t count;
@@ -18,7 +18,7 @@ struct explainer {
 
 static bool is_asked_for(const struct explainer *self, const char *program, const char *name)
 {
-    VEC_EACH (pattern, &self->survey.arguments->operands)
+    VEC_EACH (pattern, &self->inspection.arguments->operands)
         if (glob_match(*pattern, name) || str_equal(*pattern, program) ||
             (self->by_substring && strstr(name, *pattern)))
             return true;
@@ -37,7 +37,7 @@ static void print_case(const struct explainer *self, const struct run_spec *run,
                        const struct listed_program *program, size_t index)
 {
     struct arena scratch = {0};
-    const struct survey *survey = &self->survey;
+    const struct inspection *inspection = &self->inspection;
     const struct test_case *test_case = &program->catalog.cases.items[index];
     bool runs = decision_runs(&program->decisions[index]);
     const char *title = str_format(&scratch, "%s: %s%s%s", program->name, test_case->name,
@@ -46,11 +46,11 @@ static void print_case(const struct explainer *self, const struct run_spec *run,
     writer_printf(self->out, "%s: %s\n", text_one_line(&scratch, title, SIZE_MAX),
                   runs ? "runs" : "does not run");
     const struct explanation why =
-        inventory_explain(&scratch, survey->project.testset, run, program, index);
+        inventory_explain(&scratch, inspection->project.testset, run, program, index);
     print_reason(self, &scratch, why.source, why.text);
 
-    rule_list rules = rules_for_run(&scratch, &survey->project.rules, run, NULL);
-    rule_list holding = rules_for_run(&scratch, &rules, run, &survey->setup.options.circumstances);
+    rule_list rules = rules_for_run(&scratch, &inspection->project.rules, run, NULL);
+    rule_list holding = rules_for_run(&scratch, &rules, run, &inspection->setup.options.conditions);
     for (size_t i = 0, next = 0; runs && i < rules.count; i++) {
         const struct rule *rule = rules.items[i];
         bool holds = next < holding.count && holding.items[next] == rule;
@@ -76,8 +76,8 @@ static void explain(struct explainer *self, const struct inventory *inventory, c
                 continue;
             self->count++;
             if (self->cases)
-                inventory_case_to_json(self->survey.arena, self->cases,
-                                       self->survey.project.testset, &runs->items[program->run],
+                inventory_case_to_json(self->inspection.arena, self->cases,
+                                       self->inspection.project.testset, &runs->items[program->run],
                                        program, i);
             else
                 print_case(self, &runs->items[program->run], program, i);
@@ -117,17 +117,17 @@ static run_list runs_of_other_sets(struct arena *arena, const struct project *pr
     return others;
 }
 
-static const struct inventory *list_other_sets(struct survey *survey, const run_list *others,
-                                               struct error *err)
+static const struct inventory *list_other_sets(struct inspection *inspection,
+                                               const run_list *others, struct error *err)
 {
-    bool had_failed = survey->has_failed;
-    survey->is_quiet = true;
-    struct inventory *inventory = survey_list(survey, others, &(rule_list){0}, err);
-    survey->has_failed = had_failed;
+    bool had_failed = inspection->has_failed;
+    inspection->is_quiet = true;
+    struct inventory *inventory = inspection_list(inspection, others, &(rule_list){0}, err);
+    inspection->has_failed = had_failed;
     for (size_t at = 0; inventory && at < inventory->programs.count; at++) {
         struct listed_program *program = &inventory->programs.items[at];
         program->decisions =
-            ARENA_ARRAY(survey->arena, struct decision, program->catalog.cases.count);
+            ARENA_ARRAY(inspection->arena, struct decision, program->catalog.cases.count);
         for (size_t i = 0; i < program->catalog.cases.count; i++)
             program->decisions[i].step = STEP_SET;
     }
@@ -136,20 +136,20 @@ static const struct inventory *list_other_sets(struct survey *survey, const run_
 
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
-    struct explainer self = {.survey.wants_deselected = true};
-    struct survey *survey = &self.survey;
+    struct explainer self = {.inspection.wants_deselected = true};
+    struct inspection *inspection = &self.inspection;
     const char *json = argument_value(arguments, OPTION_JSON);
     if (arguments->operands.count == 0) {
         error_write(err, "explain needs a PATTERN, such as 'Suite.*'");
         return EXIT_USAGE;
     }
-    if (!project_load(arena, arguments, &survey->project, err) ||
-        !survey_open(survey, arena, arguments, err))
+    if (!project_load(arena, arguments, &inspection->project, err) ||
+        !inspection_open(inspection, arena, arguments, err))
         return EXIT_USAGE;
-    const run_list others = runs_of_other_sets(arena, &survey->project);
+    const run_list others = runs_of_other_sets(arena, &inspection->project);
     const struct inventory *own =
-        survey_list(survey, &survey->project.runs, &survey->project.rules, err);
-    const struct inventory *rest = own ? list_other_sets(survey, &others, err) : NULL;
+        inspection_list(inspection, &inspection->project.runs, &inspection->project.rules, err);
+    const struct inventory *rest = own ? list_other_sets(inspection, &others, err) : NULL;
     if (!rest)
         return EXIT_FAILED;
     if (!(self.out = outputs_open(str_or(json, "-"), err)))
@@ -158,12 +158,12 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     self.cases = json ? json_add_array(arena, root, "cases") : NULL;
     for (int pass = 0; pass < 2 && self.count == 0; pass++) {
         self.by_substring = pass == 1;
-        explain(&self, own, &survey->project.runs);
+        explain(&self, own, &inspection->project.runs);
         explain(&self, rest, &others);
     }
     if (json)
         json_write(self.out, arena, root);
-    int code = survey_finish(survey, self.out, err);
+    int code = inspection_finish(inspection, self.out, err);
     if (code != EXIT_PASSED || self.count > 0)
         return code;
     error_write(err, "no case matches %s", str_join(arena, &arguments->operands, " or "));

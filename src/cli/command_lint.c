@@ -1,38 +1,42 @@
 #include "cli/command.h"
 
+#include "cli/inspection.h"
 #include "cli/outputs.h"
-#include "cli/survey.h"
 #include "lint/lint.h"
 
 /* Sets often share a command, so each is listed once and then tried for every set. */
-static const struct inventory *list_cases(struct survey *survey, const struct linter *linter,
-                                          const run_list *runs, struct error *err)
+static const struct inventory *list_cases(struct inspection *inspection,
+                                          const struct linter *linter, const run_list *runs,
+                                          struct error *err)
 {
     run_list distinct = {0};
     str_list commands = {0};
     VEC_EACH (run, runs) {
         if (!str_list_has(&commands, run->command))
-            VEC_PUSH(survey->arena, &distinct, *run);
-        VEC_PUSH(survey->arena, &commands, run->command);
+            VEC_PUSH(inspection->arena, &distinct, *run);
+        VEC_PUSH(inspection->arena, &commands, run->command);
     }
-    if (!survey->saved && !(survey->saved = survey_list(survey, &distinct, &(rule_list){0}, err)))
+    if (!inspection->saved &&
+        !(inspection->saved = inspection_list(inspection, &distinct, &(rule_list){0}, err)))
         return NULL;
-    survey->setup.options.circumstances = (struct circumstances){0};
-    return survey_list(survey, runs, &linter->rules, err);
+    inspection->setup.options.conditions = (struct conditions){0};
+    return inspection_list(inspection, runs, &linter->rules, err);
 }
 
 static bool check_against_cases(struct arena *arena, const struct arguments *arguments,
-                                struct survey *survey, struct linter *linter, struct error *err)
+                                struct inspection *inspection, struct linter *linter,
+                                struct error *err)
 {
-    struct project *project = &survey->project;
+    struct project *project = &inspection->project;
     run_list runs = {0};
     VEC_EACH (run, &linter->runs)
         VEC_PUSH(arena, &runs, run->spec);
     bool has_build = project->directory && !argument_given(arguments, OPTION_NO_BUILD);
     if (!has_build && !argument_given(arguments, OPTION_CASES))
         return true;
-    const struct inventory *inventory =
-        survey_open(survey, arena, arguments, err) ? list_cases(survey, linter, &runs, err) : NULL;
+    const struct inventory *inventory = inspection_open(inspection, arena, arguments, err)
+                                            ? list_cases(inspection, linter, &runs, err)
+                                            : NULL;
     if (!inventory)
         return false;
     lint_cases(linter, inventory, !project_has_choice(project));
@@ -53,8 +57,8 @@ static void find_directory(struct arena *arena, const struct arguments *argument
 
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
-    struct survey survey = {.wants_deselected = true, .is_quiet = true};
-    struct project *project = &survey.project;
+    struct inspection inspection = {.wants_deselected = true, .is_quiet = true};
+    struct project *project = &inspection.project;
     if (!project_open(arena, arguments, NULL, project, err) ||
         !runs_resolve_sets(arena, project->testset, &project->choice, &project->sets, err))
         return EXIT_USAGE;
@@ -66,7 +70,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     lint_structure(&linter, &project->sets, &project->choice.arguments, project->directory);
     lint_commands(&linter);
     lint_filters(&linter);
-    if (!check_against_cases(arena, arguments, &survey, &linter, err))
+    if (!check_against_cases(arena, arguments, &inspection, &linter, err))
         return EXIT_USAGE;
     findings_sort(&linter.findings);
 

@@ -2,11 +2,11 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/inspection.h"
 #include "cli/outputs.h"
-#include "cli/survey.h"
 #include "format/markdown.h"
-#include "plan/difference.h"
-#include "plan/inventory_json.h"
+#include "select/difference.h"
+#include "select/inventory_json.h"
 
 enum {
     /* Well inside what a pull request's comment holds. */
@@ -42,7 +42,7 @@ static void print_cases(struct writer *out, const struct project *project,
 }
 
 /* Only for a person; a script counts the lines. */
-static void print_totals(struct survey *survey, const struct inventory *inventory,
+static void print_totals(struct inspection *inspection, const struct inventory *inventory,
                          const struct history *history)
 {
     size_t count = 0;
@@ -58,12 +58,12 @@ static void print_totals(struct survey *survey, const struct inventory *inventor
             seconds += runs && past ? past->seconds : 0;
         }
     }
-    if (count == 0 && !survey->has_failed)
-        screen_print(survey->screen, COLOUR_NONE, "rtest: warning: no case is selected\n");
-    else if (survey->screen->columns > 0)
-        screen_print(survey->screen, COLOUR_NONE, "%zu case%s%s\n", count, str_plural(count),
-                     timed ? str_format(survey->arena, "; the %zu with history took %s", timed,
-                                        number_format_duration(survey->arena, seconds))
+    if (count == 0 && !inspection->has_failed)
+        screen_print(inspection->screen, COLOUR_NONE, "rtest: warning: no case is selected\n");
+    else if (inspection->screen->columns > 0)
+        screen_print(inspection->screen, COLOUR_NONE, "%zu case%s%s\n", count, str_plural(count),
+                     timed ? str_format(inspection->arena, "; the %zu with history took %s", timed,
+                                        number_format_duration(inspection->arena, seconds))
                            : "");
 }
 
@@ -110,40 +110,40 @@ static void write_difference_json(struct writer *out, struct arena *arena,
 }
 
 /* The old testset is tried on the same build. A set that it lacks had no cases. */
-static bool read_old(struct survey *survey, struct project *old, struct error *err)
+static bool read_old(struct inspection *inspection, struct project *old, struct error *err)
 {
-    struct arena *arena = survey->arena;
-    if (!project_open(arena, survey->arguments, argument_value(survey->arguments, OPTION_DIFF), old,
-                      err))
+    struct arena *arena = inspection->arena;
+    if (!project_open(arena, inspection->arguments,
+                      argument_value(inspection->arguments, OPTION_DIFF), old, err))
         return false;
     old->choice = (struct run_choice){.arguments = old->choice.arguments};
-    VEC_EACH (set, &survey->project.sets)
+    VEC_EACH (set, &inspection->project.sets)
         if (str_list_has(&old->testset->sets, *set))
             VEC_PUSH(arena, &old->choice.sets, *set);
     run_list all;
-    if (!runs_choose(arena, old->testset, &old->choice, survey->project.directory, &all, err))
+    if (!runs_choose(arena, old->testset, &old->choice, inspection->project.directory, &all, err))
         return false;
-    const str_list *names = &survey->project.choice.names;
+    const str_list *names = &inspection->project.choice.names;
     VEC_EACH (run, &all)
         if (names->count == 0 || str_list_has(names, run->name))
             VEC_PUSH(arena, &old->runs, *run);
     return rules_choose(arena, old->testset, &old->choice.sets, &old->rules, err);
 }
 
-static int compare(struct survey *survey, const struct inventory *new,
+static int compare(struct inspection *inspection, const struct inventory *new,
                    const struct history *history, const struct project *old, struct error *err)
 {
-    struct arena *arena = survey->arena;
-    const char *json = argument_value(survey->arguments, OPTION_JSON);
-    const char *markdown = argument_value(survey->arguments, OPTION_MARKDOWN);
-    const struct inventory *before = survey_list(survey, &old->runs, &old->rules, err);
+    struct arena *arena = inspection->arena;
+    const char *json = argument_value(inspection->arguments, OPTION_JSON);
+    const char *markdown = argument_value(inspection->arguments, OPTION_MARKDOWN);
+    const struct inventory *before = inspection_list(inspection, &old->runs, &old->rules, err);
     if (!before)
         return EXIT_FAILED;
     const struct difference difference = difference_between(arena, before, new, history);
     if (markdown) {
         struct writer *file = outputs_open(markdown, err);
         if (file)
-            write_markdown(file, arena, &survey->project, &difference);
+            write_markdown(file, arena, &inspection->project, &difference);
         if (!file || !writer_close(file, err))
             return EXIT_INCOMPLETE;
     }
@@ -152,8 +152,8 @@ static int compare(struct survey *survey, const struct inventory *new,
         write_difference_json(out, arena, &difference);
     else if (out && !outputs_is_standard(markdown))
         writer_add(out, change_lines(arena, &difference, SIZE_MAX));
-    screen_print(survey->screen, COLOUR_NONE, "%s\n", difference_summary(arena, &difference));
-    return survey_finish(survey, out, err);
+    screen_print(inspection->screen, COLOUR_NONE, "%s\n", difference_summary(arena, &difference));
+    return inspection_finish(inspection, out, err);
 }
 
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
@@ -161,7 +161,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     bool excluded = argument_given(arguments, OPTION_EXCLUDED);
     bool is_diff = argument_given(arguments, OPTION_DIFF);
     const char *json = argument_value(arguments, OPTION_JSON);
-    struct survey survey = {.wants_deselected = excluded};
+    struct inspection inspection = {.wants_deselected = excluded};
     struct project old;
     bool clashes =
         excluded || arguments->has_words || argument_given(arguments, OPTION_CHANGED_SINCE);
@@ -171,28 +171,29 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
                             : "--markdown needs --diff");
         return EXIT_USAGE;
     }
-    if (!project_load(arena, arguments, &survey.project, err) ||
-        !survey_open(&survey, arena, arguments, err) || (is_diff && !read_old(&survey, &old, err)))
+    if (!project_load(arena, arguments, &inspection.project, err) ||
+        !inspection_open(&inspection, arena, arguments, err) ||
+        (is_diff && !read_old(&inspection, &old, err)))
         return EXIT_USAGE;
     const struct history *history = NULL;
-    if ((is_diff || survey.screen->columns > 0) &&
+    if ((is_diff || inspection.screen->columns > 0) &&
         !(history = setup_history(arena, arguments, NULL, &(str_list){0}, err)))
         return EXIT_USAGE;
     const struct inventory *inventory =
-        survey_list(&survey, &survey.project.runs, &survey.project.rules, err);
+        inspection_list(&inspection, &inspection.project.runs, &inspection.project.rules, err);
     if (!inventory)
         return EXIT_FAILED;
     if (is_diff)
-        return compare(&survey, inventory, history, &old, err);
+        return compare(&inspection, inventory, history, &old, err);
 
     struct writer *out = outputs_open(str_or(json, "-"), err);
     if (out && json)
-        inventory_write_json(out, inventory, survey.project.testset, &survey.project.runs,
+        inventory_write_json(out, inventory, inspection.project.testset, &inspection.project.runs,
                              excluded);
     else if (out)
-        print_cases(out, &survey.project, inventory, excluded);
-    int code = survey_finish(&survey, out, err);
-    print_totals(&survey, inventory, history);
+        print_cases(out, &inspection.project, inventory, excluded);
+    int code = inspection_finish(&inspection, out, err);
+    print_totals(&inspection, inventory, history);
     return code;
 }
 

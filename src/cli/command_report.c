@@ -7,8 +7,8 @@
 #include "report/baseline.h"
 #include "report/github.h"
 #include "report/matrix.h"
-#include "report/shards.h"
 #include "report/summary.h"
+#include "shard/merge.h"
 
 static void read_jobs(struct arena *arena, const str_list *paths, struct report *report)
 {
@@ -22,7 +22,7 @@ static void read_jobs(struct arena *arena, const str_list *paths, struct report 
         else
             outputs_add_notice(arena, report, VERDICT_INCOMPLETE, err.message);
     }
-    shards_merge_all(arena, report);
+    shards_merge_all(arena, &report->jobs);
 }
 
 static bool expect_jobs(struct arena *arena, const char *path, struct report *report,

@@ -17,7 +17,7 @@ static struct job_header make_header(struct arena *arena, const struct arguments
 {
     struct job_header header = {
         .started = clock_wall(),
-        .tags = options->circumstances.tags,
+        .tags = options->conditions.tags,
         .sets = project->sets,
         .testset = project->testset ? project->testset->path : NULL,
         .directory = project->directory,

@@ -1,8 +1,8 @@
 #include "cli/command.h"
 
 #include "base/number.h"
-#include "cli/survey.h"
-#include "plan/smoke.h"
+#include "cli/inspection.h"
+#include "select/smoke.h"
 
 enum {
     MOST_NAMED = 10
@@ -44,7 +44,7 @@ static int lack_history(struct arena *arena, const struct project *project, stru
 
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
-    struct survey survey = {0};
+    struct inspection inspection = {0};
     double budget = 0;
     if (!argument_duration(arguments, OPTION_BUDGET, &budget, err))
         return EXIT_USAGE;
@@ -53,20 +53,20 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         return EXIT_USAGE;
     }
     const struct history *history = NULL;
-    if (!project_open(arena, arguments, NULL, &survey.project, err) ||
-        !project_choose(arena, arguments, &survey.project, err) ||
-        !survey_open(&survey, arena, arguments, err) ||
+    if (!project_open(arena, arguments, NULL, &inspection.project, err) ||
+        !project_choose(arena, arguments, &inspection.project, err) ||
+        !inspection_open(&inspection, arena, arguments, err) ||
         !(history = setup_history(arena, arguments, NULL, &(str_list){0}, err)))
         return EXIT_USAGE;
     if (history_is_empty(history))
-        return lack_history(arena, &survey.project, err);
+        return lack_history(arena, &inspection.project, err);
     const struct inventory *inventory =
-        survey_list(&survey, &survey.project.runs, &survey.project.rules, err);
-    if (!inventory || survey.has_failed)
+        inspection_list(&inspection, &inspection.project.runs, &inspection.project.rules, err);
+    if (!inventory || inspection.has_failed)
         return exit_code_of(VERDICT_FAILED);
     const struct smoke smoke = smoke_choose(arena, inventory, history, budget);
     if (smoke.timed == 0)
-        return lack_history(arena, &survey.project, err);
+        return lack_history(arena, &inspection.project, err);
     /* A set that its exclusions have emptied passes, without having tested anything. */
     if (smoke.cases.kept == 0) {
         error_write(err, "no case fits in a budget of %s", number_format_duration(arena, budget));
@@ -76,8 +76,8 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     struct writer *out = writer_stdout();
     VEC_EACH (pattern, &smoke.exclusions)
         writer_printf(out, "%s\n", *pattern);
-    int code = survey_finish(&survey, out, err);
-    print_coverage(arena, survey.screen, &smoke, budget);
+    int code = inspection_finish(&inspection, out, err);
+    print_coverage(arena, inspection.screen, &smoke, budget);
     return code;
 }
 

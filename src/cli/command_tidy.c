@@ -3,7 +3,7 @@
 #include "cli/outputs.h"
 #include "cli/project.h"
 #include "format/glob_reduce.h"
-#include "plan/written.h"
+#include "select/written.h"
 
 enum tidy_format {
     FORMAT_LINES,

@@ -6,7 +6,7 @@
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/host.h"
-#include "plan/shard.h"
+#include "shard/detect.h"
 
 static const double DEFAULT_LIST_TIMEOUT = 600;
 
@@ -72,35 +72,35 @@ static bool read_rerun(struct arena *arena, const struct arguments *arguments,
 }
 
 static bool read_tags(struct arena *arena, const struct arguments *arguments,
-                      struct circumstances *circumstances, struct error *err)
+                      struct conditions *conditions, struct error *err)
 {
-    tags_set(arena, &circumstances->tags, "os", host_system(arena));
+    tags_set(arena, &conditions->tags, "os", host_system(arena));
     VEC_EACH (text, &arguments->values[OPTION_TAG]) {
         struct tag tag;
         if (!tag_parse(arena, *text, &tag, err))
             return argument_blame(OPTION_TAG, err);
-        tags_set(arena, &circumstances->tags, tag.key, tag.value);
+        tags_set(arena, &conditions->tags, tag.key, tag.value);
     }
     const char *labels = argument_value(arguments, OPTION_CI_LABELS);
     str_list pieces =
         str_split(arena, str_is_empty(labels) ? env_own("GITHUB_PR_LABELS") : labels, ";\"'");
     VEC_EACH (piece, &pieces)
-        VEC_PUSH(arena, &circumstances->labels, str_trim(arena, *piece));
+        VEC_PUSH(arena, &conditions->labels, str_trim(arena, *piece));
     return true;
 }
 
 /* The first rule whose other conditions hold and that tests `arch`, or NULL. */
 static const struct rule *rule_needing_arch(struct arena *arena, const struct project *project,
-                                            const struct circumstances *circumstances)
+                                            const struct conditions *conditions)
 {
-    if (tags_get(&circumstances->tags, "arch"))
+    if (tags_get(&conditions->tags, "arch"))
         return NULL;
     VEC_EACH (run, &project->runs) {
         rule_list rules = rules_for_run(arena, &project->rules, run, NULL);
         VEC_EACH (rule, &rules) {
             bool others_hold = true;
             VEC_EACH (term, &(*rule)->when)
-                others_hold &= str_equal(term->key, "arch") || rule_term_holds(term, circumstances);
+                others_hold &= str_equal(term->key, "arch") || rule_term_holds(term, conditions);
             if (others_hold && tags_get(&(*rule)->when, "arch"))
                 return *rule;
         }
@@ -115,7 +115,7 @@ static bool settle_arch(struct arena *arena, const gpu_list *gpus, const struct 
     VEC_EACH (gpu, gpus)
         if (gpu->arch)
             str_list_add_once(arena, &kinds, gpu->arch);
-    tag_list *tags = &setup->options.circumstances.tags;
+    tag_list *tags = &setup->options.conditions.tags;
     if (kinds.count == 1 && !tags_get(tags, "arch"))
         tags_set(arena, tags, "arch", kinds.items[0]);
     if (rule && kinds.count == 0)
@@ -134,7 +134,7 @@ static bool read_gpus(struct arena *arena, const struct arguments *arguments,
 {
     struct run_options *options = &setup->options;
     const char *devices = argument_value(arguments, OPTION_DEVICES);
-    const struct rule *rule = rule_needing_arch(arena, project, &options->circumstances);
+    const struct rule *rule = rule_needing_arch(arena, project, &options->conditions);
     bool needs_vram = false;
     VEC_EACH (run, &project->runs)
         needs_vram |= run->vram_min > 0;
@@ -240,7 +240,7 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
     for (size_t i = 0; i < COUNT_OF(case_mode); i++)
         options->wants_case_mode |= argument_given(arguments, case_mode[i]);
     if (!read_limits(arena, arguments, options, err) ||
-        !read_tags(arena, arguments, &options->circumstances, err) ||
+        !read_tags(arena, arguments, &options->conditions, err) ||
         !read_shard(arena, arguments, options, err) ||
         !read_rerun(arena, arguments, project, options, err) ||
         !(out->supervisor = supervisor_create(err)))

@@ -1,7 +1,7 @@
 #include "framework/framework.h"
 
-#include "framework/gtest.h"
-#include "framework/opencl_cts.h"
+#include "framework/gtest/gtest.h"
+#include "framework/opencl_cts/opencl_cts.h"
 
 static const struct framework *const frameworks[] = {&gtest_framework, &opencl_cts_framework};
 

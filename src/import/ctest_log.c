@@ -1,7 +1,7 @@
 #include "import/ctest_log.h"
 
 #include "base/number.h"
-#include "framework/ctest_output.h"
+#include "ctest/output.h"
 #include "import/transcript.h"
 
 struct logged_test {
@@ -47,42 +47,44 @@ static void end_test(struct ctest_log *log, const struct ctest_line *line)
     test->verdict = line->verdict;
     test->verdict.message = str_copy(&log->arena, line->verdict.message);
     test->seconds = line->seconds;
-    log->speaker = status_is_failure(test->verdict.status) ? test : NULL;
+    log->printing_test = status_is_failure(test->verdict.status) ? test : NULL;
 }
 
-static void report_test(struct intake *intake, struct logged_test *test)
+static void report_test(struct importer *importer, struct logged_test *test)
 {
-    intake_program(intake, test->name);
+    importer_program(importer, test->name);
     if (test->failed_before && test->verdict.status == STATUS_PASSED) {
         test->verdict = (struct ctest_verdict){STATUS_FLAKY,
                                                "failed, then passed under ctest's --repeat", false};
-        if (test->transcript.passages.count > 0)
-            intake_outcome(intake, &(struct outcome){.status = STATUS_FLAKY,
-                                                     .message = test->verdict.message});
+        if (test->transcript.processes.count > 0)
+            importer_outcome(importer, &(struct outcome){.status = STATUS_FLAKY,
+                                                         .message = test->verdict.message});
     }
-    transcript_report_test(&test->transcript, intake, test->verdict, test->seconds);
+    transcript_report_test(&test->transcript, importer, test->verdict, test->seconds);
 }
 
 /* `summary` is what follows "N% tests passed", or NULL if the run never got there. */
 static void end_run(struct ctest_log *log, const char *summary)
 {
-    struct intake *intake = log->intake;
-    size_t failures = intake->failures;
+    struct importer *importer = log->importer;
+    size_t failures = importer->failures;
     VEC_EACH (test, &log->tests)
-        report_test(intake, *test);
+        report_test(importer, *test);
     const char *total = summary ? strstr(summary, "out of ") : NULL;
     if (!total && log->is_running)
-        intake_damage(intake, "ctest's output stops before its summary");
+        importer_damage(importer, "ctest's output stops before its summary");
     else if (total && number_leading(total + strlen("out of ")) > (int)log->tests.count)
-        intake_damage(intake, "ctest's summary counts more tests than the log shows");
+        importer_damage(importer, "ctest's summary counts more tests than the log shows");
     if (total && number_leading(summary + strspn(summary, ", ")) > 0 &&
-        intake->failures == failures) {
-        intake_program(intake, NULL);
-        intake_outcome(intake, &(struct outcome){.status = STATUS_FAILED,
-                                                 .message = "ctest's summary counts failed tests"});
+        importer->failures == failures) {
+        importer_program(importer, NULL);
+        importer_outcome(importer,
+                         &(struct outcome){.status = STATUS_FAILED,
+                                           .message = "ctest's summary counts failed tests"});
     }
     arena_free(&log->arena);
-    *log = (struct ctest_log){.intake = intake, .was_seen = log->was_seen, .scratch = log->scratch};
+    *log = (struct ctest_log){
+        .importer = importer, .was_seen = log->was_seen, .scratch = log->scratch};
 }
 
 /* -V puts the test's number before each of its lines. */
@@ -91,7 +93,7 @@ static bool read_verbose(struct ctest_log *log, const char *line)
     const char *rest = str_is_digit(*line) ? str_after(line + strspn(line, DIGITS), ":") : NULL;
     struct logged_test *test =
         rest && str_is_space(*rest) ? find_test(log, (size_t)MAX(number_leading(line), 0)) : NULL;
-    if (!test || test->is_over || (log->speaker && !test->is_verbose))
+    if (!test || test->is_over || (log->printing_test && !test->is_verbose))
         return false;
     test->is_verbose = true;
     transcript_read(&test->transcript, rest + (*rest == ' '));
@@ -125,12 +127,13 @@ bool ctest_log_read(struct ctest_log *log, const char *line)
     if (parsed.kind == CTEST_LINE_RESULT) {
         end_test(log, &parsed);
     } else if (parsed.kind == CTEST_LINE_START && (log->is_running || text >= line + 4)) {
-        log->speaker = NULL;
+        log->printing_test = NULL;
         start_test(log, &parsed);
     } else {
-        if (log->speaker && !log->speaker->is_verbose) /* else it is shown a second time */
-            transcript_read(&log->speaker->transcript, line);
-        return log->speaker != NULL;
+        if (log->printing_test &&
+            !log->printing_test->is_verbose) /* else it is shown a second time */
+            transcript_read(&log->printing_test->transcript, line);
+        return log->printing_test != NULL;
     }
     log->is_running = log->was_seen = true;
     return true;

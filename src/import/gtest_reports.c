@@ -3,10 +3,10 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "format/json.h"
-#include "framework/gtest_report.h"
+#include "framework/gtest/report.h"
 
 struct entries {
-    struct intake *intake;
+    struct importer *importer;
     outcome_list unstarted; /* with the suite in place of a message */
     struct map skip_reasons;
     bool failed_outside;
@@ -14,7 +14,7 @@ struct entries {
 
 static void take_nameless(struct entries *entries, const struct gtest_entry *entry)
 {
-    struct arena *arena = entries->intake->arena;
+    struct arena *arena = entries->importer->arena;
     struct outcome outcome = entry->outcome;
     if (outcome.status == STATUS_SKIPPED)
         map_put(arena, &entries->skip_reasons, str_copy(arena, entry->suite),
@@ -24,13 +24,13 @@ static void take_nameless(struct entries *entries, const struct gtest_entry *ent
     outcome.message =
         str_format(arena, "a set-up or tear-down failed: %s", str_or(outcome.message, ""));
     entries->failed_outside = true;
-    intake_outcome(entries->intake, &outcome);
+    importer_outcome(entries->importer, &outcome);
 }
 
 static void take_entry(void *context, const struct gtest_entry *entry)
 {
     struct entries *entries = context;
-    struct arena *arena = entries->intake->arena;
+    struct arena *arena = entries->importer->arena;
     struct outcome outcome = entry->outcome;
     if (!outcome.name) {
         take_nameless(entries, entry);
@@ -41,7 +41,7 @@ static void take_entry(void *context, const struct gtest_entry *entry)
                                   .message = str_copy(arena, entry->suite)});
     } else {
         outcome.message = entry->disabled ? DISABLED_REASON : outcome.message;
-        intake_outcome(entries->intake, &outcome);
+        importer_outcome(entries->importer, &outcome);
     }
 }
 
@@ -54,7 +54,7 @@ static void take_unstarted(struct entries *entries)
         bool is_skip = reason && !entries->failed_outside;
         outcome->status = is_skip ? STATUS_SKIPPED : STATUS_NOT_RUN;
         outcome->message = is_skip ? reason : "it never started, as when a set-up fails";
-        intake_outcome(entries->intake, outcome);
+        importer_outcome(entries->importer, outcome);
     }
 }
 
@@ -64,21 +64,21 @@ static void ignore(void *context, const struct event *event)
 }
 
 /* Scripts add to these reports what GoogleTest never writes, such as an <error> for a crash. */
-static bool passes_as_junit(const struct intake *intake, const char *path, struct error *err)
+static bool passes_as_junit(const struct importer *importer, const char *path, struct error *err)
 {
     const struct event_sink nowhere = {.handle = ignore};
-    struct intake second = intake_new(intake->arena, intake->path, &nowhere);
+    struct importer second = importer_new(importer->arena, importer->path, &nowhere);
     return import_junit(&second, path, err) &&
            (second.failures == 0 ||
-            FAIL(err, "%s: it holds a failure in a form that is not GoogleTest's", intake->path));
+            FAIL(err, "%s: it holds a failure in a form that is not GoogleTest's", importer->path));
 }
 
-bool import_gtest_xml(struct intake *intake, const char *path, struct error *err)
+bool import_gtest_xml(struct importer *importer, const char *path, struct error *err)
 {
-    struct entries entries = {.intake = intake};
+    struct entries entries = {.importer = importer};
     bool ok = gtest_report_read(path, take_entry, &entries, err);
     take_unstarted(&entries);
-    return ok && (intake->failures > 0 || passes_as_junit(intake, path, err));
+    return ok && (importer->failures > 0 || passes_as_junit(importer, path, err));
 }
 
 static void add_messages(struct arena *arena, struct outcome *outcome, const cJSON *parts,
@@ -117,20 +117,20 @@ static bool read_case(struct arena *arena, struct entries *entries, const cJSON 
     return true;
 }
 
-bool import_gtest_json(struct intake *intake, const char *path, struct error *err)
+bool import_gtest_json(struct importer *importer, const char *path, struct error *err)
 {
-    const cJSON *root = json_read_file(intake->arena, path, err);
+    const cJSON *root = json_read_file(importer->arena, path, err);
     const cJSON *suites = json_get(root, "testsuites");
-    struct entries entries = {.intake = intake};
+    struct entries entries = {.importer = importer};
     const cJSON *suite;
     const cJSON *item;
     cJSON_ArrayForEach (suite, suites) {
         const cJSON *cases = json_get(suite, "testsuite");
         cJSON_ArrayForEach (item, cases)
-            if (!read_case(intake->arena, &entries, item))
-                return FAIL(err, "%s: it lists cases without their results", intake->path);
+            if (!read_case(importer->arena, &entries, item))
+                return FAIL(err, "%s: it lists cases without their results", importer->path);
     }
     take_unstarted(&entries);
-    return root && (json_number(root, "failures") == 0 || intake->failures > 0 ||
-                    FAIL(err, "%s: it counts failures, but holds none", intake->path));
+    return root && (json_number(root, "failures") == 0 || importer->failures > 0 ||
+                    FAIL(err, "%s: it counts failures, but holds none", importer->path));
 }

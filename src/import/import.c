@@ -33,34 +33,34 @@ static import_reader *choose_reader(struct arena *arena, const char *head)
     return import_log;
 }
 
-/* `path` has the content of the file that the intake names. */
-static bool read_file(struct intake *intake, const char *path, struct error *err)
+/* `path` has the content of the file that the importer names. */
+static bool read_file(struct importer *importer, const char *path, struct error *err)
 {
-    const char *head = text_file_head(intake->arena, path, err);
+    const char *head = text_file_head(importer->arena, path, err);
     if (!head)
         return false;
     if (journal_recognise(head))
-        return journal_read(path, intake->sink, err);
+        return journal_read(path, importer->sink, err);
     head += strspn(head, WHITE_SPACE);
     if (!*head)
-        return FAIL(err, "%s: the file is empty", intake->path);
-    bool is_whole = choose_reader(intake->arena, head)(intake, path, err);
-    if (!is_whole && !intake->has_started)
+        return FAIL(err, "%s: the file is empty", importer->path);
+    bool is_whole = choose_reader(importer->arena, head)(importer, path, err);
+    if (!is_whole && !importer->has_started)
         return false;
     if (!is_whole)
-        intake_notice(intake, VERDICT_INCOMPLETE, err->message);
-    intake_finish(intake);
+        importer_notice(importer, VERDICT_INCOMPLETE, err->message);
+    importer_finish(importer);
     return true;
 }
 
 /* A pipe can be read only once, and its kind has to be told first. */
-static bool read_pipe(struct intake *intake, struct error *err)
+static bool read_pipe(struct importer *importer, struct error *err)
 {
-    const char *directory = fs_make_temporary(intake->arena, err);
+    const char *directory = fs_make_temporary(importer->arena, err);
     if (!directory)
-        return FAIL_CONTEXT(err, "%s", intake->path);
-    const char *copy = path_join(intake->arena, directory, path_base(intake->path));
-    bool ok = writer_copy_file(intake->path, copy, err) && read_file(intake, copy, err);
+        return FAIL_CONTEXT(err, "%s", importer->path);
+    const char *copy = path_join(importer->arena, directory, path_base(importer->path));
+    bool ok = writer_copy_file(importer->path, copy, err) && read_file(importer, copy, err);
     fs_remove(directory);
     return ok;
 }
@@ -68,9 +68,9 @@ static bool read_pipe(struct intake *intake, struct error *err)
 bool import_read(const char *path, const struct event_sink *sink, struct error *err)
 {
     struct arena arena = {0};
-    struct intake intake = intake_new(&arena, path, sink);
+    struct importer importer = importer_new(&arena, path, sink);
     bool is_pipe = fs_exists(path) && !fs_is_file(path) && !fs_is_directory(path);
-    bool ok = is_pipe ? read_pipe(&intake, err) : read_file(&intake, path, err);
+    bool ok = is_pipe ? read_pipe(&importer, err) : read_file(&importer, path, err);
     arena_free(&arena);
     return ok;
 }

@@ -15,7 +15,7 @@ struct suite {
 };
 
 struct reader {
-    struct intake *intake;
+    struct importer *importer;
     VEC(struct suite) suites;
     size_t depth;
     const char *refusal;
@@ -41,7 +41,7 @@ static size_t count_attribute(const struct xml_tag *tag, struct arena *arena, co
 
 static void start_suite(struct reader *reader, const struct xml_tag *tag, bool is_group)
 {
-    struct arena *arena = reader->intake->arena;
+    struct arena *arena = reader->importer->arena;
     const char *name = xml_tag_attribute(tag, arena, "name");
     reader->is_from_pytest |= str_equal(name, is_group ? "pytest tests" : "pytest");
     if (is_group && str_equal(name, "AllTests") && !xml_tag_attribute(tag, arena, "failures") &&
@@ -68,7 +68,7 @@ static void end_suite(struct reader *reader)
         reader->miscount = "a suite counts failures, but holds none";
     else if (suite->claimed_cases > cases && !may_count_more && !reader->miscount)
         reader->miscount =
-            str_format(reader->intake->arena, "a suite counts %zu tests, but holds %zu",
+            str_format(reader->importer->arena, "a suite counts %zu tests, but holds %zu",
                        suite->claimed_cases, cases);
 }
 
@@ -106,10 +106,10 @@ static void start_case(struct reader *reader, const struct xml_tag *tag)
 
 static void end_case(struct reader *reader)
 {
-    size_t failures = reader->intake->failures;
+    size_t failures = reader->importer->failures;
     lines_finish(&reader->output);
-    junit_case_report(&reader->test, reader->intake);
-    reader->failures += reader->intake->failures > failures;
+    junit_case_report(&reader->test, reader->importer);
+    reader->failures += reader->importer->failures > failures;
     reader->case_depth = 0;
 }
 
@@ -138,7 +138,7 @@ static void on_start(void *context, const char *name, const struct xml_tag *tag)
     bool is_failure = str_equal(name, "failure") || str_equal(name, "error");
     if (++reader->depth == 1 && !is_suite(name))
         reader->refusal =
-            str_format(reader->intake->arena, "XML, but not JUnit: its root is <%s>", name);
+            str_format(reader->importer->arena, "XML, but not JUnit: its root is <%s>", name);
     if (reader->refusal)
         return;
     reader->failures += is_failure;
@@ -173,13 +173,13 @@ static void on_end(void *context, const char *name)
     reader->depth--;
 }
 
-bool import_junit(struct intake *intake, const char *path, struct error *err)
+bool import_junit(struct importer *importer, const char *path, struct error *err)
 {
     static const struct xml_handlers handlers = {on_start, on_text, on_end};
-    struct reader reader = {.intake = intake, .line = buffer_new(intake->arena)};
-    reader.output = lines_new(intake->arena, read_output_line, &reader);
+    struct reader reader = {.importer = importer, .line = buffer_new(importer->arena)};
+    reader.output = lines_new(importer->arena, read_output_line, &reader);
     bool ok = xml_stream_read(path, &handlers, &reader, err);
     arena_free(&reader.case_arena);
     const char *fault = str_or(reader.refusal, ok ? reader.miscount : NULL);
-    return fault ? FAIL(err, "%s: %s", intake->path, fault) : ok;
+    return fault ? FAIL(err, "%s: %s", importer->path, fault) : ok;
 }

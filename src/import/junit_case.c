@@ -1,7 +1,7 @@
 #include "import/junit_case.h"
 
 #include "base/number.h"
-#include "framework/ctest_output.h"
+#include "ctest/output.h"
 
 static bool is_attempt(const char *element)
 {
@@ -154,21 +154,21 @@ static bool is_from_ctest(const struct junit_case *test)
            str_find(statuses, COUNT_OF(statuses), test->status) < COUNT_OF(statuses);
 }
 
-static void report_ctest_test(struct junit_case *test, struct intake *intake)
+static void report_ctest_test(struct junit_case *test, struct importer *importer)
 {
     const struct junit_part *failure = find_part(test, "failure");
     const struct junit_part *part = failure ? failure : find_part(test, "skipped");
-    intake_program(intake, test->name);
-    transcript_report_test(&test->transcript, intake,
+    importer_program(importer, test->name);
+    transcript_report_test(&test->transcript, importer,
                            ctest_junit_verdict(test->arena, failure ? "fail" : test->status,
                                                part ? part->message : NULL),
                            test->seconds);
 }
 
-void junit_case_report(struct junit_case *test, struct intake *intake)
+void junit_case_report(struct junit_case *test, struct importer *importer)
 {
     if (is_from_ctest(test)) {
-        report_ctest_test(test, intake);
+        report_ctest_test(test, importer);
         return;
     }
     const char *output = excerpt_text(&test->transcript.output, test->arena);
@@ -180,15 +180,15 @@ void junit_case_report(struct junit_case *test, struct intake *intake)
     /* rtest writes what spoils a job without being a result as a case that is named for it. */
     if (str_equal(test->suite, "rtest") && test->name && verdict_parse(test->name, &verdict) &&
         verdict != VERDICT_PASSED && status != STATUS_PASSED) {
-        intake_notice(intake, verdict, detail.message);
+        importer_notice(importer, verdict, detail.message);
         return;
     }
     bool adds_class = !str_is_empty(test->classname) && !str_is_empty(test->name) &&
                       !str_equal(test->classname, test->suite) &&
                       !str_equal(test->classname, test->name);
-    intake_program(intake, test->suite);
-    intake_result(intake,
-                  (struct result){
+    importer_program(importer, test->suite);
+    importer_result(
+        importer, (struct result){
                       .name = adds_class ? str_concat(test->arena, test->classname, ".", test->name)
                                          : test->name,
                       .status = (uint8_t)status,

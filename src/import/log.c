@@ -90,27 +90,27 @@ static void feed(void *context, const char *bytes, size_t length)
     lines_feed(&log->lines, bytes, length);
 }
 
-bool import_log(struct intake *intake, const char *path, struct error *err)
+bool import_log(struct importer *importer, const char *path, struct error *err)
 {
-    struct arena *arena = intake->arena;
+    struct arena *arena = importer->arena;
     struct log log = {.arena = arena,
                       .clean = buffer_new(arena),
                       .held = buffer_new(arena),
-                      .ctest.intake = intake,
+                      .ctest.importer = importer,
                       .transcript = transcript_new(arena)};
     log.lines = lines_new(arena, read_line, &log);
     bool ok = text_file_stream(path, feed, &log, err);
     lines_finish(&log.lines);
     release_held(&log);
     ctest_log_finish(&log.ctest);
-    intake_program(intake, NULL);
-    transcript_report(&log.transcript, intake);
-    if (ok && !log.ctest.was_seen && log.transcript.passages.count == 0)
+    importer_program(importer, NULL);
+    transcript_report(&log.transcript, importer);
+    if (ok && !log.ctest.was_seen && log.transcript.processes.count == 0)
         return FAIL(err,
                     "%s: not an rtest journal, JUnit, a GoogleTest report, or a log of GoogleTest, "
                     "ctest or OpenCL-CTS",
-                    intake->path);
-    if (ok && log.bad_ending && intake->failures == 0)
-        intake_damage(intake, "no test failed, but the log says: %s", log.bad_ending);
+                    importer->path);
+    if (ok && log.bad_ending && importer->failures == 0)
+        importer_damage(importer, "no test failed, but the log says: %s", log.bad_ending);
     return ok;
 }

@@ -2,21 +2,21 @@
 
 #include "base/bytes.h"
 #include "format/glob.h"
-#include "plan/written.h"
+#include "select/written.h"
 
 /* What one pattern takes in. */
-struct haul {
+struct pattern_catch {
     const char *any;   /* a case that it matches */
     const char *meant; /* one whose test ends where the text before a final '*' does */
     const char *extra; /* one whose name goes on there */
     const struct test_case *typed;
 };
 
-struct survey {
+struct matcher {
     struct arena *arena;
     const str_list *patterns;
     const struct glob_set *set;
-    struct haul *hauls;
+    struct pattern_catch *catches;
     const char **stems; /* for each pattern with a final '*', the forms that end at a boundary */
     const struct test_case *current;
 };
@@ -25,46 +25,47 @@ enum {
     STEM_FORMS = 3
 };
 
-static struct survey survey_open(struct arena *arena, const str_list *patterns)
+static struct matcher matcher_create(struct arena *arena, const str_list *patterns)
 {
     static const char *const endings[STEM_FORMS] = {"", "/*", ".*"};
-    struct survey survey = {arena,
-                            patterns,
-                            glob_set_compile(arena, patterns),
-                            ARENA_ARRAY(arena, struct haul, patterns->count),
-                            ARENA_ARRAY(arena, const char *, patterns->count *STEM_FORMS),
-                            NULL};
+    struct matcher matcher = {arena,
+                              patterns,
+                              glob_set_compile(arena, patterns),
+                              ARENA_ARRAY(arena, struct pattern_catch, patterns->count),
+                              ARENA_ARRAY(arena, const char *, patterns->count *STEM_FORMS),
+                              NULL};
     for (size_t i = 0; i < patterns->count; i++) {
         const char *pattern = patterns->items[i];
         size_t length = strlen(pattern);
         bool names_a_test = length > 1 && pattern[length - 1] == '*' &&
                             str_is_word(pattern[length - 2]) && strpbrk(pattern, "./");
         for (size_t form = 0; names_a_test && form < STEM_FORMS; form++)
-            survey.stems[i * STEM_FORMS + form] =
+            matcher.stems[i * STEM_FORMS + form] =
                 str_concat(arena, str_slice(arena, pattern, length - 1), endings[form], "");
     }
-    return survey;
+    return matcher;
 }
 
 static void note_match(void *context, size_t position)
 {
-    const struct survey *survey = context;
-    struct haul *haul = &survey->hauls[position];
-    const char *name = survey->current->name;
-    const char *const *stems = &survey->stems[position * STEM_FORMS];
-    haul->any = name;
-    haul->typed = haul->typed || !survey->current->type_param ? haul->typed : survey->current;
+    const struct matcher *matcher = context;
+    struct pattern_catch *caught = &matcher->catches[position];
+    const char *name = matcher->current->name;
+    const char *const *stems = &matcher->stems[position * STEM_FORMS];
+    caught->any = name;
+    caught->typed =
+        caught->typed || !matcher->current->type_param ? caught->typed : matcher->current;
     if (!stems[0])
         return;
     if (glob_match(stems[0], name) || glob_match(stems[1], name) || glob_match(stems[2], name))
-        haul->meant = str_or(haul->meant, name);
+        caught->meant = str_or(caught->meant, name);
     else
-        haul->extra = str_or(haul->extra, name);
+        caught->extra = str_or(caught->extra, name);
 }
 
 /* Returns whether the run's cases are all known. `rule` is NULL for the command's own filter. */
-static bool survey_run(struct survey *survey, const struct inventory *inventory, size_t run,
-                       const struct rule *rule)
+static bool match_run(struct matcher *matcher, const struct inventory *inventory, size_t run,
+                      const struct rule *rule)
 {
     bool has_cases = false;
     VEC_EACH (program, &inventory->programs) {
@@ -72,9 +73,9 @@ static bool survey_run(struct survey *survey, const struct inventory *inventory,
             continue;
         has_cases = true;
         VEC_EACH (test_case, &program->catalog.cases) {
-            survey->current = test_case;
+            matcher->current = test_case;
             if (!rule || rule_reaches(rule, program->name, test_case->type_param))
-                glob_set_each(survey->set, test_case->name, note_match, survey);
+                glob_set_each(matcher->set, test_case->name, note_match, matcher);
         }
     }
     return has_cases && !inventory->runs.items[run].has_failed;
@@ -93,24 +94,24 @@ static bool has_type_index(const char *pattern, const char *name)
     return false;
 }
 
-static void report_hauls(struct findings *findings, const struct survey *survey,
-                         const struct source_line *sources, bool is_complete, bool drops)
+static void report_catches(struct findings *findings, const struct matcher *matcher,
+                           const struct source_line *sources, bool is_complete, bool drops)
 {
-    for (size_t i = 0; i < survey->patterns->count; i++) {
-        const char *pattern = survey->patterns->items[i];
-        const struct haul *haul = &survey->hauls[i];
-        if (!haul->any && is_complete)
+    for (size_t i = 0; i < matcher->patterns->count; i++) {
+        const char *pattern = matcher->patterns->items[i];
+        const struct pattern_catch *caught = &matcher->catches[i];
+        if (!caught->any && is_complete)
             findings_add(findings, SEVERITY_WARNING, "unmatched-pattern", sources[i],
                          "%s matches no case", pattern);
-        if (drops && haul->meant && haul->extra)
+        if (drops && caught->meant && caught->extra)
             findings_add(findings, SEVERITY_WARNING, "greedy-pattern", sources[i],
-                         "the final '*' of %s catches %s as well as %s", pattern, haul->extra,
-                         haul->meant);
-        if (drops && haul->typed && has_type_index(pattern, haul->typed->name))
+                         "the final '*' of %s catches %s as well as %s", pattern, caught->extra,
+                         caught->meant);
+        if (drops && caught->typed && has_type_index(pattern, caught->typed->name))
             findings_add(findings, SEVERITY_WARNING, "type-index", sources[i],
                          "%s names a type by its position, now %s; type=\"...\" on the entry would "
                          "survive a change to the list",
-                         pattern, haul->typed->type_param);
+                         pattern, caught->typed->type_param);
     }
 }
 
@@ -142,10 +143,10 @@ static void check_command(struct linter *linter, const struct inventory *invento
         arena, linter->testset, &linter->runs.items[run].spec, &(rule_list){0});
     const struct pattern_list *lists[] = {&written.positive, &written.negative};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        struct survey survey = survey_open(arena, &lists[i]->texts);
-        bool is_complete = lists[i]->texts.count > 0 && survey_run(&survey, inventory, run, NULL);
-        report_hauls(&linter->findings, &survey, lists[i]->sources.items, is_complete,
-                     lists[i] == &written.negative);
+        struct matcher matcher = matcher_create(arena, &lists[i]->texts);
+        bool is_complete = lists[i]->texts.count > 0 && match_run(&matcher, inventory, run, NULL);
+        report_catches(&linter->findings, &matcher, lists[i]->sources.items, is_complete,
+                       lists[i] == &written.negative);
     }
     if (written.filters.count > 0)
         check_ignored_filter(linter, inventory, run);
@@ -154,19 +155,19 @@ static void check_command(struct linter *linter, const struct inventory *invento
 static void check_rule(struct linter *linter, const struct inventory *inventory,
                        const struct rule *rule, bool has_all_sets)
 {
-    struct survey survey = survey_open(linter->findings.arena, &rule->patterns);
+    struct matcher matcher = matcher_create(linter->findings.arena, &rule->patterns);
     bool any_listed = false;
     bool any_failed = false;
     for (size_t run = 0; run < linter->runs.count; run++) {
         VEC_EACH (own, &linter->runs.items[run].rules) {
-            any_listed |= *own == rule && survey_run(&survey, inventory, run, rule);
+            any_listed |= *own == rule && match_run(&matcher, inventory, run, rule);
             any_failed |= *own == rule && inventory->runs.items[run].has_failed;
         }
     }
     /* Under another `when`, such as on another GPU, the program may have other cases. */
     bool is_complete = any_listed && !any_failed && (has_all_sets || rule->sets.count == 1);
-    report_hauls(&linter->findings, &survey, rule->pattern_sources.items,
-                 is_complete && rule->when.count == 0, true);
+    report_catches(&linter->findings, &matcher, rule->pattern_sources.items,
+                   is_complete && rule->when.count == 0, true);
 }
 
 static void check_never_run(struct linter *linter, const struct inventory *inventory)

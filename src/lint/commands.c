@@ -1,6 +1,6 @@
 #include "lint/lint.h"
 
-#include "plan/call.h"
+#include "command/call.h"
 
 /* What the tools print when all is well. */
 static const char ctest_success[] =

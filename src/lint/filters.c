@@ -1,7 +1,7 @@
 #include "lint/lint.h"
 
 #include "format/glob_reduce.h"
-#include "plan/written.h"
+#include "select/written.h"
 
 static const char *where(struct arena *arena, struct source_line other, struct source_line own)
 {

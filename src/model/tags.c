@@ -61,3 +61,17 @@ tag_list tags_from_json(struct arena *arena, const cJSON *object)
     }
     return tags;
 }
+
+static bool is_within(const tag_list *part, const tag_list *whole)
+{
+    VEC_EACH (tag, part)
+        if (!str_equal(tag->key, "runner") && !str_equal(tag->key, "shard") &&
+            !str_equal(tags_get(whole, tag->key), tag->value))
+            return false;
+    return true;
+}
+
+bool tags_same_cell(const tag_list *a, const tag_list *b)
+{
+    return is_within(a, b) && is_within(b, a);
+}

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "os/clock.h"
-#include "os/family.h"
+#include "os/process_tree.h"
 #include "os/signals.h"
 #include "os/spawn.h"
 
@@ -28,7 +28,7 @@ static const double REST = 0.002;
 static const double LINGER = 0.5;     /* for the pipe to close after the exit */
 static const double TERM_GRACE = 1.5; /* between SIGTERM and SIGKILL */
 static const double KILL_GRACE = 1.0; /* a process stuck in a GPU driver outlives even SIGKILL */
-static const double RECHECK = 0.01;   /* while waiting for a stopped family to die */
+static const double RECHECK = 0.01;   /* while waiting for a stopped tree to die */
 
 struct connection {
     int fd;
@@ -38,7 +38,7 @@ struct connection {
 struct process {
     struct process *next;
     struct arena *arena;
-    struct family family;
+    struct process_tree tree;
     struct process_handlers handlers;
     void *context;
     int output_fd;
@@ -72,7 +72,7 @@ struct supervisor *supervisor_create(struct error *err)
 {
     if (!signals_catch(err))
         return NULL;
-    family_adopt_orphans();
+    process_tree_adopt_orphans();
     struct arena *arena = arena_create();
     struct supervisor *supervisor = ARENA_NEW(arena, struct supervisor);
     *supervisor = (struct supervisor){
@@ -105,7 +105,7 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
     struct process *process = ARENA_NEW(arena, struct process);
     *process = (struct process){
         .arena = arena,
-        .family.mark = str_format(arena, "%ld.%zu.", (long)getpid(), ++supervisor->started),
+        .tree.mark = str_format(arena, "%ld.%zu.", (long)getpid(), ++supervisor->started),
         .handlers = *handlers,
         .context = context,
         .output_fd = -1,
@@ -116,11 +116,12 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
     if (ok) {
         struct stat info;
         process->output_fd = ends[0];
-        process->family.pipe = fstat(ends[0], &info) == 0 ? info.st_ino : 0;
+        process->tree.pipe = fstat(ends[0], &info) == 0 ? info.st_ino : 0;
         fcntl(ends[0], F_SETFL, O_NONBLOCK);
         fcntl(ends[0], F_SETPIPE_SZ, PIPE_SIZE);
-        ok = spawn(launch, ends[1], str_format(arena, FAMILY_VARIABLE "=%s", process->family.mark),
-                   &process->family.leader, err);
+        ok = spawn(launch, ends[1],
+                   str_format(arena, PROCESS_TREE_VARIABLE "=%s", process->tree.mark),
+                   &process->tree.leader, err);
         close(ends[1]);
     }
     if (!ok) {
@@ -132,11 +133,11 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
     return process;
 }
 
-static void signal_family(const struct process *process, int number)
+static void signal_tree(const struct process *process, int number)
 {
     /* Without /proc no member is found, but the group is still there. */
-    if (family_signal(&process->family, number) == 0 && !process->exited)
-        kill(-process->family.leader, number);
+    if (process_tree_signal(&process->tree, number) == 0 && !process->exited)
+        kill(-process->tree.leader, number);
 }
 
 static void terminate(struct process *process)
@@ -144,7 +145,7 @@ static void terminate(struct process *process)
     if (process->terminated_at > 0)
         return;
     process->terminated_at = clock_now();
-    signal_family(process, SIGTERM);
+    signal_tree(process, SIGTERM);
 }
 
 void process_stop(struct process *process)
@@ -202,7 +203,7 @@ static void reap(struct supervisor *supervisor)
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
         for (struct process *process = supervisor->processes; process; process = process->next) {
-            if (process->exited || process->family.leader != pid)
+            if (process->exited || process->tree.leader != pid)
                 continue;
             process->exited = true;
             process->exited_at = clock_now();
@@ -215,7 +216,7 @@ static void reap(struct supervisor *supervisor)
 static void end_leftovers(struct process *process)
 {
     struct buffer names = buffer_new(process->arena);
-    relative_list members = family_members(process->arena, &process->family);
+    member_list members = process_tree_members(process->arena, &process->tree);
     for (size_t i = 0; i < MIN(members.count, 5); i++)
         buffer_printf(&names, "%s%s (pid %d)", i ? ", " : "", members.items[i].name,
                       members.items[i].pid);
@@ -236,12 +237,12 @@ static bool advance(struct supervisor *supervisor, struct process *process, doub
     }
     double waited = now - process->terminated_at;
     if (waited >= TERM_GRACE)
-        signal_family(process, SIGKILL);
+        signal_tree(process, SIGKILL);
     if (waited >= TERM_GRACE + KILL_GRACE) {
         process->ending.signal = process->exited ? process->ending.signal : SIGKILL;
         return true;
     }
-    return process->exited && family_signal(&process->family, 0) == 0;
+    return process->exited && process_tree_signal(&process->tree, 0) == 0;
 }
 
 static void add_wait(struct supervisor *supervisor, int fd)
@@ -319,15 +320,15 @@ void supervisor_wait(struct supervisor *supervisor, double deadline)
 
 size_t supervisor_end_strays(struct supervisor *supervisor)
 {
-    struct family all = {0};
+    struct process_tree all = {0};
     if (supervisor->had_children)
         all.mark = str_format(supervisor->arena, "%ld.", (long)getpid());
     reap(supervisor);
-    size_t count = has_children() ? family_signal(&all, SIGTERM) : 0;
+    size_t count = has_children() ? process_tree_signal(&all, SIGTERM) : 0;
     double start = clock_now();
     for (size_t left = count; left > 0 && clock_now() < start + TERM_GRACE + KILL_GRACE;) {
         supervisor_wait(supervisor, clock_now() + RECHECK);
-        left = family_signal(&all, clock_now() < start + TERM_GRACE ? 0 : SIGKILL);
+        left = process_tree_signal(&all, clock_now() < start + TERM_GRACE ? 0 : SIGKILL);
     }
     reap(supervisor);
     return count;

@@ -12,8 +12,6 @@ struct earlier_case {
     bool is_matched;
 };
 
-typedef VEC(const struct job *) job_list;
-
 const char *change_kind_key(enum change_kind kind)
 {
     static const char *const keys[CHANGE_KIND_COUNT] = {"new_failures", "old_failures", "fixed",
@@ -100,7 +98,7 @@ static job_list cell_of(struct arena *arena, const struct report *report, const 
 {
     job_list cell = {0};
     VEC_EACH (other, &report->jobs)
-        if (!(*other)->is_missing && report_same_cell(&job->header.tags, &(*other)->header.tags))
+        if (!(*other)->is_missing && tags_same_cell(&job->header.tags, &(*other)->header.tags))
             VEC_PUSH(arena, &cell, *other);
     return cell;
 }

@@ -45,20 +45,6 @@ const char *report_job_name(struct arena *arena, const struct report *report, co
     return telling.count > 0 ? tags_format(arena, &telling) : str_or(job->source, "");
 }
 
-static bool is_within(const tag_list *part, const tag_list *whole)
-{
-    VEC_EACH (tag, part)
-        if (!str_equal(tag->key, "runner") && !str_equal(tag->key, "shard") &&
-            !str_equal(tags_get(whole, tag->key), tag->value))
-            return false;
-    return true;
-}
-
-bool report_same_cell(const tag_list *a, const tag_list *b)
-{
-    return is_within(a, b) && is_within(b, a);
-}
-
 notice_list report_notices(struct arena *arena, const struct report *report)
 {
     notice_list all = {0};

@@ -128,7 +128,7 @@ static void read_line(void *context, const char *line, size_t length)
     struct task *task = batch->task;
     size_t own = batch->unit->program->framework->read_line(task->observer, line, length);
     if (task_output_is_scanned(task))
-        scan_line(&batch->scan, task->observer->speaker, line, own);
+        scan_line(&batch->scan, task->observer->printing_case, line, own);
 }
 
 static void on_output(struct task *task, const char *bytes, size_t length)

@@ -245,7 +245,7 @@ void batch_end(struct task *task, const struct ending *ending)
     } else {
         judge_death(batch, &conclusion, ending);
     }
-    scan_conclude(&batch->scan, task->observer->has_speakers, task->capture.log_path);
+    scan_conclude(&batch->scan, task->observer->shows_cases, task->capture.log_path);
     pace_finish(&unit->pace, &batch->stopwatch, batch->settled, clock_now());
     batch->aftermath.seconds = clock_now() - task->started;
     recovery_review(unit, &batch->aftermath);

@@ -1,9 +1,9 @@
 #include "run/ctest_watched.h"
 
 #include "base/bytes.h"
-#include "framework/ctest_output.h"
-#include "framework/ctest_tree.h"
-#include "framework/gtest_observer.h"
+#include "ctest/output.h"
+#include "ctest/tree.h"
+#include "framework/gtest/observer.h"
 #include "os/clock.h"
 
 /* The listing leaves out a test that needs another -C. */
@@ -46,16 +46,16 @@ static void claim_report(struct watch *watch, const struct program *program,
     struct turn *turn = watch->turn;
     lines_finish(&watch->hearing.lines);
     const struct gtest_console *console = gtest_console_of(watch->hearing.observer);
-    testimony->report = gtest_spool_claim(
-        watch->spool, &program->launch, testimony->output_is_cut ? &unseen : console,
+    testimony->report = gtest_collector_claim(
+        watch->collector, &program->launch, testimony->output_is_cut ? &unseen : console,
         program->discovered.count ? program->discovered.items[0].case_name : NULL);
     /* Output that shows a good end beside no report may be a case's imitation of one. */
     testimony->report_was_due =
-        gtest_spool_is_sure(watch->spool, &program->launch) &&
+        gtest_collector_is_sure(watch->collector, &program->launch) &&
         (!console->finished ||
          (testimony->verdict.status == STATUS_PASSED && !watch->process.stop &&
-          gtest_spool_is_obeyed(watch->spool, turn->session->supervisor, program->launch,
-                                turn_time_left(turn, turn->options->list_timeout))));
+          gtest_collector_is_obeyed(watch->collector, turn->session->supervisor, program->launch,
+                                    turn_time_left(turn, turn->options->list_timeout))));
 }
 
 /* With known failures ctest's own summary would match, so only what -V shows of passes is scanned.
@@ -75,9 +75,9 @@ static void scan_shown_output(struct watch *watch, const char *output)
 static void judge_earlier_rounds(struct watch *watch, outcome_list *outcomes)
 {
     const struct watched *test = watch->current;
-    bool ended_early =
-        watched_runs_gtest(test) &&
-        gtest_spool_lacks_a_round(watch->spool, &test->program->launch, test->passed_rounds);
+    bool ended_early = watched_runs_gtest(test) &&
+                       gtest_collector_lacks_a_round(watch->collector, &test->program->launch,
+                                                     test->passed_rounds);
     if (!ended_early && !test->failed_before)
         return;
     if (outcomes->count != 1)
@@ -171,7 +171,7 @@ void watch_conclude(struct watch *watch, const char *junit, bool has_junit)
     const struct foreground *process = &watch->process;
     struct error err;
     lines_finish(&watch->lines);
-    gtest_spool_sweep(watch->spool);
+    gtest_collector_sweep(watch->collector);
     if (has_junit && !ctest_read_junit(turn->arena, junit, &handlers, watch, &err)) {
         event_warning(&turn->session->sink, "ctest's report is damaged: %s", err.message);
         has_junit = false;

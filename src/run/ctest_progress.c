@@ -1,6 +1,6 @@
 #include "run/ctest_watched.h"
 
-#include "framework/ctest_output.h"
+#include "ctest/output.h"
 #include "os/clock.h"
 
 /* So that the journal has a finished test's cases even if rtest is killed before ctest ends. */
@@ -12,7 +12,7 @@ static bool report_cases_early(struct watch *watch, struct watched *test)
         watch->turn->command.ctest.repeats)
         return false;
     struct testimony testimony = {
-        .report = gtest_spool_claim(watch->spool, &program->launch, NULL, NULL)};
+        .report = gtest_collector_claim(watch->collector, &program->launch, NULL, NULL)};
     if (!testimony.report)
         return false;
     hearing_open(&watch->hearing, &watch->scratch, program);

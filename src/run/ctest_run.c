@@ -1,8 +1,8 @@
 #include "run/ctest_run.h"
 
 #include "base/path.h"
-#include "framework/ctest_tree.h"
-#include "framework/gtest.h"
+#include "ctest/tree.h"
+#include "framework/gtest/gtest.h"
 #include "os/env.h"
 #include "os/writer.h"
 #include "run/ctest_watch.h"

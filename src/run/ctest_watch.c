@@ -1,6 +1,6 @@
 #include "run/ctest_watch.h"
 
-#include "framework/gtest.h"
+#include "framework/gtest/gtest.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "run/ctest_watched.h"
@@ -10,7 +10,7 @@
 static void read_output(void *context, const char *bytes, size_t length)
 {
     struct watch *watch = context;
-    gtest_spool_sweep(watch->spool);
+    gtest_collector_sweep(watch->collector);
     lines_feed(&watch->lines, bytes, length);
 }
 
@@ -62,7 +62,7 @@ void ctest_watch(struct turn *turn, struct launch launch, const program_list *pr
     launch.argv = add_arguments(turn, &launch.argv, junit);
     launch.env = env_copy(arena, &launch.env);
 
-    struct watch watch = {.turn = turn, .spool = gtest_spool_open(arena, &launch, scratch)};
+    struct watch watch = {.turn = turn, .collector = gtest_collector_open(arena, &launch, scratch)};
     watch.lines = lines_new(arena, watch_read_progress, &watch);
     watch.process = (struct foreground){.also_read = read_output,
                                         .context = &watch,

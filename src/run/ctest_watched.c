@@ -1,6 +1,6 @@
 #include "run/ctest_watched.h"
 
-#include "framework/gtest.h"
+#include "framework/gtest/gtest.h"
 
 bool watched_runs_gtest(const struct watched *test)
 {
@@ -48,6 +48,6 @@ struct watched *watch_add_test(struct watch *watch, const struct program *progra
         last->has_namesakes = test->has_namesakes = true;
     }
     if (watched_runs_gtest(test))
-        gtest_spool_expect(watch->spool, &program->launch);
+        gtest_collector_expect(watch->collector, &program->launch);
     return test;
 }

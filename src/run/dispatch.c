@@ -1,8 +1,8 @@
 #include "run/dispatch.h"
 
 #include "os/clock.h"
+#include "run/batch_size.h"
 #include "run/queue.h"
-#include "run/sizing.h"
 
 static const double GUESSED_CASE = 0.01;
 /* While a program's first cases have not ended, its processes double this often. */
@@ -143,7 +143,7 @@ static double share_of(const struct crew *crew, const struct unit *unit, double 
         .queue = cost.queue,
         .gate = unit->pace.gate - now,
     };
-    double share = sizing_share(&outlook);
+    double share = batch_size_share(&outlook);
     arena_free(&scratch);
     return share >= outlook.own_work ? HUGE_VAL : share;
 }
@@ -170,8 +170,8 @@ static struct group take(struct crew *crew, struct unit *unit, double now)
         return queue_take(unit, 0, 1, 0);
     double mean = pace_mean(&unit->pace);
     if (mean < 0)
-        return queue_take_sample(unit,
-                                 sizing_probe(unit->waiting, expected_cases(crew), crew->workers));
+        return queue_take_sample(
+            unit, batch_size_probe(unit->waiting, expected_cases(crew), crew->workers));
     size_t most = SIZE_MAX;
     if (unit->waiting_unknown * 2 > unit->waiting &&
         pace_start_cost(&unit->pace).total < CHEAP_START)

@@ -1,9 +1,9 @@
 #include "run/runner.h"
 
-#include "framework/gtest.h"
+#include "command/call.h"
+#include "framework/gtest/gtest.h"
 #include "os/clock.h"
 #include "os/signals.h"
-#include "plan/call.h"
 #include "run/ctest_run.h"
 #include "run/inspect.h"
 #include "run/plain.h"
@@ -17,7 +17,7 @@ struct selector runner_selector(struct arena *arena, const struct run_options *o
                                 const struct run_spec *run)
 {
     return (struct selector){run->name,
-                             rules_for_run(arena, &options->rules, run, &options->circumstances),
+                             rules_for_run(arena, &options->rules, run, &options->conditions),
                              options->filter, options->rerun};
 }
 

@@ -1,6 +1,6 @@
 #include "run/task.h"
 
-#include "framework/gtest.h"
+#include "framework/gtest/gtest.h"
 #include "os/clock.h"
 #include "os/env.h"
 

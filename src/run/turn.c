@@ -2,9 +2,9 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "command/reproduce.h"
 #include "format/shell.h"
 #include "os/clock.h"
-#include "plan/reproduce.h"
 
 enum {
     CITED_LINE_LIMIT = 400

@@ -189,17 +189,17 @@ bool rules_choose(struct arena *arena, const struct testset *testset, const str_
     return true;
 }
 
-bool rule_term_holds(const struct tag *term, const struct circumstances *circumstances)
+bool rule_term_holds(const struct tag *term, const struct conditions *conditions)
 {
-    VEC_EACH (label, &circumstances->labels)
+    VEC_EACH (label, &conditions->labels)
         if (str_equal(term->key, "label") && glob_match(term->value, *label))
             return true;
-    const char *value = tags_get(&circumstances->tags, term->key);
+    const char *value = tags_get(&conditions->tags, term->key);
     return value && glob_match(term->value, value);
 }
 
 rule_list rules_for_run(struct arena *arena, const rule_list *rules, const struct run_spec *run,
-                        const struct circumstances *circumstances)
+                        const struct conditions *conditions)
 {
     rule_list holding = {0};
     VEC_EACH (entry, rules) {
@@ -208,7 +208,7 @@ rule_list rules_for_run(struct arena *arena, const rule_list *rules, const struc
         size_t needed = rule->kind == RULE_EXCLUDE ? run->sets.count : 1;
         bool holds = rule->sets.count == 0 || count_common(&run->sets, &rule->sets) >= needed;
         VEC_EACH (term, &rule->when)
-            holds = holds && (!circumstances || rule_term_holds(term, circumstances));
+            holds = holds && (!conditions || rule_term_holds(term, conditions));
         if (holds)
             VEC_PUSH(arena, &holding, rule);
     }

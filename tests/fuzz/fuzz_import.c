@@ -1,7 +1,7 @@
 /* Input: a log or a report of any kind that `rtest report` reads. */
 #include "harness.h"
 
-#include "framework/ctest_output.h"
+#include "ctest/output.h"
 #include "import/import.h"
 
 static void read_ctest_line(void *arena, const char *text, size_t length)

@@ -4,7 +4,7 @@
 #include "journal/reader.h"
 #include "journal/record.h"
 #include "report/baseline.h"
-#include "report/shards.h"
+#include "shard/merge.h"
 
 enum {
     MOST_JOURNALS = 4

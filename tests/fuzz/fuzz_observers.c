@@ -3,8 +3,8 @@
 #include "harness.h"
 
 #include "base/lines.h"
-#include "framework/gtest.h"
-#include "framework/opencl_cts.h"
+#include "framework/gtest/gtest.h"
+#include "framework/opencl_cts/opencl_cts.h"
 
 struct process {
     const struct framework *framework;
@@ -41,7 +41,7 @@ static void deliver(void *context, const char *line, size_t length)
         REQUIRE(framework->read_line(process->observer, line, length) <= length);
     }
     str_copy(process->arena, process->observer->open_case);
-    str_copy(process->arena, process->observer->speaker);
+    str_copy(process->arena, process->observer->printing_case);
 }
 
 static void follow(struct arena *arena, const struct framework *framework, struct buffer output,

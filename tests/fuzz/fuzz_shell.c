@@ -1,10 +1,10 @@
 /* Input: a shell command. Its lines also serve as words to quote. */
 #include "harness.h"
 
-#include "framework/ctest_command.h"
-#include "framework/gtest.h"
-#include "framework/opencl_cts.h"
-#include "plan/call.h"
+#include "command/call.h"
+#include "ctest/command.h"
+#include "framework/gtest/gtest.h"
+#include "framework/opencl_cts/opencl_cts.h"
 
 static void check_round_trip(struct arena *arena, const str_list *words)
 {

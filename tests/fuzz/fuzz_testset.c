@@ -25,8 +25,8 @@ static void check_expansion(struct arena *arena, const char *text, const variabl
 
 static void check_rules(struct arena *arena, const rule_list *rules, const struct run_spec *run)
 {
-    struct circumstances circumstances = {.labels = run->sets};
-    rules_for_run(arena, rules, run, &circumstances);
+    struct conditions conditions = {.labels = run->sets};
+    rules_for_run(arena, rules, run, &conditions);
     const rule_list held = rules_for_run(arena, rules, run, NULL);
     VEC_EACH (item, &held) {
         const struct rule *rule = *item;

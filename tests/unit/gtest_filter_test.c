@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "format/filter.h"
-#include "framework/gtest_filter.h"
+#include "framework/gtest/filter.h"
 
 enum {
     SUITES = 100,

@@ -49,7 +49,7 @@ int main(void)
     failures += run_expand_tests();
     failures += run_gtest_filter_tests();
     failures += run_live_tests();
-    failures += run_sizing_tests();
+    failures += run_batch_size_tests();
     failures += run_glob_tests();
     failures += run_gpu_tests();
     failures += run_journal_tests();

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "os/writer.h"
-#include "plan/divide.h"
+#include "shard/divide.h"
 
 enum {
     MOST_PROGRAMS = 5,

@@ -1,0 +1,44 @@
+/* Recognises a run's command: one call of ctest or of a test program, or anything else. */
+#ifndef RTEST_COMMAND_COMMAND_H
+#define RTEST_COMMAND_COMMAND_H
+
+#include "ctest/command.h"
+#include "framework/framework.h"
+#include "testset/runs.h"
+
+enum command_kind {
+    COMMAND_BLANK, /* commented out */
+    COMMAND_PLAIN,
+    COMMAND_CTEST,
+    COMMAND_PROGRAM,
+};
+
+struct command {
+    enum command_kind kind;
+    const char *name; /* the program's file name, or else the run's name */
+    struct launch launch;
+    const struct framework *framework; /* of a program */
+    struct request request;
+    struct ctest_command ctest;
+    bool calls_test_tool; /* true also if it is plain because it only prints help or a list */
+    const char *missing;  /* the program of a simple call, if there is no such file */
+
+    /* A simple call as shell words, with the program's path resolved and nothing expanded. */
+    str_list source;
+    size_t source_program;
+};
+
+struct command_site {
+    struct supervisor *supervisor;
+    const char *directory;
+    const char *scratch; /* a prefix for file names */
+};
+
+/* May have the shell expand the words. Fails only if a long command cannot be put in a file. */
+bool command_recognise(struct arena *arena, const struct run_spec *run,
+                       const struct command_site *site, struct command *out, struct error *err);
+
+/* Whether it has a GTEST_FILTER that no process could be started with. */
+bool command_has_oversized_filter(const struct command *command);
+
+#endif

@@ -1,0 +1,27 @@
+/* What a ctest command line asks for. */
+#ifndef RTEST_CTEST_COMMAND_H
+#define RTEST_CTEST_COMMAND_H
+
+#include "os/process.h"
+
+struct ctest_command {
+    const char *directory; /* absolute; where its tests are */
+    str_list selection;    /* the arguments that choose tests */
+    str_list rest;         /* the others, with those of `selection` that only affect fixtures */
+    const char *config;
+    const char *junit; /* absolute, or NULL */
+    size_t parallel;   /* at least 1 */
+    double timeout;    /* the default for tests; 0 for none */
+    bool verbose;
+    bool stop_on_failure;
+    bool repeats;
+    bool runs_no_tests;      /* it prints something, or runs a script or a build */
+    bool lists_in_place;     /* its selection depends on more than the test files */
+    const char *unsupported; /* the first argument that only real ctest can honour */
+    str_list strays;         /* words that are neither options nor their values */
+};
+
+bool ctest_is_program(const char *path);
+struct ctest_command ctest_command_read(struct arena *arena, const struct launch *launch);
+
+#endif

@@ -1,0 +1,33 @@
+/* Asks real ctest which tests a command selects. */
+#ifndef RTEST_CTEST_LISTING_H
+#define RTEST_CTEST_LISTING_H
+
+#include "ctest/command.h"
+#include "ctest/test.h"
+
+typedef VEC(struct ctest_test) ctest_test_list;
+
+struct ctest_lister {
+    struct supervisor *supervisor;
+    const struct launch *launch;
+    const struct ctest_command *command;
+    const char *scratch; /* a directory that it may make */
+    double time_limit;
+};
+
+/* In ctest's order, with the tests that fixtures pull in. */
+bool ctest_list(struct arena *arena, const struct ctest_lister *lister, ctest_test_list *out,
+                struct error *err);
+
+struct ctest_number {
+    size_t number; /* as -I counts */
+    const char *name;
+};
+
+typedef VEC(struct ctest_number) ctest_number_list;
+
+/* The same tests, and also those that a missing -C hides from ctest_list. */
+bool ctest_list_numbers(struct arena *arena, const struct ctest_lister *lister,
+                        ctest_number_list *out, struct error *err);
+
+#endif

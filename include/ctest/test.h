@@ -1,0 +1,65 @@
+/* One test of a CTest tree, and what its properties mean. */
+#ifndef RTEST_CTEST_TEST_H
+#define RTEST_CTEST_TEST_H
+
+#include "format/json.h"
+#include "model/result.h"
+#include "os/process.h"
+
+#define CTEST_DISABLED_REASON "ctest's DISABLED property"
+
+struct ctest_test {
+    const char *name;
+    str_list command; /* empty if ctest did not find the program */
+    const char *directory;
+    const char *properties;  /* those that rtest acts on, as text that is equal if they are */
+    const char *unsupported; /* a property that only real ctest can honour, or NULL */
+
+    str_list environment;
+    str_list modifications;
+    str_list required_files;
+    str_list depends;
+    str_list fixtures_required;
+    str_list fixtures_setup;
+    str_list fixtures_cleanup;
+    str_list labels;
+    str_list locks;
+    str_list pass_patterns;
+    str_list fail_patterns;
+    str_list skip_patterns;
+    double timeout; /* negative if it has none of its own */
+    double cost;
+    int skip_code; /* negative for none */
+    size_t processors;
+    bool will_fail;
+    bool disabled;
+    bool serial;
+};
+
+/* Reads an item of --show-only=json-v1. The test borrows from it. */
+struct ctest_test ctest_test_read(struct arena *arena, const cJSON *item);
+
+/* The test as ctest would start it from its own environment `env`. Fails on a modification that
+ * ctest would refuse, but fills *out all the same. */
+bool ctest_test_launch(struct arena *arena, const struct ctest_test *test, const str_list *env,
+                       struct launch *out, struct error *err);
+
+/* Whether more than the exit status decides its verdict, and whether its output does. */
+bool ctest_test_has_rules(const struct ctest_test *test);
+bool ctest_test_reads_output(const struct ctest_test *test);
+
+/* Fails where ctest would say "Not Run". */
+bool ctest_test_can_start(struct arena *arena, const struct ctest_test *test, struct error *err);
+
+/* What ctest makes of a test. */
+struct ctest_verdict {
+    enum status status; /* passed, failed, crashed, timeout or skipped */
+    const char *message;
+    bool skipped_by_regex;
+};
+
+/* `output` is all of it, and is changed; it matters only if ctest_test_reads_output. */
+struct ctest_verdict ctest_test_judge(struct arena *arena, const struct ctest_test *test,
+                                      const struct ending *ending, struct buffer *output);
+
+#endif

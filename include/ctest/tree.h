@@ -1,0 +1,20 @@
+/* What the files of a CTest tree say that ctest's listing leaves out. */
+#ifndef RTEST_CTEST_TREE_H
+#define RTEST_CTEST_TREE_H
+
+#include "base/str.h"
+
+struct ctest_tree {
+    size_t declarations;     /* calls of add_test, and included files of tests */
+    bool needs_config;       /* some test exists only for certain configurations */
+    bool may_ignore_tests;   /* CTestCustom.cmake can drop tests that the listing has */
+    double default_timeout;  /* from DartConfiguration.tcl; 0 for none */
+    const char *unsupported; /* a setting that only real ctest can honour, or NULL */
+};
+
+struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory);
+
+/* The outermost tree that holds `directory`'s tests and others besides, or NULL. */
+const char *ctest_tree_above(struct arena *arena, const char *directory);
+
+#endif

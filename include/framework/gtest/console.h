@@ -1,0 +1,55 @@
+/* Follows what GoogleTest prints. A test can print the same markers, and a listener can hide them,
+ * so this slices the output by case and is the authority only where nothing better exists. */
+#ifndef RTEST_FRAMEWORK_GTEST_CONSOLE_H
+#define RTEST_FRAMEWORK_GTEST_CONSOLE_H
+
+#include "base/excerpt.h"
+#include "base/map.h"
+#include "framework/framework.h"
+
+struct gtest_console {
+    struct arena *arena;
+    bool keeps_passes;            /* in `closed`; off once something better reports them */
+    VEC(struct outcome *) closed; /* in order */
+    struct map unpassed;          /* name -> the outcome of a case that failed or skipped */
+    struct map types;             /* suite -> its TypeParam */
+    struct map skip_sites;        /* "file:line" of skips outside cases */
+    str_list failed_suites;
+
+    size_t room;     /* the bytes that the above may still take */
+    bool overflowed; /* markers went unrecorded for want of room */
+
+    const char *first_name; /* no case can have forged it */
+    struct buffer open_name;
+    bool in_case;
+    struct excerpt slice;   /* since the last marker */
+    struct excerpt outside; /* what was printed outside cases */
+    size_t started;
+    size_t ended;
+    uint64_t fingerprint; /* the sum of hash_text(0, name) over the cases that started */
+
+    size_t announced; /* cases, by the opening banners */
+    size_t ran;       /* and by the closing ones */
+    bool began;
+    bool finished; /* a closing banner came outside any case */
+    bool saw_closing_banner;
+    bool failed_late; /* an assertion failed after the end, as in an atexit handler */
+};
+
+struct gtest_console gtest_console_new(struct arena *arena);
+
+/* Returns the length of the test's own part of the line. Sets *closed to the outcome of a case that
+ * the line ends with a failure or a skip, else to NULL. */
+size_t gtest_console_read(struct gtest_console *console, const char *line, size_t length,
+                          const struct outcome **closed);
+
+/* Makes room for a case that is known to be real. */
+void gtest_console_expect_case(struct gtest_console *console);
+
+const char *gtest_console_type(const struct gtest_console *console, const char *name);
+
+/* Takes the message from the first "file:line: Failure" (or whatever `kind` is) in `output`. */
+void gtest_console_message(struct arena *arena, struct outcome *outcome, const char *output,
+                           const char *kind);
+
+#endif

@@ -1,0 +1,35 @@
+/* Finds what a child process started, even after it left its process group or lost its parent.
+ * Only descendants of rtest are ever considered. */
+#ifndef RTEST_OS_PROCESS_TREE_H
+#define RTEST_OS_PROCESS_TREE_H
+
+#include <sys/types.h>
+
+#include "base/str.h"
+
+#define PROCESS_TREE_VARIABLE "RTEST_PROCESS"
+
+struct process_tree {
+    pid_t leader; /* also the process group; 0 for none */
+    const char
+        *mark;  /* a prefix of PROCESS_TREE_VARIABLE's value; NULL takes in every descendant */
+    ino_t pipe; /* the output pipe that members may hold; 0 for none */
+};
+
+struct member {
+    pid_t pid;
+    const char *name;
+};
+
+typedef VEC(struct member) member_list;
+
+/* Makes rtest the parent of its orphaned descendants. */
+void process_tree_adopt_orphans(void);
+
+/* The living members: those in the group, with the mark or the pipe, and their descendants. */
+member_list process_tree_members(struct arena *arena, const struct process_tree *tree);
+
+/* Signals every living member and returns how many there were. Signal 0 only counts. */
+size_t process_tree_signal(const struct process_tree *tree, int number);
+
+#endif

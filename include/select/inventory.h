@@ -1,0 +1,61 @@
+/* The cases of some runs, each with the decision about it: what `list` and its kin work from. */
+#ifndef RTEST_SELECT_INVENTORY_H
+#define RTEST_SELECT_INVENTORY_H
+
+#include "select/select.h"
+
+struct listed_program {
+    size_t run;
+    uint32_t position;
+    const char *name;
+    const char *executable;            /* its file name, which ctest's tests may share */
+    const struct framework *framework; /* NULL if it has no cases */
+    struct catalog catalog;
+    struct decision *decisions; /* one for each case */
+
+    /* Of ctest's tests, so that another selection can be tried on them. */
+    const char **tests; /* for each case the test that runs it, or NULL; NULL without ctest */
+    str_list labels;
+    const char *own_filter; /* that the test sets, and that GTEST_FILTER therefore cannot change */
+    bool is_discovered;
+    bool is_fixture;
+    bool is_disabled;
+    bool runs_disabled;
+};
+
+struct listed_run {
+    const char *name;
+    const char *command;
+    bool has_failed; /* so some of its cases are unknown */
+};
+
+struct inventory {
+    struct arena *arena;
+    VEC(struct listed_run) runs;
+    VEC(struct listed_program) programs;
+};
+
+struct inventory *inventory_create(struct arena *arena, const run_list *runs);
+
+/* Copies what it needs. */
+void inventory_add(struct inventory *inventory, size_t run, const struct program *program,
+                   const struct catalog *catalog, const struct decision *decisions);
+
+/* Call it after the last inventory_add. Puts the programs in the order of their runs. */
+void inventory_finish(struct inventory *inventory);
+
+/* Whether the run would start the case. */
+bool decision_runs(const struct decision *decision);
+const char *step_name(enum step step);
+
+/* Why, in words, and where the testset says so. `source.file` is NULL if it is not the testset. */
+struct explanation {
+    const char *text;
+    struct source_line source;
+};
+
+struct explanation inventory_explain(struct arena *arena, const struct testset *testset,
+                                     const struct run_spec *run,
+                                     const struct listed_program *program, size_t index);
+
+#endif

@@ -1,0 +1,13 @@
+/* Tries a testset on cases that were listed before, so that no build is needed. */
+#ifndef RTEST_SELECT_RESELECT_H
+#define RTEST_SELECT_RESELECT_H
+
+#include "select/inventory.h"
+
+/* Adds to `out` the programs of its run number `position`, taken from `saved` and decided anew.
+ * `in_case_mode` says whether GTEST_FILTER reaches discovered tests. Fails if `saved` cannot tell.
+ */
+bool reselect_run(const struct inventory *saved, size_t position, const struct selector *selector,
+                  bool in_case_mode, struct inventory *out, struct error *err);
+
+#endif

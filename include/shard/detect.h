@@ -1,0 +1,10 @@
+/* Which shard this job is. */
+#ifndef RTEST_SHARD_DETECT_H
+#define RTEST_SHARD_DETECT_H
+
+#include "model/event.h"
+
+/* Reads "K/N", where K counts from 1, or "auto", which asks the CI system's variables in `env`. */
+bool shard_parse(const char *text, const str_list *env, struct shard *out, struct error *err);
+
+#endif

@@ -1,0 +1,25 @@
+/* Gives each worker one GPU, inside the allocation that rtest inherited. */
+#ifndef RTEST_TASK_DEVICES_H
+#define RTEST_TASK_DEVICES_H
+
+#include "os/gpu.h"
+
+struct devices {
+    enum gpu_vendor vendor;
+    str_list entries;      /* as the variables spell them; empty without --devices */
+    str_list variables;    /* the visibility variables to set */
+    bool is_everything;    /* "auto" */
+    const char *inherited; /* the first one's value in rtest's environment, or NULL */
+};
+
+/* `request` is "auto" or a list. Its numbers count within the inherited list, if there is one. */
+bool devices_resolve(struct arena *arena, const char *request, const struct gpu_inventory *gpus,
+                     const str_list *env, struct devices *out, struct error *err);
+
+/* Makes only the worker's device visible in `env`, and returns it. Workers count from 0. */
+const char *devices_assign(struct arena *arena, const struct devices *devices, size_t worker,
+                           str_list *env);
+/* Makes all of them visible. */
+void devices_assign_all(struct arena *arena, const struct devices *devices, str_list *env);
+
+#endif

@@ -1,0 +1,94 @@
+#include "command/reproduce.h"
+
+#include "format/shell.h"
+#include "framework/gtest/gtest.h"
+
+enum {
+    LONGEST = 1000
+};
+
+static const char *in_directory(struct arena *arena, const struct command *command,
+                                const char *text)
+{
+    return str_format(arena, "(cd %s && %s)", shell_quote(arena, command->launch.directory), text);
+}
+
+const char *reproduce_run(struct arena *arena, const struct run_spec *run,
+                          const struct command *command)
+{
+    if (strlen(run->command) > LONGEST)
+        return NULL;
+    if (command->source.count > 0 && str_equal(run->shell, DEFAULT_SHELL))
+        return in_directory(arena, command, str_join(arena, &command->source, " "));
+    return in_directory(arena, command,
+                        str_format(arena, "PATH=\"$PWD:$PATH\" %s -c %s", run->shell,
+                                   shell_quote(arena, run->command)));
+}
+
+static str_list source_without_filter(struct arena *arena, const struct command *command,
+                                      size_t count)
+{
+    str_list words = {0};
+    for (size_t i = 0; i < count; i++)
+        if (i >= command->source_program ||
+            !strstr(command->source.items[i], GTEST_FILTER_VARIABLE "="))
+            VEC_PUSH(arena, &words, command->source.items[i]);
+    return words;
+}
+
+static const char *exact_regex(struct arena *arena, const char *name)
+{
+    struct buffer regex = buffer_new(arena);
+    buffer_add_char(&regex, '^');
+    for (; *name; name++) {
+        buffer_add(&regex, strchr("^$.[]*+?()|\\", *name) ? "\\" : "");
+        buffer_add_char(&regex, *name);
+    }
+    buffer_add_char(&regex, '$');
+    return regex.data;
+}
+
+/* Through ctest, so that the test gets its environment and its fixtures. */
+static str_list through_ctest(struct arena *arena, const struct command *command,
+                              const struct program *program, const char *name)
+{
+    const char *test = program->test->name;
+    VEC_EACH (entry, &program->discovered)
+        test = str_equal(entry->case_name, name) ? entry->test_name : test;
+
+    str_list words = source_without_filter(arena, command, command->source_program);
+    if (name && program->framework == &gtest_framework && program->discovered.count == 0)
+        VEC_PUSH(arena, &words,
+                 str_concat(arena, GTEST_FILTER_VARIABLE, "=",
+                            shell_quote(arena, filter_pattern_for(arena, name))));
+    VEC_PUSH(arena, &words, command->source.items[command->source_program]);
+    const char *options[][2] = {
+        {"--test-dir",
+         command->ctest.directory == command->launch.directory ? NULL : command->ctest.directory},
+        {"-C", command->ctest.config},
+        {"-R", exact_regex(arena, test)},
+    };
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (options[i][1])
+            VEC_PUSH(arena, &words,
+                     str_concat(arena, options[i][0], " ", shell_quote(arena, options[i][1])));
+    VEC_PUSH(arena, &words, "--output-on-failure");
+    return words;
+}
+
+const char *reproduce_program(struct arena *arena, const struct run_spec *run,
+                              const struct command *command, const struct program *program,
+                              const char *name)
+{
+    if (command->source_program >= command->source.count ||
+        (!program->test && (!name || !program->framework)))
+        return reproduce_run(arena, run, command);
+    str_list words;
+    if (program->test) {
+        words = through_ctest(arena, command, program, name);
+    } else {
+        words = source_without_filter(arena, command, command->source.count);
+        program->framework->narrow_command(arena, &words, name);
+    }
+    return in_directory(arena, command, str_join(arena, &words, " "));
+}

@@ -1,0 +1,167 @@
+#include "ctest/output.h"
+
+#include "base/bytes.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "format/xml_stream.h"
+
+enum {
+    LONGEST_LINE = 16 * 1024
+};
+
+static const char *skip_spaces(const char *text)
+{
+    return text + strspn(text, " ");
+}
+
+/* "12: name" */
+static const char *read_number(const char *text, struct ctest_line *line)
+{
+    size_t digits = strspn(text, DIGITS);
+    line->number = (size_t)MAX(number_leading(text), 0);
+    return digits > 0 ? str_after(text + digits, ": ") : NULL;
+}
+
+static struct ctest_verdict read_verdict(struct arena *arena, const char *word)
+{
+    const char *detail;
+    if (str_starts(word, "Skipped"))
+        return (struct ctest_verdict){STATUS_SKIPPED, "skipped by a ctest property", false};
+    if (str_starts(word, "Not Run (Disabled)"))
+        return (struct ctest_verdict){STATUS_SKIPPED, CTEST_DISABLED_REASON, false};
+    if (str_starts(word, "Timeout"))
+        return (struct ctest_verdict){STATUS_TIMEOUT, "ran past ctest's time limit", false};
+    if ((detail = str_after(word, "Exception:")))
+        return (struct ctest_verdict){
+            STATUS_CRASHED, str_format(arena, "crashed (%s)", str_trim(arena, detail)), false};
+    if (str_starts(word, "Not Run"))
+        return (struct ctest_verdict){STATUS_FAILED, "ctest could not run it", false};
+    detail = str_trim(arena, str_or(str_after(word, "Failed"), word));
+    return (struct ctest_verdict){STATUS_FAILED, *detail ? detail : NULL, false};
+}
+
+/* "name ......   Passed    0.01 sec", or "***Failed" and the like, whose reason may go on. */
+static bool read_result(struct arena *arena, char *rest, struct ctest_line *line)
+{
+    const char *time =
+        str_ends(rest, " sec") ? bytes_find_last(rest, strlen(rest) - strlen(" sec"), ' ') : NULL;
+    if (time) {
+        line->seconds = number_leading_seconds(time);
+        rest[time - rest] = '\0';
+    }
+    const char *stars = strstr(rest, "***");
+    const char *mark = stars ? bytes_find_last(rest, (size_t)(stars - rest), '.') : NULL;
+    const char *passed = strstr(rest, ".   Passed");
+    if (!mark && !passed)
+        return false;
+    if (mark)
+        /* For some signals, their name stands between the dots and the stars. */
+        line->verdict = read_verdict(arena, str_format(arena, "%s %.*s", stars + strlen("***"),
+                                                       (int)(stars - mark - 1), mark + 1));
+    const char *end = mark ? mark : passed;
+    while (end > rest && end[-1] == '.')
+        end--;
+    line->name = str_trim(arena, str_slice(arena, rest, (size_t)(end - rest)));
+    return true;
+}
+
+struct ctest_line ctest_read_line(struct arena *arena, const char *text, size_t length)
+{
+    struct ctest_line line = {0};
+    size_t head = MIN(length, 48);
+    if (length > LONGEST_LINE ||
+        !(bytes_find(text, head, "Start ") || bytes_find(text, head, " Test ")))
+        return line;
+    const char *at = str_trim(arena, text_clean(arena, str_slice(arena, text, length)));
+    const char *rest = str_after(at, "Start ");
+    if (rest && (line.name = read_number(skip_spaces(rest), &line))) {
+        line.kind = CTEST_LINE_START;
+        return line;
+    }
+    const char *slash = at + strspn(at, DIGITS);
+    if (slash > at && *slash == '/') {
+        line.total = (size_t)MAX(number_leading(slash + 1), 0);
+        at = skip_spaces(slash + 1 + strspn(slash + 1, DIGITS));
+    }
+    rest = str_after(at, "Test ");
+    rest = rest ? str_after(skip_spaces(rest), "#") : NULL;
+    rest = rest ? read_number(rest, &line) : NULL;
+    if (rest && read_result(arena, str_copy(arena, rest), &line))
+        line.kind = CTEST_LINE_RESULT;
+    return line;
+}
+
+struct ctest_verdict ctest_junit_verdict(struct arena *arena, const char *status,
+                                         const char *message)
+{
+    message = str_is_empty(message) || str_equal(message, "Failed") ? NULL : message;
+    if (str_equal(status, "run"))
+        return (struct ctest_verdict){STATUS_PASSED, NULL, false};
+    if (str_equal(status, "disabled"))
+        return (struct ctest_verdict){STATUS_SKIPPED, CTEST_DISABLED_REASON, false};
+    /* Tests that could not be run look like skips too. */
+    if (str_equal(status, "notrun") && message && str_starts(message, "SKIP_"))
+        return (struct ctest_verdict){STATUS_SKIPPED, message, str_starts(message, "SKIP_REGULAR")};
+    if (str_equal(status, "notrun"))
+        return (struct ctest_verdict){
+            STATUS_FAILED, str_format(arena, "ctest could not run it: %s", str_or(message, "")),
+            false};
+    if (str_equal(message, "Timeout"))
+        return read_verdict(arena, message);
+    bool crashed = str_equal(message, "SEGFAULT") || str_equal(message, "ILLEGAL") ||
+                   str_equal(message, "NUMERICAL") ||
+                   (message && str_starts(message, "Subprocess"));
+    return (struct ctest_verdict){crashed ? STATUS_CRASHED : STATUS_FAILED, message, false};
+}
+
+struct junit_reader {
+    struct arena *arena;
+    const struct ctest_junit_handlers *handlers;
+    void *context;
+    const char *status; /* NULL outside a test */
+    const char *message;
+    double seconds;
+    bool in_output;
+};
+
+static void on_start(void *context, const char *name, const struct xml_tag *tag)
+{
+    struct junit_reader *reader = context;
+    struct arena *arena = reader->arena;
+    if (str_equal(name, "testcase")) {
+        reader->status = str_or(xml_tag_attribute(tag, arena, "status"), "");
+        reader->seconds = number_leading_seconds(xml_tag_attribute(tag, arena, "time"));
+        reader->message = NULL;
+        reader->handlers->start(reader->context, str_or(xml_tag_attribute(tag, arena, "name"), ""));
+    } else if (str_equal(name, "failure") || str_equal(name, "skipped")) {
+        reader->message = xml_tag_attribute(tag, arena, "message");
+    }
+    reader->in_output = reader->status && str_equal(name, "system-out");
+}
+
+static void on_text(void *context, const char *text, size_t length)
+{
+    const struct junit_reader *reader = context;
+    if (reader->in_output)
+        reader->handlers->output(reader->context, text, length);
+}
+
+static void on_end(void *context, const char *name)
+{
+    struct junit_reader *reader = context;
+    reader->in_output = false;
+    if (!reader->status || !str_equal(name, "testcase"))
+        return;
+    reader->handlers->end(reader->context,
+                          ctest_junit_verdict(reader->arena, reader->status, reader->message),
+                          reader->seconds);
+    reader->status = NULL;
+}
+
+bool ctest_read_junit(struct arena *arena, const char *path,
+                      const struct ctest_junit_handlers *handlers, void *context, struct error *err)
+{
+    static const struct xml_handlers xml = {on_start, on_text, on_end};
+    struct junit_reader reader = {.arena = arena, .handlers = handlers, .context = context};
+    return xml_stream_read(path, &xml, &reader, err);
+}

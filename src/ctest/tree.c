@@ -1,0 +1,88 @@
+#include "ctest/tree.h"
+
+#include <stdlib.h>
+
+#include "base/path.h"
+#include "os/fs.h"
+
+#define TEST_FILE "CTestTestfile.cmake"
+
+enum {
+    MOST_DIRECTORIES = 100000 /* in case subdirs() form a cycle */
+};
+
+/* These files are generated, with one call a line. */
+static void scan_test_file(struct arena *arena, const char *directory, struct ctest_tree *tree,
+                           str_list *pending)
+{
+    struct arena scratch = {0};
+    const char *text = fs_read_or_null(&scratch, path_join(&scratch, directory, TEST_FILE));
+    str_list lines = str_split(&scratch, text, "\n");
+    VEC_EACH (raw, &lines) {
+        const char *line = *raw + strspn(*raw, " \t");
+        const char *child = str_after(line, "subdirs(");
+        if (str_starts(line, "add_test(") || str_starts(line, "include("))
+            tree->declarations++;
+        tree->needs_config |= *line != '#' && strstr(line, "NOT_AVAILABLE");
+        if (*line != '#' && strstr(line, "CTEST_RESOURCE_SPEC_FILE"))
+            tree->unsupported = "CTEST_RESOURCE_SPEC_FILE";
+        if (child && pending->count < MOST_DIRECTORIES) {
+            bool quoted = *child == '"';
+            child =
+                str_slice(&scratch, child + quoted, strcspn(child + quoted, quoted ? "\"" : ")"));
+            VEC_PUSH(arena, pending, path_join(arena, directory, child));
+        }
+    }
+    arena_free(&scratch);
+}
+
+static struct ctest_tree scan_tree(struct arena *arena, const char *directory, const char *except)
+{
+    struct ctest_tree tree = {0};
+    str_list pending = {0};
+    VEC_PUSH(arena, &pending, directory);
+    for (size_t i = 0; i < pending.count; i++)
+        if (!str_equal(pending.items[i], except))
+            scan_test_file(arena, pending.items[i], &tree, &pending);
+    return tree;
+}
+
+static const char *read_in(struct arena *arena, const char *directory, const char *name)
+{
+    return str_format(arena, "\n%s",
+                      str_or(fs_read_or_null(arena, path_join(arena, directory, name)), ""));
+}
+
+struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory)
+{
+    static const char *const hooks[] = {"ctest_custom_pre_test", "ctest_custom_post_test",
+                                        "ctest_custom_tests_ignore", "include("};
+    struct ctest_tree tree = scan_tree(arena, directory, NULL);
+    const char *custom = str_concat(arena, read_in(arena, directory, "CTestCustom.cmake"), "",
+                                    read_in(arena, directory, "CTestCustom.ctest"));
+    custom = str_lower(arena, custom);
+    for (size_t i = 0; i < COUNT_OF(hooks); i++)
+        if (strstr(custom, hooks[i]))
+            tree.unsupported = "CTestCustom.cmake";
+    tree.may_ignore_tests = strstr(custom, "_ignore") || strstr(custom, "include(");
+
+    const char *settings = str_concat(arena, read_in(arena, directory, "CTestConfiguration.ini"),
+                                      "", read_in(arena, directory, "DartConfiguration.tcl"));
+    const char *timeout = strstr(settings, "\nTimeOut:");
+    if (timeout)
+        tree.default_timeout = strtod(timeout + strlen("\nTimeOut:"), NULL);
+    return tree;
+}
+
+const char *ctest_tree_above(struct arena *arena, const char *directory)
+{
+    const char *top = NULL;
+    for (const char *at = directory; !str_equal(at, "/") && !str_equal(at, ".");) {
+        at = path_parent(arena, at);
+        if (fs_is_file(path_join(arena, at, TEST_FILE)))
+            top = at;
+        else if (top)
+            break;
+    }
+    return top && scan_tree(arena, top, directory).declarations > 0 ? top : NULL;
+}

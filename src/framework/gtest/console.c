@@ -1,0 +1,284 @@
+#include "framework/gtest/console.h"
+
+#include "base/bytes.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "framework/gtest/report.h"
+
+#define SUITE_FAILURE ": SetUpTestSuite or TearDownTestSuite"
+#define TYPE_NOTE ", where TypeParam = "
+
+enum marker {
+    MARKER_RUN,
+    MARKER_OK,
+    MARKER_FAILED,
+    MARKER_SKIPPED,
+    MARKER_BANNER,
+    MARKER_SECTION,
+    MARKER_PASSED,
+    MARKER_DISABLED,
+    MARKER_NONE,
+};
+
+static const char *const marker_texts[MARKER_NONE] = {
+    "[ RUN      ]", "[       OK ]", "[  FAILED  ]", "[  SKIPPED ]",
+    "[==========]", "[----------]", "[  PASSED  ]", "[ DISABLED ]",
+};
+
+enum {
+    MARKER_LENGTH = 12,
+    LONGEST_MARKER_LINE = 8192,
+    /* A test can print markers without end. */
+    FIRST_ROOM = 64 * 1024 * 1024,
+    ROOM_PER_CASE = 4 * (EXCERPT_HEAD + EXCERPT_TAIL),
+    RECORD_OVERHEAD = 128,
+};
+
+struct gtest_console gtest_console_new(struct arena *arena)
+{
+    return (struct gtest_console){.arena = arena,
+                                  .keeps_passes = true,
+                                  .room = FIRST_ROOM,
+                                  .open_name = buffer_new(arena),
+                                  .slice = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),
+                                  .outside = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL)};
+}
+
+void gtest_console_expect_case(struct gtest_console *console)
+{
+    console->room += MIN(ROOM_PER_CASE, SIZE_MAX - console->room);
+}
+
+static bool take_room(struct gtest_console *console, size_t text_length)
+{
+    size_t size = text_length + RECORD_OVERHEAD;
+    bool fits = size <= console->room;
+    console->room -= fits ? size : 0;
+    console->overflowed |= !fits;
+    return fits;
+}
+
+/* The last one counts, since GoogleTest's own follows any output that lacks a line break. */
+static enum marker find_marker(const char *line, size_t length, size_t *offset)
+{
+    enum marker found = MARKER_NONE;
+    const char *end = line + length;
+    for (const char *at = line; (at = memchr(at, '[', (size_t)(end - at))); at++) {
+        bool fits = end - at >= MARKER_LENGTH && at[MARKER_LENGTH - 1] == ']';
+        for (size_t i = 0; fits && i < MARKER_NONE; i++) {
+            if (memcmp(at, marker_texts[i], MARKER_LENGTH) == 0) {
+                found = (enum marker)i;
+                *offset = (size_t)(at - line);
+                break;
+            }
+        }
+    }
+    return found;
+}
+
+/* Copies what follows a marker, without colour codes and outer space. */
+static void copy_rest(char rest[LONGEST_MARKER_LINE], const char *text, size_t length)
+{
+    static const char mangled_reset[] = "[NON-XML-CHAR-0x1B][m"; /* as ctest's JUnit has it */
+    size_t size = 0;
+    for (size_t at = 0; at < length && size < LONGEST_MARKER_LINE - 1; at++) {
+        size_t skip = text[at] == '\033' ? text_escape_length(text + at, length - at) : 0;
+        if (text[at] == '[' && length - at >= strlen(mangled_reset) &&
+            memcmp(text + at, mangled_reset, strlen(mangled_reset)) == 0)
+            skip = strlen(mangled_reset);
+        if (skip > 0)
+            at += skip - 1;
+        else if (size > 0 || text[at] != ' ')
+            rest[size++] = text[at];
+    }
+    while (size > 0 && str_is_space(rest[size - 1]))
+        size--;
+    rest[size] = '\0';
+}
+
+/* Cuts " (12 ms)" and ", where ..." off a closing line, and returns the seconds or -1. */
+static double cut_to_name(char *rest)
+{
+    double seconds = -1;
+    char *time = str_ends(rest, " ms)") ? strrchr(rest, '(') : NULL;
+    if (time && time > rest) {
+        seconds = number_leading(time + 1) / 1000.0;
+        time[-1] = '\0';
+    }
+    char *where = strstr(rest, ", where ");
+    if (where)
+        *where = '\0';
+    return seconds;
+}
+
+void gtest_console_message(struct arena *arena, struct outcome *outcome, const char *output,
+                           const char *kind)
+{
+    const char *label = str_format(arena, ": %s\n", kind);
+    const char *found = strstr(output, label);
+    if (!found)
+        return;
+    const char *before = bytes_find_last(output, (size_t)(found - output), '\n');
+    const char *site = before ? before + 1 : output;
+    gtest_add_located_message(
+        arena, outcome,
+        str_format(arena, "%.*s\n%s", (int)(found - site), site, found + strlen(label)));
+}
+
+const char *gtest_console_type(const struct gtest_console *console, const char *name)
+{
+    char suite[LONGEST_MARKER_LINE];
+    size_t length = strcspn(name, ".");
+    if (console->types.count == 0 || length >= sizeof suite)
+        return NULL;
+    memcpy(suite, name, length);
+    suite[length] = '\0';
+    return map_get(&console->types, suite);
+}
+
+static const struct outcome *close_case(struct gtest_console *console, enum marker marker,
+                                        const char *name, double seconds)
+{
+    struct arena *arena = console->arena;
+    console->ended++;
+    console->in_case = false;
+    if (marker == MARKER_OK && !console->keeps_passes)
+        return NULL;
+    /* A message is cut from the output, by way of a few copies. */
+    size_t output =
+        marker == MARKER_OK ? 0 : MIN(console->slice.total, EXCERPT_HEAD + EXCERPT_TAIL);
+    if (!take_room(console, strlen(name) + 3 * output))
+        return NULL;
+    struct outcome *outcome = ARENA_NEW(arena, struct outcome);
+    *outcome = (struct outcome){.name = str_copy(arena, name),
+                                .type_param = gtest_console_type(console, name),
+                                .seconds = MAX(seconds, 0),
+                                .order = console->ended};
+    VEC_PUSH(arena, &console->closed, outcome);
+    if (marker == MARKER_OK)
+        return NULL;
+    outcome->status = marker == MARKER_FAILED ? STATUS_FAILED : STATUS_SKIPPED;
+    outcome->output = excerpt_text(&console->slice, arena);
+    gtest_console_message(arena, outcome, outcome->output,
+                          marker == MARKER_FAILED ? "Failure" : "Skipped");
+    const struct outcome *earlier = map_get(&console->unpassed, name);
+    if (!earlier || earlier->status != STATUS_FAILED)
+        map_put(arena, &console->unpassed, outcome->name, outcome);
+    return outcome;
+}
+
+/* Outside a case, a closing marker ends one whose start was hidden, or is part of the summary. */
+static const struct outcome *read_lone_closer(struct gtest_console *console, enum marker marker,
+                                              char *rest)
+{
+    if (marker == MARKER_FAILED && str_ends(rest, SUITE_FAILURE)) {
+        if (take_room(console, strlen(rest)))
+            VEC_PUSH(console->arena, &console->failed_suites,
+                     str_slice(console->arena, rest, strlen(rest) - strlen(SUITE_FAILURE)));
+        return NULL;
+    }
+    double seconds = cut_to_name(rest);
+    const struct outcome *known = map_get(&console->unpassed, rest);
+    bool is_count = str_is_digit(*rest) && strstr(rest, " test");
+    bool is_repeated = known && (known->status == STATUS_FAILED || marker == MARKER_SKIPPED);
+    if (is_count || !strchr(rest, '.') || (is_repeated && seconds < 0))
+        return NULL;
+    return close_case(console, marker, rest, seconds);
+}
+
+static void read_section(struct gtest_console *console, char *rest)
+{
+    char *from = strstr(rest, " from ");
+    char *note = from ? strstr(from, TYPE_NOTE) : NULL;
+    if (!note || !take_room(console, strlen(from)))
+        return;
+    *note = '\0';
+    map_put(console->arena, &console->types, str_copy(console->arena, from + strlen(" from ")),
+            str_copy(console->arena, note + strlen(TYPE_NOTE)));
+}
+
+static const struct outcome *read_marker_outside(struct gtest_console *console, enum marker marker,
+                                                 char *rest)
+{
+    if (marker == MARKER_RUN) {
+        buffer_truncate(&console->open_name, 0);
+        buffer_add(&console->open_name, rest);
+        console->in_case = true;
+        if (console->started++ == 0)
+            console->first_name = str_copy(console->arena, rest);
+        console->fingerprint += hash_text(0, rest);
+    } else if (marker == MARKER_BANNER && str_starts(rest, "Running ")) {
+        console->announced += (size_t)MAX(number_leading(rest + strlen("Running ")), 0);
+        console->began = true;
+        console->finished = false;
+    } else if (marker == MARKER_BANNER && strstr(rest, " ran.")) {
+        console->ran += (size_t)MAX(number_leading(rest), 0);
+        console->finished = true;
+    } else if (marker == MARKER_SECTION) {
+        read_section(console, rest);
+    } else if (marker <= MARKER_SKIPPED) {
+        return read_lone_closer(console, marker, rest);
+    }
+    return NULL;
+}
+
+static bool line_ends(const char *line, size_t length, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    return length >= size && memcmp(line + length - size, suffix, size) == 0;
+}
+
+/* The lines without a marker that GoogleTest prints around a run. */
+static bool is_frame(const struct gtest_console *console, const char *line, size_t length)
+{
+    static const char note[] = "Note: Google Test filter = ";
+    if (!console->began)
+        return bytes_find(line, MIN(length, sizeof note + 16), note) != NULL;
+    return console->finished &&
+           (bytes_find(line, length, " FAILED TEST") || bytes_find(line, length, " DISABLED TEST"));
+}
+
+static void read_text(struct gtest_console *console, const char *line, size_t length)
+{
+    static const char skipped[] = ": Skipped\n";
+    excerpt_add(&console->slice, line, length);
+    if (console->in_case)
+        return;
+    excerpt_add(&console->outside, line, length);
+    console->failed_late |= console->finished && line_ends(line, length, ": Failure\n");
+    if (line_ends(line, length, skipped) && take_room(console, length)) {
+        char *site = str_slice(console->arena, line, length - strlen(skipped));
+        map_put(console->arena, &console->skip_sites, site, site);
+    }
+}
+
+size_t gtest_console_read(struct gtest_console *console, const char *line, size_t length,
+                          const struct outcome **closed)
+{
+    *closed = NULL;
+    size_t offset = 0;
+    enum marker marker = find_marker(line, length, &offset);
+    if (marker == MARKER_NONE) {
+        if (!console->in_case && is_frame(console, line, length))
+            return 0;
+        read_text(console, line, length);
+        return length;
+    }
+    char rest[LONGEST_MARKER_LINE];
+    copy_rest(rest, line + offset + MARKER_LENGTH, length - offset - MARKER_LENGTH);
+    console->saw_closing_banner |= marker == MARKER_BANNER && strstr(rest, " ran.");
+    if (console->in_case) {
+        double seconds = cut_to_name(rest);
+        bool closes = marker >= MARKER_OK && marker <= MARKER_SKIPPED &&
+                      str_equal(rest, console->open_name.data);
+        read_text(console, line, closes ? offset : length);
+        if (!closes)
+            return length;
+        *closed = close_case(console, marker, rest, seconds);
+    } else {
+        read_text(console, line, offset);
+        *closed = read_marker_outside(console, marker, rest);
+    }
+    excerpt_clear(&console->slice);
+    return offset;
+}

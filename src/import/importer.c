@@ -1,0 +1,89 @@
+#include "import/importer.h"
+
+#include "base/path.h"
+
+struct importer importer_new(struct arena *arena, const char *path, const struct event_sink *sink)
+{
+    const char *base = path_base(path);
+    const char *dot = strrchr(base, '.');
+    const char *stem = dot && dot > base ? str_slice(arena, base, (size_t)(dot - base)) : base;
+    return (struct importer){
+        .arena = arena, .sink = sink, .path = path, .stem = stem, .program = stem};
+}
+
+static void start(struct importer *importer)
+{
+    if (importer->has_started)
+        return;
+    importer->has_started = true;
+    event_emit(importer->sink,
+               &(struct event){EVENT_JOB_STARTED, .header.runs = {&importer->stem, 1, 1}});
+}
+
+void importer_program(struct importer *importer, const char *name)
+{
+    name = str_is_empty(name) ? importer->stem : name;
+    if (str_equal(name, importer->program))
+        return;
+    importer->program = str_copy(importer->arena, name);
+    importer->place = (struct place){.program = importer->place.program + 1};
+}
+
+void importer_result(struct importer *importer, struct result result)
+{
+    start(importer);
+    result.place = importer->place;
+    result.run = importer->stem;
+    result.program = importer->program;
+    result.name = str_is_empty(result.name) ? importer->program : result.name;
+    importer->place.index++;
+    importer->results++;
+    importer->failures += result_verdict(&result) == VERDICT_FAILED;
+    importer->seconds += result.seconds;
+    event_emit(importer->sink, &(struct event){EVENT_RESULT, .result = result});
+}
+
+void importer_outcome(struct importer *importer, const struct outcome *outcome)
+{
+    bool is_bad = outcome->status != STATUS_PASSED && outcome->status != STATUS_SKIPPED;
+    const char *fallback = is_bad ? "failed without a message" : "skipped without a reason";
+    struct detail detail = {
+        .message = str_or(outcome->message, fallback),
+        .file = outcome->file,
+        .line = outcome->line,
+        .output = is_bad && !str_is_empty(outcome->output) ? outcome->output : NULL,
+    };
+    importer_result(importer, (struct result){
+                                  .name = outcome->name,
+                                  .type_param = outcome->type_param,
+                                  .status = (uint8_t)outcome->status,
+                                  .seconds = outcome->seconds,
+                                  .detail = outcome->status == STATUS_PASSED ? NULL : &detail,
+                              });
+}
+
+void importer_notice(struct importer *importer, enum verdict verdict, const char *message)
+{
+    start(importer);
+    importer->has_notices = true;
+    event_notice(importer->sink, verdict, "%s", message);
+}
+
+void importer_damage(struct importer *importer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *cause = str_vformat(importer->arena, format, arguments);
+    va_end(arguments);
+    importer_notice(importer, VERDICT_INCOMPLETE,
+                    str_concat(importer->arena, importer->path, ": ", cause));
+}
+
+void importer_finish(struct importer *importer)
+{
+    if (importer->results == 0 && !importer->has_notices)
+        importer_notice(importer, VERDICT_EMPTY,
+                        str_format(importer->arena, "%s: it holds no tests", importer->path));
+    event_emit(importer->sink,
+               &(struct event){EVENT_JOB_FINISHED, .footer.seconds = importer->seconds});
+}

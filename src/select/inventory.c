@@ -1,0 +1,196 @@
+#include "select/inventory.h"
+
+#include "base/path.h"
+#include "command/call.h"
+
+struct inventory *inventory_create(struct arena *arena, const run_list *runs)
+{
+    struct inventory *inventory = ARENA_NEW(arena, struct inventory);
+    inventory->arena = arena;
+    VEC_EACH (run, runs)
+        VEC_PUSH(arena, &inventory->runs, (struct listed_run){run->name, run->command, false});
+    return inventory;
+}
+
+static const char *own_filter_of(struct arena *arena, const struct program *program)
+{
+    struct launch alone;
+    struct error ignored;
+    ctest_test_launch(arena, program->test, &(str_list){0}, &alone, &ignored);
+    return str_copy(arena, program->framework->read_request(arena, &alone).filter);
+}
+
+static void add_ctest_facts(struct arena *arena, struct listed_program *listed,
+                            const struct program *program)
+{
+    size_t count = listed->catalog.cases.count;
+    const char *test = program->discovered.count ? NULL : str_copy(arena, program->test->name);
+    listed->tests = ARENA_ARRAY(arena, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        listed->tests[i] = test;
+    VEC_EACH (entry, &program->discovered)
+        for (size_t at = catalog_find(&listed->catalog, entry->case_name); at != CATALOG_NONE;
+             at = catalog_next_twin(&listed->catalog, at))
+            listed->tests[at] = str_copy(arena, entry->test_name);
+    listed->labels = str_list_copy(arena, &program->test->labels);
+    listed->own_filter = program->framework ? own_filter_of(arena, program) : NULL;
+    listed->is_discovered = program->discovered.count > 0;
+    listed->is_fixture = program->serves.count > 0;
+    listed->is_disabled = program->test->disabled;
+}
+
+void inventory_add(struct inventory *inventory, size_t run, const struct program *program,
+                   const struct catalog *catalog, const struct decision *decisions)
+{
+    struct arena *arena = inventory->arena;
+    struct listed_program listed = {
+        .run = run,
+        .position = program->position + (program->is_deselected ? PLACE_OUTSIDE : 0),
+        .name = str_copy(arena, program->name),
+        .executable = str_copy(arena, path_base(str_or(program->launch.path, program->name))),
+        .framework = program->framework,
+        .catalog.arena = arena,
+        .decisions = arena_copy(arena, decisions, catalog->cases.count * sizeof *decisions),
+        .runs_disabled = program->request.runs_disabled,
+    };
+    struct map patterns = {0};
+    VEC_EACH (test_case, &catalog->cases) {
+        struct decision *decision = &listed.decisions[catalog_add(&listed.catalog, *test_case)];
+        decision->pattern = map_intern(arena, &patterns, decision->pattern);
+    }
+    if (program->test)
+        add_ctest_facts(arena, &listed, program);
+    VEC_PUSH(arena, &inventory->programs, listed);
+}
+
+static int compare_programs(const void *left, const void *right)
+{
+    const struct listed_program *a = left;
+    const struct listed_program *b = right;
+    return a->run != b->run ? COMPARE(a->run, b->run) : COMPARE(a->position, b->position);
+}
+
+/* Discovered tests of one executable with different properties are different programs, and each
+ * lists all the executable's cases. A case stays only where a test runs it, or else in the first.
+ */
+static void drop_repeated_listings(struct inventory *inventory)
+{
+    struct arena scratch = {0};
+    struct map claimed = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        VEC_EACH (program, &inventory->programs) {
+            size_t kept = 0;
+            for (size_t i = 0; program->is_discovered && i < program->catalog.cases.count; i++) {
+                struct test_case *cases = program->catalog.cases.items;
+                size_t *claims = map_counter(
+                    &scratch, &claimed,
+                    str_format(&scratch, "%zu %s %s", program->run, program->name, cases[i].name));
+                bool stays = pass == 0 || program->tests[i] || *claims == 0;
+                *claims += pass == 1 || program->tests[i];
+                cases[kept] = cases[i];
+                program->tests[kept] = program->tests[i];
+                program->decisions[kept] = program->decisions[i];
+                kept += stays;
+            }
+            if (program->is_discovered)
+                program->catalog = (struct catalog){
+                    .arena = inventory->arena,
+                    .cases = {program->catalog.cases.items, kept, program->catalog.cases.capacity}};
+        }
+    }
+    arena_free(&scratch);
+}
+
+void inventory_finish(struct inventory *inventory)
+{
+    VEC_SORT(&inventory->programs, compare_programs);
+    drop_repeated_listings(inventory);
+}
+
+bool decision_runs(const struct decision *decision)
+{
+    return decision->step == STEP_NONE;
+}
+
+const char *step_name(enum step step)
+{
+    static const char *const names[] = {
+        [STEP_NONE] = "runs",
+        [STEP_SET] = "set",
+        [STEP_CTEST] = "ctest",
+        [STEP_FILTER] = "filter",
+        [STEP_OWN_SHARD] = "gtest-shard",
+        [STEP_EXCLUDE] = "exclude",
+        [STEP_OPTION] = "filter-option",
+        [STEP_RERUN] = "rerun-failed",
+        [STEP_SHARD] = "shard",
+        [STEP_DISABLED] = "disabled",
+    };
+    return names[step];
+}
+
+static const char *explain_ctest(struct arena *arena, const struct run_spec *run, const char *test,
+                                 int *line)
+{
+    const struct launch launch = call_guess(arena, run->command);
+    const str_list selection = ctest_command_read(arena, &launch).selection;
+    *line = run_spec_line_of(run, selection.count ? *VEC_LAST(&selection) : "ctest");
+    if (!test)
+        return "no ctest test that the command selects runs it";
+    return str_format(arena, "ctest's selection (%s) leaves out the test %s",
+                      shell_join(arena, &selection), test);
+}
+
+static const char *explain_filter(struct arena *arena, const char *whose, const char *pattern)
+{
+    return pattern ? str_format(arena, "%s excludes it by the pattern %s", whose, pattern)
+                   : str_format(arena, "no pattern of %s selects it", whose);
+}
+
+struct explanation inventory_explain(struct arena *arena, const struct testset *testset,
+                                     const struct run_spec *run,
+                                     const struct listed_program *program, size_t index)
+{
+    static const char *const fixed[] = {
+        [STEP_OWN_SHARD] = "GTEST_SHARD_INDEX leaves it to another shard",
+        [STEP_RERUN] = "it did not fail last time (--rerun-failed)",
+        [STEP_SHARD] = "it is in another shard",
+    };
+    const struct decision *decision = &program->decisions[index];
+    struct explanation why = {
+        .source = {testset ? testset->path : NULL, run_spec_line_of(run, "")}};
+    switch (decision->step) {
+    case STEP_NONE:
+        why.text = str_format(arena, "run '%s' selects it", run->name);
+        break;
+    case STEP_SET:
+        why.text = str_format(arena, "its program is called only by run '%s' of %s", run->name,
+                              str_join(arena, &run->sets, ", "));
+        break;
+    case STEP_CTEST:
+        why.text = explain_ctest(arena, run, program->tests ? program->tests[index] : NULL,
+                                 &why.source.line);
+        break;
+    case STEP_FILTER:
+        why.text = explain_filter(
+            arena, program->own_filter ? "the ctest test's own filter" : "the command's filter",
+            decision->pattern);
+        why.source.line = run_spec_line_of(run, str_or(decision->pattern, "gtest_filter"));
+        why.source.file = program->own_filter ? NULL : why.source.file;
+        break;
+    case STEP_EXCLUDE:
+        why.text = str_format(arena, "<exclude> has the pattern %s: %s", decision->pattern,
+                              decision->rule->reason);
+        why.source = decision->rule->pattern_sources.items[decision->position];
+        break;
+    case STEP_OPTION:
+        return (struct explanation){.text = explain_filter(arena, "--filter", decision->pattern)};
+    case STEP_DISABLED:
+        return (struct explanation){.text = program->is_disabled
+                                                ? "its test has ctest's DISABLED property"
+                                                : "its name has DISABLED_"};
+    default:
+        return (struct explanation){.text = fixed[decision->step]};
+    }
+    return why;
+}
