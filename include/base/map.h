@@ -24,5 +24,7 @@ const char *map_intern(struct arena *arena, struct map *map, const char *text);
 
 /* Folds `text` into `hash`. The value is the same on every machine, and shards depend on that. */
 uint64_t hash_text(uint64_t hash, const char *text);
+/* As 16 hexadecimal digits. */
+char *hash_format(struct arena *arena, uint64_t hash);
 
 #endif

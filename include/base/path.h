@@ -13,6 +13,10 @@ char *path_parent(struct arena *arena, const char *path);
 /* `path` relative to `directory` if it lies inside, else unchanged. */
 const char *path_inside(const char *path, const char *directory);
 
+/* The way to `file` from the directory `prefix`, which is empty or ends in '/'. Both start at the
+ * same place. */
+const char *path_from(struct arena *arena, const char *prefix, const char *file);
+
 /* A short file name that resembles `text` and needs no quoting. */
 char *path_safe_name(struct arena *arena, const char *text);
 

@@ -39,4 +39,6 @@ void vec_sort(void *items, size_t count, size_t item_size,
 
 typedef VEC(size_t) index_list;
 
+index_list index_list_copy(struct arena *arena, const index_list *list);
+
 #endif

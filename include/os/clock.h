@@ -8,8 +8,15 @@
 
 #define NEVER HUGE_VAL
 
-/* Monotonic seconds. */
+/* Monotonic seconds, without the pauses. */
 double clock_now(void);
+
+/* Takes the time since `since`, a reading of clock_now, off the clock. It is for time in which
+ * rtest held its tests up, which no time limit should count. */
+void clock_pause_since(double since);
+
+/* The seconds of all pauses so far. */
+double clock_paused(void);
 /* Seconds since 1970. */
 double clock_wall(void);
 /* Waits, unless a signal comes first. */

@@ -9,6 +9,9 @@ enum {
     ENV_STRING_LIMIT = 128 * 1024 - 1
 };
 
+/* Whether a program can be started with this variable. */
+bool env_fits(const char *name, const char *value);
+
 str_list env_inherited(struct arena *arena);
 /* A list that can be changed without changing `env`. It shares the strings. */
 str_list env_copy(struct arena *arena, const str_list *env);

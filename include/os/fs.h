@@ -10,8 +10,13 @@ bool fs_exists(const char *path);
 bool fs_is_directory(const char *path);
 bool fs_is_file(const char *path);
 bool fs_is_executable(const char *path);
+bool fs_is_writable(const char *path);
+
 /* Whether this user can open it for reading and writing. */
 bool fs_is_usable(const char *path);
+/* Whether both paths lead to one file, which exists. */
+bool fs_is_same(const char *path, const char *other);
+
 /* When the file last changed, as clock_wall counts; 0 if it is absent. */
 double fs_modified(const char *path);
 /* Bytes that this user can still write there. */

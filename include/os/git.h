@@ -1,4 +1,4 @@
-/* Asks git what has changed. */
+/* Asks git about the sources. */
 #ifndef RTEST_OS_GIT_H
 #define RTEST_OS_GIT_H
 
@@ -8,5 +8,8 @@
  * relative to `directory`. A renamed file is there under both names. */
 bool git_changed_files(struct arena *arena, struct supervisor *supervisor, const char *directory,
                        const char *ref, str_list *out, struct error *err);
+
+/* The commit that is checked out there, or NULL if git cannot tell. */
+const char *git_commit(struct arena *arena, struct supervisor *supervisor, const char *directory);
 
 #endif

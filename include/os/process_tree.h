@@ -1,5 +1,5 @@
 /* Finds what a child process started, even after it left its process group or lost its parent.
- * Only descendants of rtest are ever considered. */
+ * While rtest lives, only its descendants are considered. */
 #ifndef RTEST_OS_PROCESS_TREE_H
 #define RTEST_OS_PROCESS_TREE_H
 
@@ -9,11 +9,15 @@
 
 #define PROCESS_TREE_VARIABLE "RTEST_PROCESS"
 
+/* The seconds between SIGTERM and SIGKILL. */
+#define PROCESS_TREE_GRACE 1.5
+
 struct process_tree {
     pid_t leader; /* also the process group; 0 for none */
-    const char
-        *mark;  /* a prefix of PROCESS_TREE_VARIABLE's value; NULL takes in every descendant */
-    ino_t pipe; /* the output pipe that members may hold; 0 for none */
+    /* A prefix of PROCESS_TREE_VARIABLE's value; NULL takes in every descendant. */
+    const char *mark;
+    ino_t pipe;       /* the output pipe that members may hold; 0 for none */
+    bool is_orphaned; /* rtest is gone, so only the mark tells its processes */
 };
 
 struct member {

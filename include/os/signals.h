@@ -15,6 +15,13 @@ void signals_drain(void);
 /* The first signal that asked rtest to stop, or 0. */
 int signals_stop_requested(void);
 
+/* From now on Ctrl-Z waits for signals_suspend_if_asked, which calls the handler before rtest stops
+ * and after it goes on. NULL undoes that. */
+void signals_on_suspension(void (*handler)(void *context, bool stops), void *context);
+
+/* The time until rtest goes on is a pause of the clock. */
+void signals_suspend_if_asked(void);
+
 /* "SIGSEGV (Segmentation fault)". */
 char *signals_describe(struct arena *arena, int number);
 

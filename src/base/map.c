@@ -74,3 +74,8 @@ const char *map_intern(struct arena *arena, struct map *map, const char *text)
     }
     return copy;
 }
+
+char *hash_format(struct arena *arena, uint64_t hash)
+{
+    return str_format(arena, "%016llx", (unsigned long long)hash);
+}

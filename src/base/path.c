@@ -55,3 +55,15 @@ char *path_safe_name(struct arena *arena, const char *text)
             *c = '_';
     return name;
 }
+
+const char *path_from(struct arena *arena, const char *prefix, const char *file)
+{
+    for (size_t length;
+         (length = strcspn(prefix, "/") + 1), *prefix && strncmp(prefix, file, length) == 0;) {
+        prefix += length;
+        file += length;
+    }
+    for (; *prefix; prefix++)
+        file = *prefix == '/' ? str_concat(arena, "../", file, "") : file;
+    return file;
+}

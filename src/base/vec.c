@@ -19,3 +19,9 @@ void vec_sort(void *items, size_t count, size_t item_size,
     if (count > 1)
         qsort(items, count, item_size, compare);
 }
+
+index_list index_list_copy(struct arena *arena, const index_list *list)
+{
+    return (index_list){arena_copy(arena, list->items, list->count * sizeof *list->items),
+                        list->count, list->count};
+}

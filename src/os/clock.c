@@ -4,6 +4,8 @@
 
 #include "base/str.h"
 
+static double paused;
+
 static double read_clock(clockid_t clock)
 {
     struct timespec now;
@@ -13,7 +15,17 @@ static double read_clock(clockid_t clock)
 
 double clock_now(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return read_clock(CLOCK_MONOTONIC) - paused;
+}
+
+void clock_pause_since(double since)
+{
+    paused += MAX(clock_now() - since, 0);
+}
+
+double clock_paused(void)
+{
+    return paused;
 }
 
 double clock_wall(void)

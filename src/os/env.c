@@ -50,3 +50,8 @@ const char *env_own(const char *name)
     const char *value = getenv(name);
     return str_is_empty(value) ? NULL : value;
 }
+
+bool env_fits(const char *name, const char *value)
+{
+    return strlen(name) + strlen("=") + strlen(value) <= ENV_STRING_LIMIT;
+}

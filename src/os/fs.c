@@ -45,10 +45,23 @@ bool fs_is_executable(const char *path)
     return fs_is_file(path) && access(path, X_OK) == 0;
 }
 
+bool fs_is_writable(const char *path)
+{
+    return access(path, W_OK) == 0;
+}
+
 bool fs_is_usable(const char *path)
 {
     int fd = open(path, O_RDWR | O_CLOEXEC);
     return fd >= 0 && close(fd) == 0;
+}
+
+bool fs_is_same(const char *path, const char *other)
+{
+    struct stat a;
+    struct stat b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 double fs_modified(const char *path)

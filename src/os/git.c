@@ -1,5 +1,6 @@
 #include "os/git.h"
 
+#include "base/path.h"
 #include "os/tool.h"
 
 static const double TIME_LIMIT = 600;
@@ -32,19 +33,6 @@ static const char *ask_line(struct git *git, const char *const *argv, struct err
     return ask(git, argv, err)
                ? str_slice(git->arena, git->output.data, strcspn(git->output.data, "\n"))
                : NULL;
-}
-
-/* `prefix` is the directory's path from the top of the repository, with a final '/'. */
-static const char *relative_to(struct arena *arena, const char *prefix, const char *file)
-{
-    for (size_t length;
-         (length = strcspn(prefix, "/") + 1), *prefix && strncmp(prefix, file, length) == 0;) {
-        prefix += length;
-        file += length;
-    }
-    for (; *prefix; prefix++)
-        file = *prefix == '/' ? str_concat(arena, "../", file, "") : file;
-    return file;
 }
 
 static const char *find_merge_base(struct git *git, const char *ref, struct error *err)
@@ -104,7 +92,15 @@ bool git_changed_files(struct arena *arena, struct supervisor *supervisor, const
         if (!ask(&git, questions[i], err))
             return false;
         for (size_t at = 0; at < git.output.length; at += strlen(git.output.data + at) + 1)
-            VEC_PUSH(arena, out, relative_to(arena, prefix, git.output.data + at));
+            VEC_PUSH(arena, out, path_from(arena, prefix, git.output.data + at));
     }
     return base != NULL;
+}
+
+const char *git_commit(struct arena *arena, struct supervisor *supervisor, const char *directory)
+{
+    struct git git = {.arena = arena, .supervisor = supervisor, .directory = directory};
+    struct error ignored;
+    return ask_line(&git, (const char *const[]){"git", "rev-parse", "--verify", "HEAD", NULL},
+                    &ignored);
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "os/clock.h"
+#include "os/guardian.h"
 #include "os/process_tree.h"
 #include "os/signals.h"
 #include "os/spawn.h"
@@ -26,7 +27,6 @@ enum {
 
 static const double REST = 0.002;
 static const double LINGER = 0.5;     /* for the pipe to close after the exit */
-static const double TERM_GRACE = 1.5; /* between SIGTERM and SIGKILL */
 static const double KILL_GRACE = 1.0; /* a process stuck in a GPU driver outlives even SIGKILL */
 static const double RECHECK = 0.01;   /* while waiting for a stopped tree to die */
 
@@ -59,13 +59,25 @@ struct supervisor {
     VEC(struct pollfd) waits;
     char *chunk;
     size_t started;
-    bool had_children; /* before it started any: `tool & exec rtest` */
+    const char *mark;        /* that all its processes' marks start with */
+    struct process_tree all; /* all that it has started */
+    struct guardian guardian;
 };
 
 static bool has_children(void)
 {
     siginfo_t info;
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+static void stop_or_continue(void *context, bool stops)
+{
+    const struct supervisor *supervisor = context;
+    /* The second pass finds what was started during the first. */
+    for (int pass = 0; pass < (stops ? 2 : 1); pass++)
+        process_tree_signal(&supervisor->all, stops ? SIGSTOP : SIGCONT);
+    if (stops && supervisor->guardian.pid > 0)
+        kill(supervisor->guardian.pid, SIGCONT);
 }
 
 struct supervisor *supervisor_create(struct error *err)
@@ -75,8 +87,12 @@ struct supervisor *supervisor_create(struct error *err)
     process_tree_adopt_orphans();
     struct arena *arena = arena_create();
     struct supervisor *supervisor = ARENA_NEW(arena, struct supervisor);
-    *supervisor = (struct supervisor){
-        .arena = arena, .chunk = arena_alloc(arena, PIPE_SIZE), .had_children = has_children()};
+    *supervisor = (struct supervisor){.arena = arena,
+                                      .chunk = arena_alloc(arena, PIPE_SIZE),
+                                      .mark = str_format(arena, "%ld.", (long)getpid())};
+    /* After `tool & exec rtest`, not every descendant is rtest's. */
+    supervisor->all.mark = has_children() ? supervisor->mark : NULL;
+    signals_on_suspension(stop_or_continue, supervisor);
     return supervisor;
 }
 
@@ -101,11 +117,12 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
                               const struct process_handlers *handlers, void *context,
                               struct error *err)
 {
+    guardian_start(&supervisor->guardian, supervisor->mark);
     struct arena *arena = arena_create();
     struct process *process = ARENA_NEW(arena, struct process);
     *process = (struct process){
         .arena = arena,
-        .tree.mark = str_format(arena, "%ld.%zu.", (long)getpid(), ++supervisor->started),
+        .tree.mark = str_format(arena, "%s%zu.", supervisor->mark, ++supervisor->started),
         .handlers = *handlers,
         .context = context,
         .output_fd = -1,
@@ -128,6 +145,7 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
         release(process);
         return NULL;
     }
+    guardian_replace_group(&supervisor->guardian, 0, process->tree.leader);
     process->next = supervisor->processes;
     supervisor->processes = process;
     return process;
@@ -236,9 +254,9 @@ static bool advance(struct supervisor *supervisor, struct process *process, doub
         return process->exited && process->output_fd < 0;
     }
     double waited = now - process->terminated_at;
-    if (waited >= TERM_GRACE)
+    if (waited >= PROCESS_TREE_GRACE)
         signal_tree(process, SIGKILL);
-    if (waited >= TERM_GRACE + KILL_GRACE) {
+    if (waited >= PROCESS_TREE_GRACE + KILL_GRACE) {
         process->ending.signal = process->exited ? process->ending.signal : SIGKILL;
         return true;
     }
@@ -294,6 +312,7 @@ static void finish(struct supervisor *supervisor, struct process *process)
     while (*link != process)
         link = &(*link)->next;
     *link = process->next;
+    guardian_replace_group(&supervisor->guardian, process->tree.leader, 0);
     process->handlers.ended(process->context, &process->ending);
     release(process);
 }
@@ -303,6 +322,7 @@ void supervisor_wait(struct supervisor *supervisor, double deadline)
     double now = clock_now();
     double timeout = MAX(prepare_wait(supervisor, deadline, now) - now, 0);
     poll(supervisor->waits.items, supervisor->waits.count, (int)ceil(MIN(timeout, 3600) * 1000));
+    signals_suspend_if_asked();
     if (supervisor->waits.items[0].revents) {
         signals_drain();
         reap(supervisor);
@@ -320,15 +340,14 @@ void supervisor_wait(struct supervisor *supervisor, double deadline)
 
 size_t supervisor_end_strays(struct supervisor *supervisor)
 {
-    struct process_tree all = {0};
-    if (supervisor->had_children)
-        all.mark = str_format(supervisor->arena, "%ld.", (long)getpid());
+    const struct process_tree all = supervisor->all;
+    guardian_dismiss(&supervisor->guardian);
     reap(supervisor);
     size_t count = has_children() ? process_tree_signal(&all, SIGTERM) : 0;
     double start = clock_now();
-    for (size_t left = count; left > 0 && clock_now() < start + TERM_GRACE + KILL_GRACE;) {
+    for (size_t left = count; left > 0 && clock_now() < start + PROCESS_TREE_GRACE + KILL_GRACE;) {
         supervisor_wait(supervisor, clock_now() + RECHECK);
-        left = process_tree_signal(&all, clock_now() < start + TERM_GRACE ? 0 : SIGKILL);
+        left = process_tree_signal(&all, clock_now() < start + PROCESS_TREE_GRACE ? 0 : SIGKILL);
     }
     reap(supervisor);
     return count;
@@ -337,6 +356,7 @@ size_t supervisor_end_strays(struct supervisor *supervisor)
 void supervisor_destroy(struct supervisor *supervisor)
 {
     supervisor_end_strays(supervisor);
+    signals_on_suspension(NULL, NULL);
     arena_destroy(supervisor->arena);
 }
 

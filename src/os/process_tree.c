@@ -82,8 +82,9 @@ static bool holds_pipe(struct arena *arena, pid_t pid, ino_t pipe)
 static bool belongs(struct arena *arena, const struct entry *entry, const struct process_tree *tree)
 {
     pid_t pid = entry->member.pid;
-    return !tree->mark || pid == tree->leader || entry->group == tree->leader ||
-           has_mark(arena, pid, tree->mark) || (tree->pipe && holds_pipe(arena, pid, tree->pipe));
+    return !tree->mark || pid == tree->leader ||
+           (tree->leader > 0 && entry->group == tree->leader) || has_mark(arena, pid, tree->mark) ||
+           (tree->pipe && holds_pipe(arena, pid, tree->pipe));
 }
 
 member_list process_tree_members(struct arena *arena, const struct process_tree *tree)
@@ -91,7 +92,8 @@ member_list process_tree_members(struct arena *arena, const struct process_tree 
     entry_list table = read_process_table(arena);
     entry_list reached = {0};
     member_list members = {0};
-    VEC_PUSH(arena, &reached, (struct entry){.member.pid = getpid()});
+    /* The first processes have the parent 0. */
+    VEC_PUSH(arena, &reached, (struct entry){.member.pid = tree->is_orphaned ? 0 : getpid()});
     for (size_t i = 0; i < reached.count; i++) {
         const struct entry parent = reached.items[i];
         VEC_EACH (entry, &table) {

@@ -5,18 +5,68 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "os/clock.h"
+
 static int wake_pipe[2] = {-1, -1};
 static volatile sig_atomic_t stop_signal;
+static volatile sig_atomic_t suspension_signal; /* with which to stop, or 0 */
+static void (*suspension_handler)(void *context, bool stops);
+static void *suspension_context;
 
-static void on_signal(int number)
+static void wake(void)
 {
     int saved_errno = errno;
-    if (number != SIGCHLD && !stop_signal)
-        stop_signal = number;
     /* If the pipe is full, the loop wakes anyway. */
     ssize_t ignored = write(wake_pipe[1], "", 1);
     (void)ignored;
     errno = saved_errno;
+}
+
+static void on_signal(int number)
+{
+    if (number != SIGCHLD && !stop_signal)
+        stop_signal = number;
+    wake();
+}
+
+/* The kernel drops SIGTSTP where no shell could make rtest go on. That is right for a terminal's,
+ * but whoever sends one by hand can send SIGCONT too. */
+static void on_suspension(int number, siginfo_t *info, void *unused)
+{
+    (void)unused;
+    suspension_signal = info->si_code == SI_USER ? SIGSTOP : number;
+    wake();
+}
+
+void signals_on_suspension(void (*handler)(void *context, bool stops), void *context)
+{
+    struct sigaction action;
+    sigaction(SIGTSTP, NULL, &action);
+    if (action.sa_handler == SIG_IGN)
+        return;
+    suspension_handler = handler;
+    suspension_context = context;
+    action = (struct sigaction){.sa_flags = SA_SIGINFO};
+    action.sa_sigaction = on_suspension;
+    if (handler)
+        sigaction(SIGTSTP, &action, NULL);
+    else
+        signal(SIGTSTP, SIG_DFL);
+}
+
+void signals_suspend_if_asked(void)
+{
+    int number = suspension_signal;
+    if (!number || !suspension_handler)
+        return;
+    double since = clock_now();
+    suspension_handler(suspension_context, true);
+    signal(SIGTSTP, SIG_DFL);
+    suspension_signal = 0;
+    raise(number);
+    signals_on_suspension(suspension_handler, suspension_context);
+    suspension_handler(suspension_context, false);
+    clock_pause_since(since);
 }
 
 bool signals_catch(struct error *err)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "os/clock.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/signals.h"
@@ -19,6 +20,9 @@ enum {
     PATIENCE_MS = 1000,
 };
 
+/* A write that takes longer has waited for its reader, and the tests have waited for rtest. */
+static const double STALL = 0.01;
+
 struct writer {
     struct arena *arena;
     struct buffer pending;
@@ -26,15 +30,19 @@ struct writer {
     const char *draft; /* renamed to `target` on closing */
     const char *target;
     int fd;
-    int failure; /* the errno of the first failed write */
+    bool has_reader; /* it may be a pipe or a terminal */
+    int failure;     /* the errno of the first failed write */
 };
 
 static struct writer *wrap(int fd, const char *name)
 {
     struct arena *arena = arena_create();
     struct writer *writer = ARENA_NEW(arena, struct writer);
-    *writer = (struct writer){
-        .arena = arena, .pending = buffer_new(arena), .name = str_copy(arena, name), .fd = fd};
+    *writer = (struct writer){.arena = arena,
+                              .pending = buffer_new(arena),
+                              .name = str_copy(arena, name),
+                              .fd = fd,
+                              .has_reader = fd >= 0};
     return writer;
 }
 
@@ -53,6 +61,7 @@ static struct writer *open_file(const char *path, int flags, bool by_rename, str
     } else {
         writer->fd =
             open(str_or(writer->draft, path), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+        writer->has_reader = !writer->draft && !fs_is_file(path);
         if (writer->fd >= 0)
             return writer;
         error_write_errno(err, "cannot write %s", path);
@@ -90,8 +99,10 @@ struct writer *writer_stderr(void)
 static void write_all(struct writer *writer, const char *bytes, size_t length)
 {
     struct pollfd wait = {.fd = writer->fd, .events = POLLOUT};
+    double started = clock_now();
     while (length > 0 && !writer->failure) {
         size_t size = length;
+        signals_suspend_if_asked();
         if (signals_stop_requested()) {
             size = MIN(size, _POSIX_PIPE_BUF);
             if (poll(&wait, 1, PATIENCE_MS) == 0) {
@@ -109,6 +120,8 @@ static void write_all(struct writer *writer, const char *bytes, size_t length)
             writer->failure = errno;
         }
     }
+    if (writer->has_reader && clock_now() - started > STALL)
+        clock_pause_since(started);
 }
 
 void writer_flush(struct writer *writer)
