@@ -50,6 +50,7 @@ bench: $(BUILD)/rtest $(PUPPET) ## compare rtest's speed with baselines; BENCH=N
 lint: ## check the format, the layers, the scripts and the man pages, and run clang-tidy
 	@clang-format --dry-run --Werror $(FORMATTED)
 	.ci/check-layers.sh
+	.ci/check-adapters.sh
 	shellcheck --external-sources $(SCRIPTS)
 	tsc --allowJs --checkJs --noEmit --strict --target es2021 $(PAGE_SCRIPTS)
 	if command -v actionlint > /dev/null; then actionlint examples/ci/github-actions.yml; \

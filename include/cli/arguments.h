@@ -11,6 +11,7 @@ struct arguments {
     bool has_words;
 };
 
+/* On failure, *out has what came before the fault. */
 bool arguments_parse(struct arena *arena, enum command_bit command, const str_list *argv,
                      struct arguments *out, struct error *err);
 

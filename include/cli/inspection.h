@@ -15,6 +15,7 @@ struct inspection {
     struct setup setup;
     const struct inventory *saved; /* of --cases, or NULL */
     bool wants_deselected;         /* list the tests that ctest's selection leaves out, too */
+    bool wants_notes;              /* on what rtest cannot see or do in the runs */
     bool is_quiet;                 /* about runs that cannot be listed */
     bool has_failed;               /* some could not */
 };

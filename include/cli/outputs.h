@@ -6,13 +6,16 @@
 #include "report/report.h"
 #include "report/screen.h"
 
-/* Standard output, or standard error if a report goes to standard output. Fails on a bad --color,
- * or if two reports have one destination. The screen is closed when the arena is freed. */
-struct screen *outputs_screen(struct arena *arena, const struct arguments *arguments,
-                              struct error *err);
+/* Fails on a bad --color, if two reports have one destination, or if one would destroy a file that
+ * matters. */
+bool outputs_check(struct arena *arena, const struct arguments *arguments, struct error *err);
+
+/* Standard output, or standard error if a report goes to standard output. The screen is closed when
+ * the arena is freed. */
+struct screen *outputs_screen(struct arena *arena, const struct arguments *arguments);
 
 /* Standard error, for a command whose product is on standard output. */
-struct screen *outputs_error_screen(struct arena *arena);
+struct screen *outputs_error_screen(struct arena *arena, const struct arguments *arguments);
 
 /* Whether the path is "-" or stands for it. */
 bool outputs_is_standard(const char *path);

@@ -1,9 +1,9 @@
-/* Turns a command line into the options of a session. */
+/* Turns a command line into the options of a job. */
 #ifndef RTEST_CLI_SETUP_H
 #define RTEST_CLI_SETUP_H
 
 #include "cli/project.h"
-#include "run/session.h"
+#include "run/options.h"
 
 struct setup {
     struct supervisor *supervisor;

@@ -4,7 +4,7 @@
 
 #include "ctest/command.h"
 #include "framework/framework.h"
-#include "testset/runs.h"
+#include "testset/rules.h"
 
 enum command_kind {
     COMMAND_BLANK, /* commented out */
@@ -21,14 +21,16 @@ struct command {
     struct request request;
     struct ctest_command ctest;
     bool calls_test_tool; /* true also if it is plain because it only prints help or a list */
-    const char *missing;  /* the program of a simple call, if there is no such file */
+    const struct rule *no_framework; /* the <program> that makes it plain, or NULL */
+    const char *missing;             /* the program of a simple call, if there is no such file */
 
     /* A simple call as shell words, with the program's path resolved and nothing expanded. */
     str_list source;
     size_t source_program;
 };
 
-struct command_site {
+struct command_context {
+    const rule_list *rules; /* that hold for the run */
     struct supervisor *supervisor;
     const char *directory;
     const char *scratch; /* a prefix for file names */
@@ -36,9 +38,11 @@ struct command_site {
 
 /* May have the shell expand the words. Fails only if a long command cannot be put in a file. */
 bool command_recognise(struct arena *arena, const struct run_spec *run,
-                       const struct command_site *site, struct command *out, struct error *err);
+                       const struct command_context *context, struct command *out,
+                       struct error *err);
 
-/* Whether it has a GTEST_FILTER that no process could be started with. */
-bool command_has_oversized_filter(const struct command *command);
+/* For a command that has `missing`. */
+const char *command_describe_missing(struct arena *arena, const struct run_spec *run,
+                                     const struct command *command);
 
 #endif

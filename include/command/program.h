@@ -6,26 +6,32 @@
 #include "ctest/listing.h"
 #include "format/filter.h"
 
-/* A one-case test that gtest_discover_tests made. */
+enum program_kind {
+    PROGRAM_COMMAND,    /* the run's own command */
+    PROGRAM_TEST,       /* a ctest test */
+    PROGRAM_DISCOVERED, /* ctest tests of one case each, which a CMake function made */
+};
+
 struct discovered {
     const char *case_name;
     const char *test_name;
 };
 
 struct program {
+    enum program_kind kind;
     uint32_t position;
     const char *name;
     const struct framework *framework; /* NULL for a test that has no cases */
+    const struct rule *no_framework;   /* the <program> that says so, or NULL */
     struct launch launch;
     struct request request;
     const struct filter *filter; /* the request's, compiled; or NULL */
-    struct listing *listing;     /* if sharding has listed it already */
-    bool is_elsewhere;           /* another shard has all of it */
+    enum split split;            /* as the options and the testset ask */
 
     /* The rest is for ctest's tests. */
     const struct ctest_test *test;
     bool is_deselected; /* the command leaves it out, and it is only being looked at */
-    VEC(struct discovered) discovered; /* then only these cases are ctest's */
+    VEC(struct discovered) discovered; /* of its cases, only these are ctest's */
     const char *fault;                 /* why it cannot start, or NULL */
     double timeout;                    /* for a process, or for a case if discovered; 0 for none */
     index_list after;                  /* programs that must be over first */
@@ -35,17 +41,28 @@ struct program {
 
 typedef VEC(struct program) program_list;
 
-program_list programs_from_command(struct arena *arena, const struct command *command);
+/* What the testset and the options say of a run's programs. */
+struct program_settings {
+    const struct run_spec *run;
+    const rule_list *rules;
+    const enum split *split; /* overrides the testset's, if not NULL */
+    double default_timeout;
+    /* Discovered tests of one executable with the same properties become one program. Otherwise
+     * program N is test N. */
+    bool joins;
+};
 
-/* With `join`, one-case tests of one executable with the same properties become one program;
- * without, program N is test N. */
+/* For a command of any kind but COMMAND_CTEST. */
+program_list programs_from_command(struct arena *arena, const struct command *command,
+                                   const struct program_settings *settings);
 program_list programs_from_ctest(struct arena *arena, const struct command *command,
-                                 const ctest_test_list *tests, double default_timeout, bool join);
+                                 const ctest_test_list *tests,
+                                 const struct program_settings *settings);
 
 /* Whether a process of it gives one verdict that its cases cannot be separated from. */
 bool program_is_judged_whole(const struct program *program);
-
-/* Its cases as far as they are known without listing: the discovered ones, or else the test. */
-void program_add_known_cases(const struct program *program, struct catalog *catalog);
+bool program_is_disabled(const struct program *program);
+/* Whether ctest did not find its executable. */
+bool program_is_missing(const struct program *program);
 
 #endif

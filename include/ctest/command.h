@@ -7,7 +7,7 @@
 struct ctest_command {
     const char *directory; /* absolute; where its tests are */
     str_list selection;    /* the arguments that choose tests */
-    str_list rest;         /* the others, with those of `selection` that only affect fixtures */
+    str_list rest;         /* the others but --output-junit, and those that affect fixtures */
     const char *config;
     const char *junit; /* absolute, or NULL */
     size_t parallel;   /* at least 1 */
@@ -15,6 +15,7 @@ struct ctest_command {
     bool verbose;
     bool stop_on_failure;
     bool repeats;
+    bool writes_records;     /* a log or a dashboard, which a second call would replace */
     bool runs_no_tests;      /* it prints something, or runs a script or a build */
     bool lists_in_place;     /* its selection depends on more than the test files */
     const char *unsupported; /* the first argument that only real ctest can honour */

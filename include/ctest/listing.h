@@ -26,7 +26,13 @@ struct ctest_number {
 
 typedef VEC(struct ctest_number) ctest_number_list;
 
-/* The same tests, and also those that a missing -C hides from ctest_list. */
+/* Writes a file for -I that selects the tests with kept[i], of those that ctest_list gave. The
+ * tests that it hides are selected if `keeps_hidden`. */
+bool ctest_write_numbers(struct arena *arena, const struct ctest_lister *lister,
+                         const ctest_test_list *tests, const bool *kept, bool keeps_hidden,
+                         const char *path, struct error *err);
+
+/* The tests of ctest_list, and also those that a missing -C hides from it. */
 bool ctest_list_numbers(struct arena *arena, const struct ctest_lister *lister,
                         ctest_number_list *out, struct error *err);
 

@@ -37,6 +37,10 @@ bool ctest_read_junit(struct arena *arena, const char *path,
                       const struct ctest_junit_handlers *handlers, void *context,
                       struct error *err);
 
+/* The verdict that a reason such as "Error regular expression found" gives; it may be NULL. */
+struct ctest_verdict ctest_verdict_with_reason(enum status status, const char *reason);
+struct ctest_verdict ctest_verdict_not_started(struct arena *arena, const char *reason);
+
 /* The verdict for a <testcase> of ctest's, from its `status` and its child's `message`. */
 struct ctest_verdict ctest_junit_verdict(struct arena *arena, const char *status,
                                          const char *message);

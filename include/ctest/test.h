@@ -6,6 +6,7 @@
 #include "model/result.h"
 #include "os/process.h"
 
+#define CTEST_MISSING_PROGRAM "ctest cannot find the test's program"
 #define CTEST_DISABLED_REASON "ctest's DISABLED property"
 
 struct ctest_test {
@@ -31,6 +32,7 @@ struct ctest_test {
     double cost;
     int skip_code; /* negative for none */
     size_t processors;
+    bool needs_resources; /* which only a resource spec gives it */
     bool will_fail;
     bool disabled;
     bool serial;
@@ -51,12 +53,28 @@ bool ctest_test_reads_output(const struct ctest_test *test);
 /* Fails where ctest would say "Not Run". */
 bool ctest_test_can_start(struct arena *arena, const struct ctest_test *test, struct error *err);
 
+/* What decided ctest's verdict. */
+enum ctest_cause {
+    CTEST_BY_EXIT, /* how the process ended; or the cause is unknown */
+    CTEST_BY_PASS_REGEX,
+    CTEST_BY_FAIL_REGEX,
+    CTEST_BY_SKIP_REGEX,
+    CTEST_BY_SKIP_CODE,
+    CTEST_BY_WILL_FAIL,
+    CTEST_DISABLED,
+    CTEST_NOT_STARTED,
+};
+
 /* What ctest makes of a test. */
 struct ctest_verdict {
     enum status status; /* passed, failed, crashed, timeout or skipped */
     const char *message;
-    bool skipped_by_regex;
+    enum ctest_cause cause;
 };
+
+/* Adds the cause that the test's properties imply, where real ctest does not print it. */
+struct ctest_verdict ctest_test_explain(const struct ctest_test *test,
+                                        struct ctest_verdict verdict);
 
 /* `output` is all of it, and is changed; it matters only if ctest_test_reads_output. */
 struct ctest_verdict ctest_test_judge(struct arena *arena, const struct ctest_test *test,

@@ -25,6 +25,9 @@ bool filter_starts_from_all(const struct filter *filter);
 
 char *filter_format(struct arena *arena, const str_list *positive, const str_list *negative);
 
+/* Whether a negative pattern can match this name and no other. */
+bool filter_can_exclude(const char *name);
+
 /* A positive pattern that matches `name`, with '?' for what a filter cannot spell. */
 char *filter_pattern_for(struct arena *arena, const char *name);
 

@@ -21,4 +21,7 @@ char *xml_tag_attribute(const struct xml_tag *tag, struct arena *arena, const ch
 bool xml_stream_read(const char *path, const struct xml_handlers *handlers, void *context,
                      struct error *err);
 
+/* The first element's start tag, or NULL if the text does not start as XML does. */
+const char *xml_root_tag(struct arena *arena, const char *text);
+
 #endif

@@ -36,7 +36,4 @@ size_t catalog_next_twin(struct catalog *catalog, size_t position);
 /* All positions, ordered by name. */
 const uint32_t *catalog_sorted(struct catalog *catalog);
 
-/* Whether two names agree up to their first '.'. */
-bool case_same_suite(const char *a, const char *b);
-
 #endif

@@ -1,20 +1,19 @@
-/* What rtest needs from a test framework. Other code never asks which framework it has. */
+/* What rtest needs from a test framework. Only an adapter, in a folder of its own, knows a
+ * framework's names, flags and variables; .ci/check-adapters.sh keeps it so. */
 #ifndef RTEST_FRAMEWORK_FRAMEWORK_H
 #define RTEST_FRAMEWORK_FRAMEWORK_H
 
 #include "framework/catalog.h"
-#include "model/result.h"
+#include "framework/collector.h"
 #include "os/image.h"
-#include "os/process.h"
-
-#define DISABLED_REASON "DISABLED_"
 
 /* What a program's own arguments and environment ask of it. */
 struct request {
-    const char *filter; /* in GoogleTest's syntax, whatever the framework; NULL for all cases */
+    const char *filter; /* in the syntax of format/filter.h; NULL for all cases */
     bool runs_disabled;
     size_t shard_index; /* the framework's own round-robin sharding, if shard_total > 0 */
     size_t shard_total;
+    str_list variables;       /* the names of those that the filter and the sharding came from */
     const char *report;       /* the absolute path of an XML report that it would write, or NULL */
     bool writes_other_report; /* one that rtest cannot put together from batches */
     bool runs_no_tests;       /* it only prints help or a list */
@@ -28,58 +27,49 @@ struct batch_request {
     struct catalog *catalog;
     const bool *wanted;
     const char *filter;
+    /* The program has listed its cases. Otherwise the catalog may lack some, and the program may
+     * refuse arguments that the command does not give it. */
+    bool is_listed;
     bool keep_other_report;
     bool is_bulk; /* so many instant cases that observing them is most of the cost */
 };
 
-/* One attempt at one case. Strings other than `name` may be NULL. */
-struct outcome {
-    const char *name;
-    const char *type_param;
-    enum status status; /* passed, failed, skipped or not run */
-    double seconds;
-    const char *message;
-    const char *file;
-    int line;
-    const char *output;
-    size_t order;     /* of its start in the process, from 1; 0 if it never started */
-    size_t round;     /* counts up when the process runs its cases again */
-    bool provisional; /* an early word of a failure, which is told again when it is sure */
+/* Positions in a case's name, as in "Suite/3.Case/7". */
+struct name_parts {
+    size_t suite;      /* the length of what the cases of its suite share; 0 if it has none */
+    size_t type_index; /* where the position of its type starts; 0 if it has none */
+    size_t type_end;
+    size_t parameter; /* where its parameter starts; the name's length if it has none */
 };
 
-typedef VEC(struct outcome) outcome_list;
-
-/* What is known of a process when it is over. */
-struct conclusion {
-    bool began;          /* the framework announced a run */
-    bool completed;      /* and reached its end */
-    bool itemised;       /* the outcomes rest on more than console lines that a test could print */
-    bool failed;         /* by the framework's own account */
-    struct outcome open; /* the case that never ended, if `name` is set */
-    const char *phase;   /* where it was otherwise, such as "the set-up of Suite"; or NULL */
-    const char *lost_suite; /* "Suite." if it died setting that up */
-    outcome_list outside;   /* failures that belong to no case, without names */
-    /* Only where it is not itemised: */
-    bool has_unseen_cases;   /* more cases ran than have an outcome */
-    const char *skip_reason; /* why none ran, if the program said so */
+/* The ctest tests of one case each that a CMake function makes of a program. */
+struct discovery {
+    const char *function;
+    const char *skip_pattern; /* the SKIP_REGULAR_EXPRESSION that it gives each */
+    /* If these are the arguments of such a test: its case, and in *rest the other arguments. */
+    const char *(*read_case)(struct arena *arena, const str_list *argv, str_list *rest);
 };
 
-/* Follows one process. The framework's own state comes after this. */
-struct observer {
-    void (*tell)(void *context, const struct outcome *outcome); /* valid during the call */
-    void *context;
-    const char *open_case; /* or NULL */
-    size_t started;
-    size_t ended;
-    const char *printing_case; /* the case that the console's last line came from, if that shows */
-    bool shows_cases;          /* the console has shown where a case starts */
-    bool is_live;              /* it would notice a case starting */
-};
-
+/* A member is optional only where its comment says so. */
 struct framework {
     const char *name;
+    const char *key; /* for machines */
     bool (*recognises)(const struct image *image);
+    int failure_status; /* what a program exits with when cases failed */
+
+    /* Its names, flags and variables, all optional. The lists end with NULL. */
+    struct name_parts (*split_name)(const struct test_case *test_case);
+    const char *disabled_reason;
+    const char *flag_prefix;
+    const char *filter_flag; /* up to its value */
+    const char *filter_variable;
+    const char *const *shard_variables; /* the first holds the index */
+    const char *const *other_variables; /* that select cases or ask for a report */
+    const char *passing_output;         /* what a run that passes prints */
+
     struct request (*read_request)(struct arena *arena, const struct launch *launch);
+    /* Changes the words of a shell command so that it runs only the named case. */
+    void (*narrow_command)(struct arena *arena, str_list *words, const char *name);
 
     /* Changes the launch so that it lists all cases, whatever it selected. */
     void (*prepare_listing)(struct arena *arena, struct launch *launch, const char *scratch);
@@ -90,25 +80,62 @@ struct framework {
     bool (*prepare_batch)(struct arena *arena, struct launch *launch,
                           const struct batch_request *request, const char **report,
                           struct error *err);
-    bool wants_port;
+    bool can_run_nothing; /* a batch may have no case */
+    /* Optional, for real ctest: a value of `filter_variable` that selects `request->wanted`. */
+    const char *(*filter_for)(struct arena *arena, const struct batch_request *request);
 
     struct observer *(*observe)(struct arena *arena);
-    /* Takes a line of output, and returns how much of it is the test's own, not the framework's. */
-    size_t (*read_line)(struct observer *observer, const char *line, size_t length);
-    /* Takes bytes from the port, and later acts on them. Both are NULL without `wants_port`. */
-    void (*read_report)(struct observer *observer, size_t connection, const char *bytes,
-                        size_t length);
+    struct line_parts (*read_line)(struct observer *observer, const char *line, size_t length);
+    /* Optional, together: take bytes from the port, and later act on them. */
+    void (*read_port)(struct observer *observer, size_t connection, const char *bytes,
+                      size_t length);
     void (*catch_up)(struct observer *observer);
     /* Tells the outcomes that are left. `report` may be NULL, or a file that is not there. */
     struct conclusion (*conclude)(struct observer *observer, const char *report);
 
-    /* Changes the words of a shell command so that it runs only the named case. */
-    void (*narrow_command)(struct arena *arena, str_list *words, const char *name);
+    /* Behind ctest; both optional. */
+    const struct discovery *discovery;
+    const struct collector_type *collector;
+
+    /* Whether a process starts with this line of a log, or shows there although the log lacks its
+     * start. `running` follows the log's last process, of any framework; NULL if that has ended. */
+    bool (*starts_process)(const char *line, const struct observer *running);
+    /* Optional. Whether a line of a log ends the named case, or any case for NULL. */
+    bool (*ends_case)(const char *line, const char *name);
+    /* Optional, together. Whether a file that starts with this text is a report of the framework's,
+     * and its outcomes. When reading fails, those before the fault have been told. */
+    bool (*recognises_report)(const char *head);
+    bool (*conclude_report)(struct observer *observer, const char *path, const char *head,
+                            struct conclusion *out, struct error *err);
 };
+
+typedef VEC(const struct framework *const) framework_list;
+extern const framework_list frameworks;
 
 /* The framework of an executable, or NULL. It is never run to find out. */
 const struct framework *framework_of(const char *path);
 /* NULL for an unknown name, or for NULL. */
 const struct framework *framework_named(const char *name);
+
+struct observer *framework_observe(struct arena *arena, const struct framework *framework,
+                                   enum output_source source,
+                                   void (*tell)(void *context, const struct outcome *outcome),
+                                   void *context);
+
+/* Both take NULL for a test that has no framework. */
+struct name_parts framework_split_name(const struct framework *framework,
+                                       const struct test_case *test_case);
+bool framework_same_suite(const struct framework *framework, const struct test_case *a,
+                          const struct test_case *b);
+
+/* Remove from `env` what would make any framework shard, or also select cases or write a report. */
+void frameworks_clear_sharding(struct arena *arena, str_list *env);
+void frameworks_clear_settings(struct arena *arena, str_list *env);
+
+/* The names of the variables in `env` that make some framework run fewer cases. */
+str_list frameworks_narrowing_variables(struct arena *arena, const str_list *env);
+
+/* The name of a filter variable that is too long to start a process with, or NULL. */
+const char *frameworks_oversized_filter(const str_list *env);
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef RTEST_IMPORT_IMPORTER_H
 #define RTEST_IMPORT_IMPORTER_H
 
-#include "framework/framework.h"
-#include "model/event.h"
+#include "judge/emptiness.h"
+#include "judge/evidence.h"
 
 struct importer {
     struct arena *arena;
@@ -13,10 +13,11 @@ struct importer {
     const char *stem; /* names the run, and programs that the file does not name */
     const char *program;
     struct place place; /* of the next result */
-    size_t results;
+    struct selection_count count;
     size_t failures;
     bool has_started;
     bool has_notices;
+    bool is_from_rtest; /* so the file would say itself if its job was empty */
     double seconds;
 };
 
@@ -25,9 +26,10 @@ struct importer importer_new(struct arena *arena, const char *path, const struct
 /* The results that follow belong to this program; NULL stands for the file's stem. */
 void importer_program(struct importer *importer, const char *name);
 
-/* Without a name, a result belongs to the program. */
-void importer_result(struct importer *importer, struct result result);
-void importer_outcome(struct importer *importer, const struct outcome *outcome);
+/* Emits the result, which belongs to the program if it has no name, and returns it as emitted. */
+struct result importer_result(struct importer *importer, struct result result);
+/* Has the judge decide about a process, and emits its results. */
+void importer_process(struct importer *importer, const struct evidence *evidence);
 
 void importer_notice(struct importer *importer, enum verdict verdict, const char *message);
 /* Makes the job incomplete, with the file's name before the cause. */

@@ -1,4 +1,4 @@
-/* One <testcase> of a JUnit file, and what it means in the dialects of rtest, pytest and ctest. */
+/* One <testcase> of a JUnit file, and what it means in the dialects of its writers. */
 #ifndef RTEST_IMPORT_JUNIT_CASE_H
 #define RTEST_IMPORT_JUNIT_CASE_H
 
@@ -29,6 +29,8 @@ struct junit_case {
 };
 
 bool junit_element_is_part(const char *element);
-void junit_case_report(struct junit_case *test, struct importer *importer);
+/* Emits its results. Returns a copy of its result in the importer's arena if that is a failure
+ * which has no output of its own; else NULL. */
+struct result *junit_case_report(struct junit_case *test, struct importer *importer);
 
 #endif

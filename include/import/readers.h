@@ -5,12 +5,11 @@
 
 #include "import/importer.h"
 
-typedef bool import_reader(struct importer *importer, const char *path, struct error *err);
-
-import_reader import_junit;
-import_reader import_gtest_xml;
-import_reader import_gtest_json;
+bool import_junit(struct importer *importer, const char *path, struct error *err);
 /* Fails if the log has no trace of a known tool. */
-import_reader import_log;
+bool import_log(struct importer *importer, const char *path, struct error *err);
+/* For a report in the framework's own format, which starts with `head`. */
+bool import_report(struct importer *importer, const struct framework *framework, const char *path,
+                   const char *head, struct error *err);
 
 #endif

@@ -2,16 +2,23 @@
 #ifndef RTEST_IMPORT_TRANSCRIPT_H
 #define RTEST_IMPORT_TRANSCRIPT_H
 
-#include "base/excerpt.h"
-#include "ctest/test.h"
 #include "import/importer.h"
+#include "judge/observation.h"
 
 struct transcript {
     struct arena *arena;
-    VEC(struct logged_process *) processes; /* one for each process that was recognised */
-    size_t interrupted; /* of those, how many another one followed inside a case */
+    VEC(struct observation *) processes; /* those that a framework recognised */
+    size_t interrupted;                  /* of those, how many another one followed inside a case */
     struct excerpt output;
     bool is_cut; /* by ctest */
+};
+
+/* What a file says of a ctest test besides its output. */
+struct recorded_test {
+    const char *name;
+    const struct ctest_verdict *verdict; /* NULL if the file stops before it */
+    double seconds;
+    bool failed_before; /* under --repeat */
 };
 
 struct transcript transcript_new(struct arena *arena);
@@ -19,10 +26,10 @@ struct transcript transcript_new(struct arena *arena);
 /* `line` is clean text that ends with its LF. */
 void transcript_read(struct transcript *transcript, const char *line);
 
-/* Gives the results of its programs to the importer's current one. */
+/* Gives the results of its processes to the importer's current program. */
 void transcript_report(struct transcript *transcript, struct importer *importer);
-/* The same for the output of a ctest test, which is one result if that shows no cases. */
+/* The same for the output of a ctest test, which becomes the current program. */
 void transcript_report_test(struct transcript *transcript, struct importer *importer,
-                            struct ctest_verdict verdict, double seconds);
+                            const struct recorded_test *test);
 
 #endif

@@ -17,6 +17,13 @@ struct state {
  * jobs until the arena is freed. */
 bool state_open(struct arena *arena, const char *directory, struct state *out, struct error *err);
 
+/* Records, if the directory is in use, that a job ended before it had a journal. */
+void state_note_unrecorded(struct arena *arena, const char *directory);
+
+/* The journal of the last job that is over. NULL if there is none, or if a later job may have left
+ * none. */
+const char *state_last_journal(struct arena *arena, const char *directory, struct error *err);
+
 /* The journals of the jobs that are over, newest first. */
 str_list state_journals(struct arena *arena, const char *directory);
 

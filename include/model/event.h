@@ -28,6 +28,9 @@ struct shard {
     size_t count; /* 0 if the job is no shard */
 };
 
+#define NARROWED_BY_FILTER "--filter"
+#define NARROWED_BY_RERUN "--rerun-failed"
+
 /* What a job is: one call of `rtest run`. */
 struct job_header {
     double started; /* seconds since 1970; 0 if unknown */
@@ -36,7 +39,12 @@ struct job_header {
     str_list runs; /* their names, by position */
     const char *testset;
     const char *directory;
-    bool partial; /* options chose only a part of the sets */
+    /* These tell whether two jobs ran the same thing. Each may be NULL. */
+    const char *selection;          /* a hash of what chose the commands and narrowed them */
+    const char *relative_directory; /* the test directory as seen from the testset */
+    const char *commit;             /* of the sources; recorded for shards */
+    const char *narrowed_by;        /* one of the NARROWED_BY constants */
+    bool partial;                   /* options chose only a part of the sets */
     bool allows_empty;
     struct shard shard;
     project_change_list projects;
@@ -53,6 +61,7 @@ struct job_footer {
     double seconds;
     int signal; /* that stopped it, or 0 */
     struct cache_counts cache;
+    bool is_imported; /* nobody has judged yet whether all its tests skipped; not stored */
 };
 
 struct run_event {
@@ -70,7 +79,11 @@ struct notice {
     const char *message;
     enum verdict verdict;
     bool warning;
+    bool in_summary; /* a note that a reader of the verdict should know of */
 };
+
+/* Its verdict's name, "warning" or "note". */
+const char *notice_kind(const struct notice *notice);
 
 /* Cases that <exclude> entries dropped. */
 struct exclusion_count {
@@ -91,6 +104,7 @@ struct start_cost {
 struct division {
     uint32_t run;
     const char *fingerprint; /* of every case and the shard that has it */
+    const char *selection;   /* of the cases alone; NULL if some could not be listed */
     size_t total;
     size_t own;
     /* Only all shards together can tell that a program which one of them has is empty. */
@@ -170,6 +184,7 @@ static inline void event_emit(const struct event_sink *sink, const struct event 
 
 void event_notice(const struct event_sink *sink, enum verdict verdict, const char *format, ...)
     PRINTF_LIKE(3, 4);
+void event_note(const struct event_sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
 void event_status(const struct event_sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
 void event_warning(const struct event_sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
 

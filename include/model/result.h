@@ -29,6 +29,19 @@ enum verdict {
     VERDICT_FAILED,
 };
 
+/* Why a case that failed and then passed is excused. */
+enum flaky_cause {
+    CAUSE_NONE,   /* it is not flaky, or the file that it came from does not say */
+    CAUSE_RETRY,  /* it passed when it was tried again */
+    CAUSE_VICTIM, /* it fails only after its culprit, in the same process */
+    CAUSE_JOINING,
+    CAUSE_SPLITTING,
+    CAUSE_MEMORY,
+};
+enum {
+    CAUSE_COUNT = CAUSE_MEMORY + 1
+};
+
 /* One failed try at a case. */
 struct attempt {
     enum status status;
@@ -42,13 +55,15 @@ typedef VEC(struct attempt) attempt_list;
 /* What few results have. Any string may be NULL. */
 struct detail {
     const char *message;
-    const char *file; /* where the failure or the skip stands in the test's source */
+    str_list failures; /* the messages that `message` joins; not stored */
+    const char *file;  /* where the failure or the skip stands in the test's source */
     int line;
     const char *output;
     const char *log;
     const char *reproduce; /* a shell command */
     const char *reason;    /* of the <known-failure> that applies */
     const char *culprit;   /* the case whose failure came first in the same process */
+    enum flaky_cause cause;
     attempt_list attempts; /* before the last one, which the result itself describes */
 };
 
@@ -77,8 +92,9 @@ struct result {
     float started;        /* seconds into the job */
     uint16_t worker;      /* from 1; 0 if it ran on none */
     uint8_t status;       /* enum status */
+    bool is_case : 1;     /* a case may have the name of its program */
     bool refused : 1;     /* a skip or a flaky pass that an option turns into a failure */
-    bool planned : 1;     /* skipped by the testset, not by the test */
+    bool planned : 1;     /* skipped on purpose, not by the test itself */
     bool cold : 1;        /* first in its process, so its time may include a GPU's start-up */
     bool provisional : 1; /* stands only if the job ends before another replaces it */
 };
@@ -88,13 +104,16 @@ bool status_parse(const char *name, enum status *out);
 /* Failed, crashed or timed out. */
 bool status_is_failure(enum status status);
 
+/* NULL for CAUSE_NONE, and the reverse. */
+const char *flaky_cause_name(enum flaky_cause cause);
+enum flaky_cause flaky_cause_named(const char *name);
+
 const char *verdict_name(enum verdict verdict);
 bool verdict_parse(const char *name, enum verdict *out);
 
 /* Never NULL. */
 const struct detail *result_detail(const struct result *result);
 enum verdict result_verdict(const struct result *result);
-bool result_is_case(const struct result *result);
 /* "program: name", or just the program. */
 const char *result_title(struct arena *arena, const struct result *result);
 

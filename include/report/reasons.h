@@ -6,7 +6,7 @@
 #include "report/tally.h"
 
 enum {
-    REASON_KINDS = 5
+    REASON_KINDS = 9
 };
 
 /* A row's `first` is a result to show as an example, or NULL. Sorted. */

@@ -1,33 +1,50 @@
-/* The task that runs a group of a program's cases in one process, and follows each. */
+/* Cases of one program that are to run in one process, and why. */
 #ifndef RTEST_RUN_BATCH_H
 #define RTEST_RUN_BATCH_H
 
-#include "run/recovery.h"
-#include "run/scan.h"
-#include "run/task.h"
+#include "framework/outcome.h"
 
-/* Shared by batch.c, which follows the process, and batch_end.c, which settles what it leaves. */
-struct batch {
-    struct task *task;
-    struct unit *unit;
-    struct group group;
-    uint32_t serial;
-    struct lines lines;
-    struct scan scan;
-    struct stopwatch stopwatch;
-    struct aftermath aftermath;
-    size_t settled; /* cases of the group that it has told of */
-    bool has_announced_failure;
-    bool ran_strangers; /* cases that it was not asked to run */
-    size_t listed;      /* the size of the catalog when it started */
-    double limit;       /* the nearest time limit, in seconds */
-    bool limit_is_option;
+enum batch_kind {
+    BATCH_FIRST,    /* cases that have not run yet */
+    BATCH_DECLARED, /* the same, all of them known failures, kept apart so that they hide nothing */
+    BATCH_WHOLE,    /* whatever the command selects; `cases` holds those known to be among them */
+    BATCH_RETRY,    /* one failed case, under --retries */
+    BATCH_RECHECK,  /* cases that failed after another one, in a fresh process */
+    BATCH_PROBE,    /* one of those, to see whether rechecking the others is worth it */
+    BATCH_CHECK,    /* the cases of an earlier process, without those that are excused */
+    BATCH_CONFIRM,  /* a known failure and what followed it, to see its victims fail again */
 };
 
-void batch_start(struct task *task, struct group group);
+/* Where an attempt ran. */
+struct origin {
+    const char *log;
+    const char *device;
+    uint16_t worker; /* from 1 */
+};
 
-/* Takes an outcome of the process. */
-void batch_tell(void *context, const struct outcome *outcome);
-void batch_end(struct task *task, const struct ending *ending);
+/* The failed attempts of something that has no result yet. */
+struct failed_attempts {
+    attempt_list earlier;
+    struct outcome last;
+    struct origin origin;
+    const char *suspected_culprit;     /* set while it is taken for a victim */
+    const struct outcome *unconfirmed; /* how it fared without a known failure, or NULL */
+};
+
+struct batch {
+    enum batch_kind kind;
+    index_list cases;
+    size_t retries;                      /* that --retries has spent on these cases */
+    struct failed_attempts *own_failure; /* of the program itself, which this batch retries */
+
+    index_list held_back; /* of a probe: the cases that wait for its outcome */
+
+    /* Of a check. */
+    const char *excused; /* the first case that it leaves out */
+    index_list original; /* the cases of the earlier process, in their order */
+    size_t depth;        /* how many checks led to it */
+};
+
+typedef VEC(struct batch) batch_list;
 
 #endif

@@ -14,9 +14,9 @@ struct outlook {
     double own_work;       /* the part that is this program's */
     const double *free_at; /* when each worker can take more, ascending; the first is 0 */
     size_t workers;
-    double start; /* what a process of this program costs to start */
-    double queue; /* how much each start delays the next one */
-    double gate;  /* when the starts under way will be through */
+    double start;      /* what a process of this program costs to start */
+    double queue;      /* how much each start delays the next one */
+    double last_ready; /* when the starts under way will be through */
 };
 
 /* When everything would be over if the work could be cut anywhere. */

@@ -2,16 +2,12 @@
 #ifndef RTEST_RUN_CTEST_RUN_H
 #define RTEST_RUN_CTEST_RUN_H
 
-#include "run/turn.h"
+#include "run/run.h"
 
-void ctest_run(struct turn *turn, bool case_mode);
+void ctest_run(struct run *run);
 
-/* Whether case mode would hand these tests to real ctest. */
-bool ctest_needs_real_ctest(struct turn *turn, const struct ctest_lister *lister,
-                            const ctest_test_list *tests);
-
-/* Fails if the command has to go to real ctest for `cause`, and the options cannot go with it. */
-bool ctest_can_delegate(const struct run_options *options, const struct selector *selector,
-                        const char *cause, struct error *err);
+/* Fails if the command has to go to real ctest for `need`, and the options cannot go with it. */
+bool ctest_run_can_delegate(const struct run_options *options, const struct selector *selector,
+                            const char *need, struct error *err);
 
 #endif

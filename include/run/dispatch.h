@@ -1,27 +1,34 @@
-/* Decides which unit gets a free worker, and how much of it. */
+/* Decides which program gets a free worker, and how many of its cases. */
 #ifndef RTEST_RUN_DISPATCH_H
 #define RTEST_RUN_DISPATCH_H
 
-#include "run/task.h"
+#include "run/lifecycle.h"
 
-struct crew {
-    struct turn *turn;
-    VEC(struct unit) units;
-    size_t first_open;   /* the units before it are done */
-    struct task **tasks; /* by worker; NULL where one is free */
-    size_t workers;
-    bool splits; /* programs may be cut into parallel batches */
-    struct crowd crowd;
+/* What a worker is busy with. */
+struct assignment {
+    struct program_run *program; /* NULL if it is free */
+    double started;
+    size_t cases;
+    double expected_seconds; /* negative if unknown */
 };
 
-/* The unit whose next process should start now, or NULL. Lowers *wake if that could change without
- * any process having news. */
-struct unit *dispatch_choose(struct crew *crew, double now, double *wake);
+struct schedule {
+    struct run *run;
+    program_run_list programs;
+    size_t first_open;              /* the programs before it are done */
+    struct assignment *assignments; /* by worker */
+    size_t workers;
+};
 
-/* The cases of that process, and how long it should take. */
-struct group dispatch_take(struct crew *crew, struct unit *unit, double now, double *seconds);
+/* The program whose next process should start now, or NULL. Lowers *wake if that could change
+ * without any process having news. */
+struct program_run *dispatch_choose(struct schedule *schedule, double now, double *wake);
+
+/* The batch for that process, and how long it should take. */
+struct batch dispatch_take(struct schedule *schedule, struct program_run *program, double now,
+                           double *seconds);
 
 /* For the whole run; negative while it is unknown. */
-double dispatch_seconds_left(const struct crew *crew, double now);
+double dispatch_seconds_left(const struct schedule *schedule, double now);
 
 #endif

@@ -1,9 +1,10 @@
-/* Runs a command that rtest does not recognise, for one result. */
+/* Runs a command that rtest does not recognise. */
 #ifndef RTEST_RUN_PLAIN_H
 #define RTEST_RUN_PLAIN_H
 
-#include "run/turn.h"
+#include "run/run.h"
 
-void plain_run(struct turn *turn);
+/* It gives one result, or those of the files that its `results` attribute names. */
+void plain_run(struct run *run);
 
 #endif

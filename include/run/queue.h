@@ -1,25 +1,28 @@
-/* The cases of a unit that wait for a process. */
+/* The cases of a program that wait for a process. */
 #ifndef RTEST_RUN_QUEUE_H
 #define RTEST_RUN_QUEUE_H
 
-#include "run/unit.h"
+#include "run/program_run.h"
 
 /* Queues newly selected cases, in their order except that any very long ones come first. */
-void queue_fill(struct unit *unit, const index_list *cases);
+void queue_fill(struct program_run *self, const index_list *cases);
+
 /* Puts cases back, to come next. */
-void queue_return(struct unit *unit, const index_list *cases);
+void queue_return(struct program_run *self, const index_list *cases);
+
 /* Takes a waiting case out. */
-void queue_remove(struct unit *unit, size_t index);
+void queue_remove(struct program_run *self, size_t index);
 
-/* Takes the next cases, at least one piece, until either limit is met. `mean` stands in for unknown
- * times. */
-struct group queue_take(struct unit *unit, double seconds, size_t cases, double mean);
+/* Takes the next cases until either limit is met, but at least those that the program's `split`
+ * keeps together. `mean` stands in for unknown times. */
+index_list queue_take(struct program_run *self, double seconds, size_t cases, double mean);
+
 /* Takes about `cases` from all over the queue. */
-struct group queue_take_sample(struct unit *unit, size_t cases);
+index_list queue_take_sample(struct program_run *self, size_t cases);
 
-double queue_seconds(const struct unit *unit, double mean);
-/* The time of the next case. */
-double queue_next_seconds(const struct unit *unit, double mean);
-double queue_group_seconds(const struct unit *unit, const struct group *group, double mean);
+/* The expected times of all waiting cases, of the next one, and of any. */
+double queue_seconds(const struct program_run *self, double mean);
+double queue_next_seconds(const struct program_run *self, double mean);
+double queue_seconds_of(const struct program_run *self, const index_list *cases, double mean);
 
 #endif

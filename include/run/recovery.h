@@ -1,29 +1,16 @@
-/* What to do about the cases that failed in a process: report them, or try them again.
+/* What to do about the failures of a process: report them, or run their cases again.
  *
  * One illegal memory access fails every later case of its process. So only a process's first
- * failure is believed at once, and the others are rechecked in a fresh process. That goes on only
- * while it clears cases; a suite that is really broken is run twice, plus one case. */
+ * failure is believed at once. After one that stands, the others are rechecked in a fresh process,
+ * while that clears cases; a suite that is really broken runs twice, plus one case. After a known
+ * failure, run/check.h takes over. */
 #ifndef RTEST_RUN_RECOVERY_H
 #define RTEST_RUN_RECOVERY_H
 
-#include "run/unit.h"
+#include "run/batch_run.h"
 
-struct failure {
-    size_t index;
-    struct outcome outcome;
-    struct venue venue;
-};
-
-typedef VEC(struct failure) failure_list;
-
-struct aftermath {
-    const struct group *group;
-    failure_list failures;
-    size_t cleared;       /* cases that had failed before and now did not */
-    index_list unreached; /* to run in another process */
-    double seconds;       /* of the whole process */
-};
-
-void recovery_review(struct unit *unit, struct aftermath *aftermath);
+/* `own` are the outcomes that belong to no case. Returns whether the whole batch runs again. */
+bool recovery_review(struct batch_run *self, const struct judgement *judgement,
+                     const outcome_list *own, double seconds);
 
 #endif

@@ -2,14 +2,14 @@
 #ifndef RTEST_RUN_RESULTS_H
 #define RTEST_RUN_RESULTS_H
 
-#include "base/map.h"
-#include "run/foreground.h"
+#include "run/run.h"
 
 /* The files that match before the command starts, and when each last changed. */
-struct map results_survey(const struct turn *turn);
+struct map results_find_old_files(const struct run *run);
 
-/* Reports the cases of the files that changed since the survey. Returns whether that says all there
- * is to say of the process; if not, its ending needs a result of its own. */
-bool results_collect(struct turn *turn, const struct map *survey, const struct foreground *process);
+/* Reports the cases of the files that are new or have changed, and has the judge decide whether
+ * they explain how the process ended. */
+void results_judge(struct run *run, const struct map *old_files, const struct evidence *process,
+                   const char *log);
 
 #endif

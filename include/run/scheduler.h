@@ -1,11 +1,15 @@
-/* Lists and runs a run's programs on a number of workers. */
+/* Runs a run's programs on its workers, in the order that their dependencies allow. */
 #ifndef RTEST_RUN_SCHEDULER_H
 #define RTEST_RUN_SCHEDULER_H
 
-#include "run/turn.h"
+#include "run/lifecycle.h"
 
-/* With `as_written`, the one program is started as the command says, and listed only if it has to
- * be resumed. */
-void scheduler_run(struct turn *turn, const program_list *programs, bool as_written);
+/* Lists and runs all programs of the plan, with rtest starting each process. */
+void scheduler_run_programs(struct run *run);
+
+/* Takes programs that may have begun already to their ends. `start` is called with a worker free,
+ * and either starts a task or drops the batch. */
+void scheduler_run(struct run *run, program_run_list programs,
+                   void (*start)(struct program_run *program, struct batch batch));
 
 #endif

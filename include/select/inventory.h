@@ -16,7 +16,7 @@ struct listed_program {
     /* Of ctest's tests, so that another selection can be tried on them. */
     const char **tests; /* for each case the test that runs it, or NULL; NULL without ctest */
     str_list labels;
-    const char *own_filter; /* that the test sets, and that GTEST_FILTER therefore cannot change */
+    const char *own_filter; /* that the test sets, so that ctest's environment cannot */
     bool is_discovered;
     bool is_fixture;
     bool is_disabled;
@@ -38,15 +38,15 @@ struct inventory {
 struct inventory *inventory_create(struct arena *arena, const run_list *runs);
 
 /* Copies what it needs. */
-void inventory_add(struct inventory *inventory, size_t run, const struct program *program,
-                   const struct catalog *catalog, const struct decision *decisions);
+void inventory_add(struct inventory *inventory, size_t run, const struct selection *selection);
 
 /* Call it after the last inventory_add. Puts the programs in the order of their runs. */
 void inventory_finish(struct inventory *inventory);
 
 /* Whether the run would start the case. */
 bool decision_runs(const struct decision *decision);
-const char *step_name(enum step step);
+/* As JSON has it. */
+const char *step_name(struct arena *arena, const struct framework *framework, enum step step);
 
 /* Why, in words, and where the testset says so. `source.file` is NULL if it is not the testset. */
 struct explanation {

@@ -1,4 +1,4 @@
-/* What --rerun-failed runs again: whatever an earlier job did not show to be in order. */
+/* What --rerun-failed runs again: whatever earlier jobs did not show to be in order. */
 #ifndef RTEST_SELECT_RERUN_H
 #define RTEST_SELECT_RERUN_H
 
@@ -6,20 +6,22 @@
 
 struct rerun;
 
-/* Borrows the job, which must be settled. */
-struct rerun *rerun_create(struct arena *arena, const struct job *job);
+/* `failures` holds the results that are not green, and `last` is the latest job, or NULL. Both must
+ * be settled, and are borrowed. */
+struct rerun *rerun_create(struct arena *arena, const struct job *failures, const struct job *last);
 
 /* A NULL name asks whether any of the program is wanted; a NULL program, any of the run. A failure
  * that belongs to no case wants its whole program or run. */
-bool rerun_wants(struct rerun *rerun, const char *run, const char *program, const char *name);
+bool rerun_wants(const struct rerun *rerun, const char *run, const char *program, const char *name);
 
 /* Differs between jobs that leave different things to run again. */
 uint64_t rerun_fingerprint(const struct rerun *rerun);
 
-/* Says that a case is there to be run, or deliberately left out. */
+/* Says that a case is there to be run, or deliberately left out. A NULL name says that of the
+ * program itself, and a NULL program of everything in the run. */
 void rerun_account_for(struct rerun *rerun, const char *run, const char *program, const char *name);
 
-/* The failed cases that were never accounted for, as "program: name". */
-str_list rerun_missing(struct arena *arena, struct rerun *rerun, const char *run, size_t position);
+/* The failures in these runs that were never accounted for, as "program: name". */
+str_list rerun_missing(struct arena *arena, const struct rerun *rerun, const str_list *runs);
 
 #endif

@@ -5,9 +5,8 @@
 #include "select/inventory.h"
 
 /* Adds to `out` the programs of its run number `position`, taken from `saved` and decided anew.
- * `in_case_mode` says whether GTEST_FILTER reaches discovered tests. Fails if `saved` cannot tell.
- */
+ * Fails if `saved` cannot tell. */
 bool reselect_run(const struct inventory *saved, size_t position, const struct selector *selector,
-                  bool in_case_mode, struct inventory *out, struct error *err);
+                  struct inventory *out, struct error *err);
 
 #endif

@@ -1,8 +1,9 @@
-/* The one place that decides whether a case runs. `run`, `list` and `explain` all ask here. */
+/* The one place that decides whether a case runs. `run`, `list` and `explain` all ask here.
+ * It starts nothing, and changes nothing but the selection that it is given. */
 #ifndef RTEST_SELECT_SELECT_H
 #define RTEST_SELECT_SELECT_H
 
-#include "command/program.h"
+#include "select/listing.h"
 #include "select/rerun.h"
 #include "testset/rules.h"
 
@@ -12,7 +13,7 @@ enum step {
     STEP_SET,       /* the set does not call its program */
     STEP_CTEST,     /* ctest's own selection */
     STEP_FILTER,    /* the command's filter */
-    STEP_OWN_SHARD, /* GTEST_SHARD_INDEX in the command's environment */
+    STEP_OWN_SHARD, /* the framework's own sharding, by the command's environment */
     STEP_EXCLUDE,
     STEP_OPTION,   /* --filter */
     STEP_RERUN,    /* --rerun-failed */
@@ -27,31 +28,48 @@ struct decision {
     size_t position;         /* of the pattern in the rule */
 };
 
-struct listing {
-    struct catalog catalog;
-    struct decision *decisions;
+/* One program of a run, with its cases and the decisions about them. */
+struct selection {
+    const struct program *program;
+    struct listing listing;
+    struct decision *decisions; /* one for each case; NULL until it is selected */
+    bool is_needed;             /* as a fixture, so that only an <exclude> may drop it */
+    bool is_divided;            /* among shards, case by case */
+    bool is_elsewhere;          /* another shard has all of it */
 };
+
+typedef VEC(struct selection) selection_list;
 
 struct selector {
     const char *run;
     rule_list rules;
     const struct filter *filter; /* or NULL */
-    struct rerun *rerun;         /* or NULL */
+    const struct rerun *rerun;   /* or NULL */
+    bool asks_for_case_mode;     /* an option or the run's split does */
 };
 
-/* The steps from STEP_EXCLUDE on. `is_needed` says that other tests rely on the program, so that
- * only an <exclude> may drop it. */
-struct decision select_case(const struct selector *selector, const struct program *program,
-                            const struct test_case *test_case, bool is_needed);
+/* Whether --filter or an exclusion may drop cases. */
+bool selector_narrows(const struct selector *selector);
 
-/* A decision for each case. First adds to the catalog any discovered cases that it lacks. */
-struct decision *select_cases(struct arena *arena, const struct selector *selector,
-                              const struct program *program, struct catalog *catalog,
-                              bool is_needed);
+/* Whether rtest must choose the cases and start the programs itself. `ctest_env` is NULL unless the
+ * command calls ctest. */
+bool select_needs_case_mode(const struct selector *selector, const str_list *ctest_env);
 
-/* For each program, whether it is a fixture of one that may run. */
-bool *select_needed_fixtures(struct arena *arena, const struct selector *selector,
-                             const program_list *programs);
+/* An undecided selection for each program, which knows whether it is needed as a fixture. */
+selection_list selections_create(struct arena *arena, const struct selector *selector,
+                                 const program_list *programs);
+
+/* Frees the listing and the decisions, which are of no use afterwards. */
+void selection_free_cases(struct selection *selection);
+
+/* Whether any of the program may run here, as far as can be told without its cases. */
+bool select_may_run(const struct selector *selector, const struct selection *selection);
+
+/* Decides about each case of the listing. */
+void select_cases(const struct selector *selector, struct selection *selection);
+/* The steps from STEP_EXCLUDE on, for one case. */
+struct decision select_case(const struct selector *selector, const struct selection *selection,
+                            const struct test_case *test_case);
 
 /* One filter that comes as near to the selection as patterns can, for a process whose cases rtest
  * does not choose. `base` may be NULL, and so may `program` to mean any. *exact says whether it
@@ -59,6 +77,8 @@ bool *select_needed_fixtures(struct arena *arena, const struct selector *selecto
 const char *select_as_filter(struct arena *arena, const struct selector *selector,
                              const struct filter *base, const char *program, bool *exact);
 
+/* Whether the case gets a result. */
+bool step_is_selected(enum step step);
 /* Whether the step is one by which a run may end up empty without being an error. */
 bool step_is_deliberate(enum step step);
 

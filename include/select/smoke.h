@@ -25,7 +25,4 @@ struct smoke {
 struct smoke smoke_choose(struct arena *arena, const struct inventory *inventory,
                           const struct history *history, double budget);
 
-/* A case's name without its type and parameter indices. */
-char *smoke_test_of(struct arena *arena, const struct test_case *test_case);
-
 #endif

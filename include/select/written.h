@@ -11,7 +11,7 @@ struct pattern_list {
 };
 
 struct written_selection {
-    str_list filters;             /* in the command, in GoogleTest's order: the last one counts */
+    str_list filters;             /* in the command; the last one counts */
     bool depends_on_shell;        /* that one holds an expansion, so the lists leave it out */
     struct pattern_list positive; /* empty if the filter starts from all cases */
     struct pattern_list negative; /* the filter's, then those of plain <exclude> entries */

@@ -12,14 +12,14 @@ struct divider {
     struct partition partition;
 };
 
-/* Whether its cases may go to different shards, so that it has to be listed first. Tests that
- * fixtures or DEPENDS tie together stay together, whole. */
-bool *divide_find_divisible(struct arena *arena, const program_list *programs, enum split split);
+/* For each program, whether its cases may go to different shards, so that it has to be listed
+ * first. Tests that fixtures or DEPENDS tie together stay together, whole. */
+bool *divide_find_divisible(struct arena *arena, const selection_list *programs);
 
-/* A program that has a `listing` is divided by marking the other shards' cases in it. One that has
- * none goes whole to one shard, and in the others gets `is_elsewhere`. */
+/* A program with divisible[i] that has been listed is divided by marking the other shards' cases in
+ * its decisions. Any other goes whole to one shard, and in the rest gets `is_elsewhere`. */
 struct division divide_programs(struct arena *arena, struct divider *divider,
-                                program_list *programs, const struct selector *selector,
-                                enum split split);
+                                selection_list *programs, const bool *divisible,
+                                const struct selector *selector);
 
 #endif

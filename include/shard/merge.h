@@ -4,7 +4,8 @@
 
 #include "model/job.h"
 
-/* Replaces the shards among the jobs by one job for each cell of the matrix. */
+/* Replaces the shards among the jobs by one job for each cell of the matrix. A later shard replaces
+ * an earlier one only if they ran the same thing. */
 void shards_merge_all(struct arena *arena, job_list *all);
 
 /* One job from shards of `count`. What does not add up becomes a notice that makes it incomplete.

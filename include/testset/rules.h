@@ -1,4 +1,4 @@
-/* <exclude> and <known-failure>. */
+/* The entries of a testset: <exclude>, <known-failure> and <program>. */
 #ifndef RTEST_TESTSET_RULES_H
 #define RTEST_TESTSET_RULES_H
 
@@ -10,6 +10,7 @@
 enum rule_kind {
     RULE_EXCLUDE,
     RULE_KNOWN_FAILURE,
+    RULE_PROGRAM,
 };
 
 /* Where a pattern is written. */
@@ -21,10 +22,10 @@ struct source_line {
 struct rule {
     enum rule_kind kind;
     struct source_line source;
-    const char *reason; /* never NULL */
-    str_list sets;      /* empty for all */
-    tag_list when;      /* the values are globs */
-    const char *program;
+    const char *reason;  /* never NULL */
+    str_list sets;       /* empty for all */
+    tag_list when;       /* the values are globs */
+    const char *program; /* a glob; the `name` of a <program> */
     const char *type;
     const char *until; /* YYYY-MM-DD, or NULL */
 
@@ -34,6 +35,10 @@ struct rule {
 
     unsigned statuses;           /* a known failure's excused statuses, one bit each */
     const struct regex *message; /* or NULL */
+
+    /* Of a <program>, which has no patterns. */
+    bool has_no_framework;
+    const enum split *split; /* or NULL */
 };
 
 typedef VEC(const struct rule *) rule_list;
@@ -45,6 +50,9 @@ struct conditions {
 };
 
 bool rule_is_element(const struct xml_element *element);
+/* Where the `file` of an entry is. */
+const char *rule_file_path(struct arena *arena, const struct testset *testset, const char *name);
+
 /* NULL on failure; the error has the form "file:line: cause". */
 struct rule *rule_read(struct arena *arena, const struct testset *testset,
                        const struct xml_element *element, struct error *err);
@@ -56,6 +64,17 @@ bool rules_choose(struct arena *arena, const struct testset *testset, const str_
 /* Those that hold for a run. With NULL conditions, `when` is not tested. */
 rule_list rules_for_run(struct arena *arena, const rule_list *rules, const struct run_spec *run,
                         const struct conditions *conditions);
+
+rule_list rules_of_kind(struct arena *arena, const rule_list *rules, enum rule_kind kind);
+bool rules_have_kind(const rule_list *rules, enum rule_kind kind);
+
+/* Whether it is a <program> that matches the ctest test's name or the file's; either may be NULL.
+ */
+bool rule_names_program(const struct rule *rule, const char *test, const char *path);
+/* The last such entry that turns the framework off, and the last that has a split; or NULL. */
+const struct rule *rules_find_no_framework(const rule_list *rules, const char *test,
+                                           const char *path);
+const struct rule *rules_find_split(const rule_list *rules, const char *test, const char *path);
 
 bool rule_term_holds(const struct tag *term, const struct conditions *conditions);
 bool rule_has_expired(const struct rule *rule);

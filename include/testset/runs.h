@@ -18,6 +18,9 @@ enum split {
 
 bool split_parse(const char *text, enum split *out, struct error *err);
 
+/* Reads a `framework` attribute, which may be NULL. */
+bool framework_attribute_parse(const char *text, bool *is_none, struct error *err);
+
 struct run_spec {
     const char *name;
     const char *command;               /* for the shell; trimmed */
@@ -37,7 +40,9 @@ struct run_spec {
     str_list results; /* patterns for the report files that the command writes */
     const char *project;
     enum split split;
-    size_t jobs; /* 0 for no cap */
+    size_t jobs;           /* 0 for no cap */
+    bool uses_shell;       /* as the commands of a testset do */
+    bool has_no_framework; /* its programs are judged by exit status */
     bool allow_empty;
     bool all_devices;
     bool every_shard;

@@ -3,6 +3,7 @@
 #include "cli/inspection.h"
 #include "cli/outputs.h"
 #include "lint/lint.h"
+#include "run/notes.h"
 
 /* Sets often share a command, so each is listed once and then tried for every set. */
 static const struct inventory *list_cases(struct inspection *inspection,
@@ -16,8 +17,9 @@ static const struct inventory *list_cases(struct inspection *inspection,
             VEC_PUSH(inspection->arena, &distinct, *run);
         VEC_PUSH(inspection->arena, &commands, run->command);
     }
+    const rule_list programs = rules_of_kind(inspection->arena, &linter->rules, RULE_PROGRAM);
     if (!inspection->saved &&
-        !(inspection->saved = inspection_list(inspection, &distinct, &(rule_list){0}, err)))
+        !(inspection->saved = inspection_list(inspection, &distinct, &programs, err)))
         return NULL;
     inspection->setup.options.conditions = (struct conditions){0};
     return inspection_list(inspection, runs, &linter->rules, err);
@@ -55,9 +57,28 @@ static void find_directory(struct arena *arena, const struct arguments *argument
     project_find_directory(arena, arguments, project, &runs);
 }
 
+/* These are no findings, since a testset may well have a script. */
+static void print_notes(struct arena *arena, struct screen *screen, const struct linter *linter,
+                        const char *directory)
+{
+    const char *first = NULL;
+    size_t count = 0;
+    VEC_EACH (run, &linter->runs) {
+        const char *note = notes_guess(arena, &run->spec, &linter->rules, directory);
+        if (note && count++ == 0)
+            first = str_format(arena, "%s:%d: note: %s", linter->testset->path,
+                               run->spec.element->line, note);
+    }
+    if (first)
+        screen_print(screen, COLOUR_NONE, "%s%s\n", first,
+                     count > 1 ? str_format(arena, " (`rtest plan` shows %zu more)", count - 1)
+                               : "");
+}
+
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
-    struct inspection inspection = {.wants_deselected = true, .is_quiet = true};
+    struct inspection inspection = {
+        .wants_deselected = true, .wants_notes = true, .is_quiet = true};
     struct project *project = &inspection.project;
     if (!project_open(arena, arguments, NULL, project, err) ||
         !runs_resolve_sets(arena, project->testset, &project->choice, &project->sets, err))
@@ -79,11 +100,13 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     if (out)
         (json ? findings_write_json : findings_write_text)(out, &linter.findings);
     bool is_written = out && writer_close(out, err);
+    struct screen *screen = outputs_error_screen(arena, arguments);
+    print_notes(arena, screen, &linter, project->directory);
     const size_t *counts = linter.findings.counts;
     if (counts[SEVERITY_ERROR] + counts[SEVERITY_WARNING] > 0)
-        screen_print(outputs_error_screen(arena), COLOUR_NONE, "%zu error%s, %zu warning%s\n",
-                     counts[SEVERITY_ERROR], str_plural(counts[SEVERITY_ERROR]),
-                     counts[SEVERITY_WARNING], str_plural(counts[SEVERITY_WARNING]));
+        screen_print(screen, COLOUR_NONE, "%zu error%s, %zu warning%s\n", counts[SEVERITY_ERROR],
+                     str_plural(counts[SEVERITY_ERROR]), counts[SEVERITY_WARNING],
+                     str_plural(counts[SEVERITY_WARNING]));
     if (linter.has_unreadable_rule)
         return EXIT_USAGE;
     bool fails = counts[SEVERITY_ERROR] > 0 ||

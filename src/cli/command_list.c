@@ -175,6 +175,10 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         !inspection_open(&inspection, arena, arguments, err) ||
         (is_diff && !read_old(&inspection, &old, err)))
         return EXIT_USAGE;
+    if (argument_given(arguments, OPTION_ALLOW_EMPTY))
+        screen_print(
+            inspection.screen, COLOUR_NONE,
+            "rtest: warning: --allow-empty has no effect, since an empty list is no error\n");
     const struct history *history = NULL;
     if ((is_diff || inspection.screen->columns > 0) &&
         !(history = setup_history(arena, arguments, NULL, &(str_list){0}, err)))

@@ -4,6 +4,7 @@
 #include "cli/changes.h"
 #include "cli/outputs.h"
 #include "cli/project.h"
+#include "run/notes.h"
 
 static size_t count_runs(struct arena *arena, const struct testset *testset, const char *set)
 {
@@ -32,9 +33,13 @@ static void print_runs(struct arena *arena, struct writer *out, const struct pro
                   text_one_line(arena, str_or(project->directory, "not found"), SIZE_MAX));
     if (project->changes_note)
         writer_printf(out, "# %s\n", text_one_line(arena, project->changes_note, SIZE_MAX));
-    VEC_EACH (run, &project->runs)
-        writer_printf(out, "# run: %s\n%s\n", text_one_line(arena, run->name, SIZE_MAX),
-                      run->command);
+    VEC_EACH (run, &project->runs) {
+        const char *note = notes_guess(arena, run, &project->rules, project->directory);
+        writer_printf(out, "# run: %s\n", text_one_line(arena, run->name, SIZE_MAX));
+        if (note)
+            writer_printf(out, "# note: %s\n", text_one_line(arena, note, SIZE_MAX));
+        writer_printf(out, "%s\n", run->command);
+    }
 }
 
 static void write_json(struct arena *arena, struct writer *out, const struct project *project)
@@ -54,6 +59,8 @@ static void write_json(struct arena *arena, struct writer *out, const struct pro
         json_add_string(arena, item, "name", run->name);
         json_add_string(arena, item, "command", run->command);
         json_add_string(arena, item, "project", run->project);
+        json_add_string(arena, item, "note",
+                        notes_guess(arena, run, &project->rules, project->directory));
     }
     json_write(out, arena, root);
 }
@@ -71,6 +78,10 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     const char *ref = argument_value(arguments, OPTION_CHANGED_SINCE);
     if (ref && !project_has_choice(&project) && !changes_apply(arena, ref, &project, err))
         return EXIT_USAGE;
+    const char *log = argument_value(arguments, OPTION_OUTPUT);
+    if (log && !str_equal(log, "xml"))
+        screen_print(outputs_error_screen(arena, arguments), COLOUR_NONE,
+                     "rtest: warning: --output has no effect, since plan keeps no log\n");
     const char *json = argument_value(arguments, OPTION_JSON);
     struct writer *out = outputs_open(str_or(json, "-"), err);
     if (!out)
@@ -89,6 +100,6 @@ const struct cli_command command_plan = {
     .bit = FOR_PLAN,
     .usage = "[-t SET] [OPTION...]",
     .summary = "Prints a set's expanded commands, or without -t the sets",
-    .example = "rtest plan -t psdb -a GTEST_FILTER '*gemm*'",
+    .example = "rtest plan -t psdb --json",
     .handle = handle,
 };

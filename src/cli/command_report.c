@@ -4,6 +4,7 @@
 #include "cli/setup.h"
 #include "import/import.h"
 #include "journal/state.h"
+#include "judge/emptiness.h"
 #include "report/baseline.h"
 #include "report/github.h"
 #include "report/matrix.h"
@@ -23,6 +24,24 @@ static void read_jobs(struct arena *arena, const str_list *paths, struct report 
             outputs_add_notice(arena, report, VERDICT_INCOMPLETE, err.message);
     }
     shards_merge_all(arena, &report->jobs);
+}
+
+/* Other tools write a file for each program, so their tests are judged together, as a job's are. */
+static void judge_emptiness(struct arena *arena, struct report *report, bool allows_empty)
+{
+    struct selection_count imported = {0};
+    VEC_EACH (job, &report->jobs) {
+        job_settle(*job);
+        for (size_t i = 0; (*job)->footer.is_imported && i < (*job)->results.count; i++)
+            selection_count_add(&imported, &(*job)->results.items[i]);
+        for (size_t i = 0; allows_empty && i < (*job)->notices.count; i++)
+            emptiness_accept(arena, &(*job)->notices.items[i]);
+    }
+    if (emptiness_of(&imported) == ALL_SKIPPED)
+        VEC_PUSH(arena, &report->notices,
+                 emptiness_notice(arena, ALL_SKIPPED_MESSAGE,
+                                  allows_empty ? ALLOW_EMPTY_OPTION : NULL,
+                                  "pass " ALLOW_EMPTY_OPTION));
 }
 
 static bool expect_jobs(struct arena *arena, const char *path, struct report *report,
@@ -53,25 +72,20 @@ static void compare_with(struct arena *arena, const str_list *paths, struct repo
 
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
-    struct screen *screen = outputs_screen(arena, arguments, err);
-    if (!screen)
-        return EXIT_USAGE;
+    struct screen *screen = outputs_screen(arena, arguments);
     str_list paths = arguments->operands;
     str_list_append(arena, &paths, &arguments->words);
-    if (paths.count == 0) {
-        paths = state_journals(arena, setup_state_directory(arguments));
-        paths.count = MIN(paths.count, 1);
-    }
-    if (paths.count == 0) {
-        error_write(err, "there is no earlier run in %s; name the files to report on",
-                    setup_state_directory(arguments));
+    if (paths.count == 0)
+        VEC_PUSH(arena, &paths, state_last_journal(arena, setup_state_directory(arguments), err));
+    if (!paths.items[0])
         return EXIT_USAGE;
-    }
+
     struct report report = {0};
     read_jobs(arena, &paths, &report);
     const char *expected = argument_value(arguments, OPTION_EXPECT_JOBS);
     if (expected && !expect_jobs(arena, expected, &report, err))
         return EXIT_USAGE;
+    judge_emptiness(arena, &report, argument_given(arguments, OPTION_ALLOW_EMPTY));
     report_update(&report);
     compare_with(arena, &arguments->values[OPTION_BASELINE], &report);
     outputs_write(arena, arguments, &report);

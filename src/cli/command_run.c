@@ -1,61 +1,75 @@
 #include "cli/command.h"
 
-#include "cli/cluster.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/header.h"
 #include "cli/outputs.h"
 #include "cli/recorder.h"
 #include "cli/setup.h"
 #include "import/sccache.h"
+#include "journal/failures.h"
 #include "os/clock.h"
+#include "os/host.h"
 #include "os/slurm.h"
 #include "report/github.h"
 #include "report/summary.h"
 #include "run/runner.h"
+#include "shard/cluster.h"
 
-static struct job_header make_header(struct arena *arena, const struct arguments *arguments,
-                                     const struct project *project,
-                                     const struct run_options *options)
-{
-    struct job_header header = {
-        .started = clock_wall(),
-        .tags = options->conditions.tags,
-        .sets = project->sets,
-        .testset = project->testset ? project->testset->path : NULL,
-        .directory = project->directory,
-        .partial = options->filter || options->rerun || options->divider ||
-                   project->unaffected_runs > 0 || argument_given(arguments, OPTION_NAME),
-        .allows_empty = options->allow_empty,
-        .shard = options->divider ? options->divider->shard : (struct shard){0},
-        .projects = project->changes,
-    };
-    bool all_allow_empty = true;
-    VEC_EACH (run, &project->runs) {
-        VEC_PUSH(arena, &header.runs, run->name);
-        all_allow_empty &= run->allow_empty;
-    }
-    header.allows_empty |= all_allow_empty;
-    return header;
-}
+enum {
+    CITED_OPTIONS_LIMIT = 300
+};
 
 /* Returns whether a run refused the options. */
 static bool run_locally(const struct project *project, const struct setup *setup,
                         const struct recorder *recorder, double started)
 {
-    struct session session = {
+    struct runner runner = {
+        .arena = recorder->arena,
         .options = &setup->options,
-        .supervisor = setup->supervisor,
-        .sink = recorder->sink,
-        .directory = project->directory,
-        .logs = recorder->logs,
-        .scratch = recorder->scratch,
+        .workspace = {setup->supervisor, recorder->sink, &setup->options.devices,
+                      project->directory, recorder->logs, recorder->scratch},
         .started = started,
     };
-    runner_run(&session, &project->runs);
+    runner_run(&runner, &project->runs);
     size_t strays = supervisor_end_strays(setup->supervisor);
     if (strays > 0)
         event_notice(&recorder->sink, VERDICT_PASSED,
                      "ended %zu process%s that the tests left running", strays,
                      strays == 1 ? "" : "es");
-    return session.refused;
+    return runner.has_refused;
+}
+
+static void run_on_cluster(const struct arguments *arguments, const struct setup *setup,
+                           const struct recorder *recorder)
+{
+    static const enum option_id passed_on[] = {
+        OPTION_TEST,          OPTION_EMULATION,     OPTION_NAME,         OPTION_FILE,
+        OPTION_ARGUMENT,      OPTION_DEBUG,         OPTION_INSTALL_DIR,  OPTION_TEST_DIR,
+        OPTION_CI_LABELS,     OPTION_TAG,           OPTION_FILTER,       OPTION_RERUN_FAILED,
+        OPTION_CHANGED_SINCE, OPTION_JOBS,          OPTION_DEVICES,      OPTION_SPLIT,
+        OPTION_RETRIES,       OPTION_CASE_TIMEOUT,  OPTION_LIST_TIMEOUT, OPTION_HISTORY,
+        OPTION_FAIL_FAST,     OPTION_FAIL_ON_FLAKY, OPTION_FAIL_ON_SKIP, OPTION_ALLOW_EMPTY,
+    };
+    struct arena *arena = recorder->arena;
+    if (!recorder->logs) {
+        event_notice(&recorder->sink, VERDICT_INCOMPLETE,
+                     "--slurm needs a --state-dir that it can write and that the nodes share");
+        return;
+    }
+    struct cluster_request request = {.shards = setup->slurm_shards,
+                                      .sbatch_arguments = &arguments->values[OPTION_SBATCH],
+                                      .folder = path_join(arena, recorder->logs, "slurm"),
+                                      .supervisor = setup->supervisor,
+                                      .sink = &recorder->sink,
+                                      .job = recorder->job};
+    VEC_PUSH(arena, &request.command, str_or(host_own_program(arena), "rtest"));
+    VEC_PUSH(arena, &request.command, "run");
+    arguments_repeat(arena, arguments, passed_on, COUNT_OF(passed_on), &request.command);
+    if (arguments->has_words)
+        VEC_PUSH(arena, &request.words, "--");
+    str_list_append(arena, &request.words, &arguments->words);
+    cluster_run(arena, &request);
 }
 
 static enum verdict conclude(struct arena *arena, const struct arguments *arguments,
@@ -93,6 +107,10 @@ static bool prepare(struct arena *arena, const struct arguments *arguments, stru
                (slurm_is_installed(arena, err) || argument_blame(OPTION_SLURM, err));
     if (argument_given(arguments, OPTION_SBATCH))
         return FAIL(err, "--sbatch needs --slurm");
+    if (argument_given(arguments, OPTION_HISTORY) && setup->options.jobs == 0 &&
+        !setup->options.divider && !setup->options.rerun)
+        VEC_PUSH(arena, &setup->warnings,
+                 "--history has no effect without -j, --devices, shards or --rerun-failed");
     if (!setup->options.history &&
         (setup->options.jobs > 0 || argument_given(arguments, OPTION_HISTORY)))
         return (setup->options.history =
@@ -100,23 +118,36 @@ static bool prepare(struct arena *arena, const struct arguments *arguments, stru
     return true;
 }
 
+static void announce(const struct arguments *arguments, const struct project *project,
+                     const struct setup *setup, const struct recorder *recorder)
+{
+    static const enum option_id narrowing[] = {OPTION_NAME, OPTION_FILTER, OPTION_RERUN_FAILED};
+    struct arena *arena = recorder->arena;
+    str_list words = {0};
+    arguments_repeat(arena, arguments, narrowing, COUNT_OF(narrowing), &words);
+    VEC_EACH (warning, &setup->warnings)
+        event_warning(&recorder->sink, "%s", *warning);
+    if (project->changes_note)
+        event_notice(&recorder->sink, VERDICT_PASSED, "%s", project->changes_note);
+    if (words.count > 0)
+        event_note(&recorder->sink, "options narrow the selection: %s",
+                   text_one_line(arena, str_join(arena, &words, " "), CITED_OPTIONS_LIMIT));
+}
+
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
     double started = clock_now();
-    struct screen *screen = outputs_screen(arena, arguments, err);
+    struct screen *screen = outputs_screen(arena, arguments);
     struct project project;
     struct setup setup;
-    if (!screen || !prepare(arena, arguments, &project, &setup, err))
+    if (!prepare(arena, arguments, &project, &setup, err))
         return EXIT_USAGE;
 
-    const struct job_header header = make_header(arena, arguments, &project, &setup.options);
+    const struct job_header header = header_describe(arena, arguments, &project, &setup);
     struct recorder recorder;
     if (!recorder_start(&recorder, arena, arguments, screen, &header, err))
         return EXIT_INCOMPLETE;
-    VEC_EACH (warning, &setup.warnings)
-        event_warning(&recorder.sink, "%s", *warning);
-    if (project.changes_note)
-        event_notice(&recorder.sink, VERDICT_PASSED, "%s", project.changes_note);
+    announce(arguments, &project, &setup, &recorder);
     bool needs_directory = project.runs.count > 0 || project.unaffected_runs == 0;
     if (!project.directory && needs_directory) {
         screen_print(screen, COLOUR_NONE, "ERROR: %s\n",
@@ -125,7 +156,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     }
     bool refused = false;
     if (setup.slurm_shards > 0 && project.directory && project.runs.count > 0)
-        cluster_run(arena, arguments, setup.slurm_shards, setup.supervisor, &recorder);
+        run_on_cluster(arguments, &setup, &recorder);
     else
         refused = run_locally(&project, &setup, &recorder, started);
     if (argument_given(arguments, OPTION_FAIL_TEST))
@@ -136,6 +167,8 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     if (statistics && !sccache_read(statistics, &footer.cache, &unreadable))
         event_warning(&recorder.sink, "--sccache-stats: %s", unreadable.message);
     recorder_finish(&recorder, footer);
+    if (recorder.logs)
+        failures_remember(setup_state_directory(arguments), recorder.job);
     enum verdict verdict = conclude(arena, arguments, recorder.job, screen);
     return refused ? EXIT_USAGE : exit_code_of(verdict);
 }

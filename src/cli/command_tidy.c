@@ -85,7 +85,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         !project_choose(arena, arguments, &project, err) ||
         !tidy_set(arena, &project, format, &tidied, err))
         return EXIT_USAGE;
-    struct screen *screen = outputs_error_screen(arena);
+    struct screen *screen = outputs_error_screen(arena, arguments);
     if (format == FORMAT_LINES && !str_list_has(&tidied.positive, "*"))
         screen_print(screen, COLOUR_NONE,
                      "rtest: these are only the exclusions; the command must keep the filter %s\n",

@@ -2,9 +2,8 @@
 
 #include "cli/outputs.h"
 #include "cli/recorder.h"
-#include "os/clock.h"
 #include "report/live.h"
-#include "run/runner.h"
+#include "run/inspect.h"
 #include "select/inventory_json.h"
 #include "select/reselect.h"
 
@@ -13,9 +12,9 @@ struct collector {
     struct inventory *inventory;
 };
 
-static void fail_run(const struct collector *collector, size_t run, const char *program,
-                     const char *message)
+static void fail_run(void *context, size_t run, const char *program, const char *message)
 {
+    const struct collector *collector = context;
     struct inspection *inspection = collector->inspection;
     collector->inventory->runs.items[run].has_failed = inspection->has_failed = true;
     if (!inspection->is_quiet)
@@ -24,20 +23,11 @@ static void fail_run(const struct collector *collector, size_t run, const char *
 
 static void on_event(void *context, const struct event *event)
 {
-    const struct collector *collector = context;
-    struct inspection *inspection = collector->inspection;
-    if (event->kind == EVENT_RESULT && result_verdict(&event->result) != VERDICT_PASSED)
-        fail_run(collector, event->result.place.run, event->result.program,
-                 result_detail(&event->result)->message);
+    const struct inspection *inspection = context;
+    if (event->kind == EVENT_NOTICE && event->notice.in_summary)
+        screen_print(inspection->screen, COLOUR_NONE, "rtest: note: %s\n", event->notice.message);
     else if ((event->kind == EVENT_NOTICE && !inspection->is_quiet) || event->kind == EVENT_IDLE)
         live_show(&(struct live){.screen = inspection->screen}, event);
-}
-
-static void on_program(void *context, size_t run, const struct program *program,
-                       const struct catalog *catalog, const struct decision *decisions)
-{
-    const struct collector *collector = context;
-    inventory_add(collector->inventory, run, program, catalog, decisions);
 }
 
 bool inspection_open(struct inspection *inspection, struct arena *arena,
@@ -46,7 +36,7 @@ bool inspection_open(struct inspection *inspection, struct arena *arena,
     const char *cases = argument_value(arguments, OPTION_CASES);
     inspection->arena = arena;
     inspection->arguments = arguments;
-    inspection->screen = outputs_error_screen(arena);
+    inspection->screen = outputs_error_screen(arena, arguments);
     if (cases && argument_given(arguments, OPTION_SHARD))
         return FAIL(err, "--shard needs the build, and cannot go with --cases");
     if (!setup_read(arena, arguments, &inspection->project, &inspection->setup, err))
@@ -56,17 +46,14 @@ bool inspection_open(struct inspection *inspection, struct arena *arena,
     return !cases || (inspection->saved = inventory_read_json(arena, cases, err));
 }
 
-static void reselect(const struct collector *collector, const struct run_options *options,
+static void reselect(struct collector *collector, const struct run_options *options,
                      const run_list *runs)
 {
     struct inspection *inspection = collector->inspection;
     for (size_t i = 0; i < runs->count; i++) {
-        const struct selector selector =
-            runner_selector(inspection->arena, options, &runs->items[i]);
+        const struct selector selector = plan_selector(inspection->arena, options, &runs->items[i]);
         struct error err;
-        if (!reselect_run(inspection->saved, i, &selector,
-                          options->wants_case_mode || selector.rules.count > 0,
-                          collector->inventory, &err))
+        if (!reselect_run(inspection->saved, i, &selector, collector->inventory, &err))
             fail_run(collector, i,
                      str_or(argument_value(inspection->arguments, OPTION_CASES), "the listing"),
                      err.message);
@@ -80,10 +67,8 @@ struct inventory *inspection_list(struct inspection *inspection, const run_list 
                                   const rule_list *rules, struct error *err)
 {
     struct collector collector = {inspection, inventory_create(inspection->arena, runs)};
-    const struct inspector inspector = {on_program, &collector, inspection->wants_deselected};
     struct run_options options = inspection->setup.options;
     options.rules = *rules;
-    options.inspector = &inspector;
     if (inspection->saved) {
         reselect(&collector, &options, runs);
         return collector.inventory;
@@ -93,16 +78,17 @@ struct inventory *inspection_list(struct inspection *inspection, const run_list 
                     inspection->project.no_directory);
         return NULL;
     }
-    struct session session = {.options = &options,
-                              .supervisor = inspection->setup.supervisor,
-                              .sink = {on_event, &collector},
-                              .directory = inspection->project.directory,
-                              .scratch = recorder_make_scratch(inspection->arena, err),
-                              .started = clock_now()};
-    if (!session.scratch)
+    struct workspace workspace = {.supervisor = inspection->setup.supervisor,
+                                  .sink = {on_event, inspection},
+                                  .devices = &options.devices,
+                                  .directory = inspection->project.directory,
+                                  .scratch = recorder_make_scratch(inspection->arena, err)};
+    if (!workspace.scratch)
         return NULL;
-    runner_run(&session, runs);
-    inventory_finish(collector.inventory);
+    inspect_runs(&(struct inspector){&options, &workspace, collector.inventory,
+                                     inspection->wants_deselected, inspection->wants_notes,
+                                     fail_run, &collector},
+                 runs);
     return collector.inventory;
 }
 

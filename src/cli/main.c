@@ -1,5 +1,8 @@
 #include "base/suggest.h"
 #include "cli/help.h"
+#include "cli/outputs.h"
+#include "cli/setup.h"
+#include "journal/state.h"
 #include "os/host.h"
 #include "os/signals.h"
 #include "report/screen.h"
@@ -48,6 +51,22 @@ static int print_version(struct error *err)
     return writer_close(out, err) ? EXIT_PASSED : EXIT_INCOMPLETE;
 }
 
+static int perform(struct arena *arena, const struct cli_command *command, bool is_named,
+                   const str_list *argv, struct arguments *arguments, struct error *err)
+{
+    if (!arguments_parse(arena, command->bit, argv, arguments, err))
+        return EXIT_USAGE;
+    if (argument_given(arguments, OPTION_HELP))
+        return print_help(is_named ? command : NULL, err);
+    if (arguments->operands.count > 0 && !command->takes_operands) {
+        error_write(err, "unexpected argument '%s'; see rtest %s --help",
+                    arguments->operands.items[0], command->name);
+        return EXIT_USAGE;
+    }
+    return outputs_check(arena, arguments, err) ? command->handle(arena, arguments, err)
+                                                : EXIT_USAGE;
+}
+
 static int dispatch(struct arena *arena, str_list argv, struct error *err)
 {
     const char *first = argv.count ? argv.items[0] : "-";
@@ -55,19 +74,16 @@ static int dispatch(struct arena *arena, str_list argv, struct error *err)
         return print_version(err);
     bool is_named = *first != '-';
     const struct cli_command *command = is_named ? find_command(arena, first, err) : &command_run;
+    if (!command)
+        return EXIT_USAGE;
     if (is_named)
         argv = (str_list){argv.items + 1, argv.count - 1, 0};
     struct arguments arguments;
-    if (!command || !arguments_parse(arena, command->bit, &argv, &arguments, err))
-        return EXIT_USAGE;
-    if (argument_given(&arguments, OPTION_HELP))
-        return print_help(is_named ? command : NULL, err);
-    if (arguments.operands.count > 0 && !command->takes_operands) {
-        error_write(err, "unexpected argument '%s'; see rtest %s --help",
-                    arguments.operands.items[0], command->name);
-        return EXIT_USAGE;
-    }
-    return command->handle(arena, &arguments, err);
+    int code = perform(arena, command, is_named, &argv, &arguments, err);
+    /* A run has a message of this kind only if it never began. */
+    if (command == &command_run && code != EXIT_PASSED && *err->message)
+        state_note_unrecorded(arena, setup_state_directory(&arguments));
+    return code;
 }
 
 /* A message that starts "file:line:" stands alone, so that editors can jump to it. */

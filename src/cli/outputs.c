@@ -1,5 +1,6 @@
 #include "cli/outputs.h"
 
+#include "cli/overwrite.h"
 #include "os/host.h"
 #include "report/github.h"
 #include "report/html.h"
@@ -28,43 +29,52 @@ static void close_screen(void *screen)
     screen_close(screen);
 }
 
-static struct screen *open_screen(struct arena *arena, struct writer *out,
-                                  enum colour_choice choice)
+static bool read_colour(const struct arguments *arguments, size_t *choice, struct error *err)
 {
+    static const char *const choices[] = {
+        [COLOUR_AUTO] = "auto", [COLOUR_ALWAYS] = "always", [COLOUR_NEVER] = "never"};
+    return argument_choice(arguments, OPTION_COLOR, choices, COUNT_OF(choices), choice, err);
+}
+
+static size_t count_reports_on_stdout(const struct arguments *arguments)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        count += outputs_is_standard(argument_value(arguments, formats[i].option));
+    return count;
+}
+
+bool outputs_check(struct arena *arena, const struct arguments *arguments, struct error *err)
+{
+    if (count_reports_on_stdout(arguments) > 1)
+        return FAIL(err, "two reports cannot both go to standard output");
+    return read_colour(arguments, &(size_t){0}, err) &&
+           overwrite_check_arguments(arena, arguments, err);
+}
+
+static struct screen *open_screen(struct arena *arena, struct writer *out,
+                                  const struct arguments *arguments)
+{
+    size_t choice = COLOUR_AUTO;
+    struct error checked_before;
+    read_colour(arguments, &choice, &checked_before);
     struct screen *screen = ARENA_NEW(arena, struct screen);
-    *screen = screen_open(out, choice);
+    *screen = screen_open(out, (enum colour_choice)choice);
     screen->token = github_is_present() ? host_random_token(arena) : NULL;
     arena_defer(arena, close_screen, screen);
     return screen;
 }
 
-struct screen *outputs_error_screen(struct arena *arena)
+struct screen *outputs_error_screen(struct arena *arena, const struct arguments *arguments)
 {
-    return open_screen(arena, writer_stderr(), COLOUR_AUTO);
+    return open_screen(arena, writer_stderr(), arguments);
 }
 
-struct screen *outputs_screen(struct arena *arena, const struct arguments *arguments,
-                              struct error *err)
+struct screen *outputs_screen(struct arena *arena, const struct arguments *arguments)
 {
-    static const char *const choices[] = {
-        [COLOUR_AUTO] = "auto", [COLOUR_ALWAYS] = "always", [COLOUR_NEVER] = "never"};
-    size_t choice = COLOUR_AUTO;
-    if (!argument_choice(arguments, OPTION_COLOR, choices, COUNT_OF(choices), &choice, err))
-        return NULL;
-    str_list taken = {0};
-    VEC_PUSH(arena, &taken, argument_value(arguments, OPTION_RESULTS));
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        const char *path = argument_value(arguments, formats[i].option);
-        path = outputs_is_standard(path) ? "standard output" : path;
-        if (path && !str_equal(path, "/dev/null") && str_list_has(&taken, path)) {
-            error_write(err, "two reports cannot both go to %s", path);
-            return NULL;
-        }
-        VEC_PUSH(arena, &taken, path);
-    }
     return open_screen(arena,
-                       str_list_has(&taken, "standard output") ? writer_stderr() : writer_stdout(),
-                       (enum colour_choice)choice);
+                       count_reports_on_stdout(arguments) > 0 ? writer_stderr() : writer_stdout(),
+                       arguments);
 }
 
 struct writer *outputs_open(const char *path, struct error *err)

@@ -1,6 +1,7 @@
 #include "cli/project.h"
 
 #include "cli/changes.h"
+#include "cli/overwrite.h"
 #include "os/fs.h"
 #include "testset/directory.h"
 
@@ -19,7 +20,7 @@ bool project_open(struct arena *arena, const struct arguments *arguments, const 
         return FAIL(err, "there is no " TESTSET_DEFAULT_FILE
                          " here; name a testset with -f, or see rtest --help");
     out->testset = testset_load(arena, str_or(path, TESTSET_DEFAULT_FILE), err);
-    return out->testset != NULL;
+    return out->testset && overwrite_check_testset(arena, arguments, out->testset, err);
 }
 
 bool project_has_choice(const struct project *project)

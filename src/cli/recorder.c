@@ -76,7 +76,8 @@ bool recorder_start(struct recorder *recorder, struct arena *arena,
     struct error no_log = {""};
     const char *results = argument_value(arguments, OPTION_RESULTS);
     const char *log = argument_value(arguments, OPTION_OUTPUT);
-    open_state(recorder, setup_state_directory(arguments), &no_state);
+    if (!open_state(recorder, setup_state_directory(arguments), &no_state))
+        state_note_unrecorded(arena, setup_state_directory(arguments));
     if (!recorder->scratch && !(recorder->scratch = recorder_make_scratch(arena, err)))
         return false;
     if (results)

@@ -1,7 +1,7 @@
 #include "cli/setup.h"
 
 #include "format/shell.h"
-#include "journal/reader.h"
+#include "journal/failures.h"
 #include "journal/state.h"
 #include "os/env.h"
 #include "os/fs.h"
@@ -47,23 +47,16 @@ static bool read_rerun(struct arena *arena, const struct arguments *arguments,
 {
     if (!argument_given(arguments, OPTION_RERUN_FAILED))
         return true;
-    str_list journals = arguments->values[OPTION_HISTORY];
-    if (journals.count == 0)
-        journals = state_journals(arena, setup_state_directory(arguments));
-    VEC_EACH (path, &journals) {
-        struct job *job = job_create(arena);
-        struct event_sink sink = job_sink(job);
-        if (!journal_read(*path, &sink, err))
-            return argument_blame(OPTION_RERUN_FAILED, err);
-        bool is_same =
-            str_equal(str_join(arena, &job->header.sets, ","),
-                      str_join(arena, &project->sets, ",")) &&
-            (project->testset || str_list_has(&job->header.runs, project->runs.items[0].name));
-        if (is_same) {
-            job_settle(job);
-            options->rerun = rerun_create(arena, job);
-            return true;
-        }
+    struct job_header header = {.sets = project->sets};
+    VEC_EACH (run, &project->runs)
+        VEC_PUSH(arena, &header.runs, run->name);
+    struct failures failures;
+    if (!failures_read(arena, setup_state_directory(arguments), &arguments->values[OPTION_HISTORY],
+                       &header, &failures, err))
+        return argument_blame(OPTION_RERUN_FAILED, err);
+    if (failures.open) {
+        options->rerun = rerun_create(arena, failures.open, failures.last);
+        return true;
     }
     return FAIL(err, "--rerun-failed: there is no earlier run of %s in %s",
                 project->testset ? str_join(arena, &project->sets, ", ") : "this command",
@@ -219,6 +212,17 @@ static void destroy_supervisor(void *supervisor)
     supervisor_destroy(supervisor);
 }
 
+static void warn_of_idle_options(struct arena *arena, const struct arguments *arguments,
+                                 struct setup *setup)
+{
+    const struct run_options *options = &setup->options;
+    bool is_sharded = options->divider || argument_given(arguments, OPTION_SLURM);
+    if (options->split && *options->split != SPLIT_PROCESS && options->jobs == 0 && !is_sharded)
+        VEC_PUSH(arena, &setup->warnings,
+                 str_format(arena, "--split %s has no effect without -j, --devices or shards",
+                            argument_value(arguments, OPTION_SPLIT)));
+}
+
 bool setup_read(struct arena *arena, const struct arguments *arguments,
                 const struct project *project, struct setup *out, struct error *err)
 {
@@ -251,6 +255,7 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
         return false;
     if (options->jobs == 0)
         options->jobs = options->devices.entries.count;
+    warn_of_idle_options(arena, arguments, out);
     VEC_EACH (rule, &project->rules)
         if (rule_has_expired(*rule))
             VEC_PUSH(arena, &out->warnings,

@@ -2,15 +2,12 @@
 
 #include "base/map.h"
 #include "base/path.h"
-#include "framework/gtest/gtest.h"
 #include "os/env.h"
-
-#define DISCOVERY_SKIP_PATTERN "\\[  SKIPPED \\]"
 
 struct builder {
     struct arena *arena;
     str_list env;
-    double default_timeout;
+    const struct program_settings *settings;
     program_list programs;
     struct map frameworks; /* path -> a pointer to its framework */
     struct map filters;
@@ -27,11 +24,25 @@ static void read_request(struct arena *arena, struct map *filters, struct progra
     program->filter = text ? map_get(filters, text) : NULL;
 }
 
-program_list programs_from_command(struct arena *arena, const struct command *command)
+static enum split choose_split(const struct program_settings *settings, const char *test,
+                               const char *path)
 {
-    struct program program = {
-        .name = command->name, .framework = command->framework, .launch = command->launch};
-    read_request(arena, &(struct map){0}, &program);
+    const struct rule *entry = rules_find_split(settings->rules, test, path);
+    return settings->split ? *settings->split : entry ? *entry->split : settings->run->split;
+}
+
+program_list programs_from_command(struct arena *arena, const struct command *command,
+                                   const struct program_settings *settings)
+{
+    struct program program = {.kind = PROGRAM_COMMAND,
+                              .name = command->name,
+                              .no_framework = command->no_framework,
+                              .launch = command->launch,
+                              .split = choose_split(settings, NULL, command->name)};
+    if (command->kind == COMMAND_PROGRAM) {
+        program.framework = command->framework;
+        read_request(arena, &(struct map){0}, &program);
+    }
     program_list programs = {0};
     VEC_PUSH(arena, &programs, program);
     return programs;
@@ -64,16 +75,23 @@ static void add_position(struct arena *arena, index_list *list, size_t position)
         VEC_PUSH(arena, list, position);
 }
 
+static const char *executable_of(const struct ctest_test *test)
+{
+    return test->command.count ? test->command.items[0] : NULL;
+}
+
 static struct program *add_program(struct builder *builder, const struct ctest_test *test,
                                    const struct framework *framework)
 {
     struct arena *arena = builder->arena;
     struct program program = {
+        .kind = PROGRAM_TEST,
         .position = (uint32_t)builder->programs.count,
         .name = test->name,
         .framework = framework,
+        .split = choose_split(builder->settings, test->name, executable_of(test)),
         .test = test,
-        .timeout = test->timeout >= 0 ? test->timeout : builder->default_timeout,
+        .timeout = test->timeout >= 0 ? test->timeout : builder->settings->default_timeout,
     };
     struct error err;
     if (!ctest_test_launch(arena, test, &builder->env, &program.launch, &err))
@@ -89,21 +107,24 @@ static struct program *add_program(struct builder *builder, const struct ctest_t
 /* Discovery gives each test a skip regex, which would also hide a failed suite set-up. rtest knows
  * a skip from the case itself. */
 static struct program *add_discovered(struct builder *builder, const struct ctest_test *test,
-                                      const str_list *argv, bool join)
+                                      const struct framework *framework, const str_list *argv)
 {
     struct arena *arena = builder->arena;
     struct ctest_test shared = *test;
     shared.command = *argv;
     if (shared.skip_patterns.count == 1 &&
-        str_equal(shared.skip_patterns.items[0], DISCOVERY_SKIP_PATTERN))
+        str_equal(shared.skip_patterns.items[0], framework->discovery->skip_pattern))
         shared.skip_patterns.count = 0;
     size_t *known = &(size_t){0};
-    if (join && !ctest_test_has_rules(&shared))
-        known = map_counter(arena, &builder->joinable,
-                            str_concat(arena, str_join(arena, argv, "\n"), "\n", test->properties));
+    if (builder->settings->joins && !ctest_test_has_rules(&shared))
+        known = map_counter(
+            arena, &builder->joinable,
+            str_format(arena, "%s\n%s\n%d", str_join(arena, argv, "\n"), test->properties,
+                       choose_split(builder->settings, test->name, argv->items[0])));
     if (*known == 0) {
         struct program *program =
-            add_program(builder, arena_copy(arena, &shared, sizeof shared), &gtest_framework);
+            add_program(builder, arena_copy(arena, &shared, sizeof shared), framework);
+        program->kind = PROGRAM_DISCOVERED;
         program->name = path_base(argv->items[0]);
         program->request.shard_total = 0; /* it would put every one-case process in shard 0 */
         *known = builder->programs.count;
@@ -111,16 +132,23 @@ static struct program *add_discovered(struct builder *builder, const struct ctes
     return &builder->programs.items[*known - 1];
 }
 
-static void add_test(struct builder *builder, const struct ctest_test *test, bool join)
+static void add_test(struct builder *builder, const struct ctest_test *test)
 {
     struct arena *arena = builder->arena;
+    const char *path = executable_of(test);
+    const struct rule *no_framework =
+        rules_find_no_framework(builder->settings->rules, test->name, path);
     const struct framework *framework =
-        test->command.count ? cached_framework(builder, test->command.items[0]) : NULL;
+        path && !no_framework && !builder->settings->run->has_no_framework
+            ? cached_framework(builder, path)
+            : NULL;
     str_list argv;
-    const char *only_case =
-        framework == &gtest_framework ? gtest_discovered_case(arena, &test->command, &argv) : NULL;
-    struct program *program = only_case ? add_discovered(builder, test, &argv, join)
+    const char *only_case = framework && framework->discovery
+                                ? framework->discovery->read_case(arena, &test->command, &argv)
+                                : NULL;
+    struct program *program = only_case ? add_discovered(builder, test, framework, &argv)
                                         : add_program(builder, test, framework);
+    program->no_framework = no_framework;
     if (only_case)
         VEC_PUSH(arena, &program->discovered, (struct discovered){only_case, test->name});
     add_position(arena, list_under(arena, &builder->by_test, test->name), program->position);
@@ -160,17 +188,17 @@ static void link_programs(struct builder *builder)
 }
 
 program_list programs_from_ctest(struct arena *arena, const struct command *command,
-                                 const ctest_test_list *tests, double default_timeout, bool join)
+                                 const ctest_test_list *tests,
+                                 const struct program_settings *settings)
 {
-    struct builder builder = {.arena = arena,
-                              .env = env_copy(arena, &command->launch.env),
-                              .default_timeout = default_timeout};
+    struct builder builder = {
+        .arena = arena, .env = env_copy(arena, &command->launch.env), .settings = settings};
     env_set(arena, &builder.env, "CTEST_INTERACTIVE_DEBUG_MODE", "1");
     env_set(arena, &builder.env, "CTEST_RESOURCE_GROUP_COUNT", NULL);
     if (command->ctest.config)
         env_set(arena, &builder.env, "CMAKE_CONFIG_TYPE", command->ctest.config);
     VEC_EACH (test, tests)
-        add_test(&builder, test, join);
+        add_test(&builder, test);
     link_programs(&builder);
     return builder.programs;
 }
@@ -180,10 +208,12 @@ bool program_is_judged_whole(const struct program *program)
     return !program->framework || (program->test && ctest_test_has_rules(program->test));
 }
 
-void program_add_known_cases(const struct program *program, struct catalog *catalog)
+bool program_is_disabled(const struct program *program)
 {
-    VEC_EACH (entry, &program->discovered)
-        catalog_add(catalog, (struct test_case){.name = entry->case_name});
-    if (program->discovered.count == 0)
-        catalog_add(catalog, (struct test_case){.name = program->name});
+    return program->test && program->test->disabled;
+}
+
+bool program_is_missing(const struct program *program)
+{
+    return program->test && !program->launch.path;
 }

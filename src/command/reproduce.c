@@ -1,7 +1,6 @@
 #include "command/reproduce.h"
 
 #include "format/shell.h"
-#include "framework/gtest/gtest.h"
 
 enum {
     LONGEST = 1000
@@ -25,13 +24,15 @@ const char *reproduce_run(struct arena *arena, const struct run_spec *run,
                                    shell_quote(arena, run->command)));
 }
 
+/* The first `count` words, without an assignment to the framework's filter variable. */
 static str_list source_without_filter(struct arena *arena, const struct command *command,
-                                      size_t count)
+                                      const char *variable, size_t count)
 {
+    const char *assignment = variable ? str_concat(arena, variable, "=", "") : NULL;
     str_list words = {0};
     for (size_t i = 0; i < count; i++)
-        if (i >= command->source_program ||
-            !strstr(command->source.items[i], GTEST_FILTER_VARIABLE "="))
+        if (i >= command->source_program || !assignment ||
+            !strstr(command->source.items[i], assignment))
             VEC_PUSH(arena, &words, command->source.items[i]);
     return words;
 }
@@ -56,11 +57,12 @@ static str_list through_ctest(struct arena *arena, const struct command *command
     VEC_EACH (entry, &program->discovered)
         test = str_equal(entry->case_name, name) ? entry->test_name : test;
 
-    str_list words = source_without_filter(arena, command, command->source_program);
-    if (name && program->framework == &gtest_framework && program->discovered.count == 0)
-        VEC_PUSH(arena, &words,
-                 str_concat(arena, GTEST_FILTER_VARIABLE, "=",
-                            shell_quote(arena, filter_pattern_for(arena, name))));
+    const char *variable = name && program->framework ? program->framework->filter_variable : NULL;
+    str_list words = source_without_filter(arena, command, variable, command->source_program);
+    if (variable && program->kind == PROGRAM_TEST)
+        VEC_PUSH(
+            arena, &words,
+            str_concat(arena, variable, "=", shell_quote(arena, filter_pattern_for(arena, name))));
     VEC_PUSH(arena, &words, command->source.items[command->source_program]);
     const char *options[][2] = {
         {"--test-dir",
@@ -87,7 +89,8 @@ const char *reproduce_program(struct arena *arena, const struct run_spec *run,
     if (program->test) {
         words = through_ctest(arena, command, program, name);
     } else {
-        words = source_without_filter(arena, command, command->source.count);
+        words = source_without_filter(arena, command, program->framework->filter_variable,
+                                      command->source.count);
         program->framework->narrow_command(arena, &words, name);
     }
     return in_directory(arena, command, str_join(arena, &words, " "));

@@ -13,6 +13,7 @@ enum role {
     SELECTS_BY_STATE,
     ONLY_DISPLAYS,
     NEEDS_CTEST,
+    WRITES_RECORDS,
     NEEDS_CTEST_TO_LIST,
     RUNS_NO_TESTS,
     CONFIG,
@@ -65,10 +66,10 @@ static const struct option {
     {NULL, "--test-output-size-passed", true, ONLY_DISPLAYS},
     {NULL, "--test-output-size-failed", true, ONLY_DISPLAYS},
     {NULL, "--test-output-truncation", true, ONLY_DISPLAYS},
-    {"-O", "--output-log", true, NEEDS_CTEST},
-    {"-T", "--test-action", true, NEEDS_CTEST},
-    {"-M", "--test-model", true, NEEDS_CTEST},
-    {"-D", "--dashboard", true, NEEDS_CTEST},
+    {"-O", "--output-log", true, WRITES_RECORDS},
+    {"-T", "--test-action", true, WRITES_RECORDS},
+    {"-M", "--test-model", true, WRITES_RECORDS},
+    {"-D", "--dashboard", true, WRITES_RECORDS},
     {"-A", "--add-notes", true, NEEDS_CTEST},
     {"-F", NULL, false, NEEDS_CTEST},
     {NULL, "--group", true, NEEDS_CTEST},
@@ -142,13 +143,14 @@ static void apply(struct arena *arena, struct ctest_command *command, const stru
 {
     const char *value = str_or(argument->value, "");
     enum role role = argument->option ? argument->option->role : NEEDS_CTEST_TO_LIST;
-    bool supported = role != NEEDS_CTEST && role != NEEDS_CTEST_TO_LIST &&
+    bool supported = role != NEEDS_CTEST && role != WRITES_RECORDS && role != NEEDS_CTEST_TO_LIST &&
                      role != SELECTS_BY_STATE && role != REPEAT &&
                      (role != TIMEOUT || number_parse_decimal(value, &command->timeout));
     if (!supported && !command->unsupported)
         command->unsupported = argument->words.items[0];
     command->lists_in_place |= role == NEEDS_CTEST_TO_LIST || role == SELECTS_BY_STATE;
     command->runs_no_tests |= role == RUNS_NO_TESTS;
+    command->writes_records |= role == WRITES_RECORDS;
     command->repeats |= role == REPEAT;
     command->stop_on_failure |= role == STOP_ON_FAILURE;
     command->verbose |= role == VERBOSE;
@@ -193,7 +195,7 @@ struct ctest_command ctest_command_read(struct arena *arena, const struct launch
         enum role role = argument->option ? argument->option->role : NEEDS_CTEST;
         if (role <= SELECTS_BY_STATE || role == CONFIG)
             add_selection(arena, &command, argument);
-        if (role > SELECTS_BY_STATE || role == SELECTS_FIXTURES)
+        if ((role > SELECTS_BY_STATE && role != JUNIT) || role == SELECTS_FIXTURES)
             str_list_append(arena, &command.rest, &argument->words);
     }
     /* Some versions refuse stray words, and the listing should fail as the command would. */

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/path.h"
-#include "framework/gtest/gtest.h"
+#include "framework/framework.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/tool.h"
@@ -35,7 +35,7 @@ static const char *show_only(struct arena *arena, const struct ctest_lister *lis
     launch.env = env_copy(arena, &launch.env);
     launch.inherit_stdin = false;
     /* Discovery at test time would keep a filtered list for later runs. */
-    gtest_clear_environment(arena, &launch.env);
+    frameworks_clear_settings(arena, &launch.env);
     if (!fs_is_directory(lister->command->directory)) {
         error_write(err, "the directory %s does not exist", lister->command->directory);
         return NULL;
@@ -95,4 +95,24 @@ bool ctest_list_numbers(struct arena *arena, const struct ctest_lister *lister,
                                        str_slice(arena, name + 2, length)});
     }
     return output != NULL;
+}
+
+bool ctest_write_numbers(struct arena *arena, const struct ctest_lister *lister,
+                         const ctest_test_list *tests, const bool *kept, bool keeps_hidden,
+                         const char *path, struct error *err)
+{
+    ctest_number_list numbers;
+    if (!ctest_list_numbers(arena, lister, &numbers, err))
+        return false;
+    struct buffer text = buffer_new(arena);
+    buffer_add(&text, "0,0,0");
+    size_t listed = 0;
+    VEC_EACH (entry, &numbers) {
+        bool is_listed = listed < tests->count && str_equal(entry->name, tests->items[listed].name);
+        if (is_listed ? kept[listed] : keeps_hidden)
+            buffer_printf(&text, ",%zu", entry->number);
+        listed += is_listed;
+    }
+    buffer_add(&text, "\n"); /* ctest drops the file's last byte */
+    return writer_write_file(path, text.data, err);
 }

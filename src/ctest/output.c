@@ -22,22 +22,44 @@ static const char *read_number(const char *text, struct ctest_line *line)
     return digits > 0 ? str_after(text + digits, ": ") : NULL;
 }
 
+struct ctest_verdict ctest_verdict_with_reason(enum status status, const char *reason)
+{
+    const char *text = str_or(reason, "");
+    if (str_starts(text, "Skip regular expression found"))
+        return (struct ctest_verdict){STATUS_SKIPPED, reason, CTEST_BY_SKIP_REGEX};
+    enum ctest_cause cause = str_starts(text, "Error regular expression")      ? CTEST_BY_FAIL_REGEX
+                             : str_starts(text, "Required regular expression") ? CTEST_BY_PASS_REGEX
+                                                                               : CTEST_BY_EXIT;
+    return (struct ctest_verdict){status, *text && status != STATUS_PASSED ? text : NULL, cause};
+}
+
+struct ctest_verdict ctest_verdict_not_started(struct arena *arena, const char *reason)
+{
+    return (struct ctest_verdict){STATUS_FAILED,
+                                  str_concat(arena, "ctest could not run it: ", reason, ""),
+                                  CTEST_NOT_STARTED};
+}
+
+static struct ctest_verdict crash_verdict(struct arena *arena, const char *kind)
+{
+    return (struct ctest_verdict){
+        STATUS_CRASHED, str_format(arena, "crashed (%s)", str_trim(arena, kind)), CTEST_BY_EXIT};
+}
+
 static struct ctest_verdict read_verdict(struct arena *arena, const char *word)
 {
-    const char *detail;
     if (str_starts(word, "Skipped"))
-        return (struct ctest_verdict){STATUS_SKIPPED, "skipped by a ctest property", false};
+        return (struct ctest_verdict){STATUS_SKIPPED, "skipped by a ctest property", CTEST_BY_EXIT};
     if (str_starts(word, "Not Run (Disabled)"))
-        return (struct ctest_verdict){STATUS_SKIPPED, CTEST_DISABLED_REASON, false};
+        return (struct ctest_verdict){STATUS_SKIPPED, CTEST_DISABLED_REASON, CTEST_DISABLED};
     if (str_starts(word, "Timeout"))
-        return (struct ctest_verdict){STATUS_TIMEOUT, "ran past ctest's time limit", false};
-    if ((detail = str_after(word, "Exception:")))
-        return (struct ctest_verdict){
-            STATUS_CRASHED, str_format(arena, "crashed (%s)", str_trim(arena, detail)), false};
+        return (struct ctest_verdict){STATUS_TIMEOUT, "ran past ctest's time limit", CTEST_BY_EXIT};
+    if (str_starts(word, "Exception:"))
+        return crash_verdict(arena, word + strlen("Exception:"));
     if (str_starts(word, "Not Run"))
-        return (struct ctest_verdict){STATUS_FAILED, "ctest could not run it", false};
-    detail = str_trim(arena, str_or(str_after(word, "Failed"), word));
-    return (struct ctest_verdict){STATUS_FAILED, *detail ? detail : NULL, false};
+        return (struct ctest_verdict){STATUS_FAILED, "ctest could not run it", CTEST_NOT_STARTED};
+    return ctest_verdict_with_reason(STATUS_FAILED,
+                                     str_trim(arena, str_or(str_after(word, "Failed"), word)));
 }
 
 /* "name ......   Passed    0.01 sec", or "***Failed" and the like, whose reason may go on. */
@@ -96,22 +118,23 @@ struct ctest_verdict ctest_junit_verdict(struct arena *arena, const char *status
 {
     message = str_is_empty(message) || str_equal(message, "Failed") ? NULL : message;
     if (str_equal(status, "run"))
-        return (struct ctest_verdict){STATUS_PASSED, NULL, false};
+        return (struct ctest_verdict){STATUS_PASSED, NULL, CTEST_BY_EXIT};
     if (str_equal(status, "disabled"))
-        return (struct ctest_verdict){STATUS_SKIPPED, CTEST_DISABLED_REASON, false};
+        return (struct ctest_verdict){STATUS_SKIPPED, CTEST_DISABLED_REASON, CTEST_DISABLED};
     /* Tests that could not be run look like skips too. */
     if (str_equal(status, "notrun") && message && str_starts(message, "SKIP_"))
-        return (struct ctest_verdict){STATUS_SKIPPED, message, str_starts(message, "SKIP_REGULAR")};
+        return (struct ctest_verdict){STATUS_SKIPPED, message,
+                                      str_starts(message, "SKIP_REGULAR") ? CTEST_BY_SKIP_REGEX
+                                                                          : CTEST_BY_SKIP_CODE};
     if (str_equal(status, "notrun"))
-        return (struct ctest_verdict){
-            STATUS_FAILED, str_format(arena, "ctest could not run it: %s", str_or(message, "")),
-            false};
+        return ctest_verdict_not_started(arena, str_or(message, ""));
     if (str_equal(message, "Timeout"))
         return read_verdict(arena, message);
     bool crashed = str_equal(message, "SEGFAULT") || str_equal(message, "ILLEGAL") ||
                    str_equal(message, "NUMERICAL") ||
                    (message && str_starts(message, "Subprocess"));
-    return (struct ctest_verdict){crashed ? STATUS_CRASHED : STATUS_FAILED, message, false};
+    return crashed ? crash_verdict(arena, message)
+                   : ctest_verdict_with_reason(STATUS_FAILED, message);
 }
 
 struct junit_reader {

@@ -40,6 +40,7 @@ static bool read_property(struct arena *arena, struct ctest_test *test, const cJ
     const char *name = str_or(json_string(property, "name"), "");
     if (str_equal(name, "LABELS"))
         test->labels = json_strings(arena, json_get(property, "value"));
+    test->needs_resources |= str_equal(name, "RESOURCE_GROUPS");
     if (str_equal(name, "WORKING_DIRECTORY"))
         test->directory = json_string(property, "value");
     else if (str_equal(name, "TIMEOUT"))
@@ -152,7 +153,7 @@ bool ctest_test_has_rules(const struct ctest_test *test)
 bool ctest_test_can_start(struct arena *arena, const struct ctest_test *test, struct error *err)
 {
     if (test->command.count == 0)
-        return FAIL(err, "ctest cannot find the test's program");
+        return FAIL(err, CTEST_MISSING_PROGRAM);
     if (!fs_is_directory(test->directory))
         return FAIL(err, "the working directory %s does not exist", test->directory);
     VEC_EACH (file, &test->required_files)
@@ -201,7 +202,7 @@ struct ctest_verdict ctest_test_judge(struct arena *arena, const struct ctest_te
 {
     const char *ended = ending_describe(arena, ending);
     if (ending->signal)
-        return (struct ctest_verdict){STATUS_CRASHED, ended, false};
+        return (struct ctest_verdict){STATUS_CRASHED, ended, CTEST_BY_EXIT};
     normalise(output);
     const char *pass;
     const char *fail;
@@ -210,12 +211,15 @@ struct ctest_verdict ctest_test_judge(struct arena *arena, const struct ctest_te
     if (!search(arena, &test->pass_patterns, output, &pass, &err) ||
         !search(arena, &test->fail_patterns, output, &fail, &err) ||
         !search(arena, &test->skip_patterns, output, &skip, &err))
-        return (struct ctest_verdict){STATUS_FAILED, str_copy(arena, err.message), false};
+        return (struct ctest_verdict){STATUS_FAILED, str_copy(arena, err.message),
+                                      CTEST_BY_FAIL_REGEX};
     if (ending->code == test->skip_code)
-        return (struct ctest_verdict){
-            STATUS_SKIPPED, str_format(arena, "SKIP_RETURN_CODE=%d", test->skip_code), false};
+        return (struct ctest_verdict){STATUS_SKIPPED,
+                                      str_format(arena, "SKIP_RETURN_CODE=%d", test->skip_code),
+                                      CTEST_BY_SKIP_CODE};
     if (skip)
-        return (struct ctest_verdict){STATUS_SKIPPED, "SKIP_REGULAR_EXPRESSION_MATCHED", true};
+        return (struct ctest_verdict){STATUS_SKIPPED, "SKIP_REGULAR_EXPRESSION_MATCHED",
+                                      CTEST_BY_SKIP_REGEX};
 
     const char *fault = NULL;
     if (fail)
@@ -226,5 +230,18 @@ struct ctest_verdict ctest_test_judge(struct arena *arena, const struct ctest_te
         fault = ended;
     if (test->will_fail)
         fault = fault ? NULL : "it passed, but WILL_FAIL is set";
-    return (struct ctest_verdict){fault ? STATUS_FAILED : STATUS_PASSED, fault, false};
+    return ctest_test_explain(test,
+                              (struct ctest_verdict){fault ? STATUS_FAILED : STATUS_PASSED, fault,
+                                                     fail ? CTEST_BY_FAIL_REGEX : CTEST_BY_EXIT});
+}
+
+struct ctest_verdict ctest_test_explain(const struct ctest_test *test, struct ctest_verdict verdict)
+{
+    bool is_by_rules = verdict.status == STATUS_PASSED ||
+                       (verdict.status == STATUS_FAILED && verdict.cause != CTEST_NOT_STARTED);
+    if (is_by_rules && test->will_fail)
+        verdict.cause = CTEST_BY_WILL_FAIL;
+    else if (is_by_rules && verdict.cause == CTEST_BY_EXIT && test->pass_patterns.count > 0)
+        verdict.cause = CTEST_BY_PASS_REGEX;
+    return verdict;
 }

@@ -53,3 +53,8 @@ char *filter_pattern_for(struct arena *arena, const char *name)
         *c = '?';
     return pattern;
 }
+
+bool filter_can_exclude(const char *name)
+{
+    return !strpbrk(name, ":*?");
+}

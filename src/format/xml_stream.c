@@ -157,3 +157,15 @@ bool xml_stream_read(const char *path, const struct xml_handlers *handlers, void
     arena_free(&scratch);
     return readable && !stream.failed;
 }
+
+const char *xml_root_tag(struct arena *arena, const char *text)
+{
+    while (text && *(text += strspn(text, WHITE_SPACE)) == '<') {
+        if (text[1] != '?' && text[1] != '!')
+            return str_slice(arena, text, strcspn(text, ">"));
+        text = str_starts(text, "<!--") ? strstr(text, "-->") : text;
+        text = text ? strchr(text, '>') : NULL;
+        text = text ? text + 1 : NULL;
+    }
+    return NULL;
+}

@@ -87,8 +87,3 @@ const uint32_t *catalog_sorted(struct catalog *catalog)
     arena_free(&scratch);
     return catalog->sorted;
 }
-
-bool case_same_suite(const char *a, const char *b)
-{
-    return strncmp(a, b, strcspn(a, ".") + 1) == 0;
-}

@@ -2,14 +2,16 @@
 
 #include "framework/gtest/gtest.h"
 #include "framework/opencl_cts/opencl_cts.h"
+#include "os/env.h"
 
-static const struct framework *const frameworks[] = {&gtest_framework, &opencl_cts_framework};
+static const struct framework *const adapters[] = {&gtest_framework, &opencl_cts_framework};
+const framework_list frameworks = {adapters, COUNT_OF(adapters), COUNT_OF(adapters)};
 
 const struct framework *framework_named(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(frameworks); i++)
-        if (str_equal(name, frameworks[i]->name))
-            return frameworks[i];
+    VEC_EACH (framework, &frameworks)
+        if (str_equal(name, (*framework)->name))
+            return *framework;
     return NULL;
 }
 
@@ -18,8 +20,80 @@ const struct framework *framework_of(const char *path)
     struct arena scratch = {0};
     const struct image *image = image_open(&scratch, path);
     const struct framework *found = NULL;
-    for (size_t i = 0; image && !found && i < COUNT_OF(frameworks); i++)
-        found = frameworks[i]->recognises(image) ? frameworks[i] : NULL;
+    VEC_EACH (framework, &frameworks)
+        if (image && !found && (*framework)->recognises(image))
+            found = *framework;
     arena_free(&scratch);
     return found;
+}
+
+struct observer *framework_observe(struct arena *arena, const struct framework *framework,
+                                   enum output_source source,
+                                   void (*tell)(void *context, const struct outcome *outcome),
+                                   void *context)
+{
+    struct observer *observer = framework->observe(arena);
+    observer->framework = framework;
+    observer->source = source;
+    observer->tell = tell;
+    observer->context = context;
+    return observer;
+}
+
+struct name_parts framework_split_name(const struct framework *framework,
+                                       const struct test_case *test_case)
+{
+    if (framework && framework->split_name)
+        return framework->split_name(test_case);
+    return (struct name_parts){.parameter = strlen(test_case->name)};
+}
+
+bool framework_same_suite(const struct framework *framework, const struct test_case *a,
+                          const struct test_case *b)
+{
+    size_t length = framework_split_name(framework, a).suite;
+    return length > 0 && strncmp(a->name, b->name, length) == 0;
+}
+
+static void clear(struct arena *arena, str_list *env, const char *const *variables)
+{
+    for (; variables && *variables; variables++)
+        env_set(arena, env, *variables, NULL);
+}
+
+void frameworks_clear_sharding(struct arena *arena, str_list *env)
+{
+    VEC_EACH (framework, &frameworks)
+        clear(arena, env, (*framework)->shard_variables);
+}
+
+void frameworks_clear_settings(struct arena *arena, str_list *env)
+{
+    frameworks_clear_sharding(arena, env);
+    VEC_EACH (framework, &frameworks)
+        clear(arena, env, (*framework)->other_variables);
+}
+
+str_list frameworks_narrowing_variables(struct arena *arena, const str_list *env)
+{
+    const struct launch launch = {
+        .argv = {&(const char *){"program"}, 1, 1}, .env = *env, .directory = "."};
+    str_list names = {0};
+    VEC_EACH (framework, &frameworks) {
+        if (!(*framework)->filter_variable)
+            continue;
+        const struct request request = (*framework)->read_request(arena, &launch);
+        str_list_append(arena, &names, &request.variables);
+    }
+    return names;
+}
+
+const char *frameworks_oversized_filter(const str_list *env)
+{
+    VEC_EACH (framework, &frameworks) {
+        const char *name = (*framework)->filter_variable;
+        if (name && !env_fits(name, str_or(env_get(env, name), "")))
+            return name;
+    }
+    return NULL;
 }

@@ -2,65 +2,55 @@
 
 #include "base/number.h"
 #include "ctest/output.h"
-#include "import/transcript.h"
-
-struct logged_test {
-    const char *name;
-    struct transcript transcript;
-    struct ctest_verdict verdict;
-    double seconds;
-    bool is_over;
-    bool is_verbose;
-    bool failed_before; /* under --repeat */
-};
 
 static struct logged_test *find_test(struct ctest_log *log, size_t number)
 {
     return map_get(&log->by_number, str_format(&log->scratch, "%zu", number));
 }
 
-static struct logged_test *start_test(struct ctest_log *log, const struct ctest_line *line)
+struct logged_test *ctest_log_start_test(struct ctest_log *log, size_t number, const char *name)
 {
     struct arena *arena = &log->arena;
-    struct logged_test *test = find_test(log, line->number);
-    bool repeats = test && test->is_over && str_equal(test->name, line->name);
+    struct logged_test *test = find_test(log, number);
+    const struct recorded_test *earlier = test ? &test->record : NULL;
+    bool repeats = earlier && earlier->verdict && str_equal(earlier->name, name);
     bool failed_before =
-        repeats && (test->failed_before || status_is_failure(test->verdict.status));
+        repeats && (earlier->failed_before || status_is_failure(earlier->verdict->status));
     if (!repeats) {
         test = ARENA_NEW(arena, struct logged_test);
         VEC_PUSH(arena, &log->tests, test);
-        map_put(arena, &log->by_number, str_format(arena, "%zu", line->number), test);
+        map_put(arena, &log->by_number, str_format(arena, "%zu", number), test);
     }
-    *test = (struct logged_test){.name = str_copy(arena, line->name),
-                                 .transcript = transcript_new(arena),
-                                 .verdict = {STATUS_CRASHED, "the log stops", false},
-                                 .failed_before = failed_before};
+    *test = (struct logged_test){
+        .record = {.name = str_copy(arena, name), .failed_before = failed_before},
+        .transcript = transcript_new(arena)};
     return test;
 }
 
-static void end_test(struct ctest_log *log, const struct ctest_line *line)
+void ctest_log_end_test(struct ctest_log *log, struct logged_test *test,
+                        struct ctest_verdict verdict, double seconds)
 {
-    struct logged_test *test = find_test(log, line->number);
-    if (!test || test->is_over)
-        test = start_test(log, line);
-    test->is_over = true;
-    test->verdict = line->verdict;
-    test->verdict.message = str_copy(&log->arena, line->verdict.message);
-    test->seconds = line->seconds;
-    log->printing_test = status_is_failure(test->verdict.status) ? test : NULL;
+    verdict.message = str_copy(&log->arena, verdict.message);
+    test->record.verdict = arena_copy(&log->arena, &verdict, sizeof verdict);
+    test->record.seconds = seconds;
 }
 
-static void report_test(struct importer *importer, struct logged_test *test)
+static void read_result(struct ctest_log *log, const struct ctest_line *line)
 {
-    importer_program(importer, test->name);
-    if (test->failed_before && test->verdict.status == STATUS_PASSED) {
-        test->verdict = (struct ctest_verdict){STATUS_FLAKY,
-                                               "failed, then passed under ctest's --repeat", false};
-        if (test->transcript.processes.count > 0)
-            importer_outcome(importer, &(struct outcome){.status = STATUS_FLAKY,
-                                                         .message = test->verdict.message});
-    }
-    transcript_report_test(&test->transcript, importer, test->verdict, test->seconds);
+    struct logged_test *test = find_test(log, line->number);
+    if (!test || test->record.verdict)
+        test = ctest_log_start_test(log, line->number, line->name);
+    ctest_log_end_test(log, test, line->verdict, line->seconds);
+    log->printing_test = status_is_failure(line->verdict.status) ? test : NULL;
+}
+
+void ctest_log_end_run(struct ctest_log *log)
+{
+    VEC_EACH (test, &log->tests)
+        transcript_report_test(&(*test)->transcript, log->importer, &(*test)->record);
+    arena_free(&log->arena);
+    *log = (struct ctest_log){
+        .importer = log->importer, .was_seen = log->was_seen, .scratch = log->scratch};
 }
 
 /* `summary` is what follows "N% tests passed", or NULL if the run never got there. */
@@ -68,23 +58,21 @@ static void end_run(struct ctest_log *log, const char *summary)
 {
     struct importer *importer = log->importer;
     size_t failures = importer->failures;
-    VEC_EACH (test, &log->tests)
-        report_test(importer, *test);
     const char *total = summary ? strstr(summary, "out of ") : NULL;
-    if (!total && log->is_running)
+    bool stops_early = !total && log->is_running;
+    bool lacks_tests = total && number_leading(total + strlen("out of ")) > (int)log->tests.count;
+    ctest_log_end_run(log);
+    if (stops_early)
         importer_damage(importer, "ctest's output stops before its summary");
-    else if (total && number_leading(total + strlen("out of ")) > (int)log->tests.count)
+    else if (lacks_tests)
         importer_damage(importer, "ctest's summary counts more tests than the log shows");
     if (total && number_leading(summary + strspn(summary, ", ")) > 0 &&
         importer->failures == failures) {
         importer_program(importer, NULL);
-        importer_outcome(importer,
-                         &(struct outcome){.status = STATUS_FAILED,
-                                           .message = "ctest's summary counts failed tests"});
+        importer_process(
+            importer,
+            &(struct evidence){.end = {END_FAILURE, 0, "ctest's summary counts failed tests"}});
     }
-    arena_free(&log->arena);
-    *log = (struct ctest_log){
-        .importer = importer, .was_seen = log->was_seen, .scratch = log->scratch};
 }
 
 /* -V puts the test's number before each of its lines. */
@@ -93,7 +81,7 @@ static bool read_verbose(struct ctest_log *log, const char *line)
     const char *rest = str_is_digit(*line) ? str_after(line + strspn(line, DIGITS), ":") : NULL;
     struct logged_test *test =
         rest && str_is_space(*rest) ? find_test(log, (size_t)MAX(number_leading(line), 0)) : NULL;
-    if (!test || test->is_over || (log->printing_test && !test->is_verbose))
+    if (!test || test->record.verdict || (log->printing_test && !test->is_verbose))
         return false;
     test->is_verbose = true;
     transcript_read(&test->transcript, rest + (*rest == ' '));
@@ -125,10 +113,10 @@ bool ctest_log_read(struct ctest_log *log, const char *line)
         log->is_running = false; /* it was ctest -N */
     struct ctest_line parsed = ctest_read_line(&log->scratch, line, strlen(line));
     if (parsed.kind == CTEST_LINE_RESULT) {
-        end_test(log, &parsed);
+        read_result(log, &parsed);
     } else if (parsed.kind == CTEST_LINE_START && (log->is_running || text >= line + 4)) {
         log->printing_test = NULL;
-        start_test(log, &parsed);
+        ctest_log_start_test(log, parsed.number, parsed.name);
     } else {
         if (log->printing_test &&
             !log->printing_test->is_verbose) /* else it is shown a second time */

@@ -1,36 +1,23 @@
 #include "import/import.h"
 
 #include "base/path.h"
+#include "format/xml_stream.h"
 #include "import/readers.h"
 #include "import/text_file.h"
 #include "journal/reader.h"
 #include "os/fs.h"
 #include "os/writer.h"
 
-/* The first element's start tag, or NULL if the text does not start as XML does. */
-static const char *root_tag(struct arena *arena, const char *text)
+static bool read_by_kind(struct importer *importer, const char *path, const char *head,
+                         struct error *err)
 {
-    while (text && *(text += strspn(text, WHITE_SPACE)) == '<') {
-        if (text[1] != '?' && text[1] != '!')
-            return str_slice(arena, text, strcspn(text, ">"));
-        text = str_starts(text, "<!--") ? strstr(text, "-->") : text;
-        text = text ? strchr(text, '>') : NULL;
-        text = text ? text + 1 : NULL;
-    }
-    return NULL;
-}
-
-static import_reader *choose_reader(struct arena *arena, const char *head)
-{
-    const char *root = root_tag(arena, head);
-    if (root && str_starts(root, "<testsuites") && strstr(root, "AllTests") &&
-        strstr(root, "disabled"))
-        return import_gtest_xml;
+    VEC_EACH (framework, &frameworks)
+        if ((*framework)->recognises_report && (*framework)->recognises_report(head))
+            return import_report(importer, *framework, path, head, err);
+    const char *root = xml_root_tag(importer->arena, head);
     if (root ? str_starts(root, "<testsuite") || str_starts(head, "<?xml") : str_starts(head, "<?"))
-        return import_junit;
-    if (*head == '{' && (strstr(head, "\"testsuites\"") || strstr(head, "\"AllTests\"")))
-        return import_gtest_json;
-    return import_log;
+        return import_junit(importer, path, err);
+    return import_log(importer, path, err);
 }
 
 /* `path` has the content of the file that the importer names. */
@@ -44,7 +31,7 @@ static bool read_file(struct importer *importer, const char *path, struct error 
     head += strspn(head, WHITE_SPACE);
     if (!*head)
         return FAIL(err, "%s: the file is empty", importer->path);
-    bool is_whole = choose_reader(importer->arena, head)(importer, path, err);
+    bool is_whole = read_by_kind(importer, path, head, err);
     if (!is_whole && !importer->has_started)
         return false;
     if (!is_whole)

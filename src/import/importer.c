@@ -1,6 +1,7 @@
 #include "import/importer.h"
 
 #include "base/path.h"
+#include "judge/judge.h"
 
 struct importer importer_new(struct arena *arena, const char *path, const struct event_sink *sink)
 {
@@ -29,37 +30,31 @@ void importer_program(struct importer *importer, const char *name)
     importer->place = (struct place){.program = importer->place.program + 1};
 }
 
-void importer_result(struct importer *importer, struct result result)
+struct result importer_result(struct importer *importer, struct result result)
 {
     start(importer);
     result.place = importer->place;
     result.run = importer->stem;
     result.program = importer->program;
-    result.name = str_is_empty(result.name) ? importer->program : result.name;
+    result.is_case = !str_is_empty(result.name);
+    result.name = result.is_case ? result.name : importer->program;
     importer->place.index++;
-    importer->results++;
+    selection_count_add(&importer->count, &result);
     importer->failures += result_verdict(&result) == VERDICT_FAILED;
     importer->seconds += result.seconds;
     event_emit(importer->sink, &(struct event){EVENT_RESULT, .result = result});
+    return result;
 }
 
-void importer_outcome(struct importer *importer, const struct outcome *outcome)
+void importer_process(struct importer *importer, const struct evidence *evidence)
 {
-    bool is_bad = outcome->status != STATUS_PASSED && outcome->status != STATUS_SKIPPED;
-    const char *fallback = is_bad ? "failed without a message" : "skipped without a reason";
-    struct detail detail = {
-        .message = str_or(outcome->message, fallback),
-        .file = outcome->file,
-        .line = outcome->line,
-        .output = is_bad && !str_is_empty(outcome->output) ? outcome->output : NULL,
-    };
-    importer_result(importer, (struct result){
-                                  .name = outcome->name,
-                                  .type_param = outcome->type_param,
-                                  .status = (uint8_t)outcome->status,
-                                  .seconds = outcome->seconds,
-                                  .detail = outcome->status == STATUS_PASSED ? NULL : &detail,
-                              });
+    struct arena scratch = {0};
+    const struct judgement judgement = judge(&scratch, evidence);
+    VEC_EACH (outcome, &judgement.outcomes) {
+        struct detail detail;
+        importer_result(importer, outcome_to_result(outcome, NULL, &detail));
+    }
+    arena_free(&scratch);
 }
 
 void importer_notice(struct importer *importer, enum verdict verdict, const char *message)
@@ -81,9 +76,11 @@ void importer_damage(struct importer *importer, const char *format, ...)
 
 void importer_finish(struct importer *importer)
 {
-    if (importer->results == 0 && !importer->has_notices)
+    if (emptiness_of(&importer->count) == NOTHING_SELECTED && !importer->has_notices)
         importer_notice(importer, VERDICT_EMPTY,
                         str_format(importer->arena, "%s: it holds no tests", importer->path));
-    event_emit(importer->sink,
-               &(struct event){EVENT_JOB_FINISHED, .footer.seconds = importer->seconds});
+    event_emit(
+        importer->sink,
+        &(struct event){EVENT_JOB_FINISHED, .footer = {.seconds = importer->seconds,
+                                                       .is_imported = !importer->is_from_rtest}});
 }

@@ -12,6 +12,8 @@ struct suite {
     bool claims_failures;
     size_t cases_before;
     size_t failures_before;
+    size_t first_silent; /* of the reader's silent failures, the first that it holds */
+    struct excerpt output;
 };
 
 struct reader {
@@ -20,7 +22,8 @@ struct reader {
     size_t depth;
     const char *refusal;
     const char *miscount;
-    bool is_from_pytest;
+    bool may_count_more;                  /* than it has cases */
+    VEC(struct result *) silent_failures; /* those without output of their own */
     size_t cases;
     size_t failures; /* cases with a <failure> or an <error>, or that count as failed */
 
@@ -43,10 +46,9 @@ static void start_suite(struct reader *reader, const struct xml_tag *tag, bool i
 {
     struct arena *arena = reader->importer->arena;
     const char *name = xml_tag_attribute(tag, arena, "name");
-    reader->is_from_pytest |= str_equal(name, is_group ? "pytest tests" : "pytest");
-    if (is_group && str_equal(name, "AllTests") && !xml_tag_attribute(tag, arena, "failures") &&
-        !xml_tag_attribute(tag, arena, "time"))
-        reader->refusal = "it lists cases without their results";
+    /* pytest counts subtests. Catch2 and doctest count assertions, and give no total. */
+    reader->may_count_more |= str_equal(name, is_group ? "pytest tests" : "pytest") ||
+                              (is_group && !xml_tag_attribute(tag, arena, "tests"));
     VEC_PUSH(arena, &reader->suites,
              (struct suite){
                  .name = is_group ? NULL : name,
@@ -55,15 +57,34 @@ static void start_suite(struct reader *reader, const struct xml_tag *tag, bool i
                                     count_attribute(tag, arena, "errors") > 0,
                  .cases_before = reader->cases,
                  .failures_before = reader->failures,
+                 .first_silent = reader->silent_failures.count,
+                 .output = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),
              });
+}
+
+/* A suite's output follows its cases, so their results are emitted again, which replaces them. */
+static void add_suite_output(struct reader *reader, const struct suite *suite)
+{
+    struct arena *arena = reader->importer->arena;
+    const char *output = str_trim(arena, excerpt_text(&suite->output, arena));
+    if (!*output)
+        return;
+    for (size_t i = suite->first_silent; i < reader->silent_failures.count; i++) {
+        struct result result = *reader->silent_failures.items[i];
+        struct detail detail = *result.detail;
+        detail.output = str_concat(arena, str_or(detail.output, ""), output, "\n");
+        result.detail = &detail;
+        event_emit(reader->importer->sink, &(struct event){EVENT_RESULT, .result = result});
+    }
+    reader->silent_failures.count = suite->first_silent;
 }
 
 static void end_suite(struct reader *reader)
 {
     const struct suite *suite = &reader->suites.items[--reader->suites.count];
     size_t cases = reader->cases - suite->cases_before;
-    /* pytest counts subtests, which have no element of their own. */
-    bool may_count_more = cases > 0 && reader->is_from_pytest;
+    bool may_count_more = cases > 0 && reader->may_count_more;
+    add_suite_output(reader, suite);
     if (suite->claims_failures && reader->failures == suite->failures_before)
         reader->miscount = "a suite counts failures, but holds none";
     else if (suite->claimed_cases > cases && !may_count_more && !reader->miscount)
@@ -108,7 +129,9 @@ static void end_case(struct reader *reader)
 {
     size_t failures = reader->importer->failures;
     lines_finish(&reader->output);
-    junit_case_report(&reader->test, reader->importer);
+    struct result *silent = junit_case_report(&reader->test, reader->importer);
+    if (silent)
+        VEC_PUSH(reader->importer->arena, &reader->silent_failures, silent);
     reader->failures += reader->importer->failures > failures;
     reader->case_depth = 0;
 }
@@ -142,6 +165,9 @@ static void on_start(void *context, const char *name, const struct xml_tag *tag)
     if (reader->refusal)
         return;
     reader->failures += is_failure;
+    if (reader->depth == 1)
+        reader->importer->is_from_rtest =
+            str_equal(xml_tag_attribute(tag, reader->importer->arena, "name"), "rtest");
     reader->in_output = str_starts(name, "system-");
     if (!reader->case_depth && is_suite(name))
         start_suite(reader, tag, str_equal(name, "testsuites"));
@@ -158,6 +184,8 @@ static void on_text(void *context, const char *text, size_t length)
         excerpt_add(reader->in_output ? &reader->part->output : &reader->part->text, text, length);
     else if (reader->case_depth && reader->in_output)
         lines_feed(&reader->output, text, length);
+    else if (reader->in_output && reader->suites.count > 0)
+        excerpt_add(&VEC_LAST(&reader->suites)->output, text, length);
 }
 
 static void on_end(void *context, const char *name)

@@ -8,10 +8,14 @@ static bool is_attempt(const char *element)
     return str_starts(element, "flaky") || str_starts(element, "rerun");
 }
 
+static bool is_failure(const char *element)
+{
+    return str_equal(element, "failure") || str_equal(element, "error");
+}
+
 bool junit_element_is_part(const char *element)
 {
-    return str_equal(element, "failure") || str_equal(element, "error") ||
-           str_equal(element, "skipped") || is_attempt(element);
+    return is_failure(element) || str_equal(element, "skipped") || is_attempt(element);
 }
 
 static const struct junit_part *find_part(const struct junit_case *test, const char *element)
@@ -125,7 +129,22 @@ static enum status read_word(struct arena *arena, const char *word, struct detai
     return statuses[kind];
 }
 
-static enum status judge(const struct junit_case *test, struct detail *detail, bool *is_refused)
+/* Catch2 marks the failure of a [!mayfail] or [!shouldfail] case as skipped too. A skip for another
+ * reason does not undo a failure. */
+static bool tolerates_failure(const struct junit_part *skip)
+{
+    return skip && skip->message && strstr(skip->message, "!mayfail");
+}
+
+static void add_failure_messages(const struct junit_case *test, struct detail *detail)
+{
+    VEC_EACH (part, &test->parts)
+        if (is_failure((*part)->element) && (*part)->message)
+            VEC_PUSH(test->arena, &detail->failures, (*part)->message);
+}
+
+static enum status read_status(const struct junit_case *test, struct detail *detail,
+                               bool *is_refused)
 {
     const struct junit_part *failure = find_part(test, "failure");
     const struct junit_part *skip = find_part(test, "skipped");
@@ -133,6 +152,11 @@ static enum status judge(const struct junit_case *test, struct detail *detail, b
     failure = failure ? failure : find_part(test, "error");
     if (failure) {
         describe_failure(test, failure, detail);
+        add_failure_messages(test, detail);
+        if (tolerates_failure(skip)) {
+            detail->reason = skip->message;
+            return STATUS_KNOWN_FAILURE;
+        }
         enum status status = failure_status(failure);
         *is_refused = status == STATUS_SKIPPED || status == STATUS_FLAKY;
         return status;
@@ -158,42 +182,51 @@ static void report_ctest_test(struct junit_case *test, struct importer *importer
 {
     const struct junit_part *failure = find_part(test, "failure");
     const struct junit_part *part = failure ? failure : find_part(test, "skipped");
-    importer_program(importer, test->name);
+    const struct ctest_verdict verdict = ctest_junit_verdict(
+        test->arena, failure ? "fail" : test->status, part ? part->message : NULL);
     transcript_report_test(&test->transcript, importer,
-                           ctest_junit_verdict(test->arena, failure ? "fail" : test->status,
-                                               part ? part->message : NULL),
-                           test->seconds);
+                           &(struct recorded_test){test->name, &verdict, test->seconds, false});
 }
 
-void junit_case_report(struct junit_case *test, struct importer *importer)
+static const char *full_name(const struct junit_case *test)
 {
-    if (is_from_ctest(test)) {
+    bool adds_class = !str_is_empty(test->classname) && !str_is_empty(test->name) &&
+                      !str_equal(test->classname, test->suite) &&
+                      !str_equal(test->classname, test->name);
+    return adds_class ? str_concat(test->arena, test->classname, ".", test->name) : test->name;
+}
+
+struct result *junit_case_report(struct junit_case *test, struct importer *importer)
+{
+    if (is_from_ctest(test) && test->name) {
         report_ctest_test(test, importer);
-        return;
+        return NULL;
     }
     const char *output = excerpt_text(&test->transcript.output, test->arena);
     struct detail detail = {
         .file = test->file, .line = test->line, .output = *output ? output : NULL};
     bool is_refused = false;
-    enum status status = judge(test, &detail, &is_refused);
+    enum status status = read_status(test, &detail, &is_refused);
     enum verdict verdict = VERDICT_PASSED;
     /* rtest writes what spoils a job without being a result as a case that is named for it. */
     if (str_equal(test->suite, "rtest") && test->name && verdict_parse(test->name, &verdict) &&
         verdict != VERDICT_PASSED && status != STATUS_PASSED) {
         importer_notice(importer, verdict, detail.message);
-        return;
+        return NULL;
     }
-    bool adds_class = !str_is_empty(test->classname) && !str_is_empty(test->name) &&
-                      !str_equal(test->classname, test->suite) &&
-                      !str_equal(test->classname, test->name);
+    detail.cause = status == STATUS_FLAKY ? CAUSE_RETRY : CAUSE_NONE;
     importer_program(importer, test->suite);
-    importer_result(
-        importer, (struct result){
-                      .name = adds_class ? str_concat(test->arena, test->classname, ".", test->name)
-                                         : test->name,
-                      .status = (uint8_t)status,
-                      .refused = is_refused,
-                      .seconds = test->seconds,
-                      .detail = status == STATUS_PASSED ? NULL : &detail,
-                  });
+    struct result result =
+        importer_result(importer, (struct result){
+                                      .name = full_name(test),
+                                      .status = (uint8_t)status,
+                                      .refused = is_refused,
+                                      .seconds = test->seconds,
+                                      .detail = status == STATUS_PASSED ? NULL : &detail,
+                                  });
+    if (!status_is_failure(status) || *output)
+        return NULL;
+    result.name = str_copy(importer->arena, result.name);
+    result.detail = detail_copy(importer->arena, &detail);
+    return arena_copy(importer->arena, &result, sizeof result);
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "import/ctest_log.h"
+#include "import/last_test_log.h"
 #include "import/text_file.h"
 #include "import/timestamp.h"
 #include "import/transcript.h"
@@ -16,6 +17,7 @@ struct log {
     struct buffer clean;
     struct buffer held; /* the last line, which the next may continue */
     struct ctest_log ctest;
+    struct last_test_log last_test;
     struct transcript transcript; /* of the programs outside ctest */
     const char *bad_ending;
 };
@@ -59,7 +61,7 @@ static void release_held(struct log *log)
     const char *line = log->held.data;
     if (!log->bad_ending && tells_of_bad_ending(line))
         log->bad_ending = text_one_line(log->arena, str_trim(log->arena, line), CITED_LINE_LIMIT);
-    if (!ctest_log_read(&log->ctest, line))
+    if (!last_test_log_read(&log->last_test, line) && !ctest_log_read(&log->ctest, line))
         transcript_read(&log->transcript, line);
     buffer_truncate(&log->held, 0);
 }
@@ -98,10 +100,12 @@ bool import_log(struct importer *importer, const char *path, struct error *err)
                       .held = buffer_new(arena),
                       .ctest.importer = importer,
                       .transcript = transcript_new(arena)};
+    log.last_test.ctest = &log.ctest;
     log.lines = lines_new(arena, read_line, &log);
     bool ok = text_file_stream(path, feed, &log, err);
     lines_finish(&log.lines);
     release_held(&log);
+    last_test_log_finish(&log.last_test);
     ctest_log_finish(&log.ctest);
     importer_program(importer, NULL);
     transcript_report(&log.transcript, importer);

@@ -95,8 +95,9 @@ static void learn_result(struct history *history, const struct result *result)
             program->cases++;
         }
     }
-    slot->known.failed |= status_is_failure(result->status) ||
-                          (result->status == STATUS_FLAKY && !result_detail(result)->culprit);
+    slot->known.failed |=
+        status_is_failure(result->status) ||
+        (result->status == STATUS_FLAKY && result_detail(result)->cause == CAUSE_RETRY);
 }
 
 /* A process's first case also paid for the warm-up, and for waiting on other processes' warm-ups.

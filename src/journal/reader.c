@@ -3,6 +3,10 @@
 #include "journal/record.h"
 #include "os/fs.h"
 
+enum {
+    HEADER_LIMIT = 256 * 1024
+};
+
 struct reader {
     const char *path;
     const struct event_sink *sink;
@@ -97,19 +101,40 @@ static void report_damage(const struct reader *reader)
                      str_or(reader->open_run, ""), reader->open_run ? "'" : "");
 }
 
-bool journal_read(const char *path, const struct event_sink *sink, struct error *err)
+static bool read_start(const char *path, struct reader *reader, struct error *err)
+{
+    struct buffer start = buffer_new(reader->arena);
+    /* A longer file fails the read, but leaves its start. */
+    if (!fs_read(path, HEADER_LIMIT, &start, err) && start.length == 0)
+        return false;
+    feed(reader, start.data, MIN(strcspn(start.data, "\n") + 1, start.length));
+    return true;
+}
+
+static bool read_journal(const char *path, const struct event_sink *sink, bool only_header,
+                         struct error *err)
 {
     struct arena arena = {0};
     struct reader reader = {
         .path = path, .sink = sink, .arena = &arena, .partial = buffer_new(&arena)};
-    bool ok = fs_stream(path, feed, &reader, err);
+    bool ok = only_header ? read_start(path, &reader, err) : fs_stream(path, feed, &reader, err);
     if (!reader.started && reader.partial.length > 0 && !journal_recognise(reader.partial.data))
         reader.refusal = "not an rtest journal";
     if (ok && reader.refusal)
         ok = FAIL(err, "%s:1: %s", path, reader.refusal);
-    if (ok)
+    if (ok && !only_header)
         report_damage(&reader);
     arena_free(&reader.scratch);
     arena_free(&arena);
     return ok;
+}
+
+bool journal_read(const char *path, const struct event_sink *sink, struct error *err)
+{
+    return read_journal(path, sink, false, err);
+}
+
+bool journal_read_header(const char *path, const struct event_sink *sink, struct error *err)
+{
+    return read_journal(path, sink, true, err);
 }

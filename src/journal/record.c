@@ -11,6 +11,10 @@ static void encode_header(struct arena *arena, cJSON *record, const struct event
     json_add_strings(arena, record, "runs", &header->runs);
     json_add_string(arena, record, "testset", header->testset);
     json_add_string(arena, record, "directory", header->directory);
+    json_add_string(arena, record, "selection", header->selection);
+    json_add_string(arena, record, "relative_directory", header->relative_directory);
+    json_add_string(arena, record, "commit", header->commit);
+    json_add_string(arena, record, "narrowed_by", header->narrowed_by);
     json_add_flag(arena, record, "partial", header->partial);
     json_add_flag(arena, record, "allows_empty", header->allows_empty);
     if (header->shard.count > 0) {
@@ -35,6 +39,10 @@ static bool decode_header(struct arena *arena, const cJSON *record, struct event
         .runs = json_strings(arena, json_get(record, "runs")),
         .testset = json_string(record, "testset"),
         .directory = json_string(record, "directory"),
+        .selection = json_string(record, "selection"),
+        .relative_directory = json_string(record, "relative_directory"),
+        .commit = json_string(record, "commit"),
+        .narrowed_by = json_string(record, "narrowed_by"),
         .partial = json_flag(record, "partial"),
         .allows_empty = json_flag(record, "allows_empty"),
         .shard = {MAX(json_count(record, "shard"), 1) - 1, json_count(record, "shards")},
@@ -90,6 +98,7 @@ static void encode_notice(struct arena *arena, cJSON *record, const struct event
 {
     json_add_string(arena, record, "verdict", verdict_name(event->notice.verdict));
     json_add_flag(arena, record, "warning", event->notice.warning);
+    json_add_flag(arena, record, "in_summary", event->notice.in_summary);
     json_add_string(arena, record, "message", event->notice.message);
 }
 
@@ -97,7 +106,8 @@ static bool decode_notice(struct arena *arena, const cJSON *record, struct event
 {
     (void)arena;
     event->notice = (struct notice){.message = json_string(record, "message"),
-                                    .warning = json_flag(record, "warning")};
+                                    .warning = json_flag(record, "warning"),
+                                    .in_summary = json_flag(record, "in_summary")};
     return verdict_parse(json_string(record, "verdict"), &event->notice.verdict) &&
            event->notice.message;
 }
@@ -140,6 +150,7 @@ static void encode_division(struct arena *arena, cJSON *record, const struct eve
 {
     json_add_count(arena, record, "run_index", event->division.run);
     json_add_string(arena, record, "fingerprint", event->division.fingerprint);
+    json_add_string(arena, record, "selection", event->division.selection);
     json_add_count(arena, record, "total", event->division.total);
     json_add_count(arena, record, "own", event->division.own);
     json_add_count(arena, record, "empty", event->division.is_empty);
@@ -150,9 +161,14 @@ static bool decode_division(struct arena *arena, const cJSON *record, struct eve
 {
     (void)arena;
     event->division = (struct division){
-        json_count(record, "run_index"), json_string(record, "fingerprint"),
-        json_count(record, "total"),     json_count(record, "own"),
-        json_count(record, "empty") > 0, json_count(record, "filter_left_none") > 0};
+        .run = json_count(record, "run_index"),
+        .fingerprint = json_string(record, "fingerprint"),
+        .selection = json_string(record, "selection"),
+        .total = json_count(record, "total"),
+        .own = json_count(record, "own"),
+        .is_empty = json_count(record, "empty") > 0,
+        .filter_left_none = json_count(record, "filter_left_none") > 0,
+    };
     return event->division.fingerprint != NULL;
 }
 
@@ -174,7 +190,8 @@ static bool decode_footer(struct arena *arena, const cJSON *record, struct event
                                         (int)json_count(record, "signal"),
                                         {json_get(record, "cache_requests") != NULL,
                                          json_count(record, "cache_hits"),
-                                         json_count(record, "cache_requests")}};
+                                         json_count(record, "cache_requests")},
+                                        false};
     return true;
 }
 

@@ -8,6 +8,7 @@
 #include "os/writer.h"
 
 #define JOURNAL_NAME "journal.jsonl"
+#define UNRECORDED_NAME "runs/unrecorded"
 #define FOLDER_PATTERN                                                                             \
     "2???"                                                                                         \
     "-??"                                                                                          \
@@ -60,6 +61,7 @@ bool state_open(struct arena *arena, const char *directory, struct state *out, s
     if (!writer_write_file(out->journal, "", err))
         return false;
     fs_hold(arena, out->journal);
+    fs_remove(path_join(arena, directory, UNRECORDED_NAME));
     prune(arena, directory);
     return true;
 }
@@ -74,4 +76,33 @@ str_list state_journals(struct arena *arena, const char *directory)
             VEC_PUSH(arena, &journals, journal);
     }
     return journals;
+}
+
+void state_note_unrecorded(struct arena *arena, const char *directory)
+{
+    struct error ignored; /* state_last_journal distrusts a directory that cannot be written */
+    if (job_folders(arena, directory).count > 0)
+        writer_write_file(path_join(arena, directory, UNRECORDED_NAME), "", &ignored);
+}
+
+const char *state_last_journal(struct arena *arena, const char *directory, struct error *err)
+{
+    const str_list folders = job_folders(arena, directory);
+    const str_list journals = state_journals(arena, directory);
+    const char *runs = path_join(arena, directory, "runs");
+    if (journals.count == 0)
+        error_write(err, "there is no earlier run in %s; name the files to report on", directory);
+    else if (fs_exists(path_join(arena, directory, UNRECORDED_NAME)) ||
+             !fs_exists(path_join(arena, folders.items[0], JOURNAL_NAME)))
+        error_write(err, "the last run left no journal; for the one before, name %s",
+                    journals.items[0]);
+    else if (!fs_is_writable(runs) || fs_free_space(runs) == 0)
+        error_write(
+            err,
+            "%s cannot be written, so the last run may have left no journal; for the newest "
+            "there, name %s",
+            runs, journals.items[0]);
+    else
+        return journals.items[0];
+    return NULL;
 }

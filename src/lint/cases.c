@@ -1,6 +1,5 @@
 #include "lint/lint.h"
 
-#include "base/bytes.h"
 #include "format/glob.h"
 #include "select/written.h"
 
@@ -10,6 +9,7 @@ struct pattern_catch {
     const char *meant; /* one whose test ends where the text before a final '*' does */
     const char *extra; /* one whose name goes on there */
     const struct test_case *typed;
+    const char *type_index; /* as it stands in that case's name, such as "/12" */
 };
 
 struct matcher {
@@ -19,6 +19,7 @@ struct matcher {
     struct pattern_catch *catches;
     const char **stems; /* for each pattern with a final '*', the forms that end at a boundary */
     const struct test_case *current;
+    const struct framework *framework; /* of that case */
 };
 
 enum {
@@ -33,6 +34,7 @@ static struct matcher matcher_create(struct arena *arena, const str_list *patter
                               glob_set_compile(arena, patterns),
                               ARENA_ARRAY(arena, struct pattern_catch, patterns->count),
                               ARENA_ARRAY(arena, const char *, patterns->count *STEM_FORMS),
+                              NULL,
                               NULL};
     for (size_t i = 0; i < patterns->count; i++) {
         const char *pattern = patterns->items[i];
@@ -53,8 +55,12 @@ static void note_match(void *context, size_t position)
     const char *name = matcher->current->name;
     const char *const *stems = &matcher->stems[position * STEM_FORMS];
     caught->any = name;
-    caught->typed =
-        caught->typed || !matcher->current->type_param ? caught->typed : matcher->current;
+    if (!caught->typed && matcher->current->type_param) {
+        const struct name_parts parts = framework_split_name(matcher->framework, matcher->current);
+        caught->typed = matcher->current;
+        caught->type_index =
+            str_slice(matcher->arena, name + parts.type_index, parts.type_end - parts.type_index);
+    }
     if (!stems[0])
         return;
     if (glob_match(stems[0], name) || glob_match(stems[1], name) || glob_match(stems[2], name))
@@ -72,6 +78,7 @@ static bool match_run(struct matcher *matcher, const struct inventory *inventory
         if (program->run != run || !(program->framework || (rule && program->tests)))
             continue;
         has_cases = true;
+        matcher->framework = program->framework;
         VEC_EACH (test_case, &program->catalog.cases) {
             matcher->current = test_case;
             if (!rule || rule_reaches(rule, program->name, test_case->type_param))
@@ -81,14 +88,13 @@ static bool match_run(struct matcher *matcher, const struct inventory *inventory
     return has_cases && !inventory->runs.items[run].has_failed;
 }
 
-/* "Suite/12.Case" or "Suite/12*". */
-static bool has_type_index(const char *pattern, const char *name)
+/* Whether the pattern spells the start of a numeric type index, as "Suite/12*" does of "/12". */
+static bool has_type_index(const char *pattern, const char *index)
 {
-    for (const char *at = pattern; (at = strchr(at, '/')); at++) {
+    for (const char *at = pattern; *index && (at = strchr(at, *index)); at++) {
         size_t digits = strspn(at + 1, DIGITS);
         const char *dot = strchr(pattern, '.');
-        const char *index = bytes_find_last(name, strcspn(name, "."), '/');
-        if (digits > 0 && (!dot || at < dot) && index && strncmp(index, at, digits + 1) == 0)
+        if (digits > 0 && (!dot || at < dot) && strncmp(index, at, digits + 1) == 0)
             return true;
     }
     return false;
@@ -107,7 +113,7 @@ static void report_catches(struct findings *findings, const struct matcher *matc
             findings_add(findings, SEVERITY_WARNING, "greedy-pattern", sources[i],
                          "the final '*' of %s catches %s as well as %s", pattern, caught->extra,
                          caught->meant);
-        if (drops && caught->typed && has_type_index(pattern, caught->typed->name))
+        if (drops && caught->typed && has_type_index(pattern, caught->type_index))
             findings_add(findings, SEVERITY_WARNING, "type-index", sources[i],
                          "%s names a type by its position, now %s; type=\"...\" on the entry would "
                          "survive a change to the list",
@@ -119,20 +125,22 @@ static void check_ignored_filter(struct linter *linter, const struct inventory *
                                  size_t run)
 {
     const struct lint_run *entry = &linter->runs.items[run];
-    const struct source_line source =
-        lint_source(linter, run_spec_line_of(&entry->spec, "GTEST_FILTER"));
     VEC_EACH (program, &inventory->programs) {
-        if (program->run != run || !program->tests)
+        const char *variable = program->framework ? program->framework->filter_variable : NULL;
+        if (program->run != run || !program->tests || !variable)
             continue;
+        const struct source_line source =
+            lint_source(linter, run_spec_line_of(&entry->spec, variable));
         if (program->own_filter)
             findings_add(&linter->findings, SEVERITY_WARNING, "ignored-filter", source,
-                         "the test %s sets its own filter, so GTEST_FILTER does not apply to it",
-                         program->name);
-        else if (program->is_discovered)
-            findings_add(&linter->findings, SEVERITY_WARNING, "ignored-filter", source,
-                         "ctest ignores GTEST_FILTER for the tests that gtest_discover_tests made "
-                         "of %s; only case mode applies it, so use <exclude>",
-                         program->name);
+                         "the test %s sets its own filter, so %s does not apply to it",
+                         program->name, variable);
+        else if (program->is_discovered && program->framework->discovery)
+            findings_add(
+                &linter->findings, SEVERITY_WARNING, "ignored-filter", source,
+                "ctest ignores %s for the tests that %s made of %s; only case mode applies "
+                "it, so use <exclude>",
+                variable, program->framework->discovery->function, program->name);
     }
 }
 
@@ -152,6 +160,18 @@ static void check_command(struct linter *linter, const struct inventory *invento
         check_ignored_filter(linter, inventory, run);
 }
 
+static bool names_any_program(const struct rule *rule, const struct inventory *inventory)
+{
+    VEC_EACH (program, &inventory->programs) {
+        if (rule_names_program(rule, program->name, program->executable))
+            return true;
+        for (size_t i = 0; program->is_discovered && i < program->catalog.cases.count; i++)
+            if (rule_names_program(rule, program->tests[i], NULL))
+                return true;
+    }
+    return false;
+}
+
 static void check_rule(struct linter *linter, const struct inventory *inventory,
                        const struct rule *rule, bool has_all_sets)
 {
@@ -166,6 +186,10 @@ static void check_rule(struct linter *linter, const struct inventory *inventory,
     }
     /* Under another `when`, such as on another GPU, the program may have other cases. */
     bool is_complete = any_listed && !any_failed && (has_all_sets || rule->sets.count == 1);
+    if (rule->kind == RULE_PROGRAM && has_all_sets && !any_failed && rule->when.count == 0 &&
+        !names_any_program(rule, inventory))
+        findings_add(&linter->findings, SEVERITY_WARNING, "unmatched-pattern", rule->source,
+                     "%s matches no program", rule->program);
     report_catches(&linter->findings, &matcher, rule->pattern_sources.items,
                    is_complete && rule->when.count == 0, true);
 }

@@ -2,7 +2,7 @@
 
 #include "command/call.h"
 
-/* What the tools print when all is well. */
+/* What ctest prints when all is well. */
 static const char ctest_success[] =
     "Test project /build\n"
     "    Start 1: name\n"
@@ -10,18 +10,18 @@ static const char ctest_success[] =
     "\n"
     "100% tests passed, 0 tests failed out of 1\n"
     "Total Test time (real) =   0.01 sec\n";
-static const char gtest_success[] = "[==========] Running 1 test from 1 test suite.\n"
-                                    "[ RUN      ] Suite.Case\n"
-                                    "[       OK ] Suite.Case (0 ms)\n"
-                                    "\n"
-                                    "[==========] 1 test from 1 test suite ran. (0 ms total)\n"
-                                    "[  PASSED  ] 1 test.\n";
+
+static const char *passing_output(const char *command)
+{
+    VEC_EACH (framework, &frameworks)
+        if ((*framework)->flag_prefix && strstr(command, (*framework)->flag_prefix))
+            return str_or((*framework)->passing_output, "\n");
+    return "\n";
+}
 
 static void check_failure_regex(struct linter *linter, const struct run_spec *run, bool is_ctest)
 {
-    const char *success = is_ctest                           ? ctest_success
-                          : strstr(run->command, "--gtest_") ? gtest_success
-                                                             : "\n";
+    const char *success = is_ctest ? ctest_success : passing_output(run->command);
     if (!run->failure_regex || run->failure_regex_is_default)
         return;
     const struct line_match match = line_regex_search(run->failure_regex, success, strlen(success));

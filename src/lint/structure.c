@@ -16,11 +16,12 @@ static const struct {
     {"test", "sets"},
     {"emulation", "sets"},
     {"run", "name time_max vram_min failure-regex shell results allow-empty project split jobs "
-            "devices shard"},
+            "devices shard framework"},
     {"always", ""},
     {"env", "name"},
     {"exclude", RULE_ATTRIBUTES},
     {"known-failure", RULE_ATTRIBUTES " status message"},
+    {"program", "name sets when reason until framework split"},
     {"project", "name paths needs"},
     {"ignore-changes", ""},
 };

@@ -29,6 +29,14 @@ void event_notice(const struct event_sink *sink, enum verdict verdict, const cha
     va_end(arguments);
 }
 
+void event_note(const struct event_sink *sink, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    emit_notice(sink, EVENT_NOTICE, (struct notice){.in_summary = true}, format, arguments);
+    va_end(arguments);
+}
+
 void event_status(const struct event_sink *sink, const char *format, ...)
 {
     va_list arguments;
@@ -43,4 +51,11 @@ void event_warning(const struct event_sink *sink, const char *format, ...)
     va_start(arguments, format);
     emit_notice(sink, EVENT_NOTICE, (struct notice){.warning = true}, format, arguments);
     va_end(arguments);
+}
+
+const char *notice_kind(const struct notice *notice)
+{
+    return notice->verdict != VERDICT_PASSED ? verdict_name(notice->verdict)
+           : notice->warning                 ? "warning"
+                                             : "note";
 }

@@ -16,6 +16,10 @@ static void record_header(struct job *job, const struct job_header *header)
         .runs = str_list_copy(arena, &header->runs),
         .testset = str_copy(arena, header->testset),
         .directory = str_copy(arena, header->directory),
+        .selection = str_copy(arena, header->selection),
+        .relative_directory = str_copy(arena, header->relative_directory),
+        .commit = str_copy(arena, header->commit),
+        .narrowed_by = str_copy(arena, header->narrowed_by),
         .partial = header->partial,
         .allows_empty = header->allows_empty,
         .shard = header->shard,
@@ -76,6 +80,7 @@ void job_record(struct job *job, const struct event *event)
     case EVENT_DIVISION:
         VEC_PUSH(job->arena, &job->divisions, event->division);
         VEC_LAST(&job->divisions)->fingerprint = str_copy(job->arena, event->division.fingerprint);
+        VEC_LAST(&job->divisions)->selection = str_copy(job->arena, event->division.selection);
         break;
     case EVENT_JOB_FINISHED:
         job->footer = event->footer;
@@ -180,6 +185,8 @@ struct summary job_summary(const struct job *job)
                               .verdict = job->finished ? VERDICT_PASSED : VERDICT_INCOMPLETE};
     VEC_EACH (result, &job->results) {
         summary.counts[result->status]++;
+        if (result->status == STATUS_FLAKY)
+            summary.flaky_causes[result_detail(result)->cause]++;
         summary.verdict = MAX(summary.verdict, result_verdict(result));
     }
     VEC_EACH (notice, &job->notices)
@@ -192,5 +199,7 @@ void summary_add(struct summary *summary, const struct summary *more)
     summary->total += more->total;
     for (size_t i = 0; i < STATUS_COUNT; i++)
         summary->counts[i] += more->counts[i];
+    for (size_t i = 0; i < CAUSE_COUNT; i++)
+        summary->flaky_causes[i] += more->flaky_causes[i];
     summary->verdict = MAX(summary->verdict, more->verdict);
 }

@@ -4,6 +4,8 @@ static const char *const status_names[STATUS_COUNT] = {
     "passed", "failed",        "crashed",         "timeout", "skipped",
     "flaky",  "known_failure", "unexpected_pass", "not_run",
 };
+static const char *const cause_names[CAUSE_COUNT] = {NULL,      "retry",     "victim",
+                                                     "joining", "splitting", "memory"};
 static const char *const verdict_names[] = {"passed", "empty", "incomplete", "failed"};
 
 const char *status_name(enum status status)
@@ -22,6 +24,17 @@ bool status_parse(const char *name, enum status *out)
 bool status_is_failure(enum status status)
 {
     return status == STATUS_FAILED || status == STATUS_CRASHED || status == STATUS_TIMEOUT;
+}
+
+const char *flaky_cause_name(enum flaky_cause cause)
+{
+    return cause_names[cause];
+}
+
+enum flaky_cause flaky_cause_named(const char *name)
+{
+    size_t index = str_find(cause_names, CAUSE_COUNT, name);
+    return index < CAUSE_COUNT ? (enum flaky_cause)index : CAUSE_NONE;
 }
 
 const char *verdict_name(enum verdict verdict)
@@ -51,15 +64,11 @@ enum verdict result_verdict(const struct result *result)
     return result->status == STATUS_NOT_RUN ? VERDICT_INCOMPLETE : VERDICT_PASSED;
 }
 
-bool result_is_case(const struct result *result)
-{
-    return !str_equal(result->name, result->program);
-}
-
 const char *result_title(struct arena *arena, const struct result *result)
 {
-    return result_is_case(result) ? str_format(arena, "%s: %s", result->program, result->name)
-                                  : result->program;
+    if (str_equal(result->name, result->program))
+        return result->program;
+    return str_format(arena, "%s: %s", result->program, result->name);
 }
 
 struct detail *detail_copy(struct arena *arena, const struct detail *detail)
@@ -67,6 +76,8 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
     struct detail *copy = ARENA_NEW(arena, struct detail);
     *copy = (struct detail){
         .message = str_copy(arena, detail->message),
+        .failures =
+            detail->failures.count > 1 ? str_list_copy(arena, &detail->failures) : (str_list){0},
         .file = str_copy(arena, detail->file),
         .line = detail->line,
         .output = str_copy(arena, detail->output),
@@ -74,6 +85,7 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
         .reproduce = str_copy(arena, detail->reproduce),
         .reason = str_copy(arena, detail->reason),
         .culprit = str_copy(arena, detail->culprit),
+        .cause = detail->cause,
     };
     VEC_EACH (attempt, &detail->attempts)
         VEC_PUSH(arena, &copy->attempts,

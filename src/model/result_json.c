@@ -8,6 +8,7 @@ static void add_detail(struct arena *arena, cJSON *object, const struct detail *
         json_add_number(arena, object, "line", detail->line);
     json_add_string(arena, object, "reason", detail->reason);
     json_add_string(arena, object, "culprit", detail->culprit);
+    json_add_string(arena, object, "cause", flaky_cause_name(detail->cause));
     json_add_string(arena, object, "log", detail->log);
     json_add_string(arena, object, "reproduce", detail->reproduce);
     json_add_string(arena, object, "output", detail->output);
@@ -35,13 +36,16 @@ void result_to_json(struct arena *arena, cJSON *object, const struct result *res
     }
     json_add_string(arena, object, "type_param", result->type_param);
     json_add_string(arena, object, "device", result->device);
+    json_add_flag(arena, object, "case",
+                  result->is_case && str_equal(result->name, result->program));
     json_add_flag(arena, object, "refused", result->refused);
     json_add_flag(arena, object, "planned", result->planned);
     if (result->detail)
         add_detail(arena, object, result->detail);
 }
 
-static const struct detail *read_detail(struct arena *arena, const cJSON *object)
+static const struct detail *read_detail(struct arena *arena, const cJSON *object,
+                                        enum status status)
 {
     struct detail detail = {
         .message = json_string(object, "message"),
@@ -54,6 +58,10 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
         return NULL;
     detail.line = (int)json_count(object, "line");
     detail.culprit = json_string(object, "culprit");
+    detail.cause = flaky_cause_named(json_string(object, "cause"));
+    /* A journal without causes had only these two. */
+    if (status == STATUS_FLAKY && !json_get(object, "cause"))
+        detail.cause = detail.culprit ? CAUSE_VICTIM : CAUSE_RETRY;
     detail.log = json_string(object, "log");
     detail.reproduce = json_string(object, "reproduce");
     const cJSON *item;
@@ -83,9 +91,10 @@ bool result_from_json(struct arena *arena, const cJSON *object, struct result *o
         .worker = (uint16_t)json_count(object, "worker"),
         .status = (uint8_t)status,
     };
+    out->is_case = !str_equal(out->name, out->program) || json_flag(object, "case");
     /* A pass has none of these, and seeking absent members is the slowest part of reading. */
     if (status != STATUS_PASSED) {
-        out->detail = read_detail(arena, object);
+        out->detail = read_detail(arena, object, status);
         out->refused = json_flag(object, "refused");
         out->planned = json_flag(object, "planned");
     }

@@ -14,6 +14,12 @@ static void add_summary(struct arena *arena, cJSON *parent, const struct summary
     json_add_count(arena, object, "total", summary->total);
     for (enum status status = STATUS_PASSED; status <= STATUS_NOT_RUN; status++)
         json_add_count(arena, object, status_name(status), summary->counts[status]);
+    if (summary->counts[STATUS_FLAKY] == 0)
+        return;
+    /* Beside the summary, whose members are all numbers. */
+    cJSON *causes = json_add_object(arena, parent, "flaky_causes");
+    for (enum flaky_cause cause = CAUSE_RETRY; cause <= CAUSE_MEMORY; cause++)
+        json_add_count(arena, causes, flaky_cause_name(cause), summary->flaky_causes[cause]);
 }
 
 static tag_list common_tags(struct arena *arena, const struct report *report)
@@ -60,10 +66,7 @@ static void add_notices(struct arena *arena, cJSON *root, const struct report *r
     notice_list notices = report_notices(arena, report);
     VEC_EACH (notice, &notices) {
         cJSON *item = json_add_object(arena, array, NULL);
-        json_add_string(arena, item, "kind",
-                        notice->verdict != VERDICT_PASSED ? verdict_name(notice->verdict)
-                        : notice->warning                 ? "warning"
-                                                          : "note");
+        json_add_string(arena, item, "kind", notice_kind(notice));
         json_add_string(arena, item, "message", notice->message);
     }
 }

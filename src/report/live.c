@@ -100,10 +100,10 @@ static void log_progress(struct live *live, struct arena *arena, const struct pr
     }
 }
 
+/* Those that bear on the verdict wait for the summary. */
 static void show_notice(struct screen *screen, const struct notice *notice)
 {
-    /* Those that decide the verdict wait for the summary. */
-    if (notice->verdict != VERDICT_PASSED)
+    if (notice->verdict != VERDICT_PASSED || notice->in_summary)
         return;
     screen_start_line(screen);
     screen_print(screen, COLOUR_NONE, "rtest: ");

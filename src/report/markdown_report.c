@@ -77,9 +77,7 @@ static void add_notices(struct page *page, bool deciding)
     VEC_EACH (notice, &page->notices) {
         if ((notice->verdict != VERDICT_PASSED) != deciding || count++ >= 2 * page->level->rows)
             continue;
-        const char *kind = deciding          ? verdict_name(notice->verdict)
-                           : notice->warning ? "warning"
-                                             : "note";
+        const char *kind = notice_kind(notice);
         buffer_printf(&page->out, "- **%s**: %s\n", kind,
                       markdown_text(page->out.arena, notice->message, TAGS_LIMIT));
     }

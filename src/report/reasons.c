@@ -4,14 +4,30 @@ enum kind {
     EXCLUDED,
     SKIPPED,
     KNOWN,
-    FLAKY,
+    RETRIED,
+    VICTIM,
+    JOINED,
+    SPLIT,
+    MEMORY,
     NOT_RUN,
 };
 
+static const enum kind kind_of_cause[CAUSE_COUNT] = {
+    [CAUSE_NONE] = RETRIED,   [CAUSE_RETRY] = RETRIED,   [CAUSE_VICTIM] = VICTIM,
+    [CAUSE_JOINING] = JOINED, [CAUSE_SPLITTING] = SPLIT, [CAUSE_MEMORY] = MEMORY};
+
 struct reasons *reasons_count(struct arena *arena, const struct report *report)
 {
-    static const char *const titles[REASON_KINDS] = {"Excluded", "Skipped", "Known failures",
-                                                     "Flaky", "Not run"};
+    static const char *const titles[REASON_KINDS] = {
+        [EXCLUDED] = "Excluded",
+        [SKIPPED] = "Skipped",
+        [KNOWN] = "Known failures",
+        [RETRIED] = "Flaky",
+        [VICTIM] = "Flaky, victims of another case",
+        [JOINED] = "Flaky, from being joined in one process",
+        [SPLIT] = "Flaky, from being split into batches",
+        [MEMORY] = "Flaky, for lack of memory beside other workers",
+        [NOT_RUN] = "Not run"};
     struct reasons *all = ARENA_ARRAY(arena, struct reasons, REASON_KINDS);
     for (size_t i = 0; i < REASON_KINDS; i++)
         all[i] = (struct reasons){titles[i], {.arena = arena}};
@@ -26,7 +42,7 @@ struct reasons *reasons_count(struct arena *arena, const struct report *report)
             else if (result->status == STATUS_KNOWN_FAILURE)
                 tally_add(&all[KNOWN].tally, str_or(detail->reason, message), 1, result);
             else if (result->status == STATUS_FLAKY)
-                tally_add(&all[FLAKY].tally, message, 1, result);
+                tally_add(&all[kind_of_cause[detail->cause]].tally, message, 1, result);
             else if (result->status == STATUS_NOT_RUN)
                 tally_add(&all[NOT_RUN].tally, message, 1, result);
         }

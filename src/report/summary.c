@@ -72,6 +72,9 @@ static void print_failure(const struct printer *printer, const struct job *job,
         screen_print(screen, COLOUR_NONE, "    a failure because of --fail-on-%s\n",
                      result->status == STATUS_FLAKY ? "flaky" : "skip");
     screen_print_indented(screen, "    ", str_or(detail->message, ""), MOST_MESSAGE_LINES);
+    if (detail->culprit)
+        screen_print(screen, COLOUR_NONE, "    likely culprit: %s\n",
+                     one_line(printer, detail->culprit));
     if (detail->log)
         screen_print(screen, COLOUR_NONE, "    log: %s\n",
                      path_inside(detail->log, fs_working_directory(arena)));
@@ -82,11 +85,15 @@ static void print_failure(const struct printer *printer, const struct job *job,
 static void print_failures(const struct printer *printer)
 {
     size_t count = 0;
+    size_t suspects = 0;
     VEC_EACH (job, &printer->report->jobs) {
         VEC_EACH (result, &(*job)->results) {
+            const char *culprit = result_detail(result)->culprit;
             /* Victims have their one line among the flaky. */
-            if (result_verdict(result) != VERDICT_FAILED || result_detail(result)->culprit)
+            if (result_verdict(result) != VERDICT_FAILED ||
+                (culprit && result->status == STATUS_FLAKY))
                 continue;
+            suspects += culprit != NULL;
             if (count++ == 0)
                 screen_print(printer->screen, COLOUR_BOLD, "Failures:\n");
             if (count <= MOST_NAMED)
@@ -97,6 +104,11 @@ static void print_failures(const struct printer *printer)
         screen_print(printer->screen, COLOUR_NONE,
                      "  %zu failures in all; `rtest report --json FILE` has the details of each\n",
                      count);
+    if (suspects > 0)
+        screen_print(printer->screen, COLOUR_NONE,
+                     "  %zu of these failed after another case in the same process, and may be its "
+                     "victims. To find out, run each one's command, or the whole with -j1.\n",
+                     suspects);
 }
 
 static void print_baseline(const struct printer *printer)
@@ -119,12 +131,15 @@ static void print_notices(const struct printer *printer, bool deciding)
     notice_list notices = report_notices(printer->arena, printer->report);
     size_t count = 0;
     VEC_EACH (notice, &notices) {
-        if (deciding ? notice->verdict == VERDICT_PASSED : !notice->warning)
+        if (deciding ? notice->verdict == VERDICT_PASSED : !notice->warning && !notice->in_summary)
             continue;
         if (count++ == MOST_NAMED)
             break;
-        screen_print(printer->screen, deciding ? COLOUR_RED : COLOUR_YELLOW, "%s",
-                     deciding ? verdict_name(notice->verdict) : "warning");
+        screen_print(printer->screen,
+                     deciding          ? COLOUR_RED
+                     : notice->warning ? COLOUR_YELLOW
+                                       : COLOUR_BOLD,
+                     "%s", notice_kind(notice));
         screen_print(printer->screen, COLOUR_NONE, ": %s\n", notice->message);
     }
 }

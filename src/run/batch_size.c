@@ -12,12 +12,12 @@ enum {
 
 static double first_ready(const struct outlook *outlook)
 {
-    return MAX(outlook->start, outlook->gate + outlook->queue);
+    return MAX(outlook->start, outlook->last_ready + outlook->queue);
 }
 
-/* Pours the work over the workers, each from the moment its next process would be ready. A worker
- * that would be ready only after the rest are done gets nothing, so starts that do not pay are not
- * made. */
+/* Spreads the work evenly over the workers, each from the moment its next process would be ready. A
+ * worker that would be ready only after the rest are done gets nothing, so starts that do not pay
+ * are not made. */
 double batch_size_finish(const struct outlook *outlook)
 {
     double ready = first_ready(outlook);

@@ -1,37 +1,12 @@
 #include "run/ctest_run.h"
 
-#include "base/path.h"
-#include "ctest/tree.h"
-#include "framework/gtest/gtest.h"
 #include "os/env.h"
-#include "os/writer.h"
+#include "run/batch_task.h"
 #include "run/ctest_watch.h"
 #include "run/scheduler.h"
-#include "run/sharding.h"
 
-struct ctest_job {
-    struct turn *turn;
-    struct ctest_lister lister;
-    ctest_test_list tests;
-    struct ctest_tree tree;
-};
-
-static void fail_run(struct turn *turn, const char *message)
-{
-    if (turn_stop(turn))
-        turn->is_cut_short = true;
-    else
-        turn_report_run(turn, STATUS_FAILED, (struct detail){.message = message}, 0);
-}
-
-static void refuse(struct turn *turn, const struct error *err)
-{
-    turn->session->refused = true;
-    fail_run(turn, err->message);
-}
-
-bool ctest_can_delegate(const struct run_options *options, const struct selector *selector,
-                        const char *cause, struct error *err)
+bool ctest_run_can_delegate(const struct run_options *options, const struct selector *selector,
+                            const char *need, struct error *err)
 {
     const char *option = NULL;
     if (options->devices.entries.count > 0)
@@ -42,224 +17,247 @@ bool ctest_can_delegate(const struct run_options *options, const struct selector
         option = "--case-timeout";
     else if (options->rerun)
         option = "--rerun-failed";
+    else if (options->split && *options->split == SPLIT_PROCESS)
+        option = "--split process";
     VEC_EACH (rule, &selector->rules)
         if ((*rule)->kind == RULE_EXCLUDE && ((*rule)->type || (*rule)->program))
             option = "an <exclude> with type or program";
     return !option || FAIL(err, "run '%s' needs real ctest for %s, and so cannot honour %s",
-                           selector->run, cause, option);
+                           selector->run, need, option);
 }
 
-/* What keeps rtest from running the tests itself, or NULL. */
-static const char *find_unsupported(struct ctest_job *job)
+static struct launch copy_launch(const struct plan *plan)
 {
-    struct arena *arena = job->turn->arena;
-    const struct ctest_command *command = &job->turn->command.ctest;
-    if (command->unsupported || job->tree.unsupported)
-        return str_or(command->unsupported, job->tree.unsupported);
-    VEC_EACH (test, &job->tests) {
-        if (test->unsupported)
-            return str_format(arena, "the property %s of %s", test->unsupported, test->name);
-        if (test->command.count == 0 && test->depends.count > 0)
-            return str_format(arena, "%s, whose program another test may build", test->name);
-        /* Versions of ctest disagree on which of the two wins. */
-        if (test->timeout == 0 && command->timeout > 0)
-            return str_format(arena, "--timeout beside the TIMEOUT of 0 of %s", test->name);
-    }
-    ctest_number_list all;
-    struct error ignored;
-    if (job->tree.needs_config && ctest_list_numbers(arena, &job->lister, &all, &ignored) &&
-        all.count != job->tests.count)
-        return "tests that need another -C";
-    return NULL;
-}
-
-static bool is_selected(struct turn *turn, const struct program *program, bool is_needed)
-{
-    turn->dropped += program->is_elsewhere;
-    if (program->is_elsewhere)
-        return false;
-    if (program->framework && program->discovered.count == 0)
-        return true; /* GTEST_FILTER chooses its cases, or else pass_filter has warned */
-    struct catalog catalog = {.arena = turn->arena};
-    program_add_known_cases(program, &catalog);
-    const struct decision *decision = select_cases(turn->arena, &turn->selector, program, &catalog,
-                                                   is_needed || !program->launch.path);
-    turn_count_dropped(turn, decision, 1);
-    return decision->step == STEP_NONE || decision->step == STEP_DISABLED;
+    struct launch launch = plan->command.launch;
+    launch.argv = env_copy(plan->arena, &launch.argv);
+    launch.env = env_copy(plan->arena, &launch.env);
+    return launch;
 }
 
 /* ctest takes a file of test numbers in place of the command's own selection. */
-static bool select_by_number(struct ctest_job *job, const program_list *all,
-                             const program_list *kept, struct launch *launch, struct error *err)
+static bool select_by_number(struct plan *plan, const bool *kept, bool keeps_hidden,
+                             struct launch *launch, struct error *err)
 {
-    struct turn *turn = job->turn;
-    struct arena *arena = turn->arena;
-    ctest_number_list numbers;
-    if (!ctest_list_numbers(arena, &job->lister, &numbers, err))
-        return false;
-    struct buffer text = buffer_new(arena);
-    buffer_add(&text, "0,0,0");
-    size_t listed = 0;
-    size_t next_kept = 0;
-    VEC_EACH (entry, &numbers) {
-        bool is_listed =
-            listed < all->count && str_equal(entry->name, all->items[listed].test->name);
-        bool is_kept =
-            is_listed && next_kept < kept->count && kept->items[next_kept].position == listed;
-        if (is_kept || !is_listed)
-            buffer_printf(&text, ",%zu", entry->number);
-        listed += is_listed;
-        next_kept += is_kept;
-    }
-    buffer_add(&text, "\n"); /* ctest drops the file's last byte */
-    const char *path = str_format(arena, "%s.tests", session_scratch(turn->session, arena));
+    struct arena *arena = plan->arena;
+    const char *path =
+        str_format(arena, "%s.tests", workspace_scratch(plan->pool.workspace, arena));
     launch->argv.count = 1;
-    str_list_append(arena, &launch->argv, &turn->command.ctest.rest);
+    str_list_append(arena, &launch->argv, &plan->command.ctest.rest);
     VEC_PUSH(arena, &launch->argv, "-I");
     VEC_PUSH(arena, &launch->argv, path);
-    return writer_write_file(path, text.data, err);
+    return ctest_write_numbers(arena, &plan->suite.lister, &plan->suite.tests, kept, keeps_hidden,
+                               path, err);
 }
 
-static bool pass_filter(struct turn *turn, struct launch *launch, const program_list *programs,
-                        const char *cause, struct error *err)
+/* Whether a filter in ctest's environment reaches the test's program. */
+static bool follows_environment(const struct plan *plan, const struct program *program)
 {
-    struct arena *arena = turn->arena;
-    const char *own = env_get(&launch->env, GTEST_FILTER_VARIABLE);
-    bool exact;
-    const char *filter = select_as_filter(arena, &turn->selector,
-                                          own ? filter_compile(arena, own) : NULL, NULL, &exact);
-    bool narrows = turn->selector.filter || turn_has_rules(turn, RULE_EXCLUDE);
-    if (narrows)
-        env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, filter);
-    if (!exact || command_has_oversized_filter(&(struct command){.launch = *launch}))
-        return FAIL(err, "run '%s' needs real ctest for %s, but its selection %s GTEST_FILTER",
-                    turn->spec->name, cause,
-                    exact ? "is too long for" : "cannot be written as one");
-    VEC_EACH (program, programs) {
-        if (!narrows || !program->framework || program->discovered.count > 0)
-            continue;
-        if (program->framework != &gtest_framework || !str_equal(program->request.filter, own))
-            event_warning(
-                &turn->session->sink,
-                "%s does not follow GTEST_FILTER, so under real ctest no exclusion and no "
-                "--filter applies to it",
-                program->name);
-        else /* without a listing, only this says that there were cases to drop */
-            turn->dropped += filter_starts_from_all(program->filter);
+    const char *variable = program->framework->filter_variable;
+    return variable &&
+           str_equal(program->request.filter, env_get(&plan->command.launch.env, variable));
+}
+
+/* Whether rtest can start the test just as ctest would, after ctest has ended. */
+static bool is_self_contained(const struct plan *plan, const struct ctest_test *test)
+{
+    return !plan->command.ctest.lists_in_place && !plan->suite.tree.unsupported &&
+           !test->unsupported && !test->needs_resources && test->fixtures_required.count == 0;
+}
+
+static bool prepare_second_call(struct program_run *self, const struct batch *batch,
+                                struct launch *launch, struct error *err)
+{
+    struct plan *plan = &self->run->plan;
+    const struct program *program = self->program;
+    if (plan->command.ctest.writes_records || program->request.report ||
+        program->request.writes_other_report)
+        return FAIL(err, "a second call of ctest would replace the files of the first");
+    if (program->framework && (batch->kind != BATCH_WHOLE || plan->mode == MODE_DELEGATED) &&
+        program->kind != PROGRAM_DISCOVERED) {
+        const struct batch_request request = batch_task_request(plan->arena, self, batch);
+        const char *variable = program->framework->filter_variable;
+        const char *filter = request.filter;
+        if (request.wanted && follows_environment(plan, program))
+            filter = program->framework->filter_for(plan->arena, &request);
+        if (request.wanted && (!filter || !env_fits(variable, filter)))
+            return FAIL(err, "it needs real ctest, through which rtest cannot choose its cases");
+        if (filter && variable)
+            env_set(plan->arena, &launch->env, variable, filter);
+        if (request.wanted)
+            frameworks_clear_sharding(plan->arena, &launch->env);
     }
+    bool *kept = ARENA_ARRAY(plan->arena, bool, plan->programs.count);
+    kept[program->position] = true;
+    return select_by_number(plan, kept, false, launch, err);
+}
+
+/* For the batches that follow real ctest's run: checks, and cases that an excused crash cost. */
+static void start_follow_up(struct program_run *self, struct batch batch)
+{
+    struct plan *plan = &self->run->plan;
+    if (is_self_contained(plan, self->program->test)) {
+        batch_task_start(self, batch);
+        return;
+    }
+    struct launch launch = copy_launch(plan);
+    struct error err;
+    if (prepare_second_call(self, &batch, &launch, &err))
+        ctest_watch_start_batch(self, batch, launch);
+    else
+        program_run_drop_batch(self, &batch, err.message);
+}
+
+static void run_behind_ctest(struct run *run, struct launch launch, program_run_list programs)
+{
+    ctest_watch_run(run, launch, &programs);
+    scheduler_run(run, programs, start_follow_up);
+}
+
+static bool pass_filter_to(const struct framework *framework, struct plan *plan,
+                           struct launch *launch, struct error *err)
+{
+    const char *variable = framework->filter_variable;
+    const char *own = env_get(&launch->env, variable);
+    bool exact;
+    const char *filter = select_as_filter(
+        plan->arena, &plan->selector, own ? filter_compile(plan->arena, own) : NULL, NULL, &exact);
+    if (selector_narrows(&plan->selector))
+        env_set(plan->arena, &launch->env, variable, filter);
+    return (exact && !frameworks_oversized_filter(&launch->env)) ||
+           FAIL(err, "run '%s' needs real ctest for %s, but its selection %s %s", plan->spec->name,
+                plan->need_for_ctest, exact ? "is too long for" : "cannot be written as one",
+                variable);
+}
+
+static bool pass_filter(struct plan *plan, struct launch *launch, struct error *err)
+{
+    VEC_EACH (framework, &frameworks)
+        if ((*framework)->filter_variable && !pass_filter_to(*framework, plan, launch, err))
+            return false;
     return true;
 }
 
-static void delegate(struct ctest_job *job, const program_list *all, const char *cause)
+/* For a test whose cases the environment's filter chooses. */
+static void account_for_filter(struct program_run *self)
 {
-    struct turn *turn = job->turn;
-    struct arena *arena = turn->arena;
-    struct launch launch = turn->command.launch;
-    launch.argv = env_copy(arena, &launch.argv);
-    launch.env = env_copy(arena, &launch.env);
-    struct error err;
-    if (!ctest_can_delegate(turn->options, &turn->selector, cause, &err) ||
-        !pass_filter(turn, &launch, all, cause, &err)) {
-        refuse(turn, &err);
+    struct run *run = self->run;
+    const struct program *program = self->program;
+    if (!selector_narrows(&run->plan.selector))
         return;
-    }
-    event_notice(&turn->session->sink, VERDICT_PASSED,
-                 "run '%s' goes whole to real ctest, which it needs for %s", turn->spec->name,
-                 cause);
-
-    const bool *needed = select_needed_fixtures(arena, &turn->selector, all);
-    program_list kept = {0};
-    VEC_EACH (program, all)
-        if (is_selected(turn, program, needed[program->position]))
-            VEC_PUSH(arena, &kept, *program);
-    if (kept.count == 0 && all->count > 0)
-        return;
-    if (kept.count < all->count && !select_by_number(job, all, &kept, &launch, &err)) {
-        fail_run(turn, err.message);
-        return;
-    }
-    if (turn->options->jobs) {
-        size_t jobs = turn->spec->all_devices ? 1
-                                              : MIN(turn->options->jobs,
-                                                    turn->spec->jobs ? turn->spec->jobs : SIZE_MAX);
-        VEC_PUSH(arena, &launch.argv, "--parallel");
-        VEC_PUSH(arena, &launch.argv, str_format(arena, "%zu", jobs));
-    }
-    ctest_watch(turn, launch, &kept);
-}
-
-static void warn_of_ignored_filter(struct turn *turn, const program_list *programs)
-{
-    size_t count = 0;
-    VEC_EACH (program, programs)
-        count += program->discovered.count;
-    if (count > 0 && env_get(&turn->command.launch.env, GTEST_FILTER_VARIABLE))
+    if (!follows_environment(&run->plan, program)) {
         event_warning(
-            &turn->session->sink,
-            "ctest ignores GTEST_FILTER for the %zu test%s that gtest_discover_tests made; "
-            "with -j, rtest applies it",
-            count, str_plural(count));
+            run->sink,
+            "%s does not follow %s, so under real ctest no exclusion and no --filter applies to it",
+            program->name,
+            str_or(program->framework->filter_variable, "a filter in the environment"));
+        return;
+    }
+    /* Without a listing, only this says that there were cases to drop. */
+    self->dropped = filter_starts_from_all(program->filter);
+    run->dropped += self->dropped;
 }
 
-static void warn_of_surroundings(struct turn *turn)
+static bool is_selected(struct program_run *self)
 {
-    const struct ctest_command *command = &turn->command.ctest;
+    struct selection *selection = self->selection;
+    const struct program *program = self->program;
+    if (selection->is_elsewhere) {
+        run_leave_out(self->run, selection);
+        return false;
+    }
+    if (program->framework && program->kind != PROGRAM_DISCOVERED) {
+        account_for_filter(self);
+        return true;
+    }
+    listing_add_known_cases(&selection->listing, program, true);
+    select_cases(&self->run->plan.selector, selection);
+    run_count_dropped(self->run, selection);
+    bool is_kept = step_is_selected(selection->decisions[0].step);
+    selection_free_cases(selection);
+    return is_kept;
+}
+
+static void delegate(struct run *run)
+{
+    struct plan *plan = &run->plan;
+    struct launch launch = copy_launch(plan);
+    struct error err;
+    if (!ctest_run_can_delegate(plan->options, &plan->selector, plan->need_for_ctest, &err) ||
+        !pass_filter(plan, &launch, &err)) {
+        run->runner->has_refused = true;
+        run_fail_to_start(run, err.message);
+        return;
+    }
+    program_run_list programs = lifecycle_create_all(run);
+    bool *kept = ARENA_ARRAY(plan->arena, bool, programs.count);
+    size_t count = 0;
+    for (size_t i = 0; i < programs.count; i++) {
+        kept[i] = is_selected(&programs.items[i]);
+        count += kept[i];
+        if (!kept[i])
+            lifecycle_skip(&programs.items[i]);
+    }
+    if (count == 0 && programs.count > 0)
+        return;
+    if (count < programs.count && !select_by_number(plan, kept, true, &launch, &err)) {
+        run_fail_to_start(run, err.message);
+        return;
+    }
+    if (plan->options->jobs) {
+        VEC_PUSH(plan->arena, &launch.argv, "--parallel");
+        VEC_PUSH(plan->arena, &launch.argv, str_format(plan->arena, "%zu", plan_workers(plan)));
+    }
+    run_behind_ctest(run, launch, programs);
+}
+
+static void warn_of_ignored_filter(const struct run *run)
+{
+    VEC_EACH (entry, &frameworks) {
+        const struct framework *framework = *entry;
+        size_t count = 0;
+        VEC_EACH (selection, &run->plan.programs)
+            count += selection->program->framework == framework
+                         ? selection->program->discovered.count
+                         : 0;
+        if (count > 0 && env_get(&run->plan.command.launch.env, framework->filter_variable))
+            event_warning(
+                run->sink,
+                "ctest ignores %s for the %zu test%s that %s made; with -j, rtest applies it",
+                framework->filter_variable, count, str_plural(count),
+                framework->discovery->function);
+    }
+}
+
+static void warn_of_surroundings(const struct run *run)
+{
+    const struct plan *plan = &run->plan;
+    const struct ctest_command *command = &plan->command.ctest;
     const char *above =
-        turn->spec->element ? ctest_tree_above(turn->arena, command->directory) : NULL;
+        plan->spec->element ? ctest_tree_above(plan->arena, command->directory) : NULL;
     if (above)
         event_warning(
-            &turn->session->sink,
+            run->sink,
             "the CTest tree in %s holds more tests than %s; use --test_dir to run them all", above,
             command->directory);
     if (command->strays.count > 0)
-        event_warning(&turn->session->sink, "ctest ignores the stray argument%s %s",
+        event_warning(run->sink, "ctest ignores the stray argument%s %s",
                       str_plural(command->strays.count),
-                      str_join(turn->arena, &command->strays, " "));
+                      str_join(plan->arena, &command->strays, " "));
 }
 
-bool ctest_needs_real_ctest(struct turn *turn, const struct ctest_lister *lister,
-                            const ctest_test_list *tests)
+void ctest_run(struct run *run)
 {
-    struct ctest_job job = {turn, *lister, *tests,
-                            ctest_tree_read(turn->arena, turn->command.ctest.directory)};
-    return find_unsupported(&job) != NULL;
-}
-
-void ctest_run(struct turn *turn, bool case_mode)
-{
-    struct arena *arena = turn->arena;
-    const struct command *command = &turn->command;
-    struct ctest_job job = {
-        .turn = turn,
-        .lister = {turn->session->supervisor, &command->launch, &command->ctest,
-                   session_scratch(turn->session, arena),
-                   turn_time_left(turn, turn->options->list_timeout)},
-    };
-    struct error err;
-    warn_of_surroundings(turn);
-    if (!ctest_list(arena, &job.lister, &job.tests, &err)) {
-        fail_run(turn, str_format(arena, "cannot list ctest's tests: %s", err.message));
-        return;
-    }
-    const char *cause = NULL;
-    if (case_mode) {
-        job.tree = ctest_tree_read(arena, command->ctest.directory);
-        cause = find_unsupported(&job);
-    }
-    double timeout = command->ctest.timeout > 0 ? command->ctest.timeout : job.tree.default_timeout;
-    program_list programs =
-        programs_from_ctest(arena, command, &job.tests, timeout, case_mode && !cause);
-    sharding_apply(turn, &programs, !cause);
-    if (!case_mode) {
-        warn_of_ignored_filter(turn, &programs);
-        ctest_watch(turn, command->launch, &programs);
-    } else if (cause) {
-        delegate(&job, &programs, cause);
+    const struct plan *plan = &run->plan;
+    warn_of_surroundings(run);
+    if (plan->mode == MODE_AS_WRITTEN) {
+        warn_of_ignored_filter(run);
+        run_behind_ctest(run, copy_launch(plan), lifecycle_create_all(run));
+    } else if (plan->mode == MODE_DELEGATED) {
+        delegate(run);
     } else {
-        if (command->ctest.verbose)
-            event_notice(&turn->session->sink, VERDICT_PASSED,
+        if (plan->command.ctest.verbose)
+            event_notice(run->sink, VERDICT_PASSED,
                          "in case mode the output that ctest's -V would show is in the logs");
-        turn->stops_on_failure = command->ctest.stop_on_failure;
-        scheduler_run(turn, &programs, false);
+        scheduler_run_programs(run);
     }
 }

@@ -1,80 +1,151 @@
 #include "run/ctest_watch.h"
 
-#include "framework/gtest/gtest.h"
-#include "os/env.h"
+#include "ctest/output.h"
+#include "os/clock.h"
 #include "os/fs.h"
-#include "run/ctest_watched.h"
+#include "run/ctest_evidence.h"
 
 #define OUTPUT_SIZE "16777216"
 
-static void read_output(void *context, const char *bytes, size_t length)
+/* A test that lost more than this share of its time to a pause of rtest's has not had its time. */
+static const double PAUSED_SHARE = 0.1;
+
+struct watch {
+    struct ctest_call call;
+    struct lines lines;
+    double paused; /* clock_paused at the start */
+    struct map by_number;
+    VEC(struct watched_test *) slots; /* the test that each of ctest's slots now runs, or NULL */
+};
+
+static void start_test(struct watch *watch, const struct ctest_line *line, const char *number)
 {
-    struct watch *watch = context;
-    gtest_collector_sweep(watch->collector);
+    struct arena *arena = watch->call.task->arena;
+    struct watched_test *test = map_get(&watch->call.by_name, line->name);
+    while (test && test->state != WATCHED_WAITING)
+        test = test->next_namesake;
+    if (!test || map_get(&watch->by_number, number))
+        return;
+    map_put(arena, &watch->by_number, str_copy(arena, number), test);
+    size_t slot = 0;
+    while (slot < watch->slots.count && watch->slots.items[slot])
+        slot++;
+    if (slot == watch->slots.count)
+        VEC_PUSH(arena, &watch->slots, NULL);
+    watch->slots.items[slot] = test;
+    test->slot = (uint16_t)(slot + 1);
+    test->state = WATCHED_RUNNING;
+    test->started = clock_now();
+}
+
+static void end_test(struct watch *watch, const struct ctest_line *line, const char *number)
+{
+    struct watched_test *test = map_get(&watch->by_number, number);
+    if (!test || (test->state == WATCHED_ENDED && !watch->call.run->plan.command.ctest.repeats))
+        return;
+    double noticeable = line->seconds * PAUSED_SHARE;
+    test->was_paused = clock_paused() - watch->paused > noticeable &&
+                       line->seconds - (clock_now() - test->started) > noticeable;
+    test->failed_before |= test->state == WATCHED_ENDED && status_is_failure(test->verdict.status);
+    test->state = WATCHED_ENDED;
+    test->passed_rounds += line->verdict.status == STATUS_PASSED;
+    test->verdict = line->verdict;
+    test->verdict.message = str_copy(watch->call.task->arena, line->verdict.message);
+    test->seconds = line->seconds;
+    if (watch->slots.items[test->slot - 1] == test)
+        watch->slots.items[test->slot - 1] = NULL;
+    if (!watch->call.is_follow_up)
+        ctest_call_report_early(&watch->call, test);
+}
+
+static void read_line(void *context, const char *text, size_t length)
+{
+    struct arena scratch = {0};
+    const struct ctest_line line = ctest_read_line(&scratch, text, length);
+    if (line.kind != CTEST_LINE_OTHER)
+        (line.kind == CTEST_LINE_START ? start_test : end_test)(
+            context, &line, str_format(&scratch, "%zu", line.number));
+    arena_free(&scratch);
+}
+
+static void on_output(struct task *task, const char *bytes, size_t length)
+{
+    struct watch *watch = task->context;
+    ctest_call_sweep(&watch->call);
+    observation_read(watch->call.own_output, bytes, length);
     lines_feed(&watch->lines, bytes, length);
 }
 
-/* A filter that is shared by all tests is expected to empty some of them, but not all. */
-static void warn_of_idle_programs(const struct watch *watch, const struct launch *ctest)
+static void on_end(struct task *task)
 {
-    str_list idle = {0};
-    size_t programs = 0;
-    VEC_EACH (entry, &watch->tests) {
-        programs += watched_runs_gtest(*entry);
-        if ((*entry)->ran_no_case)
-            VEC_PUSH(watch->turn->arena, &idle, (*entry)->program->name);
-    }
-    if (idle.count > 0 && watch->turn->results > 0 &&
-        (idle.count == programs || !env_get(&ctest->env, GTEST_FILTER_VARIABLE)))
-        event_warning(&watch->turn->session->sink,
-                      "%zu of ctest's tests passed without running any case, such as %s",
-                      idle.count, idle.items[0]);
+    struct watch *watch = task->context;
+    lines_finish(&watch->lines);
+    ctest_call_conclude(&watch->call);
 }
 
-/* The output limits come first, so that the command's own win. Where output is cut, its end matters
- * most: it shows that a program finished. */
-static str_list add_arguments(const struct turn *turn, const str_list *argv, const char *junit)
+/* They come first, so that the command's own win. Where output is cut, its end matters most: it
+ * shows that a program finished. */
+static void add_arguments(const struct ctest_call *call, str_list *argv)
 {
-    const char *ours[] = {"--test-output-size-passed", OUTPUT_SIZE,
-                          "--test-output-size-failed", OUTPUT_SIZE,
-                          "--test-output-truncation",  "head"};
-    struct arena *arena = turn->arena;
+    const char *ours[] = {"--test-output-size-passed",
+                          OUTPUT_SIZE,
+                          "--test-output-size-failed",
+                          OUTPUT_SIZE,
+                          "--test-output-truncation",
+                          "head",
+                          "--output-junit",
+                          call->junit};
+    struct arena *arena = call->task->arena;
     str_list all = {0};
     VEC_PUSH(arena, &all, argv->items[0]);
     str_list_append(arena, &all, &(str_list){ours, COUNT_OF(ours), COUNT_OF(ours)});
-    if (!turn->command.ctest.junit) {
-        VEC_PUSH(arena, &all, "--output-junit");
-        VEC_PUSH(arena, &all, junit);
-    }
-    if (turn->options->fail_fast && !turn_has_rules(turn, RULE_KNOWN_FAILURE))
+    if (call->run->plan.options->fail_fast && call->run->excuses.rules.count == 0)
         VEC_PUSH(arena, &all, "--stop-on-failure");
-    for (size_t i = 1; i < argv->count; i++)
-        VEC_PUSH(arena, &all, argv->items[i]);
-    return all;
+    str_list_append(arena, &all, &(str_list){argv->items + 1, argv->count - 1, 0});
+    *argv = all;
 }
 
-void ctest_watch(struct turn *turn, struct launch launch, const program_list *programs)
+static struct ctest_call *create_call(struct run *run, const char *name,
+                                      const struct launch *launch, bool is_follow_up)
 {
-    struct arena *arena = turn->arena;
-    const char *scratch = session_scratch(turn->session, arena);
-    const char *junit = str_or(turn->command.ctest.junit, str_format(arena, "%s.xml", scratch));
-    double old_junit = fs_modified(junit);
-    launch.argv = add_arguments(turn, &launch.argv, junit);
-    launch.env = env_copy(arena, &launch.env);
+    static const struct task_type type = {.output = on_output, .end = on_end};
+    struct task *task = task_create(&run->plan.pool, &type, name, NULL, launch);
+    struct arena *arena = task->arena;
+    const char *junit = str_or(is_follow_up ? NULL : run->plan.command.ctest.junit,
+                               str_format(arena, "%s.xml", task->scratch));
+    /* ctest's summary of a known failure would match, so then each test's output is scanned
+     * instead. */
+    const struct failure_regex regex = run->excuses.rules.count > 0 || is_follow_up
+                                           ? (struct failure_regex){0}
+                                           : run_failure_regex(run);
+    struct watch *watch = task->context = ARENA_NEW(arena, struct watch);
+    *watch = (struct watch){
+        .call = {run, task, is_follow_up, junit, fs_modified(junit),
+                 ARENA_ARRAY(arena, struct collector *, frameworks.count),
+                 observation_create(arena, NULL, OUTPUT_LIVE, regex)},
+        .lines = lines_new(arena, read_line, watch),
+        .paused = clock_paused(),
+    };
+    add_arguments(&watch->call, &task->launch.argv);
+    for (size_t i = 0; i < frameworks.count; i++)
+        if (frameworks.items[i]->collector)
+            watch->call.collectors[i] =
+                frameworks.items[i]->collector->open(arena, &task->launch, task->scratch);
+    return &watch->call;
+}
 
-    struct watch watch = {.turn = turn, .collector = gtest_collector_open(arena, &launch, scratch)};
-    watch.lines = lines_new(arena, watch_read_progress, &watch);
-    watch.process = (struct foreground){.also_read = read_output,
-                                        .context = &watch,
-                                        .skips_regex = turn_has_rules(turn, RULE_KNOWN_FAILURE)};
+void ctest_watch_run(struct run *run, struct launch launch, program_run_list *programs)
+{
+    struct ctest_call *call = create_call(run, run->plan.spec->name, &launch, false);
     VEC_EACH (program, programs)
-        watch_add_test(&watch, program);
+        if (program->state != PROGRAM_DONE)
+            ctest_call_add_test(call, program);
+    task_run_as_written(call->task);
+}
 
-    struct error err;
-    if (foreground_run(&watch.process, turn, launch, &err))
-        watch_conclude(&watch, junit, fs_modified(junit) != old_junit);
-    else
-        turn_report_run(turn, STATUS_FAILED, (struct detail){.message = err.message}, 0);
-    warn_of_idle_programs(&watch, &launch);
-    arena_free(&watch.scratch);
+void ctest_watch_start_batch(struct program_run *program, struct batch batch, struct launch launch)
+{
+    struct ctest_call *call = create_call(program->run, program->program->name, &launch, true);
+    ctest_call_add_test(call, program)->batch = arena_copy(call->task->arena, &batch, sizeof batch);
+    task_start(call->task, NULL);
 }

@@ -1,95 +1,90 @@
 #include "run/inspect.h"
 
-#include "run/ctest_run.h"
-#include "run/scheduler.h"
-#include "run/sharding.h"
+#include "run/notes.h"
 
-void inspect_plain(struct turn *turn)
+/* Why the program's cases are unknown, or NULL. */
+static const char *find_fault(const struct plan *plan, const struct selection *selection)
 {
-    const struct inspector *inspector = turn->options->inspector;
-    struct program program = {.name = turn->command.name};
-    struct catalog catalog = {.arena = turn->arena};
-    program_add_known_cases(&program, &catalog);
-    inspector->inspect(inspector->context, turn->position, &program, &catalog,
-                       &(struct decision){0});
+    const struct program *program = selection->program;
+    const struct listing *listing = &selection->listing;
+    if (program->fault && !program_is_disabled(program))
+        return program->fault;
+    if (listing->state == LISTING_PENDING)
+        return program_is_missing(program) ? CTEST_MISSING_PROGRAM : plan->pool.stop_reason;
+    return listing->fault.status == STATUS_SKIPPED ? NULL : listing->fault.message;
 }
 
-static struct ctest_lister lister_for(struct turn *turn, const struct ctest_command *command)
+static void add_programs(const struct inspector *inspector, struct plan *plan, size_t run,
+                         selection_list *programs)
 {
-    return (struct ctest_lister){turn->session->supervisor, &turn->command.launch, command,
-                                 session_scratch(turn->session, turn->arena),
-                                 turn->options->list_timeout};
-}
-
-static bool list_tests(struct turn *turn, const struct ctest_command *command, ctest_test_list *out)
-{
-    const struct ctest_lister lister = lister_for(turn, command);
-    struct error err;
-    if (ctest_list(turn->arena, &lister, out, &err))
-        return true;
-    turn_report_run(turn, STATUS_FAILED,
-                    (struct detail){.message = str_format(
-                                        turn->arena, "cannot list ctest's tests: %s", err.message)},
-                    0);
-    return false;
-}
-
-/* A test is often left out because it is broken, so failing to list it is no error. */
-static void soften(void *context, const struct event *event)
-{
-    const struct event_sink *sink = context;
-    if (event->kind == EVENT_RESULT)
-        event_warning(sink, "%s, which ctest's selection leaves out: %s", event->result.program,
-                      result_detail(&event->result)->message);
-    else
-        event_emit(sink, event);
-}
-
-static void inspect_deselected(struct turn *turn, const ctest_test_list *selected)
-{
-    struct arena *arena = turn->arena;
-    struct ctest_command everything = {.directory = turn->command.ctest.directory};
-    if (turn->command.ctest.config) {
-        VEC_PUSH(arena, &everything.selection, "-C");
-        VEC_PUSH(arena, &everything.selection, turn->command.ctest.config);
+    plan_list_cases(plan, programs);
+    VEC_EACH (selection, programs) {
+        const struct program *program = selection->program;
+        if (!select_may_run(&plan->selector, selection))
+            continue;
+        const char *fault = find_fault(plan, selection);
+        if (!fault && selection->listing.state == LISTING_DONE)
+            inventory_add(inspector->inventory, run, selection);
+        else if (fault && program->is_deselected) /* which it often is because it is broken */
+            event_warning(&inspector->workspace->sink, "%s, which ctest's selection leaves out: %s",
+                          program->name, fault);
+        else if (fault)
+            inspector->fail(inspector->context, run, program->name, fault);
     }
-    ctest_test_list all;
-    if (turn->command.ctest.selection.count == everything.selection.count ||
-        !list_tests(turn, &everything, &all))
-        return;
-    ctest_test_list others = {0};
-    size_t next = 0;
-    VEC_EACH (test, &all) {
-        if (next < selected->count && str_equal(test->name, selected->items[next].name))
-            next++;
-        else
-            VEC_PUSH(arena, &others, *test);
-    }
-    program_list programs = programs_from_ctest(arena, &turn->command, &others, 0, true);
-    VEC_EACH (program, &programs)
-        program->is_deselected = true;
-
-    struct event_sink sink = turn->session->sink;
-    turn->session->sink = (struct event_sink){soften, &sink};
-    scheduler_run(turn, &programs, false);
-    turn->session->sink = sink;
 }
 
-void inspect_ctest(struct turn *turn, bool case_mode)
+static bool add_deselected(const struct inspector *inspector, struct plan *plan, size_t run,
+                           struct error *err)
 {
     ctest_test_list tests;
-    if (!list_tests(turn, &turn->command.ctest, &tests))
-        return;
-    const struct ctest_lister lister = lister_for(turn, &turn->command.ctest);
-    bool shards_by_test = turn_is_sharded(turn) && ctest_needs_real_ctest(turn, &lister, &tests);
-    program_list programs =
-        programs_from_ctest(turn->arena, &turn->command, &tests, 0, !shards_by_test);
-    sharding_apply(turn, &programs, !shards_by_test);
-    /* As written, a discovered test's own filter overrides GTEST_FILTER. */
+    if (!discover_deselected_tests(plan->arena, &plan->suite, &tests, err))
+        return false;
+    program_list programs = plan_ctest_programs(plan, &tests, true);
     VEC_EACH (program, &programs)
-        if (!case_mode && program->discovered.count > 0)
-            program->filter = NULL;
-    scheduler_run(turn, &programs, false);
-    if (turn->options->inspector->wants_deselected)
-        inspect_deselected(turn, &tests);
+        program->is_deselected = true;
+    selection_list selections = selections_create(plan->arena, &plan->selector, &programs);
+    add_programs(inspector, plan, run, &selections);
+    return true;
+}
+
+static bool inspect_run(const struct inspector *inspector, struct plan *plan, size_t run,
+                        struct notes *notes, struct error *err)
+{
+    const struct command *command = &plan->command;
+    if (!plan_read_command(plan, err))
+        return false;
+    if (command->kind == COMMAND_BLANK)
+        return true;
+    if (command->missing)
+        return FAIL(err, "%s", command_describe_missing(plan->arena, plan->spec, command));
+    /* Shards of a delegated run hold whole tests, so there each stays a program of its own. */
+    plan_find_programs(plan, !plan_is_sharded(plan) || plan->mode != MODE_DELEGATED);
+    if (inspector->wants_notes && command->kind == COMMAND_CTEST)
+        notes_read_plan(notes, plan);
+    add_programs(inspector, plan, run, &plan->programs);
+    return !inspector->wants_deselected || command->kind != COMMAND_CTEST ||
+           add_deselected(inspector, plan, run, err);
+}
+
+void inspect_runs(const struct inspector *inspector, const run_list *runs)
+{
+    struct arena arena = {0};
+    struct notes notes = {.arena = &arena};
+    for (size_t run = 0; run < runs->count; run++) {
+        const struct run_spec *spec = &runs->items[run];
+        if (plan_lacks_vram(inspector->options, spec) || !plan_is_wanted(inspector->options, spec))
+            continue;
+        struct arena scratch = {0};
+        struct plan plan;
+        struct error err;
+        plan_init(&plan, &scratch, inspector->options, inspector->workspace, spec, 0);
+        if (pool_is_stopped(&plan.pool))
+            inspector->fail(inspector->context, run, spec->name, plan.pool.stop_reason);
+        else if (!inspect_run(inspector, &plan, run, &notes, &err))
+            inspector->fail(inspector->context, run, plan_name(&plan), err.message);
+        arena_free(&scratch);
+    }
+    notes_emit(&notes, &inspector->workspace->sink);
+    inventory_finish(inspector->inventory);
+    arena_free(&arena);
 }

@@ -1,62 +1,61 @@
 #include "run/plain.h"
 
-#include "os/fs.h"
-#include "run/foreground.h"
+#include "judge/observation.h"
 #include "run/results.h"
+#include "task/task.h"
 
 enum {
     SHELL_CANNOT_EXECUTE = 126,
     SHELL_NOT_FOUND = 127,
 };
 
-static const char *describe_missing(const struct turn *turn)
+struct plain {
+    struct run *run;
+    struct map old_files;
+    struct observation *observation;
+};
+
+static void on_output(struct task *task, const char *bytes, size_t length)
 {
-    const char *name = turn->command.missing;
-    const char *where = strchr(name, '/') ? "" : turn->spec->element ? " or on PATH" : " on PATH";
-    if (!turn->spec->element && !strchr(name, '/'))
-        return str_format(turn->arena, "the program %s was not found%s", name, where);
-    return str_format(turn->arena, "the program %s was not found, or is not executable, in %s%s",
-                      name, turn->session->directory, where);
+    const struct plain *plain = task->context;
+    observation_read(plain->observation, bytes, length);
 }
 
-static enum status judge(struct turn *turn, const struct foreground *process, const char **message)
+static void on_end(struct task *task)
 {
-    const struct ending *ending = &process->ending;
-    if (process->stop) {
-        *message = turn_stop_reason(turn, turn->arena);
-        return process->stop == STOP_TIME_MAX ? STATUS_TIMEOUT : STATUS_NOT_RUN;
-    }
-    if (ending_is_clean(ending)) {
-        *message = turn->regex_fault;
-        return *message ? STATUS_FAILED : STATUS_PASSED;
-    }
-    bool is_missing = turn->command.missing &&
-                      (ending->code == SHELL_NOT_FOUND || ending->code == SHELL_CANNOT_EXECUTE);
-    *message = is_missing ? describe_missing(turn) : ending_describe(turn->arena, ending);
-    if (turn->regex_fault && !is_missing)
-        *message = str_concat(turn->arena, *message, "\n", turn->regex_fault);
-    return ending->signal ? STATUS_CRASHED : STATUS_FAILED;
-}
-
-void plain_run(struct turn *turn)
-{
-    struct foreground process = {0};
-    struct detail detail = {0};
-    struct error err;
-    enum status status = STATUS_FAILED;
-    const struct map survey = results_survey(turn);
-    if (!turn->command.launch.path) {
-        detail.message =
-            turn->command.missing ? describe_missing(turn) : "the command names no program";
-    } else if (!foreground_run(&process, turn, turn->command.launch, &err)) {
-        detail.message = err.message;
-    } else if (results_collect(turn, &survey, &process)) {
-        return;
+    const struct plain *plain = task->context;
+    struct run *run = plain->run;
+    const struct plan *plan = &run->plan;
+    struct evidence evidence = observation_conclude(plain->observation, NULL);
+    evidence.end = task->end;
+    evidence.seconds = task->seconds;
+    if (plan->command.missing &&
+        (task->end.status == SHELL_NOT_FOUND || task->end.status == SHELL_CANNOT_EXECUTE))
+        evidence.end = (struct process_end){
+            END_NOT_STARTED, 0, command_describe_missing(task->arena, plan->spec, &plan->command)};
+    if (plan->spec->results.count > 0 && evidence.end.kind != END_NOT_STARTED) {
+        results_judge(run, &plain->old_files, &evidence, task->log.path);
     } else {
-        status = judge(turn, &process, &detail.message);
-        detail.log = process.capture.log_path;
-        detail.output =
-            status == STATUS_PASSED ? NULL : excerpt_text(&process.capture.excerpt, turn->arena);
+        const struct judgement judgement = judge(task->arena, &evidence);
+        run_report_judgement(run, &judgement, task->log.path);
     }
-    turn_report_run(turn, status, detail, process.seconds);
+}
+
+void plain_run(struct run *run)
+{
+    static const struct task_type type = {.output = on_output, .end = on_end};
+    struct plan *plan = &run->plan;
+    const struct command *command = &plan->command;
+    if (!command->launch.path) {
+        run_fail_to_start(run, command->missing
+                                   ? command_describe_missing(plan->arena, plan->spec, command)
+                                   : "the command names no program");
+        return;
+    }
+    struct plain plain = {
+        run, results_find_old_files(run),
+        observation_create(plan->arena, NULL, OUTPUT_LIVE, run_failure_regex(run))};
+    struct task *task = task_create(&plan->pool, &type, plan->spec->name, NULL, &command->launch);
+    task->context = &plain;
+    task_run_as_written(task);
 }

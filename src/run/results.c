@@ -6,69 +6,70 @@
 #include "os/clock.h"
 #include "os/fs.h"
 
-enum {
-    FAILURE_STATUS = 1,  /* what a test tool exits with when cases failed, and nothing else did */
-    SHELL_STATUSES = 126 /* from here on, the shell tells of a signal or a missing program */
-};
-
 /* File times move in ticks, so a file that is written twice within one seems unchanged. */
 static const double FILE_CLOCK_TICK = 0.02;
 
-struct harvest {
-    struct turn *turn;
-    const struct foreground *process;
-    struct map taken; /* paths */
+struct reader {
+    struct run *run;
+    struct evidence evidence;
+    const char *log;
+    struct map read_paths;
     uint32_t programs;
-    bool has_failed_case;
 };
 
-struct map results_survey(const struct turn *turn)
+struct map results_find_old_files(const struct run *run)
 {
-    struct map survey = {0};
+    struct arena *arena = run->plan.arena;
+    struct map files = {0};
     double newest = 0;
-    VEC_EACH (pattern, &turn->spec->results) {
-        str_list paths = fs_glob(turn->arena, turn->session->directory, *pattern);
+    VEC_EACH (pattern, &run->plan.spec->results) {
+        str_list paths = fs_glob(arena, run->runner->workspace.directory, *pattern);
         VEC_EACH (path, &paths) {
             double modified = fs_modified(*path);
-            map_put(turn->arena, &survey, *path,
-                    arena_copy(turn->arena, &modified, sizeof modified));
+            map_put(arena, &files, *path, arena_copy(arena, &modified, sizeof modified));
             newest = modified <= clock_wall() ? MAX(newest, modified) : newest;
         }
     }
     if (clock_wall() - newest < FILE_CLOCK_TICK)
         clock_sleep(FILE_CLOCK_TICK);
-    return survey;
+    return files;
 }
 
-static void report_cases(struct harvest *harvest, const struct job *job)
+static void report_cases(struct reader *reader, const struct job *job)
 {
-    struct turn *turn = harvest->turn;
+    struct run *run = reader->run;
+    struct arena *arena = run->plan.arena;
     struct program program = {0};
     uint32_t index = 0;
     VEC_EACH (entry, &job->results) {
         struct result result = *entry;
         struct detail detail = *result_detail(entry);
         if (!str_equal(program.name, result.program)) {
-            program = (struct program){.position = harvest->programs++, .name = result.program};
+            program = (struct program){.position = reader->programs++, .name = result.program};
             index = 0;
         }
-        /* turn_report decides anew what this run refuses. */
+        /* This run decides anew what it refuses. */
         result.status = result.refused ? STATUS_FAILED : result.status;
+        result.name = result.is_case ? result.name : NULL;
         result.place.index = index++;
-        result.started = (float)(clock_now() - harvest->process->seconds - turn->session->started);
+        result.started = (float)(clock_now() - reader->evidence.seconds - run->runner->started);
         result.worker = 0;
         result.detail = &detail;
-        if (status_is_failure(result.status)) {
-            harvest->has_failed_case = true;
-            detail.log = harvest->process->capture.log_path;
-        }
-        turn_report(turn, &program, result);
+        detail.log = status_is_failure(result.status) ? reader->log : detail.log;
+
+        result = run_report(run, &program, result);
+        if (status_is_failure(result.status) || result.status == STATUS_KNOWN_FAILURE)
+            VEC_PUSH(
+                arena, &reader->evidence.cases,
+                (struct outcome){.name = str_copy(arena, result.name), .status = result.status});
+        else
+            reader->evidence.reported_cases++;
     }
 }
 
-static void read_file(struct harvest *harvest, const char *path)
+static void read_file(struct reader *reader, const char *path)
 {
-    const struct event_sink *sink = &harvest->turn->session->sink;
+    const struct event_sink *sink = reader->run->sink;
     struct arena arena = {0};
     struct job *job = job_create(&arena);
     const struct event_sink into_job = job_sink(job);
@@ -76,7 +77,7 @@ static void read_file(struct harvest *harvest, const char *path)
     if (!import_read(path, &into_job, &err))
         event_notice(sink, VERDICT_INCOMPLETE, "%s", err.message);
     job_settle(job);
-    report_cases(harvest, job);
+    report_cases(reader, job);
     /* Emptiness is judged for the run as a whole, which may allow it. */
     VEC_EACH (notice, &job->notices)
         if (notice->verdict > VERDICT_EMPTY)
@@ -85,20 +86,20 @@ static void read_file(struct harvest *harvest, const char *path)
 }
 
 /* Returns why the pattern gave nothing, or NULL. */
-static const char *read_pattern(struct harvest *harvest, const struct map *survey,
+static const char *read_pattern(struct reader *reader, const struct map *old_files,
                                 const char *pattern)
 {
-    struct arena *arena = harvest->turn->arena;
-    const char *directory = harvest->turn->session->directory;
+    struct arena *arena = reader->run->plan.arena;
+    const char *directory = reader->run->runner->workspace.directory;
     str_list paths = fs_glob(arena, directory, pattern);
     bool has_fresh_file = false;
     VEC_EACH (path, &paths) {
-        const double *before = map_get(survey, *path);
+        const double *before = map_get(old_files, *path);
         if (before && *before == fs_modified(*path))
             continue;
         has_fresh_file = true;
-        if ((*map_counter(arena, &harvest->taken, *path))++ == 0)
-            read_file(harvest, *path);
+        if ((*map_counter(arena, &reader->read_paths, *path))++ == 0)
+            read_file(reader, *path);
     }
     if (has_fresh_file)
         return NULL;
@@ -109,27 +110,23 @@ static const char *read_pattern(struct harvest *harvest, const struct map *surve
                       pattern, directory, stale);
 }
 
-bool results_collect(struct turn *turn, const struct map *survey, const struct foreground *process)
+void results_judge(struct run *run, const struct map *old_files, const struct evidence *process,
+                   const char *log)
 {
-    if (turn->spec->results.count == 0)
-        return false;
-    struct harvest harvest = {.turn = turn, .process = process};
-    const struct ending *ending = &process->ending;
+    struct arena *arena = run->plan.arena;
+    struct reader reader = {.run = run, .evidence = *process, .log = log};
     str_list absences = {0};
-    VEC_EACH (pattern, &turn->spec->results) {
-        const char *absence = read_pattern(&harvest, survey, *pattern);
+    VEC_EACH (pattern, &run->plan.spec->results) {
+        const char *absence = read_pattern(&reader, old_files, *pattern);
         if (absence)
-            VEC_PUSH(turn->arena, &absences, absence);
+            VEC_PUSH(arena, &absences, absence);
     }
-    /* Any status will do beside a failure that counts. An excused one must not hide more. */
-    bool is_explained =
-        harvest.has_failed_case && !ending->signal &&
-        (turn->failures > 0 ? ending->code < SHELL_STATUSES : ending->code == FAILURE_STATUS);
-    bool says_all = !process->stop && (ending_is_clean(ending) || is_explained);
-    if (says_all && absences.count > 0)
-        turn_report_run(turn, STATUS_NOT_RUN,
-                        (struct detail){.message = str_join(turn->arena, &absences, "\n"),
-                                        .log = process->capture.log_path},
-                        0);
-    return says_all;
+    reader.evidence.conclusion = &CONCLUSION_OF_A_TOOL;
+    const struct judgement judgement = judge(arena, &reader.evidence);
+    size_t own_results = run->own_results;
+    run_report_judgement(run, &judgement, log);
+    if (run->own_results == own_results && absences.count > 0)
+        run_give_up(run, str_join(arena, &absences, "\n"));
+    if (judgement.needs_check && run->failures == 0 && process->end.kind != END_SUCCESS)
+        run_note_unchecked(run, plan_name(&run->plan), "rtest only reads its `results` files");
 }

@@ -1,25 +1,11 @@
 #include "run/runner.h"
 
 #include "command/call.h"
-#include "framework/gtest/gtest.h"
-#include "os/clock.h"
 #include "os/signals.h"
 #include "run/ctest_run.h"
-#include "run/inspect.h"
+#include "run/empty_run.h"
 #include "run/plain.h"
 #include "run/scheduler.h"
-#include "run/sharding.h"
-
-/* A card that is sold as 80 GiB reports a little less. */
-static const double VRAM_TOLERANCE = 0.99;
-
-struct selector runner_selector(struct arena *arena, const struct run_options *options,
-                                const struct run_spec *run)
-{
-    return (struct selector){run->name,
-                             rules_for_run(arena, &options->rules, run, &options->conditions),
-                             options->filter, options->rerun};
-}
 
 bool runner_check(const struct run_options *options, const run_list *runs, struct error *err)
 {
@@ -30,181 +16,121 @@ bool runner_check(const struct run_options *options, const run_list *runs, struc
         if (!ok || launch.argv.count == 0 || !ctest_is_program(launch.argv.items[0]))
             continue;
         struct ctest_command ctest = ctest_command_read(&scratch, &launch);
-        struct selector selector = runner_selector(&scratch, options, run);
+        struct selector selector = plan_selector(&scratch, options, run);
         ok = !ctest.unsupported || ctest.runs_no_tests || strchr(ctest.unsupported, '$') ||
-             ctest_can_delegate(options, &selector, ctest.unsupported, err);
+             ctest_run_can_delegate(options, &selector, ctest.unsupported, err);
     }
     arena_free(&scratch);
     return ok;
 }
 
-static void say_what_does_not_apply(const struct turn *turn)
+static void run_command(struct run *run)
 {
-    const struct run_options *options = turn->options;
-    const struct event_sink *sink = &turn->session->sink;
-    str_list ignored = {0};
-    VEC_EACH (rule, &turn->selector.rules)
-        if ((*rule)->kind != RULE_KNOWN_FAILURE || turn->spec->results.count == 0)
-            VEC_PUSH(turn->arena, &ignored,
-                     str_format(turn->arena, "the <%s> at %s:%d", rule_element_name(*rule),
-                                (*rule)->source.file, (*rule)->source.line));
-    if (options->filter)
-        VEC_PUSH(turn->arena, &ignored, "--filter");
-    if (options->retries)
-        VEC_PUSH(turn->arena, &ignored, "--retries");
-    if (options->case_timeout > 0)
-        VEC_PUSH(turn->arena, &ignored, "--case-timeout");
-    if (ignored.count > 0 && !turn->command.missing)
-        event_warning(sink,
-                      "run '%s' is no call of ctest or of a test program, so %s cannot apply to it",
-                      turn->spec->name, str_join(turn->arena, &ignored, ", "));
-}
-
-static void run_command(struct turn *turn)
-{
-    const struct run_spec *spec = turn->spec;
-    const struct command *command = &turn->command;
-    /* Otherwise GoogleTest would split each shard again, and cases would silently never run. */
-    if (turn->options->divider)
-        gtest_clear_sharding(turn->arena, &turn->command.launch.env);
-    if (!spec->failure_regex_is_default || !command->calls_test_tool)
-        turn->failure_regex = spec->failure_regex;
-    bool case_mode = turn->options->wants_case_mode || turn->selector.rules.count > 0 ||
-                     (command->kind == COMMAND_CTEST && command_has_oversized_filter(command));
-    if (spec->results.count > 0 && command->kind > COMMAND_PLAIN)
-        event_warning(&turn->session->sink,
-                      "run '%s' gives its own results, so its results attribute is not read",
-                      spec->name);
-    if (command->kind == COMMAND_BLANK) {
-        turn_report_run(turn, STATUS_SKIPPED,
-                        (struct detail){.message = "the command is commented out"}, 0);
-    } else if (command->kind == COMMAND_CTEST) {
-        (turn->options->inspector ? inspect_ctest : ctest_run)(turn, case_mode);
-    } else if (command->kind == COMMAND_PROGRAM) {
-        program_list programs = programs_from_command(turn->arena, command);
-        sharding_apply(turn, &programs, true);
-        scheduler_run(turn, &programs, !case_mode && !turn->options->inspector);
-    } else if (sharding_keeps_command(turn)) {
-        say_what_does_not_apply(turn);
-        if (turn->options->inspector && !command->missing)
-            inspect_plain(turn);
-        else
-            plain_run(turn);
-    }
-}
-
-static void judge_emptiness(struct turn *turn)
-{
-    const struct event_sink *sink = &turn->session->sink;
-    turn->session->selected += turn->results - turn->fixture_results * (turn->dropped > 0);
-    if (turn->results > 0 || turn->dropped > 0 || turn->options->inspector)
+    struct plan *plan = &run->plan;
+    struct error err;
+    if (!plan_read_command(plan, &err)) {
+        run_fail_to_start(run, err.message);
         return;
-    if (turn->options->allow_empty || turn->spec->allow_empty)
-        event_notice(sink, VERDICT_PASSED, "run '%s' selected no tests, which %s accepts",
-                     turn->spec->name, turn->spec->allow_empty ? "allow-empty" : "--allow-empty");
+    }
+    if (plan->command.kind == COMMAND_BLANK) {
+        run_skip(run, "the command is commented out");
+        return;
+    }
+    plan_find_programs(plan, plan->mode == MODE_CASES);
+    notes_read_plan(&run->runner->notes, plan);
+    if (plan->command.kind == COMMAND_CTEST)
+        ctest_run(run);
+    else if (plan->command.kind == COMMAND_PROGRAM)
+        scheduler_run_programs(run);
+    else if (plan->programs.items[0].is_elsewhere)
+        run_leave_out(run, &plan->programs.items[0]);
     else
-        event_notice(sink, VERDICT_EMPTY,
-                     "run '%s' selected no tests; if that is intended, pass --allow-empty%s",
-                     turn->spec->name,
-                     turn->spec->element ? " or put allow-empty=\"true\" on the run" : "");
+        plain_run(run);
 }
 
-static void conclude(struct turn *turn)
+static void perform(struct run *run)
 {
-    struct arena *arena = turn->arena;
-    if (turn->is_cut_short && turn->failures == 0 && (turn->timed_out || turn->results == 0))
-        turn_report_run(turn, turn->timed_out ? STATUS_TIMEOUT : STATUS_NOT_RUN,
-                        (struct detail){.message = turn_stop_reason(turn, arena)}, 0);
-    /* Where tests failed, the match is nearly always ctest's or GoogleTest's word for that. */
-    if (turn->regex_fault && (turn->failures == 0 || turn->regex_fault_is_apart))
-        turn_report_run(turn, STATUS_FAILED,
-                        (struct detail){.message = turn->regex_fault, .log = turn->regex_log}, 0);
-    str_list missing =
-        turn->selector.rerun && !turn->is_cut_short && turn->failures == 0 &&
-                turn->command.kind != COMMAND_PLAIN
-            ? rerun_missing(arena, turn->selector.rerun, turn->spec->name, turn->position)
-            : (str_list){0};
-    if (missing.count > 0)
-        event_notice(&turn->session->sink, VERDICT_INCOMPLETE,
-                     "%zu of the cases to rerun no longer exist, such as %s", missing.count,
-                     missing.items[0]);
-    judge_emptiness(turn);
-    sharding_conclude(turn);
-}
-
-static void take_turn(struct turn *turn)
-{
-    struct session *session = turn->session;
-    const struct run_spec *spec = turn->spec;
-    struct run_event event = {.position = turn->position, .name = spec->name};
-    double vram = turn->options->vram;
-    if (vram > 0 && vram < spec->vram_min * VRAM_TOLERANCE) {
-        const char *reason = str_format(turn->arena, "vram_min is %g GiB, and the GPU has %.3g GiB",
-                                        spec->vram_min, vram);
-        turn_report_run(turn, STATUS_SKIPPED, (struct detail){.message = reason}, 0);
+    const struct plan *plan = &run->plan;
+    const struct run_spec *spec = plan->spec;
+    struct run_event event = {.position = run->position, .name = spec->name};
+    if (plan_lacks_vram(plan->options, spec)) {
+        run_skip(run, str_format(plan->arena, "vram_min is %g GiB, and the GPU has %.3g GiB",
+                                 spec->vram_min, plan->options->vram));
         event.ending = RUN_LACKED_VRAM;
     } else {
         event.command = spec->command;
-        event_emit(&session->sink, &(struct event){EVENT_RUN_STARTED, .run = event});
-        struct command_site site = {session->supervisor, session->directory,
-                                    session_scratch(session, turn->arena)};
-        struct error err;
-        turn->deadline = clock_deadline(clock_now(), turn->options->inspector ? 0 : spec->time_max);
-        if (command_recognise(turn->arena, spec, &site, &turn->command, &err))
-            run_command(turn);
-        else
-            turn_report_run(turn, STATUS_FAILED, (struct detail){.message = err.message}, 0);
-        event.ending = turn->timed_out && turn->is_cut_short ? RUN_TIMED_OUT : NULL;
+        event_emit(run->sink, &(struct event){EVENT_RUN_STARTED, .run = event});
+        run_command(run);
+        event.ending =
+            plan->pool.is_cut_short && plan->pool.stop == STOP_TIME_MAX ? RUN_TIMED_OUT : NULL;
     }
-    conclude(turn);
-    event_emit(&session->sink, &(struct event){EVENT_RUN_FINISHED, .run = event});
+    run_conclude(run);
+    empty_run_check(run);
+    event_emit(run->sink, &(struct event){EVENT_RUN_FINISHED, .run = event});
 }
 
-static void judge_whole_set(struct session *session, const run_list *runs)
+/* Returns whether any is missing. */
+static bool check_rerun(struct runner *runner, const run_list *runs)
 {
-    const struct run_options *options = session->options;
-    const char *fault = NULL;
-    if (options->unaffected_runs > 0 && runs->count == 0)
-        return;
+    str_list names = {0};
+    VEC_EACH (spec, runs)
+        VEC_PUSH(runner->arena, &names, spec->name);
+    const str_list missing = rerun_missing(runner->arena, runner->options->rerun, &names);
+    if (missing.count > 0)
+        event_notice(&runner->workspace.sink, VERDICT_INCOMPLETE,
+                     "%zu of the cases to rerun no longer exist, such as %s", missing.count,
+                     missing.items[0]);
+    return missing.count > 0;
+}
+
+/* Why the job as a whole is empty, or NULL. */
+static const char *describe_emptiness(const struct runner *runner, const run_list *runs)
+{
+    const struct run_options *options = runner->options;
     if (runs->count == 0)
-        fault = "the set has no runs";
-    else if (session->selected == 0 && options->rerun)
-        fault = "nothing failed last time, so --rerun-failed selects no tests";
-    else if (session->selected == 0 && options->filter)
-        fault = "--filter leaves no tests";
-    else if (session->executed == 0 && session->self_skips > 0 &&
-             !(options->divider && options->divider->shard.count > 1))
-        fault = "every test skipped itself";
-    if (!fault || options->inspector || session_is_cancelled(session))
-        return;
-    event_notice(&session->sink, options->allow_empty ? VERDICT_PASSED : VERDICT_EMPTY, "%s%s",
-                 fault,
-                 options->allow_empty ? ", which --allow-empty accepts"
-                                      : "; if that is intended, pass --allow-empty");
+        return options->unaffected_runs > 0 ? NULL : "the set has no runs";
+    if (runner->selected == 0 && options->rerun)
+        return "nothing failed last time, so --rerun-failed selects no tests";
+    if (runner->selected == 0 && options->filter)
+        return runner->filter_hint ? str_format(runner->arena, FILTER_LEFT_NONE_MESSAGE " (%s)",
+                                                runner->filter_hint)
+                                   : FILTER_LEFT_NONE_MESSAGE;
+    /* Only the merge can tell that of shards. */
+    bool is_whole = !options->divider || options->divider->shard.count == 1;
+    return is_whole && emptiness_of(&runner->count) == ALL_SKIPPED ? ALL_SKIPPED_MESSAGE : NULL;
 }
 
-void runner_run(struct session *session, const run_list *runs)
+static void conclude(struct runner *runner, const run_list *runs)
 {
-    const struct run_options *options = session->options;
+    const struct run_options *options = runner->options;
+    notes_emit(&runner->notes, &runner->workspace.sink);
+    if (runner->is_failing_fast || signals_stop_requested() ||
+        (options->rerun && check_rerun(runner, runs)))
+        return;
+    const char *emptiness = describe_emptiness(runner, runs);
+    if (emptiness)
+        event_emit(&runner->workspace.sink,
+                   &(struct event){
+                       EVENT_NOTICE,
+                       .notice = emptiness_notice(runner->arena, emptiness,
+                                                  options->allow_empty ? ALLOW_EMPTY_OPTION : NULL,
+                                                  "pass " ALLOW_EMPTY_OPTION)});
+}
+
+void runner_run(struct runner *runner, const run_list *runs)
+{
+    runner->notes.arena = runner->arena;
     for (size_t i = 0; i < runs->count; i++) {
         struct arena arena = {0};
-        const struct run_spec *spec = &runs->items[i];
-        struct turn turn = {.arena = &arena,
-                            .session = session,
-                            .options = options,
-                            .spec = spec,
-                            .position = (uint32_t)i,
-                            .selector = runner_selector(&arena, options, spec)};
-        if (session_is_cancelled(session) || !session->directory)
-            turn_report_run(&turn, STATUS_NOT_RUN,
-                            (struct detail){.message = session->directory
-                                                           ? session_cancel_reason(&arena)
-                                                           : "there is no test directory"},
-                            0);
-        else if (!options->rerun || spec->every_shard ||
-                 rerun_wants(options->rerun, spec->name, NULL, NULL))
-            take_turn(&turn);
+        struct run run;
+        run_init(&run, &arena, runner, &runs->items[i], (uint32_t)i);
+        if (pool_is_stopped(&run.plan.pool) && run.plan.pool.stop == STOP_CANCELLED)
+            run_give_up(&run, run.plan.pool.stop_reason);
+        else if (!runner->workspace.directory)
+            run_give_up(&run, "there is no test directory");
+        else if (plan_is_wanted(runner->options, &runs->items[i]))
+            perform(&run);
         arena_free(&arena);
     }
-    judge_whole_set(session, runs);
+    conclude(runner, runs);
 }

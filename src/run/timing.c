@@ -10,140 +10,141 @@ static const double SAMPLE_SECONDS = 0.15;
 /* One slow first case may be just that, and not a GPU warming up. */
 static const double LONGEST_UNCONFIRMED_WARM_UP = 1.0;
 
-static double timed_mean(const struct pace *pace)
+static double timed_mean(const struct timing *timing)
 {
-    return MAX(pace->timed_seconds / (double)MAX(pace->timed_cases, 1), SHORTEST_CASE);
+    return MAX(timing->timed_seconds / (double)MAX(timing->timed_cases, 1), SHORTEST_CASE);
 }
 
-double pace_mean(const struct pace *pace)
+double timing_mean(const struct timing *timing)
 {
-    if (pace->past_mean >= 0)
-        return MAX(pace->past_mean, SHORTEST_CASE);
-    return pace->has_sample ? timed_mean(pace) : -1;
+    if (timing->past_mean >= 0)
+        return MAX(timing->past_mean, SHORTEST_CASE);
+    return timing->has_sample ? timed_mean(timing) : -1;
 }
 
-bool pace_is_bulk(const struct pace *pace, size_t cases)
+bool timing_is_bulk(const struct timing *timing, size_t cases)
 {
-    double mean = pace_mean(pace);
+    double mean = timing_mean(timing);
     return cases >= BULK_CASES && mean >= 0 && mean < INSTANT_CASE;
 }
 
-struct start_cost pace_start_cost(const struct pace *pace)
+struct start_cost timing_start_cost(const struct timing *timing)
 {
-    const struct start_cost *past = pace->past;
-    struct start_cost cost = pace->seen;
-    cost.total = pace->starts > 0 ? cost.total + pace->exit : pace->listing;
-    bool is_measured = pace->starts > 0 && pace->exit > 0;
-    if (past && (!is_measured || (!pace->started_alone && past->total < cost.total))) {
+    const struct start_cost *past = timing->past;
+    struct start_cost cost = timing->seen;
+    cost.total = timing->starts > 0 ? cost.total + timing->exit : timing->listing;
+    bool is_measured = timing->starts > 0 && timing->exit > 0;
+    if (past && (!is_measured || (!timing->started_alone && past->total < cost.total))) {
         cost.total = past->total;
         cost.warm_up = past->warm_up;
     }
     cost.total = MAX(cost.total, SHORTEST_START);
     /* Until shown otherwise, the part that a listing does not pay is taken to queue. */
-    double could_queue = MAX(cost.total - pace->listing, 0);
-    double alone = cost.total - pace->exit;
-    const struct crowd *crowd = &pace->slowest;
-    if (crowd->count > 1 && crowd->took > alone * NOTICEABLE_DELAY)
-        cost.queue = (crowd->finished - crowd->first_launch - alone) / (double)(crowd->count - 1) +
-                     pace->exit;
-    else if (!pace->saw_overlap)
+    double could_queue = MAX(cost.total - timing->listing, 0);
+    double alone = cost.total - timing->exit;
+    const struct overlap *slowest = &timing->slowest;
+    if (slowest->count > 1 && slowest->took > alone * NOTICEABLE_DELAY)
+        cost.queue =
+            (slowest->finished - slowest->first_launch - alone) / (double)(slowest->count - 1) +
+            timing->exit;
+    else if (!timing->saw_overlap)
         cost.queue = past ? past->queue : could_queue;
     cost.queue = MIN(cost.queue, could_queue);
     return cost;
 }
 
-struct stopwatch pace_launch(struct pace *pace, double now)
+struct process_timing timing_launch(struct timing *timing, double now)
 {
-    struct start_cost cost = pace_start_cost(pace);
-    if (pace->seen.processes++ == 0)
-        pace->first_launch = now;
-    pace->last_launch = now;
-    pace->gate = MAX(now + cost.total, pace->gate + cost.queue);
-    return (struct stopwatch){.launched = now, .first_expected = -1};
+    struct start_cost cost = timing_start_cost(timing);
+    if (timing->seen.processes++ == 0)
+        timing->first_launch = now;
+    timing->last_launch = now;
+    timing->last_ready = MAX(now + cost.total, timing->last_ready + cost.queue);
+    return (struct process_timing){.launched = now, .first_expected = -1};
 }
 
-static void note_gap(struct pace *pace, double gap)
+static void note_gap(struct timing *timing, double gap)
 {
-    pace->seen.queue = pace->saw_overlap ? MIN(pace->seen.queue, gap) : gap;
-    pace->saw_overlap = true;
+    timing->seen.queue = timing->saw_overlap ? MIN(timing->seen.queue, gap) : gap;
+    timing->saw_overlap = true;
 }
 
-static void join_crowd(struct pace *pace, const struct stopwatch *watch, struct crowd *last,
-                       double now)
+static void note_start_up(struct timing *timing, const struct process_timing *process,
+                          struct overlap *overlap, double now)
 {
-    double took = now - watch->launched;
-    bool overlaps = last->pace && watch->launched < last->finished;
-    pace->started_alone |= !overlaps && pace->last_launch == watch->launched;
+    double took = now - process->launched;
+    bool overlaps = overlap->last && process->launched < overlap->finished;
+    timing->started_alone |= !overlaps && timing->last_launch == process->launched;
     /* A start-up of quite another length is of another kind, such as one without a GPU. */
-    if (!overlaps || MIN(took, last->took) * 4 < MAX(took, last->took)) {
-        *last = (struct crowd){pace, took, watch->launched, now, 1};
+    if (!overlaps || MIN(took, overlap->took) * 4 < MAX(took, overlap->took)) {
+        *overlap = (struct overlap){timing, took, process->launched, now, 1};
         return;
     }
-    note_gap(pace, now - last->finished);
-    note_gap(last->pace, now - last->finished);
-    *last =
-        (struct crowd){pace, took, MIN(last->first_launch, watch->launched), now, last->count + 1};
-    if (took > pace->slowest.took)
-        pace->slowest = *last;
+    note_gap(timing, now - overlap->finished);
+    note_gap(overlap->last, now - overlap->finished);
+    *overlap = (struct overlap){timing, took, MIN(overlap->first_launch, process->launched), now,
+                                overlap->count + 1};
+    if (took > timing->slowest.took)
+        timing->slowest = *overlap;
 }
 
-static void record_start(struct pace *pace, struct stopwatch *watch)
+static void record_start(struct timing *timing, struct process_timing *process)
 {
-    double own = watch->first_expected >= 0 ? watch->first_expected : timed_mean(pace);
-    double warm_up = MAX(watch->first_ended - watch->first_started - own, 0);
-    if (pace->starts == 0 && !pace->past)
+    double own = process->first_expected >= 0 ? process->first_expected : timed_mean(timing);
+    double warm_up = MAX(process->first_ended - process->first_started - own, 0);
+    if (timing->starts == 0 && !timing->past)
         warm_up = MIN(warm_up, LONGEST_UNCONFIRMED_WARM_UP);
-    double total = watch->first_started - watch->launched + warm_up;
-    bool was_capped = pace->starts == 1 && pace->seen.warm_up == LONGEST_UNCONFIRMED_WARM_UP;
-    if (pace->starts++ == 0 || total < pace->seen.total || was_capped) {
-        pace->seen.total = total;
-        pace->seen.warm_up = warm_up;
+    double total = process->first_started - process->launched + warm_up;
+    bool was_capped = timing->starts == 1 && timing->seen.warm_up == LONGEST_UNCONFIRMED_WARM_UP;
+    if (timing->starts++ == 0 || total < timing->seen.total || was_capped) {
+        timing->seen.total = total;
+        timing->seen.warm_up = warm_up;
     }
-    watch->start_is_recorded = true;
+    process->start_is_recorded = true;
 }
 
-void pace_watch(struct pace *pace, struct stopwatch *watch, struct crowd *last, size_t started,
-                size_t ended, double now)
+void timing_follow(struct timing *timing, struct process_timing *process, struct overlap *overlap,
+                   size_t started, size_t ended, double now)
 {
-    if (started > 0 && watch->first_started == 0)
-        watch->first_started = now;
-    if (ended > watch->counted) {
-        if (watch->counted == 0) {
-            watch->first_ended = now;
-            watch->first_started = watch->first_started > 0 ? watch->first_started : now;
-            join_crowd(pace, watch, last, now);
+    if (started > 0 && process->first_started == 0)
+        process->first_started = now;
+    if (ended > process->counted) {
+        if (process->counted == 0) {
+            process->first_ended = now;
+            process->first_started = process->first_started > 0 ? process->first_started : now;
+            note_start_up(timing, process, overlap, now);
         } else {
-            pace->timed_seconds += now - watch->last_ended;
-            pace->timed_cases += ended - watch->counted;
+            timing->timed_seconds += now - process->last_ended;
+            timing->timed_cases += ended - process->counted;
         }
-        watch->last_ended = now;
-        watch->counted = ended;
+        process->last_ended = now;
+        process->counted = ended;
     }
-    if (watch->counted == 0)
+    if (process->counted == 0)
         return;
-    pace->has_sample |=
-        pace->timed_cases > 0 && (watch->counted == watch->cases ||
-                                  watch->last_ended >= watch->first_ended + SAMPLE_SECONDS);
-    if (!watch->start_is_recorded && (watch->first_expected >= 0 || pace->has_sample))
-        record_start(pace, watch);
+    timing->has_sample |=
+        timing->timed_cases > 0 && (process->counted == process->cases ||
+                                    process->last_ended >= process->first_ended + SAMPLE_SECONDS);
+    if (!process->start_is_recorded && (process->first_expected >= 0 || timing->has_sample))
+        record_start(timing, process);
 }
 
-void pace_finish(struct pace *pace, struct stopwatch *watch, size_t cases, double now)
+void timing_finish(struct timing *timing, struct process_timing *process, size_t cases, double now)
 {
     if (cases == 0)
         return;
-    bool only_first = watch->last_ended == watch->first_ended;
-    if (only_first && (pace->timed_cases == 0 || watch->counted != 1)) {
+    bool only_first = process->last_ended == process->first_ended;
+    if (only_first && (timing->timed_cases == 0 || process->counted != 1)) {
         /* Nothing tells a warm-up from a case here, so it all counts as the cases' own time. */
-        double from =
-            watch->first_started > 0 ? watch->first_started : watch->launched + pace->listing;
-        pace->timed_seconds += MAX((watch->counted > 0 ? watch->last_ended : now) - from, 0);
-        pace->timed_cases += cases;
+        double from = process->first_started > 0 ? process->first_started
+                                                 : process->launched + timing->listing;
+        timing->timed_seconds += MAX((process->counted > 0 ? process->last_ended : now) - from, 0);
+        timing->timed_cases += cases;
     }
-    pace->has_sample = true;
-    double exit = MAX(now - watch->last_ended, SHORTEST_CASE);
-    if (watch->counted == cases)
-        pace->exit = pace->exit > 0 ? MIN(pace->exit, exit) : exit;
-    if (watch->counted > 0 && !watch->start_is_recorded)
-        record_start(pace, watch);
+    timing->has_sample = true;
+    double exit = MAX(now - process->last_ended, SHORTEST_CASE);
+    if (process->counted == cases)
+        timing->exit = timing->exit > 0 ? MIN(timing->exit, exit) : exit;
+    if (process->counted > 0 && !process->start_is_recorded)
+        record_start(timing, process);
 }

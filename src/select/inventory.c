@@ -24,7 +24,8 @@ static void add_ctest_facts(struct arena *arena, struct listed_program *listed,
                             const struct program *program)
 {
     size_t count = listed->catalog.cases.count;
-    const char *test = program->discovered.count ? NULL : str_copy(arena, program->test->name);
+    const char *test =
+        program->kind == PROGRAM_DISCOVERED ? NULL : str_copy(arena, program->test->name);
     listed->tests = ARENA_ARRAY(arena, const char *, count);
     for (size_t i = 0; i < count; i++)
         listed->tests[i] = test;
@@ -34,23 +35,27 @@ static void add_ctest_facts(struct arena *arena, struct listed_program *listed,
             listed->tests[at] = str_copy(arena, entry->test_name);
     listed->labels = str_list_copy(arena, &program->test->labels);
     listed->own_filter = program->framework ? own_filter_of(arena, program) : NULL;
-    listed->is_discovered = program->discovered.count > 0;
+    listed->is_discovered = program->kind == PROGRAM_DISCOVERED;
     listed->is_fixture = program->serves.count > 0;
     listed->is_disabled = program->test->disabled;
 }
 
-void inventory_add(struct inventory *inventory, size_t run, const struct program *program,
-                   const struct catalog *catalog, const struct decision *decisions)
+void inventory_add(struct inventory *inventory, size_t run, const struct selection *selection)
 {
+    const struct program *program = selection->program;
+    const struct catalog *catalog = &selection->listing.catalog;
     struct arena *arena = inventory->arena;
     struct listed_program listed = {
         .run = run,
         .position = program->position + (program->is_deselected ? PLACE_OUTSIDE : 0),
         .name = str_copy(arena, program->name),
-        .executable = str_copy(arena, path_base(str_or(program->launch.path, program->name))),
+        .executable =
+            str_copy(arena, program->test ? path_base(str_or(program->launch.path, program->name))
+                                          : program->name),
         .framework = program->framework,
         .catalog.arena = arena,
-        .decisions = arena_copy(arena, decisions, catalog->cases.count * sizeof *decisions),
+        .decisions = arena_copy(arena, selection->decisions,
+                                catalog->cases.count * sizeof *selection->decisions),
         .runs_disabled = program->request.runs_disabled,
     };
     struct map patterns = {0};
@@ -112,21 +117,14 @@ bool decision_runs(const struct decision *decision)
     return decision->step == STEP_NONE;
 }
 
-const char *step_name(enum step step)
+const char *step_name(struct arena *arena, const struct framework *framework, enum step step)
 {
     static const char *const names[] = {
-        [STEP_NONE] = "runs",
-        [STEP_SET] = "set",
-        [STEP_CTEST] = "ctest",
-        [STEP_FILTER] = "filter",
-        [STEP_OWN_SHARD] = "gtest-shard",
-        [STEP_EXCLUDE] = "exclude",
-        [STEP_OPTION] = "filter-option",
-        [STEP_RERUN] = "rerun-failed",
-        [STEP_SHARD] = "shard",
-        [STEP_DISABLED] = "disabled",
+        [STEP_NONE] = "runs",          [STEP_SET] = "set",         [STEP_CTEST] = "ctest",
+        [STEP_FILTER] = "filter",      [STEP_EXCLUDE] = "exclude", [STEP_OPTION] = "filter-option",
+        [STEP_RERUN] = "rerun-failed", [STEP_SHARD] = "shard",     [STEP_DISABLED] = "disabled",
     };
-    return names[step];
+    return step == STEP_OWN_SHARD ? str_concat(arena, framework->key, "-shard", "") : names[step];
 }
 
 static const char *explain_ctest(struct arena *arena, const struct run_spec *run, const char *test,
@@ -152,7 +150,6 @@ struct explanation inventory_explain(struct arena *arena, const struct testset *
                                      const struct listed_program *program, size_t index)
 {
     static const char *const fixed[] = {
-        [STEP_OWN_SHARD] = "GTEST_SHARD_INDEX leaves it to another shard",
         [STEP_RERUN] = "it did not fail last time (--rerun-failed)",
         [STEP_SHARD] = "it is in another shard",
     };
@@ -175,7 +172,8 @@ struct explanation inventory_explain(struct arena *arena, const struct testset *
         why.text = explain_filter(
             arena, program->own_filter ? "the ctest test's own filter" : "the command's filter",
             decision->pattern);
-        why.source.line = run_spec_line_of(run, str_or(decision->pattern, "gtest_filter"));
+        why.source.line = run_spec_line_of(
+            run, str_or(decision->pattern, str_or(program->framework->filter_flag, "")));
         why.source.file = program->own_filter ? NULL : why.source.file;
         break;
     case STEP_EXCLUDE:
@@ -183,12 +181,16 @@ struct explanation inventory_explain(struct arena *arena, const struct testset *
                               decision->rule->reason);
         why.source = decision->rule->pattern_sources.items[decision->position];
         break;
+    case STEP_OWN_SHARD:
+        return (struct explanation){.text = str_format(arena, "%s leaves it to another shard",
+                                                       program->framework->shard_variables[0])};
     case STEP_OPTION:
         return (struct explanation){.text = explain_filter(arena, "--filter", decision->pattern)};
     case STEP_DISABLED:
-        return (struct explanation){.text = program->is_disabled
-                                                ? "its test has ctest's DISABLED property"
-                                                : "its name has DISABLED_"};
+        return (struct explanation){
+            .text = program->is_disabled ? "its test has ctest's DISABLED property"
+                                         : str_concat(arena, "its name has ",
+                                                      program->framework->disabled_reason, "")};
     default:
         return (struct explanation){.text = fixed[decision->step]};
     }

@@ -31,7 +31,7 @@ cJSON *inventory_case_to_json(struct arena *arena, cJSON *parent, const struct t
     if (decision_runs(decision))
         return item;
     const struct explanation why = inventory_explain(arena, testset, run, program, index);
-    json_add_string(arena, item, "step", step_name(decision->step));
+    json_add_string(arena, item, "step", step_name(arena, program->framework, decision->step));
     json_add_string(arena, item, "pattern", decision->pattern);
     json_add_string(arena, item, "reason", decision->rule ? decision->rule->reason : why.text);
     json_add_string(arena, item, "file", why.source.file);
@@ -156,11 +156,12 @@ static bool read_content(struct inventory *inventory, const cJSON *root)
             &inventory->programs.items[json_count(item, "program_index")];
         const struct test_case test_case = {json_string(item, "name"),
                                             json_string(item, "type_param"),
-                                            json_flag(item, "disabled")};
+                                            json_flag(item, "disabled") && program->framework &&
+                                                program->framework->disabled_reason};
         if (!test_case.name)
             return false;
         size_t index = catalog_add(&program->catalog, test_case);
-        if (str_equal(json_string(item, "step"), step_name(STEP_CTEST)))
+        if (str_equal(json_string(item, "step"), step_name(inventory->arena, NULL, STEP_CTEST)))
             program->decisions[index].step = STEP_CTEST;
         if (program->tests)
             program->tests[index] = json_string(item, "test");

@@ -11,26 +11,27 @@ enum mark {
 
 struct rerun {
     struct arena *arena;
-    const struct job *job;
-    struct map marks; /* "run", "run\nprogram" or "run\nprogram\nname" -> enum mark bits */
-    struct buffer key;
-    bool cut_short;  /* so a case without a result may never have been reached */
-    bool has_faults; /* so a run without results may be why it was not green */
+    const struct job *failures;
+    struct map marks;   /* "run", "run\nprogram" or "run\nprogram\nname" -> enum mark bits */
+    struct buffer *key; /* scratch space */
+    bool cut_short;     /* so a case without a result may never have been reached */
+    bool has_faults;    /* so a run without results may be why it was not green */
 };
 
-static const char *key_of(struct rerun *rerun, const char *run, const char *program,
+static const char *key_of(const struct rerun *rerun, const char *run, const char *program,
                           const char *name)
 {
     const char *parts[] = {run, program, name};
-    buffer_truncate(&rerun->key, 0);
+    buffer_truncate(rerun->key, 0);
     for (size_t i = 0; i < COUNT_OF(parts) && parts[i]; i++) {
-        buffer_add(&rerun->key, parts[i]);
-        buffer_add_char(&rerun->key, '\n');
+        buffer_add(rerun->key, parts[i]);
+        buffer_add_char(rerun->key, '\n');
     }
-    return rerun->key.data;
+    return rerun->key->data;
 }
 
-static size_t marks_of(struct rerun *rerun, const char *run, const char *program, const char *name)
+static size_t marks_of(const struct rerun *rerun, const char *run, const char *program,
+                       const char *name)
 {
     const size_t *marks = map_get(&rerun->marks, key_of(rerun, run, program, name));
     return marks ? *marks : 0;
@@ -42,29 +43,35 @@ static void mark(struct rerun *rerun, const char *run, const char *program, cons
     *map_counter(rerun->arena, &rerun->marks, key_of(rerun, run, program, name)) |= bit;
 }
 
-struct rerun *rerun_create(struct arena *arena, const struct job *job)
+static void read_last_job(struct rerun *rerun, const struct job *last)
+{
+    rerun->cut_short = !last->finished;
+    VEC_EACH (notice, &last->notices)
+        rerun->has_faults |= notice->verdict != VERDICT_PASSED;
+    VEC_EACH (result, &last->results)
+        if (result_verdict(result) == VERDICT_PASSED)
+            mark(rerun, result->run, rerun->cut_short ? result->program : NULL, result->name,
+                 IN_ORDER);
+}
+
+struct rerun *rerun_create(struct arena *arena, const struct job *failures, const struct job *last)
 {
     struct rerun *rerun = ARENA_NEW(arena, struct rerun);
+    const struct buffer key = buffer_new(arena);
     *rerun = (struct rerun){
-        .arena = arena, .job = job, .key = buffer_new(arena), .cut_short = !job->finished};
-    VEC_EACH (notice, &job->notices)
-        rerun->has_faults |= notice->verdict != VERDICT_PASSED;
-    VEC_EACH (result, &job->results) {
-        if (result_verdict(result) == VERDICT_PASSED) {
-            bool is_needed = rerun->cut_short;
-            mark(rerun, result->run, is_needed ? result->program : NULL, result->name, IN_ORDER);
-            continue;
-        }
+        .arena = arena, .failures = failures, .key = arena_copy(arena, &key, sizeof key)};
+    if (last)
+        read_last_job(rerun, last);
+    VEC_EACH (result, &failures->results) {
         const char *program = result->place.program < PLACE_OUTSIDE ? result->program : NULL;
         mark(rerun, result->run, NULL, NULL, HAS_WANTED_PART);
         mark(rerun, result->run, program, NULL, HAS_WANTED_PART);
-        mark(rerun, result->run, program, result_is_case(result) ? result->name : NULL,
-             WANTED_WHOLE);
+        mark(rerun, result->run, program, result->is_case ? result->name : NULL, WANTED_WHOLE);
     }
     return rerun;
 }
 
-bool rerun_wants(struct rerun *rerun, const char *run, const char *program, const char *name)
+bool rerun_wants(const struct rerun *rerun, const char *run, const char *program, const char *name)
 {
     size_t of_run = marks_of(rerun, run, NULL, NULL);
     size_t own = marks_of(rerun, run, program, name);
@@ -75,32 +82,22 @@ bool rerun_wants(struct rerun *rerun, const char *run, const char *program, cons
     return rerun->cut_short ? !(name && (own & IN_ORDER)) : rerun->has_faults && of_run == 0;
 }
 
-static void account_for(struct rerun *rerun, const char *run, const char *program, const char *name)
+void rerun_account_for(struct rerun *rerun, const char *run, const char *program, const char *name)
 {
     size_t *marks = map_get(&rerun->marks, key_of(rerun, run, program, name));
     if (marks)
         *marks |= ACCOUNTED_FOR;
 }
 
-void rerun_account_for(struct rerun *rerun, const char *run, const char *program, const char *name)
+str_list rerun_missing(struct arena *arena, const struct rerun *rerun, const str_list *runs)
 {
-    account_for(rerun, run, program, NULL);
-    account_for(rerun, run, program, name);
-}
-
-str_list rerun_missing(struct arena *arena, struct rerun *rerun, const char *run, size_t position)
-{
-    const str_list *runs = &rerun->job->header.runs;
-    bool is_in_place = position < runs->count && str_equal(runs->items[position], run);
     str_list missing = {0};
-    VEC_EACH (result, &rerun->job->results) {
-        /* Another run may have the same name, and its turn is yet to come. */
-        bool is_due =
-            str_equal(result->run, run) && (!is_in_place || result->place.run <= position);
-        if (is_due && result_verdict(result) != VERDICT_PASSED &&
-            result->place.program < PLACE_OUTSIDE &&
-            !(marks_of(rerun, run, result->program, result_is_case(result) ? result->name : NULL) &
-              ACCOUNTED_FOR))
+    VEC_EACH (result, &rerun->failures->results) {
+        size_t marks =
+            marks_of(rerun, result->run, NULL, NULL) |
+            marks_of(rerun, result->run, result->program, result->is_case ? result->name : NULL);
+        if (str_list_has(runs, result->run) && result->place.program < PLACE_OUTSIDE &&
+            !(marks & ACCOUNTED_FOR))
             VEC_PUSH(arena, &missing, result_title(arena, result));
     }
     return missing;
@@ -109,8 +106,7 @@ str_list rerun_missing(struct arena *arena, struct rerun *rerun, const char *run
 uint64_t rerun_fingerprint(const struct rerun *rerun)
 {
     uint64_t hash = rerun->cut_short;
-    VEC_EACH (result, &rerun->job->results)
-        if (result_verdict(result) != VERDICT_PASSED)
-            hash = hash_text(hash_text(hash, result->program), result->name);
+    VEC_EACH (result, &rerun->failures->results)
+        hash = hash_text(hash_text(hash, result->program), result->name);
     return hash;
 }

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "command/call.h"
 #include "format/regex.h"
-#include "framework/gtest/gtest.h"
 #include "os/env.h"
 
 /* One of ctest's -R, -E, -L and -LE. */
@@ -115,23 +114,30 @@ static struct listed_program reselect_program(const struct reselection *self,
 {
     struct arena *arena = self->arena;
     const struct ctest_test test = {.disabled = listed.is_disabled};
-    struct program program = {
-        .name = listed.name, .framework = listed.framework, .test = listed.tests ? &test : NULL};
+    struct program program = {.kind = listed.tests ? PROGRAM_TEST : PROGRAM_COMMAND,
+                              .name = listed.name,
+                              .framework = listed.framework,
+                              .launch.path = listed.executable,
+                              .test = listed.tests ? &test : NULL};
     if (listed.framework && !listed.tests) {
         program.request = listed.framework->read_request(arena, &self->launch);
     } else if (listed.framework) {
-        bool is_reached =
-            listed.framework == &gtest_framework && (!listed.is_discovered || self->in_case_mode);
+        const char *variable = listed.framework->filter_variable;
+        bool is_reached = variable && (!listed.is_discovered || self->in_case_mode);
         program.request.filter =
-            str_or(listed.own_filter,
-                   is_reached ? env_get(&self->launch.env, GTEST_FILTER_VARIABLE) : NULL);
+            str_or(listed.own_filter, is_reached ? env_get(&self->launch.env, variable) : NULL);
         program.request.runs_disabled = listed.runs_disabled;
     }
     program.filter = program.request.filter ? filter_compile(arena, program.request.filter) : NULL;
 
+    struct selection *selection =
+        selections_create(arena, self->selector, &(program_list){&program, 1, 1}).items;
+    selection->listing.catalog = listed.catalog;
+    selection->listing.is_stand_in = !listed.framework;
+    selection->is_needed = listed.is_fixture;
+    select_cases(self->selector, selection);
     const struct decision *before = listed.decisions;
-    listed.decisions =
-        select_cases(arena, self->selector, &program, &listed.catalog, listed.is_fixture);
+    listed.decisions = selection->decisions;
     for (size_t i = 0; listed.tests && i < listed.catalog.cases.count; i++) {
         /* A discovered test that the saved command left out is known only by its case's name. */
         const char *name = str_or(listed.tests[i], listed.catalog.cases.items[i].name);
@@ -143,27 +149,32 @@ static struct listed_program reselect_program(const struct reselection *self,
     return listed;
 }
 
-static void add_plain(struct inventory *out, size_t position, const char *name)
+static void add_plain(struct inventory *out, size_t position, const struct selector *selector,
+                      const char *name)
 {
-    const struct program program = {.name = name};
-    struct catalog catalog = {.arena = out->arena};
-    program_add_known_cases(&program, &catalog);
-    inventory_add(out, position, &program, &catalog, &(struct decision){0});
+    struct program program = {.name = name};
+    struct selection *selection =
+        selections_create(out->arena, selector, &(program_list){&program, 1, 1}).items;
+    listing_add_known_cases(&selection->listing, &program, true);
+    select_cases(selector, selection);
+    inventory_add(out, position, selection);
 }
 
 bool reselect_run(const struct inventory *saved, size_t position, const struct selector *selector,
-                  bool in_case_mode, struct inventory *out, struct error *err)
+                  struct inventory *out, struct error *err)
 {
     struct arena *arena = out->arena;
     struct listed_run *run = &out->runs.items[position];
-    struct reselection self = {arena,        selector, call_guess(arena, run->command),
-                               in_case_mode, true,     {0}};
-    self.in_case_mode |= command_has_oversized_filter(&(struct command){.launch = self.launch});
+    struct reselection self = {.arena = arena,
+                               .selector = selector,
+                               .launch = call_guess(arena, run->command),
+                               .keeps_ctest_decisions = true};
+    self.in_case_mode = select_needs_case_mode(selector, &self.launch.env);
     const char *program = program_of(&self.launch);
     if (shell_parse(arena, run->command).shape == SHELL_BLANK)
         return true;
     if (!*program || shell_is_builtin(program)) {
-        add_plain(out, position, run->name);
+        add_plain(out, position, selector, run->name);
         return true;
     }
     size_t source = find_source(arena, saved, run, program);

@@ -1,8 +1,5 @@
 #include "select/smoke.h"
 
-#include "base/bytes.h"
-#include "base/number.h"
-
 /* A test, a type or parameter, or a suite. */
 struct group {
     const char *name;
@@ -36,18 +33,11 @@ struct chooser {
     double left;
 };
 
-char *smoke_test_of(struct arena *arena, const struct test_case *test_case)
+/* A case's name without its type and parameter. */
+static char *test_of(struct arena *arena, const char *name, struct name_parts parts)
 {
-    const char *name = test_case->name;
-    size_t dot = strcspn(name, ".");
-    const char *slash = bytes_find_last(name, dot, '/');
-    size_t index;
-    bool is_typed =
-        slash &&
-        (test_case->type_param ||
-         number_parse_count(str_slice(arena, slash + 1, (size_t)(name + dot - slash - 1)), &index));
-    return str_format(arena, "%.*s%.*s", (int)(is_typed ? (size_t)(slash - name) : dot), name,
-                      (int)strcspn(name + dot, "/"), name + dot);
+    return str_format(arena, "%.*s%.*s", (int)parts.type_index, name,
+                      (int)(parts.parameter - parts.type_end), name + parts.type_end);
 }
 
 static struct group *join(struct chooser *chooser, size_t kind, const char *name)
@@ -61,22 +51,23 @@ static struct group *join(struct chooser *chooser, size_t kind, const char *name
     return group;
 }
 
-static struct item *item_for(struct chooser *chooser, const struct test_case *test_case)
+static struct item *item_for(struct chooser *chooser, const struct framework *framework,
+                             const struct test_case *test_case)
 {
     struct arena *arena = chooser->arena;
     const char *name = test_case->name;
     struct item *item = map_get(&chooser->by_name, name);
     if (item)
         return item;
-    size_t dot = strcspn(name, ".");
-    const char *parameter = str_or(strchr(name + dot, '/'), "");
+    const struct name_parts parts = framework_split_name(framework, test_case);
+    const char *parameter = name + parts.parameter;
     item = ARENA_NEW(arena, struct item);
     *item = (struct item){
         .name = name,
-        .test = join(chooser, 0, smoke_test_of(arena, test_case)),
+        .test = join(chooser, 0, test_of(arena, name, parts)),
         .variant =
             join(chooser, 1, str_concat(arena, str_or(test_case->type_param, ""), parameter, "")),
-        .suite = join(chooser, 2, str_slice(arena, name, dot + (name[dot] != '\0'))),
+        .suite = join(chooser, 2, parts.suite ? str_slice(arena, name, parts.suite) : name),
         .is_fixed = strpbrk(name, WHITE_SPACE ":#*?") != NULL,
     };
     map_put(arena, &chooser->by_name, name, item);
@@ -94,7 +85,8 @@ static size_t gather(struct chooser *chooser, const struct inventory *inventory,
         for (size_t i = 0; i < program->catalog.cases.count; i++) {
             if (!decision_runs(&program->decisions[i]))
                 continue;
-            struct item *item = item_for(chooser, &program->catalog.cases.items[i]);
+            struct item *item =
+                item_for(chooser, program->framework, &program->catalog.cases.items[i]);
             const struct case_history *past = history_case(history, program->name, item->name);
             item->is_fixed |= program->is_fixture || (!program->framework && !program->tests);
             item->cases++;
@@ -166,6 +158,21 @@ static bool count_once(struct group *group, struct smoke_count *count)
     return true;
 }
 
+/* A pattern for a whole suite must not catch a kept test whose name only starts as its cases do. */
+static void protect_lookalikes(struct chooser *chooser)
+{
+    VEC_EACH (entry, &chooser->items) {
+        const struct item *item = *entry;
+        for (size_t length = 1;
+             item->is_kept && item->suite->name == item->name && item->name[length]; length++) {
+            struct group *suite =
+                map_get(&chooser->groups[2], str_slice(chooser->arena, item->name, length));
+            if (suite)
+                suite->kept++;
+        }
+    }
+}
+
 static void describe(struct chooser *chooser, struct smoke *smoke)
 {
     struct arena *arena = chooser->arena;
@@ -211,6 +218,7 @@ struct smoke smoke_choose(struct arena *arena, const struct inventory *inventory
     rank_by_spread(&chooser);
     VEC_EACH (item, &chooser.items)
         keep_if_it_fits(&chooser, *item);
+    protect_lookalikes(&chooser);
     describe(&chooser, &smoke);
     return smoke;
 }

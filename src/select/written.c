@@ -1,19 +1,21 @@
 #include "select/written.h"
 
 #include "command/call.h"
-#include "framework/gtest/gtest.h"
+#include "framework/framework.h"
 #include "os/env.h"
 
 static str_list filters_in(struct arena *arena, const char *command)
 {
     const struct launch launch = call_guess(arena, command);
-    const char *variable = env_get(&launch.env, GTEST_FILTER_VARIABLE);
     str_list filters = {0};
-    if (variable)
-        VEC_PUSH(arena, &filters, variable);
-    VEC_EACH (word, &launch.argv)
-        if (str_starts(*word, GTEST_FILTER_FLAG))
-            VEC_PUSH(arena, &filters, *word + strlen(GTEST_FILTER_FLAG));
+    VEC_EACH (entry, &frameworks) {
+        const struct framework *framework = *entry;
+        if (framework->filter_variable && env_get(&launch.env, framework->filter_variable))
+            VEC_PUSH(arena, &filters, env_get(&launch.env, framework->filter_variable));
+        VEC_EACH (word, &launch.argv)
+            if (framework->filter_flag && str_starts(*word, framework->filter_flag))
+                VEC_PUSH(arena, &filters, *word + strlen(framework->filter_flag));
+    }
     return filters;
 }
 

@@ -3,7 +3,7 @@
 #define NO_PIECE SIZE_MAX
 
 static const double MICROSECONDS = 1e6;
-/* GoogleTest counts whole milliseconds, so a case of "0 ms" took something below that. */
+/* Frameworks count whole milliseconds, so a case of "0 ms" took something below that. */
 static const double SHORTEST_CASE = 50e-6;
 static const double UNKNOWN_PROGRAM = 1;
 
@@ -25,12 +25,13 @@ static size_t root_of(size_t *roots, size_t position)
 }
 
 /* For each program, the first of those that it is tied to. */
-static size_t *find_ties(struct arena *arena, const program_list *programs)
+static size_t *find_ties(struct arena *arena, const selection_list *programs)
 {
     size_t *roots = ARENA_ARRAY(arena, size_t, programs->count);
     for (size_t i = 0; i < programs->count; i++)
         roots[i] = i;
-    VEC_EACH (program, programs) {
+    VEC_EACH (selection, programs) {
+        const struct program *program = selection->program;
         const index_list *lists[] = {&program->after, &program->serves};
         for (size_t i = 0; i < COUNT_OF(lists); i++) {
             VEC_EACH (other, lists[i]) {
@@ -45,16 +46,16 @@ static size_t *find_ties(struct arena *arena, const program_list *programs)
     return roots;
 }
 
-bool *divide_find_divisible(struct arena *arena, const program_list *programs, enum split split)
+bool *divide_find_divisible(struct arena *arena, const selection_list *programs)
 {
     const size_t *roots = find_ties(arena, programs);
     bool *divisible = ARENA_ARRAY(arena, bool, programs->count);
     for (size_t i = 0; i < programs->count; i++) {
-        const struct program *program = &programs->items[i];
-        bool can_start = !program->fault && !(program->test && program->test->disabled);
+        const struct program *program = programs->items[i].program;
+        bool can_start = !program->fault && !program_is_disabled(program);
         divisible[i] = roots[i] == i && can_start && !program_is_judged_whole(program) &&
                        !program->request.writes_other_report &&
-                       (split != SPLIT_NONE || program->discovered.count > 0);
+                       (program->split != SPLIT_NONE || program->kind == PROGRAM_DISCOVERED);
         divisible[roots[i]] &= roots[i] == i;
     }
     return divisible;
@@ -90,24 +91,27 @@ static void add_case(struct cutter *cutter, size_t piece, const struct program *
         VEC_PUSH(cutter->arena, &cutter->unknown, piece);
 }
 
-static void cut_listed(struct cutter *cutter, const struct program *program, enum split split)
+static void cut_listed(struct cutter *cutter, struct selection *selection)
 {
-    struct catalog *catalog = &program->listing->catalog;
+    const struct program *program = selection->program;
+    enum split split = program->split;
+    struct catalog *catalog = &selection->listing.catalog;
     size_t *piece_of = cutter->piece_of[program->position] =
         ARENA_ARRAY(cutter->arena, size_t, catalog->cases.count);
     double start = start_cost_of(cutter, program);
     size_t previous = CATALOG_NONE;
     for (size_t i = 0; i < catalog->cases.count; i++) {
         const char *name = catalog->cases.items[i].name;
-        enum step step = program->listing->decisions[i].step;
+        enum step step = selection->decisions[i].step;
         piece_of[i] = NO_PIECE;
-        if (step != STEP_NONE && step != STEP_DISABLED)
+        if (!step_is_selected(step))
             continue;
         piece_of[i] = piece_of[catalog_find(catalog, name)]; /* twins run together */
-        bool joins =
-            previous != CATALOG_NONE &&
-            (split == SPLIT_NONE ||
-             (split == SPLIT_SUITE && case_same_suite(catalog->cases.items[previous].name, name)));
+        bool joins = previous != CATALOG_NONE &&
+                     (split == SPLIT_NONE ||
+                      (split == SPLIT_SUITE &&
+                       framework_same_suite(program->framework, &catalog->cases.items[previous],
+                                            &catalog->cases.items[i])));
         if (piece_of[i] == NO_PIECE)
             piece_of[i] =
                 joins ? piece_of[previous]
@@ -126,7 +130,7 @@ static void cut_whole(struct cutter *cutter, const struct program *program, size
     double seconds = history_program_seconds(cutter->history, program->name);
     VEC_EACH (entry, &program->discovered)
         add_case(cutter, piece, program, entry->case_name, 0);
-    if (program->discovered.count == 0)
+    if (program->kind != PROGRAM_DISCOVERED)
         cutter->pieces.items[piece].cost +=
             microseconds(seconds > 0 ? seconds + start_cost_of(cutter, program) : UNKNOWN_PROGRAM);
 }
@@ -143,14 +147,28 @@ static void assign(struct divider *divider, struct cutter *cutter)
         partition_balance(&divider->partition, &cutter->pieces);
 }
 
+/* What the shards compare, to prove that they divided the same cases in the same way. */
+struct digest {
+    struct division division;
+    uint64_t fingerprint;
+    uint64_t selection; /* the same, without which shard has what */
+};
+
+static void digest_text(struct digest *digest, const char *text)
+{
+    digest->fingerprint = hash_text(digest->fingerprint, text);
+    digest->selection = hash_text(digest->selection, text);
+}
+
 /* Returns whether it is this shard's. */
-static bool count_in(struct division *division, uint64_t *hash, const struct divider *divider,
+static bool count_in(struct digest *digest, const struct divider *divider,
                      const struct piece *piece, const char *name)
 {
     bool is_own = piece->shard == divider->shard.index;
-    *hash = hash_text(*hash + piece->shard, name);
-    division->total++;
-    division->own += is_own;
+    digest->fingerprint += piece->shard;
+    digest_text(digest, name);
+    digest->division.total++;
+    digest->division.own += is_own;
     return is_own;
 }
 
@@ -170,16 +188,46 @@ static uint64_t hash_selector(const struct selector *selector)
     return selector->rerun ? hash + rerun_fingerprint(selector->rerun) : hash;
 }
 
-static uint64_t hash_whole(uint64_t hash, const struct program *program)
+static void keep_whole(struct digest *digest, const struct divider *divider,
+                       const struct cutter *cutter, struct selection *selection)
 {
+    const struct program *program = selection->program;
     VEC_EACH (entry, &program->discovered)
-        hash = hash_text(hash, entry->case_name);
-    return hash_text(hash, str_or(program->request.filter, ""));
+        digest_text(digest, entry->case_name);
+    digest_text(digest, str_or(program->request.filter, ""));
+    const struct piece *piece = &cutter->pieces.items[cutter->piece_of[program->position][0]];
+    selection->is_elsewhere = !count_in(digest, divider, piece, program->name);
+}
+
+static void keep_own_cases(struct digest *digest, const struct divider *divider,
+                           const struct cutter *cutter, struct selection *selection)
+{
+    const size_t *piece_of = cutter->piece_of[selection->program->position];
+    const struct catalog *catalog = &selection->listing.catalog;
+    selection->is_divided = true;
+    digest_text(digest, selection->program->name);
+    for (size_t i = 0; i < catalog->cases.count; i++) {
+        /* Excluded cases are dealt out too, so that the shards' counts of them add up. */
+        bool is_own = piece_of[i] == NO_PIECE
+                          ? selection->decisions[i].step != STEP_EXCLUDE ||
+                                i % divider->shard.count == divider->shard.index
+                          : count_in(digest, divider, &cutter->pieces.items[piece_of[i]],
+                                     catalog->cases.items[i].name);
+        if (!is_own)
+            selection->decisions[i] = (struct decision){.step = STEP_SHARD};
+    }
+}
+
+/* A program whose listing failed counts as divided, so that every shard reports the failure. */
+static bool is_divided(const struct selection *selection, const bool *divisible)
+{
+    return divisible[selection->program->position] && selection->decisions &&
+           selection->listing.state != LISTING_UNAVAILABLE;
 }
 
 struct division divide_programs(struct arena *arena, struct divider *divider,
-                                program_list *programs, const struct selector *selector,
-                                enum split split)
+                                selection_list *programs, const bool *divisible,
+                                const struct selector *selector)
 {
     struct arena scratch = {0};
     struct cutter cutter = {
@@ -188,36 +236,24 @@ struct division divide_programs(struct arena *arena, struct divider *divider,
         .pieces = {ARENA_ARRAY(&scratch, struct piece, programs->count), 0, programs->count},
         .piece_of = ARENA_ARRAY(&scratch, size_t *, programs->count)};
     const size_t *roots = find_ties(&scratch, programs);
-    VEC_EACH (program, programs) {
-        if (program->listing)
-            cut_listed(&cutter, program, split);
+    VEC_EACH (selection, programs) {
+        if (is_divided(selection, divisible))
+            cut_listed(&cutter, selection);
         else
-            cut_whole(&cutter, program, roots[program->position]);
+            cut_whole(&cutter, selection->program, roots[selection->program->position]);
     }
     assign(divider, &cutter);
 
-    struct division division = {0};
-    uint64_t hash = hash_selector(selector);
-    VEC_EACH (program, programs) {
-        const size_t *piece_of = cutter.piece_of[program->position];
-        struct listing *listing = program->listing;
-        hash = listing ? hash_text(hash, program->name) : hash_whole(hash, program);
-        if (!listing)
-            program->is_elsewhere = !count_in(&division, &hash, divider,
-                                              &cutter.pieces.items[piece_of[0]], program->name);
-        for (size_t i = 0; listing && i < listing->catalog.cases.count; i++) {
-            /* Excluded cases are dealt out too, so that the shards' counts of them add up. */
-            bool is_own =
-                piece_of[i] == NO_PIECE
-                    ? listing->decisions[i].step != STEP_EXCLUDE ||
-                          i % divider->shard.count == divider->shard.index
-                    : count_in(&division, &hash, divider, &cutter.pieces.items[piece_of[i]],
-                               listing->catalog.cases.items[i].name);
-            if (!is_own)
-                listing->decisions[i] = (struct decision){.step = STEP_SHARD};
-        }
+    uint64_t seed = hash_selector(selector);
+    struct digest digest = {.fingerprint = seed, .selection = seed};
+    bool is_known = true;
+    VEC_EACH (selection, programs) {
+        (is_divided(selection, divisible) ? keep_own_cases : keep_whole)(&digest, divider, &cutter,
+                                                                         selection);
+        is_known &= !divisible[selection->program->position] || !selection->listing.fault.message;
     }
-    division.fingerprint = str_format(arena, "%016llx", (unsigned long long)hash);
+    digest.division.fingerprint = hash_format(arena, digest.fingerprint);
+    digest.division.selection = is_known ? hash_format(arena, digest.selection) : NULL;
     arena_free(&scratch);
-    return division;
+    return digest.division;
 }

@@ -2,6 +2,10 @@
 
 #include "os/clock.h"
 
+#include "judge/emptiness.h"
+
+#define EMPTY_ADVICE "pass " ALLOW_EMPTY_OPTION " to the shards"
+
 struct merger {
     struct arena *arena;
     struct job *job;
@@ -16,6 +20,12 @@ static const char *label(const struct merger *merger, const struct job *shard)
     return str_format(merger->arena, "shard %zu/%zu%s%s%s", shard->header.shard.index + 1,
                       shard->header.shard.count, shard->source ? " (" : "",
                       str_or(shard->source, ""), shard->source ? ")" : "");
+}
+
+/* What one journal does not record is no difference. */
+static bool differ(const char *a, const char *b)
+{
+    return a && b && !str_equal(a, b);
 }
 
 /* A retry starts after the attempt before it has ended. Anything else is the same shard twice. */
@@ -88,6 +98,9 @@ static const struct job *check_agreement(struct merger *merger)
         first = first ? first : shard;
         VEC_EACH (division, &shard->divisions)
             owned += division->own;
+        if (differ(first->header.commit, shard->header.commit))
+            event_notice(&merger->sink, VERDICT_INCOMPLETE, "%s and %s ran at different commits",
+                         label(merger, first), label(merger, shard));
         if (first->divisions.count == shard->divisions.count &&
             str_equal(outline(merger->arena, first), outline(merger->arena, shard)))
             continue;
@@ -109,10 +122,16 @@ static const struct job *check_agreement(struct merger *merger)
     return first;
 }
 
+static void say_empty(struct merger *merger, const char *what)
+{
+    event_emit(&merger->sink,
+               &(struct event){EVENT_NOTICE, .notice = emptiness_notice(merger->arena, what, NULL,
+                                                                        EMPTY_ADVICE)});
+}
+
 /* Needs shards that agree, and so have the same divisions. */
 static void check_not_empty(struct merger *merger, const struct job *first)
 {
-    static const char advice[] = "if that is intended, pass --allow-empty to the shards";
     VEC_EACH (notice, &merger->job->notices)
         if (notice->verdict == VERDICT_EMPTY)
             return; /* a shard could tell by itself */
@@ -126,12 +145,13 @@ static void check_not_empty(struct merger *merger, const struct job *first)
         }
         size_t run = first->divisions.items[at].run;
         if (is_empty)
-            event_notice(&merger->sink, VERDICT_EMPTY, "run '%s' selected no tests; %s",
-                         run < first->header.runs.count ? first->header.runs.items[run] : "",
-                         advice);
+            say_empty(merger,
+                      emptiness_describe_run(merger->arena, run < first->header.runs.count
+                                                                ? first->header.runs.items[run]
+                                                                : ""));
     }
     if (filter_left_none)
-        event_notice(&merger->sink, VERDICT_EMPTY, "--filter leaves no tests; %s", advice);
+        say_empty(merger, FILTER_LEFT_NONE_MESSAGE);
 }
 
 /* Every shard has a result for a run with shard="all", and for a program that cannot be listed. The
@@ -206,16 +226,11 @@ static void start_job(struct merger *merger)
 
 static void check_not_all_skipped(struct merger *merger)
 {
-    size_t self_skips = 0;
-    VEC_EACH (result, &merger->job->results) {
-        if (result->status != STATUS_SKIPPED)
-            return;
-        self_skips += !result->planned;
-    }
-    if (self_skips > 0 && !merger->job->header.allows_empty)
-        event_notice(
-            &merger->sink, VERDICT_EMPTY,
-            "every test skipped itself; if that is intended, pass --allow-empty to the shards");
+    struct selection_count count = {0};
+    VEC_EACH (result, &merger->job->results)
+        selection_count_add(&count, result);
+    if (emptiness_of(&count) == ALL_SKIPPED && !merger->job->header.allows_empty)
+        say_empty(merger, ALL_SKIPPED_MESSAGE);
 }
 
 struct job *shards_merge(struct arena *arena, struct job *const *shards, size_t shard_count,
@@ -254,29 +269,101 @@ struct job *shards_merge(struct arena *arena, struct job *const *shards, size_t 
     return job;
 }
 
-static bool belong_together(struct arena *arena, const struct job *a, const struct job *b)
+static bool fill_one_cell(struct arena *arena, const struct job *a, const struct job *b)
 {
-    return b && b->header.shard.count > 0 && tags_same_cell(&a->header.tags, &b->header.tags) &&
+    return b->header.shard.count > 0 && tags_same_cell(&a->header.tags, &b->header.tags) &&
            str_equal(str_join(arena, &a->header.sets, ","), str_join(arena, &b->header.sets, ","));
+}
+
+/* What shows that two shards are not of one job, or NULL. */
+static const char *find_difference(struct arena *arena, const struct job *a, const struct job *b)
+{
+    if (differ(a->header.relative_directory, b->header.relative_directory))
+        return "test directories";
+    if (differ(a->header.commit, b->header.commit))
+        return "commits";
+    bool is_same =
+        !differ(a->header.selection, b->header.selection) &&
+        (!a->header.selection || !b->header.selection ||
+         str_equal(a->header.narrowed_by, b->header.narrowed_by)) &&
+        str_equal(str_join(arena, &a->header.runs, "\n"), str_join(arena, &b->header.runs, "\n"));
+    for (size_t i = 0; i < MIN(a->divisions.count, b->divisions.count); i++) {
+        const struct division *own = &a->divisions.items[i];
+        const struct division *other = &b->divisions.items[i];
+        is_same &= !differ(own->selection, other->selection);
+        /* Journals of the first release have only the fingerprint. */
+        is_same &= (a->header.selection && b->header.selection) ||
+                   !differ(own->fingerprint, other->fingerprint);
+    }
+    return is_same ? NULL : "selections";
+}
+
+/* Describes two shards of one number that are not attempts at the same thing, or is NULL. */
+static const char *find_conflict(struct arena *arena, const job_list *cell)
+{
+    struct map by_number = {0};
+    VEC_EACH (entry, cell) {
+        const struct job *shard = *entry;
+        const char *number =
+            str_format(arena, "%zu/%zu", shard->header.shard.index + 1, shard->header.shard.count);
+        job_list *earlier = map_get(&by_number, number);
+        if (!earlier)
+            map_put(arena, &by_number, number, earlier = ARENA_NEW(arena, job_list));
+        VEC_EACH (other, earlier) {
+            const char *difference = find_difference(arena, *other, shard);
+            if (difference)
+                return str_format(arena,
+                                  "%s is no retry of %s, since their %s differ, so both count; "
+                                  "a --tag for each job would tell them apart",
+                                  str_or(shard->source, number), str_or((*other)->source, number),
+                                  difference);
+        }
+        VEC_PUSH(arena, earlier, *entry);
+    }
+    return NULL;
+}
+
+/* Takes out of `rest` the shards that are like its first. */
+static job_list take_like_first(struct arena *arena, job_list *rest, bool of_one_job)
+{
+    const struct job *first = rest->items[0];
+    job_list taken = {0};
+    size_t kept = 0;
+    VEC_EACH (job, rest) {
+        if (of_one_job ? !find_difference(arena, first, *job) : fill_one_cell(arena, first, *job))
+            VEC_PUSH(arena, &taken, *job);
+        else
+            rest->items[kept++] = *job;
+    }
+    rest->count = kept;
+    return taken;
+}
+
+/* The shards of a cell are one job, whatever else differs, unless that would drop one of them. */
+static void merge_cell(struct arena *arena, job_list cell, job_list *out)
+{
+    const char *conflict = find_conflict(arena, &cell);
+    while (cell.count > 0) {
+        const job_list shards = take_like_first(arena, &cell, conflict != NULL);
+        VEC_PUSH(
+            arena, out,
+            shards_merge(arena, shards.items, shards.count, shards.items[0]->header.shard.count));
+    }
+    const struct event_sink sink = job_sink(*VEC_LAST(out));
+    if (conflict)
+        event_warning(&sink, "%s", conflict);
 }
 
 void shards_merge_all(struct arena *arena, job_list *all)
 {
-    struct job **jobs = all->items;
-    size_t kept = 0;
-    for (size_t i = 0; i < all->count; i++) {
-        struct job *job = jobs[i];
-        VEC(struct job *) shards = {0};
-        for (size_t other = i; job && job->header.shard.count > 0 && other < all->count; other++) {
-            if (belong_together(arena, job, jobs[other])) {
-                VEC_PUSH(arena, &shards, jobs[other]);
-                jobs[other] = NULL;
-            }
+    job_list rest = *all;
+    *all = (job_list){0};
+    while (rest.count > 0) {
+        if (rest.items[0]->header.shard.count > 0) {
+            merge_cell(arena, take_like_first(arena, &rest, false), all);
+        } else {
+            VEC_PUSH(arena, all, rest.items[0]);
+            rest = (job_list){rest.items + 1, rest.count - 1, 0};
         }
-        if (job)
-            jobs[kept++] = shards.count ? shards_merge(arena, shards.items, shards.count,
-                                                       job->header.shard.count)
-                                        : job;
     }
-    all->count = kept;
 }

@@ -9,7 +9,7 @@
 #include "os/fs.h"
 
 static const char *const element_names[] = {
-    [RULE_EXCLUDE] = "exclude", [RULE_KNOWN_FAILURE] = "known-failure"};
+    [RULE_EXCLUDE] = "exclude", [RULE_KNOWN_FAILURE] = "known-failure", [RULE_PROGRAM] = "program"};
 
 bool rule_is_element(const struct xml_element *element)
 {
@@ -47,10 +47,15 @@ static bool add_patterns(struct arena *arena, struct rule *rule, const char *tex
     return true;
 }
 
+const char *rule_file_path(struct arena *arena, const struct testset *testset, const char *name)
+{
+    return path_join(arena, path_parent(arena, testset->path), name);
+}
+
 static bool add_file(struct arena *arena, const struct testset *testset, struct rule *rule,
                      const char *name, struct error *err)
 {
-    const char *path = path_join(arena, path_parent(arena, testset->path), name);
+    const char *path = rule_file_path(arena, testset, name);
     struct buffer text = buffer_new(arena);
     bool is_utf8;
     if (!fs_read(path, XML_TREE_LIMIT, &text, err))
@@ -137,6 +142,22 @@ static bool read_patterns(struct arena *arena, const struct testset *testset,
                 element->name);
 }
 
+static bool read_program(struct arena *arena, const struct xml_element *element, struct rule *rule,
+                         struct error *err)
+{
+    const char *split = xml_attribute(element, "split");
+    const char *framework = xml_attribute(element, "framework");
+    enum split *chosen = split ? ARENA_NEW(arena, enum split) : NULL;
+    rule->program = xml_attribute(element, "name");
+    rule->split = chosen;
+    if (str_is_empty(rule->program))
+        return FAIL(err, "<program> has no name");
+    if (!split && !framework)
+        return FAIL(err, "<program> has neither framework nor split, so it changes nothing");
+    return (!split || split_parse(split, chosen, err)) &&
+           framework_attribute_parse(framework, &rule->has_no_framework, err);
+}
+
 struct rule *rule_read(struct arena *arena, const struct testset *testset,
                        const struct xml_element *element, struct error *err)
 {
@@ -153,11 +174,12 @@ struct rule *rule_read(struct arena *arena, const struct testset *testset,
         .type = xml_attribute(element, "type"),
     };
     if (!read_conditions(arena, element, rule, err) ||
-        !read_expected_failure(arena, element, rule, err)) {
+        !(rule->kind == RULE_PROGRAM ? read_program : read_expected_failure)(arena, element, rule,
+                                                                             err)) {
         testset_blame(testset, element->line, err);
         return NULL;
     }
-    if (!read_patterns(arena, testset, element, rule, err))
+    if (rule->kind != RULE_PROGRAM && !read_patterns(arena, testset, element, rule, err))
         return NULL;
     rule->matcher = glob_set_compile(arena, &rule->patterns);
     return rule;
@@ -187,6 +209,48 @@ bool rules_choose(struct arena *arena, const struct testset *testset, const str_
         VEC_PUSH(arena, out, rule);
     }
     return true;
+}
+
+rule_list rules_of_kind(struct arena *arena, const rule_list *rules, enum rule_kind kind)
+{
+    rule_list found = {0};
+    VEC_EACH (rule, rules)
+        if ((*rule)->kind == kind)
+            VEC_PUSH(arena, &found, *rule);
+    return found;
+}
+
+bool rules_have_kind(const rule_list *rules, enum rule_kind kind)
+{
+    VEC_EACH (rule, rules)
+        if ((*rule)->kind == kind)
+            return true;
+    return false;
+}
+
+bool rule_names_program(const struct rule *rule, const char *test, const char *path)
+{
+    return rule->kind == RULE_PROGRAM && ((test && glob_match(rule->program, test)) ||
+                                          (path && glob_match(rule->program, path_base(path))));
+}
+
+const struct rule *rules_find_no_framework(const rule_list *rules, const char *test,
+                                           const char *path)
+{
+    const struct rule *found = NULL;
+    VEC_EACH (rule, rules)
+        if ((*rule)->has_no_framework && rule_names_program(*rule, test, path))
+            found = *rule;
+    return found;
+}
+
+const struct rule *rules_find_split(const rule_list *rules, const char *test, const char *path)
+{
+    const struct rule *found = NULL;
+    VEC_EACH (rule, rules)
+        if ((*rule)->split && rule_names_program(*rule, test, path))
+            found = *rule;
+    return found;
 }
 
 bool rule_term_holds(const struct tag *term, const struct conditions *conditions)

@@ -16,6 +16,14 @@ bool split_parse(const char *text, enum split *out, struct error *err)
     return true;
 }
 
+bool framework_attribute_parse(const char *text, bool *is_none, struct error *err)
+{
+    *is_none = str_equal(text, "none");
+    return !text || *is_none ||
+           FAIL(err, "framework is '%s', not 'none'; leave it out to have programs recognised",
+                text);
+}
+
 /* Two of ROCm's scripts define variables for the test directory. Commands start there, so "." can
  * stand in for a path that would need quotes. */
 static variable_list visible_variables(struct arena *arena, const struct testset *testset,
@@ -63,6 +71,8 @@ static bool read_attributes(struct arena *arena, const struct xml_element *eleme
     run->results = str_split(arena, xml_attribute(element, "results"), WHITE_SPACE);
     run->project = xml_attribute(element, "project");
     return (!split || split_parse(split, &run->split, err)) &&
+           framework_attribute_parse(xml_attribute(element, "framework"), &run->has_no_framework,
+                                     err) &&
            read_switch(element, "allow-empty", "true", "false", &run->allow_empty, err) &&
            read_switch(element, "devices", "all", "one", &run->all_devices, err) &&
            read_switch(element, "shard", "all", "one", &run->every_shard, err);
@@ -90,6 +100,7 @@ bool run_spec_read(struct arena *arena, const struct testset *testset,
     *out = (struct run_spec){
         .name = str_is_empty(name) ? str_format(arena, "line %d", element->line) : name,
         .element = element,
+        .uses_shell = true,
     };
     variable_list variables = visible_variables(arena, testset, arguments, directory);
     struct expansion expansion;

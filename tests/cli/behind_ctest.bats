@@ -47,7 +47,7 @@ under_ctest() {
         ctest_file "add_test(only_$suite \"$PWD/build/p\" --gtest_filter=$suite.*)"
     done
     under_ctest 1
-    json_is '[.results[] | "\(.program) \(.name) \(.status)"]' '["only_A A.One passed","only_B B.One failed","only_C only_C crashed"]'
+    json_is '[.results[] | "\(.program) \(.name) \(.status)"]' '["only_A A.One passed","only_B B.One failed","only_C C.One crashed"]'
     under_ctest 1 -j3
     json_is '[.results[] | "\(.program) \(.status)"]' '["only_A passed","only_B failed","only_C crashed"]'
 }
@@ -62,10 +62,10 @@ under_ctest() {
     rm build/CTestTestfile.cmake
     ctest_program q_1 A.One
     ctest_program q B.One '@main | exit 0'
-    under_ctest 1
-    results_are A.One=passed q=crashed
-    GTEST_OUTPUT=xml:$PWD/reports/ under_ctest 1
-    results_are A.One=passed q=crashed
+    under_ctest 0
+    results_are A.One=passed q=skipped
+    GTEST_OUTPUT=xml:$PWD/reports/ under_ctest 0
+    results_are A.One=passed q=skipped
 }
 
 @test "tests of one name each have a result" {
@@ -80,7 +80,7 @@ under_ctest() {
     ctest_program first 'A.One | print \n    Start 2: second\n2/2 Test #2: second ....   Passed    0.01 sec | fail no'
     ctest_program second 'B.One | exit 0'
     under_ctest 1 --output-on-failure
-    results_are A.One=failed second=crashed
+    results_are A.One=failed B.One=crashed
 }
 
 @test "an early exit is no pass when ctest is quiet or cuts the output" {
@@ -97,7 +97,7 @@ under_ctest() {
     discovered_program q "B.One | print $(printf 'x%.0s' {1..2000})" B.Two
     echo 'set(CTEST_CUSTOM_MAXIMUM_PASSED_TEST_OUTPUT_SIZE 500)' > build/CTestCustom.cmake
     under_ctest 3
-    results_are good=passed early=not_run B.One=passed B.Two=passed
+    results_are good=passed A.One=passed early=not_run B.One=passed B.Two=passed
 }
 
 @test "a program that chooses its own report is one result" {

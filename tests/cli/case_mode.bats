@@ -130,15 +130,16 @@ both_ways() {
     results_are A.one=passed A.two=passed
 }
 
-@test "a listing that goes wrong is a failure, and the other programs run" {
+@test "a listing that crashes is a failure, and a program that gives none runs whole" {
     ctest_program crashes '@list | segv' A.one
     ctest_program quits '@list | exit 0' A.one
     ctest_program refuses '@list | print no device | exit 3' A.one
     ctest_program works B.one
     expect_run 1 -j2 -- ctest --test-dir build
-    results_are crashes=crashed quits=failed refuses=failed B.one=passed
-    message_has refuses 'cannot list its cases: it exited with status 3'
-    says 'no device'
+    results_are crashes=crashed A.one=passed A.one=passed B.one=passed
+    says 'note: cannot list the cases of'
+    expect_exit 1 rtest list -- ctest --test-dir build
+    says 'refuses: cannot list its cases: it exited with status 3'
 }
 
 @test "a listing that hangs runs into --list-timeout" {

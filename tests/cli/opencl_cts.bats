@@ -103,7 +103,7 @@ calls_are() {
     results_are a=passed b=failed
     ctest_file "add_test(early \"$PWD/build/suite\" c)"
     expect_run 1 -- ctest --test-dir build
-    results_are a=passed b=failed early=crashed
+    results_are a=passed b=failed c=crashed
     expect_run 1 -j2 -- ctest --test-dir build
     results_are a=passed b=failed c=crashed
 }

@@ -52,12 +52,12 @@ scatter() {
 }
 
 @test "a program that exits before its cases is no pass, and is not started for ever" {
-    local hook
-    for hook in '@run | exit 0' '@environment | exit 0'; do
-        { echo "$hook" && numbered A.c 20; } | program p
-        expect_run 1 -j3 -- build/p
-        counts_are crashed=1 not_run=20
-    done
+    { echo '@environment | exit 0' && numbered A.c 20; } | program p
+    expect_run 1 -j3 -- build/p
+    counts_are crashed=1 not_run=20
+    { echo '@run | exit 0' && numbered A.c 20; } | program p
+    expect_run 4 -j3 -- build/p
+    counts_are skipped=20
 }
 
 @test "a crashing case with a twin does not cost the cases after it" {

@@ -299,14 +299,14 @@ retime() {
 }
 
 @test "a program that is absent or cannot be listed fails the job once" {
-    ctest_program broken '@list | exit 1' A.a
+    ctest_program broken '@list | segv' A.a
     ctest_program good B.a B.b
     ctest_file "add_test(absent \"$PWD/build/absent\")"
     testset '<run name="all">ctest</run>'
     rtest -t s --shard 1/2 --results 1.jsonl || true
     rtest -t s --shard 2/2 --results 2.jsonl || true
     merge 1
-    results_are broken=failed absent=failed B.a=passed B.b=passed
+    results_are broken=crashed absent=failed B.a=passed B.b=passed
 }
 
 @test "crashes, twins and disabled cases add up" {

@@ -49,8 +49,7 @@ behind_ctest() {
     for death in 'exit 0' '_exit 0' segv; do
         program p A.Before "A.Dies | $death" A.After
         directly 1 A.Before=passed A.Dies=crashed A.After=passed
-        behind_ctest 1 p=crashed
-        message_has p A.Dies
+        behind_ctest 1 A.Before=passed A.Dies=crashed A.After=not_run
     done
 }
 
@@ -68,15 +67,22 @@ behind_ctest() {
 @test "exit(0) outside the cases" {
     ctest_program p A.One
     local hook
-    for hook in @run @environment '@setup A' '@teardown A' @environment-teardown; do
+    for hook in @environment '@setup A' '@teardown A' @environment-teardown; do
         program p A.One "$hook | exit 0"
         both 1
     done
 }
 
-@test "exit(0) before GoogleTest starts" {
-    ctest_program p A.One '@main | exit 0'
-    both 1
+@test "exit(0) before GoogleTest starts is a skip, with the program's last line" {
+    ctest_program p A.One
+    local hook way
+    for hook in @main @run; do
+        program p A.One "$hook | print probing\\nno AES here | exit 0"
+        for way in directly behind_ctest; do
+            $way 4 p=skipped
+            message_has p 'before GoogleTest started: no AES here'
+        done
+    done
 }
 
 @test "a failure in a suite's set-up or tear-down" {

@@ -13,7 +13,7 @@ static struct outlook one_program(double work, double start, double queue)
                             .workers = COUNT_OF(ALL_FREE),
                             .start = start,
                             .queue = queue,
-                            .gate = -queue};
+                            .last_ready = -queue};
 }
 
 static void work_is_spread_where_starts_overlap(void **state)

@@ -109,47 +109,54 @@ static const struct history *random_history(struct arena *arena, uint64_t *seed,
 
 /* Some are not listed, and some of those depend on the one before. Every seventh case is filtered.
  */
-static program_list random_programs(struct arena *arena, uint64_t seed)
+static selection_list random_programs(struct arena *arena, uint64_t seed, enum split split)
 {
     program_list programs = {0};
     for (uint32_t at = 0; at < MOST_PROGRAMS; at++) {
-        struct program program = {.position = at, .name = str_format(arena, "p%u", at)};
-        size_t cases = unit_random(&seed, MOST_CASES);
-        if (unit_random(&seed, 3) > 0) {
-            program.listing = ARENA_NEW(arena, struct listing);
-            *program.listing =
-                (struct listing){{.arena = arena}, ARENA_ARRAY(arena, struct decision, cases)};
-        } else if (at > 0 && !VEC_LAST(&programs)->listing) {
+        struct program program = {
+            .position = at, .name = str_format(arena, "p%u", at), .split = split};
+        if (unit_random(&seed, 3) > 0)
+            program.framework = framework_named("GoogleTest");
+        else if (at > 0 && !VEC_LAST(&programs)->framework)
             VEC_PUSH(arena, &program.after, at - 1);
-        }
-        for (size_t i = 0; program.listing && i < cases; i++) {
-            catalog_add(&program.listing->catalog, (struct test_case){.name = case_name(arena, i)});
-            program.listing->decisions[i].step = i % 7 == 6 ? STEP_FILTER : STEP_NONE;
-        }
         VEC_PUSH(arena, &programs, program);
     }
-    return programs;
+    selection_list all = selections_create(arena, &(struct selector){0}, &programs);
+    VEC_EACH (selection, &all) {
+        size_t cases = unit_random(&seed, MOST_CASES);
+        if (!selection->program->framework)
+            continue;
+        selection->listing.state = LISTING_DONE;
+        selection->decisions = ARENA_ARRAY(arena, struct decision, cases + 1);
+        for (size_t i = 0; i < cases; i++) {
+            catalog_add(&selection->listing.catalog,
+                        (struct test_case){.name = case_name(arena, i)});
+            selection->decisions[i].step = i % 7 == 6 ? STEP_FILTER : STEP_NONE;
+        }
+    }
+    return all;
 }
 
-static bool has_case(const struct program *program, size_t position)
+static bool has_case(const struct selection *selection, size_t position)
 {
-    return program->listing ? program->listing->decisions[position].step == STEP_NONE
-                            : !program->is_elsewhere;
+    return !selection->is_elsewhere &&
+           (!selection->decisions || selection->decisions[position].step == STEP_NONE);
 }
 
-static size_t case_count(const struct program *program)
+static size_t case_count(const struct selection *selection)
 {
-    return program->listing ? program->listing->catalog.cases.count : 1;
+    return selection->decisions ? selection->listing.catalog.cases.count : 1;
 }
 
-static void count_owned(const program_list *programs, enum split split, size_t owners[][MOST_CASES])
+static void count_owned(const selection_list *programs, enum split split,
+                        size_t owners[][MOST_CASES])
 {
     VEC_EACH (program, programs) {
-        VEC_EACH (other, &program->after)
+        VEC_EACH (other, &program->program->after)
             assert_int_equal(program->is_elsewhere, programs->items[*other].is_elsewhere);
         for (size_t i = 0; i < case_count(program); i++) {
             size_t leader = split == SPLIT_NONE ? 0 : split == SPLIT_SUITE ? i - i % SUITE_SIZE : i;
-            owners[program->position][i] += has_case(program, i);
+            owners[program->program->position][i] += has_case(program, i);
             if (i % 7 != 6 && leader % 7 != 6)
                 assert_int_equal(has_case(program, i), has_case(program, leader));
         }
@@ -165,19 +172,20 @@ static void check_division(uint64_t seed, size_t count, const struct history *hi
     size_t owned = 0;
     for (size_t index = 0; index < count; index++) {
         struct divider divider = {{index, count}, history, partition_new(&arena, count)};
-        program_list programs = random_programs(&arena, seed);
+        selection_list programs = random_programs(&arena, seed, split);
         struct division division =
-            divide_programs(&arena, &divider, &programs, &(struct selector){0}, split);
+            divide_programs(&arena, &divider, &programs, divide_find_divisible(&arena, &programs),
+                            &(struct selector){0});
         first = index == 0 ? division : first;
         assert_string_equal(division.fingerprint, first.fingerprint);
         owned += division.own;
         count_owned(&programs, split, owners);
     }
     assert_int_equal(owned, first.total);
-    const program_list programs = random_programs(&arena, seed);
+    const selection_list programs = random_programs(&arena, seed, split);
     VEC_EACH (program, &programs)
         for (size_t i = 0; i < case_count(program); i++)
-            assert_int_equal(owners[program->position][i], has_case(program, i));
+            assert_int_equal(owners[program->program->position][i], has_case(program, i));
     arena_free(&arena);
 }
 

@@ -7,6 +7,10 @@
 #include "base/map.h"
 #include "framework/framework.h"
 
+/* The start of the usage text, in two parts so that rtest does not recognise itself. */
+#define GTEST_USAGE_START "This program contains "
+#define GTEST_USAGE_END "tests written using"
+
 struct gtest_console {
     struct arena *arena;
     bool keeps_passes;            /* in `closed`; off once something better reports them */
@@ -33,23 +37,29 @@ struct gtest_console {
     bool began;
     bool finished; /* a closing banner came outside any case */
     bool saw_closing_banner;
-    bool failed_late; /* an assertion failed after the end, as in an atexit handler */
+    bool printed_usage;
+    bool lost_stream;      /* GoogleTest could not write to its result stream */
+    const char *only_case; /* the filter that it echoed, if that is one name */
+    bool failed_late;      /* an assertion failed after the end, as in an atexit handler */
 };
 
 struct gtest_console gtest_console_new(struct arena *arena);
 
-/* Returns the length of the test's own part of the line. Sets *closed to the outcome of a case that
- * the line ends with a failure or a skip, else to NULL. */
-size_t gtest_console_read(struct gtest_console *console, const char *line, size_t length,
-                          const struct outcome **closed);
+/* Sets *closed to the outcome of a case that the line ends with a failure or a skip, else NULL. */
+struct line_parts gtest_console_read(struct gtest_console *console, const char *line, size_t length,
+                                     const struct outcome **closed);
 
 /* Makes room for a case that is known to be real. */
 void gtest_console_expect_case(struct gtest_console *console);
 
 const char *gtest_console_type(const struct gtest_console *console, const char *name);
 
-/* Takes the message from the first "file:line: Failure" (or whatever `kind` is) in `output`. */
+/* Takes a message from each "file:line: Failure" (or whatever `kind` is) in `output`. */
 void gtest_console_message(struct arena *arena, struct outcome *outcome, const char *output,
                            const char *kind);
+
+/* For logs, as framework/framework.h describes. */
+bool gtest_starts_process(const char *line, const struct observer *running);
+bool gtest_ends_case(const char *line, const char *name);
 
 #endif

@@ -8,4 +8,7 @@
  * tell from a wanted one: twins, and some names that hold ':', '*' or '?'. */
 char *gtest_short_filter(struct arena *arena, struct catalog *catalog, const bool *wanted);
 
+/* Whether the filter is the exact name of one case. */
+bool gtest_filter_is_one_name(const char *filter);
+
 #endif

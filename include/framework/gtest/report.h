@@ -1,14 +1,17 @@
-/* GoogleTest's XML, as a report of a run or as a listing. */
+/* GoogleTest's XML and JSON, as a report of a run or as a listing. */
 #ifndef RTEST_FRAMEWORK_GTEST_REPORT_H
 #define RTEST_FRAMEWORK_GTEST_REPORT_H
 
 #include "framework/framework.h"
 
+#define GTEST_ENVIRONMENT_SUITE "NonTestSuiteFailure"
+
 struct gtest_entry {
     struct outcome outcome; /* without a name, it is about the suite or the environment */
     const char *suite;
     bool disabled;
-    bool never_started; /* whatever the status claims */
+    bool never_started;  /* whatever the status claims */
+    bool is_only_listed; /* it has no status at all */
 };
 
 /* The entry is valid during the call. */
@@ -16,6 +19,12 @@ typedef void gtest_entry_handler(void *context, const struct gtest_entry *entry)
 
 bool gtest_report_read(const char *path, gtest_entry_handler *handler, void *context,
                        struct error *err);
+
+bool gtest_report_read_json(const char *path, gtest_entry_handler *handler, void *context,
+                            struct error *err);
+
+/* Whether a file that starts with this text is one of the two. */
+bool gtest_recognises_report(const char *head);
 
 /* Adds a message of GoogleTest's to the outcome's, up to a limit. The first gives the location. */
 void gtest_add_message(struct arena *arena, struct outcome *outcome, const char *file, int line,

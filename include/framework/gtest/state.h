@@ -1,12 +1,12 @@
-/* The state that the two halves of the GoogleTest observer share: gtest_observer.c follows the
- * process, and gtest_conclude.c judges it. */
+/* A GoogleTest observer's state: observer.c fills it while the process runs, and conclude.c reads
+ * it afterwards. */
 #ifndef RTEST_FRAMEWORK_GTEST_STATE_H
 #define RTEST_FRAMEWORK_GTEST_STATE_H
 
 #include "base/lines.h"
 #include "framework/gtest/console.h"
 
-/* What was reported while no case was open. */
+/* What a set-up or a tear-down reported. */
 struct gtest_phase {
     struct outcome outcome;
     const char *suite; /* NULL for a global environment */
@@ -14,7 +14,7 @@ struct gtest_phase {
     bool is_harmless; /* its suite or its program passed, so it was no failure */
 };
 
-/* A case that ended with passed=0. */
+/* A case that ended with passed=0, and so either failed or skipped. */
 struct gtest_unpassed {
     struct outcome outcome;
     const struct gtest_phase *set_up; /* what its suite's set-up said, or NULL */
@@ -47,7 +47,7 @@ struct gtest_state {
     VEC(struct gtest_phase *) phases;
     bool program_ended;
     bool program_passed;
-    bool repeats_itself; /* events came after the end, as from a forked child that returned */
+    bool has_forked; /* events came after the end, from a forked child that returned */
 };
 
 /* Tells a skip, with the best reason that there is. */

@@ -50,15 +50,12 @@ struct cts_console {
 };
 
 struct observer *cts_observe(struct arena *arena);
-size_t cts_read_line(struct observer *base, const char *line, size_t length);
-
-/* Whether a line is the first that the harness prints. */
-bool cts_line_is_opening(const char *line);
-/* `line` has no line break. */
-struct cts_summary cts_read_summary(const char *line);
+struct line_parts cts_read_line(struct observer *base, const char *line, size_t length);
+/* For logs, as framework/framework.h describes. */
+bool cts_starts_process(const char *line, const struct observer *running);
 
 void cts_tell(struct cts_console *console, struct cts_test *test);
-/* Gives the current test's outcome what the printed says: the step, the errors and the output. */
+/* Gives the current test's outcome what it printed: the step, the errors and the output. */
 void cts_describe_current(struct cts_console *console);
 
 #endif

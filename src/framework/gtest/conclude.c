@@ -1,5 +1,6 @@
 #include "framework/gtest/observer.h"
 
+#include "framework/gtest/flags.h"
 #include "framework/gtest/report.h"
 #include "framework/gtest/state.h"
 #include "os/fs.h"
@@ -10,10 +11,11 @@ struct concluder {
     struct gtest_state *state;
     struct arena *arena;
     struct conclusion conclusion;
-    struct map unpassed;     /* name -> the first unresolved item of the last round */
+    struct map unpassed;     /* name -> the its first unresolved case of the last round */
     outcome_list unstarted;  /* cases that the report lists although they never started */
     const char *skip_reason; /* of a skip outside cases */
     size_t told;
+    bool is_only_listed;
 };
 
 static void tell(struct concluder *self, struct outcome outcome)
@@ -72,7 +74,7 @@ static void keep_unstarted(struct concluder *self, const struct outcome *outcome
 
 static void tell_disabled(struct concluder *self, const struct outcome *outcome)
 {
-    gtest_tell_skip(self->state, *outcome, DISABLED_REASON);
+    gtest_tell_skip(self->state, *outcome, GTEST_DISABLED_REASON);
 }
 
 static void check_against_stream(void *context, const struct gtest_entry *entry)
@@ -160,7 +162,8 @@ static void conclude_from_stream(struct concluder *self, const char *report)
         item->next_twin = map_get(&self->unpassed, item->outcome.name);
         map_put(self->arena, &self->unpassed, item->outcome.name, item);
     }
-    bool has_report = read_report(report, check_against_stream, self);
+    /* Before the program's end, a report is that of a program which one of its cases started. */
+    bool has_report = state->program_ended && read_report(report, check_against_stream, self);
     bool environment_failed = add_failed_phases(self);
     VEC_EACH (entry, &state->unpassed) {
         const struct gtest_unpassed *item = *entry;
@@ -174,13 +177,12 @@ static void conclude_from_stream(struct concluder *self, const char *report)
                       item->set_up ? item->set_up->outcome.message : self->skip_reason);
     }
     tell_unstarted(self, !state->program_passed);
-    if (state->repeats_itself)
+    if (state->has_forked)
         add_outside(self, "a forked child returned into GoogleTest and ran on",
                     &(struct outcome){0});
 
     /* Anyone can connect to the port, so the stream alone does not prove the end. */
-    bool corroborated =
-        has_report || (!state->has_second_stream && (!report || state->console.saw_closing_banner));
+    bool corroborated = has_report || !report || state->console.saw_closing_banner;
     conclusion->began = conclusion->itemised = true;
     conclusion->completed = state->program_ended && corroborated;
     conclusion->failed = conclusion->failed || (state->program_ended && !state->program_passed);
@@ -200,10 +202,13 @@ static void take_from_report(void *context, const struct gtest_entry *entry)
 {
     struct concluder *self = context;
     struct outcome outcome = entry->outcome;
-    if (!outcome.name && outcome.status == STATUS_FAILED) {
+    outcome.round = self->state->round;
+    if (entry->is_only_listed) {
+        self->is_only_listed = true;
+    } else if (!outcome.name && outcome.status == STATUS_FAILED) {
         add_outside(
             self,
-            str_equal(entry->suite, "NonTestSuiteFailure")
+            str_equal(entry->suite, GTEST_ENVIRONMENT_SUITE)
                 ? "the global environment failed"
                 : str_format(self->arena, "the set-up or tear-down of %s failed", entry->suite),
             &outcome);
@@ -225,20 +230,22 @@ static void take_from_console(struct concluder *self)
 {
     const struct gtest_console *console = &self->state->console;
     VEC_EACH (entry, &console->closed) {
-        const struct outcome *outcome = *entry;
-        const char *suite = str_slice(self->arena, outcome->name, strcspn(outcome->name, "."));
-        if (outcome->status == STATUS_SKIPPED)
-            tell_skip(self, *outcome, str_list_has(&console->failed_suites, suite),
+        struct outcome outcome = **entry;
+        const char *suite = str_slice(self->arena, outcome.name, strcspn(outcome.name, "."));
+        outcome.round = self->state->round;
+        if (outcome.status == STATUS_SKIPPED)
+            tell_skip(self, outcome, str_list_has(&console->failed_suites, suite),
                       self->skip_reason);
         else
-            tell(self, *outcome);
+            tell(self, outcome);
     }
     if (console->overflowed)
         add_outside(self, "it left no report, and printed more markers than rtest can keep",
                     &(struct outcome){0});
     if (console->in_case)
-        note_open_case(
-            self, (struct outcome){.name = console->open_name.data, .order = console->ended + 1});
+        note_open_case(self, (struct outcome){.name = console->open_name.data,
+                                              .order = console->ended + 1,
+                                              .round = self->state->round});
 }
 
 /* Failures outside cases that only the console shows. */
@@ -256,7 +263,7 @@ static void add_console_failures(struct concluder *self, const char *outside)
         add_outside(self, "an assertion failed after the last case", &cause);
     /* Where a listener hides the starts of cases, their failures seem to be outside too. */
     if (cause.message && !self->conclusion.failed && !self->conclusion.itemised &&
-        console->ended == console->started)
+        console->ended <= console->started)
         add_outside(self, "an assertion failed outside any case", &cause);
 }
 
@@ -276,7 +283,8 @@ static void conclude_without_stream(struct concluder *self, const char *report)
     tell_unstarted(self, conclusion->outside.count > 0);
 
     bool adds_up = console->started == 0 || console->ended >= console->announced;
-    conclusion->began = console->began || console->started > 0 || conclusion->itemised;
+    conclusion->began = console->began || console->finished ||
+                        console->started + console->ended > 0 || conclusion->itemised;
     conclusion->completed =
         conclusion->itemised || (console->finished && !console->in_case && adds_up);
     if (conclusion->completed && !conclusion->itemised && console->ended == 0)
@@ -284,14 +292,46 @@ static void conclude_without_stream(struct concluder *self, const char *report)
     conclusion->has_unseen_cases = !conclusion->itemised && console->ended < console->ran;
 }
 
+/* A case may close the stream's descriptor and open a file in its place. And where two connections
+ * claim to be the program, only a report could tell which to believe. */
+static bool stream_is_unsound(const struct gtest_state *state, const char *report)
+{
+    bool has_report = report && fs_exists(report);
+    if (state->has_second_stream)
+        return state->program_ended && !has_report;
+    return !state->program_ended && has_report && state->console.finished;
+}
+
 struct conclusion gtest_conclude(struct observer *base, const char *report)
 {
     struct gtest_state *state = (struct gtest_state *)base;
     struct concluder self = {.state = state, .arena = state->arena};
     gtest_catch_up(base);
+    if (state->has_stream && stream_is_unsound(state, report)) {
+        state->has_stream = false;
+        state->round++; /* so that what the stream has told is not taken for other cases */
+    }
     if (state->has_stream)
         conclude_from_stream(&self, report);
     else
         conclude_without_stream(&self, report);
+    self.conclusion.printed_usage = state->console.printed_usage;
+    self.conclusion.only_case = state->console.only_case;
     return self.conclusion;
+}
+
+bool gtest_conclude_report(struct observer *base, const char *path, const char *head,
+                           struct conclusion *out, struct error *err)
+{
+    struct gtest_state *state = (struct gtest_state *)base;
+    struct concluder self = {.state = state, .arena = state->arena};
+    bool ok = (*head == '{' ? gtest_report_read_json : gtest_report_read)(path, take_from_report,
+                                                                          &self, err);
+    /* A failed set-up and a skipping one leave the same cases behind, and older versions record
+     * neither. */
+    tell_unstarted(&self, !self.skip_reason || self.conclusion.outside.count > 0);
+    *out = self.conclusion;
+    out->began = out->completed = out->itemised = true;
+    return ok &&
+           (!self.is_only_listed || FAIL(err, "%s: it lists cases without their results", path));
 }

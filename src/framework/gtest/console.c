@@ -3,9 +3,14 @@
 #include "base/bytes.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "framework/gtest/filter.h"
+#include "framework/gtest/gtest.h"
+#include "framework/gtest/observer.h"
 #include "framework/gtest/report.h"
 
 #define SUITE_FAILURE ": SetUpTestSuite or TearDownTestSuite"
+#define FILTER_NOTE "Note: Google Test filter = "
+#define STREAM_WARNING "stream_result_to: failed to stream to "
 #define TYPE_NOTE ", where TypeParam = "
 
 enum marker {
@@ -111,18 +116,25 @@ static double cut_to_name(char *rest)
     return seconds;
 }
 
+static const char *line_start(const char *text, const char *at)
+{
+    const char *before = bytes_find_last(text, (size_t)(at - text), '\n');
+    return before ? before + 1 : text;
+}
+
 void gtest_console_message(struct arena *arena, struct outcome *outcome, const char *output,
                            const char *kind)
 {
     const char *label = str_format(arena, ": %s\n", kind);
-    const char *found = strstr(output, label);
-    if (!found)
-        return;
-    const char *before = bytes_find_last(output, (size_t)(found - output), '\n');
-    const char *site = before ? before + 1 : output;
-    gtest_add_located_message(
-        arena, outcome,
-        str_format(arena, "%.*s\n%s", (int)(found - site), site, found + strlen(label)));
+    for (const char *found = strstr(output, label), *next; found; found = next) {
+        const char *site = line_start(output, found);
+        const char *text = found + strlen(label);
+        next = strstr(text, label);
+        const char *end = next ? line_start(text, next) : text + strlen(text);
+        gtest_add_located_message(
+            arena, outcome,
+            str_format(arena, "%.*s\n%.*s", (int)(found - site), site, (int)(end - text), text));
+    }
 }
 
 const char *gtest_console_type(const struct gtest_console *console, const char *name)
@@ -147,7 +159,7 @@ static const struct outcome *close_case(struct gtest_console *console, enum mark
     /* A message is cut from the output, by way of a few copies. */
     size_t output =
         marker == MARKER_OK ? 0 : MIN(console->slice.total, EXCERPT_HEAD + EXCERPT_TAIL);
-    if (!take_room(console, strlen(name) + 3 * output))
+    if (!take_room(console, strlen(name) + 4 * output))
         return NULL;
     struct outcome *outcome = ARENA_NEW(arena, struct outcome);
     *outcome = (struct outcome){.name = str_copy(arena, name),
@@ -228,12 +240,29 @@ static bool line_ends(const char *line, size_t length, const char *suffix)
     return length >= size && memcmp(line + length - size, suffix, size) == 0;
 }
 
-/* The lines without a marker that GoogleTest prints around a run. */
-static bool is_frame(const struct gtest_console *console, const char *line, size_t length)
+static bool is_usage(const char *line, size_t length)
 {
-    static const char note[] = "Note: Google Test filter = ";
-    if (!console->began)
-        return bytes_find(line, MIN(length, sizeof note + 16), note) != NULL;
+    const char *rest = bytes_find(line, length, GTEST_USAGE_START);
+    rest = rest ? rest + strlen(GTEST_USAGE_START) : NULL;
+    return rest && bytes_find(rest, (size_t)(line + length - rest), GTEST_USAGE_END) == rest;
+}
+
+/* Returns whether it is the line that echoes the filter. */
+static bool read_filter_note(struct gtest_console *console, const char *line, size_t length)
+{
+    const char *note = bytes_find(line, MIN(length, sizeof FILTER_NOTE + 16), FILTER_NOTE);
+    if (!note)
+        return false;
+    char filter[LONGEST_MARKER_LINE];
+    note += strlen(FILTER_NOTE);
+    copy_rest(filter, note, (size_t)(line + length - note));
+    if (!console->only_case && gtest_filter_is_one_name(filter))
+        console->only_case = str_copy(console->arena, filter);
+    return true;
+}
+
+static bool is_closing_count(const struct gtest_console *console, const char *line, size_t length)
+{
     return console->finished &&
            (bytes_find(line, length, " FAILED TEST") || bytes_find(line, length, " DISABLED TEST"));
 }
@@ -252,20 +281,42 @@ static void read_text(struct gtest_console *console, const char *line, size_t le
     }
 }
 
-size_t gtest_console_read(struct gtest_console *console, const char *line, size_t length,
-                          const struct outcome **closed)
+static struct line_parts read_unmarked(struct gtest_console *console, const char *line,
+                                       size_t length)
+{
+    if (!console->began && !console->in_case && read_filter_note(console, line, length))
+        return (struct line_parts){0, 0};
+    if (!console->in_case && is_closing_count(console, line, length))
+        return (struct line_parts){0, length};
+    console->printed_usage |= !console->began && is_usage(line, length);
+    /* A case has closed the stream's descriptor, so the console must record the rest. */
+    if (*line == '[' && bytes_find(line, length, STREAM_WARNING)) {
+        console->lost_stream = console->keeps_passes = true;
+        return (struct line_parts){0, 0};
+    }
+    read_text(console, line, length);
+    return (struct line_parts){length, length};
+}
+
+/* Banners and counts, such as "2 tests, listed below:", name no case. */
+static bool names_cases(enum marker marker, const char *rest)
+{
+    bool is_count = str_is_digit(*rest) && strstr(rest, " test") && !strstr(rest, " from ");
+    return marker != MARKER_BANNER && !is_count;
+}
+
+struct line_parts gtest_console_read(struct gtest_console *console, const char *line, size_t length,
+                                     const struct outcome **closed)
 {
     *closed = NULL;
     size_t offset = 0;
     enum marker marker = find_marker(line, length, &offset);
-    if (marker == MARKER_NONE) {
-        if (!console->in_case && is_frame(console, line, length))
-            return 0;
-        read_text(console, line, length);
-        return length;
-    }
+    if (marker == MARKER_NONE)
+        return read_unmarked(console, line, length);
     char rest[LONGEST_MARKER_LINE];
     copy_rest(rest, line + offset + MARKER_LENGTH, length - offset - MARKER_LENGTH);
+    const struct line_parts parts = {offset,
+                                     names_cases(marker, rest) ? offset + MARKER_LENGTH : length};
     console->saw_closing_banner |= marker == MARKER_BANNER && strstr(rest, " ran.");
     if (console->in_case) {
         double seconds = cut_to_name(rest);
@@ -273,12 +324,39 @@ size_t gtest_console_read(struct gtest_console *console, const char *line, size_
                       str_equal(rest, console->open_name.data);
         read_text(console, line, closes ? offset : length);
         if (!closes)
-            return length;
+            return (struct line_parts){length, length};
         *closed = close_case(console, marker, rest, seconds);
     } else {
         read_text(console, line, offset);
         *closed = read_marker_outside(console, marker, rest);
     }
     excerpt_clear(&console->slice);
-    return offset;
+    return parts;
+}
+
+bool gtest_ends_case(const char *line, const char *name)
+{
+    for (enum marker marker = MARKER_OK; marker <= MARKER_SKIPPED; marker++) {
+        const char *found = strstr(line, marker_texts[marker]);
+        const char *rest = found ? str_after(found + MARKER_LENGTH, " ") : NULL;
+        const char *after = rest && name ? str_after(rest, name) : NULL;
+        if (rest && strstr(rest, " ms)"))
+            return !name || (after && (*after == ' ' || *after == ','));
+    }
+    return false;
+}
+
+bool gtest_starts_process(const char *line, const struct observer *running)
+{
+    const char *banner = strstr(line, marker_texts[MARKER_BANNER]);
+    bool is_inside = running && running->framework == &gtest_framework;
+    const struct gtest_console *console = is_inside ? gtest_console_of(running) : NULL;
+    if (console && !console->began && !console->printed_usage &&
+        console->started + console->ended == 0)
+        return false; /* only the filter was echoed so far */
+    if (banner && str_starts(banner + MARKER_LENGTH, " Running "))
+        return true;
+    return !is_inside && (strstr(line, FILTER_NOTE) || is_usage(line, strlen(line)) ||
+                          strstr(line, "[ RUN      ] ") || gtest_ends_case(line, NULL) ||
+                          (banner && strstr(banner, " ran.")));
 }

@@ -153,3 +153,8 @@ char *gtest_short_filter(struct arena *arena, struct catalog *catalog, const boo
     arena_free(&scratch);
     return filter;
 }
+
+bool gtest_filter_is_one_name(const char *filter)
+{
+    return strchr(filter, '.') && is_spellable(filter, strlen(filter), true);
+}

@@ -3,6 +3,7 @@
 #include "framework/gtest/report.h"
 #include "framework/gtest/state.h"
 #include "framework/gtest/stream.h"
+#include "os/clock.h"
 
 #define PROGRAM_START "event=TestProgramStart\n"
 
@@ -95,10 +96,12 @@ static void end_case(struct gtest_state *state, const struct gtest_event *event)
 {
     struct outcome outcome = state->current;
     outcome.seconds = event->seconds;
+    outcome.started = clock_now() - event->seconds;
     state->base.open_case = NULL;
     state->base.ended++;
     if (event->passed) {
         outcome.message = outcome.file = NULL; /* from failures that the test expected */
+        outcome.failures = (str_list){0};
         state->base.tell(state->base.context, &outcome);
         return;
     }
@@ -135,7 +138,7 @@ static void read_event(void *context, const char *line, size_t length)
     arena_reset(&state->scratch);
     const struct gtest_event event = gtest_stream_parse(&state->scratch, line, length);
     if (state->program_ended && event.kind != GTEST_PART && event.kind != GTEST_EVENT_OTHER) {
-        state->repeats_itself = true;
+        state->has_forked |= event.kind != GTEST_PROGRAM_START; /* which is RUN_ALL_TESTS again */
         state->program_ended = false;
         state->round++;
     }
@@ -190,15 +193,22 @@ struct observer *gtest_observe(struct arena *arena)
     return &state->base;
 }
 
-size_t gtest_observe_line(struct observer *base, const char *line, size_t length)
+struct line_parts gtest_observe_line(struct observer *base, const char *line, size_t length)
 {
     struct gtest_state *state = state_of(base);
     const struct gtest_console *console = &state->console;
     bool was_in_case = console->in_case;
     const struct outcome *closed;
-    size_t own = gtest_console_read(&state->console, line, length, &closed);
+    const struct line_parts parts = gtest_console_read(&state->console, line, length, &closed);
     base->printing_case = was_in_case ? console->open_name.data : NULL;
     base->shows_cases = console->started > 0;
+    base->shows_end = console->finished;
+    base->activity += was_in_case != console->in_case;
+    if (state->has_stream && console->lost_stream) {
+        gtest_catch_up(base);
+        state->has_stream = false;
+        state->round++;
+    }
     if (!state->has_stream) {
         base->open_case = console->in_case ? console->open_name.data : NULL;
         base->started = console->started;
@@ -207,7 +217,7 @@ size_t gtest_observe_line(struct observer *base, const char *line, size_t length
     } else if (closed && state->unpassed.count > 0) {
         announce_if_failed(state, *VEC_LAST(&state->unpassed));
     }
-    return own;
+    return parts;
 }
 
 /* Death-test children connect too, but send only a version line. */
@@ -219,7 +229,7 @@ void gtest_observe_stream(struct observer *base, size_t connection, const char *
         buffer_add_bytes(&state->unread, bytes, length);
         return;
     }
-    if (connection >= MOST_GREETINGS)
+    if (connection >= MOST_GREETINGS || state->console.lost_stream)
         return;
     while (state->greetings.count <= connection)
         VEC_PUSH(state->arena, &state->greetings, buffer_new(state->arena));
@@ -235,15 +245,20 @@ void gtest_observe_stream(struct observer *base, size_t connection, const char *
     state->has_stream = true;
     state->trusted = connection;
     state->console.keeps_passes = false;
-    *base = (struct observer){.tell = base->tell, .context = base->context, .is_live = true};
+    /* The stream starts again from the first case, whatever the console has shown. */
+    base->open_case = NULL;
+    base->started = base->ended = 0;
+    base->is_live = true;
     buffer_add_bytes(&state->unread, greeting->data, greeting->length);
     buffer_add_bytes(&state->unread, bytes + taken, length - taken);
 }
 
-/* Waiting until now puts the console ahead, which names a suite's type before its cases run. */
+/* The stream is read after the console, which names a suite's type before its cases run. */
 void gtest_catch_up(struct observer *base)
 {
     struct gtest_state *state = state_of(base);
+    size_t seen = base->started + base->ended;
     lines_feed(&state->stream, state->unread.data, state->unread.length);
+    base->activity += base->started + base->ended != seen;
     buffer_truncate(&state->unread, 0);
 }

@@ -1,10 +1,12 @@
 #include "framework/gtest/report.h"
 
 #include "base/number.h"
+#include "format/json.h"
 #include "format/xml_stream.h"
 
 enum {
-    MESSAGE_LIMIT = 4096
+    MESSAGE_LIMIT = 4096,
+    MOST_FAILURES = 64, /* distinct ones of one case */
 };
 
 struct reader {
@@ -28,20 +30,24 @@ void gtest_add_message(struct arena *arena, struct outcome *outcome, const char 
         outcome->file = str_copy(arena, file);
         outcome->line = line;
     }
-    if (has_full_message(outcome))
-        return;
     const char *rest = str_after(message, "Failed\n");
+    struct arena scratch = {0};
     message = rest && rest[strspn(rest, WHITE_SPACE)] ? rest : message;
-    message = str_trim(arena, str_format(arena, "%.*s", MESSAGE_LIMIT, message));
-    if (*message)
-        outcome->message =
-            outcome->message ? str_format(arena, "%s\n%s", outcome->message, message) : message;
+    message = str_trim(&scratch, str_slice(&scratch, message, strnlen(message, MESSAGE_LIMIT)));
+    if (*message && outcome->failures.count < MOST_FAILURES &&
+        !str_list_has(&outcome->failures, message))
+        VEC_PUSH(arena, &outcome->failures, str_copy(arena, message));
+    if (*message && !has_full_message(outcome))
+        outcome->message = outcome->message ? str_concat(arena, outcome->message, "\n", message)
+                                            : str_copy(arena, message);
+    arena_free(&scratch);
 }
 
 void gtest_add_located_message(struct arena *arena, struct outcome *outcome, const char *text)
 {
     size_t length = strcspn(text, "\n");
-    char *file = str_slice(arena, text, length);
+    struct arena scratch = {0};
+    char *file = str_slice(&scratch, text, length);
     char *colon = strrchr(file, ':');
     size_t line = 0;
     if (colon && number_parse_count(colon + 1, &line))
@@ -49,6 +55,14 @@ void gtest_add_located_message(struct arena *arena, struct outcome *outcome, con
     if (line > 0 || str_equal(file, "unknown file"))
         text += length + (text[length] != '\0');
     gtest_add_message(arena, outcome, file, (int)MIN(line, INT32_MAX), text);
+    arena_free(&scratch);
+}
+
+/* The date of a case that never started, in any time zone. */
+static bool is_epoch(const char *timestamp)
+{
+    int year = number_leading(str_or(timestamp, ""));
+    return year == 1969 || year == 1970;
 }
 
 static void start_case(struct reader *reader, const struct xml_tag *tag)
@@ -63,12 +77,12 @@ static void start_case(struct reader *reader, const struct xml_tag *tag)
         .outcome.type_param = xml_tag_attribute(tag, arena, "type_param"),
         .suite = suite,
         .disabled = str_equal(status, "notrun"),
+        .is_only_listed = !status,
     };
     reader->in_case = true;
     if (!status)
         return;
-    int year = number_leading(str_or(xml_tag_attribute(tag, arena, "timestamp"), ""));
-    reader->entry.never_started = year == 1969 || year == 1970;
+    reader->entry.never_started = is_epoch(xml_tag_attribute(tag, arena, "timestamp"));
     reader->entry.outcome.seconds = number_leading_seconds(xml_tag_attribute(tag, arena, "time"));
     if (reader->entry.disabled || str_equal(xml_tag_attribute(tag, arena, "result"), "skipped"))
         reader->entry.outcome.status = STATUS_SKIPPED;
@@ -87,10 +101,10 @@ static void on_start(void *context, const char *name, const struct xml_tag *tag)
     } else if (reader->in_case && (is_failure || str_equal(name, "skipped"))) {
         if (outcome->status != STATUS_FAILED)
             outcome->status = is_failure ? STATUS_FAILED : STATUS_SKIPPED;
-        if (!has_full_message(outcome))
-            gtest_add_located_message(
-                &reader->case_arena, outcome,
-                str_or(xml_tag_attribute(tag, &reader->case_arena, "message"), ""));
+        struct arena scratch = {0};
+        gtest_add_located_message(&reader->case_arena, outcome,
+                                  str_or(xml_tag_attribute(tag, &scratch, "message"), ""));
+        arena_free(&scratch);
     }
 }
 
@@ -112,4 +126,72 @@ bool gtest_report_read(const char *path, gtest_entry_handler *handler, void *con
     arena_free(&reader.suite_arena);
     arena_free(&reader.case_arena);
     return ok;
+}
+
+static void add_json_messages(struct arena *arena, struct outcome *outcome, const cJSON *parts,
+                              const char *key)
+{
+    const cJSON *part;
+    cJSON_ArrayForEach (part, parts)
+        gtest_add_located_message(arena, outcome, str_or(json_string(part, key), ""));
+}
+
+static struct gtest_entry read_json_case(struct arena *arena, const cJSON *item)
+{
+    const char *name = json_string(item, "name");
+    const char *status = json_string(item, "status");
+    const char *suite = str_or(json_string(item, "classname"), "");
+    struct gtest_entry entry = {
+        .outcome = {.name = str_is_empty(name) ? NULL : str_concat(arena, suite, ".", name),
+                    .type_param = json_string(item, "type_param"),
+                    .seconds = number_leading_seconds(json_string(item, "time"))},
+        .suite = *suite ? suite : GTEST_ENVIRONMENT_SUITE,
+        .disabled = str_equal(status, "NOTRUN"),
+        .never_started = is_epoch(json_string(item, "timestamp")),
+        .is_only_listed = !str_equal(status, "RUN") && !str_equal(status, "NOTRUN"),
+    };
+    if (cJSON_GetArraySize(json_get(item, "failures")) > 0)
+        entry.outcome.status = STATUS_FAILED;
+    else if (entry.disabled || json_get(item, "skipped") ||
+             str_equal(json_string(item, "result"), "SKIPPED"))
+        entry.outcome.status = STATUS_SKIPPED;
+    add_json_messages(arena, &entry.outcome, json_get(item, "failures"), "failure");
+    add_json_messages(arena, &entry.outcome, json_get(item, "skipped"), "message");
+    return entry;
+}
+
+bool gtest_report_read_json(const char *path, gtest_entry_handler *handler, void *context,
+                            struct error *err)
+{
+    struct arena arena = {0};
+    const cJSON *root = json_read_file(&arena, path, err);
+    const cJSON *suites = json_get(root, "testsuites");
+    const cJSON *suite;
+    const cJSON *item;
+    bool has_failure = false;
+    cJSON_ArrayForEach (suite, suites) {
+        const cJSON *cases = json_get(suite, "testsuite");
+        cJSON_ArrayForEach (item, cases) {
+            const struct gtest_entry entry = read_json_case(&arena, item);
+            has_failure |= entry.outcome.status == STATUS_FAILED;
+            handler(context, &entry);
+        }
+    }
+    bool ok = root && (json_number(root, "failures") == 0 || has_failure ||
+                       FAIL(err, "%s: it counts failures, but holds none", path));
+    arena_free(&arena);
+    return ok;
+}
+
+bool gtest_recognises_report(const char *head)
+{
+    if (*head == '{')
+        return strstr(head, "\"testsuites\"") || strstr(head, "\"AllTests\"");
+    struct arena scratch = {0};
+    const char *root = str_or(xml_root_tag(&scratch, head), "");
+    bool is_listing = !strstr(root, "failures") && !strstr(root, "time");
+    bool is_report = str_starts(root, "<testsuites") && strstr(root, "AllTests") &&
+                     (is_listing || strstr(root, "disabled"));
+    arena_free(&scratch);
+    return is_report;
 }

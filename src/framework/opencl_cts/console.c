@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "framework/opencl_cts/opencl_cts.h"
 #include "os/clock.h"
 
 #define FINISH_FAILED "clFinish failed: "
@@ -10,6 +11,7 @@ enum {
     ERRORS_LIMIT = 2048,
     LONGEST_NAME = 256,
     MOST_NAMES = 100000,
+    SUMMARY_SIZE = 64,
 };
 
 struct closing {
@@ -41,14 +43,15 @@ struct observer *cts_observe(struct arena *arena)
     return &console->base;
 }
 
-bool cts_line_is_opening(const char *line)
+static bool is_opening(const char *line)
 {
     const char *seed = str_after(line + strspn(line, " \t"), "Random seed: ");
     return strstr(line, "Initializing random seed to 0.") ||
            (seed && str_is_digit(*seed) && seed[strspn(seed, DIGITS)] == '.');
 }
 
-struct cts_summary cts_read_summary(const char *line)
+/* `line` has no line break. */
+static struct cts_summary read_summary(const char *line)
 {
     line += strspn(line, " \t");
     struct cts_summary summary = {.failed = str_starts(line, "FAILED ")};
@@ -140,7 +143,8 @@ static void close_test(struct cts_console *console, struct cts_test *test, enum 
         return;
     test->is_closed = true;
     test->outcome.status = status;
-    test->outcome.seconds = clock_now() - test->opened;
+    /* The harness prints no times. */
+    test->outcome.seconds = console->base.source == OUTPUT_LIVE ? clock_now() - test->opened : 0;
     test->outcome.message = status == STATUS_SKIPPED ? str_copy(console->arena, reason) : NULL;
     if (test == console->current) {
         console->base.open_case = NULL;
@@ -243,7 +247,7 @@ static bool interpret(struct cts_console *console, char *line)
 {
     if (console->current && !console->base.open_case && str_starts(line, FINISH_FAILED))
         line = read_finish_failure(console, line);
-    struct cts_summary summary = cts_read_summary(line);
+    struct cts_summary summary = read_summary(line);
     if (summary.is_present) {
         summary.failed |= console->summary.failed;
         console->summary = summary;
@@ -264,10 +268,12 @@ static bool interpret(struct cts_console *console, char *line)
     return false;
 }
 
-size_t cts_read_line(struct observer *base, const char *line, size_t length)
+struct line_parts cts_read_line(struct observer *base, const char *line, size_t length)
 {
     struct cts_console *console = (struct cts_console *)base;
     struct buffer *clean = &console->line;
+    if (base->source == OUTPUT_LOG && base->shows_end)
+        return (struct line_parts){length, length};
     buffer_truncate(clean, 0);
     text_add_clean(clean, line, length);
     while (clean->length > 0 && str_is_space(clean->data[clean->length - 1]))
@@ -278,8 +284,34 @@ size_t cts_read_line(struct observer *base, const char *line, size_t length)
     text += strspn(text, WHITE_SPACE);
 
     size_t started = base->started;
+    size_t ended = base->ended;
     base->printing_case = base->open_case;
-    console->began |= cts_line_is_opening(text);
+    console->began |= is_opening(text);
     excerpt_add(&console->printed.output, line, length);
-    return interpret(console, text) || base->started > started ? 0 : length;
+    bool is_harness = interpret(console, text) || base->started > started;
+    bool names_test = base->started + base->ended > started + ended;
+    base->activity += names_test;
+    base->shows_end = console->summary.is_present;
+    return (struct line_parts){is_harness ? 0 : length, names_test ? 0 : length};
+}
+
+bool cts_starts_process(const char *line, const struct observer *running)
+{
+    /* "Random seed:" could be any program's, so after it the choice of a device tells. */
+    if (is_opening(line) && strstr(line, "Initializing"))
+        return true;
+    bool has_just_started =
+        running && running->framework == &opencl_cts_framework && running->started == 0;
+    if (!has_just_started && strstr(line, " for platform index "))
+        return true;
+    if (running || strstr(line, "Compute Device Name = "))
+        return !running;
+    char text[SUMMARY_SIZE];
+    line += strspn(line, " \t");
+    size_t length = MIN(strcspn(line, "\n"), sizeof text - 1);
+    while (length > 0 && str_is_space(line[length - 1]))
+        length--;
+    memcpy(text, line, length);
+    text[length] = '\0';
+    return read_summary(text).is_present;
 }

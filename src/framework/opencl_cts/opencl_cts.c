@@ -180,7 +180,7 @@ static bool choose(struct arena *arena, struct arguments *arguments,
     const struct catalog *catalog = request->catalog;
     const struct filter *filter = request->wanted ? NULL : filter_compile(arena, request->filter);
     VEC_EACH (name, &arguments->names)
-        if (!selects_any(arena, *name, catalog))
+        if (request->is_listed && !selects_any(arena, *name, catalog))
             VEC_PUSH(arena, &arguments->head, *name);
     arguments->names = (str_list){0};
     for (size_t i = 0; i < catalog->cases.count; i++) {
@@ -197,7 +197,8 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
 {
     struct arguments arguments = parse(arena, &launch->argv, 0);
     str_list selection = patterns_for(arena, &arguments.names);
-    if (request->wanted || request->filter) {
+    /* Only a listing can turn a filter into names. */
+    if (request->wanted || (request->filter && request->is_listed)) {
         if (!choose(arena, &arguments, request, err))
             return false;
         selection = arguments.names;
@@ -230,7 +231,9 @@ static void narrow_command(struct arena *arena, str_list *words, const char *nam
 
 const struct framework opencl_cts_framework = {
     .name = "OpenCL-CTS",
+    .key = "opencl-cts",
     .recognises = recognises,
+    .failure_status = 1,
     .read_request = read_request,
     .prepare_listing = prepare_listing,
     .read_listing = read_listing,
@@ -239,4 +242,5 @@ const struct framework opencl_cts_framework = {
     .read_line = cts_read_line,
     .conclude = cts_conclude,
     .narrow_command = narrow_command,
+    .starts_process = cts_starts_process,
 };

@@ -24,6 +24,7 @@
  * @property {number} [line]
  * @property {string} [reason]
  * @property {string} [culprit]
+ * @property {string} [cause]  why a flaky result is excused
  * @property {string} [log]
  * @property {string} [reproduce]
  * @property {string} [output]

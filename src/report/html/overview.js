@@ -75,6 +75,16 @@ function makeLine(kind, text) {
 }
 
 /** @param {TestReport} report */
+function describeCauses(report) {
+    /** @type {Map<string, number>} */
+    const counts = new Map();
+    for (const {detail: {cause}} of report.results)
+        if (cause) counts.set(cause, (counts.get(cause) ?? 0) + 1);
+    const parts = [...counts].map(([cause, count]) => `${cause} ${count}`);
+    return parts.length > 0 && make("p", "quiet", `Flaky, by cause: ${parts.join(", ")}.`);
+}
+
+/** @param {TestReport} report */
 function showFailures(report) {
     const failures = groupByTest(report.results.filter(isFailure));
     // What never ran comes last: it is usually the consequence of another failure.
@@ -88,7 +98,8 @@ function showFailures(report) {
     const excused = groupByTest(report.results.filter(
         result => !isFailure(result) && ["flaky", "known_failure"].includes(result.status.name)));
     if (excused.length > 0)
-        showSection("excused", makePagedList(excused, 5, group => makeResult(report, group)));
+        showSection("excused", make("div", "", describeCauses(report),
+            makePagedList(excused, 5, group => makeResult(report, group))));
 }
 
 /** @param {TestReport} report */

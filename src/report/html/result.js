@@ -71,6 +71,7 @@ function makeDetail(report, result) {
     add("Location", detail.file && make("code", "", detail.file, !!detail.line && `:${detail.line}`));
     add("Verdict", detail.refused && "An option of the run makes this a failure.");
     add("Declared", detail.reason);
+    add("Cause", detail.cause);
     add("Failed after", detail.culprit);
     add("Output", makeText(detail.output));
     detail.attempts?.forEach((attempt, index) => {

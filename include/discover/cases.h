@@ -1,0 +1,20 @@
+/* The discovery stage: asks programs for their cases. It starts nothing but listings. */
+#ifndef RTEST_DISCOVER_CASES_H
+#define RTEST_DISCOVER_CASES_H
+
+#include "select/select.h"
+#include "task/pool.h"
+
+/* Fills in the listing if no process is needed for that, as for a script. Returns whether it did.
+ */
+bool discover_without_process(struct selection *selection);
+
+/* Fills in the pending listings of the programs with wanted[i], on all the pool's workers. One
+ * stays pending only if the pool is stopped. `time_limit` is for each process. */
+void discover_cases(struct pool *pool, selection_list *programs, const bool *wanted,
+                    double time_limit);
+
+/* Starts one listing on a free worker, so that a run need not wait for all of them. */
+void discover_start_listing(struct pool *pool, struct selection *selection, double time_limit);
+
+#endif

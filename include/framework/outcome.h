@@ -1,0 +1,34 @@
+/* One attempt at one case, as a framework or the judge tells it. */
+#ifndef RTEST_FRAMEWORK_OUTCOME_H
+#define RTEST_FRAMEWORK_OUTCOME_H
+
+#include "model/result.h"
+
+/* Any string may be NULL. */
+struct outcome {
+    const char *name; /* NULL if it is about the program and none of its cases */
+    const char *type_param;
+    enum status status;
+    double seconds;
+    double started; /* by clock_now; 0 if unknown */
+    const char *message;
+    str_list failures; /* the message of each distinct failure in the case */
+    const char *file;
+    int line;
+    const char *output;
+    const char *culprit; /* the case whose failure came first in the same process */
+    size_t order;        /* of its start in the process, from 1; 0 if it never started */
+    size_t round;        /* counts up when the process runs its cases again */
+    bool planned;        /* skipped on purpose, not by the test itself */
+    bool provisional;    /* a failure that is not sure yet, and will be told again */
+};
+
+typedef VEC(struct outcome) outcome_list;
+
+struct outcome outcome_copy(struct arena *arena, const struct outcome *outcome);
+
+/* The result refers to `detail`, which this fills. `log` may be NULL. */
+struct result outcome_to_result(const struct outcome *outcome, const char *log,
+                                struct detail *detail);
+
+#endif

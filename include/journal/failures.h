@@ -1,0 +1,25 @@
+/* The failures that --rerun-failed runs again. One is remembered until its case passes or is gone.
+ *
+ * Old journals are removed, so the state directory has a file for each choice of sets, or for each
+ * command. It is a journal too, with only the open failures. */
+#ifndef RTEST_JOURNAL_FAILURES_H
+#define RTEST_JOURNAL_FAILURES_H
+
+#include "base/error.h"
+#include "model/job.h"
+
+struct failures {
+    struct job *open; /* settled; its header is that of the last job that it knows of */
+    struct job *last; /* the latest job, or NULL if its journal is gone */
+};
+
+/* Those of the jobs like `header`, of which only the sets and the runs matter. They come from the
+ * journals at `paths`, or without any from the state directory. `open` is NULL if there was no such
+ * job. */
+bool failures_read(struct arena *arena, const char *directory, const str_list *paths,
+                   const struct job_header *header, struct failures *out, struct error *err);
+
+/* Takes in a job that has just ended. If that cannot be stored, the job's journal still has it. */
+void failures_remember(const char *directory, struct job *job);
+
+#endif

@@ -1,0 +1,73 @@
+/* All that is known of one process when it is over, however it was run. */
+#ifndef RTEST_JUDGE_EVIDENCE_H
+#define RTEST_JUDGE_EVIDENCE_H
+
+#include "ctest/test.h"
+#include "framework/framework.h"
+
+enum end_kind {
+    END_UNKNOWN, /* as in a log */
+    END_SUCCESS,
+    END_FAILURE, /* an exit status other than 0 */
+    END_CRASH,
+    END_TIMEOUT,
+    END_CANCELLED,
+    END_NOT_STARTED,
+};
+
+struct process_end {
+    enum end_kind kind;
+    int status;              /* of END_FAILURE; 0 if it is unknown */
+    const char *description; /* "exited with status 3", or why it was stopped or did not start */
+};
+
+/* A line of output that the failure-regex matched. */
+struct regex_match {
+    const char *description;
+    const char *printing_case; /* or NULL */
+    bool is_frameworks;        /* the framework wrote it, outside any case */
+};
+
+typedef VEC(struct regex_match) match_list;
+
+struct evidence {
+    struct process_end end;
+    const struct ctest_verdict *ctest; /* NULL unless it is a ctest test */
+    double seconds;
+    double open_seconds; /* for which the case that never ended had run */
+    const char *output;
+    match_list matches;
+    const char *sanitizer_report; /* a line of one that came after the last case, or NULL */
+
+    /* What it said of its cases. `conclusion` is NULL if it has none. `framework` is NULL too if
+     * they come from the files of another tool, with their known failures marked already. */
+    const struct conclusion *conclusion;
+    const struct framework *framework;
+    outcome_list cases;
+    size_t reported_cases; /* passes and skips that have their results, and are not in `cases` */
+    bool shows_cases;      /* matches can be traced to the cases that printed them */
+
+    /* What it was asked for. */
+    size_t asked;          /* the number of cases; 0 if the command chose them */
+    const char *only_case; /* if that is 1 */
+    bool is_one_case_test; /* ctest's test is that case */
+
+    /* What could not be seen. */
+    bool hides_start;    /* it may have begun although nothing shows that */
+    bool hides_cases;    /* nothing shows which case was running */
+    bool output_is_cut;  /* so it may not show the program's end */
+    bool report_was_due; /* only an early end would explain a missing report */
+    bool lacks_a_round;  /* it ended early in one round of ctest's --repeat */
+    bool failed_before;  /* ctest failed an earlier round */
+    bool sums_up_passes; /* passes that only its output shows are to be one result */
+};
+
+/* For a process whose cases come from another tool's files. */
+extern const struct conclusion CONCLUSION_OF_A_TOOL;
+
+/* For a process that rtest did not stop. */
+struct process_end process_end_of(struct arena *arena, const struct ending *ending);
+/* As far as ctest's verdict tells it. */
+struct process_end process_end_by_ctest(const struct ctest_verdict *verdict);
+
+#endif

@@ -1,0 +1,28 @@
+/* What a <known-failure> and the --fail-on options make of a result. */
+#ifndef RTEST_JUDGE_EXCUSE_H
+#define RTEST_JUDGE_EXCUSE_H
+
+#include "framework/outcome.h"
+#include "testset/rules.h"
+
+struct excuses {
+    rule_list rules; /* those that hold for the run, of any kind */
+    bool fail_on_flaky;
+    const struct regex *fail_on_skip; /* or NULL */
+};
+
+/* Whether an entry names the case, and whether one also describes this failure of it. */
+bool excuses_declare(const struct excuses *excuses, const char *program, const char *name,
+                     const char *type_param);
+bool excuses_cover(const struct excuses *excuses, const char *program,
+                   const struct outcome *failure);
+
+/* Turns a declared failure into a known one, and a declared pass into an unexpected one. Returns a
+ * warning if the entry leaves a further failure of the case undescribed, else NULL. */
+const char *excuses_apply(struct arena *arena, const struct excuses *excuses, struct result *result,
+                          struct detail *detail);
+
+/* Whether an option turns this skip or flaky pass into a failure. */
+bool excuses_refuse(const struct excuses *excuses, enum status status, const char *message);
+
+#endif

@@ -1,0 +1,42 @@
+/* Gathers the evidence in what one process prints and reports, live or afterwards. */
+#ifndef RTEST_JUDGE_OBSERVATION_H
+#define RTEST_JUDGE_OBSERVATION_H
+
+#include "base/excerpt.h"
+#include "base/map.h"
+#include "judge/scanner.h"
+
+struct observation {
+    struct arena *arena;
+    struct observer *observer; /* NULL for a process without cases */
+    struct lines lines;
+    struct scanner scanner;
+    struct excerpt output;
+    const char *sanitizer_report;
+    VEC(struct outcome *) cases;
+    struct map by_name;
+    size_t reported_cases;
+
+    /* Optional. Is offered each pass, skip and provisional failure as it comes, and returns whether
+     * that has its result now. */
+    bool (*report_early)(void *context, const struct outcome *outcome);
+    void *context;
+};
+
+/* `framework` may be NULL. */
+struct observation *observation_create(struct arena *arena, const struct framework *framework,
+                                       enum output_source source,
+                                       struct failure_regex failure_regex);
+
+/* Takes output in pieces of any size. */
+void observation_read(struct observation *observation, const char *bytes, size_t length);
+/* Takes a last line that has no line break. */
+void observation_end_output(struct observation *observation);
+
+/* The evidence as far as the process itself gave it. `report` may be NULL, or a missing file. */
+struct evidence observation_conclude(struct observation *observation, const char *report);
+/* The same from a conclusion that the framework has drawn already. */
+struct evidence observation_evidence(struct observation *observation,
+                                     const struct conclusion *conclusion);
+
+#endif

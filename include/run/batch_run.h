@@ -1,0 +1,45 @@
+/* One process of a batch: gives each outcome to its case, and hands what is left open to
+ * run/recovery.h and run/resume.h. It does not matter here who started the process. */
+#ifndef RTEST_RUN_BATCH_RUN_H
+#define RTEST_RUN_BATCH_RUN_H
+
+#include "run/program_run.h"
+
+struct batch_failure {
+    size_t index;
+    size_t order;
+    bool is_held;        /* it has no result yet */
+    bool is_of_new_kind; /* its message differs from that of its last attempt */
+};
+
+struct batch_run {
+    struct arena *arena;
+    struct program_run *program;
+    struct batch batch;
+    uint32_t serial;
+
+    /* The caller keeps these up to date. */
+    struct origin origin;
+    double started;
+    bool hit_process_limit; /* ctest's TIMEOUT, for all its cases together */
+
+    size_t known_cases; /* the size of the catalog when it started */
+    double clock;       /* when the last case ended */
+    index_list told;    /* the cases that ran, each once */
+    VEC(struct batch_failure) failures;
+    size_t cleared;       /* cases that had failed before and now did not */
+    bool ran_unrequested; /* cases that it was not asked to run */
+    bool has_announced_failure;
+};
+
+struct batch_run *batch_run_begin(struct arena *arena, struct program_run *program,
+                                  struct batch batch);
+
+/* For `report_early` of judge/observation.h. Its context is the batch run. */
+bool batch_run_report_early(void *context, const struct outcome *outcome);
+
+/* Adds what the process was asked for to the evidence, has it judged, and acts on the judgement.
+ * Returns how far the process got. */
+enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence);
+
+#endif

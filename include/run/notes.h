@@ -1,0 +1,42 @@
+/* Says where rtest sees or does less than it was asked to, and what narrowed a selection from
+ * outside. Each kind gets one line for the whole job. */
+#ifndef RTEST_RUN_NOTES_H
+#define RTEST_RUN_NOTES_H
+
+#include "run/plan.h"
+
+enum note_kind {
+    NOTE_EXIT_STATUS,
+    NOTE_NO_FRAMEWORK,
+    NOTE_JUDGED_WHOLE,
+    NOTE_SCRIPT,
+    NOTE_OTHER_REPORT,
+    NOTE_UNLISTED,
+};
+
+enum {
+    NOTE_KINDS = NOTE_UNLISTED + 1
+};
+
+/* Zeroed but for the arena, it is ready. */
+struct notes {
+    struct arena *arena;
+    struct {
+        const char *first;
+        size_t count;
+    } programs[NOTE_KINDS];
+    str_list variables; /* inherited ones, as NAME=VALUE */
+};
+
+void notes_add(struct notes *notes, enum note_kind kind, const char *program);
+
+/* Adds what the plan shows before anything runs, and warns of what cannot apply to it. */
+void notes_read_plan(struct notes *notes, const struct plan *plan);
+
+void notes_emit(const struct notes *notes, const struct event_sink *sink);
+
+/* What can be said of a run without starting anything, or NULL. `directory` may be NULL. */
+const char *notes_guess(struct arena *arena, const struct run_spec *run, const rule_list *rules,
+                        const char *directory);
+
+#endif

@@ -1,0 +1,69 @@
+/* What one run would start: its command, the programs behind it, and the selection of each. Running
+ * and listing both begin here, so they cannot disagree. */
+#ifndef RTEST_RUN_PLAN_H
+#define RTEST_RUN_PLAN_H
+
+#include "discover/tests.h"
+#include "run/options.h"
+#include "task/pool.h"
+
+enum run_mode {
+    MODE_AS_WRITTEN,
+    MODE_CASES,     /* rtest chooses the cases and starts the programs */
+    MODE_DELEGATED, /* it would, but the command needs real ctest */
+};
+
+/* It must not move. */
+struct plan {
+    struct arena *arena;
+    const struct run_options *options;
+    const struct run_spec *spec;
+    struct selector selector;
+    struct pool pool;
+
+    struct command command;
+    enum run_mode mode;
+    struct ctest_suite suite;
+    const char *need_for_ctest; /* why it is delegated */
+    selection_list programs;
+    struct division division; /* has a fingerprint once the run is divided among shards */
+};
+
+struct selector plan_selector(struct arena *arena, const struct run_options *options,
+                              const struct run_spec *spec);
+
+/* Two reasons to leave out a whole run: vram_min, and --rerun-failed. */
+bool plan_lacks_vram(const struct run_options *options, const struct run_spec *spec);
+bool plan_is_wanted(const struct run_options *options, const struct run_spec *spec);
+
+/* Starts nothing. The run's time begins now; `time_max` is 0 for no limit. */
+void plan_init(struct plan *plan, struct arena *arena, const struct run_options *options,
+               struct workspace *workspace, const struct run_spec *spec, double time_max);
+
+/* Recognises the command, asks ctest for its tests, and chooses the mode and the workers. */
+bool plan_read_command(struct plan *plan, struct error *err);
+
+/* The programs of some of ctest's tests. `joins` is as in struct program_settings. */
+program_list plan_ctest_programs(const struct plan *plan, const ctest_test_list *tests, bool joins);
+
+/* Fills `programs`. Under --shard, lists those that can be divided, and keeps this shard's part. */
+void plan_find_programs(struct plan *plan, bool joins);
+
+/* Lists and selects the cases of all programs that may run. */
+void plan_list_cases(struct plan *plan, selection_list *programs);
+
+/* What a result of the whole run is called. */
+const char *plan_name(const struct plan *plan);
+
+bool plan_is_sharded(const struct plan *plan);
+
+/* Whether real ctest starts the programs. */
+bool plan_is_behind_ctest(const struct plan *plan);
+
+/* How many processes may run at once, as far as the options and the testset say. */
+size_t plan_workers(const struct plan *plan);
+
+/* Whether programs are cut into batches that run side by side. */
+bool plan_splits(const struct plan *plan);
+
+#endif

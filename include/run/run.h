@@ -1,0 +1,75 @@
+/* One run of a job. Every result passes through here on its way out. */
+#ifndef RTEST_RUN_RUN_H
+#define RTEST_RUN_RUN_H
+
+#include "judge/excuse.h"
+#include "judge/judge.h"
+#include "judge/scanner.h"
+#include "run/runner.h"
+#include "run/timing.h"
+
+/* It must not move. */
+struct run {
+    struct runner *runner;
+    const struct event_sink *sink;
+    uint32_t position;
+    struct plan plan;
+    struct excuses excuses;
+    struct overlap overlap;
+
+    struct selection_count count;
+    size_t results;
+    size_t failures;
+    size_t own_results;     /* that belong to no program */
+    size_t fixture_results; /* of programs that ran only for the sake of others */
+    size_t dropped;         /* cases and programs that the selection left out on purpose */
+    size_t elsewhere;       /* of those, the programs that other shards have whole */
+    bool has_regex_failure;
+};
+
+void run_init(struct run *run, struct arena *arena, struct runner *runner,
+              const struct run_spec *spec, uint32_t position);
+
+/* The failure-regex that applies to the command. */
+struct failure_regex run_failure_regex(const struct run *run);
+
+/* The same for what one program prints: none where ctest would hide that. */
+struct failure_regex run_failure_regex_for(const struct run *run, const struct program *program);
+
+/* Whether a <known-failure> excuses the failure. */
+bool run_excuses(const struct run *run, const struct program *program,
+                 const struct outcome *failure);
+
+/* Applies known failures and the --fail-on options, adds the reproducing command, and emits the
+ * result. Returns it as emitted, without its detail. */
+struct result run_report(struct run *run, const struct program *program, struct result result);
+
+/* Reports the outcomes that belong to no case as the run's own, and a match of the failure-regex.
+ * `log` may be NULL. */
+void run_report_judgement(struct run *run, const struct judgement *judgement, const char *log);
+
+/* Only the first counts. `message` may be NULL for none. */
+void run_report_regex_failure(struct run *run, const char *message, const char *log);
+
+/* Each gives the whole run one result, without a process. */
+void run_skip(struct run *run, const char *reason);
+void run_give_up(struct run *run, const char *reason);
+void run_fail_to_start(struct run *run, const char *message);
+
+/* Stops the job, if --fail-fast asks for that. */
+void run_fail_fast(struct run *run);
+
+/* Counts a program that does not run here. */
+void run_leave_out(struct run *run, const struct selection *selection);
+
+/* Counts the cases that the decisions drop, emits the counts of exclusions, and returns the first.
+ */
+size_t run_count_dropped(struct run *run, const struct selection *selection);
+
+/* Says that the exit status of a process with excused failures may hide another cause. */
+void run_note_unchecked(struct run *run, const char *program, const char *reason);
+
+/* Makes sure that a run which was cut short is not green. */
+void run_conclude(struct run *run);
+
+#endif

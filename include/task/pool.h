@@ -1,0 +1,59 @@
+/* The workers of one run. Every listing, batch, script and call of real ctest is a task in the
+ * pool's one loop. The pool knows only processes: its callers supply the tasks and take their ends.
+ */
+#ifndef RTEST_TASK_POOL_H
+#define RTEST_TASK_POOL_H
+
+#include "judge/evidence.h"
+#include "task/workspace.h"
+
+/* Why rtest ends processes. */
+enum stop {
+    STOP_NONE,
+    STOP_TASK_LIMIT,
+    STOP_TIME_MAX,
+    STOP_CANCELLED,
+};
+
+struct pool {
+    struct arena *arena;
+    struct workspace *workspace;
+    size_t workers;
+    struct task **tasks;    /* by worker; NULL where one is free */
+    bool gives_all_devices; /* to each task, and not one to each worker */
+    double time_max;        /* 0 for none */
+    double deadline;
+    enum stop stop;
+    const char *stop_reason;
+    bool is_cut_short; /* a task was stopped with the whole pool */
+};
+
+struct task_source {
+    /* Starts tasks on free workers. Returns when to ask again if no task ends before, or NEVER. */
+    double (*fill)(void *context);
+    /* Optional. Gives the counts and the time left. Without it, no progress is shown. */
+    void (*describe)(void *context, struct progress *progress);
+    void *context;
+};
+
+/* It has one worker, and its time starts now. */
+struct pool pool_create(struct arena *arena, struct workspace *workspace, double time_max);
+/* Call it while no task runs. The limit on open files may allow fewer, which gives a warning. */
+void pool_set_workers(struct pool *pool, size_t workers);
+
+/* Returns when no task runs and the source starts none. */
+void pool_run(struct pool *pool, const struct task_source *source);
+
+/* The first free worker, or `workers` if there is none. */
+size_t pool_free_worker(const struct pool *pool);
+/* Whether ctest's locks and slots let a task of this test start now. `test` may be NULL. */
+bool pool_has_room(const struct pool *pool, const struct ctest_test *test);
+
+/* Ends all tasks, and starts no more. */
+void pool_cancel(struct pool *pool, const char *reason);
+/* Whether that was called, a signal came, or time_max is over; `stop_reason` then says which. */
+bool pool_is_stopped(struct pool *pool);
+/* The seconds until time_max, or `limit` if that is nearer and not 0. */
+double pool_time_left(const struct pool *pool, double limit);
+
+#endif

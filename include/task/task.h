@@ -1,0 +1,71 @@
+/* One process on one of a pool's workers. */
+#ifndef RTEST_TASK_TASK_H
+#define RTEST_TASK_TASK_H
+
+#include "task/pool.h"
+
+struct task_type {
+    void (*output)(struct task *task, const char *bytes, size_t length);
+    /* For a task with a listener: bytes from its connections, which are numbered from 0. */
+    void (*port)(struct task *task, size_t connection, const char *bytes, size_t length);
+    /* Optional. Called after every wait, so that it can update `limit` and `activity`. */
+    void (*follow)(struct task *task, double now);
+    /* Called once, also if the process could not start. The task is gone afterwards. */
+    void (*end)(struct task *task);
+};
+
+struct time_limit {
+    double deadline; /* NEVER for none */
+    double seconds;
+    const char *name; /* such as "the --case-timeout" */
+};
+
+struct task {
+    /* Set by task_create. */
+    struct arena *arena;
+    struct pool *pool;
+    const struct task_type *type;
+    const char *name;
+    const struct ctest_test *test; /* whose locks and slots it takes; may be NULL */
+    size_t worker;                 /* from 0 */
+    const char *scratch;           /* a prefix for the names of its files */
+    double started;
+
+    /* The caller's to change. */
+    void *context;
+    struct launch launch;
+    bool keeps_log;
+    bool passes_output_on;
+    bool needs_all_devices;
+    struct time_limit limit;
+    const char *activity; /* the open case, or NULL */
+    double activity_since;
+
+    /* Set while it runs. */
+    const char *device; /* or NULL */
+    struct process *process;
+    struct process_log log;
+    enum stop stop;
+    bool is_over;
+    struct ending ending;
+    struct process_end end;
+    double seconds;
+};
+
+/* Takes the pool's first free worker. The task lives in an arena of its own. */
+struct task *task_create(struct pool *pool, const struct task_type *type, const char *name,
+                         const struct ctest_test *test, const struct launch *launch);
+
+/* Call one of these two. task_start takes over `listener`, which may be NULL. */
+void task_start(struct task *task, const struct listener *listener);
+void task_fail(struct task *task, const char *message);
+
+/* Runs one task to its end, with its output passed on, as a command that runs as written. */
+void task_run_as_written(struct task *task);
+
+/* For the pool. */
+void task_follow(struct task *task);
+void task_stop(struct task *task, enum stop stop);
+void task_finish(struct task *task);
+
+#endif

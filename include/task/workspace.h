@@ -1,0 +1,37 @@
+/* What all of a job's processes share. */
+#ifndef RTEST_TASK_WORKSPACE_H
+#define RTEST_TASK_WORKSPACE_H
+
+#include "model/event.h"
+#include "task/devices.h"
+
+struct workspace {
+    struct supervisor *supervisor;
+    struct event_sink sink;
+    const struct devices *devices;
+    const char *directory; /* where commands start; NULL if none was found */
+    const char *logs;      /* a directory, or NULL to keep none */
+    const char *scratch;   /* a directory for temporary files */
+
+    size_t scratch_count;
+    size_t log_count;
+    bool has_lost_logs;
+};
+
+/* A new prefix for the names of temporary files. */
+const char *workspace_scratch(struct workspace *workspace, struct arena *arena);
+
+/* The log of one process. Its file is made when there is something to write. Zeroed, it is ready.
+ */
+struct process_log {
+    const char *path; /* NULL until then, and if no log can be kept */
+    struct logfile *file;
+    bool has_started;
+};
+
+/* `name` goes into the file's name. */
+void workspace_log(struct workspace *workspace, struct arena *arena, struct process_log *log,
+                   const char *name, const char *bytes, size_t length);
+void workspace_close_log(struct workspace *workspace, struct process_log *log);
+
+#endif

@@ -1,0 +1,90 @@
+#include "cli/header.h"
+
+#include "base/path.h"
+#include "os/clock.h"
+#include "os/env.h"
+#include "os/fs.h"
+#include "os/git.h"
+
+/* The directory that a job's paths start from, which may differ between machines. */
+static const char *base_directory(struct arena *arena, const struct project *project)
+{
+    return project->testset ? fs_absolute(arena, path_parent(arena, project->testset->path))
+                            : project->directory;
+}
+
+static uint64_t hash_without(uint64_t hash, struct arena *arena, const char *text, const char *base)
+{
+    for (const char *found; base[1] && (found = strstr(text, base)); text = found + strlen(base))
+        hash = hash_text(hash, str_slice(arena, text, (size_t)(found - text)));
+    return hash_text(hash, text);
+}
+
+static uint64_t hash_inherited_filters(uint64_t hash, struct arena *arena, bool is_shard)
+{
+    str_list env = env_inherited(arena);
+    if (is_shard)
+        frameworks_clear_sharding(arena, &env);
+    const str_list names = frameworks_narrowing_variables(arena, &env);
+    VEC_EACH (name, &names)
+        hash = hash_text(hash_text(hash, *name), env_get(&env, *name));
+    return hash;
+}
+
+static const char *hash_selection(struct arena *arena, const struct arguments *arguments,
+                                  const struct project *project, const struct job_header *header)
+{
+    const char *base = base_directory(arena, project);
+    uint64_t hash = hash_text(0, project->testset ? path_base(project->testset->path) : "");
+    hash = hash_text(hash, str_or(header->relative_directory, ""));
+    const str_list *lists[] = {&project->sets, &arguments->values[OPTION_ARGUMENT],
+                               &arguments->words};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        VEC_EACH (word, lists[i])
+            hash = hash_without(hash, arena, *word, base);
+    return hash_format(arena, hash_inherited_filters(hash, arena, header->shard.count > 0));
+}
+
+/* Without a testset, only the directory's own name is the same on every machine. */
+static const char *relative_directory(struct arena *arena, const struct project *project)
+{
+    if (!project->directory || !project->testset)
+        return project->directory ? path_base(project->directory) : NULL;
+    const char *base = base_directory(arena, project);
+    const char *way = path_from(arena, str_concat(arena, base + 1, base[1] ? "/" : "", ""),
+                                str_concat(arena, project->directory + 1, "/", ""));
+    return *way ? str_slice(arena, way, strlen(way) - 1) : ".";
+}
+
+struct job_header header_describe(struct arena *arena, const struct arguments *arguments,
+                                  const struct project *project, const struct setup *setup)
+{
+    const struct run_options *options = &setup->options;
+    struct job_header header = {
+        .started = clock_wall(),
+        .tags = options->conditions.tags,
+        .sets = project->sets,
+        .testset = project->testset ? project->testset->path : NULL,
+        .directory = project->directory,
+        .relative_directory = relative_directory(arena, project),
+        .commit = options->divider
+                      ? git_commit(arena, setup->supervisor, base_directory(arena, project))
+                      : NULL,
+        .narrowed_by = options->filter  ? NARROWED_BY_FILTER
+                       : options->rerun ? NARROWED_BY_RERUN
+                                        : NULL,
+        .partial = options->filter || options->rerun || options->divider ||
+                   project->unaffected_runs > 0 || argument_given(arguments, OPTION_NAME),
+        .allows_empty = options->allow_empty,
+        .shard = options->divider ? options->divider->shard : (struct shard){0},
+        .projects = project->changes,
+    };
+    bool all_allow_empty = true;
+    VEC_EACH (run, &project->runs) {
+        VEC_PUSH(arena, &header.runs, run->name);
+        all_allow_empty &= run->allow_empty;
+    }
+    header.allows_empty |= all_allow_empty;
+    header.selection = hash_selection(arena, arguments, project, &header);
+    return header;
+}

@@ -1,0 +1,117 @@
+#include "cli/overwrite.h"
+
+#include "base/path.h"
+#include "cli/outputs.h"
+#include "format/xml_stream.h"
+#include "import/import.h"
+#include "import/text_file.h"
+#include "journal/reader.h"
+#include "os/fs.h"
+#include "testset/rules.h"
+
+static const enum option_id outputs[] = {OPTION_JSON, OPTION_JUNIT,   OPTION_MARKDOWN,
+                                         OPTION_HTML, OPTION_RESULTS, OPTION_OUTPUT};
+
+/* The file that the option writes, or NULL. A device or a pipe holds nothing to lose. */
+static const char *file_of(const struct arguments *arguments, enum option_id option)
+{
+    const char *path = argument_value(arguments, option);
+    bool writes =
+        path && !outputs_is_standard(path) && !(option == OPTION_OUTPUT && str_equal(path, "xml"));
+    return writes && !str_starts(path, "/dev/") && (fs_is_file(path) || !fs_exists(path)) ? path
+                                                                                          : NULL;
+}
+
+static bool refuse(enum option_id option, const char *path, const char *what, struct error *err)
+{
+    return FAIL(err, "--%s would overwrite %s, which is %s; name another file to write",
+                option_table[option].name, path, what);
+}
+
+static bool is_among(const char *path, const str_list *inputs)
+{
+    VEC_EACH (input, inputs)
+        if (fs_is_same(path, *input))
+            return true;
+    return false;
+}
+
+static bool check_inputs(const struct arguments *arguments, enum option_id option, const char *path,
+                         struct error *err)
+{
+    static const enum option_id inputs[] = {
+        OPTION_FILE,     OPTION_CASES,       OPTION_DIFF,         OPTION_HISTORY,
+        OPTION_BASELINE, OPTION_EXPECT_JOBS, OPTION_SCCACHE_STATS};
+    /* A history is read first, so that a job can keep its own up to date. */
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        if (is_among(path, &arguments->values[inputs[i]]) &&
+            !(option == OPTION_RESULTS && inputs[i] == OPTION_HISTORY))
+            return refuse(option, path, "an input", err);
+    return (!is_among(path, &arguments->operands) && !is_among(path, &arguments->words)) ||
+           refuse(option, path, "an input", err);
+}
+
+/* `report --junit *.xml` takes the first of the files for the one to write. */
+static bool looks_like_an_operand(struct arena *arena, const struct arguments *arguments,
+                                  const char *path)
+{
+    bool has_sibling = false;
+    VEC_EACH (operand, &arguments->operands)
+        has_sibling |= str_equal(strrchr(path_base(*operand), '.'), strrchr(path_base(path), '.'));
+    struct job *job = job_create(arena);
+    const struct event_sink sink = job_sink(job);
+    struct error ignored;
+    return has_sibling && import_read(path, &sink, &ignored) && job->footer.is_imported;
+}
+
+static bool check_content(struct arena *arena, const struct arguments *arguments,
+                          enum option_id option, const char *path, struct error *err)
+{
+    struct error ignored;
+    const char *head = str_or(text_file_head(arena, path, &ignored), "");
+    const char *root =
+        str_after(str_or(xml_root_tag(arena, head + strspn(head, WHITE_SPACE)), ""), "<testset");
+    if (option != OPTION_RESULTS && strchr(head, '\n') && journal_recognise(head))
+        return refuse(option, path, "a journal", err);
+    if (root && !str_is_word(*root))
+        return refuse(option, path, "a testset", err);
+    return !looks_like_an_operand(arena, arguments, path) ||
+           refuse(option, path, "another tool's results", err);
+}
+
+bool overwrite_check_arguments(struct arena *arena, const struct arguments *arguments,
+                               struct error *err)
+{
+    str_list taken = {0};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        const char *path = file_of(arguments, outputs[i]);
+        if (!path)
+            continue;
+        const char *absolute =
+            path_join(arena, fs_absolute(arena, path_parent(arena, path)), path_base(path));
+        if (str_list_has(&taken, absolute) || is_among(path, &taken))
+            return FAIL(err, "two reports cannot both go to %s", path);
+        VEC_PUSH(arena, &taken, absolute);
+        if (fs_exists(path) && (!check_inputs(arguments, outputs[i], path, err) ||
+                                !check_content(arena, arguments, outputs[i], path, err)))
+            return false;
+    }
+    return true;
+}
+
+bool overwrite_check_testset(struct arena *arena, const struct arguments *arguments,
+                             const struct testset *testset, struct error *err)
+{
+    str_list files = {0};
+    VEC_PUSH(arena, &files, testset->path);
+    VEC_EACH (element, &testset->elements)
+        if (rule_is_element(*element) && xml_attribute(*element, "file"))
+            VEC_PUSH(arena, &files,
+                     rule_file_path(arena, testset, xml_attribute(*element, "file")));
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        const char *path = file_of(arguments, outputs[i]);
+        if (path && is_among(path, &files))
+            return refuse(outputs[i], path, "part of the testset", err);
+    }
+    return true;
+}

@@ -1,0 +1,40 @@
+#include "framework/outcome.h"
+
+struct outcome outcome_copy(struct arena *arena, const struct outcome *outcome)
+{
+    struct outcome copy = *outcome;
+    copy.name = str_copy(arena, outcome->name);
+    copy.type_param = str_copy(arena, outcome->type_param);
+    copy.message = str_copy(arena, outcome->message);
+    copy.failures = str_list_copy(arena, &outcome->failures);
+    copy.file = str_copy(arena, outcome->file);
+    copy.output = str_copy(arena, outcome->output);
+    copy.culprit = str_copy(arena, outcome->culprit);
+    return copy;
+}
+
+struct result outcome_to_result(const struct outcome *outcome, const char *log,
+                                struct detail *detail)
+{
+    bool failed = status_is_failure(outcome->status);
+    const char *fallback =
+        outcome->status == STATUS_SKIPPED ? "skipped without a reason" : "failed without a message";
+    *detail = (struct detail){
+        .message = outcome->status == STATUS_PASSED ? NULL : str_or(outcome->message, fallback),
+        .failures = outcome->failures,
+        .file = outcome->file,
+        .line = outcome->line,
+        .output = failed && !str_is_empty(outcome->output) ? outcome->output : NULL,
+        .log = failed ? log : NULL,
+        .culprit = outcome->culprit,
+        .cause = outcome->status == STATUS_FLAKY ? CAUSE_RETRY : CAUSE_NONE,
+    };
+    return (struct result){.name = outcome->name,
+                           .is_case = outcome->name != NULL,
+                           .type_param = outcome->type_param,
+                           .status = (uint8_t)outcome->status,
+                           .seconds = outcome->seconds,
+                           .planned = outcome->planned,
+                           .provisional = outcome->provisional,
+                           .detail = outcome->status == STATUS_PASSED ? NULL : detail};
+}

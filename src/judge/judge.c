@@ -1,0 +1,442 @@
+#include "judge/judge.h"
+
+#include "base/map.h"
+#include "base/text.h"
+
+enum {
+    TOOL_FAILURE_STATUS = 1, /* what test tools exit with when cases failed, and nothing else did */
+    SHELL_STATUSES = 126,    /* from here on, a shell tells of a signal or a missing program */
+    FEWEST_VICTIMS = 2,
+    CITED_LINE_LIMIT = 300,
+};
+
+struct judge {
+    struct arena *arena;
+    const struct evidence *evidence;
+    const struct conclusion *conclusion;
+    struct judgement judgement;
+};
+
+static bool is_decided_by(const struct evidence *evidence, enum ctest_cause cause)
+{
+    return evidence->ctest && evidence->ctest->cause == cause;
+}
+
+static void add(struct judge *self, struct outcome outcome)
+{
+    VEC_PUSH(self->arena, &self->judgement.outcomes, outcome);
+}
+
+static void add_for_program(struct judge *self, enum status status, const char *message)
+{
+    add(self,
+        (struct outcome){.status = status, .message = message, .output = self->evidence->output});
+}
+
+/* One outcome for the whole process. */
+static void add_whole(struct judge *self, enum status status, const char *message)
+{
+    const struct evidence *evidence = self->evidence;
+    add(self, (struct outcome){.name = evidence->is_one_case_test ? evidence->only_case : NULL,
+                               .status = status,
+                               .seconds = evidence->seconds,
+                               .message = message,
+                               .output = evidence->output,
+                               .planned = is_decided_by(evidence, CTEST_DISABLED)});
+}
+
+static bool has_status(const outcome_list *outcomes, enum status status)
+{
+    VEC_EACH (outcome, outcomes)
+        if (outcome->status == status)
+            return true;
+    return false;
+}
+
+static bool has_failure(const outcome_list *outcomes)
+{
+    VEC_EACH (outcome, outcomes)
+        if (status_is_failure(outcome->status))
+            return true;
+    return false;
+}
+
+static bool ran_no_case(const struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    return evidence->cases.count + evidence->reported_cases == 0 &&
+           !self->conclusion->has_unseen_cases && !self->conclusion->skip_reason;
+}
+
+/* A ctest property replaces the exit status, but not a crash, a time limit or a cancellation. */
+static bool exited(const struct evidence *evidence)
+{
+    return evidence->end.kind == END_SUCCESS || evidence->end.kind == END_FAILURE;
+}
+
+static enum status status_of_end(const struct evidence *evidence)
+{
+    static const enum status statuses[] = {
+        [END_UNKNOWN] = STATUS_CRASHED,    [END_SUCCESS] = STATUS_PASSED,
+        [END_FAILURE] = STATUS_FAILED,     [END_CRASH] = STATUS_CRASHED,
+        [END_TIMEOUT] = STATUS_TIMEOUT,    [END_CANCELLED] = STATUS_NOT_RUN,
+        [END_NOT_STARTED] = STATUS_FAILED,
+    };
+    return evidence->ctest && exited(evidence) ? evidence->ctest->status
+                                               : statuses[evidence->end.kind];
+}
+
+static const char *message_of_end(const struct evidence *evidence)
+{
+    const char *by_ctest = evidence->ctest && exited(evidence) ? evidence->ctest->message : NULL;
+    if (by_ctest || status_of_end(evidence) == STATUS_PASSED)
+        return by_ctest;
+    return str_or(evidence->end.description, "the output stops");
+}
+
+/* The start of a sentence about how the process ended. */
+static const char *describe_end(const struct judge *self)
+{
+    const struct process_end *end = &self->evidence->end;
+    if (exited(self->evidence) || end->kind == END_CRASH)
+        return str_concat(self->arena, "the process ", end->description, "");
+    return str_or(end->description, "the output stops");
+}
+
+/* For a script, and where the author of a ctest test has said what its verdict is. */
+static void judge_whole(struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    enum status status = status_of_end(evidence);
+    const char *message = message_of_end(evidence);
+    bool is_stale = evidence->is_one_case_test && self->conclusion && self->conclusion->completed &&
+                    ran_no_case(self);
+    if (is_stale && status == STATUS_PASSED)
+        add_whole(self, STATUS_NOT_RUN, self->judgement.reason);
+    else
+        add_whole(self, status, message);
+    self->judgement.reach = REACH_WHOLE;
+}
+
+static bool ctest_overrules(const struct evidence *evidence)
+{
+    const struct ctest_verdict *verdict = evidence->ctest;
+    const struct conclusion *conclusion = evidence->conclusion;
+    if (!verdict || !exited(evidence))
+        return false;
+    if (verdict->cause == CTEST_BY_WILL_FAIL || verdict->cause == CTEST_BY_SKIP_CODE ||
+        verdict->cause == CTEST_DISABLED)
+        return true;
+    /* A skip regex also matches the cases that a failed set-up cost, so a program's word wins. */
+    if (verdict->status == STATUS_SKIPPED)
+        return !conclusion->began;
+    if (verdict->status != STATUS_PASSED || verdict->cause != CTEST_BY_PASS_REGEX)
+        return false;
+    return conclusion->completed ? conclusion->failed
+                                 : !conclusion->began && !evidence->output_is_cut;
+}
+
+/* Another tool's files do not show whether it had reached its end. */
+static bool is_stopped_tool(const struct evidence *evidence)
+{
+    return !evidence->framework && !exited(evidence) && evidence->end.kind != END_UNKNOWN;
+}
+
+/* Whether the cases that failed account for the exit status. */
+static bool failures_explain_exit(const struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    const outcome_list *outcomes = &self->judgement.outcomes;
+    int status = evidence->end.status;
+    if (!exited(evidence))
+        return false;
+    /* Another tool may have any status for a failure. Only an excused one could hide something. */
+    if (!evidence->framework)
+        return has_failure(outcomes)
+                   ? status < SHELL_STATUSES
+                   : has_status(outcomes, STATUS_KNOWN_FAILURE) && status == TOOL_FAILURE_STATUS;
+    return has_failure(outcomes) && (status == 0 || status == evidence->framework->failure_status);
+}
+
+static void judge_exit(struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    struct arena *arena = self->arena;
+    enum status status = status_of_end(evidence);
+    bool is_by_regex = exited(evidence) && (is_decided_by(evidence, CTEST_BY_FAIL_REGEX) ||
+                                            is_decided_by(evidence, CTEST_BY_PASS_REGEX));
+    bool is_unexplained = evidence->end.kind != END_UNKNOWN && status_is_failure(status) &&
+                          !failures_explain_exit(self);
+    if (evidence->sanitizer_report && !is_decided_by(evidence, CTEST_BY_PASS_REGEX))
+        add_for_program(self, is_unexplained ? status : STATUS_FAILED,
+                        str_concat(arena, "a sanitizer's report follows its last case: ",
+                                   evidence->sanitizer_report, ""));
+    else if (is_unexplained && (is_by_regex || !evidence->framework))
+        add_for_program(self, status, message_of_end(evidence));
+    else if (is_unexplained)
+        add_for_program(
+            self, status,
+            str_concat(arena, describe_end(self), " after its last case had ended", ""));
+    else if (self->conclusion->failed && !has_failure(&self->judgement.outcomes))
+        add_for_program(self, STATUS_FAILED, "it reported a failure outside its cases");
+}
+
+/* Stands for the cases that a brief or cut output does not show. */
+static void judge_unseen_cases(struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    const struct conclusion *conclusion = self->conclusion;
+    if (conclusion->skip_reason)
+        add_whole(self, STATUS_SKIPPED, conclusion->skip_reason);
+    else if (conclusion->has_unseen_cases && evidence->shows_cases && !evidence->output_is_cut)
+        add_for_program(self, STATUS_NOT_RUN,
+                        "its summary counts more cases than its output shows");
+    else if (conclusion->has_unseen_cases)
+        add_whole(self, STATUS_PASSED, NULL);
+    else if (evidence->is_one_case_test && ran_no_case(self))
+        add_whole(self, STATUS_NOT_RUN, self->judgement.reason);
+}
+
+static void sum_up_passes(struct judge *self)
+{
+    outcome_list *outcomes = &self->judgement.outcomes;
+    if (outcomes->count == 0 || has_failure(outcomes) || has_status(outcomes, STATUS_NOT_RUN))
+        return;
+    bool passed = has_status(outcomes, STATUS_PASSED);
+    const char *reason = outcomes->items[0].message;
+    outcomes->count = 0;
+    add_whole(self, passed ? STATUS_PASSED : STATUS_SKIPPED, passed ? NULL : reason);
+    self->judgement.reach = REACH_WHOLE;
+}
+
+static void judge_completed(struct judge *self)
+{
+    self->judgement.reach = REACH_END;
+    judge_unseen_cases(self);
+    judge_exit(self);
+    if (self->evidence->sums_up_passes && !self->conclusion->itemised)
+        sum_up_passes(self);
+}
+
+static void judge_never_began(struct judge *self)
+{
+    struct arena *arena = self->arena;
+    const char *output = str_trim(arena, str_or(self->evidence->output, ""));
+    const char *last_line = text_one_line(arena, text_last_lines(output, 1), CITED_LINE_LIMIT);
+    struct judgement *judgement = &self->judgement;
+    judgement->reach = REACH_OPTED_OUT;
+    judgement->reason =
+        str_format(arena, "it exited with status 0 before %s started%s%s",
+                   self->evidence->framework->name, *last_line ? ": " : "", last_line);
+    if (self->evidence->asked == 0 || self->evidence->is_one_case_test)
+        add_whole(self, STATUS_SKIPPED, judgement->reason);
+}
+
+static void blame_case(struct judge *self, struct outcome open, enum status status)
+{
+    struct arena *arena = self->arena;
+    const char *message = describe_end(self);
+    if (status == STATUS_CRASHED)
+        message = str_concat(arena, message, " in the middle of this case", "");
+    open.status = status;
+    open.message = open.message ? str_concat(arena, message, "\n", open.message) : message;
+    add(self, open);
+}
+
+static void judge_death(struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    const struct conclusion *conclusion = self->conclusion;
+    bool may_have_begun = conclusion->began || evidence->hides_start;
+    bool is_unseen = evidence->hides_cases && may_have_begun && evidence->asked > 0;
+    enum status status = evidence->end.kind == END_TIMEOUT ? STATUS_TIMEOUT : STATUS_CRASHED;
+    self->judgement.reach = REACH_DIED;
+    self->judgement.reason = "its process ended before it";
+    if (conclusion->open.name) {
+        blame_case(self, conclusion->open, status);
+        VEC_LAST(&self->judgement.outcomes)->seconds = evidence->open_seconds;
+    } else if (is_unseen && evidence->only_case) {
+        blame_case(self,
+                   (struct outcome){.name = evidence->only_case,
+                                    .seconds = evidence->seconds,
+                                    .output = evidence->output,
+                                    .order = SIZE_MAX},
+                   status);
+    } else if (evidence->end.kind == END_UNKNOWN) {
+        add_for_program(self, STATUS_NOT_RUN,
+                        "its output stops before its last case, or lacks some");
+    } else {
+        const char *when = conclusion->phase ? str_concat(self->arena, "in ", conclusion->phase, "")
+                           : conclusion->began ? "before its last case was over"
+                                               : "before it was seen to run any case";
+        bool only_failed = evidence->end.kind == END_FAILURE && !conclusion->began;
+        add_for_program(self, only_failed ? STATUS_FAILED : status,
+                        str_concat(self->arena, describe_end(self), " ", when));
+        self->judgement.reach = is_unseen ? REACH_UNSEEN : REACH_DIED;
+    }
+}
+
+/* Nothing shows whether it reached its end, so only ctest's verdict and the failures count. */
+static void judge_cut_output(struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    const struct outcome *open = &self->conclusion->open;
+    enum status status = status_of_end(evidence);
+    if (open->name && open->message) {
+        add(self, *open);
+        VEC_LAST(&self->judgement.outcomes)->status = STATUS_FAILED;
+    }
+    self->judgement.reach = REACH_WHOLE;
+    if (status == STATUS_PASSED)
+        add_whole(self, STATUS_NOT_RUN,
+                  "ctest passed it, but kept too little of its output to show that it reached its "
+                  "end, and it has no report of its own; raise ctest's limit on a test's output");
+    else if (status != STATUS_SKIPPED || !has_failure(&self->judgement.outcomes))
+        add_whole(self, status, message_of_end(evidence));
+}
+
+static void judge_unfinished(struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    const struct conclusion *conclusion = self->conclusion;
+    bool left_at_once = !conclusion->began && evidence->end.kind == END_SUCCESS;
+    if (evidence->end.kind == END_CANCELLED) {
+        self->judgement.reach = REACH_STOPPED;
+        self->judgement.reason = evidence->end.description;
+        if (conclusion->open.name)
+            blame_case(self, conclusion->open, STATUS_NOT_RUN);
+    } else if (left_at_once && conclusion->printed_usage) {
+        self->judgement.reach = REACH_STOPPED;
+        self->judgement.reason = "its program printed its usage text instead";
+        add_for_program(
+            self, STATUS_FAILED,
+            str_format(self->arena,
+                       "it printed %s's usage text and ran no case; is a flag mistyped?",
+                       evidence->framework->name));
+    } else if (evidence->output_is_cut && !evidence->report_was_due) {
+        judge_cut_output(self);
+    } else if (left_at_once && !evidence->hides_start) {
+        judge_never_began(self);
+    } else {
+        judge_death(self);
+    }
+}
+
+static void judge_cases(struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    const struct conclusion *conclusion = self->conclusion;
+    VEC_EACH (outcome, &evidence->cases)
+        add(self, *outcome);
+    VEC_EACH (outcome, &conclusion->outside) {
+        add(self, *outcome);
+        VEC_LAST(&self->judgement.outcomes)->output = evidence->output;
+    }
+    /* A case can print what looks like a good end. */
+    if (conclusion->completed && (conclusion->itemised || !evidence->report_was_due))
+        judge_completed(self);
+    else
+        judge_unfinished(self);
+}
+
+/* Under ctest's --repeat, the rest of the evidence is that of the last round. */
+static void judge_earlier_rounds(struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    outcome_list *outcomes = &self->judgement.outcomes;
+    if (status_of_end(evidence) != STATUS_PASSED ||
+        (!evidence->lacks_a_round && !evidence->failed_before))
+        return;
+    if (outcomes->count != 1 || outcomes->items[0].status != STATUS_PASSED)
+        add(self, (struct outcome){0});
+    struct outcome *outcome = VEC_LAST(outcomes);
+    outcome->status = evidence->lacks_a_round ? STATUS_CRASHED : STATUS_FLAKY;
+    outcome->message = evidence->lacks_a_round ? "exited early in one round of ctest's --repeat"
+                                               : "failed, then passed under ctest's --repeat";
+}
+
+/* One illegal memory access fails every later case of its process. */
+static void name_culprit(struct judge *self)
+{
+    const struct outcome *first = NULL;
+    size_t failures = 0;
+    VEC_EACH (outcome, &self->judgement.outcomes) {
+        if (!outcome->name || !status_is_failure(outcome->status))
+            continue;
+        failures++;
+        first = !first || outcome->order < first->order ? outcome : first;
+    }
+    self->judgement.needs_check =
+        failures > 0 || has_status(&self->judgement.outcomes, STATUS_KNOWN_FAILURE);
+    VEC_EACH (outcome, &self->judgement.outcomes)
+        if (failures > FEWEST_VICTIMS && outcome->name && status_is_failure(outcome->status) &&
+            outcome->order > first->order)
+            outcome->culprit = first->name;
+}
+
+/* A failure accounts for its own case's output and for the framework's summary. It also accounts
+ * for lines that cannot be traced, since the check of the other cases would show those again. */
+static const struct regex_match *find_unexplained_match(const struct judge *self)
+{
+    struct map failed_cases = {0};
+    bool program_failed = false;
+    VEC_EACH (outcome, &self->judgement.outcomes) {
+        if (status_is_failure(outcome->status) && outcome->name)
+            map_intern(self->arena, &failed_cases, outcome->name);
+        program_failed |= status_is_failure(outcome->status) && !outcome->name;
+    }
+    VEC_EACH (match, &self->evidence->matches) {
+        bool is_explained =
+            match->printing_case
+                ? map_get(&failed_cases, match->printing_case) != NULL
+                : program_failed || (failed_cases.count > 0 &&
+                                     (match->is_frameworks || !self->evidence->shows_cases));
+        if (!is_explained)
+            return match;
+    }
+    return NULL;
+}
+
+static void judge_matches(struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    struct judgement *judgement = &self->judgement;
+    if (evidence->matches.count == 0)
+        return;
+    /* A script's match is part of its one result. */
+    if (!evidence->conclusion && !evidence->ctest) {
+        struct outcome *whole = judgement->outcomes.items;
+        const char *match = evidence->matches.items[0].description;
+        if (whole->status == STATUS_PASSED)
+            whole->status = STATUS_FAILED;
+        if (exited(evidence) || evidence->end.kind == END_CRASH)
+            whole->message =
+                whole->message ? str_concat(self->arena, whole->message, "\n", match) : match;
+        return;
+    }
+    const struct regex_match *match = find_unexplained_match(self);
+    if (match)
+        judgement->regex_failure = match->printing_case
+                                       ? str_format(self->arena, "%s\nIt was printed by %s.",
+                                                    match->description, match->printing_case)
+                                       : match->description;
+}
+
+struct judgement judge(struct arena *arena, const struct evidence *evidence)
+{
+    struct judge self = {
+        arena, evidence, evidence->conclusion, {.reason = "its program ended without running it"}};
+    if (evidence->end.kind == END_NOT_STARTED) {
+        add_whole(&self, STATUS_FAILED, evidence->end.description);
+        self.judgement.reach = REACH_STOPPED;
+        self.judgement.reason = "its program could not be started";
+    } else if (!evidence->conclusion || ctest_overrules(evidence) || is_stopped_tool(evidence)) {
+        judge_whole(&self);
+    } else {
+        judge_cases(&self);
+        name_culprit(&self);
+    }
+    judge_earlier_rounds(&self);
+    judge_matches(&self);
+    return self.judgement;
+}

@@ -1,0 +1,115 @@
+#include "judge/observation.h"
+
+#include "base/text.h"
+#include "judge/sanitizer.h"
+
+enum {
+    CITED_LINE_LIMIT = 300
+};
+
+/* Of a case that runs in several rounds, one outcome is kept: its first failure, if it has one. */
+static void collect(void *context, const struct outcome *outcome)
+{
+    struct observation *self = context;
+    struct outcome *earlier = map_get(&self->by_name, outcome->name);
+    bool failed = status_is_failure(outcome->status);
+    if (!outcome->provisional && earlier && earlier->round != outcome->round) {
+        if (failed && !status_is_failure(earlier->status))
+            *earlier = outcome_copy(self->arena, outcome);
+        return;
+    }
+    bool is_reported = (!failed || outcome->provisional) && self->report_early &&
+                       self->report_early(self->context, outcome);
+    self->reported_cases += is_reported && !outcome->provisional;
+    if (is_reported || outcome->provisional)
+        return;
+    struct outcome *copy = ARENA_NEW(self->arena, struct outcome);
+    *copy = outcome_copy(self->arena, outcome);
+    map_put(self->arena, &self->by_name, copy->name, copy);
+    VEC_PUSH(self->arena, &self->cases, copy);
+}
+
+static void read_line(struct observation *self, const char *line, size_t length, bool may_match)
+{
+    struct observer *observer = self->observer;
+    const struct line_parts parts = observer->framework->read_line(observer, line, length);
+    if (may_match)
+        scanner_read(&self->scanner, line, length, parts, observer->printing_case);
+    if (observer->shows_end && !self->sanitizer_report && sanitizer_line_reports(line, length))
+        self->sanitizer_report =
+            text_one_line(self->arena, str_trim(self->arena, str_slice(self->arena, line, length)),
+                          CITED_LINE_LIMIT);
+}
+
+static void read_lines(void *context, const char *text, size_t length)
+{
+    struct observation *self = context;
+    if (!self->observer) {
+        scanner_read(&self->scanner, text, length, (struct line_parts){length, length}, NULL);
+        return;
+    }
+    bool may_match = scanner_finds_any(&self->scanner, text, length);
+    for (const char *end = text + length, *next; text < end; text = next) {
+        const char *newline = memchr(text, '\n', (size_t)(end - text));
+        next = newline ? newline + 1 : end;
+        read_line(self, text, (size_t)(next - text), may_match);
+    }
+}
+
+struct observation *observation_create(struct arena *arena, const struct framework *framework,
+                                       enum output_source source,
+                                       struct failure_regex failure_regex)
+{
+    struct observation *self = ARENA_NEW(arena, struct observation);
+    *self = (struct observation){
+        .arena = arena,
+        .observer = framework ? framework_observe(arena, framework, source, collect, self) : NULL,
+        .lines = lines_new(arena, read_lines, self),
+        .scanner = {.arena = arena, .failure_regex = failure_regex},
+        .output = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),
+    };
+    self->lines.in_blocks = true;
+    return self;
+}
+
+void observation_read(struct observation *observation, const char *bytes, size_t length)
+{
+    excerpt_add(&observation->output, bytes, length);
+    if (observation->observer || observation->scanner.failure_regex.regex)
+        lines_feed(&observation->lines, bytes, length);
+}
+
+void observation_end_output(struct observation *observation)
+{
+    lines_finish(&observation->lines);
+}
+
+struct evidence observation_conclude(struct observation *observation, const char *report)
+{
+    struct observer *observer = observation->observer;
+    observation_end_output(observation);
+    if (!observer)
+        return observation_evidence(observation, NULL);
+    const struct conclusion conclusion = observer->framework->conclude(observer, report);
+    return observation_evidence(observation, &conclusion);
+}
+
+struct evidence observation_evidence(struct observation *observation,
+                                     const struct conclusion *conclusion)
+{
+    struct arena *arena = observation->arena;
+    const struct observer *observer = observation->observer;
+    struct evidence evidence = {
+        .output = excerpt_text(&observation->output, arena),
+        .matches = observation->scanner.matches,
+        .sanitizer_report = observation->sanitizer_report,
+        .conclusion = conclusion ? arena_copy(arena, conclusion, sizeof *conclusion) : NULL,
+        .framework = observer ? observer->framework : NULL,
+        .reported_cases = observation->reported_cases,
+        .shows_cases = observer && observer->shows_cases,
+        .hides_cases = observer && !observer->is_live,
+    };
+    VEC_EACH (outcome, &observation->cases)
+        VEC_PUSH(arena, &evidence.cases, **outcome);
+    return evidence;
+}

@@ -1,0 +1,233 @@
+#include "run/batch_run.h"
+
+#include "format/filter.h"
+#include "run/queue.h"
+#include "run/recovery.h"
+#include "run/resume.h"
+
+struct batch_run *batch_run_begin(struct arena *arena, struct program_run *program,
+                                  struct batch batch)
+{
+    struct batch_run *self = ARENA_NEW(arena, struct batch_run);
+    *self = (struct batch_run){.arena = arena,
+                               .program = program,
+                               .batch = batch,
+                               .serial = ++program->processes,
+                               .known_cases = program->records.count};
+    VEC_EACH (index, &batch.cases)
+        program->records.items[*index].asked_of = self->serial;
+    return self;
+}
+
+static bool has_failed_for_good(const struct case_record *record)
+{
+    return record->state == CASE_DONE && status_is_failure(record->status);
+}
+
+/* Several cases may have one name. Each outcome goes to the next of them, but a pass must not go to
+ * the one that is being tried again while another has passed before. */
+static size_t find_case(const struct batch_run *self, const struct outcome *outcome)
+{
+    struct program_run *program = self->program;
+    size_t last = CATALOG_NONE;
+    size_t first_untold = CATALOG_NONE;
+    for (size_t at = catalog_find(&program->catalog, outcome->name); at != CATALOG_NONE;
+         at = catalog_next_twin(&program->catalog, at)) {
+        const struct case_record *record = &program->records.items[at];
+        bool is_untold = record->told_by != self->serial || record->told_in != outcome->round;
+        bool fits = record->state != CASE_DONE ||
+                    status_is_failure(record->status) == status_is_failure(outcome->status);
+        if (is_untold && fits)
+            return at;
+        first_untold = is_untold ? MIN(first_untold, at) : first_untold;
+        last = at;
+    }
+    if (first_untold != CATALOG_NONE)
+        return first_untold;
+    return self->batch.kind == BATCH_WHOLE && outcome->round == 0 ? CATALOG_NONE : last;
+}
+
+/* Whether any filter that selects another case may have to select this one too. */
+static bool is_inseparable(struct catalog *catalog, size_t index)
+{
+    const char *name = catalog->cases.items[index].name;
+    return catalog_find(catalog, name) != index ||
+           catalog_next_twin(catalog, index) != CATALOG_NONE || !filter_can_exclude(name);
+}
+
+/* Whether the outcome of a case that the process was not asked to run is to count. */
+static bool accept_unrequested(struct batch_run *self, const struct outcome *outcome, size_t *index)
+{
+    struct program_run *program = self->program;
+    bool is_whole = self->batch.kind == BATCH_WHOLE;
+    if (*index == CATALOG_NONE) {
+        if (!is_whole && outcome->order == 0)
+            return false;
+        self->ran_unrequested = true;
+        *index = program_run_add_case(
+            program, (struct test_case){outcome->name, outcome->type_param, false});
+    } else if (!is_whole) {
+        enum case_state state = program->records.items[*index].state;
+        bool comes_along = is_inseparable(&program->catalog, *index);
+        self->ran_unrequested |= outcome->order > 0 && !comes_along;
+        if (!status_is_failure(outcome->status) || state == CASE_CLAIMED ||
+            (comes_along && state != CASE_UNWANTED))
+            return false;
+    }
+    struct case_record *record = &program->records.items[*index];
+    if (record->state == CASE_WAITING)
+        queue_remove(program, *index);
+    record->state = record->state == CASE_DONE ? CASE_DONE : CASE_CLAIMED;
+    record->asked_of = self->serial;
+    return true;
+}
+
+/* Gives a time to an outcome whose framework has none: right after the case before it. */
+static struct outcome with_start(struct batch_run *self, const struct outcome *outcome)
+{
+    struct outcome timed = *outcome;
+    timed.started = MAX(outcome->started > 0 ? outcome->started : self->clock, self->started);
+    self->clock = MAX(self->clock, timed.started + (outcome->provisional ? 0 : timed.seconds));
+    return timed;
+}
+
+/* So that the journal has the failure even if rtest is killed. */
+static void announce(struct batch_run *self, size_t index, struct outcome outcome)
+{
+    struct program_run *program = self->program;
+    struct run *run = program->run;
+    outcome.type_param = str_or(program->catalog.cases.items[index].type_param, outcome.type_param);
+    program_run_report_case(program, index, &outcome, &self->origin);
+    if (!self->has_announced_failure && run->plan.options->retries == 0 &&
+        !run_excuses(run, program->program, &outcome))
+        run_fail_fast(run);
+    self->has_announced_failure = true;
+}
+
+static void take_failure(struct batch_run *self, size_t index, struct outcome outcome)
+{
+    struct program_run *program = self->program;
+    struct case_record *record = &program->records.items[index];
+    struct batch_failure failure = {.index = index, .order = outcome.order};
+    record->failed_in = self->serial;
+    failure.is_held = !has_failed_for_good(record) && self->batch.kind != BATCH_CONFIRM;
+    failure.is_of_new_kind =
+        record->failures && !str_equal(record->failures->last.message, outcome.message);
+    VEC_PUSH(self->arena, &self->failures, failure);
+    if (!failure.is_held)
+        return;
+    if (self->batch.kind == BATCH_CHECK && record->state == CASE_DONE)
+        outcome.message =
+            str_format(self->arena, "%s\nIt failed when the cases ran again without %s.",
+                       str_or(outcome.message, ""), self->batch.excused);
+    outcome.type_param = str_or(program->catalog.cases.items[index].type_param, outcome.type_param);
+    program_run_hold_failure(program, index, &outcome, &self->origin);
+}
+
+static void take_success(struct batch_run *self, size_t index, const struct outcome *outcome)
+{
+    struct program_run *program = self->program;
+    const struct case_record *record = &program->records.items[index];
+    struct failed_attempts *failures = record->failures;
+    bool passed = outcome->status == STATUS_PASSED;
+    bool is_suspect = failures && failures->suspected_culprit;
+    if (record->state == CASE_DONE) {
+        /* A framework's own fail-fast skips what follows a failure. */
+        if (self->batch.kind == BATCH_CHECK && record->status == STATUS_SKIPPED && passed &&
+            !program->is_red)
+            program_run_report_case(program, index, outcome, &self->origin);
+    } else if (failures && !passed && (!is_suspect || outcome->status == STATUS_NOT_RUN)) {
+        program_run_report_failure(program,
+                                   index); /* only a victim's failure is undone by a skip */
+    } else if (is_suspect && self->batch.kind == BATCH_CHECK) {
+        const struct outcome copy = outcome_copy(&program->arena, outcome);
+        failures->unconfirmed = arena_copy(&program->arena, &copy, sizeof copy);
+    } else {
+        self->cleared += failures != NULL;
+        program_run_report_case(program, index, outcome, outcome->order ? &self->origin : NULL);
+    }
+}
+
+static void take_case(struct batch_run *self, const struct outcome *outcome)
+{
+    struct program_run *program = self->program;
+    const struct framework *framework = program->program->framework;
+    size_t index = find_case(self, outcome);
+    bool counts =
+        (index != CATALOG_NONE && program->records.items[index].asked_of == self->serial) ||
+        accept_unrequested(self, outcome, &index);
+    if (index == CATALOG_NONE)
+        return;
+    struct case_record *record = &program->records.items[index];
+    const struct outcome timed = with_start(self, outcome);
+    if (outcome->provisional) {
+        if (counts && record->state == CASE_CLAIMED)
+            announce(self, index, timed);
+        return;
+    }
+    bool is_disabled = outcome->message && str_equal(outcome->message, framework->disabled_reason);
+    if (counts && record->told_by != self->serial && !is_disabled)
+        VEC_PUSH(self->arena, &self->told, index);
+    record->told_by = self->serial;
+    record->told_in = (uint32_t)outcome->round;
+    if (!counts || record->failed_in == self->serial)
+        return;
+    if (status_is_failure(outcome->status))
+        take_failure(self, index, timed);
+    else if (self->batch.kind != BATCH_CONFIRM)
+        take_success(self, index, &timed);
+}
+
+bool batch_run_report_early(void *context, const struct outcome *outcome)
+{
+    struct batch_run *self = context;
+    const struct program_run *program = self->program;
+    /* A pass of a declared case is a failure, which a later round could take back. */
+    bool is_final =
+        outcome->provisional || !excuses_declare(&program->run->excuses, program->program->name,
+                                                 outcome->name, outcome->type_param);
+    if (!is_final || program_is_judged_whole(program->program) || self->batch.kind == BATCH_CONFIRM)
+        return false;
+    take_case(self, outcome);
+    return true;
+}
+
+static int compare_failures(const void *a, const void *b)
+{
+    return COMPARE(((const struct batch_failure *)a)->order,
+                   ((const struct batch_failure *)b)->order);
+}
+
+static void add_request(const struct batch_run *self, struct evidence *evidence)
+{
+    const struct program_run *program = self->program;
+    const index_list *cases = &self->batch.cases;
+    evidence->asked = program->program->framework ? cases->count : 0;
+    if (evidence->asked == 1)
+        evidence->only_case = program->catalog.cases.items[cases->items[0]].name;
+    evidence->is_one_case_test =
+        evidence->asked == 1 && program->program->kind == PROGRAM_DISCOVERED;
+}
+
+enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
+{
+    struct program_run *program = self->program;
+    add_request(self, &evidence);
+    struct judgement judgement = judge(self->arena, &evidence);
+    bool is_bisected = resume_bisects(self, &judgement);
+    outcome_list own = {0};
+    for (size_t i = 0; i + is_bisected < judgement.outcomes.count; i++) {
+        struct outcome *outcome = &judgement.outcomes.items[i];
+        if (outcome->name) {
+            take_case(self, outcome);
+            continue;
+        }
+        outcome->started = self->started + evidence.seconds - outcome->seconds;
+        VEC_PUSH(self->arena, &own, *outcome);
+    }
+    VEC_SORT(&self->failures, compare_failures);
+    run_report_regex_failure(program->run, judgement.regex_failure, self->origin.log);
+    if (!recovery_review(self, &judgement, &own, evidence.seconds))
+        resume_unreached(self, &judgement, &evidence);
+    return judgement.reach;
+}

@@ -1,0 +1,274 @@
+#include "run/batch_task.h"
+
+#include "format/filter.h"
+#include "judge/observation.h"
+#include "os/clock.h"
+#include "os/env.h"
+#include "os/fs.h"
+#include "os/writer.h"
+#include "run/batch_run.h"
+#include "task/task.h"
+
+/* Seconds added to a limit per case while no case is open, since a program's start-up is none. */
+static const double SET_UP_ALLOWANCE = 5;
+
+enum {
+    /* A regex property has to see the whole output at once. */
+    JUDGED_OUTPUT_LIMIT = 256 * 1024 * 1024
+};
+
+struct batch_task {
+    struct program_run *program;
+    struct batch_run *batch_run;
+    struct observation *observation;
+    struct process_timing timing;
+    const char *report; /* that the process should write, or NULL */
+    bool has_port;
+    bool has_connected;
+    size_t seen_activity;
+    struct buffer output; /* for ctest's regex properties */
+    bool output_overflowed;
+};
+
+static bool is_listed(const struct program_run *program)
+{
+    return program->selection->listing.state == LISTING_DONE;
+}
+
+/* Known failures say little about the times of the other cases, and scripts have none. */
+static bool is_timed(const struct batch_task *self)
+{
+    return self->batch_run->batch.kind != BATCH_DECLARED &&
+           !program_is_judged_whole(self->program->program);
+}
+
+static void on_output(struct task *task, const char *bytes, size_t length)
+{
+    struct batch_task *self = task->context;
+    self->batch_run->origin.log = task->log.path;
+    observation_read(self->observation, bytes, length);
+    if (!task->test || !ctest_test_reads_output(task->test))
+        return;
+    self->output_overflowed |= self->output.length + length > JUDGED_OUTPUT_LIMIT;
+    if (!self->output_overflowed)
+        buffer_add_bytes(&self->output, bytes, length);
+}
+
+static void on_port(struct task *task, size_t connection, const char *bytes, size_t length)
+{
+    struct batch_task *self = task->context;
+    self->has_connected = true;
+    self->program->program->framework->read_port(self->observation->observer, connection, bytes,
+                                                 length);
+}
+
+/* A discovered test's TIMEOUT is a limit for its one case; another test's is for the process. */
+static void update_limit(struct task *task)
+{
+    struct batch_task *self = task->context;
+    const struct program *program = self->program->program;
+    const struct observer *observer = self->observation->observer;
+    bool is_discovered = program->kind == PROGRAM_DISCOVERED;
+    double option = self->program->run->plan.options->case_timeout;
+    struct time_limit limit = {.seconds = is_discovered ? program->timeout : 0,
+                               .name = "ctest's time limit"};
+    const struct time_limit of_process = {
+        clock_deadline(task->started, is_discovered ? 0 : program->timeout), program->timeout,
+        limit.name};
+    if (option > 0 && (limit.seconds == 0 || option < limit.seconds))
+        limit = (struct time_limit){.seconds = option, .name = "the --case-timeout"};
+
+    limit.deadline = clock_deadline(task->activity_since, limit.seconds);
+    if (observer && !observer->open_case)
+        limit.deadline += SET_UP_ALLOWANCE + self->program->timing.listing;
+    if (observer && !observer->is_live && !self->has_connected) /* the cases cannot be seen */
+        limit.deadline += limit.seconds * (double)self->batch_run->batch.cases.count;
+    if (!task->stop)
+        self->batch_run->hit_process_limit = of_process.deadline < limit.deadline;
+    task->limit = of_process.deadline < limit.deadline ? of_process : limit;
+}
+
+static void follow(struct task *task, double now)
+{
+    struct batch_task *self = task->context;
+    struct observer *observer = self->observation->observer;
+    self->batch_run->origin.device = task->device;
+    if (observer) {
+        if (observer->framework->catch_up)
+            observer->framework->catch_up(observer);
+        task->activity = observer->open_case;
+        task->activity_since =
+            observer->activity == self->seen_activity ? task->activity_since : now;
+        self->seen_activity = observer->activity;
+        if (is_timed(self))
+            timing_follow(&self->program->timing, &self->timing, &self->program->run->overlap,
+                          observer->started, observer->ended, now);
+    }
+    update_limit(task);
+}
+
+static struct ctest_verdict judge_as_ctest(struct task *task)
+{
+    struct batch_task *self = task->context;
+    if (self->output_overflowed)
+        return (struct ctest_verdict){
+            STATUS_FAILED,
+            "printed more than the 256 MiB that its regex properties can be matched against",
+            CTEST_BY_FAIL_REGEX};
+    return ctest_test_judge(task->arena, task->test, &task->ending, &self->output);
+}
+
+/* A report of one process that ran as written is the very file that the command asked for. */
+static void hand_over_report(struct batch_task *self)
+{
+    struct program_run *program = self->program;
+    const struct plan *plan = &program->run->plan;
+    const char *wanted = program->program->request.report;
+    struct error err;
+    if (!wanted || plan->mode != MODE_AS_WRITTEN || self->batch_run->serial > 1 ||
+        !fs_exists(self->report))
+        return;
+    program->has_written_report = true;
+    if (!writer_copy_file(self->report, wanted, &err))
+        event_notice(program->run->sink, VERDICT_INCOMPLETE, "%s", err.message);
+}
+
+static void on_end(struct task *task)
+{
+    struct batch_task *self = task->context;
+    struct program_run *program = self->program;
+    const struct framework *framework = program->program->framework;
+    const struct ctest_verdict verdict =
+        task->test ? judge_as_ctest(task) : (struct ctest_verdict){0};
+    struct evidence evidence = observation_conclude(self->observation, self->report);
+    evidence.end = task->end;
+    evidence.ctest = task->test ? &verdict : NULL;
+    evidence.seconds = task->seconds;
+    evidence.open_seconds = clock_now() - task->activity_since;
+    /* A program that could list its cases can start, so silence on the port says nothing. */
+    evidence.hides_start = framework && framework->read_port && !self->has_connected &&
+                           (!self->has_port || is_listed(program));
+    self->batch_run->hit_process_limit &= task->stop == STOP_TASK_LIMIT;
+
+    enum reach reach = batch_run_conclude(self->batch_run, evidence);
+    if (is_timed(self))
+        timing_finish(&program->timing, &self->timing, self->batch_run->told.count, clock_now());
+    if (self->report && reach == REACH_END)
+        hand_over_report(self);
+    if (self->report)
+        fs_remove(self->report);
+}
+
+/* The selection as patterns, with the names of listed cases that patterns cannot leave out. NULL if
+ * the command's own filter says it all. */
+static const char *filter_for_whole_run(struct arena *arena, const struct program_run *program)
+{
+    const struct selector *selector = &program->run->plan.selector;
+    if (!selector_narrows(selector))
+        return NULL;
+    bool exact;
+    const char *text =
+        select_as_filter(arena, selector, program->program->filter, program->program->name, &exact);
+    struct filter *filter = filter_compile(arena, text);
+    str_list negative = str_list_copy(arena, &filter->negative);
+    for (size_t i = 0; i < program->records.count && !exact; i++) {
+        const struct test_case *test_case = &program->catalog.cases.items[i];
+        if (filter_accepts(filter, test_case->name, NULL) &&
+            step_is_deliberate(select_case(selector, program->selection, test_case).step))
+            VEC_PUSH(arena, &negative, test_case->name);
+    }
+    return filter_format(arena, &filter->positive, &negative);
+}
+
+struct batch_request batch_task_request(struct arena *arena, struct program_run *program,
+                                        const struct batch *batch)
+{
+    struct batch_request request = {
+        .catalog = &program->catalog,
+        .is_listed = is_listed(program),
+        .keep_other_report =
+            program->program->request.writes_other_report && batch->kind != BATCH_CHECK &&
+            (program->processes == 0 || batch->kind == BATCH_WHOLE || batch->own_failure),
+        .is_bulk = timing_is_bulk(&program->timing, batch->cases.count),
+    };
+    if (batch->kind == BATCH_WHOLE && batch->cases.count == 0) {
+        request.filter = filter_for_whole_run(arena, program);
+        return request;
+    }
+    bool *wanted = ARENA_ARRAY(arena, bool, program->records.count + 1);
+    VEC_EACH (index, &batch->cases)
+        wanted[*index] = true;
+    request.wanted = wanted;
+    return request;
+}
+
+/* A process runs its cases in listing order. */
+static double first_estimate(const struct program_run *program, const struct batch *batch)
+{
+    size_t first = CATALOG_NONE;
+    VEC_EACH (index, &batch->cases)
+        first = MIN(first, *index);
+    return first == CATALOG_NONE ? -1 : program->records.items[first].estimate;
+}
+
+/* Only rtest can apply such a filter, and it cannot to a script's cases. */
+static void drop_oversized_filter(struct task *task)
+{
+    const char *variable = frameworks_oversized_filter(&task->launch.env);
+    if (!variable)
+        return;
+    env_set(task->arena, &task->launch.env, variable, NULL);
+    event_warning(&task->pool->workspace->sink,
+                  "%s runs without %s, which is too long for the environment", task->name,
+                  variable);
+}
+
+static void start_process(struct task *task, struct batch_request *request)
+{
+    struct batch_task *self = task->context;
+    const struct framework *framework = self->program->program->framework;
+    struct listener listener;
+    struct error err;
+    self->has_port = framework && framework->read_port && loopback_listen(&listener);
+    request->scratch = task->scratch;
+    request->port = self->has_port ? listener.port : 0;
+    if (framework &&
+        !framework->prepare_batch(task->arena, &task->launch, request, &self->report, &err)) {
+        if (self->has_port)
+            loopback_close(&listener);
+        task_fail(task, err.message);
+        return;
+    }
+    drop_oversized_filter(task);
+    task_start(task, self->has_port ? &listener : NULL);
+}
+
+void batch_task_start(struct program_run *program, struct batch batch)
+{
+    static const struct task_type type = {on_output, on_port, follow, on_end};
+    struct run *run = program->run;
+    const struct program *spec = program->program;
+    struct task *task = task_create(&run->plan.pool, &type, spec->name, spec->test, &spec->launch);
+    struct arena *arena = task->arena;
+    struct batch_request request = batch_task_request(arena, program, &batch);
+    struct batch_task *self = task->context = ARENA_NEW(arena, struct batch_task);
+    *self = (struct batch_task){
+        .program = program,
+        .batch_run = batch_run_begin(arena, program, batch),
+        .observation = observation_create(arena, spec->framework, OUTPUT_LIVE,
+                                          run_failure_regex_for(run, spec)),
+        .output = buffer_new(arena),
+    };
+    self->observation->report_early = batch_run_report_early;
+    self->observation->context = self->batch_run;
+    self->batch_run->started = task->started;
+    self->batch_run->origin.worker = (uint16_t)(task->worker + 1);
+    task->passes_output_on = task->launch.inherit_stdin =
+        run->plan.mode == MODE_AS_WRITTEN && spec->kind == PROGRAM_COMMAND;
+    if (is_timed(self)) {
+        self->timing = timing_launch(&program->timing, task->started);
+        self->timing.cases = batch.cases.count;
+        self->timing.first_expected = first_estimate(program, &batch);
+    }
+    start_process(task, &request);
+}

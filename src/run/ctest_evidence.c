@@ -1,0 +1,337 @@
+#include "run/ctest_evidence.h"
+
+#include "base/bytes.h"
+#include "ctest/output.h"
+#include "os/clock.h"
+#include "os/fs.h"
+#include "run/batch_run.h"
+
+/* Goes through the tests when ctest is over. */
+struct reader {
+    struct ctest_call *call;
+    size_t failures; /* by ctest's account */
+    size_t unlisted;
+
+    /* Of the test at hand. */
+    struct arena scratch;
+    struct watched_test *test; /* NULL if it is of no interest */
+    struct observation *observation;
+    bool output_is_cut;
+};
+
+static struct collector *collector_of(const struct ctest_call *call, const struct program *program)
+{
+    for (size_t i = 0; i < frameworks.count; i++)
+        if (frameworks.items[i] == program->framework)
+            return call->collectors[i];
+    return NULL;
+}
+
+struct watched_test *ctest_call_add_test(struct ctest_call *call, struct program_run *program)
+{
+    struct arena *arena = call->task->arena;
+    const struct program *spec = program->program;
+    struct watched_test *test = ARENA_NEW(arena, struct watched_test);
+    test->program = program;
+    VEC_PUSH(arena, &call->tests, test);
+
+    struct watched_test *last = map_get(&call->by_name, spec->test->name);
+    if (!last)
+        map_put(arena, &call->by_name, spec->test->name, test);
+    while (last && last->next_namesake)
+        last = last->next_namesake;
+    if (last) {
+        last->next_namesake = test;
+        last->has_namesakes = test->has_namesakes = true;
+    }
+    struct collector *collector = collector_of(call, spec);
+    if (collector)
+        spec->framework->collector->expect(collector, &spec->launch);
+    return test;
+}
+
+void ctest_call_sweep(const struct ctest_call *call)
+{
+    for (size_t i = 0; i < frameworks.count; i++)
+        if (call->collectors[i])
+            frameworks.items[i]->collector->sweep(call->collectors[i]);
+}
+
+/* A tree can have a great many tests, so each program takes memory only from here on. */
+static struct batch batch_of(const struct ctest_call *call, struct watched_test *test)
+{
+    if (!test->batch) {
+        const struct batch batch = lifecycle_begin_behind_ctest(test->program);
+        test->batch = arena_copy(call->task->arena, &batch, sizeof batch);
+    }
+    return *test->batch;
+}
+
+static struct batch_run *begin_batch_run(struct arena *arena, const struct ctest_call *call,
+                                         struct watched_test *test)
+{
+    struct batch_run *batch_run = batch_run_begin(arena, test->program, batch_of(call, test));
+    batch_run->origin = (struct origin){.log = call->task->log.path, .worker = test->slot};
+    batch_run->started = test->started;
+    return batch_run;
+}
+
+/* The output may yet show a failure, which then takes the place of a pass. */
+static bool report_passes(struct ctest_call *call, struct watched_test *test)
+{
+    const struct program *program = test->program->program;
+    struct collector *collector = collector_of(call, program);
+    if (!collector || test->has_namesakes || test->verdict.status != STATUS_PASSED ||
+        program_is_judged_whole(program) || call->run->plan.command.ctest.repeats)
+        return false;
+    const char *report = program->framework->collector->peek(collector, &program->launch);
+    if (!report)
+        return false;
+    struct arena scratch = {0};
+    struct observation *observation = observation_create(
+        &scratch, program->framework, OUTPUT_RECORDED, (struct failure_regex){0});
+    observation->report_early = batch_run_report_early;
+    observation->context = begin_batch_run(&scratch, call, test);
+    bool has_any = observation_conclude(observation, report).reported_cases > 0;
+    arena_free(&scratch);
+    return has_any;
+}
+
+void ctest_call_report_early(struct ctest_call *call, struct watched_test *test)
+{
+    const struct program *program = test->program->program;
+    if (report_passes(call, test))
+        return;
+    const struct outcome outcome = {
+        .name = program->kind == PROGRAM_DISCOVERED ? program->discovered.items[0].case_name : NULL,
+        .status = test->verdict.status,
+        .seconds = test->seconds,
+        .message = test->verdict.message,
+        .provisional = true};
+    struct detail detail;
+    struct result result = outcome_to_result(&outcome, call->task->log.path, &detail);
+    result.worker = test->slot;
+    result.started = (float)(test->started - call->run->runner->started);
+    run_report(call->run, program, result);
+}
+
+static void open_test(struct reader *reader, struct watched_test *test)
+{
+    struct run *run = reader->call->run;
+    const struct program *program = test ? test->program->program : NULL;
+    bool is_scanned = program && !reader->call->own_output->scanner.failure_regex.regex;
+    arena_reset(&reader->scratch);
+    reader->test = test;
+    reader->output_is_cut = false;
+    reader->observation = observation_create(
+        &reader->scratch, program ? program->framework : NULL, OUTPUT_RECORDED,
+        is_scanned ? run_failure_regex_for(run, program) : (struct failure_regex){0});
+}
+
+static struct collected collect(struct reader *reader, const struct ctest_verdict *verdict)
+{
+    struct plan *plan = &reader->call->run->plan;
+    const struct program *program = reader->test->program->program;
+    struct collector *collector = collector_of(reader->call, program);
+    if (!collector)
+        return (struct collected){.never_begins = true};
+    const struct finished_test finished = {
+        .launch = &program->launch,
+        .observer = reader->observation->observer,
+        .only_case =
+            program->kind == PROGRAM_DISCOVERED ? program->discovered.items[0].case_name : NULL,
+        .output_is_cut = reader->output_is_cut,
+        .passed = verdict->status == STATUS_PASSED,
+        .passed_rounds = reader->test->passed_rounds,
+        .supervisor = pool_is_stopped(&plan->pool) ? NULL : plan->pool.workspace->supervisor,
+        .time_limit = pool_time_left(&plan->pool, plan->options->list_timeout),
+    };
+    return program->framework->collector->collect(collector, &finished);
+}
+
+static struct evidence gather(struct reader *reader, const struct ctest_verdict *verdict,
+                              double seconds)
+{
+    observation_end_output(reader->observation);
+    const struct collected collected = collect(reader, verdict);
+    struct evidence evidence = observation_conclude(reader->observation, collected.report);
+    evidence.end = process_end_by_ctest(verdict);
+    evidence.ctest = verdict;
+    evidence.seconds = evidence.open_seconds = seconds;
+    VEC_EACH (outcome, &evidence.cases)
+        evidence.open_seconds = MAX(evidence.open_seconds - outcome->seconds, 0);
+    evidence.hides_start = !collected.never_begins;
+    evidence.output_is_cut = reader->output_is_cut;
+    evidence.report_was_due = collected.report_was_due;
+    evidence.lacks_a_round = collected.lacks_a_round;
+    evidence.failed_before = reader->test->failed_before;
+    evidence.sums_up_passes =
+        reader->call->run->plan.mode == MODE_AS_WRITTEN && reader->test->program->finished == 0;
+    return evidence;
+}
+
+static void close_test(const struct ctest_call *call, struct watched_test *test)
+{
+    test->state = WATCHED_JUDGED;
+    if (!call->is_follow_up)
+        lifecycle_advance(test->program);
+}
+
+static void judge_test(struct reader *reader, struct ctest_verdict verdict, double seconds)
+{
+    struct ctest_call *call = reader->call;
+    struct watched_test *test = reader->test;
+    verdict = ctest_test_explain(test->program->program->test, verdict);
+    const struct evidence evidence = gather(reader, &verdict, seconds);
+    if (verdict.status == STATUS_TIMEOUT && test->was_paused) {
+        program_run_add_batch(test->program, batch_of(call, test));
+        event_notice(call->run->sink, VERDICT_PASSED,
+                     "%s runs again, since ctest timed it out while rtest was paused",
+                     test->program->program->test->name);
+    } else {
+        struct batch_run *batch_run = begin_batch_run(&reader->scratch, call, test);
+        batch_run->hit_process_limit = verdict.status == STATUS_TIMEOUT;
+        batch_run_conclude(batch_run, evidence);
+    }
+    close_test(call, test);
+}
+
+/* The listing leaves out a test that needs another -C. */
+static struct watched_test *add_unlisted_test(struct reader *reader, const char *name)
+{
+    struct run *run = reader->call->run;
+    struct arena *arena = run->plan.arena;
+    struct {
+        struct ctest_test test;
+        struct program program;
+        struct selection selection;
+        struct program_run program_run;
+    } *all = arena_alloc(arena, sizeof *all);
+    all->test = (struct ctest_test){.name = str_copy(arena, name), .skip_code = -1};
+    all->program =
+        (struct program){.kind = PROGRAM_TEST,
+                         .position = (uint32_t)(run->plan.programs.count + reader->unlisted++),
+                         .name = all->test.name,
+                         .test = &all->test};
+    all->selection = (struct selection){.program = &all->program};
+    program_run_init(&all->program_run, run, &all->selection);
+    return ctest_call_add_test(reader->call, &all->program_run);
+}
+
+static void junit_start(void *context, const char *name)
+{
+    struct reader *reader = context;
+    struct watched_test *test = map_get(&reader->call->by_name, name);
+    while (test && test->state == WATCHED_JUDGED)
+        test = test->next_namesake;
+    open_test(reader, test || reader->call->is_follow_up ? test : add_unlisted_test(reader, name));
+}
+
+static void junit_output(void *context, const char *bytes, size_t length)
+{
+    struct reader *reader = context;
+    observation_read(reader->observation, bytes, length);
+    reader->output_is_cut |= bytes_find(bytes, length, CTEST_CUT_NOTICE) != NULL;
+}
+
+static void junit_end(void *context, struct ctest_verdict verdict, double seconds)
+{
+    struct reader *reader = context;
+    const struct watched_test *test = reader->test;
+    reader->failures += status_is_failure(verdict.status);
+    if (!test)
+        return;
+    if (verdict.status == STATUS_FAILED && !test->has_namesakes &&
+        status_is_failure(test->verdict.status)) {
+        verdict.status = test->verdict.status;
+        verdict.message = str_or(verdict.message, test->verdict.message);
+        verdict.cause = verdict.cause ? verdict.cause : test->verdict.cause;
+    }
+    judge_test(reader, verdict, seconds);
+}
+
+/* For a test that ctest's file lacks. */
+static void judge_without_file(struct reader *reader, struct watched_test *test)
+{
+    struct ctest_call *call = reader->call;
+    const struct task *task = call->task;
+    open_test(reader, test);
+    if (test->state == WATCHED_ENDED) {
+        reader->output_is_cut = true;
+        reader->failures += status_is_failure(test->verdict.status);
+        judge_test(reader, test->verdict, test->seconds);
+        return;
+    }
+    if (test->state == WATCHED_RUNNING && task->stop == STOP_TIME_MAX) {
+        batch_run_conclude(
+            begin_batch_run(&reader->scratch, call, test),
+            (struct evidence){.end = task->end, .seconds = clock_now() - test->started});
+    } else {
+        const struct batch batch = batch_of(call, test);
+        program_run_drop_batch(test->program, &batch,
+                               task->stop ? task->end.description : "ctest did not run it");
+    }
+    close_test(call, test);
+}
+
+static void judge_the_rest(struct reader *reader, bool has_junit)
+{
+    struct ctest_call *call = reader->call;
+    const struct plan *plan = &call->run->plan;
+    bool has_any = false;
+    VEC_EACH (test, &call->tests)
+        has_any |= (*test)->state != WATCHED_JUDGED;
+    bool are_ignored = has_any && has_junit && !call->is_follow_up &&
+                       call->task->end.kind == END_SUCCESS &&
+                       ctest_tree_read(plan->arena, plan->command.ctest.directory).may_ignore_tests;
+    VEC_EACH (test, &call->tests) {
+        if ((*test)->state != WATCHED_JUDGED && are_ignored)
+            lifecycle_skip((*test)->program);
+        else if ((*test)->state != WATCHED_JUDGED)
+            judge_without_file(reader, *test);
+    }
+}
+
+/* ctest is a tool like any other, whose failed tests must explain its exit status. */
+static void judge_ctest(const struct reader *reader)
+{
+    const struct ctest_call *call = reader->call;
+    const struct task *task = call->task;
+    struct evidence evidence = observation_conclude(call->own_output, NULL);
+    bool has_enabled_test = false;
+    VEC_EACH (test, &call->tests)
+        has_enabled_test |= !program_is_disabled((*test)->program->program);
+    evidence.conclusion = &CONCLUSION_OF_A_TOOL;
+    evidence.end = task->end;
+    if (task->end.kind != END_NOT_STARTED)
+        evidence.end.description = str_concat(task->arena, "ctest ", task->end.description, "");
+    /* The run says for itself that it was stopped, or that it is empty. */
+    if (task->stop || (!has_enabled_test && task->end.kind == END_FAILURE))
+        evidence.end.kind = END_UNKNOWN;
+    if (reader->failures > 0)
+        VEC_PUSH(task->arena, &evidence.cases,
+                 (struct outcome){.name = "", .status = STATUS_FAILED});
+    const struct judgement judgement = judge(task->arena, &evidence);
+    run_report_judgement(call->run, &judgement, task->log.path);
+}
+
+void ctest_call_conclude(struct ctest_call *call)
+{
+    static const struct ctest_junit_handlers handlers = {junit_start, junit_output, junit_end};
+    struct run *run = call->run;
+    struct reader reader = {.call = call};
+    bool has_junit = fs_modified(call->junit) != call->old_junit;
+    struct error err;
+    ctest_call_sweep(call);
+    if (has_junit && !ctest_read_junit(call->task->arena, call->junit, &handlers, &reader, &err)) {
+        event_warning(run->sink, "ctest's report is damaged: %s", err.message);
+        has_junit = false;
+    }
+    judge_the_rest(&reader, has_junit);
+    if (call->junit == run->plan.command.ctest.junit && !has_junit && call->tests.count > 0)
+        event_emit(run->sink,
+                   &(struct event){EVENT_REPORT_WANTED,
+                                   .report = {.path = call->junit, .run = run->position}});
+    judge_ctest(&reader);
+    arena_free(&reader.scratch);
+}

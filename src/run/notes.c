@@ -1,0 +1,200 @@
+#include "run/notes.h"
+
+#include "base/text.h"
+#include "command/call.h"
+#include "format/shell.h"
+#include "os/env.h"
+#include "os/fs.h"
+
+#define DELEGATION "goes whole to real ctest, which it needs for "
+
+enum {
+    CITED_VALUE_LIMIT = 120
+};
+
+/* What stands before and after the names of the programs. */
+static const char *const wordings[NOTE_KINDS][2] = {
+    [NOTE_EXIT_STATUS] = {"no cases are seen in",
+                          "so only the exit status and the regexes count; for cases, call the test "
+                          "program directly, or name its JUnit file in `results`"},
+    [NOTE_NO_FRAMEWORK] =
+        {"no cases are sought in",
+         "so only the exit status and the regexes count, as framework=\"none\" asks"},
+    [NOTE_JUDGED_WHOLE] = {"cannot split",
+                           "since ctest's WILL_FAIL, SKIP_RETURN_CODE and regex properties judge a "
+                           "whole process; to split such a test, make several of it"},
+    [NOTE_SCRIPT] = {"cannot split",
+                     "since -j and --split work only on the cases of a test program or of ctest"},
+    [NOTE_OTHER_REPORT] = {"cannot split", "since a JSON report cannot be put together from "
+                                           "batches; ask for an XML report instead"},
+    [NOTE_UNLISTED] = {"cannot list the cases of",
+                       "so each ran in one process, with only those exclusions that a filter can "
+                       "express; have `main` accept its framework's flags"},
+};
+
+void notes_add(struct notes *notes, enum note_kind kind, const char *program)
+{
+    if (notes->programs[kind].count++ == 0)
+        notes->programs[kind].first = str_copy(notes->arena, program);
+}
+
+static void add_inherited(struct notes *notes, const struct launch *launch, const str_list *names)
+{
+    VEC_EACH (name, names) {
+        const char *value = env_own(*name);
+        struct arena scratch = {0};
+        const char *text = str_concat(
+            &scratch, *name, "=", text_one_line(&scratch, str_or(value, ""), CITED_VALUE_LIMIT));
+        if (str_equal(str_or(value, ""), env_get(&launch->env, *name)) &&
+            !str_list_has(&notes->variables, text))
+            VEC_PUSH(notes->arena, &notes->variables, str_copy(notes->arena, text));
+        arena_free(&scratch);
+    }
+}
+
+static void read_variables(struct notes *notes, const struct plan *plan,
+                           const struct program *program)
+{
+    if (program->framework) {
+        if (program->filter || program->request.shard_total > 1)
+            add_inherited(notes, &program->launch, &program->request.variables);
+        return;
+    }
+    /* A script may start a program of any framework. */
+    const str_list names = frameworks_narrowing_variables(plan->arena, &plan->command.launch.env);
+    add_inherited(notes, &plan->command.launch, &names);
+}
+
+static void read_framework(struct notes *notes, const struct plan *plan,
+                           const struct program *program)
+{
+    bool gives_cases = program->kind == PROGRAM_COMMAND && plan->spec->results.count > 0;
+    if (program->no_framework)
+        notes_add(notes, NOTE_NO_FRAMEWORK,
+                  str_format(plan->arena, "%s (%s)", program->name, program->no_framework->reason));
+    else if (plan->spec->has_no_framework)
+        notes_add(notes, NOTE_NO_FRAMEWORK, program->name);
+    else if (!program->framework && !gives_cases && program->serves.count == 0)
+        notes_add(notes, NOTE_EXIT_STATUS, program->name);
+}
+
+static void read_split(struct notes *notes, const struct plan *plan, const struct program *program)
+{
+    bool is_asked =
+        program->split == SPLIT_PROCESS ||
+        (plan->options->jobs > 1 && plan_workers(plan) > 1 && program->split != SPLIT_NONE);
+    if (!is_asked || plan->mode == MODE_DELEGATED || program->kind == PROGRAM_DISCOVERED)
+        return;
+    if (program->kind == PROGRAM_COMMAND && !program->framework)
+        notes_add(notes, NOTE_SCRIPT, program->name);
+    else if (program->framework && program_is_judged_whole(program))
+        notes_add(notes, NOTE_JUDGED_WHOLE, program->name);
+    else if (program->request.writes_other_report)
+        notes_add(notes, NOTE_OTHER_REPORT, program->name);
+}
+
+static bool runs_tests(const struct command *command, const struct program *program)
+{
+    if (program->kind == PROGRAM_COMMAND)
+        return program->framework || (!command->missing && !command->calls_test_tool);
+    return !program_is_disabled(program) && !program_is_missing(program);
+}
+
+static void warn_of_what_cannot_apply(const struct plan *plan)
+{
+    const struct run_options *options = plan->options;
+    struct arena *arena = plan->arena;
+    str_list ignored = {0};
+    VEC_EACH (rule, &plan->selector.rules)
+        if ((*rule)->kind == RULE_EXCLUDE ||
+            ((*rule)->kind == RULE_KNOWN_FAILURE && plan->spec->results.count == 0))
+            VEC_PUSH(arena, &ignored,
+                     str_format(arena, "the <%s> at %s:%d", rule_element_name(*rule),
+                                (*rule)->source.file, (*rule)->source.line));
+    const struct {
+        bool is_given;
+        const char *name;
+    } given[] = {{options->filter, "--filter"},
+                 {options->retries > 0, "--retries"},
+                 {options->case_timeout > 0, "--case-timeout"}};
+    for (size_t i = 0; i < COUNT_OF(given); i++)
+        if (given[i].is_given)
+            VEC_PUSH(arena, &ignored, given[i].name);
+    if (ignored.count > 0)
+        event_warning(&plan->pool.workspace->sink,
+                      "run '%s' is no call of ctest or of a test program, so %s cannot apply to it",
+                      plan->spec->name, str_join(arena, &ignored, ", "));
+}
+
+void notes_read_plan(struct notes *notes, const struct plan *plan)
+{
+    const struct command *command = &plan->command;
+    const struct event_sink *sink = &plan->pool.workspace->sink;
+    bool has_read_scripts = false;
+    VEC_EACH (selection, &plan->programs) {
+        const struct program *program = selection->program;
+        if (!select_may_run(&plan->selector, selection))
+            continue;
+        if (runs_tests(command, program)) {
+            read_framework(notes, plan, program);
+            read_split(notes, plan, program);
+        }
+        if (program->framework || !has_read_scripts)
+            read_variables(notes, plan, program);
+        has_read_scripts |= !program->framework;
+        if (command->kind == COMMAND_PLAIN && !command->missing)
+            warn_of_what_cannot_apply(plan);
+    }
+    if (plan->spec->results.count > 0 && command->kind != COMMAND_PLAIN)
+        event_warning(sink, "run '%s' gives its own results, so its results attribute is not read",
+                      plan->spec->name);
+    if (plan->mode == MODE_DELEGATED)
+        event_note(sink, "run '%s' " DELEGATION "%s%s", plan->spec->name, plan->need_for_ctest,
+                   plan_workers(plan) > 1 && plan->options->jobs
+                       ? "; without that, -j could split its programs"
+                       : "");
+}
+
+void notes_emit(const struct notes *notes, const struct event_sink *sink)
+{
+    struct arena scratch = {0};
+    if (notes->variables.count > 0)
+        event_note(sink, "the environment narrows the selection: %s",
+                   str_join(&scratch, &notes->variables, " "));
+    for (size_t kind = 0; kind < NOTE_KINDS; kind++) {
+        size_t count = notes->programs[kind].count;
+        if (count > 0)
+            event_note(sink, "%s %s%s, %s", wordings[kind][0], notes->programs[kind].first,
+                       count > 1 ? str_format(&scratch, " and %zu more", count - 1) : "",
+                       wordings[kind][1]);
+    }
+    arena_free(&scratch);
+}
+
+const char *notes_guess(struct arena *arena, const struct run_spec *run, const rule_list *rules,
+                        const char *directory)
+{
+    const struct selector selector = {.rules = rules_for_run(arena, rules, run, NULL)};
+    const struct launch launch = call_guess(arena, run->command);
+    const char *word = launch.argv.count > 0 ? launch.argv.items[0] : NULL;
+    if (word && ctest_is_program(word)) {
+        const char *need = ctest_command_read(arena, &launch).unsupported;
+        return need && !strchr(need, '$') && select_needs_case_mode(&selector, NULL)
+                   ? str_concat(arena, "it " DELEGATION, need, "")
+                   : NULL;
+    }
+    const char *path =
+        word && directory
+            ? fs_find_program(arena, word,
+                              str_concat(arena, directory, ":", str_or(env_own("PATH"), "")),
+                              directory)
+            : NULL;
+    bool is_script =
+        word ? path && !framework_of(path) : shell_parse(arena, run->command).shape != SHELL_BLANK;
+    bool is_asked =
+        run->has_no_framework || (word && rules_find_no_framework(&selector.rules, NULL, word));
+    enum note_kind kind = is_asked ? NOTE_NO_FRAMEWORK : NOTE_EXIT_STATUS;
+    return (is_script || is_asked) && run->results.count == 0
+               ? str_format(arena, "%s it, %s", wordings[kind][0], wordings[kind][1])
+               : NULL;
+}

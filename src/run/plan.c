@@ -1,0 +1,165 @@
+#include "run/plan.h"
+
+#include "discover/cases.h"
+
+/* A card that is sold as 80 GiB reports a little less. */
+static const double VRAM_TOLERANCE = 0.99;
+
+struct selector plan_selector(struct arena *arena, const struct run_options *options,
+                              const struct run_spec *spec)
+{
+    enum split split = options->split ? *options->split : spec->split;
+    return (struct selector){
+        .run = spec->name,
+        .rules = rules_for_run(arena, &options->rules, spec, &options->conditions),
+        .filter = options->filter,
+        .rerun = options->rerun,
+        .asks_for_case_mode = options->wants_case_mode || split == SPLIT_PROCESS,
+    };
+}
+
+bool plan_lacks_vram(const struct run_options *options, const struct run_spec *spec)
+{
+    return options->vram > 0 && options->vram < spec->vram_min * VRAM_TOLERANCE;
+}
+
+bool plan_is_wanted(const struct run_options *options, const struct run_spec *spec)
+{
+    return !options->rerun || spec->every_shard ||
+           rerun_wants(options->rerun, spec->name, NULL, NULL);
+}
+
+void plan_init(struct plan *plan, struct arena *arena, const struct run_options *options,
+               struct workspace *workspace, const struct run_spec *spec, double time_max)
+{
+    *plan = (struct plan){.arena = arena,
+                          .options = options,
+                          .spec = spec,
+                          .selector = plan_selector(arena, options, spec),
+                          .pool = pool_create(arena, workspace, time_max)};
+    plan->pool.gives_all_devices = spec->all_devices;
+}
+
+static bool read_ctest(struct plan *plan, struct error *err)
+{
+    struct workspace *workspace = plan->pool.workspace;
+    plan->suite.lister =
+        (struct ctest_lister){workspace->supervisor, &plan->command.launch, &plan->command.ctest,
+                              workspace_scratch(workspace, plan->arena),
+                              pool_time_left(&plan->pool, plan->options->list_timeout)};
+    if (!discover_tests(plan->arena, &plan->suite, err))
+        return false;
+    if (plan->mode == MODE_CASES)
+        plan->need_for_ctest = discover_need_for_ctest(plan->arena, &plan->suite);
+    plan->mode = plan->need_for_ctest ? MODE_DELEGATED : plan->mode;
+    return true;
+}
+
+bool plan_read_command(struct plan *plan, struct error *err)
+{
+    struct workspace *workspace = plan->pool.workspace;
+    struct command *command = &plan->command;
+    const struct command_context context = {&plan->selector.rules, workspace->supervisor,
+                                            workspace->directory,
+                                            workspace_scratch(workspace, plan->arena)};
+    if (!command_recognise(plan->arena, plan->spec, &context, command, err))
+        return false;
+    /* Otherwise the framework would split each shard again, and cases would silently never run. */
+    if (plan->options->divider)
+        frameworks_clear_sharding(plan->arena, &command->launch.env);
+
+    bool calls_ctest = command->kind == COMMAND_CTEST;
+    if ((calls_ctest || command->kind == COMMAND_PROGRAM) &&
+        select_needs_case_mode(&plan->selector, calls_ctest ? &command->launch.env : NULL))
+        plan->mode = MODE_CASES;
+    if (calls_ctest && !read_ctest(plan, err))
+        return false;
+    if (plan->mode == MODE_CASES)
+        pool_set_workers(&plan->pool, plan_workers(plan));
+    return true;
+}
+
+static struct program_settings settings_of(const struct plan *plan, bool joins)
+{
+    double timeout = plan->command.ctest.timeout;
+    return (struct program_settings){plan->spec, &plan->selector.rules, plan->options->split,
+                                     timeout > 0 ? timeout : plan->suite.tree.default_timeout,
+                                     joins};
+}
+
+program_list plan_ctest_programs(const struct plan *plan, const ctest_test_list *tests, bool joins)
+{
+    const struct program_settings settings = settings_of(plan, joins);
+    program_list programs = programs_from_ctest(plan->arena, &plan->command, tests, &settings);
+    /* As written, a discovered test's own filter overrides the environment's. */
+    VEC_EACH (program, &programs)
+        if (plan->mode == MODE_AS_WRITTEN && program->kind == PROGRAM_DISCOVERED)
+            program->filter = NULL;
+    return programs;
+}
+
+static void list_and_select(struct plan *plan, selection_list *programs, const bool *wanted)
+{
+    discover_cases(&plan->pool, programs, wanted, plan->options->list_timeout);
+    VEC_EACH (selection, programs)
+        if (selection->listing.state != LISTING_PENDING && !selection->decisions)
+            select_cases(&plan->selector, selection);
+}
+
+void plan_find_programs(struct plan *plan, bool joins)
+{
+    struct arena *arena = plan->arena;
+    const struct program_settings settings = settings_of(plan, false);
+    const program_list programs = plan->command.kind == COMMAND_CTEST
+                                      ? plan_ctest_programs(plan, &plan->suite.tests, joins)
+                                      : programs_from_command(arena, &plan->command, &settings);
+    plan->programs = selections_create(arena, &plan->selector, &programs);
+    if (!plan_is_sharded(plan))
+        return;
+    bool *divisible = divide_find_divisible(arena, &plan->programs);
+    for (size_t i = 0; i < programs.count; i++)
+        divisible[i] &=
+            plan->mode == MODE_CASES && select_may_run(&plan->selector, &plan->programs.items[i]);
+    list_and_select(plan, &plan->programs, divisible);
+    plan->division =
+        divide_programs(arena, plan->options->divider, &plan->programs, divisible, &plan->selector);
+}
+
+void plan_list_cases(struct plan *plan, selection_list *programs)
+{
+    bool *wanted = ARENA_ARRAY(plan->arena, bool, programs->count);
+    for (size_t i = 0; i < programs->count; i++)
+        wanted[i] = select_may_run(&plan->selector, &programs->items[i]) &&
+                    !program_is_missing(programs->items[i].program);
+    list_and_select(plan, programs, wanted);
+}
+
+const char *plan_name(const struct plan *plan)
+{
+    return str_or(plan->command.kind == COMMAND_CTEST ? NULL : plan->command.name,
+                  plan->spec->name);
+}
+
+bool plan_is_sharded(const struct plan *plan)
+{
+    return plan->options->divider && !plan->spec->every_shard;
+}
+
+bool plan_is_behind_ctest(const struct plan *plan)
+{
+    return plan->command.kind == COMMAND_CTEST && plan->mode != MODE_CASES;
+}
+
+size_t plan_workers(const struct plan *plan)
+{
+    size_t jobs = plan->options->jobs;
+    size_t workers = jobs ? jobs : MAX(plan->command.ctest.parallel, 1);
+    if (plan->spec->jobs)
+        workers = MIN(workers, plan->spec->jobs);
+    return plan->spec->all_devices ? 1 : workers;
+}
+
+bool plan_splits(const struct plan *plan)
+{
+    return plan->options->jobs > 0 && plan->pool.workers > 1;
+}

@@ -1,0 +1,241 @@
+#include "run/run.h"
+
+#include "command/reproduce.h"
+#include "format/shell.h"
+#include "os/clock.h"
+
+#define FAIL_FAST_REASON "stopped by --fail-fast"
+
+void run_init(struct run *run, struct arena *arena, struct runner *runner,
+              const struct run_spec *spec, uint32_t position)
+{
+    const struct run_options *options = runner->options;
+    *run = (struct run){.runner = runner, .sink = &runner->workspace.sink, .position = position};
+    plan_init(&run->plan, arena, options, &runner->workspace, spec, spec->time_max);
+    run->excuses =
+        (struct excuses){rules_of_kind(arena, &run->plan.selector.rules, RULE_KNOWN_FAILURE),
+                         options->fail_on_flaky, options->fail_on_skip};
+    if (runner->is_failing_fast)
+        pool_cancel(&run->plan.pool, FAIL_FAST_REASON);
+}
+
+struct failure_regex run_failure_regex(const struct run *run)
+{
+    const struct run_spec *spec = run->plan.spec;
+    bool applies = !spec->failure_regex_is_default || !run->plan.command.calls_test_tool;
+    return (struct failure_regex){applies ? spec->failure_regex : NULL,
+                                  spec->failure_regex_is_default};
+}
+
+struct failure_regex run_failure_regex_for(const struct run *run, const struct program *program)
+{
+    bool is_shown = !program->test || run->plan.command.ctest.verbose;
+    return is_shown ? run_failure_regex(run) : (struct failure_regex){0};
+}
+
+/* A known failure names a case, or a test that has none. */
+static bool can_be_known(const struct program *program, const char *name)
+{
+    return name || !program->framework;
+}
+
+bool run_excuses(const struct run *run, const struct program *program,
+                 const struct outcome *failure)
+{
+    struct outcome named = *failure;
+    named.name = str_or(failure->name, program->name);
+    return can_be_known(program, failure->name) &&
+           excuses_cover(&run->excuses, program->name, &named);
+}
+
+static const char *reproduce(const struct run *run, struct arena *arena,
+                             const struct program *program, const struct result *result)
+{
+    const struct plan *plan = &run->plan;
+    const char *command = program ? reproduce_program(arena, plan->spec, &plan->command, program,
+                                                      result->is_case ? result->name : NULL)
+                                  : reproduce_run(arena, plan->spec, &plan->command);
+    if (command || !plan->spec->element)
+        return command;
+    return str_format(arena, "(%s --name %s)", plan->options->replay,
+                      shell_quote(arena, plan->spec->name));
+}
+
+static void account_for(const struct run *run, const char *program, const char *name)
+{
+    if (run->plan.options->rerun)
+        rerun_account_for(run->plan.options->rerun, run->plan.spec->name, program, name);
+}
+
+void run_fail_fast(struct run *run)
+{
+    if (!run->plan.options->fail_fast)
+        return;
+    run->runner->is_failing_fast = true;
+    pool_cancel(&run->plan.pool, FAIL_FAST_REASON);
+}
+
+static void count(struct run *run, const struct result *result)
+{
+    struct plan *plan = &run->plan;
+    struct result for_job = *result;
+    for_job.planned |= plan->spec->allow_empty;
+    selection_count_add(&run->count, result);
+    selection_count_add(&run->runner->count, &for_job);
+    run->results++;
+
+    enum verdict verdict = result_verdict(result);
+    account_for(run, result->program, NULL);
+    account_for(run, result->program, result->name);
+    /* Such a result may stand for any number of cases. */
+    if (!result->is_case && (verdict != VERDICT_PASSED || result->status == STATUS_SKIPPED))
+        account_for(run, NULL, NULL);
+    if (verdict != VERDICT_FAILED)
+        return;
+    run->failures++;
+    run_fail_fast(run);
+    if (plan->mode == MODE_CASES && plan->command.ctest.stop_on_failure)
+        pool_cancel(&plan->pool, "stopped by ctest's --stop-on-failure");
+}
+
+static struct result emit(struct run *run, const struct program *program, struct result result,
+                          struct detail *detail)
+{
+    struct arena scratch = {0};
+    result.run = run->plan.spec->name;
+    result.place.run = run->position;
+    result.refused = excuses_refuse(&run->excuses, result.status, detail->message);
+    if ((result_verdict(&result) == VERDICT_FAILED || result.status == STATUS_FLAKY) &&
+        run->plan.command.launch.directory)
+        detail->reproduce = reproduce(run, &scratch, program, &result);
+    result.detail = detail->message || detail->reason ? detail : NULL;
+    if (!result.provisional)
+        count(run, &result);
+    event_emit(run->sink, &(struct event){EVENT_RESULT, .result = result});
+    arena_free(&scratch);
+    result.detail = NULL;
+    return result;
+}
+
+struct result run_report(struct run *run, const struct program *program, struct result result)
+{
+    struct arena scratch = {0};
+    struct detail detail = *result_detail(&result);
+    const char *warning = NULL;
+    result.place.program = program->position;
+    result.program = program->name;
+    result.is_case = result.name != NULL;
+    bool is_excusable = can_be_known(program, result.name);
+    result.name = str_or(result.name, program->name);
+    if (is_excusable)
+        warning = excuses_apply(&scratch, &run->excuses, &result, &detail);
+    result = emit(run, program, result, &detail);
+    if (warning && !result.provisional)
+        event_warning(run->sink, "%s", warning);
+    arena_free(&scratch);
+    return result;
+}
+
+static void report_own(struct run *run, const struct outcome *outcome, const char *log)
+{
+    struct detail detail;
+    struct result result = outcome_to_result(outcome, log, &detail);
+    result.place = (struct place){.program = PLACE_OUTSIDE, .index = (uint32_t)run->own_results++};
+    result.program = result.name = plan_name(&run->plan);
+    result.started = (float)(clock_now() - outcome->seconds - run->runner->started);
+    result.worker = outcome->seconds > 0;
+    emit(run, NULL, result, &detail);
+}
+
+void run_report_regex_failure(struct run *run, const char *message, const char *log)
+{
+    if (!message || run->has_regex_failure)
+        return;
+    run->has_regex_failure = true;
+    report_own(run, &(struct outcome){.status = STATUS_FAILED, .message = message}, log);
+}
+
+void run_report_judgement(struct run *run, const struct judgement *judgement, const char *log)
+{
+    VEC_EACH (outcome, &judgement->outcomes)
+        if (!outcome->name)
+            report_own(run, outcome, log);
+    run_report_regex_failure(run, judgement->regex_failure, log);
+}
+
+void run_skip(struct run *run, const char *reason)
+{
+    report_own(run, &(struct outcome){.status = STATUS_SKIPPED, .message = reason, .planned = true},
+               NULL);
+}
+
+void run_give_up(struct run *run, const char *reason)
+{
+    report_own(run, &(struct outcome){.status = STATUS_NOT_RUN, .message = reason}, NULL);
+}
+
+static void report_without_process(struct run *run, enum end_kind kind, const char *description)
+{
+    const struct judgement judgement =
+        judge(run->plan.arena, &(struct evidence){.end = {kind, 0, description}});
+    run_report_judgement(run, &judgement, NULL);
+}
+
+void run_fail_to_start(struct run *run, const char *message)
+{
+    if (pool_is_stopped(&run->plan.pool))
+        run->plan.pool.is_cut_short = true;
+    else
+        report_without_process(run, END_NOT_STARTED, message);
+}
+
+void run_leave_out(struct run *run, const struct selection *selection)
+{
+    run->dropped++;
+    run->elsewhere += selection->is_elsewhere;
+    if (selection->is_elsewhere)
+        account_for(run, NULL, NULL);
+}
+
+size_t run_count_dropped(struct run *run, const struct selection *selection)
+{
+    const struct listing *listing = &selection->listing;
+    size_t count = listing->catalog.cases.count;
+    size_t dropped = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!step_is_deliberate(selection->decisions[i].step))
+            continue;
+        dropped++;
+        account_for(run, selection->program->name,
+                    listing->is_stand_in ? NULL : listing->catalog.cases.items[i].name);
+    }
+    VEC_EACH (rule, &run->plan.selector.rules) {
+        struct exclusion_count excluded = {(*rule)->reason, 0};
+        for (size_t i = 0; i < count; i++)
+            excluded.cases += selection->decisions[i].rule == *rule;
+        if (excluded.cases > 0)
+            event_emit(run->sink, &(struct event){EVENT_EXCLUDED, .excluded = excluded});
+    }
+    run->dropped += dropped;
+    return dropped;
+}
+
+void run_note_unchecked(struct run *run, const char *program, const char *reason)
+{
+    event_note(run->sink,
+               "could not check that the other cases of %s exit with status 0 without the excused "
+               "ones: %s",
+               program, reason);
+}
+
+void run_conclude(struct run *run)
+{
+    const struct pool *pool = &run->plan.pool;
+    if (!pool->is_cut_short)
+        return;
+    account_for(run, NULL, NULL);
+    if (pool->stop == STOP_TIME_MAX && run->failures == 0)
+        report_without_process(run, END_TIMEOUT, pool->stop_reason);
+    else if (run->results == 0)
+        report_without_process(run, END_CANCELLED, pool->stop_reason);
+}

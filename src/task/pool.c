@@ -1,0 +1,165 @@
+#include "task/pool.h"
+
+#include "base/number.h"
+#include "os/clock.h"
+#include "os/host.h"
+#include "os/signals.h"
+#include "task/task.h"
+
+static const double PROGRESS_INTERVAL = 0.1;
+
+enum {
+    DESCRIPTORS_RESERVED = 12,
+    DESCRIPTORS_PER_TASK = 5,
+};
+
+struct pool pool_create(struct arena *arena, struct workspace *workspace, double time_max)
+{
+    return (struct pool){.arena = arena,
+                         .workspace = workspace,
+                         .workers = 1,
+                         .tasks = ARENA_ARRAY(arena, struct task *, 1),
+                         .time_max = time_max,
+                         .deadline = clock_deadline(clock_now(), time_max)};
+}
+
+void pool_set_workers(struct pool *pool, size_t workers)
+{
+    size_t limit = MAX(host_descriptor_limit(), DESCRIPTORS_RESERVED + DESCRIPTORS_PER_TASK);
+    size_t possible = (limit - DESCRIPTORS_RESERVED) / DESCRIPTORS_PER_TASK;
+    if (possible < workers)
+        event_warning(&pool->workspace->sink,
+                      "the limit on open files (ulimit -n) allows %zu worker%s, not %zu", possible,
+                      str_plural(possible), workers);
+    pool->workers = MIN(workers, possible);
+    pool->tasks = ARENA_ARRAY(pool->arena, struct task *, pool->workers);
+}
+
+size_t pool_free_worker(const struct pool *pool)
+{
+    size_t worker = 0;
+    while (worker < pool->workers && pool->tasks[worker])
+        worker++;
+    return worker;
+}
+
+static size_t slots_of(const struct pool *pool, const struct ctest_test *test)
+{
+    return !test ? 1 : test->serial ? pool->workers : MIN(test->processors, pool->workers);
+}
+
+static bool share_a_lock(const struct ctest_test *a, const struct ctest_test *b)
+{
+    if (a && b)
+        VEC_EACH (lock, &a->locks)
+            if (str_list_has(&b->locks, *lock))
+                return true;
+    return false;
+}
+
+bool pool_has_room(const struct pool *pool, const struct ctest_test *test)
+{
+    size_t slots = slots_of(pool, test);
+    for (size_t worker = 0; worker < pool->workers; worker++) {
+        const struct task *task = pool->tasks[worker];
+        if (task && share_a_lock(test, task->test))
+            return false;
+        slots += task ? slots_of(pool, task->test) : 0;
+    }
+    return slots <= pool->workers;
+}
+
+void pool_cancel(struct pool *pool, const char *reason)
+{
+    if (pool->stop)
+        return;
+    pool->stop = STOP_CANCELLED;
+    pool->stop_reason = reason;
+}
+
+bool pool_is_stopped(struct pool *pool)
+{
+    struct arena *arena = pool->arena;
+    int number = signals_stop_requested();
+    if (!pool->stop && number) {
+        pool_cancel(pool, str_format(arena, "interrupted by %s", signals_describe(arena, number)));
+    } else if (!pool->stop && clock_now() >= pool->deadline) {
+        pool->stop = STOP_TIME_MAX;
+        pool->stop_reason = str_format(arena, "the run reached its time_max of %s",
+                                       number_format_duration(arena, pool->time_max));
+    }
+    return pool->stop != STOP_NONE;
+}
+
+double pool_time_left(const struct pool *pool, double limit)
+{
+    double left = MAX(pool->deadline - clock_now(), 0.001);
+    return limit > 0 ? MIN(limit, left) : left;
+}
+
+/* Lets each task catch up with its process, and ends those that are over. */
+static void follow_tasks(struct pool *pool)
+{
+    for (size_t worker = 0; worker < pool->workers; worker++) {
+        struct task *task = pool->tasks[worker];
+        if (task)
+            task_follow(task);
+        if (task && task->is_over)
+            task_finish(task);
+    }
+}
+
+/* Stops the tasks whose time is up. Returns when the next one's will be, and counts them all. */
+static double enforce_limits(struct pool *pool, size_t *count)
+{
+    double wake = NEVER;
+    double now = clock_now();
+    *count = 0;
+    for (size_t worker = 0; worker < pool->workers; worker++) {
+        struct task *task = pool->tasks[worker];
+        if (!task)
+            continue;
+        ++*count;
+        if (pool_is_stopped(pool) || now >= task->limit.deadline)
+            task_stop(task, pool->stop ? pool->stop : STOP_TASK_LIMIT);
+        if (task->is_over)
+            wake = now;
+        else if (!task->stop)
+            wake = MIN(wake, MIN(task->limit.deadline, pool->deadline));
+    }
+    return wake;
+}
+
+static void emit_progress(const struct pool *pool, const struct task_source *source)
+{
+    struct arena scratch = {0};
+    struct progress progress = {.seconds_left = -1};
+    source->describe(source->context, &progress);
+    for (size_t worker = 0; worker < pool->workers; worker++) {
+        const struct task *task = pool->tasks[worker];
+        if (task)
+            VEC_PUSH(
+                &scratch, &progress.running,
+                (struct activity){task->name, task->activity, clock_now() - task->activity_since});
+    }
+    event_emit(&pool->workspace->sink, &(struct event){EVENT_PROGRESS, .progress = progress});
+    arena_free(&scratch);
+}
+
+void pool_run(struct pool *pool, const struct task_source *source)
+{
+    double next_progress = source->describe ? clock_now() + PROGRESS_INTERVAL : NEVER;
+    for (;; follow_tasks(pool)) {
+        double wake = pool_is_stopped(pool) ? NEVER : source->fill(source->context);
+        size_t count;
+        double limit = enforce_limits(pool, &count);
+        if (count == 0)
+            return;
+        if (clock_now() >= next_progress) {
+            emit_progress(pool, source);
+            next_progress = clock_now() + PROGRESS_INTERVAL;
+        }
+        event_emit(&pool->workspace->sink, &(struct event){.kind = EVENT_IDLE});
+        supervisor_wait(pool->workspace->supervisor, MIN(MIN(wake, limit), next_progress));
+    }
+}

@@ -1,0 +1,142 @@
+#include "task/task.h"
+
+#include "base/number.h"
+#include "os/clock.h"
+#include "os/env.h"
+
+struct task *task_create(struct pool *pool, const struct task_type *type, const char *name,
+                         const struct ctest_test *test, const struct launch *launch)
+{
+    struct arena *arena = arena_create();
+    struct task *task = ARENA_NEW(arena, struct task);
+    *task = (struct task){
+        .arena = arena,
+        .pool = pool,
+        .type = type,
+        .name = name,
+        .test = test,
+        .worker = pool_free_worker(pool),
+        .scratch = workspace_scratch(pool->workspace, arena),
+        .started = clock_now(),
+        .launch = *launch,
+        .keeps_log = true,
+        .needs_all_devices = pool->gives_all_devices,
+        .limit.deadline = NEVER,
+    };
+    task->activity_since = task->started;
+    task->launch.env = env_copy(arena, &launch->env);
+    pool->tasks[task->worker] = task;
+    return task;
+}
+
+static void on_output(void *context, const char *bytes, size_t length)
+{
+    struct task *task = context;
+    struct workspace *workspace = task->pool->workspace;
+    if (task->keeps_log)
+        workspace_log(workspace, task->arena, &task->log, task->name, bytes, length);
+    if (task->passes_output_on)
+        event_emit(&workspace->sink, &(struct event){EVENT_OUTPUT, .output = {bytes, length}});
+    task->type->output(task, bytes, length);
+}
+
+static void on_port(void *context, size_t connection, const char *bytes, size_t length)
+{
+    struct task *task = context;
+    task->type->port(task, connection, bytes, length);
+}
+
+static struct process_end describe_end(const struct task *task)
+{
+    struct arena *arena = task->arena;
+    switch (task->stop) {
+    case STOP_NONE:
+        return process_end_of(arena, &task->ending);
+    case STOP_TASK_LIMIT:
+        return (struct process_end){END_TIMEOUT, 0,
+                                    str_format(arena, "ran past %s of %s", task->limit.name,
+                                               number_format_duration(arena, task->limit.seconds))};
+    default:
+        return (struct process_end){task->stop == STOP_TIME_MAX ? END_TIMEOUT : END_CANCELLED, 0,
+                                    task->pool->stop_reason};
+    }
+}
+
+static void on_end(void *context, const struct ending *ending)
+{
+    struct task *task = context;
+    if (ending->leftovers)
+        event_warning(
+            &task->pool->workspace->sink,
+            "%s exited, but a leftover child process still held its output open; ended %s",
+            task->name, ending->leftovers);
+    task->ending = *ending;
+    task->ending.leftovers = NULL;
+    /* It may have exited by itself before the request to stop reached it. */
+    task->stop = ending->stopped ? task->stop : STOP_NONE;
+    task->pool->is_cut_short |= task->stop > STOP_TASK_LIMIT;
+    task->end = describe_end(task);
+    task->seconds = clock_now() - task->started;
+    task->is_over = true;
+}
+
+void task_fail(struct task *task, const char *message)
+{
+    task->end = (struct process_end){END_NOT_STARTED, 0, str_copy(task->arena, message)};
+    task->is_over = true;
+}
+
+void task_start(struct task *task, const struct listener *listener)
+{
+    static const struct process_handlers handlers = {on_output, on_port, on_end};
+    const struct workspace *workspace = task->pool->workspace;
+    if (task->needs_all_devices)
+        devices_assign_all(task->arena, workspace->devices, &task->launch.env);
+    else
+        task->device =
+            devices_assign(task->arena, workspace->devices, task->worker, &task->launch.env);
+    struct error err;
+    task->process =
+        process_start(workspace->supervisor, &task->launch, listener, &handlers, task, &err);
+    if (task->process)
+        task_follow(task);
+    else
+        task_fail(task, err.message);
+}
+
+static double start_nothing(void *context)
+{
+    (void)context;
+    return NEVER;
+}
+
+void task_run_as_written(struct task *task)
+{
+    task->passes_output_on = task->needs_all_devices = task->launch.inherit_stdin = true;
+    task_start(task, NULL);
+    pool_run(task->pool, &(struct task_source){.fill = start_nothing});
+}
+
+void task_follow(struct task *task)
+{
+    const struct time_limit reached = task->limit;
+    if (task->process && task->type->follow)
+        task->type->follow(task, clock_now());
+    task->limit = task->stop ? reached : task->limit;
+}
+
+void task_stop(struct task *task, enum stop stop)
+{
+    if (task->stop || task->is_over)
+        return;
+    task->stop = stop;
+    process_stop(task->process);
+}
+
+void task_finish(struct task *task)
+{
+    task->pool->tasks[task->worker] = NULL;
+    task->type->end(task);
+    workspace_close_log(task->pool->workspace, &task->log);
+    arena_destroy(task->arena);
+}
