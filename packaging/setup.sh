@@ -6,6 +6,7 @@ packages_of() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev ;;
     test) echo g++ cmake libgtest-dev libcmocka-dev bats jq libxml2-utils procps git zsh ;;
+    upstream) echo googletest catch2 doctest-dev ;;
     deb) echo build-essential debhelper git ;;
     package-test) echo clang lintian ;;
     bench) echo hyperfine time jq ;;
@@ -26,6 +27,9 @@ is_present() {
     libcjson-dev) pkg-config --exists libcjson ;;
     libgtest-dev) pkg-config --exists gtest ;;
     libcmocka-dev) pkg-config --exists cmocka ;;
+    googletest) [ -d /usr/src/googletest ] ;;
+    catch2) [ -d /usr/include/catch2 ] ;;
+    doctest-dev) [ -d /usr/include/doctest ] ;;
     libxml2-utils) command -v xmllint ;;
     node-typescript) command -v tsc ;;
     chromium-driver) command -v chromedriver ;;

@@ -15,7 +15,7 @@ GTEST_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs gtest)
 TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))" \
 	CTS_PUPPET="$(abspath $(CTS_PUPPET))" EXAMPLE_BUILD="$(abspath $(EXAMPLE_BUILD))"
 
-.PHONY: test unit-test cli-test package-test soak bench lint format
+.PHONY: test unit-test cli-test upstream-test package-test soak bench lint format
 
 $(PUPPET): tests/fixtures/puppet.cpp | $(AFTER_SETUP)
 	@mkdir -p $(@D)
@@ -35,6 +35,12 @@ unit-test: $(BUILD)/unit-tests $(PUPPET)
 
 cli-test: $(BUILD)/rtest $(PUPPET) $(if $(filter %/smoke.bats %/manual.bats,$(CLI_TESTS)),example) $(CTS_PUPPET)
 	$(TEST_ENV) tests/run-bats.sh $(CLI_TESTS)
+
+upstream-test: $(BUILD)/rtest ## run GoogleTest's own tests, and read real Catch2 and doctest reports
+	packaging/setup.sh test upstream
+	cmake -S tests/upstream -B build/upstream --log-level=WARNING
+	cmake --build build/upstream --parallel $(JOBS) --target programs > /dev/null
+	$(TEST_ENV) UPSTREAM="$(abspath build/upstream)" tests/run-bats.sh $(wildcard tests/upstream/*.bats)
 
 package-test: ## install the last commit from the package, the tarball and a clone, and try each
 	packaging/setup.sh build test deb package-test
@@ -57,7 +63,7 @@ lint: ## check the format, the layers, the scripts and the man pages, and run cl
 		else echo 'actionlint is not on PATH, so the GitHub Actions example is not checked'; fi
 	mandoc -T lint -W style man/rtest.1 man/rtest.xml.5
 	printf '%s\n' $(C_SOURCES) | xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(OWN_CPPFLAGS) -D_GNU_SOURCE
-	clang-tidy --quiet tests/fixtures/puppet.cpp -- -std=c++17
+	clang-tidy --quiet tests/fixtures/puppet.cpp tests/upstream/*.cpp -- -std=c++17
 
 format: ## format the sources in place
 	@clang-format -i $(FORMATTED)

@@ -141,6 +141,8 @@ static void add_failure_messages(const struct junit_case *test, struct detail *d
     VEC_EACH (part, &test->parts)
         if (is_failure((*part)->element) && (*part)->message)
             VEC_PUSH(test->arena, &detail->failures, (*part)->message);
+    if (detail->failures.count > 1)
+        detail->message = str_join(test->arena, &detail->failures, "\n");
 }
 
 static enum status read_status(const struct junit_case *test, struct detail *detail,

@@ -27,9 +27,10 @@ static const char *const wordings[NOTE_KINDS][2] = {
                      "since -j and --split work only on the cases of a test program or of ctest"},
     [NOTE_OTHER_REPORT] = {"cannot split", "since a JSON report cannot be put together from "
                                            "batches; ask for an XML report instead"},
-    [NOTE_UNLISTED] = {"cannot list the cases of",
-                       "so each ran in one process, with only those exclusions that a filter can "
-                       "express; have `main` accept its framework's flags"},
+    [NOTE_UNLISTED] =
+        {"cannot list the cases of",
+         "which then ran in one process, with only those exclusions that a filter can "
+         "express; have `main` accept its framework's flags"},
 };
 
 void notes_add(struct notes *notes, enum note_kind kind, const char *program)

@@ -198,7 +198,7 @@ need_namespace() {
 stranger() {
     cat > "$TOOLS/stranger" << 'END'
 #!/usr/bin/env bash
-port=$(tr '\0' '\n' < "/proc/$1/cmdline" | sed -n 's/^--gtest_stream_result_to=127.0.0.1://p')
+port=$(cat "/proc/$1"/{cmdline,environ} | tr '\0' '\n' | sed -n 's/^-*gtest_stream_result_to=127.0.0.1://Ip')
 [ -n "$port" ] || exit 0
 printf '%s\n' gtest_streaming_protocol_version=1.0 event=TestProgramStart \
     'event=TestIterationStart&iteration=0' 'event=TestCaseStart&name=A' 'event=TestStart&name=Bad' \

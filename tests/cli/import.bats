@@ -221,3 +221,45 @@ EOF
         results_are a=passed
     done
 }
+
+@test "files in which every test skipped are empty, unless --allow-empty accepts that" {
+    program p 'A.One | skip no GPU'
+    program q B.One
+    build/p --gtest_output=xml:skips.xml > skips.log
+    build/q --gtest_output=xml:passes.xml
+    expect_report 4 skips.xml skips.log
+    expect_report 0 skips.xml passes.xml
+    expect_report 0 --allow-empty skips.xml
+    expect_exit 4 rtest --results empty.jsonl -- build/q --gtest_filter=None
+    expect_report 0 --allow-empty empty.jsonl
+    says 'which --allow-empty accepts'
+}
+
+@test "ctest's LastTest.log gives each test the verdict that ctest gave it" {
+    ctest_program leaks 'A.One | at-exit 1'
+    ctest_program good B.One
+    ctest_file 'add_test(script false)' 'add_test(absent /no/such/program)'
+    run ctest --test-dir build
+    expect_report 1 build/Testing/Temporary/LastTest.log
+    results_are A.One=passed leaks=failed B.One=passed script=failed absent=failed
+}
+
+@test "a log that ends in a sanitizer's report is no pass" {
+    program p A.Leaks
+    local report
+    for report in '==7==ERROR: LeakSanitizer: detected memory leaks' '========= ERROR SUMMARY: 2 errors' \
+        '==7== ERROR SUMMARY: 1 errors from 1 contexts' 'ThreadSanitizer: reported 1 warnings'; do
+        { build/p && echo "$report"; } > p.log
+        expect_report 1 p.log
+        results_are A.Leaks=passed p=failed
+    done
+    { build/p && echo '========= ERROR SUMMARY: 0 errors'; } > p.log
+    expect_report 0 p.log
+}
+
+@test "output that stands on a JUnit suite goes to its failures" {
+    echo '<testsuite name="s" tests="9"><testcase name="bad"><failure message="no"/></testcase>
+        <system-out>the device was reset</system-out></testsuite>' > suite.xml
+    expect_report 1 suite.xml
+    json_is '.results[0].output | test("was reset")' true
+}

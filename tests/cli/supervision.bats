@@ -153,3 +153,58 @@ interrupt() {
     json_is '[.results[] | "\(.name)=\(.status)"] | group_by(.) | map("\(length) \(.[0])")' \
         '["3 A.Dies=crashed","3 A.One=passed","3 A.Two=passed"]'
 }
+
+@test "the tests end when rtest is killed" {
+    family
+    testset '<run>env -i PATH="$PATH" family</run>'
+    sed -i s/setsid// "$TOOLS/family"
+    local attempt pid
+    for attempt in without-environment in-own-session; do
+        echo "$attempt"
+        rtest -t s > screen 2>&1 3>&- &
+        pid=$!
+        wait_for has_lines build/pids 3
+        kill -KILL "$pid"
+        wait_for all_are_gone
+        rm build/pids
+        family
+        testset '<run>family</run>'
+    done
+}
+
+is_stopped() {
+    grep -q '^State:[[:space:]]*T' "/proc/$1/status"
+}
+
+@test "the tests stop and go on with rtest, and the pause times nothing out" {
+    ctest_program p 'A.Waits | shell until test -e go; do sleep 0.05; done'
+    ctest_file 'set_tests_properties(p PROPERTIES TIMEOUT 3)'
+    testset '<run time_max="3">./p</run>' '<test sets="c"><run>ctest</run></test>'
+    local set pid
+    for set in s c; do
+        rm -f build/go "$PUPPET_TRACE"
+        env --default-signal rtest -t "$set" --json out.json > screen 2>&1 3>&- &
+        pid=$!
+        wait_for has_lines "$PUPPET_TRACE" 1
+        kill -TSTP "$pid"
+        wait_for is_stopped "$pid"
+        wait_for is_stopped "$(cut -f 3 "$PUPPET_TRACE")"
+        sleep 3.5
+        kill -CONT "$pid"
+        sleep 0.3
+        touch build/go
+        wait "$pid"
+        results_are A.Waits=passed
+    done
+}
+
+@test "a slow reader of the output times nothing out" {
+    ctest_program p 'A.Prints | shell seq 300000' A.Last
+    ctest_file 'set_tests_properties(p PROPERTIES TIMEOUT 3)'
+    local command
+    for command in ./p 'ctest -V'; do
+        testset "<run time_max=\"4\">$command</run>"
+        rtest -t s --json out.json | (sleep 5 && cat > /dev/null)
+        results_are A.Prints=passed A.Last=passed
+    done
+}

@@ -57,5 +57,9 @@ int main(void)
     failures += run_partition_tests();
     failures += run_shell_tests();
     failures += run_text_tests();
+    failures += run_judge_tests();
+    failures += run_observation_tests();
+    failures += run_recovery_tests();
+    failures += run_timing_tests();
     return failures > 0;
 }

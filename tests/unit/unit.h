@@ -35,5 +35,9 @@ int run_line_regex_tests(void);
 int run_partition_tests(void);
 int run_shell_tests(void);
 int run_text_tests(void);
+int run_judge_tests(void);
+int run_observation_tests(void);
+int run_recovery_tests(void);
+int run_timing_tests(void);
 
 #endif
