@@ -37,7 +37,7 @@ const struct option option_table[OPTION_COUNT] = {
     [OPTION_FILTER] = {"filter", 0, ARITY_ONE, "FILTER", FOR_LISTING,
         "narrow the selection by a GoogleTest filter", false, NULL},
     [OPTION_RERUN_FAILED] = {"rerun-failed", 0, ARITY_NONE, NULL, FOR_RUN | FOR_LIST | FOR_EXPLAIN,
-        "only what failed or did not finish last time", false, NULL},
+        "only what failed or did not finish, and has not passed since", false, NULL},
     [OPTION_CHANGED_SINCE] = {"changed-since", 0, ARITY_ONE, "REF", LIKE_RUN,
         "only the runs that changes since this commit affect", false, NULL},
     [OPTION_SHARD] = {"shard", 0, ARITY_ONE, "K/N", FOR_RUN | FOR_LIST | FOR_EXPLAIN,
