@@ -97,7 +97,8 @@ static void learn_result(struct history *history, const struct result *result)
     }
     slot->known.failed |=
         status_is_failure(result->status) ||
-        (result->status == STATUS_FLAKY && result_detail(result)->cause == CAUSE_RETRY);
+        (result->status == STATUS_FLAKY && result_detail(result)->cause <= CAUSE_RETRY &&
+         !result_detail(result)->culprit);
 }
 
 /* A process's first case also paid for the warm-up, and for waiting on other processes' warm-ups.

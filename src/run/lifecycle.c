@@ -84,6 +84,8 @@ static void admit_cases(struct program_run *self)
     }
     set_declared_apart(self, &chosen);
     queue_fill(self, &chosen);
+    if (self->selected > 0)
+        selection_free_decisions(selection);
     arena_free(&scratch);
 }
 

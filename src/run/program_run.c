@@ -114,7 +114,8 @@ static void emit(struct program_run *self, uint32_t index, bool is_case,
     result.place.index = index;
     result.name = test_case ? test_case->name : NULL;
     result.type_param = str_or(test_case ? test_case->type_param : NULL, outcome->type_param);
-    result.cold &= !plan_is_behind_ctest(&run->plan); /* where the cost of a start is unknown */
+    /* Behind ctest the cost of a start is unknown, so nothing could be taken off. */
+    result.cold = outcome->order == 1 && !plan_is_behind_ctest(&run->plan);
     if (origin) {
         result.device = origin->device;
         result.worker = origin->worker;

@@ -49,3 +49,9 @@ load helpers
     results_are A.One=passed
     same "$(ls -A "$TMPDIR")" ''
 }
+
+@test "the first case of each process is marked, so that history takes its warm-up off" {
+    program p A.One 'A.Dies | segv' A.Three A.Four
+    expect_run 1 -j1 --results j.jsonl -- build/p
+    same "$(jq -r 'select(.cold) | .name' j.jsonl | xargs)" 'A.One A.Three'
+}
