@@ -66,6 +66,12 @@ static void read_variables(struct notes *notes, const struct plan *plan,
     add_inherited(notes, &plan->command.launch, &names);
 }
 
+static const char *describe(const struct plan *plan, const struct program *program)
+{
+    return program->kind == PROGRAM_COMMAND ? str_format(plan->arena, "run '%s'", plan->spec->name)
+                                            : program->name;
+}
+
 static void read_framework(struct notes *notes, const struct plan *plan,
                            const struct program *program)
 {
@@ -76,7 +82,7 @@ static void read_framework(struct notes *notes, const struct plan *plan,
     else if (plan->spec->has_no_framework)
         notes_add(notes, NOTE_NO_FRAMEWORK, program->name);
     else if (!program->framework && !gives_cases && program->serves.count == 0)
-        notes_add(notes, NOTE_EXIT_STATUS, program->name);
+        notes_add(notes, NOTE_EXIT_STATUS, describe(plan, program));
 }
 
 static void read_split(struct notes *notes, const struct plan *plan, const struct program *program)
@@ -87,7 +93,7 @@ static void read_split(struct notes *notes, const struct plan *plan, const struc
     if (!is_asked || plan->mode == MODE_DELEGATED || program->kind == PROGRAM_DISCOVERED)
         return;
     if (program->kind == PROGRAM_COMMAND && !program->framework)
-        notes_add(notes, NOTE_SCRIPT, program->name);
+        notes_add(notes, NOTE_SCRIPT, describe(plan, program));
     else if (program->framework && program_is_judged_whole(program))
         notes_add(notes, NOTE_JUDGED_WHOLE, program->name);
     else if (program->request.writes_other_report)
