@@ -18,6 +18,11 @@ const char *json_string(const cJSON *object, const char *key);
 double json_number(const cJSON *object, const char *key);
 /* A number that fits 31 bits. */
 unsigned json_count(const cJSON *object, const char *key);
+
+/* Removes the member and returns it. Taking members in their order leaves few to search. */
+cJSON *json_take(cJSON *object, const char *key);
+double json_as_number(const cJSON *value);
+unsigned json_as_count(const cJSON *value);
 bool json_flag(const cJSON *object, const char *key);
 /* The strings of an array, or a lone string. */
 str_list json_strings(struct arena *arena, const cJSON *value);

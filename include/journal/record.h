@@ -19,6 +19,6 @@ enum record_reading {
 };
 
 /* The event borrows from `arena`. */
-enum record_reading record_decode(struct arena *arena, const cJSON *record, struct event *out);
+enum record_reading record_decode(struct arena *arena, cJSON *record, struct event *out);
 
 #endif

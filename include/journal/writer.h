@@ -3,11 +3,13 @@
 #define RTEST_JOURNAL_WRITER_H
 
 #include "model/event.h"
+#include "os/writer.h"
 
 struct journal_writer;
 
-/* NULL on failure. */
-struct journal_writer *journal_create(const char *path, struct error *err);
+/* Takes over the file, which is empty. NULL gives NULL. */
+struct journal_writer *journal_open(struct writer *file);
+
 void journal_write(struct journal_writer *journal, const struct event *event);
 bool journal_close(struct journal_writer *journal, struct error *err);
 

@@ -8,7 +8,8 @@
 /* Adds the members that say what happened. Those without a value are left out. */
 void result_to_json(struct arena *arena, cJSON *object, const struct result *result);
 
-/* Fails if a needed member is missing. The result borrows from `object` and `arena`. */
-bool result_from_json(struct arena *arena, const cJSON *object, struct result *out);
+/* Fails if a needed member is missing. It takes members out of `object`, and the result borrows
+ * from them and from `arena`. */
+bool result_from_json(struct arena *arena, cJSON *object, struct result *out);
 
 #endif

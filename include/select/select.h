@@ -33,6 +33,7 @@ struct selection {
     const struct program *program;
     struct listing listing;
     struct decision *decisions; /* one for each case; NULL until it is selected */
+    struct arena arena;         /* of the decisions */
     bool is_needed;             /* as a fixture, so that only an <exclude> may drop it */
     bool is_divided;            /* among shards, case by case */
     bool is_elsewhere;          /* another shard has all of it */
@@ -59,7 +60,8 @@ bool select_needs_case_mode(const struct selector *selector, const str_list *cte
 selection_list selections_create(struct arena *arena, const struct selector *selector,
                                  const program_list *programs);
 
-/* Frees the listing and the decisions, which are of no use afterwards. */
+/* For when they have been acted on. The second frees the listing too. */
+void selection_free_decisions(struct selection *selection);
 void selection_free_cases(struct selection *selection);
 
 /* Whether any of the program may run here, as far as can be told without its cases. */

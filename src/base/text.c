@@ -37,13 +37,17 @@ static size_t clean_prefix(const char *bytes, size_t length)
     size_t at = 0;
     while (at < length) {
         unsigned char c = (unsigned char)bytes[at];
+        if (c >= ' ' && c <= '~') {
+            at++;
+            continue;
+        }
         size_t size = 1;
         if (c >= 0x80) {
             size = text_character_length(bytes + at, length - at);
             bool c1_control = size == 2 && c == 0xc2 && (unsigned char)bytes[at + 1] < 0xa0;
             if (size == 0 || c1_control)
                 break;
-        } else if ((c < 0x20 && c != '\t' && c != '\n') || c == 0x7f) {
+        } else if (c != '\t' && c != '\n') {
             break;
         }
         at += size;

@@ -51,7 +51,7 @@ static bool open_state(struct recorder *recorder, const char *directory, struct 
     struct arena *arena = recorder->arena;
     struct state state;
     if (!state_open(arena, directory, &state, err) ||
-        !(recorder->own_journal = journal_create(state.journal, err)))
+        !(recorder->own_journal = journal_open(writer_append(state.journal, err))))
         return false;
     recorder->logs = state.folder;
     char *scratch = path_join(arena, state.folder, STATE_SCRATCH_NAME);
@@ -81,7 +81,7 @@ bool recorder_start(struct recorder *recorder, struct arena *arena,
     if (!recorder->scratch && !(recorder->scratch = recorder_make_scratch(arena, err)))
         return false;
     if (results)
-        recorder->users_journal = journal_create(results, &no_results);
+        recorder->users_journal = journal_open(writer_create(results, &no_results));
     if (log && !str_equal(log, "xml"))
         screen->copy = logfile_create(log, &no_log);
 

@@ -80,16 +80,30 @@ const char *json_string(const cJSON *object, const char *key)
     return cJSON_GetStringValue(json_get(object, key));
 }
 
+cJSON *json_take(cJSON *object, const char *key)
+{
+    return cJSON_IsObject(object) ? cJSON_DetachItemFromObjectCaseSensitive(object, key) : NULL;
+}
+
+double json_as_number(const cJSON *value)
+{
+    return cJSON_IsNumber(value) ? MAX(MIN(value->valuedouble, 1e14), -1e14) : 0;
+}
+
+unsigned json_as_count(const cJSON *value)
+{
+    double number = json_as_number(value);
+    return (unsigned)MAX(MIN(number, INT32_MAX), 0);
+}
+
 double json_number(const cJSON *object, const char *key)
 {
-    const cJSON *value = json_get(object, key);
-    return cJSON_IsNumber(value) ? MAX(MIN(value->valuedouble, 1e14), -1e14) : 0;
+    return json_as_number(json_get(object, key));
 }
 
 unsigned json_count(const cJSON *object, const char *key)
 {
-    double value = json_number(object, key);
-    return (unsigned)MAX(MIN(value, INT32_MAX), 0);
+    return json_as_count(json_get(object, key));
 }
 
 bool json_flag(const cJSON *object, const char *key)
@@ -144,19 +158,29 @@ void json_add_strings(struct arena *arena, cJSON *parent, const char *key, const
         json_add_string(arena, array, NULL, *item);
 }
 
-/* cJSON would read each number back to check its printing, which doubles the cost of a journal. */
+/* cJSON would read each number back to check its printing, which doubles the cost of a journal.
+ * Even printf takes three times as long for a double as for its digits. */
 void json_add_number(struct arena *arena, cJSON *parent, const char *key, double value)
 {
-    char text[NUMBER_SIZE];
-    snprintf(text, sizeof text, "%.15g", isfinite(value) ? round(value * SCALE) / SCALE : 0);
+    long long scaled = isfinite(value) ? llround(MIN(fabs(value), 1e14) * SCALE) : 0;
+    char text[NUMBER_SIZE] = "0";
+    if (scaled > 0) {
+        int end = snprintf(text, sizeof text, value < 0 ? "-%lld.%04lld" : "%lld.%04lld",
+                           scaled / SCALE, scaled % SCALE);
+        while (text[end - 1] == '0')
+            end--;
+        text[end - (text[end - 1] == '.')] = '\0';
+    }
     use_arena(arena);
     attach(parent, key, cJSON_CreateRaw(text));
 }
 
+/* Most counts in a journal have one digit. */
 void json_add_count(struct arena *arena, cJSON *parent, const char *key, size_t value)
 {
-    char text[NUMBER_SIZE];
-    snprintf(text, sizeof text, "%zu", value);
+    char text[NUMBER_SIZE] = {DIGITS[value % 10]};
+    if (value >= 10)
+        snprintf(text, sizeof text, "%zu", value);
     use_arena(arena);
     attach(parent, key, cJSON_CreateRaw(text));
 }

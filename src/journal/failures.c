@@ -1,11 +1,8 @@
 #include "journal/failures.h"
 
-#include "base/path.h"
 #include "journal/reader.h"
 #include "journal/state.h"
 #include "journal/writer.h"
-#include "os/fs.h"
-#include "os/host.h"
 
 /* In place of the selection in which the open failures were seen, where that is not one. */
 #define MIXED_SELECTIONS "mixed"
@@ -203,16 +200,14 @@ void failures_remember(const char *directory, struct job *job)
     struct arena arena = {0};
     const struct job *open =
         advance(&arena, read_state(&arena, directory, &job->header, &(job_list){0}), job);
-    const char *path = path_of(&arena, directory, &job->header);
-    const char *draft = str_format(&arena, "%s.%ld.tmp", path, host_process_id());
     struct error ignored;
-    struct journal_writer *journal = journal_create(draft, &ignored);
+    struct journal_writer *journal =
+        journal_open(writer_replace(path_of(&arena, directory, &job->header), &ignored));
     if (journal) {
         journal_write(journal, &(struct event){EVENT_JOB_STARTED, .header = open->header});
         job_replay(open, &(struct event_sink){write_event, journal});
         journal_write(journal, &(struct event){.kind = EVENT_JOB_FINISHED});
-        if (!journal_close(journal, &ignored) || !fs_rename(draft, path))
-            fs_remove(draft);
+        journal_close(journal, &ignored);
     }
     arena_free(&arena);
 }

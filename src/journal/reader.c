@@ -49,7 +49,7 @@ static void read_line(struct reader *reader, const char *text, size_t length)
     if (reader->refusal || strspn(text, WHITE_SPACE) >= length)
         return;
     arena_reset(&reader->scratch);
-    const cJSON *record = json_parse(&reader->scratch, text, length, NULL);
+    cJSON *record = json_parse(&reader->scratch, text, length, NULL);
     bool is_first = !reader->started;
     if (is_first && !accept_header(reader, record))
         return;

@@ -30,7 +30,7 @@ static void encode_header(struct arena *arena, cJSON *record, const struct event
     }
 }
 
-static bool decode_header(struct arena *arena, const cJSON *record, struct event *event)
+static bool decode_header(struct arena *arena, cJSON *record, struct event *event)
 {
     event->header = (struct job_header){
         .started = json_number(record, "started"),
@@ -64,7 +64,7 @@ static void encode_run(struct arena *arena, cJSON *record, const struct event *e
     json_add_string(arena, record, "ending", event->run.ending);
 }
 
-static bool decode_run(struct arena *arena, const cJSON *record, struct event *event)
+static bool decode_run(struct arena *arena, cJSON *record, struct event *event)
 {
     (void)arena;
     event->run = (struct run_event){.position = json_count(record, "run_index"),
@@ -83,12 +83,14 @@ static void encode_result(struct arena *arena, cJSON *record, const struct event
     result_to_json(arena, record, result);
 }
 
-static bool decode_result(struct arena *arena, const cJSON *record, struct event *event)
+static bool decode_result(struct arena *arena, cJSON *record, struct event *event)
 {
     struct result *result = &event->result;
-    bool whole = result_from_json(arena, record, result) && json_get(record, "index");
-    result->place.program = json_count(record, "program_index");
-    result->place.index = json_count(record, "index");
+    unsigned program = json_as_count(json_take(record, "program_index"));
+    const cJSON *index = json_take(record, "index");
+    bool whole = result_from_json(arena, record, result) && index;
+    result->place.program = program;
+    result->place.index = json_as_count(index);
     result->cold = json_flag(record, "cold");
     result->provisional = json_flag(record, "provisional");
     return whole;
@@ -102,7 +104,7 @@ static void encode_notice(struct arena *arena, cJSON *record, const struct event
     json_add_string(arena, record, "message", event->notice.message);
 }
 
-static bool decode_notice(struct arena *arena, const cJSON *record, struct event *event)
+static bool decode_notice(struct arena *arena, cJSON *record, struct event *event)
 {
     (void)arena;
     event->notice = (struct notice){.message = json_string(record, "message"),
@@ -118,7 +120,7 @@ static void encode_excluded(struct arena *arena, cJSON *record, const struct eve
     json_add_count(arena, record, "cases", event->excluded.cases);
 }
 
-static bool decode_excluded(struct arena *arena, const cJSON *record, struct event *event)
+static bool decode_excluded(struct arena *arena, cJSON *record, struct event *event)
 {
     (void)arena;
     event->excluded =
@@ -136,7 +138,7 @@ static void encode_start_cost(struct arena *arena, cJSON *record, const struct e
     json_add_count(arena, record, "processes", cost->processes);
 }
 
-static bool decode_start_cost(struct arena *arena, const cJSON *record, struct event *event)
+static bool decode_start_cost(struct arena *arena, cJSON *record, struct event *event)
 {
     (void)arena;
     event->start_cost =
@@ -157,7 +159,7 @@ static void encode_division(struct arena *arena, cJSON *record, const struct eve
     json_add_count(arena, record, "filter_left_none", event->division.filter_left_none);
 }
 
-static bool decode_division(struct arena *arena, const cJSON *record, struct event *event)
+static bool decode_division(struct arena *arena, cJSON *record, struct event *event)
 {
     (void)arena;
     event->division = (struct division){
@@ -183,7 +185,7 @@ static void encode_footer(struct arena *arena, cJSON *record, const struct event
     }
 }
 
-static bool decode_footer(struct arena *arena, const cJSON *record, struct event *event)
+static bool decode_footer(struct arena *arena, cJSON *record, struct event *event)
 {
     (void)arena;
     event->footer = (struct job_footer){json_number(record, "seconds"),
@@ -198,7 +200,7 @@ static bool decode_footer(struct arena *arena, const cJSON *record, struct event
 static const struct {
     const char *type;
     void (*encode)(struct arena *, cJSON *, const struct event *);
-    bool (*decode)(struct arena *, const cJSON *, struct event *);
+    bool (*decode)(struct arena *, cJSON *, struct event *);
 } codecs[] = {
     [EVENT_JOB_STARTED] = {"rtest-journal", encode_header, decode_header},
     [EVENT_RUN_STARTED] = {"run", encode_run, decode_run},
@@ -225,9 +227,9 @@ char *record_encode(struct arena *arena, const struct event *event, size_t recor
     return json_print(arena, record);
 }
 
-enum record_reading record_decode(struct arena *arena, const cJSON *record, struct event *out)
+enum record_reading record_decode(struct arena *arena, cJSON *record, struct event *out)
 {
-    const char *type = json_string(record, "type");
+    const char *type = cJSON_GetStringValue(json_take(record, "type"));
     for (size_t kind = 0; kind < COUNT_OF(codecs); kind++) {
         if (str_equal(type, codecs[kind].type)) {
             out->kind = (enum event_kind)kind;

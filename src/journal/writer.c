@@ -9,9 +9,8 @@ struct journal_writer {
     size_t records;
 };
 
-struct journal_writer *journal_create(const char *path, struct error *err)
+struct journal_writer *journal_open(struct writer *file)
 {
-    struct writer *file = writer_create(path, err);
     if (!file)
         return NULL;
     struct arena *arena = arena_create();

@@ -74,25 +74,23 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
     return arena_copy(arena, &detail, sizeof detail);
 }
 
-bool result_from_json(struct arena *arena, const cJSON *object, struct result *out)
+bool result_from_json(struct arena *arena, cJSON *object, struct result *out)
 {
     enum status status = STATUS_NOT_RUN;
-    bool known = status_parse(json_string(object, "status"), &status);
-    double seconds = json_number(object, "seconds");
-    *out = (struct result){
-        .place.run = json_count(object, "run_index"),
-        .run = json_string(object, "run"),
-        .program = json_string(object, "program"),
-        .name = json_string(object, "name"),
-        .type_param = json_string(object, "type_param"),
-        .device = json_string(object, "device"),
-        .seconds = MAX(seconds, 0),
-        .started = (float)json_number(object, "started"),
-        .worker = (uint16_t)json_count(object, "worker"),
-        .status = (uint8_t)status,
-    };
+    *out = (struct result){0};
+    out->run = cJSON_GetStringValue(json_take(object, "run"));
+    out->program = cJSON_GetStringValue(json_take(object, "program"));
+    out->name = cJSON_GetStringValue(json_take(object, "name"));
+    bool known = status_parse(cJSON_GetStringValue(json_take(object, "status")), &status);
+    double seconds = json_as_number(json_take(object, "seconds"));
+    out->status = (uint8_t)status;
+    out->seconds = MAX(seconds, 0);
+    out->place.run = json_as_count(json_take(object, "run_index"));
+    out->worker = (uint16_t)json_as_count(json_take(object, "worker"));
+    out->started = (float)json_as_number(json_take(object, "started"));
+    out->type_param = json_string(object, "type_param");
+    out->device = json_string(object, "device");
     out->is_case = !str_equal(out->name, out->program) || json_flag(object, "case");
-    /* A pass has none of these, and seeking absent members is the slowest part of reading. */
     if (status != STATUS_PASSED) {
         out->detail = read_detail(arena, object, status);
         out->refused = json_flag(object, "refused");

@@ -56,7 +56,7 @@ void select_cases(const struct selector *selector, struct selection *selection)
 {
     const struct program *program = selection->program;
     const struct request *request = &program->request;
-    struct arena *arena = &selection->listing.arena;
+    struct arena *arena = &selection->arena;
     struct catalog *catalog = &selection->listing.catalog;
     const bool *in_ctest =
         program->kind == PROGRAM_DISCOVERED ? mark_discovered(arena, program, catalog) : NULL;
@@ -95,12 +95,18 @@ static bool needs_its_fixtures(const struct selector *selector, const struct sel
     return select_case(selector, selection, &whole).step == STEP_NONE;
 }
 
+void selection_free_decisions(struct selection *selection)
+{
+    arena_free(&selection->arena);
+    selection->decisions = NULL;
+}
+
 void selection_free_cases(struct selection *selection)
 {
     struct listing *listing = &selection->listing;
     arena_free(&listing->arena);
     *listing = (struct listing){.state = listing->state, .catalog.arena = &listing->arena};
-    selection->decisions = NULL;
+    selection_free_decisions(selection);
 }
 
 static void free_cases(void *selection)

@@ -17,7 +17,7 @@ static void record(void *context, const struct event *event)
     const char *line = record_encode(job->arena, event, 0);
     REQUIRE(line && !strchr(line, '\n'));
     struct event again;
-    const cJSON *parsed = json_parse(job->arena, line, strlen(line), NULL);
+    cJSON *parsed = json_parse(job->arena, line, strlen(line), NULL);
     REQUIRE(record_decode(job->arena, parsed, &again) == RECORD_EVENT && again.kind == event->kind);
     if (event->kind == EVENT_RESULT)
         REQUIRE(result_verdict(&again.result) == result_verdict(&event->result));
