@@ -90,7 +90,7 @@ const char *state_last_journal(struct arena *arena, const char *directory, struc
     const str_list folders = job_folders(arena, directory);
     const str_list journals = state_journals(arena, directory);
     const char *runs = path_join(arena, directory, "runs");
-    if (journals.count == 0)
+    if (folders.count == 0 || journals.count == 0)
         error_write(err, "there is no earlier run in %s; name the files to report on", directory);
     else if (fs_exists(path_join(arena, directory, UNRECORDED_NAME)) ||
              !fs_exists(path_join(arena, folders.items[0], JOURNAL_NAME)))

@@ -164,7 +164,8 @@ void program_run_report_disabled(struct program_run *self, size_t index)
 void program_run_report_failure(struct program_run *self, size_t index)
 {
     const struct failed_attempts *attempts = self->records.items[index].failures;
-    program_run_report_case(self, index, &attempts->last, &attempts->origin);
+    if (attempts)
+        program_run_report_case(self, index, &attempts->last, &attempts->origin);
 }
 
 void program_run_give_up_case(struct program_run *self, size_t index, const char *reason)

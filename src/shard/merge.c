@@ -344,10 +344,9 @@ static void merge_cell(struct arena *arena, job_list cell, job_list *out)
 {
     const char *conflict = find_conflict(arena, &cell);
     while (cell.count > 0) {
+        size_t count = cell.items[0]->header.shard.count;
         const job_list shards = take_like_first(arena, &cell, conflict != NULL);
-        VEC_PUSH(
-            arena, out,
-            shards_merge(arena, shards.items, shards.count, shards.items[0]->header.shard.count));
+        VEC_PUSH(arena, out, shards_merge(arena, shards.items, shards.count, count));
     }
     const struct event_sink sink = job_sink(*VEC_LAST(out));
     if (conflict)

@@ -155,7 +155,7 @@ void pool_run(struct pool *pool, const struct task_source *source)
         double limit = enforce_limits(pool, &count);
         if (count == 0)
             return;
-        if (clock_now() >= next_progress) {
+        if (source->describe && clock_now() >= next_progress) {
             emit_progress(pool, source);
             next_progress = clock_now() + PROGRESS_INTERVAL;
         }

@@ -71,7 +71,7 @@ refused() {
     testset '<run>./p</run>'
     expect_run 1 -t s
     local i
-    for i in {1..11}; do rtest -t s --filter A.Good; done
+    for _ in {1..11}; do rtest -t s --filter A.Good; done
     GTEST_FILTER=A.Good rtest -t s
     expect_run 1 -t s --rerun-failed
     results_are A.Bad=failed

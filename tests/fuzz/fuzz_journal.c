@@ -53,7 +53,7 @@ void fuzz_one(struct arena *arena, struct buffer input)
 
     report_update(&report);
     enum verdict apart = report.summary.verdict;
-    shards_merge_all(arena, &report);
+    shards_merge_all(arena, &report.jobs);
     report_update(&report);
     REQUIRE(apart < VERDICT_INCOMPLETE || report.summary.verdict != VERDICT_PASSED);
     if (earlier.jobs.count > 0)
