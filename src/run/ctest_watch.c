@@ -120,9 +120,13 @@ static struct ctest_call *create_call(struct run *run, const char *name,
                                            : run_failure_regex(run);
     struct watch *watch = task->context = ARENA_NEW(arena, struct watch);
     *watch = (struct watch){
-        .call = {run, task, is_follow_up, junit, fs_modified(junit),
-                 ARENA_ARRAY(arena, struct collector *, frameworks.count),
-                 observation_create(arena, NULL, OUTPUT_LIVE, regex)},
+        .call = {.run = run,
+                 .task = task,
+                 .is_follow_up = is_follow_up,
+                 .junit = junit,
+                 .old_junit = fs_modified(junit),
+                 .collectors = ARENA_ARRAY(arena, struct collector *, frameworks.count),
+                 .own_output = observation_create(arena, NULL, OUTPUT_LIVE, regex)},
         .lines = lines_new(arena, read_line, watch),
         .paused = clock_paused(),
     };
