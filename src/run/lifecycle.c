@@ -61,7 +61,7 @@ static void set_declared_apart(struct program_run *self, index_list *chosen)
     for (size_t first = 0; first < declared.count; first += size)
         program_run_add_batch(
             self, (struct batch){BATCH_DECLARED, .cases = {declared.items + first,
-                                                           MIN(size, declared.count - first)}});
+                                                           MIN(size, declared.count - first), 0}});
 }
 
 /* Takes over the listing's cases, reports the disabled ones and queues those that run. */

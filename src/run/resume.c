@@ -50,9 +50,9 @@ static void bisect(struct program_run *program, const index_list *cases,
     unplaced->message =
         str_format(&program->arena, "%s, and no case could be found to blame", death->message);
     program_run_add_batch(program,
-                          (struct batch){.cases = {cases->items + half, cases->count - half}});
+                          (struct batch){.cases = {cases->items + half, cases->count - half, 0}});
     if (half > 0)
-        program_run_add_batch(program, (struct batch){.cases = {cases->items, half}});
+        program_run_add_batch(program, (struct batch){.cases = {cases->items, half, 0}});
 }
 
 static void give_up_all(struct program_run *program, const index_list *cases, const char *reason)
