@@ -9,6 +9,7 @@ struct arguments {
     str_list operands;
     str_list words; /* after "--" */
     bool has_words;
+    enum command_bit command;
 };
 
 /* On failure, *out has what came before the fault. */

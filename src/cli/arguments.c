@@ -96,7 +96,7 @@ bool arguments_parse(struct arena *arena, enum command_bit command, const str_li
                      struct arguments *out, struct error *err)
 {
     struct parser parser = {arena, command, argv, 0, out, err};
-    *out = (struct arguments){0};
+    *out = (struct arguments){.command = command};
     for (const char *word; (word = peek(&parser));) {
         parser.next++;
         if (out->has_words)

@@ -32,7 +32,9 @@ static uint64_t hash_inherited_filters(uint64_t hash, struct arena *arena, bool 
 }
 
 static const char *hash_selection(struct arena *arena, const struct arguments *arguments,
-                                  const struct project *project, const struct job_header *header)
+                                  const struct project *project,
+                                  const struct conditions *conditions,
+                                  const struct job_header *header)
 {
     const char *base = base_directory(arena, project);
     uint64_t hash = hash_text(0, project->testset ? path_base(project->testset->path) : "");
@@ -42,15 +44,32 @@ static const char *hash_selection(struct arena *arena, const struct arguments *a
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         VEC_EACH (word, lists[i])
             hash = hash_without(hash, arena, *word, base);
+    VEC_EACH (run, &project->runs) {
+        const rule_list rules = rules_for_run(arena, &project->rules, run, conditions);
+        hash = header->shard.count > 0 && run->element ? hash_text(hash, run->element->text) : hash;
+        /* An exclusion that holds only in some jobs must not make a failure seem gone. */
+        VEC_EACH (rule, &rules)
+            if ((*rule)->kind == RULE_EXCLUDE && (*rule)->when.count > 0)
+                hash = hash_text(hash, str_join(arena, &(*rule)->patterns, ":"));
+    }
     return hash_format(arena, hash_inherited_filters(hash, arena, header->shard.count > 0));
 }
 
-/* Without a testset, only the directory's own name is the same on every machine. */
+/* The top of the checkout that holds the directory, or the root. */
+static const char *checkout_of(struct arena *arena, const char *directory)
+{
+    while (directory[1] && !fs_exists(path_join(arena, directory, ".git")))
+        directory = path_parent(arena, directory);
+    return directory;
+}
+
+/* Without a testset, only a checkout shows that two directories on different machines are one. */
 static const char *relative_directory(struct arena *arena, const struct project *project)
 {
-    if (!project->directory || !project->testset)
-        return project->directory ? path_base(project->directory) : NULL;
-    const char *base = base_directory(arena, project);
+    if (!project->directory)
+        return NULL;
+    const char *base =
+        project->testset ? base_directory(arena, project) : checkout_of(arena, project->directory);
     const char *way = path_from(arena, str_concat(arena, base + 1, base[1] ? "/" : "", ""),
                                 str_concat(arena, project->directory + 1, "/", ""));
     return *way ? str_slice(arena, way, strlen(way) - 1) : ".";
@@ -85,6 +104,6 @@ struct job_header header_describe(struct arena *arena, const struct arguments *a
         all_allow_empty &= run->allow_empty;
     }
     header.allows_empty |= all_allow_empty;
-    header.selection = hash_selection(arena, arguments, project, &header);
+    header.selection = hash_selection(arena, arguments, project, &options->conditions, &header);
     return header;
 }

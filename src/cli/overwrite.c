@@ -7,6 +7,7 @@
 #include "import/text_file.h"
 #include "journal/reader.h"
 #include "os/fs.h"
+#include "os/image.h"
 #include "testset/rules.h"
 
 static const enum option_id outputs[] = {OPTION_JSON, OPTION_JUNIT,   OPTION_MARKDOWN,
@@ -18,8 +19,10 @@ static const char *file_of(const struct arguments *arguments, enum option_id opt
     const char *path = argument_value(arguments, option);
     bool writes =
         path && !outputs_is_standard(path) && !(option == OPTION_OUTPUT && str_equal(path, "xml"));
-    return writes && !str_starts(path, "/dev/") && (fs_is_file(path) || !fs_exists(path)) ? path
-                                                                                          : NULL;
+    return writes && !str_starts(path, "/dev/std") && !str_starts(path, "/dev/fd/") &&
+                   (fs_is_file(path) || !fs_exists(path))
+               ? path
+               : NULL;
 }
 
 static bool refuse(enum option_id option, const char *path, const char *what, struct error *err)
@@ -51,17 +54,31 @@ static bool check_inputs(const struct arguments *arguments, enum option_id optio
            refuse(option, path, "an input", err);
 }
 
-/* `report --junit *.xml` takes the first of the files for the one to write. */
-static bool looks_like_an_operand(struct arena *arena, const struct arguments *arguments,
-                                  const char *path)
+/* Whether the file and the operands are just what `*.EXTENSION` gives in its directory. */
+static bool is_first_of_a_glob(struct arena *arena, const struct arguments *arguments,
+                               const char *path)
 {
-    bool has_sibling = false;
-    VEC_EACH (operand, &arguments->operands)
-        has_sibling |= str_equal(strrchr(path_base(*operand), '.'), strrchr(path_base(path), '.'));
+    const char *extension = str_or(strrchr(path_base(path), '.'), "");
+    const str_list files =
+        fs_glob(arena, path_parent(arena, path), str_concat(arena, "*", extension, ""));
+    bool is_glob = files.count > 1 && fs_is_same(files.items[0], path);
+    for (size_t i = 1; is_glob && i < files.count; i++)
+        is_glob = is_among(files.items[i], &arguments->operands);
+    return is_glob;
+}
+
+/* `report --junit *.xml` takes the first of the files for the one to write. A report that rtest
+ * wrote may also be the last output of this very command. */
+static bool holds_results(struct arena *arena, const struct arguments *arguments, const char *path)
+{
+    /* These may quote a test's output, and so read as a log. */
+    bool is_for_results = !str_ends(path, ".md") && !str_ends(path, ".html");
     struct job *job = job_create(arena);
     const struct event_sink sink = job_sink(job);
     struct error ignored;
-    return has_sibling && import_read(path, &sink, &ignored) && job->footer.is_imported;
+    return arguments->command == FOR_REPORT && is_for_results &&
+           import_read(path, &sink, &ignored) &&
+           (job->footer.is_imported || is_first_of_a_glob(arena, arguments, path));
 }
 
 static bool check_content(struct arena *arena, const struct arguments *arguments,
@@ -75,8 +92,9 @@ static bool check_content(struct arena *arena, const struct arguments *arguments
         return refuse(option, path, "a journal", err);
     if (root && !str_is_word(*root))
         return refuse(option, path, "a testset", err);
-    return !looks_like_an_operand(arena, arguments, path) ||
-           refuse(option, path, "another tool's results", err);
+    if (image_open(arena, path) || str_equal(path_base(path), "CTestTestfile.cmake"))
+        return refuse(option, path, "part of a build", err);
+    return !holds_results(arena, arguments, path) || refuse(option, path, "a file of results", err);
 }
 
 bool overwrite_check_arguments(struct arena *arena, const struct arguments *arguments,

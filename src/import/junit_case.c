@@ -18,10 +18,16 @@ bool junit_element_is_part(const char *element)
     return is_failure(element) || str_equal(element, "skipped") || is_attempt(element);
 }
 
+/* doctest writes an assertion that only warns as a failure too. */
+static bool is_warning(const struct junit_part *part)
+{
+    return part->type && (str_equal(part->type, "WARN") || str_starts(part->type, "WARN_"));
+}
+
 static const struct junit_part *find_part(const struct junit_case *test, const char *element)
 {
     VEC_EACH (part, &test->parts)
-        if (str_equal((*part)->element, element))
+        if (str_equal((*part)->element, element) && !is_warning(*part))
             return *part;
     return NULL;
 }

@@ -70,6 +70,16 @@ void transcript_report(struct transcript *transcript, struct importer *importer)
     report_first(transcript, importer, transcript->processes.count);
 }
 
+/* Discovery puts a case's type and value into its test's name, in the place of their numbers. */
+static bool is_named_after(struct arena *arena, const struct framework *framework, const char *test,
+                           const char *name)
+{
+    const struct name_parts parts =
+        framework_split_name(framework, &(struct test_case){.name = name});
+    size_t start = parts.type_index > 0 ? parts.type_end : 0;
+    return strstr(test, str_slice(arena, name + start, parts.parameter - start));
+}
+
 /* ctest's verdict is evidence of how the test's last process ended. */
 void transcript_report_test(struct transcript *transcript, struct importer *importer,
                             const struct recorded_test *test)
@@ -84,7 +94,9 @@ void transcript_report_test(struct transcript *transcript, struct importer *impo
         report_first(transcript, importer, transcript->processes.count - 1);
         evidence = observation_conclude(*VEC_LAST(&transcript->processes), NULL);
         evidence.only_case = evidence.conclusion->only_case;
-        evidence.is_one_case_test = evidence.only_case && strstr(test->name, evidence.only_case);
+        evidence.is_one_case_test =
+            evidence.only_case &&
+            is_named_after(transcript->arena, evidence.framework, test->name, evidence.only_case);
     }
     bool is_explained =
         verdict && verdict->status == STATUS_FAILED && importer->failures > failures;

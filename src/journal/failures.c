@@ -64,6 +64,7 @@ static struct map gather_news(struct arena *arena, const struct job *open, const
 {
     struct buffer key = buffer_new(arena);
     struct map news = {0};
+    struct map unseen = {0};
     VEC_EACH (failure, &open->results)
         *map_counter(arena, &news, identify(&key, failure)) = NO_NEWS;
     for (size_t i = 0; open->results.count > 0 && i < job->results.count; i++) {
@@ -73,6 +74,19 @@ static struct map gather_news(struct arena *arena, const struct job *open, const
             result->status == STATUS_SKIPPED && result_verdict(result) == VERDICT_PASSED;
         if (item)
             *item = MAX(*item, shows_nothing ? SKIPPED_ITSELF : SUPERSEDED);
+        /* Such a result stands for cases of which nothing was seen. */
+        if (!result->is_case && result->status != STATUS_PASSED && result->status != STATUS_FLAKY)
+            *map_counter(arena, &unseen,
+                         str_concat(arena, result->run, "\n",
+                                    result->place.program < PLACE_OUTSIDE ? result->program : "")) =
+                1;
+    }
+    VEC_EACH (failure, &open->results) {
+        size_t *item = map_get(&news, identify(&key, failure));
+        if (failure->is_case &&
+            (map_get(&unseen, str_concat(arena, failure->run, "\n", failure->program)) ||
+             map_get(&unseen, str_concat(arena, failure->run, "\n", ""))))
+            *item = MAX(*item, SKIPPED_ITSELF);
     }
     return news;
 }

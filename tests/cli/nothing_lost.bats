@@ -159,3 +159,50 @@ both_count() {
     expect_exit 0 rtest report ./*.jsonl
     says 'was retried'
 }
+
+@test "a report replaces no file of results, no program and no test file, wherever it is" {
+    program p 'A.Bad | fail no'
+    program q A.Good
+    rtest --junit a.xml -- build/p || true
+    rtest --junit b.xml -- build/q
+    expect_exit 2 rtest report --junit ./*.xml
+    expect_exit 1 rtest report --junit merged.xml a.xml b.xml
+    expect_exit 1 rtest report --junit merged.xml a.xml b.xml
+    build/p --gtest_output=json:own.json > p.log || true
+    expect_exit 2 rtest report --json own.json
+    expect_exit 2 rtest report --markdown p.log b.xml
+    ctest_file "add_test(q $PWD/build/q)"
+    expect_exit 2 rtest --junit build/q -- ctest --test-dir build
+    expect_exit 2 rtest -o build/CTestTestfile.cmake -- ctest --test-dir build
+    local journal code=0
+    journal=$(mktemp -p /dev/shm) || return 0
+    rtest --results "$journal" -- build/q
+    rtest report --json "$journal" b.xml || code=$?
+    rm "$journal"
+    same "$code" 2
+}
+
+@test "without a testset, shards in two trees that end alike are no retries" {
+    program debug/test/p 'A.One | fail no' 'A.Two | fail no'
+    program release/test/p A.One A.Two
+    local tree k
+    for tree in debug release; do
+        for k in 1 2; do
+            (cd "build/$tree/test" && rtest --shard "$k/2" --results "../../../$tree$k.jsonl" -- ./p) || true
+        done
+    done
+    expect_exit 1 rtest report ./*.jsonl
+}
+
+@test "a failure is remembered through a run that excludes it, or whose program skips itself" {
+    program p 'A.Bad | fail no' A.Good
+    testset '<run>./p</run>' '<exclude when="label=quick">A.Bad</exclude>'
+    expect_run 1 -t s
+    expect_run 0 -t s --ci_labels quick
+    program p '@main | print no GPU | exit 0' 'A.Bad | fail no' A.Good
+    expect_run 0 -t s --ci_labels quick --allow-empty
+    run rtest -t s --allow-empty -j1
+    program p 'A.Bad | fail no' A.Good
+    expect_run 1 -t s --rerun-failed
+    results_are A.Bad=failed
+}
