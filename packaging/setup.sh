@@ -5,7 +5,7 @@ set -eu
 packages_of() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev ;;
-    test) echo g++ cmake libgtest-dev libcmocka-dev bats jq libxml2-utils procps git zsh ;;
+    test) echo g++ cmake libgtest-dev libcmocka-dev bats jq libxml2-utils procps git zsh valgrind openmpi-bin ;;
     upstream) echo googletest catch2 doctest-dev ;;
     deb) echo build-essential debhelper git ;;
     package-test) echo clang lintian ;;
@@ -36,6 +36,7 @@ is_present() {
     slurm-client) command -v sbatch ;;
     build-essential) dpkg-query --show --showformat='${Status}' "$1" | grep 'ok installed' ;;
     debhelper) command -v dh ;;
+    openmpi-bin) command -v mpirun ;;
     procps) command -v ps ;;
     libclang-rt-dev) ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer* ;;
     gcc) command -v "${CC:-cc}" ;;

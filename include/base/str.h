@@ -36,8 +36,9 @@ bool str_is_digit(char c);
 /* A letter, a digit or an underscore. */
 bool str_is_word(char c);
 
-/* A copy with its ASCII letters in lower case. */
+/* A copy with its ASCII letters in lower case, or in upper case. */
 char *str_lower(struct arena *arena, const char *text);
+char *str_upper(struct arena *arena, const char *text);
 
 /* What follows `prefix`, or NULL if `text` does not start with it. */
 const char *str_after(const char *text, const char *prefix);
@@ -65,6 +66,7 @@ str_list str_split(struct arena *arena, const char *text, const char *separators
 char *str_join(struct arena *arena, const str_list *list, const char *separator);
 
 bool str_list_has(const str_list *list, const char *text);
+bool str_list_equal(const str_list *a, const str_list *b);
 void str_list_add_once(struct arena *arena, str_list *list, const char *text);
 void str_list_append(struct arena *arena, str_list *list, const str_list *more);
 void str_list_sort(str_list *list);

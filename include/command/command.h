@@ -2,6 +2,7 @@
 #ifndef RTEST_COMMAND_COMMAND_H
 #define RTEST_COMMAND_COMMAND_H
 
+#include "command/recognise.h"
 #include "ctest/command.h"
 #include "framework/framework.h"
 #include "testset/rules.h"
@@ -15,30 +16,28 @@ enum command_kind {
 
 struct command {
     enum command_kind kind;
-    const char *name; /* the program's file name, or else the run's name */
-    struct launch launch;
+    const char *name;     /* the program's file name, or else the run's name */
+    struct launch launch; /* of ctest or the program itself; or of the shell */
+    struct launchers launchers;
     const struct framework *framework; /* of a program */
     struct request request;
     struct ctest_command ctest;
-    bool calls_test_tool; /* true also if it is plain because it only prints help or a list */
+    struct launch written; /* of ctest, before `launch` has a preset's options and variables */
+    bool calls_test_tool;  /* true also if it is plain because it only prints help or a list */
+    bool is_bare;          /* it has no launcher, `cd`, redirection or wrapper of its own */
+    bool is_checked;       /* by valgrind or its kind */
+    bool is_other_script;  /* as in struct recognition */
     const struct rule *no_framework; /* the <program> that makes it plain, or NULL */
     const char *missing;             /* the program of a simple call, if there is no such file */
 
     /* A simple call as shell words, with the program's path resolved and nothing expanded. */
     str_list source;
-    size_t source_program;
-};
-
-struct command_context {
-    const rule_list *rules; /* that hold for the run */
-    struct supervisor *supervisor;
-    const char *directory;
-    const char *scratch; /* a prefix for file names */
+    size_t source_start;   /* the first word after the assignments */
+    size_t source_program; /* the program's, or the count if a script or a variable holds it */
 };
 
 /* May have the shell expand the words. Fails only if a long command cannot be put in a file. */
-bool command_recognise(struct arena *arena, const struct run_spec *run,
-                       const struct command_context *context, struct command *out,
+bool command_recognise(struct recogniser *recogniser, const char *directory, struct command *out,
                        struct error *err);
 
 /* For a command that has `missing`. */

@@ -13,7 +13,7 @@ enum program_kind {
 };
 
 struct discovered {
-    const char *case_name;
+    const char *case_name; /* or a glob, for a test of all the values of one parameterised case */
     const char *test_name;
 };
 
@@ -23,7 +23,10 @@ struct program {
     const char *name;
     const struct framework *framework; /* NULL for a test that has no cases */
     const struct rule *no_framework;   /* the <program> that says so, or NULL */
-    struct launch launch;
+    struct launch launch;              /* of the program itself */
+    struct launchers launchers;
+    bool is_declared;     /* as in struct recognition */
+    bool is_other_script; /* the same */
     struct request request;
     const struct filter *filter; /* the request's, compiled; or NULL */
     enum split split;            /* as the options and the testset ask */
@@ -32,6 +35,10 @@ struct program {
     const struct ctest_test *test;
     bool is_deselected; /* the command leaves it out, and it is only being looked at */
     VEC(struct discovered) discovered; /* of its cases, only these are ctest's */
+    struct map tests_by_case;          /* a case's name -> its entry */
+    index_list globs;                  /* the entries that are globs */
+    bool is_wrapped;                   /* its own command has a launcher or a wrapper */
+    bool is_made_from_sources;         /* as in struct discovered_test */
     const char *fault;                 /* why it cannot start, or NULL */
     double timeout;                    /* for a process, or for a case if discovered; 0 for none */
     index_list after;                  /* programs that must be over first */
@@ -43,13 +50,13 @@ typedef VEC(struct program) program_list;
 
 /* What the testset and the options say of a run's programs. */
 struct program_settings {
-    const struct run_spec *run;
-    const rule_list *rules;
+    struct recogniser *recogniser;
     const enum split *split; /* overrides the testset's, if not NULL */
     double default_timeout;
     /* Discovered tests of one executable with the same properties become one program. Otherwise
      * program N is test N. */
     bool joins;
+    bool joins_globs; /* also the tests of several cases */
 };
 
 /* For a command of any kind but COMMAND_CTEST. */
@@ -59,8 +66,23 @@ program_list programs_from_ctest(struct arena *arena, const struct command *comm
                                  const ctest_test_list *tests,
                                  const struct program_settings *settings);
 
+/* The entry of the discovered test that runs the case, or NULL. */
+const struct discovered *program_find_discovered(const struct program *program, const char *name);
+
+/* The name of the ctest test that runs the case, or NULL. `name` is NULL for the program itself. */
+const char *program_test_of(const struct program *program, const char *name);
+
+struct case_names program_names_of(const struct program *program, const char *name,
+                                   const char *type_param);
+
+/* What reads its output: its framework, or that for each of its ranks. NULL if it has none. */
+const struct framework *program_observer(struct arena *arena, const struct program *program);
+
 /* Whether a process of it gives one verdict that its cases cannot be separated from. */
 bool program_is_judged_whole(const struct program *program);
+/* Whether valgrind or its kind reports on it, and the testset has not said to ignore that. */
+bool program_is_checked(const struct program *program);
+
 bool program_is_disabled(const struct program *program);
 /* Whether ctest did not find its executable. */
 bool program_is_missing(const struct program *program);

@@ -8,6 +8,10 @@ struct ctest_command {
     const char *directory; /* absolute; where its tests are */
     str_list selection;    /* the arguments that choose tests */
     str_list rest;         /* the others but --output-junit, and those that affect fixtures */
+    const char *preset;
+    const char *presets_file;
+    const char *resource_spec;
+    const char *stride; /* the value of an -I that takes every Nth test, or NULL */
     const char *config;
     const char *junit; /* absolute, or NULL */
     size_t parallel;   /* at least 1 */
@@ -23,6 +27,11 @@ struct ctest_command {
 };
 
 bool ctest_is_program(const char *path);
+bool ctest_is_cmake(const char *path);
 struct ctest_command ctest_command_read(struct arena *arena, const struct launch *launch);
+
+/* Adds an option before any `--`, after which ctest would hand it to the tests. `value` may be
+ * NULL. */
+void ctest_add_option(struct arena *arena, str_list *argv, const char *name, const char *value);
 
 #endif

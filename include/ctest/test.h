@@ -2,6 +2,7 @@
 #ifndef RTEST_CTEST_TEST_H
 #define RTEST_CTEST_TEST_H
 
+#include "ctest/resources.h"
 #include "format/json.h"
 #include "model/result.h"
 #include "os/process.h"
@@ -32,7 +33,8 @@ struct ctest_test {
     double cost;
     int skip_code; /* negative for none */
     size_t processors;
-    bool needs_resources; /* which only a resource spec gives it */
+    resource_needs resources;
+    const char *generated_spec; /* the resource spec that it writes, or NULL */
     bool will_fail;
     bool disabled;
     bool serial;
@@ -41,13 +43,19 @@ struct ctest_test {
 /* Reads an item of --show-only=json-v1. The test borrows from it. */
 struct ctest_test ctest_test_read(struct arena *arena, const cJSON *item);
 
+/* Applies one "NAME=operation:value". `original` is the environment that `reset` returns to. */
+bool ctest_modify_environment(struct arena *arena, str_list *env, const str_list *original,
+                              const char *text, struct error *err);
+
 /* The test as ctest would start it from its own environment `env`. Fails on a modification that
  * ctest would refuse, but fills *out all the same. */
 bool ctest_test_launch(struct arena *arena, const struct ctest_test *test, const str_list *env,
                        struct launch *out, struct error *err);
 
-/* Whether more than the exit status decides its verdict, and whether its output does. */
-bool ctest_test_has_rules(const struct ctest_test *test);
+/* Whether it may pass although its program fails. */
+bool ctest_test_replaces_status(const struct ctest_test *test);
+
+/* Whether a regex looks at its output. */
 bool ctest_test_reads_output(const struct ctest_test *test);
 
 /* Fails where ctest would say "Not Run". */

@@ -5,14 +5,19 @@
 #include "base/str.h"
 
 struct ctest_tree {
-    size_t declarations;     /* calls of add_test, and included files of tests */
-    bool needs_config;       /* some test exists only for certain configurations */
-    bool may_ignore_tests;   /* CTestCustom.cmake can drop tests that the listing has */
-    double default_timeout;  /* from DartConfiguration.tcl; 0 for none */
-    const char *unsupported; /* a setting that only real ctest can honour, or NULL */
+    size_t declarations;       /* calls of add_test, and included files of tests */
+    bool needs_config;         /* some test exists only for certain configurations */
+    bool may_ignore_tests;     /* CTestCustom.cmake can drop tests that the listing has */
+    double default_timeout;    /* from DartConfiguration.tcl; 0 for none */
+    const char *resource_spec; /* the file that it names, or NULL */
+    const char *unsupported;   /* a setting that only real ctest can honour, or NULL */
 };
 
 struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory);
+
+/* The test launcher and the emulator in the cache of the build that holds `directory`, each as a
+ * CMake list. */
+str_list ctest_tree_emulators(struct arena *arena, const char *directory);
 
 /* The outermost tree that holds `directory`'s tests and others besides, or NULL. */
 const char *ctest_tree_above(struct arena *arena, const char *directory);

@@ -14,7 +14,8 @@ bool discover_without_process(struct selection *selection);
 void discover_cases(struct pool *pool, selection_list *programs, const bool *wanted,
                     double time_limit);
 
-/* Starts one listing on a free worker, so that a run need not wait for all of them. */
+/* Starts one listing on a free worker, so that a run need not wait for all of them. It stays
+ * pending if it needs another process. */
 void discover_start_listing(struct pool *pool, struct selection *selection, double time_limit);
 
 #endif

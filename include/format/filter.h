@@ -16,6 +16,10 @@ struct filter {
 struct filter filter_split(struct arena *arena, const char *text);
 struct filter *filter_compile(struct arena *arena, const char *text);
 
+/* The same, but each of `names` can stand as one pattern, whatever it holds. */
+struct filter *filter_compile_with_names(struct arena *arena, const char *text,
+                                         const str_list *names);
+
 /* If the answer is no, *negative (if given) is the pattern that drops the name, or NULL if no
  * positive pattern takes it. A NULL filter accepts everything. */
 bool filter_accepts(const struct filter *filter, const char *name, const char **negative);

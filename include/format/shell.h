@@ -4,9 +4,11 @@
 
 #include "base/str.h"
 
+#define SHELL_PATH "/bin/sh"
+
 enum shell_shape {
     SHELL_BLANK,    /* only comments and white space */
-    SHELL_SIMPLE,   /* words */
+    SHELL_SIMPLE,   /* words, perhaps after `cd DIR &&`, and with `2>&1` */
     SHELL_COMPOUND, /* operators, redirections, several commands, or broken quoting */
 };
 
@@ -17,12 +19,37 @@ struct shell_word {
     bool substitutes;   /* expanding it runs a command */
 };
 
+typedef VEC(struct shell_word) shell_word_list;
+
 struct shell_command {
     enum shell_shape shape;
-    VEC(struct shell_word) words; /* of a simple command */
+    /* The rest is for a simple command. */
+    shell_word_list words;
+    struct shell_word directory; /* of its `cd`; `source` is NULL if it has none */
+    bool joins_streams;          /* by `2>&1` */
 };
 
 struct shell_command shell_parse(struct arena *arena, const char *text);
+
+/* How a command follows the one before it. */
+enum shell_operator {
+    SHELL_AFTER, /* `;`, `&`, a line break, or nothing */
+    SHELL_AND,
+    SHELL_OR,
+    SHELL_PIPE,
+};
+
+struct shell_part {
+    enum shell_operator join;
+    bool is_negated;
+    shell_word_list
+        words; /* without leading keywords; the targets of redirections are among them */
+};
+
+typedef VEC(struct shell_part) shell_part_list;
+
+/* The simple commands of a script, whatever groups and loops they stand in. */
+shell_part_list shell_split(struct arena *arena, const char *text);
 
 /* Whether the word has the form NAME=VALUE. */
 bool shell_is_assignment(const char *word);

@@ -8,6 +8,12 @@
 
 struct collector;
 
+/* Starts a test's program once more, through its launchers. Returns whether it exits 0. */
+struct starter {
+    bool (*start)(void *context, struct launch *launch);
+    void *context;
+};
+
 /* A test that ctest has finished. */
 struct finished_test {
     const struct launch *launch;
@@ -16,9 +22,7 @@ struct finished_test {
     bool output_is_cut;
     bool passed;
     size_t passed_rounds; /* under ctest's --repeat */
-    /* The program may be started once more, for up to `time_limit`. NULL forbids that. */
-    struct supervisor *supervisor;
-    double time_limit;
+    struct starter starter;
 };
 
 struct collected {

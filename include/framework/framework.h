@@ -13,10 +13,25 @@ struct request {
     bool runs_disabled;
     size_t shard_index; /* the framework's own round-robin sharding, if shard_total > 0 */
     size_t shard_total;
-    str_list variables;       /* the names of those that the filter and the sharding came from */
-    const char *report;       /* the absolute path of an XML report that it would write, or NULL */
-    bool writes_other_report; /* one that rtest cannot put together from batches */
-    bool runs_no_tests;       /* it only prints help or a list */
+    const char *sharding; /* the setting that asks for several shards, or NULL */
+    str_list variables;   /* the names of those that the filter and the sharding came from */
+    const char *report;   /* the absolute path of an XML report that it would write, or NULL */
+    size_t (*suite_length)(const char *name); /* for that report, as in struct report_request */
+    bool writes_other_report;                 /* one that rtest cannot put together from batches */
+    bool runs_no_tests;                       /* it only prints help or a list */
+};
+
+/* One process of a listing, which may take several to learn what the program's `main` does. */
+struct listing_request {
+    const char *scratch; /* a prefix for the names of its files */
+    struct catalog *catalog;
+    size_t round; /* from 0 */
+};
+
+enum listing_step {
+    LISTING_STEP_DONE,
+    LISTING_STEP_AGAIN,
+    LISTING_STEP_NO_LIST,
 };
 
 /* How to run one process of a program. */
@@ -42,12 +57,30 @@ struct name_parts {
     size_t parameter; /* where its parameter starts; the name's length if it has none */
 };
 
+/* A line by which a framework marks its progress. */
+struct marker {
+    const char *step;       /* equal in all processes that pass this point; NULL for other text */
+    const char *ended_case; /* or NULL */
+    bool may_be_summary;    /* which names that case again after the last one */
+    bool opens_run;
+    bool closes_run;
+};
+
+struct discovered_test {
+    const char *pattern;  /* the name of its case, or a glob for all the values of one */
+    str_list rest;        /* the arguments without that */
+    bool is_from_sources; /* by a scan that also sees cases which the preprocessor leaves out */
+};
+
 /* The ctest tests of one case each that a CMake function makes of a program. */
 struct discovery {
     const char *function;
     const char *skip_pattern; /* the SKIP_REGULAR_EXPRESSION that it gives each */
-    /* If these are the arguments of such a test: its case, and in *rest the other arguments. */
-    const char *(*read_case)(struct arena *arena, const str_list *argv, str_list *rest);
+    /* Whether a test of this name and these arguments is such a test. */
+    bool (*read_test)(struct arena *arena, const char *name, const str_list *argv,
+                      struct discovered_test *out);
+    /* Where the program stands in the words of such a test, after CMake's launchers; or 0. */
+    size_t (*find_program)(const str_list *argv);
 };
 
 /* A member is optional only where its comment says so. */
@@ -57,6 +90,8 @@ struct framework {
     bool (*recognises)(const struct image *image);
     int failure_status; /* what a program exits with when cases failed */
 
+    bool bypasses_hip; /* its programs reach an AMD GPU without HIP, and so ignore HIP's variable */
+
     /* Its names, flags and variables, all optional. The lists end with NULL. */
     struct name_parts (*split_name)(const struct test_case *test_case);
     const char *disabled_reason;
@@ -65,21 +100,28 @@ struct framework {
     const char *filter_variable;
     const char *const *shard_variables; /* the first holds the index */
     const char *const *other_variables; /* that select cases or ask for a report */
+    const char *temporary_variable;     /* names the directory for a case's temporary files */
     const char *passing_output;         /* what a run that passes prints */
 
     struct request (*read_request)(struct arena *arena, const struct launch *launch);
-    /* Changes the words of a shell command so that it runs only the named case. */
+    /* Changes the shell words of a call, from its program on, so that it runs only the named case.
+     */
     void (*narrow_command)(struct arena *arena, str_list *words, const char *name);
 
-    /* Changes the launch so that it lists all cases, whatever it selected. */
-    void (*prepare_listing)(struct arena *arena, struct launch *launch, const char *scratch);
-    bool (*read_listing)(const char *scratch, const char *output, struct catalog *catalog,
-                         struct error *err);
+    /* Changes the launch so that it lists its cases. */
+    bool (*prepare_listing)(struct arena *arena, struct launch *launch,
+                            const struct listing_request *request, struct error *err);
+    /* `launch` is the unchanged one. `output` is NULL if the process exited with a failure. */
+    enum listing_step (*read_listing)(const struct launch *launch,
+                                      const struct listing_request *request, const char *output,
+                                      struct error *err);
 
     /* Changes the launch. Sets *report to the file that the process should write, or NULL. */
     bool (*prepare_batch)(struct arena *arena, struct launch *launch,
                           const struct batch_request *request, const char **report,
                           struct error *err);
+    /* Optional. Whether one process can be asked for `request->wanted`. */
+    bool (*can_select)(struct arena *arena, const struct batch_request *request);
     bool can_run_nothing; /* a batch may have no case */
     /* Optional, for real ctest: a value of `filter_variable` that selects `request->wanted`. */
     const char *(*filter_for)(struct arena *arena, const struct batch_request *request);
@@ -100,6 +142,10 @@ struct framework {
     /* Whether a process starts with this line of a log, or shows there although the log lacks its
      * start. `running` follows the log's last process, of any framework; NULL if that has ended. */
     bool (*starts_process)(const char *line, const struct observer *running);
+    /* Optional, for output in which several processes are mixed. */
+    struct marker (*read_marker)(struct arena *arena, const char *line, size_t length);
+    /* Texts of which a log holds one by the time that it shows a case, or a failure; up to NULL. */
+    const char *const *log_signs;
     /* Optional. Whether a line of a log ends the named case, or any case for NULL. */
     bool (*ends_case)(const char *line, const char *name);
     /* Optional, together. Whether a file that starts with this text is a report of the framework's,

@@ -12,13 +12,16 @@ struct outcome {
     double seconds;
     double started; /* by clock_now; 0 if unknown */
     const char *message;
-    str_list failures; /* the message of each distinct failure in the case */
+    str_list failures;            /* the message of each distinct failure in the case */
+    const char *sanitizer_report; /* a line of one that came during the case */
     const char *file;
     int line;
     const char *output;
     const char *culprit; /* the case whose failure came first in the same process */
     size_t order;        /* of its start in the process, from 1; 0 if it never started */
     size_t round;        /* counts up when the process runs its cases again */
+    tag_list properties;
+    bool only_annotates; /* it adds `properties` to a pass that was told before */
     bool planned;        /* skipped on purpose, not by the test itself */
     bool provisional;    /* a failure that is not sure yet, and will be told again */
 };

@@ -4,6 +4,7 @@
 
 #include "ctest/test.h"
 #include "framework/framework.h"
+#include "judge/sanitizer.h"
 
 enum end_kind {
     END_UNKNOWN, /* as in a log */
@@ -37,7 +38,7 @@ struct evidence {
     double open_seconds; /* for which the case that never ended had run */
     const char *output;
     match_list matches;
-    const char *sanitizer_report; /* a line of one that came after the last case, or NULL */
+    sanitizer_reports sanitizer_reports;
 
     /* What it said of its cases. `conclusion` is NULL if it has none. `framework` is NULL too if
      * they come from the files of another tool, with their known failures marked already. */
@@ -51,6 +52,8 @@ struct evidence {
     size_t asked;          /* the number of cases; 0 if the command chose them */
     const char *only_case; /* if that is 1 */
     bool is_one_case_test; /* ctest's test is that case */
+
+    bool may_lack_its_case; /* which is then no fault */
 
     /* What could not be seen. */
     bool hides_start;    /* it may have begun although nothing shows that */

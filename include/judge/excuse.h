@@ -11,16 +11,26 @@ struct excuses {
     const struct regex *fail_on_skip; /* or NULL */
 };
 
-/* Whether an entry names the case, and whether one also describes this failure of it. */
-bool excuses_declare(const struct excuses *excuses, const char *program, const char *name,
-                     const char *type_param);
-bool excuses_cover(const struct excuses *excuses, const char *program,
+/* Whether an entry says that this very case fails. */
+bool excuses_declare(const struct excuses *excuses, const struct case_names *names);
+
+/* An entry that says that something in the case's ctest test fails, or NULL. */
+const struct rule *excuses_find_for_test(const struct excuses *excuses,
+                                         const struct case_names *names);
+
+/* Whether an entry of either kind describes this failure. */
+bool excuses_cover(const struct excuses *excuses, const struct case_names *names,
                    const struct outcome *failure);
 
 /* Turns a declared failure into a known one, and a declared pass into an unexpected one. Returns a
  * warning if the entry leaves a further failure of the case undescribed, else NULL. */
-const char *excuses_apply(struct arena *arena, const struct excuses *excuses, struct result *result,
+const char *excuses_apply(struct arena *arena, const struct excuses *excuses,
+                          const struct case_names *names, struct result *result,
                           struct detail *detail);
+
+/* Makes the result an unexpected pass. */
+void excuses_contradict(struct arena *arena, const struct rule *rule, struct result *result,
+                        struct detail *detail);
 
 /* Whether an option turns this skip or flaky pass into a failure. */
 bool excuses_refuse(const struct excuses *excuses, enum status status, const char *message);

@@ -8,6 +8,8 @@
 
 #include "judge/evidence.h"
 
+#define JUDGE_ABSENT_REASON "its program has no such case, although its sources seem to"
+
 /* How far the process got, which says what became of the cases that have no outcome. */
 enum reach {
     REACH_WHOLE,     /* one outcome stands for all of it */

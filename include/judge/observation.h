@@ -12,7 +12,8 @@ struct observation {
     struct lines lines;
     struct scanner scanner;
     struct excerpt output;
-    const char *sanitizer_report;
+    bool is_checked; /* a sanitizer's report counts although it has no cases */
+    sanitizer_reports sanitizer_reports;
     VEC(struct outcome *) cases;
     struct map by_name;
     size_t reported_cases;

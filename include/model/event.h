@@ -85,6 +85,13 @@ struct notice {
 /* Its verdict's name, "warning" or "note". */
 const char *notice_kind(const struct notice *notice);
 
+/* The properties of a result that came earlier: a framework tells them only when its process ends.
+ */
+struct annotation {
+    struct place place;
+    tag_list properties;
+};
+
 /* Cases that <exclude> entries dropped. */
 struct exclusion_count {
     const char *reason;
@@ -117,6 +124,9 @@ struct report_request {
     const char *path;
     uint32_t run;
     index_list programs; /* their places; empty for the whole run */
+    /* The length of a name's suite with its separator, if the report has a class for each suite; or
+     * NULL. */
+    size_t (*suite_length)(const char *name);
 };
 
 struct activity {
@@ -141,6 +151,7 @@ enum event_kind {
     EVENT_JOB_STARTED,
     EVENT_RUN_STARTED,
     EVENT_RESULT,
+    EVENT_PROPERTIES,
     EVENT_NOTICE,
     EVENT_EXCLUDED,
     EVENT_START_COST,
@@ -161,6 +172,7 @@ struct event {
         struct job_header header;
         struct run_event run;
         struct result result;
+        struct annotation annotation;
         struct notice notice;
         struct exclusion_count excluded;
         struct start_cost start_cost;

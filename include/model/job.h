@@ -14,6 +14,7 @@ struct job {
     bool is_missing;      /* it was expected, but left no file */
     size_t merged_shards; /* how many it was merged from, or 0 */
     VEC(struct result) results;
+    VEC(struct annotation) annotations; /* that job_settle has yet to add to their results */
     VEC(struct notice) notices;
     VEC(struct exclusion_count) exclusions;
     VEC(struct start_cost) start_costs;

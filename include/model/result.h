@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/str.h"
+#include "model/tags.h"
 
 enum status {
     STATUS_PASSED,
@@ -55,8 +56,9 @@ typedef VEC(struct attempt) attempt_list;
 /* What few results have. Any string may be NULL. */
 struct detail {
     const char *message;
-    str_list failures; /* the messages that `message` joins; not stored */
-    const char *file;  /* where the failure or the skip stands in the test's source */
+    str_list failures;            /* the messages that `message` joins; not stored */
+    const char *sanitizer_report; /* the line of `message` that cites one; not stored */
+    const char *file;             /* where the failure or the skip stands in the test's source */
     int line;
     const char *output;
     const char *log;
@@ -64,6 +66,7 @@ struct detail {
     const char *reason;    /* of the <known-failure> that applies */
     const char *culprit;   /* the case whose failure came first in the same process */
     enum flaky_cause cause;
+    tag_list properties;   /* that the case recorded */
     attempt_list attempts; /* before the last one, which the result itself describes */
 };
 

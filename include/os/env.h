@@ -22,6 +22,9 @@ void env_set(struct arena *arena, str_list *env, const char *name, const char *v
 /* Applies NAME=VALUE; a bare NAME removes the variable. */
 void env_assign(struct arena *arena, str_list *env, const char *assignment);
 
+/* What env_assign needs to turn one environment into the other. */
+str_list env_changes(struct arena *arena, const str_list *from, const str_list *to);
+
 /* A variable of rtest's own environment, or NULL if it is unset or empty. */
 const char *env_own(const char *name);
 

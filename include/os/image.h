@@ -3,11 +3,19 @@
 #define RTEST_OS_IMAGE_H
 
 #include "base/arena.h"
+#include "base/str.h"
 
 struct image;
 
 /* NULL unless `path` is a readable ELF file. Valid until the arena is freed. */
 struct image *image_open(struct arena *arena, const char *path);
+
+/* Whether its `main` is in a shared library. */
+bool image_imports_main(const struct image *image);
+
+/* The files of the shared libraries that it names and that its run path or LD_LIBRARY_PATH holds.
+ * The system's own are not sought. */
+str_list image_libraries(struct arena *arena, const struct image *image);
 
 /* Whether its constants or dynamic symbols hold `first` directly followed by `second`. The text
  * comes in two parts so that rtest, which holds both, does not recognise itself. */

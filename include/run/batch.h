@@ -13,6 +13,10 @@ enum batch_kind {
     BATCH_PROBE,    /* one of those, to see whether rechecking the others is worth it */
     BATCH_CHECK,    /* the cases of an earlier process, without those that are excused */
     BATCH_CONFIRM,  /* a known failure and what followed it, to see its victims fail again */
+    /* Experiments, for run/arrangement.h. Their outcomes are no results. */
+    BATCH_OWN_ORDER, /* cases as the command would have run them */
+    BATCH_TRACE,     /* some of the joined tests whose process failed outside its cases */
+    BATCH_REPLAY,    /* the cases of an earlier process, to see a failure come back */
 };
 
 /* Where an attempt ran. */
@@ -27,6 +31,9 @@ struct failed_attempts {
     attempt_list earlier;
     struct outcome last;
     struct origin origin;
+    index_list process;                /* the cases that the last one was asked to run with */
+    enum flaky_cause cause;            /* that has been shown, or CAUSE_NONE */
+    const char *explanation;           /* of that */
     const char *suspected_culprit;     /* set while it is taken for a victim */
     const struct outcome *unconfirmed; /* how it fared without a known failure, or NULL */
 };
@@ -39,6 +46,8 @@ struct batch {
 
     index_list held_back; /* of a probe: the cases that wait for its outcome */
 
+    struct suspect *suspect; /* of an experiment, which may serve others too */
+
     /* Of a check. */
     const char *excused; /* the first case that it leaves out */
     index_list original; /* the cases of the earlier process, in their order */
@@ -46,5 +55,10 @@ struct batch {
 };
 
 typedef VEC(struct batch) batch_list;
+
+static inline bool batch_is_experiment(const struct batch *batch)
+{
+    return batch->kind >= BATCH_OWN_ORDER;
+}
 
 #endif

@@ -7,7 +7,7 @@
 void ctest_run(struct run *run);
 
 /* Fails if the command has to go to real ctest for `need`, and the options cannot go with it. */
-bool ctest_run_can_delegate(const struct run_options *options, const struct selector *selector,
-                            const char *need, struct error *err);
+bool ctest_run_can_delegate(const struct run_options *options, const struct run_spec *spec,
+                            const struct selector *selector, const char *need, struct error *err);
 
 #endif

@@ -15,7 +15,8 @@ struct run_options {
     size_t retries;
     double case_timeout;
     double list_timeout;
-    bool wants_case_mode; /* an option asks for it */
+    bool wants_case_mode;  /* an option asks for it */
+    bool wants_properties; /* also those of instant cases, where that slows the run */
     bool fail_fast;
     bool fail_on_flaky;
     const struct regex *fail_on_skip;

@@ -21,6 +21,7 @@ struct plan {
     struct selector selector;
     struct pool pool;
 
+    struct recogniser recogniser;
     struct command command;
     enum run_mode mode;
     struct ctest_suite suite;
@@ -44,7 +45,7 @@ void plan_init(struct plan *plan, struct arena *arena, const struct run_options 
 bool plan_read_command(struct plan *plan, struct error *err);
 
 /* The programs of some of ctest's tests. `joins` is as in struct program_settings. */
-program_list plan_ctest_programs(const struct plan *plan, const ctest_test_list *tests, bool joins);
+program_list plan_ctest_programs(struct plan *plan, const ctest_test_list *tests, bool joins);
 
 /* Fills `programs`. Under --shard, lists those that can be divided, and keeps this shard's part. */
 void plan_find_programs(struct plan *plan, bool joins);

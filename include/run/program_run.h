@@ -73,7 +73,9 @@ struct program_run {
     size_t dropped;
     str_list own_messages; /* of the results that belong to no case */
     bool has_failed;       /* excused or not */
+    bool has_passed;
     bool is_red;
+    bool is_narrowed;        /* options or shards leave some of its cases out */
     bool has_written_report; /* the one that its command asks for */
 
     struct queue queue;
@@ -85,11 +87,20 @@ struct program_run {
         enum follow_up follow_up;
         bool is_unstable;
         bool has_run_whole;
+        bool has_timed_out;      /* by a limit for the whole process */
         const char *lost_prefix; /* of the names of cases that another process would lose too */
         const char *lost_reason;
         struct outcome
             unplaced_death; /* that halving has yet to pin on a case, if it has a message */
     } resume;
+
+    /* For run/arrangement.h. */
+    struct {
+        VEC(struct suspect *) suspects;
+        size_t open;          /* of those, the ones that have no result */
+        size_t *predecessors; /* how many selected cases come before each; NULL until needed */
+        batch_list traces;    /* that wait for their turn */
+    } arrangement;
 
     /* For run/recovery.h. */
     struct {

@@ -9,6 +9,9 @@
 
 #include "run/batch_run.h"
 
+/* Whether the reruns so far leave time for an experiment of run/arrangement.h. */
+bool recovery_can_afford_experiments(const struct program_run *program, double seconds);
+
 /* `own` are the outcomes that belong to no case. Returns whether the whole batch runs again. */
 bool recovery_review(struct batch_run *self, const struct judgement *judgement,
                      const outcome_list *own, double seconds);

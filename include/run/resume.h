@@ -8,6 +8,9 @@
  * halves of the batch look for the case. */
 bool resume_bisects(const struct batch_run *self, const struct judgement *judgement);
 
+/* The same for a skip by ctest's properties, which is that of only one of the joined tests. */
+bool resume_seeks_skipped_test(const struct batch_run *self, const struct judgement *judgement);
+
 /* Gives each such case a result or another process. */
 void resume_unreached(struct batch_run *self, const struct judgement *judgement,
                       const struct evidence *evidence);

@@ -40,6 +40,10 @@ struct failure_regex run_failure_regex_for(const struct run *run, const struct p
 bool run_excuses(const struct run *run, const struct program *program,
                  const struct outcome *failure);
 
+/* Whether one says that the case fails. */
+bool run_declares(const struct run *run, const struct program *program, const char *name,
+                  const char *type_param);
+
 /* Applies known failures and the --fail-on options, adds the reproducing command, and emits the
  * result. Returns it as emitted, without its detail. */
 struct result run_report(struct run *run, const struct program *program, struct result result);

@@ -18,9 +18,11 @@ struct listed_program {
     str_list labels;
     const char *own_filter; /* that the test sets, so that ctest's environment cannot */
     bool is_discovered;
+    bool is_wrapped;
     bool is_fixture;
     bool is_disabled;
     bool runs_disabled;
+    bool takes_all; /* only negative patterns narrow its filter */
 };
 
 struct listed_run {
@@ -42,6 +44,8 @@ void inventory_add(struct inventory *inventory, size_t run, const struct selecti
 
 /* Call it after the last inventory_add. Puts the programs in the order of their runs. */
 void inventory_finish(struct inventory *inventory);
+
+struct case_names inventory_names_of(const struct listed_program *program, size_t index);
 
 /* Whether the run would start the case. */
 bool decision_runs(const struct decision *decision);

@@ -16,8 +16,10 @@ struct listing {
     struct arena arena;
     enum listing_state state;
     struct catalog catalog;
+    size_t rounds; /* processes that it has taken so far */
+    bool is_running;
     bool is_stand_in;     /* its one entry is no case, but the program */
-    double seconds;       /* that the process took */
+    double seconds;       /* that the last process took */
     struct outcome fault; /* why there is no list; a skip if ctest would take it for one */
     const char *log;
 };

@@ -35,6 +35,7 @@ struct selection {
     struct decision *decisions; /* one for each case; NULL until it is selected */
     struct arena arena;         /* of the decisions */
     bool is_needed;             /* as a fixture, so that only an <exclude> may drop it */
+    bool is_dropped_by_name;    /* of its ctest test, so that it need not be listed */
     bool is_divided;            /* among shards, case by case */
     bool is_elsewhere;          /* another shard has all of it */
 };
@@ -47,7 +48,14 @@ struct selector {
     const struct filter *filter; /* or NULL */
     const struct rerun *rerun;   /* or NULL */
     bool asks_for_case_mode;     /* an option or the run's split does */
+    /* Some, or all, of the filter's positive patterns are names of ctest's tests. */
+    bool filter_takes_tests;
+    bool filter_takes_only_tests;
 };
+
+/* Lets --filter name these tests, also where a name holds a ':' or a '-'. */
+void selector_learn_tests(struct arena *arena, struct selector *selector,
+                          const ctest_test_list *tests);
 
 /* Whether --filter or an exclusion may drop cases. */
 bool selector_narrows(const struct selector *selector);
@@ -77,7 +85,7 @@ struct decision select_case(const struct selector *selector, const struct select
  * does not choose. `base` may be NULL, and so may `program` to mean any. *exact says whether it
  * says everything. */
 const char *select_as_filter(struct arena *arena, const struct selector *selector,
-                             const struct filter *base, const char *program, bool *exact);
+                             const struct filter *base, const struct program *program, bool *exact);
 
 /* Whether the case gets a result. */
 bool step_is_selected(enum step step);

@@ -22,4 +22,8 @@ const char *devices_assign(struct arena *arena, const struct devices *devices, s
 /* Makes all of them visible. */
 void devices_assign_all(struct arena *arena, const struct devices *devices, str_list *env);
 
+/* Moves an assignment from HIP's variable to that of the runtime below it, which OpenCL obeys too.
+ */
+void devices_assign_below_hip(struct arena *arena, const struct devices *devices, str_list *env);
+
 #endif

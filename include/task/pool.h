@@ -19,7 +19,8 @@ struct pool {
     struct arena *arena;
     struct workspace *workspace;
     size_t workers;
-    struct task **tasks;    /* by worker; NULL where one is free */
+    struct task **tasks; /* by worker; NULL where one is free */
+    struct resource_spec resources;
     bool gives_all_devices; /* to each task, and not one to each worker */
     double time_max;        /* 0 for none */
     double deadline;
@@ -46,7 +47,8 @@ void pool_run(struct pool *pool, const struct task_source *source);
 
 /* The first free worker, or `workers` if there is none. */
 size_t pool_free_worker(const struct pool *pool);
-/* Whether ctest's locks and slots let a task of this test start now. `test` may be NULL. */
+/* Whether ctest's locks, slots and resources let a task of this test start now. `test` may be NULL.
+ */
 bool pool_has_room(const struct pool *pool, const struct ctest_test *test);
 
 /* Ends all tasks, and starts no more. */

@@ -2,6 +2,7 @@
 #ifndef RTEST_TASK_TASK_H
 #define RTEST_TASK_TASK_H
 
+#include "command/launcher.h"
 #include "task/pool.h"
 
 struct task_type {
@@ -30,13 +31,17 @@ struct task {
     size_t worker;                 /* from 0 */
     const char *scratch;           /* a prefix for the names of its files */
     double started;
+    index_list resources; /* that it holds */
 
     /* The caller's to change. */
     void *context;
     struct launch launch;
+    const struct launchers *launchers; /* to put around it; may be NULL */
+    struct wrapping wrapping;
     bool keeps_log;
     bool passes_output_on;
     bool needs_all_devices;
+    bool bypasses_hip;
     struct time_limit limit;
     const char *activity; /* the open case, or NULL */
     double activity_since;

@@ -37,8 +37,9 @@ struct rule {
     const struct regex *message; /* or NULL */
 
     /* Of a <program>, which has no patterns. */
-    bool has_no_framework;
-    const enum split *split; /* or NULL */
+    bool has_framework;                /* the attribute */
+    const struct framework *framework; /* NULL for "none" */
+    const enum split *split;           /* or NULL */
 };
 
 typedef VEC(const struct rule *) rule_list;
@@ -71,19 +72,37 @@ bool rules_have_kind(const rule_list *rules, enum rule_kind kind);
 /* Whether it is a <program> that matches the ctest test's name or the file's; either may be NULL.
  */
 bool rule_names_program(const struct rule *rule, const char *test, const char *path);
-/* The last such entry that turns the framework off, and the last that has a split; or NULL. */
-const struct rule *rules_find_no_framework(const rule_list *rules, const char *test,
-                                           const char *path);
+/* The last such entry that has a `framework`, and the last that has a `split`; or NULL. */
+const struct rule *rules_find_framework(const rule_list *rules, const char *test, const char *path);
 const struct rule *rules_find_split(const rule_list *rules, const char *test, const char *path);
 
 bool rule_term_holds(const struct tag *term, const struct conditions *conditions);
 bool rule_has_expired(const struct rule *rule);
 const char *rule_element_name(const struct rule *rule);
 
-/* Whether `program` and `type` let the rule look at a case. `type_param` may be NULL. */
-bool rule_reaches(const struct rule *rule, const char *program, const char *type_param);
-/* The position of the pattern that takes the case, or GLOB_NONE. */
-size_t rule_match(const struct rule *rule, const char *program, const char *name,
-                  const char *type_param);
+/* What an entry or --filter can call a case by. */
+struct case_names {
+    const char *program;
+    const char *name;       /* NULL for a result that belongs to no case */
+    const char *type_param; /* or NULL */
+
+    /* The ctest test that runs it, or NULL. Its exact name stands for all its cases. */
+    const char *test;
+    bool is_whole_test; /* the test has no other case */
+
+    /* What testsets could rely on while rtest saw less of such a test. */
+    bool test_takes_globs; /* it had one result, under its own name */
+    bool test_is_program;  /* it was not joined with others */
+};
+
+/* The position of the pattern that takes the case by its test's name, or GLOB_NONE. */
+size_t case_names_match_test(const struct case_names *names, const struct glob_set *patterns);
+
+/* Whether `program` and `type` let the rule look at a case. */
+bool rule_reaches(const struct rule *rule, const struct case_names *names);
+
+/* The position of the pattern that takes the case, or GLOB_NONE. The first goes by both names. */
+size_t rule_match(const struct rule *rule, const struct case_names *names);
+size_t rule_match_own_name(const struct rule *rule, const struct case_names *names);
 
 #endif

@@ -3,10 +3,10 @@
 #define RTEST_TESTSET_RUNS_H
 
 #include "format/line_regex.h"
+#include "framework/framework.h"
 #include "testset/testset.h"
 
 #define DEFAULT_FAILURE_REGEX "error|fail"
-#define DEFAULT_SHELL "/bin/sh"
 
 /* The smallest piece of a program that a batch or a shard may hold. */
 enum split {
@@ -18,8 +18,11 @@ enum split {
 
 bool split_parse(const char *text, enum split *out, struct error *err);
 
-/* Reads a `framework` attribute, which may be NULL. */
-bool framework_attribute_parse(const char *text, bool *is_none, struct error *err);
+/* Reads a `framework` attribute. "none" gives NULL. */
+bool framework_parse(const char *text, const struct framework **out, struct error *err);
+
+/* Reads a `launcher` attribute, and adds its words. */
+bool launcher_parse(struct arena *arena, const char *text, str_list *words, struct error *err);
 
 struct run_spec {
     const char *name;
@@ -39,6 +42,8 @@ struct run_spec {
     const char *shell;
     str_list results; /* patterns for the report files that the command writes */
     const char *project;
+    str_list launcher;                 /* to put in front of each test program */
+    const struct framework *framework; /* of the programs that are not recognised; or NULL */
     enum split split;
     size_t jobs;           /* 0 for no cap */
     bool uses_shell;       /* as the commands of a testset do */

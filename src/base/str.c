@@ -107,6 +107,14 @@ bool str_is_word(char c)
     return isalnum((unsigned char)c) || c == '_';
 }
 
+char *str_upper(struct arena *arena, const char *text)
+{
+    char *copy = str_copy(arena, text);
+    for (char *c = copy; *c; c++)
+        *c = (char)toupper((unsigned char)*c);
+    return copy;
+}
+
 char *str_lower(struct arena *arena, const char *text)
 {
     char *lower = str_copy(arena, text);
@@ -164,6 +172,14 @@ bool str_list_has(const str_list *list, const char *text)
         if (str_equal(*item, text))
             return true;
     return false;
+}
+
+bool str_list_equal(const str_list *a, const str_list *b)
+{
+    for (size_t i = 0; a->count == b->count && a->items != b->items && i < a->count; i++)
+        if (!str_equal(a->items[i], b->items[i]))
+            return false;
+    return a->count == b->count;
 }
 
 void str_list_add_once(struct arena *arena, str_list *list, const char *text)

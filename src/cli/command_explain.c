@@ -49,12 +49,13 @@ static void print_case(const struct explainer *self, const struct run_spec *run,
         inventory_explain(&scratch, inspection->project.testset, run, program, index);
     print_reason(self, &scratch, why.source, why.text);
 
+    const struct case_names names = inventory_names_of(program, index);
     rule_list rules = rules_for_run(&scratch, &inspection->project.rules, run, NULL);
     rule_list holding = rules_for_run(&scratch, &rules, run, &inspection->setup.options.conditions);
     for (size_t i = 0, next = 0; runs && i < rules.count; i++) {
         const struct rule *rule = rules.items[i];
         bool holds = next < holding.count && holding.items[next] == rule;
-        size_t position = rule_match(rule, program->name, test_case->name, test_case->type_param);
+        size_t position = rule_match(rule, &names);
         next += holds;
         if (position != GLOB_NONE)
             print_reason(self, &scratch, rule->pattern_sources.items[position],

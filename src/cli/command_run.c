@@ -27,8 +27,12 @@ static bool run_locally(const struct project *project, const struct setup *setup
     struct runner runner = {
         .arena = recorder->arena,
         .options = &setup->options,
-        .workspace = {setup->supervisor, recorder->sink, &setup->options.devices,
-                      project->directory, recorder->logs, recorder->scratch},
+        .workspace = {.supervisor = setup->supervisor,
+                      .sink = recorder->sink,
+                      .devices = &setup->options.devices,
+                      .directory = project->directory,
+                      .logs = recorder->logs,
+                      .scratch = recorder->scratch},
         .started = started,
     };
     runner_run(&runner, &project->runs);
@@ -50,6 +54,7 @@ static void run_on_cluster(const struct arguments *arguments, const struct setup
         OPTION_CHANGED_SINCE, OPTION_JOBS,          OPTION_DEVICES,      OPTION_SPLIT,
         OPTION_RETRIES,       OPTION_CASE_TIMEOUT,  OPTION_LIST_TIMEOUT, OPTION_HISTORY,
         OPTION_FAIL_FAST,     OPTION_FAIL_ON_FLAKY, OPTION_FAIL_ON_SKIP, OPTION_ALLOW_EMPTY,
+        OPTION_LAUNCHER,      OPTION_FRAMEWORK,
     };
     struct arena *arena = recorder->arena;
     if (!recorder->logs) {

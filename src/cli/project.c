@@ -60,12 +60,16 @@ bool project_choose(struct arena *arena, const struct arguments *arguments, stru
     return !ref || changes_apply(arena, ref, project, err);
 }
 
-bool project_load(struct arena *arena, const struct arguments *arguments, struct project *out,
-                  struct error *err)
+static bool load_runs(struct arena *arena, const struct arguments *arguments, struct project *out,
+                      struct error *err)
 {
     static const enum option_id needing_testset[] = {
         OPTION_TEST,  OPTION_EMULATION,   OPTION_NAME,     OPTION_FILE,         OPTION_ARGUMENT,
         OPTION_DEBUG, OPTION_INSTALL_DIR, OPTION_TEST_DIR, OPTION_CHANGED_SINCE};
+    const char *framework = argument_value(arguments, OPTION_FRAMEWORK);
+    if (!arguments->has_words && framework)
+        return FAIL(err,
+                    "--framework is for -- COMMAND; in a testset, use <program framework=...>");
     if (!arguments->has_words)
         return project_open(arena, arguments, NULL, out, err) &&
                project_choose(arena, arguments, out, err);
@@ -77,5 +81,22 @@ bool project_load(struct arena *arena, const struct arguments *arguments, struct
         return FAIL(err, "-- needs a command after it");
     *out = (struct project){.directory = fs_working_directory(arena)};
     VEC_PUSH(arena, &out->runs, run_spec_from_words(arena, &arguments->words));
+    struct run_spec *run = VEC_LAST(&out->runs);
+    run->has_no_framework = str_equal(framework, "none");
+    return !framework || framework_parse(framework, &run->framework, err) ||
+           argument_blame(OPTION_FRAMEWORK, err);
+}
+
+bool project_load(struct arena *arena, const struct arguments *arguments, struct project *out,
+                  struct error *err)
+{
+    str_list launcher = {0};
+    if (!launcher_parse(arena, str_or(argument_value(arguments, OPTION_LAUNCHER), ""), &launcher,
+                        err))
+        return argument_blame(OPTION_LAUNCHER, err);
+    if (!load_runs(arena, arguments, out, err))
+        return false;
+    VEC_EACH (run, &out->runs)
+        str_list_append(arena, &run->launcher, &launcher);
     return true;
 }

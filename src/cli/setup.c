@@ -233,6 +233,7 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
     struct run_options *options = &out->options;
     *out = (struct setup){.options = {
                               .list_timeout = DEFAULT_LIST_TIMEOUT,
+                              .wants_properties = argument_given(arguments, OPTION_JUNIT),
                               .fail_fast = argument_given(arguments, OPTION_FAIL_FAST),
                               .fail_on_flaky = argument_given(arguments, OPTION_FAIL_ON_FLAKY),
                               .allow_empty = argument_given(arguments, OPTION_ALLOW_EMPTY),

@@ -9,10 +9,12 @@
 
 static const double EXPANSION_TIME_LIMIT = 600;
 
-struct recogniser {
+struct reader {
     struct arena *arena;
+    struct recogniser *recogniser;
     const struct run_spec *run;
-    const struct command_context *context;
+    const char *test_directory;
+    const char *directory; /* after the command's own `cd` */
     str_list env;
     str_list shell; /* its path and options */
 };
@@ -29,13 +31,12 @@ static str_list base_environment(struct arena *arena, const struct run_spec *run
     return env;
 }
 
-static const char *find_program(const struct recogniser *self, const char *name,
-                                const str_list *env)
+static const char *find_program(const struct reader *self, const char *name, const str_list *env)
 {
-    return fs_find_program(self->arena, name, env_get(env, "PATH"), self->context->directory);
+    return fs_find_program(self->arena, name, env_get(env, "PATH"), self->directory);
 }
 
-static bool launch_shell(const struct recogniser *self, const char *script, struct launch *out,
+static bool launch_shell(const struct reader *self, const char *script, struct launch *out,
                          struct error *err)
 {
     struct arena *arena = self->arena;
@@ -43,20 +44,21 @@ static bool launch_shell(const struct recogniser *self, const char *script, stru
     *out = (struct launch){.path = str_or(find_program(self, shell, &self->env), shell),
                            .argv = env_copy(arena, &self->shell),
                            .env = self->env,
-                           .directory = self->context->directory};
-    if (strlen(script) <= ENV_STRING_LIMIT) {
+                           .directory = self->directory};
+    /* Without a place for files, the command is only being looked at. */
+    if (strlen(script) <= ENV_STRING_LIMIT || !self->recogniser->prober.scratch) {
         VEC_PUSH(arena, &out->argv, "-c");
         VEC_PUSH(arena, &out->argv, script);
         return true;
     }
-    const char *path = str_format(arena, "%s.sh", self->context->scratch);
+    const char *path = str_format(arena, "%s.sh", self->recogniser->prober.scratch);
     VEC_PUSH(arena, &out->argv, path);
     return writer_write_file(path, script, err);
 }
 
 /* Only the shell knows what its variables and globs give, so it is asked. As in a real call, the
  * arguments are expanded before the assignments are made. */
-static bool expand_words(const struct recogniser *self, const struct shell_command *parsed,
+static bool expand_words(const struct reader *self, const struct shell_command *parsed,
                          str_list *words)
 {
     struct arena *arena = self->arena;
@@ -76,10 +78,11 @@ static bool expand_words(const struct recogniser *self, const struct shell_comma
     struct launch launch;
     struct buffer output = buffer_new(arena);
     struct error ignored; /* the command then goes to the shell, which reports it */
-    if (!launch_shell(self, script.data, &launch, &ignored))
+    if (!self->recogniser->prober.supervisor || !launch_shell(self, script.data, &launch, &ignored))
         return false;
     launch.discard_stderr = true;
-    if (!tool_run(self->context->supervisor, &launch, EXPANSION_TIME_LIMIT, &output, &ignored))
+    if (!tool_run(self->recogniser->prober.supervisor, &launch, EXPANSION_TIME_LIMIT, &output,
+                  &ignored))
         return false;
     *words = (str_list){0};
     for (size_t offset = 0; offset < output.length; offset += strlen(output.data + offset) + 1)
@@ -87,36 +90,74 @@ static bool expand_words(const struct recogniser *self, const struct shell_comma
     return true;
 }
 
-static void classify(const struct recogniser *self, const str_list *words, struct command *out)
+/* The others would start ctest elsewhere or several times, or check ctest and not its tests. */
+static bool can_launch_ctest(const struct launchers *launchers)
+{
+    return !launchers_have(launchers, LAUNCHER_RANKS) &&
+           !launchers_have(launchers, LAUNCHER_CHECKER) &&
+           !launchers_have(launchers, LAUNCHER_SCRIPT);
+}
+
+static void take_recognition(const struct reader *self, struct recognition found,
+                             struct command *out)
+{
+    struct arena *arena = self->arena;
+    const char *word = found.launch.argv.items[0];
+    out->is_bare = found.launchers.stack.count == 0;
+    out->is_checked = launchers_have(&found.launchers, LAUNCHER_CHECKER);
+    out->is_other_script = found.is_other_script;
+    out->no_framework = found.no_framework;
+    if (ctest_is_program(word)) {
+        out->no_framework = NULL;
+        out->ctest = ctest_command_read(arena, &found.launch);
+        out->calls_test_tool = can_launch_ctest(&found.launchers);
+        out->kind =
+            out->calls_test_tool && !out->ctest.runs_no_tests ? COMMAND_CTEST : COMMAND_PLAIN;
+    } else if (found.framework) {
+        out->is_bare &= !found.is_declared;
+        out->framework = found.framework;
+        out->request = found.framework->read_request(arena, &found.launch);
+        out->calls_test_tool = true;
+        out->kind = out->request.runs_no_tests ? COMMAND_PLAIN : COMMAND_PROGRAM;
+    }
+    bool takes_launcher = self->run->launcher.count > 0 && !ctest_is_program(word);
+    if (takes_launcher)
+        recognise_add_launcher(self->recogniser, &found);
+    if (out->kind == COMMAND_PLAIN && !takes_launcher)
+        return;
+    out->name = path_base(word);
+    out->launch = found.launch;
+    out->launchers = found.launchers;
+    out->is_checked = launchers_have(&found.launchers, LAUNCHER_CHECKER);
+}
+
+static void classify(const struct reader *self, const str_list *words, struct command *out)
 {
     struct arena *arena = self->arena;
     struct call call = call_parse(arena, words);
     *out = (struct command){.kind = COMMAND_PLAIN, .name = self->run->name};
     out->launch.env = call_environment(arena, &call, &self->env);
-    out->launch.directory = self->context->directory;
+    out->launch.directory = self->directory;
     for (size_t i = call.program; i < words->count; i++)
         VEC_PUSH(arena, &out->launch.argv, words->items[i]);
     if (call.program == words->count)
         return;
+
     const char *word = words->items[call.program];
     if (self->run->uses_shell && shell_is_builtin(word))
         return;
     out->name = *path_base(word) ? path_base(word) : out->name;
     out->launch.path = find_program(self, word, &out->launch.env);
-    if (!out->launch.path) {
+    if (out->launch.path)
+        take_recognition(self, recognise(self->recogniser, &out->launch, NULL), out);
+    else
         out->missing = word;
-    } else if (ctest_is_program(word)) {
-        out->ctest = ctest_command_read(arena, &out->launch);
-        out->kind = out->ctest.runs_no_tests ? COMMAND_PLAIN : COMMAND_CTEST;
-        out->calls_test_tool = true;
-    } else if (self->run->has_no_framework ||
-               (out->no_framework = rules_find_no_framework(self->context->rules, NULL, word))) {
-        return;
-    } else if ((out->framework = framework_of(out->launch.path))) {
-        out->request = out->framework->read_request(arena, &out->launch);
-        out->kind = out->request.runs_no_tests ? COMMAND_PLAIN : COMMAND_PROGRAM;
-        out->calls_test_tool = true;
-    }
+}
+
+static bool needs_shell(const struct reader *self, const struct command *command)
+{
+    return self->run->uses_shell && command->kind == COMMAND_PLAIN &&
+           command->launchers.stack.count == 0;
 }
 
 /* Only the shell knows what a program's name expands to. */
@@ -132,34 +173,81 @@ static bool program_is_unexpanded(struct arena *arena, const struct shell_comman
     return false;
 }
 
-static void keep_source(const struct recogniser *self, const struct shell_command *parsed,
+/* The test directory is on PATH only under rtest. */
+static void spell_path(const struct reader *self, const struct shell_word *word,
+                       const str_list *env, const char **source)
+{
+    const char *path = word->expands ? NULL : find_program(self, word->value, env);
+    if (!path || *path_inside(path, self->test_directory) == '/')
+        return;
+    const char *inside = path_inside(path, self->directory);
+    *source =
+        shell_quote(self->arena, *inside == '/' ? path : str_concat(self->arena, "./", inside, ""));
+}
+
+static void keep_source(const struct reader *self, const struct shell_command *parsed,
                         struct command *out)
 {
     struct arena *arena = self->arena;
     str_list words = call_words(arena, parsed);
-    out->source_program = call_parse(arena, &words).program;
-    VEC_EACH (word, &parsed->words)
-        VEC_PUSH(arena, &out->source, word->source);
-    const char *inside =
-        out->launch.path ? path_inside(out->launch.path, self->context->directory) : "/";
-    if (*inside != '/' && out->source_program < words.count &&
-        !parsed->words.items[out->source_program].expands)
-        out->source.items[out->source_program] =
-            shell_quote(arena, str_concat(arena, "./", inside, ""));
+    size_t start = out->source_start = call_parse(arena, &words).program;
+    size_t program = start;
+    const char *word = out->launch.argv.count > 0 ? out->launch.argv.items[0] : NULL;
+    bool has_own_launcher = !out->is_bare && out->launchers.stack.count > 0;
+    while (has_own_launcher && program < words.count && !str_equal(words.items[program], word) &&
+           !str_equal(find_program(self, words.items[program], &out->launch.env), word))
+        program++;
+    for (size_t i = 0; i < words.count; i++) {
+        if (i == program && out->kind != COMMAND_CTEST)
+            VEC_EACH (declared, &self->run->launcher)
+                VEC_PUSH(arena, &out->source, shell_quote(arena, *declared));
+        out->source_program = i <= program ? out->source.count : out->source_program;
+        VEC_PUSH(arena, &out->source, parsed->words.items[i].source);
+        if (i == start || i == program)
+            spell_path(self, &parsed->words.items[i], &out->launch.env, VEC_LAST(&out->source));
+    }
+    out->source_program = program < words.count ? out->source_program : out->source.count;
 }
 
-/* A command that stays plain must not have had its substitutions run twice. */
-static bool should_expand(struct arena *arena, const struct shell_command *parsed,
-                          const struct command *unexpanded)
+static void read_simple_call(const struct reader *self, const struct shell_command *parsed,
+                             struct command *out)
 {
+    struct arena *arena = self->arena;
+    str_list words = self->run->uses_shell ? call_words(arena, parsed) : self->run->words;
     bool expands = false;
     bool substitutes = false;
     VEC_EACH (word, &parsed->words) {
         expands |= word->expands;
         substitutes |= word->substitutes;
     }
-    return expands && (unexpanded->kind != COMMAND_PLAIN ||
-                       (program_is_unexpanded(arena, parsed) && !substitutes));
+    /* A command that goes to the shell must not have had its substitutions run twice. */
+    if (!expands || substitutes)
+        classify(self, &words, out);
+    if (expands && (!substitutes || !needs_shell(self, out))) {
+        *out = (struct command){.kind = COMMAND_PLAIN, .name = self->run->name};
+        if (expand_words(self, parsed, &words))
+            classify(self, &words, out);
+    } else if (program_is_unexpanded(arena, parsed)) {
+        *out = (struct command){.kind = COMMAND_PLAIN, .name = self->run->name};
+    }
+    keep_source(self, parsed, out);
+    out->is_bare &= !parsed->joins_streams && !parsed->directory.source;
+}
+
+/* Fails where the shell's `cd` would. */
+static bool change_directory(struct reader *self, struct shell_word directory)
+{
+    struct arena *arena = self->arena;
+    str_list names = {&directory.value, 1, 1};
+    if (directory.expands &&
+        !expand_words(self, &(struct shell_command){.words = {&directory, 1, 1}}, &names))
+        return false;
+    self->env = env_copy(arena, &self->env);
+    env_set(arena, &self->env, "OLDPWD", self->directory);
+    self->directory = fs_absolute(
+        arena, path_join(arena, self->directory, names.count == 1 ? names.items[0] : ""));
+    env_set(arena, &self->env, "PWD", self->directory);
+    return names.count == 1 && fs_is_directory(self->directory);
 }
 
 static bool speaks_posix(const char *shell)
@@ -168,33 +256,35 @@ static bool speaks_posix(const char *shell)
     return str_find(shells, COUNT_OF(shells), path_base(shell)) < COUNT_OF(shells);
 }
 
-bool command_recognise(struct arena *arena, const struct run_spec *run,
-                       const struct command_context *context, struct command *out,
+bool command_recognise(struct recogniser *recogniser, const char *directory, struct command *out,
                        struct error *err)
 {
-    const struct recogniser self = {arena, run, context,
-                                    base_environment(arena, run, context->directory),
-                                    str_split(arena, run->shell, WHITE_SPACE)};
+    struct arena *arena = recogniser->arena;
+    const struct run_spec *run = recogniser->run;
+    const struct reader self = {arena,
+                                recogniser,
+                                run,
+                                directory,
+                                directory,
+                                base_environment(arena, run, directory),
+                                str_split(arena, run->shell, WHITE_SPACE)};
+    struct reader inside = self;
     struct shell_command parsed = shell_parse(arena, run->command);
     *out = (struct command){.kind = COMMAND_PLAIN, .name = run->name};
     if (parsed.shape == SHELL_BLANK) {
         out->kind = COMMAND_BLANK;
         return true;
     }
-    if (parsed.shape == SHELL_SIMPLE && speaks_posix(self.shell.items[0])) {
-        str_list words = run->uses_shell ? call_words(arena, &parsed) : run->words;
-        classify(&self, &words, out);
-        if (should_expand(arena, &parsed, out)) {
-            out->kind = COMMAND_PLAIN;
-            if (expand_words(&self, &parsed, &words))
-                classify(&self, &words, out);
-        } else if (program_is_unexpanded(arena, &parsed)) {
-            *out = (struct command){.kind = COMMAND_PLAIN, .name = run->name};
-        }
-        keep_source(&self, &parsed, out);
-    }
-    return out->kind != COMMAND_PLAIN || !run->uses_shell ||
-           launch_shell(&self, run->command, &out->launch, err);
+    if (parsed.shape == SHELL_SIMPLE && speaks_posix(self.shell.items[0]) &&
+        (!parsed.directory.source || change_directory(&inside, parsed.directory)))
+        read_simple_call(&inside, &parsed, out);
+    if (!needs_shell(&self, out))
+        return true;
+    if (parsed.directory.source || parsed.joins_streams)
+        *out = (struct command){COMMAND_PLAIN, run->name, .is_checked = out->is_checked,
+                                .is_other_script = out->is_other_script,
+                                .no_framework = out->no_framework};
+    return launch_shell(&self, run->command, &out->launch, err);
 }
 
 const char *command_describe_missing(struct arena *arena, const struct run_spec *run,

@@ -2,6 +2,9 @@
 
 #include "base/map.h"
 #include "base/path.h"
+#include "ctest/tree.h"
+#include "format/glob.h"
+#include "framework/ranks.h"
 #include "os/env.h"
 
 struct builder {
@@ -9,7 +12,7 @@ struct builder {
     str_list env;
     const struct program_settings *settings;
     program_list programs;
-    struct map frameworks; /* path -> a pointer to its framework */
+    const struct launchers *ctest_launchers;
     struct map filters;
     struct map joinable; /* command and properties -> 1 + the program's position */
     struct map by_test;  /* test name -> index_list */
@@ -27,8 +30,10 @@ static void read_request(struct arena *arena, struct map *filters, struct progra
 static enum split choose_split(const struct program_settings *settings, const char *test,
                                const char *path)
 {
-    const struct rule *entry = rules_find_split(settings->rules, test, path);
-    return settings->split ? *settings->split : entry ? *entry->split : settings->run->split;
+    const struct rule *entry = rules_find_split(settings->recogniser->rules, test, path);
+    return settings->split ? *settings->split
+           : entry         ? *entry->split
+                           : settings->recogniser->run->split;
 }
 
 program_list programs_from_command(struct arena *arena, const struct command *command,
@@ -38,6 +43,8 @@ program_list programs_from_command(struct arena *arena, const struct command *co
                               .name = command->name,
                               .no_framework = command->no_framework,
                               .launch = command->launch,
+                              .launchers = command->launchers,
+                              .is_other_script = command->is_other_script,
                               .split = choose_split(settings, NULL, command->name)};
     if (command->kind == COMMAND_PROGRAM) {
         program.framework = command->framework;
@@ -46,17 +53,6 @@ program_list programs_from_command(struct arena *arena, const struct command *co
     program_list programs = {0};
     VEC_PUSH(arena, &programs, program);
     return programs;
-}
-
-static const struct framework *cached_framework(struct builder *builder, const char *path)
-{
-    const struct framework **known = map_get(&builder->frameworks, path);
-    if (!known) {
-        known = ARENA_NEW(builder->arena, const struct framework *);
-        *known = framework_of(path);
-        map_put(builder->arena, &builder->frameworks, path, (void *)known);
-    }
-    return *known;
 }
 
 static index_list *list_under(struct arena *arena, struct map *map, const char *key)
@@ -75,82 +71,145 @@ static void add_position(struct arena *arena, index_list *list, size_t position)
         VEC_PUSH(arena, list, position);
 }
 
-static const char *executable_of(const struct ctest_test *test)
+static const char *executable_of(const struct program *program)
 {
-    return test->command.count ? test->command.items[0] : NULL;
+    return program->launch.argv.count > 0 ? program->launch.argv.items[0] : NULL;
 }
 
-static struct program *add_program(struct builder *builder, const struct ctest_test *test,
-                                   const struct framework *framework)
+/* What only wraps ctest, such as `nice`, holds for each of its tests. Their environment and
+ * directory already have what the others set. */
+static void inherit_launchers(const struct builder *builder, struct recognition *found)
+{
+    struct launchers all = found->launchers;
+    if (all.stack.count == 0)
+        all = (struct launchers){.outer = found->launch, .inner_env = found->launch.env};
+    all.stack.count = all.stack.capacity = 0;
+    all.stack.items = NULL;
+    VEC_EACH (launcher, &builder->ctest_launchers->stack)
+        if (launcher->settings.count == 0 && !launcher->starts_empty && !launcher->directory)
+            VEC_PUSH(builder->arena, &all.stack, *launcher);
+    VEC_EACH (launcher, &found->launchers.stack)
+        VEC_PUSH(builder->arena, &all.stack, *launcher);
+    found->launchers = all;
+}
+
+static struct program read_test(struct builder *builder, const struct ctest_test *test)
 {
     struct arena *arena = builder->arena;
+    struct recogniser *recogniser = builder->settings->recogniser;
+    struct launch launch;
+    struct error err;
+    bool can_start = ctest_test_launch(arena, test, &builder->env, &launch, &err);
+    struct recognition found = recognise(recogniser, &launch, test->name);
+    bool is_fixture = test->fixtures_setup.count + test->fixtures_cleanup.count > 0;
+    bool is_wrapped = found.launchers.stack.count > 0 || found.is_declared;
+    /* What the run says of all its programs is not meant for their helpers. */
+    if (is_fixture && found.is_declared && found.framework == recogniser->run->framework)
+        found.framework = NULL;
+    if (!is_fixture || found.framework)
+        recognise_add_launcher(recogniser, &found);
+    inherit_launchers(builder, &found);
     struct program program = {
         .kind = PROGRAM_TEST,
         .position = (uint32_t)builder->programs.count,
         .name = test->name,
-        .framework = framework,
-        .split = choose_split(builder->settings, test->name, executable_of(test)),
+        .framework = found.framework,
+        .no_framework = found.no_framework,
+        .launch = found.launch,
+        .launchers = found.launchers,
+        .is_declared = found.is_declared,
+        .is_other_script = found.is_other_script,
         .test = test,
+        .is_wrapped = is_wrapped,
+        .fault = can_start ? NULL : str_copy(arena, err.message),
         .timeout = test->timeout >= 0 ? test->timeout : builder->settings->default_timeout,
     };
-    struct error err;
-    if (!ctest_test_launch(arena, test, &builder->env, &program.launch, &err))
-        program.fault = str_copy(arena, err.message);
-    if (framework)
-        read_request(arena, &builder->filters, &program);
+    program.split = choose_split(builder->settings, test->name, executable_of(&program));
+    return program;
+}
+
+static struct program *add_program(struct builder *builder, struct program program)
+{
+    if (program.framework)
+        read_request(builder->arena, &builder->filters, &program);
     if (program.request.runs_no_tests)
         program.framework = NULL;
-    VEC_PUSH(arena, &builder->programs, program);
+    VEC_PUSH(builder->arena, &builder->programs, program);
     return VEC_LAST(&builder->programs);
+}
+
+/* Equal for tests that can share a process. */
+static const char *join_key(struct arena *arena, const struct program *program)
+{
+    struct buffer key = buffer_new(arena);
+    VEC_EACH (launcher, &program->launchers.stack) {
+        bool is_script = launcher->kind == LAUNCHER_SCRIPT; /* whose words name the case */
+        buffer_printf(&key, "%s\n%s\n",
+                      is_script ? cmake_script_name(&launcher->words)
+                                : str_join(arena, &launcher->words, "\n"),
+                      str_join(arena, &launcher->settings, "\n"));
+    }
+    buffer_printf(&key, "%s\n%s\n%s\n%d %d", str_join(arena, &program->launch.argv, "\n"),
+                  program->launch.directory, program->test->properties, program->split,
+                  program->is_made_from_sources);
+    return key.data;
 }
 
 /* Discovery gives each test a skip regex, which would also hide a failed suite set-up. rtest knows
  * a skip from the case itself. */
-static struct program *add_discovered(struct builder *builder, const struct ctest_test *test,
-                                      const struct framework *framework, const str_list *argv)
+static const struct ctest_test *without_discoverys_regex(struct arena *arena,
+                                                         const struct program *program)
+{
+    struct ctest_test test = *program->test;
+    if (test.skip_patterns.count == 1 &&
+        str_equal(test.skip_patterns.items[0], program->framework->discovery->skip_pattern))
+        test.skip_patterns.count = 0;
+    return arena_copy(arena, &test, sizeof test);
+}
+
+static struct program *add_discovered(struct builder *builder, struct program program,
+                                      const struct discovered_test *found)
 {
     struct arena *arena = builder->arena;
-    struct ctest_test shared = *test;
-    shared.command = *argv;
-    if (shared.skip_patterns.count == 1 &&
-        str_equal(shared.skip_patterns.items[0], framework->discovery->skip_pattern))
-        shared.skip_patterns.count = 0;
-    size_t *known = &(size_t){0};
-    if (builder->settings->joins && !ctest_test_has_rules(&shared))
-        known = map_counter(
-            arena, &builder->joinable,
-            str_format(arena, "%s\n%s\n%d", str_join(arena, argv, "\n"), test->properties,
-                       choose_split(builder->settings, test->name, argv->items[0])));
-    if (*known == 0) {
-        struct program *program =
-            add_program(builder, arena_copy(arena, &shared, sizeof shared), framework);
-        program->kind = PROGRAM_DISCOVERED;
-        program->name = path_base(argv->items[0]);
-        program->request.shard_total = 0; /* it would put every one-case process in shard 0 */
+    const struct discovered entry = {found->pattern, program.name};
+    bool is_glob = !glob_is_literal(found->pattern);
+    program.test = without_discoverys_regex(arena, &program);
+    program.name = path_base(executable_of(&program));
+    program.is_made_from_sources = found->is_from_sources;
+    bool joins = builder->settings->joins && !program_is_judged_whole(&program);
+    if (is_glob && !(joins && builder->settings->joins_globs))
+        return add_program(builder, program);
+
+    program.kind = PROGRAM_DISCOVERED;
+    program.launch.argv = found->rest;
+    size_t *known =
+        joins ? map_counter(arena, &builder->joinable, join_key(arena, &program)) : &(size_t){0};
+    /* A case that two tests run must run twice. */
+    if (*known == 0 ||
+        program_find_discovered(&builder->programs.items[*known - 1], found->pattern)) {
+        /* Sharding would put every one-case process in shard 0. */
+        add_program(builder, program)->request.shard_total = 0;
         *known = builder->programs.count;
     }
-    return &builder->programs.items[*known - 1];
+    struct program *joined = &builder->programs.items[*known - 1];
+    if (is_glob)
+        VEC_PUSH(arena, &joined->globs, joined->discovered.count);
+    VEC_PUSH(arena, &joined->discovered, entry);
+    map_put(arena, &joined->tests_by_case, entry.case_name,
+            arena_copy(arena, &entry, sizeof entry));
+    return joined;
 }
 
 static void add_test(struct builder *builder, const struct ctest_test *test)
 {
     struct arena *arena = builder->arena;
-    const char *path = executable_of(test);
-    const struct rule *no_framework =
-        rules_find_no_framework(builder->settings->rules, test->name, path);
-    const struct framework *framework =
-        path && !no_framework && !builder->settings->run->has_no_framework
-            ? cached_framework(builder, path)
-            : NULL;
-    str_list argv;
-    const char *only_case = framework && framework->discovery
-                                ? framework->discovery->read_case(arena, &test->command, &argv)
-                                : NULL;
-    struct program *program = only_case ? add_discovered(builder, test, framework, &argv)
-                                        : add_program(builder, test, framework);
-    program->no_framework = no_framework;
-    if (only_case)
-        VEC_PUSH(arena, &program->discovered, (struct discovered){only_case, test->name});
+    const struct program read = read_test(builder, test);
+    const struct discovery *discovery = read.framework ? read.framework->discovery : NULL;
+    struct discovered_test found;
+    const struct program *program =
+        discovery && discovery->read_test(arena, test->name, &read.launch.argv, &found)
+            ? add_discovered(builder, read, &found)
+            : add_program(builder, read);
     add_position(arena, list_under(arena, &builder->by_test, test->name), program->position);
 }
 
@@ -191,21 +250,68 @@ program_list programs_from_ctest(struct arena *arena, const struct command *comm
                                  const ctest_test_list *tests,
                                  const struct program_settings *settings)
 {
-    struct builder builder = {
-        .arena = arena, .env = env_copy(arena, &command->launch.env), .settings = settings};
+    struct builder builder = {.arena = arena,
+                              .env = env_copy(arena, &command->launch.env),
+                              .settings = settings,
+                              .ctest_launchers = &command->launchers};
     env_set(arena, &builder.env, "CTEST_INTERACTIVE_DEBUG_MODE", "1");
     env_set(arena, &builder.env, "CTEST_RESOURCE_GROUP_COUNT", NULL);
     if (command->ctest.config)
         env_set(arena, &builder.env, "CMAKE_CONFIG_TYPE", command->ctest.config);
+    settings->recogniser->emulators = ctest_tree_emulators(arena, command->ctest.directory);
     VEC_EACH (test, tests)
         add_test(&builder, test);
     link_programs(&builder);
     return builder.programs;
 }
 
+const struct discovered *program_find_discovered(const struct program *program, const char *name)
+{
+    const struct discovered *entry = map_get(&program->tests_by_case, name);
+    for (size_t i = 0; !entry && i < program->globs.count; i++)
+        if (glob_match(program->discovered.items[program->globs.items[i]].case_name, name))
+            entry = &program->discovered.items[program->globs.items[i]];
+    return entry;
+}
+
+const char *program_test_of(const struct program *program, const char *name)
+{
+    if (program->kind != PROGRAM_DISCOVERED)
+        return program->test ? program->test->name : NULL;
+    const struct discovered *entry = name ? program_find_discovered(program, name) : NULL;
+    return entry ? entry->test_name : NULL;
+}
+
+struct case_names program_names_of(const struct program *program, const char *name,
+                                   const char *type_param)
+{
+    return (struct case_names){
+        .program = program->name,
+        /* A test without cases is its own one case. */
+        .name = name || program->framework ? name : program->name,
+        .type_param = type_param,
+        .test = program_test_of(program, name),
+        .is_whole_test = name && map_get(&program->tests_by_case, name),
+        .test_takes_globs = program->is_wrapped,
+        .test_is_program = program->is_wrapped || program->is_made_from_sources,
+    };
+}
+
+const struct framework *program_observer(struct arena *arena, const struct program *program)
+{
+    return program->framework && launchers_have(&program->launchers, LAUNCHER_RANKS)
+               ? ranks_framework(arena, program->framework)
+               : program->framework;
+}
+
 bool program_is_judged_whole(const struct program *program)
 {
-    return !program->framework || (program->test && ctest_test_has_rules(program->test));
+    return !program->framework || (program->test && ctest_test_replaces_status(program->test));
+}
+
+bool program_is_checked(const struct program *program)
+{
+    return launchers_have(&program->launchers, LAUNCHER_CHECKER) && !program->no_framework;
 }
 
 bool program_is_disabled(const struct program *program)

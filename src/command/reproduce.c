@@ -9,7 +9,9 @@ enum {
 static const char *in_directory(struct arena *arena, const struct command *command,
                                 const char *text)
 {
-    return str_format(arena, "(cd %s && %s)", shell_quote(arena, command->launch.directory), text);
+    const struct launch *launch =
+        command->launchers.stack.count > 0 ? &command->launchers.outer : &command->launch;
+    return str_format(arena, "(cd %s && %s)", shell_quote(arena, launch->directory), text);
 }
 
 const char *reproduce_run(struct arena *arena, const struct run_spec *run,
@@ -17,7 +19,7 @@ const char *reproduce_run(struct arena *arena, const struct run_spec *run,
 {
     if (strlen(run->command) > LONGEST)
         return NULL;
-    if (command->source.count > 0 && str_equal(run->shell, DEFAULT_SHELL))
+    if (command->source.count > 0 && str_equal(run->shell, SHELL_PATH))
         return in_directory(arena, command, str_join(arena, &command->source, " "));
     return in_directory(arena, command,
                         str_format(arena, "PATH=\"$PWD:$PATH\" %s -c %s", run->shell,
@@ -53,10 +55,7 @@ static const char *exact_regex(struct arena *arena, const char *name)
 static str_list through_ctest(struct arena *arena, const struct command *command,
                               const struct program *program, const char *name)
 {
-    const char *test = program->test->name;
-    VEC_EACH (entry, &program->discovered)
-        test = str_equal(entry->case_name, name) ? entry->test_name : test;
-
+    const char *test = str_or(program_test_of(program, name), program->test->name);
     const char *variable = name && program->framework ? program->framework->filter_variable : NULL;
     str_list words = source_without_filter(arena, command, variable, command->source_program);
     if (variable && program->kind == PROGRAM_TEST)
@@ -78,6 +77,21 @@ static str_list through_ctest(struct arena *arena, const struct command *command
     return words;
 }
 
+/* ctest cannot put the run's launcher in front of a test. */
+static const char *without_ctest(struct arena *arena, const struct run_spec *run,
+                                 const struct program *program, const char *name)
+{
+    str_list call = {0};
+    VEC_EACH (word, &program->launch.argv)
+        VEC_PUSH(arena, &call, shell_quote(arena, *word));
+    if (name && program->framework)
+        program->framework->narrow_command(arena, &call, name);
+    str_list front = str_list_copy(arena, &program->test->environment);
+    str_list_append(arena, &front, &run->launcher);
+    return str_format(arena, "(cd %s && %s %s)", shell_quote(arena, program->launch.directory),
+                      shell_join(arena, &front), str_join(arena, &call, " "));
+}
+
 const char *reproduce_program(struct arena *arena, const struct run_spec *run,
                               const struct command *command, const struct program *program,
                               const char *name)
@@ -85,13 +99,17 @@ const char *reproduce_program(struct arena *arena, const struct run_spec *run,
     if (command->source_program >= command->source.count ||
         (!program->test && (!name || !program->framework)))
         return reproduce_run(arena, run, command);
-    str_list words;
-    if (program->test) {
-        words = through_ctest(arena, command, program, name);
-    } else {
-        words = source_without_filter(arena, command, program->framework->filter_variable,
-                                      command->source.count);
-        program->framework->narrow_command(arena, &words, name);
+    if (program->test && run->launcher.count == 0) {
+        const str_list words = through_ctest(arena, command, program, name);
+        return in_directory(arena, command, str_join(arena, &words, " "));
     }
+    if (program->test)
+        return without_ctest(arena, run, program, name);
+    str_list words = source_without_filter(arena, command, program->framework->filter_variable,
+                                           command->source_program);
+    str_list call = {command->source.items + command->source_program,
+                     command->source.count - command->source_program, 0};
+    program->framework->narrow_command(arena, &call, name);
+    str_list_append(arena, &words, &call);
     return in_directory(arena, command, str_join(arena, &words, " "));
 }

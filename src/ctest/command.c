@@ -5,12 +5,16 @@
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/host.h"
+#include <string.h>
 
 enum role {
     SELECTS,
     SELECTS_BY_FILE,
     SELECTS_FIXTURES,
     SELECTS_BY_STATE,
+    PRESET,
+    PRESETS_FILE,
+    FOR_TESTS,
     ONLY_DISPLAYS,
     NEEDS_CTEST,
     WRITES_RECORDS,
@@ -20,6 +24,7 @@ enum role {
     JUNIT,
     PARALLEL,
     REPEAT,
+    RESOURCE_SPEC,
     STOP_ON_FAILURE,
     TEST_DIR,
     TIMEOUT,
@@ -75,15 +80,16 @@ static const struct option {
     {NULL, "--group", true, NEEDS_CTEST},
     {NULL, "--overwrite", true, NEEDS_CTEST},
     {NULL, "--debug", false, NEEDS_CTEST},
-    {NULL, "--resource-spec-file", true, NEEDS_CTEST},
+    {NULL, "--resource-spec-file", true, RESOURCE_SPEC},
     {NULL, "--schedule-random", false, NEEDS_CTEST},
     {NULL, "--schedule-random-seed", true, NEEDS_CTEST},
     {NULL, "--stop-time", true, NEEDS_CTEST},
     {NULL, "--test-load", true, NEEDS_CTEST},
     {NULL, "--test-timeout", true, NEEDS_CTEST},
     {NULL, "--interactive-debug-mode", true, NEEDS_CTEST},
-    {NULL, "--preset", true, NEEDS_CTEST_TO_LIST},
-    {NULL, "--presets-file", true, NEEDS_CTEST_TO_LIST},
+    {NULL, "--preset", true, PRESET},
+    {NULL, "--presets-file", true, PRESETS_FILE},
+    {NULL, "--", false, FOR_TESTS},
     {"-N", "--show-only", false, RUNS_NO_TESTS},
     {"-S", "--script", true, RUNS_NO_TESTS},
     {"-SP", "--script-new-process", true, RUNS_NO_TESTS},
@@ -105,6 +111,11 @@ bool ctest_is_program(const char *path)
     return str_equal(path_base(path), "ctest") || str_equal(path_base(path), "ctest3");
 }
 
+bool ctest_is_cmake(const char *path)
+{
+    return str_equal(path_base(path), "cmake") || str_equal(path_base(path), "cmake3");
+}
+
 static struct argument next_argument(struct arena *arena, const str_list *argv, size_t *at)
 {
     const char *word = argv->items[(*at)++];
@@ -120,12 +131,14 @@ static struct argument next_argument(struct arena *arena, const str_list *argv, 
             argument.option = &options[i];
     const char *next = *at < argv->count ? argv->items[*at] : NULL;
     if (argument.option && !argument.value && next &&
-        (argument.option->has_value ||
-         (argument.option->role == PARALLEL && str_is_digit(*next)))) {
+        (argument.option->has_value || (argument.option->role == PARALLEL && str_is_digit(*next)) ||
+         (str_equal(argument.option->short_name, "-U") && *next != '-'))) {
         argument.value = next;
         VEC_PUSH(arena, &argument.words, next);
         ++*at;
     }
+    while (argument.option && argument.option->role == FOR_TESTS && *at < argv->count)
+        VEC_PUSH(arena, &argument.words, argv->items[(*at)++]);
     if (argument.option && argument.option->has_value && !argument.value)
         argument.option = NULL;
     return argument;
@@ -138,6 +151,14 @@ static size_t parallel_level(const char *text)
     return text && number_parse_count(text, &level) && level > 0 ? level : host_cpu_count();
 }
 
+/* "START,END,STRIDE" */
+static bool has_stride(const char *range)
+{
+    const char *end = strchr(range, ',');
+    const char *stride = end ? strchr(end + 1, ',') : NULL;
+    return stride && number_leading(stride + 1) > 1;
+}
+
 static void apply(struct arena *arena, struct ctest_command *command, const struct launch *launch,
                   const struct argument *argument)
 {
@@ -148,7 +169,10 @@ static void apply(struct arena *arena, struct ctest_command *command, const stru
                      (role != TIMEOUT || number_parse_decimal(value, &command->timeout));
     if (!supported && !command->unsupported)
         command->unsupported = argument->words.items[0];
-    command->lists_in_place |= role == NEEDS_CTEST_TO_LIST || role == SELECTS_BY_STATE;
+    command->lists_in_place |=
+        role == NEEDS_CTEST_TO_LIST || role == SELECTS_BY_STATE || role == PRESET;
+    if (role == SELECTS_BY_FILE && has_stride(value))
+        command->stride = value;
     command->runs_no_tests |= role == RUNS_NO_TESTS;
     command->writes_records |= role == WRITES_RECORDS;
     command->repeats |= role == REPEAT;
@@ -156,6 +180,12 @@ static void apply(struct arena *arena, struct ctest_command *command, const stru
     command->verbose |= role == VERBOSE;
     if (role == CONFIG)
         command->config = value;
+    else if (role == PRESET)
+        command->preset = value;
+    else if (role == PRESETS_FILE)
+        command->presets_file = value;
+    else if (role == RESOURCE_SPEC)
+        command->resource_spec = value;
     else if (role == JUNIT)
         command->junit = value;
     else if (role == PARALLEL)
@@ -193,14 +223,28 @@ struct ctest_command ctest_command_read(struct arena *arena, const struct launch
     }
     VEC_EACH (argument, &arguments) {
         enum role role = argument->option ? argument->option->role : NEEDS_CTEST;
-        if (role <= SELECTS_BY_STATE || role == CONFIG)
+        if (role <= FOR_TESTS || role == CONFIG)
             add_selection(arena, &command, argument);
-        if ((role > SELECTS_BY_STATE && role != JUNIT) || role == SELECTS_FIXTURES)
+        if ((role >= FOR_TESTS && role != JUNIT) || role == SELECTS_FIXTURES)
             str_list_append(arena, &command.rest, &argument->words);
     }
     /* Some versions refuse stray words, and the listing should fail as the command would. */
-    str_list_append(arena, &command.selection, &command.strays);
+    VEC_EACH (stray, &command.strays)
+        ctest_add_option(arena, &command.selection, *stray, NULL);
     if (command.junit)
         command.junit = path_join(arena, command.directory, command.junit);
     return command;
+}
+
+void ctest_add_option(struct arena *arena, str_list *argv, const char *name, const char *value)
+{
+    size_t end = str_find(argv->items, argv->count, "--");
+    str_list all = {0};
+    str_list_append(arena, &all, &(str_list){argv->items, end, 0});
+    VEC_PUSH(arena, &all, name);
+    if (value)
+        VEC_PUSH(arena, &all, value);
+    for (size_t i = end; i < argv->count; i++)
+        VEC_PUSH(arena, &all, argv->items[i]);
+    *argv = all;
 }

@@ -42,7 +42,7 @@ static const char *show_only(struct arena *arena, const struct ctest_lister *lis
     }
     if (!lister->command->lists_in_place && !move_to_scratch(arena, lister, &launch, err))
         return NULL;
-    VEC_PUSH(arena, &launch.argv, flag);
+    ctest_add_option(arena, &launch.argv, flag, NULL);
 
     struct buffer output = buffer_new(arena);
     buffer_add(&output, "\n");

@@ -33,15 +33,18 @@ static bool read_list_property(struct arena *arena, struct ctest_test *test, con
     return false;
 }
 
-/* Returns whether the property changes how the test runs. The rest, such as LABELS, a project's own
- * properties, and RESOURCE_GROUPS without a resource spec, do not. */
+/* Returns whether the property changes how the test runs. The rest, such as LABELS and a project's
+ * own properties, do not. */
 static bool read_property(struct arena *arena, struct ctest_test *test, const cJSON *property)
 {
     const char *name = str_or(json_string(property, "name"), "");
     if (str_equal(name, "LABELS"))
         test->labels = json_strings(arena, json_get(property, "value"));
-    test->needs_resources |= str_equal(name, "RESOURCE_GROUPS");
-    if (str_equal(name, "WORKING_DIRECTORY"))
+    if (str_equal(name, "RESOURCE_GROUPS"))
+        test->resources = resource_needs_read(arena, json_get(property, "value"));
+    else if (str_equal(name, "GENERATED_RESOURCE_SPEC_FILE"))
+        test->generated_spec = json_string(property, "value");
+    else if (str_equal(name, "WORKING_DIRECTORY"))
         test->directory = json_string(property, "value");
     else if (str_equal(name, "TIMEOUT"))
         test->timeout = json_number(property, "value");
@@ -58,8 +61,7 @@ static bool read_property(struct arena *arena, struct ctest_test *test, const cJ
     else if (str_equal(name, "RUN_SERIAL"))
         test->serial = json_flag(property, "value");
     else if (str_starts(name, "TIMEOUT_AFTER_") || str_starts(name, "TIMEOUT_SIGNAL_") ||
-             str_equal(name, "PROCESSOR_AFFINITY") ||
-             str_equal(name, "GENERATED_RESOURCE_SPEC_FILE"))
+             str_equal(name, "PROCESSOR_AFFINITY"))
         test->unsupported = name;
     else
         return read_list_property(arena, test, name, json_get(property, "value"));
@@ -86,9 +88,8 @@ struct ctest_test ctest_test_read(struct arena *arena, const cJSON *item)
     return test;
 }
 
-/* Applies one "NAME=operation:value". `original` is the environment that `reset` returns to. */
-static bool modify(struct arena *arena, str_list *env, const str_list *original, const char *text,
-                   struct error *err)
+bool ctest_modify_environment(struct arena *arena, str_list *env, const str_list *original,
+                              const char *text, struct error *err)
 {
     static const struct {
         const char *prefix;
@@ -135,7 +136,7 @@ bool ctest_test_launch(struct arena *arena, const struct ctest_test *test, const
         env_assign(arena, &out->env, *assignment);
     const str_list original = env_copy(arena, &out->env);
     VEC_EACH (modification, &test->modifications)
-        if (!modify(arena, &out->env, &original, *modification, err))
+        if (!ctest_modify_environment(arena, &out->env, &original, *modification, err))
             return false;
     return true;
 }
@@ -145,9 +146,9 @@ bool ctest_test_reads_output(const struct ctest_test *test)
     return test->pass_patterns.count + test->fail_patterns.count + test->skip_patterns.count > 0;
 }
 
-bool ctest_test_has_rules(const struct ctest_test *test)
+bool ctest_test_replaces_status(const struct ctest_test *test)
 {
-    return test->will_fail || test->skip_code >= 0 || ctest_test_reads_output(test);
+    return test->will_fail || test->pass_patterns.count > 0;
 }
 
 bool ctest_test_can_start(struct arena *arena, const struct ctest_test *test, struct error *err)

@@ -6,6 +6,7 @@
 #include "os/fs.h"
 
 #define TEST_FILE "CTestTestfile.cmake"
+#define CACHE_FILE "CMakeCache.txt"
 
 enum {
     MOST_DIRECTORIES = 100000 /* in case subdirs() form a cycle */
@@ -24,7 +25,10 @@ static void scan_test_file(struct arena *arena, const char *directory, struct ct
         if (str_starts(line, "add_test(") || str_starts(line, "include("))
             tree->declarations++;
         tree->needs_config |= *line != '#' && strstr(line, "NOT_AVAILABLE");
-        if (*line != '#' && strstr(line, "CTEST_RESOURCE_SPEC_FILE"))
+        const char *spec = str_after(line, "set(CTEST_RESOURCE_SPEC_FILE \"");
+        if (spec && str_ends(spec, "\")") && !strpbrk(spec, "$\\"))
+            tree->resource_spec = str_slice(arena, spec, strlen(spec) - strlen("\")"));
+        else if (*line != '#' && strstr(line, "CTEST_RESOURCE_SPEC_FILE"))
             tree->unsupported = "CTEST_RESOURCE_SPEC_FILE";
         if (child && pending->count < MOST_DIRECTORIES) {
             bool quoted = *child == '"';
@@ -72,6 +76,24 @@ struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory)
     if (timeout)
         tree.default_timeout = strtod(timeout + strlen("\nTimeOut:"), NULL);
     return tree;
+}
+
+str_list ctest_tree_emulators(struct arena *arena, const char *directory)
+{
+    static const char *const entries[] = {"\nCMAKE_TEST_LAUNCHER:",
+                                          "\nCMAKE_CROSSCOMPILING_EMULATOR:"};
+    while (!fs_is_file(path_join(arena, directory, CACHE_FILE)) &&
+           fs_is_file(path_join(arena, path_parent(arena, directory), TEST_FILE)) &&
+           !str_equal(directory, "/"))
+        directory = path_parent(arena, directory);
+    const char *cache = read_in(arena, directory, CACHE_FILE);
+    str_list emulators = {0};
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        const char *value = strchr(str_or(strstr(cache, entries[i]), ""), '=');
+        if (value)
+            VEC_PUSH(arena, &emulators, str_slice(arena, value + 1, strcspn(value + 1, "\r\n")));
+    }
+    return emulators;
 }
 
 const char *ctest_tree_above(struct arena *arena, const char *directory)

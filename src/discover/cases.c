@@ -16,7 +16,7 @@ struct lister {
 
 struct discovery_stage {
     struct pool *pool;
-    VEC(struct selection *) waiting; /* NULL where one has started */
+    VEC(struct selection *) waiting;
     size_t first;
     double time_limit;
 };
@@ -24,7 +24,8 @@ struct discovery_stage {
 bool discover_without_process(struct selection *selection)
 {
     const struct program *program = selection->program;
-    if (program->framework && !program->fault && !program_is_disabled(program))
+    if (program->framework && !program->fault && !program_is_disabled(program) &&
+        !selection->is_dropped_by_name)
         return false;
     listing_add_known_cases(&selection->listing, program, true);
     selection->listing.state = LISTING_DONE;
@@ -79,15 +80,25 @@ static void on_end(struct task *task)
     const struct program *program = lister->selection->program;
     struct listing *listing = &lister->selection->listing;
     const char *output = excerpt_text(&lister->output, task->arena);
+    const struct listing_request request = {task->scratch, &listing->catalog, listing->rounds};
     struct error err = {""};
+    listing->is_running = false;
     listing->seconds = task->seconds;
-    if (task->stop <= STOP_TASK_LIMIT) {
-        listing->state = LISTING_DONE;
-        if (task->end.kind != END_SUCCESS ||
-            !program->framework->read_listing(task->scratch, output, &listing->catalog, &err))
-            record_fault(task, output, err.message);
-        listing_add_known_cases(listing, program, false);
-    }
+    if (task->stop > STOP_TASK_LIMIT)
+        return;
+    bool exited = task->end.kind == END_SUCCESS || task->end.kind == END_FAILURE;
+    enum listing_step step =
+        exited
+            ? program->framework->read_listing(&program->launch, &request,
+                                               task->end.kind == END_SUCCESS ? output : NULL, &err)
+            : LISTING_STEP_NO_LIST;
+    listing->rounds++;
+    if (step == LISTING_STEP_AGAIN)
+        return;
+    listing->state = LISTING_DONE;
+    if (step == LISTING_STEP_NO_LIST)
+        record_fault(task, output, err.message);
+    listing_add_known_cases(listing, program, false);
 }
 
 void discover_start_listing(struct pool *pool, struct selection *selection, double time_limit)
@@ -97,12 +108,21 @@ void discover_start_listing(struct pool *pool, struct selection *selection, doub
     struct task *task = task_create(pool, &type, program->name, program->test, &program->launch);
     const struct lister lister = {selection, excerpt_new(task->arena, OUTPUT_LIMIT, EXCERPT_TAIL)};
     task->context = arena_copy(task->arena, &lister, sizeof lister);
+    task->launchers = &program->launchers;
+    task->wrapping.skips_checkers = true;
     task->keeps_log = false; /* unless it fails */
     task->activity = "(listing its cases)";
     task->limit = (struct time_limit){clock_deadline(task->started, time_limit), time_limit,
                                       "the --list-timeout"};
-    program->framework->prepare_listing(task->arena, &task->launch, task->scratch);
-    task_start(task, NULL);
+    struct listing *listing = &selection->listing;
+    struct error err;
+    listing->is_running = true;
+    if (program->framework->prepare_listing(
+            task->arena, &task->launch,
+            &(struct listing_request){task->scratch, &listing->catalog, listing->rounds}, &err))
+        task_start(task, NULL);
+    else
+        task_fail(task, err.message);
 }
 
 static double fill(void *context)
@@ -112,11 +132,11 @@ static double fill(void *context)
     struct selection **waiting = stage->waiting.items;
     for (size_t i = stage->first;
          i < stage->waiting.count && pool_free_worker(pool) < pool->workers; i++) {
-        if (waiting[i] && pool_has_room(pool, waiting[i]->program->test)) {
+        const struct listing *listing = &waiting[i]->listing;
+        if (listing->state == LISTING_PENDING && !listing->is_running &&
+            pool_has_room(pool, waiting[i]->program->test))
             discover_start_listing(pool, waiting[i], stage->time_limit);
-            waiting[i] = NULL;
-        }
-        stage->first += i == stage->first && !waiting[i];
+        stage->first += i == stage->first && listing->state != LISTING_PENDING;
     }
     return NEVER;
 }

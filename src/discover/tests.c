@@ -15,6 +15,9 @@ const char *discover_need_for_ctest(struct arena *arena, struct ctest_suite *sui
     VEC_EACH (test, &suite->tests) {
         if (test->unsupported)
             return str_format(arena, "the property %s of %s", test->unsupported, test->name);
+        /* ctest refuses a second spec. */
+        if (test->generated_spec && (command->resource_spec || suite->tree.resource_spec))
+            return str_format(arena, "the resource spec of %s beside another", test->name);
         if (test->command.count == 0 && test->depends.count > 0)
             return str_format(arena, "%s, whose program another test may build", test->name);
         /* Versions of ctest disagree on which of the two wins. */

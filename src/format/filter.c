@@ -10,13 +10,38 @@ struct filter filter_split(struct arena *arena, const char *text)
     };
 }
 
+static struct filter *compile(struct arena *arena, struct filter filter)
+{
+    struct filter *copy = arena_copy(arena, &filter, sizeof filter);
+    copy->positive_set = glob_set_compile(arena, &copy->positive);
+    copy->negative_set = glob_set_compile(arena, &copy->negative);
+    return copy;
+}
+
 struct filter *filter_compile(struct arena *arena, const char *text)
 {
-    struct filter *filter = ARENA_NEW(arena, struct filter);
-    *filter = filter_split(arena, text);
-    filter->positive_set = glob_set_compile(arena, &filter->positive);
-    filter->negative_set = glob_set_compile(arena, &filter->negative);
-    return filter;
+    return compile(arena, filter_split(arena, text));
+}
+
+struct filter *filter_compile_with_names(struct arena *arena, const char *text,
+                                         const str_list *names)
+{
+    struct filter filter = {.text = text};
+    str_list *part = &filter.positive;
+    if (*text == '-')
+        VEC_PUSH(arena, part, "*");
+    for (const char *at = text; *at;) {
+        const char *ends = part == &filter.positive ? ":-" : ":";
+        size_t length = strcspn(at, ends);
+        VEC_EACH (name, names)
+            if (str_starts(at, *name) && strchr(ends, at[strlen(*name)]))
+                length = MAX(length, strlen(*name));
+        if (length > 0)
+            VEC_PUSH(arena, part, str_slice(arena, at, length));
+        part = at[length] == '-' ? &filter.negative : part;
+        at += length + (at[length] != '\0');
+    }
+    return compile(arena, filter);
 }
 
 bool filter_accepts(const struct filter *filter, const char *name, const char **negative)

@@ -186,3 +186,23 @@ size_t glob_set_first(const struct glob_set *set, const char *text)
     glob_set_each(set, text, keep_first, &first);
     return first;
 }
+
+struct exact_search {
+    const struct glob_set *set;
+    const char *text;
+    size_t found;
+};
+
+static void keep_if_equal(void *context, size_t position)
+{
+    struct exact_search *search = context;
+    if (str_equal(search->set->patterns.items[position], search->text))
+        search->found = position;
+}
+
+size_t glob_set_find(const struct glob_set *set, const char *text)
+{
+    struct exact_search search = {set, text, GLOB_NONE};
+    glob_set_each(set, text, keep_if_equal, &search);
+    return search.found;
+}

@@ -98,6 +98,13 @@ static const char *read_word(struct arena *arena, const char *start, struct shel
     return at;
 }
 
+static bool is_first_cd(const struct shell_command *command)
+{
+    return !command->directory.source && command->words.count == 2 &&
+           str_equal(command->words.items[0].source, "cd") &&
+           command->words.items[1].value[0] != '-' && !command->words.items[1].substitutes;
+}
+
 struct shell_command shell_parse(struct arena *arena, const char *text)
 {
     const struct shell_command compound = {.shape = SHELL_COMPOUND};
@@ -111,6 +118,12 @@ struct shell_command shell_parse(struct arena *arena, const char *text)
             at += 2;
         } else if (*at == '#') {
             at += strcspn(at, "\n");
+        } else if (!line_ended && str_starts(at, "2>&1") && strchr(" \t\n", at[4])) {
+            command.joins_streams = true;
+            at += strlen("2>&1");
+        } else if (!line_ended && str_starts(at, "&&") && is_first_cd(&command)) {
+            command = (struct shell_command){.directory = command.words.items[1]};
+            at += strlen("&&");
         } else {
             struct shell_word word = {0};
             const char *end = read_word(arena, at, &word);
@@ -121,7 +134,47 @@ struct shell_command shell_parse(struct arena *arena, const char *text)
             at = end;
         }
     }
-    return command;
+    bool is_unfinished =
+        command.words.count == 0 && (command.directory.source || command.joins_streams);
+    return is_unfinished ? compound : command;
+}
+
+static void add_to_part(struct arena *arena, struct shell_part *part, const struct shell_word *word)
+{
+    static const char *const keywords[] = {"!",    "{",  "}",     "if",    "then", "elif",
+                                           "else", "fi", "while", "until", "do",   "done"};
+    size_t keyword = part->words.count == 0 ? str_find(keywords, COUNT_OF(keywords), word->source)
+                                            : COUNT_OF(keywords);
+    part->is_negated |= keyword == 0;
+    if (keyword == COUNT_OF(keywords))
+        VEC_PUSH(arena, &part->words, *word);
+}
+
+shell_part_list shell_split(struct arena *arena, const char *text)
+{
+    shell_part_list parts = {0};
+    VEC_PUSH(arena, &parts, (struct shell_part){0});
+    for (const char *at = text; at && *at;) {
+        struct shell_word word = {0};
+        bool is_double = str_starts(at, "&&") || str_starts(at, "||");
+        if (strchr(";&|\n", *at)) {
+            enum shell_operator join = is_double    ? (*at == '&' ? SHELL_AND : SHELL_OR)
+                                       : *at == '|' ? SHELL_PIPE
+                                                    : SHELL_AFTER;
+            if (VEC_LAST(&parts)->words.count > 0)
+                VEC_PUSH(arena, &parts, (struct shell_part){.join = join});
+            else if (join != SHELL_AFTER)
+                VEC_LAST(&parts)->join = join;
+            at += 1 + is_double;
+        } else if (strchr(" \t()<>", *at) || str_starts(at, "\\\n")) {
+            at += 1 + (*at == '\\' || (strchr("<>", *at) && at[1] == '&'));
+        } else if (*at == '#') {
+            at += strcspn(at, "\n");
+        } else if ((at = read_word(arena, at, &word))) {
+            add_to_part(arena, VEC_LAST(&parts), &word);
+        }
+    }
+    return parts;
 }
 
 bool shell_is_assignment(const char *word)

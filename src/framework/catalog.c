@@ -87,3 +87,8 @@ const uint32_t *catalog_sorted(struct catalog *catalog)
     arena_free(&scratch);
     return catalog->sorted;
 }
+
+bool catalog_is_divisible(const struct catalog *catalog)
+{
+    return catalog->narrowing <= NARROWING_NAMES;
+}

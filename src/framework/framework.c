@@ -15,14 +15,24 @@ const struct framework *framework_named(const char *name)
     return NULL;
 }
 
+static const struct framework *framework_in(const struct image *image)
+{
+    VEC_EACH (framework, &frameworks)
+        if (image && (*framework)->recognises(image))
+            return *framework;
+    return NULL;
+}
+
 const struct framework *framework_of(const char *path)
 {
     struct arena scratch = {0};
     const struct image *image = image_open(&scratch, path);
-    const struct framework *found = NULL;
-    VEC_EACH (framework, &frameworks)
-        if (image && !found && (*framework)->recognises(image))
-            found = *framework;
+    const struct framework *found = framework_in(image);
+    const str_list libraries = image && !found && image_imports_main(image)
+                                   ? image_libraries(&scratch, image)
+                                   : (str_list){0};
+    VEC_EACH (library, &libraries)
+        found = found ? found : framework_in(image_open(&scratch, *library));
     arena_free(&scratch);
     return found;
 }

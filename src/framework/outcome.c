@@ -7,9 +7,11 @@ struct outcome outcome_copy(struct arena *arena, const struct outcome *outcome)
     copy.type_param = str_copy(arena, outcome->type_param);
     copy.message = str_copy(arena, outcome->message);
     copy.failures = str_list_copy(arena, &outcome->failures);
+    copy.sanitizer_report = str_copy(arena, outcome->sanitizer_report);
     copy.file = str_copy(arena, outcome->file);
     copy.output = str_copy(arena, outcome->output);
     copy.culprit = str_copy(arena, outcome->culprit);
+    copy.properties = tags_copy(arena, &outcome->properties);
     return copy;
 }
 
@@ -22,19 +24,23 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
     *detail = (struct detail){
         .message = outcome->status == STATUS_PASSED ? NULL : str_or(outcome->message, fallback),
         .failures = outcome->failures,
+        .sanitizer_report = outcome->sanitizer_report,
         .file = outcome->file,
         .line = outcome->line,
         .output = failed && !str_is_empty(outcome->output) ? outcome->output : NULL,
         .log = failed ? log : NULL,
         .culprit = outcome->culprit,
+        .properties = outcome->properties,
         .cause = outcome->status == STATUS_FLAKY ? CAUSE_RETRY : CAUSE_NONE,
     };
-    return (struct result){.name = outcome->name,
-                           .is_case = outcome->name != NULL,
-                           .type_param = outcome->type_param,
-                           .status = (uint8_t)outcome->status,
-                           .seconds = outcome->seconds,
-                           .planned = outcome->planned,
-                           .provisional = outcome->provisional,
-                           .detail = outcome->status == STATUS_PASSED ? NULL : detail};
+    return (struct result){
+        .name = outcome->name,
+        .is_case = outcome->name != NULL,
+        .type_param = outcome->type_param,
+        .status = (uint8_t)outcome->status,
+        .seconds = outcome->seconds,
+        .planned = outcome->planned,
+        .provisional = outcome->provisional,
+        .detail =
+            outcome->status == STATUS_PASSED && outcome->properties.count == 0 ? NULL : detail};
 }

@@ -96,6 +96,24 @@ static bool decode_result(struct arena *arena, cJSON *record, struct event *even
     return whole;
 }
 
+static void encode_properties(struct arena *arena, cJSON *record, const struct event *event)
+{
+    const struct annotation *annotation = &event->annotation;
+    json_add_count(arena, record, "run_index", annotation->place.run);
+    json_add_count(arena, record, "program_index", annotation->place.program);
+    json_add_count(arena, record, "index", annotation->place.index);
+    tags_to_json(arena, record, "properties", &annotation->properties);
+}
+
+static bool decode_properties(struct arena *arena, cJSON *record, struct event *event)
+{
+    event->annotation =
+        (struct annotation){{json_count(record, "run_index"), json_count(record, "program_index"),
+                             json_count(record, "index")},
+                            tags_from_json_strings(arena, json_get(record, "properties"))};
+    return json_get(record, "index") != NULL;
+}
+
 static void encode_notice(struct arena *arena, cJSON *record, const struct event *event)
 {
     json_add_string(arena, record, "verdict", verdict_name(event->notice.verdict));
@@ -205,6 +223,7 @@ static const struct {
     [EVENT_JOB_STARTED] = {"rtest-journal", encode_header, decode_header},
     [EVENT_RUN_STARTED] = {"run", encode_run, decode_run},
     [EVENT_RESULT] = {"result", encode_result, decode_result},
+    [EVENT_PROPERTIES] = {"properties", encode_properties, decode_properties},
     [EVENT_NOTICE] = {"notice", encode_notice, decode_notice},
     [EVENT_EXCLUDED] = {"excluded", encode_excluded, decode_excluded},
     [EVENT_START_COST] = {"start-cost", encode_start_cost, decode_start_cost},

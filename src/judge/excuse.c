@@ -6,11 +6,15 @@ enum {
     CITED_FAILURE_LIMIT = 200
 };
 
-static bool declares(const struct rule *rule, const char *program, const char *name,
-                     const char *type_param)
+static bool applies(const struct rule *rule, const struct case_names *names)
 {
-    return rule->kind == RULE_KNOWN_FAILURE &&
-           rule_match(rule, program, name, type_param) != GLOB_NONE;
+    return rule->kind == RULE_KNOWN_FAILURE && rule_match(rule, names) != GLOB_NONE;
+}
+
+static bool declares(const struct rule *rule, const struct case_names *names)
+{
+    return applies(rule, names) &&
+           (names->is_whole_test || rule_match_own_name(rule, names) != GLOB_NONE);
 }
 
 static bool message_fits(const struct rule *rule, const char *message)
@@ -18,26 +22,41 @@ static bool message_fits(const struct rule *rule, const char *message)
     return !rule->message || regex_search_string(rule->message, str_or(message, "")) == REGEX_MATCH;
 }
 
-static bool describes(const struct rule *rule, enum status status, const char *message)
+/* A sanitizer's report is covered only by a `message` that matches it. And to ctest, a launcher
+ * shows any bad end of its program as a plain failure. */
+static bool describes(const struct rule *rule, const struct case_names *names, enum status status,
+                      const char *message, const char *sanitizer_report)
 {
-    return (rule->statuses & 1U << status) && message_fits(rule, message);
+    bool takes_any_failure =
+        names->test_takes_globs && case_names_match_test(names, rule->matcher) != GLOB_NONE;
+    return ((rule->statuses & 1U << status) || (takes_any_failure && status == STATUS_CRASHED)) &&
+           message_fits(rule, message) &&
+           (!sanitizer_report || (rule->message && message_fits(rule, sanitizer_report)));
 }
 
-bool excuses_declare(const struct excuses *excuses, const char *program, const char *name,
-                     const char *type_param)
+bool excuses_declare(const struct excuses *excuses, const struct case_names *names)
 {
     VEC_EACH (rule, &excuses->rules)
-        if (declares(*rule, program, name, type_param))
+        if (declares(*rule, names))
             return true;
     return false;
 }
 
-bool excuses_cover(const struct excuses *excuses, const char *program,
+const struct rule *excuses_find_for_test(const struct excuses *excuses,
+                                         const struct case_names *names)
+{
+    VEC_EACH (rule, &excuses->rules)
+        if (applies(*rule, names) && !declares(*rule, names))
+            return *rule;
+    return NULL;
+}
+
+bool excuses_cover(const struct excuses *excuses, const struct case_names *names,
                    const struct outcome *failure)
 {
     VEC_EACH (rule, &excuses->rules)
-        if (declares(*rule, program, failure->name, failure->type_param) &&
-            describes(*rule, failure->status, failure->message))
+        if (applies(*rule, names) &&
+            describes(*rule, names, failure->status, failure->message, failure->sanitizer_report))
             return true;
     return false;
 }
@@ -49,16 +68,15 @@ static const char *cite(struct arena *arena, const struct rule *rule)
 }
 
 /* A regex that spans several failures matches none of them alone, and so leaves none out. */
-static const char *find_undescribed(const struct excuses *excuses, const struct result *result,
-                                    const struct detail *detail)
+static const char *find_undescribed(const struct excuses *excuses, const struct case_names *names,
+                                    const struct result *result, const struct detail *detail)
 {
     const char *undescribed = NULL;
     bool any_described = status_is_failure(result->status) && result->status != STATUS_FAILED;
     VEC_EACH (failure, &detail->failures) {
         bool is_described = false;
         VEC_EACH (rule, &excuses->rules)
-            is_described |= declares(*rule, result->program, result->name, result->type_param) &&
-                            message_fits(*rule, *failure);
+            is_described |= applies(*rule, names) && message_fits(*rule, *failure);
         any_described |= is_described;
         undescribed = undescribed || is_described ? undescribed : *failure;
     }
@@ -66,9 +84,10 @@ static const char *find_undescribed(const struct excuses *excuses, const struct 
 }
 
 static const char *excuse(struct arena *arena, const struct excuses *excuses,
-                          const struct rule *rule, struct result *result, struct detail *detail)
+                          const struct case_names *names, const struct rule *rule,
+                          struct result *result, struct detail *detail)
 {
-    const char *further = find_undescribed(excuses, result, detail);
+    const char *further = find_undescribed(excuses, names, result, detail);
     result->status = STATUS_KNOWN_FAILURE;
     detail->reason = rule->reason;
     detail->culprit = NULL;
@@ -79,27 +98,34 @@ static const char *excuse(struct arena *arena, const struct excuses *excuses,
                       text_one_line(arena, further, CITED_FAILURE_LIMIT));
 }
 
-const char *excuses_apply(struct arena *arena, const struct excuses *excuses, struct result *result,
+void excuses_contradict(struct arena *arena, const struct rule *rule, struct result *result,
+                        struct detail *detail)
+{
+    result->status = STATUS_UNEXPECTED_PASS;
+    detail->reason = rule->reason;
+    detail->cause = CAUSE_NONE;
+    detail->message = str_format(arena, "passed, in spite of %s", cite(arena, rule));
+}
+
+const char *excuses_apply(struct arena *arena, const struct excuses *excuses,
+                          const struct case_names *names, struct result *result,
                           struct detail *detail)
 {
+    bool has_failed = status_is_failure(result->status);
     const struct rule *declared = NULL;
     VEC_EACH (rule, &excuses->rules) {
-        if (!declares(*rule, result->program, result->name, result->type_param))
+        if (!(has_failed ? applies : declares)(*rule, names))
             continue;
-        if (describes(*rule, result->status, detail->message))
-            return excuse(arena, excuses, *rule, result, detail);
+        if (describes(*rule, names, result->status, detail->message, detail->sanitizer_report))
+            return excuse(arena, excuses, names, *rule, result, detail);
         declared = declared ? declared : *rule;
     }
-    if (!declared || result->status == STATUS_SKIPPED || result->status == STATUS_NOT_RUN)
-        return NULL;
-    detail->reason = declared->reason;
-    if (status_is_failure(result->status)) {
+    if (declared && has_failed) {
+        detail->reason = declared->reason;
         detail->message = str_format(arena, "%s\nThis is not the failure that %s describes.",
                                      str_or(detail->message, ""), cite(arena, declared));
-    } else {
-        result->status = STATUS_UNEXPECTED_PASS;
-        detail->cause = CAUSE_NONE;
-        detail->message = str_format(arena, "passed, in spite of %s", cite(arena, declared));
+    } else if (declared && (result->status == STATUS_PASSED || result->status == STATUS_FLAKY)) {
+        excuses_contradict(arena, declared, result, detail);
     }
     return NULL;
 }

@@ -103,6 +103,62 @@ static const char *describe_end(const struct judge *self)
     return str_or(end->description, "the output stops");
 }
 
+/* A test that may pass although its program fails can be one that expects a report. */
+static bool heeds_sanitizers(const struct evidence *evidence)
+{
+    return !is_decided_by(evidence, CTEST_BY_PASS_REGEX) &&
+           !is_decided_by(evidence, CTEST_BY_WILL_FAIL);
+}
+
+/* The line of a report that belongs to no case, or NULL. A summary only repeats the others. */
+static const char *find_outside_report(const struct evidence *evidence)
+{
+    VEC_EACH (report, &evidence->sanitizer_reports)
+        if (!report->printing_case &&
+            (!report->is_summary || report == evidence->sanitizer_reports.items))
+            return heeds_sanitizers(evidence) ? report->line : NULL;
+    return NULL;
+}
+
+static void fail_by_report(struct judge *self, struct outcome *outcome,
+                           const struct sanitizer_report *report)
+{
+    const char *line = report->line;
+    bool has_failed = status_is_failure(outcome->status) && outcome->message;
+    outcome->message = str_format(self->arena, "%s%sa sanitizer reported: %s",
+                                  has_failed ? outcome->message : "", has_failed ? "\n" : "", line);
+    outcome->status = status_is_failure(outcome->status) ? outcome->status : STATUS_FAILED;
+    outcome->sanitizer_report = line;
+    outcome->output = str_or(outcome->output, report->text.data);
+}
+
+/* Fails each case during which a report came. */
+static void judge_reports_in_cases(struct judge *self)
+{
+    outcome_list *outcomes = &self->judgement.outcomes;
+    VEC_EACH (report, &self->evidence->sanitizer_reports) {
+        const char *name = report->printing_case;
+        if (!name || !heeds_sanitizers(self->evidence))
+            continue;
+        size_t at = 0;
+        while (at < outcomes->count && !str_equal(outcomes->items[at].name, name))
+            at++;
+        /* Its pass came before its output did, and this replaces it, as a later round would. */
+        if (at == outcomes->count)
+            add(self, (struct outcome){.name = name, .order = SIZE_MAX, .round = UINT32_MAX});
+        if (!outcomes->items[at].sanitizer_report)
+            fail_by_report(self, &outcomes->items[at], report);
+    }
+}
+
+/* A test that was made from the sources may name a case that the build left out. */
+static void add_absent_case(struct judge *self)
+{
+    bool is_fault = !self->evidence->may_lack_its_case;
+    add_whole(self, is_fault ? STATUS_NOT_RUN : STATUS_SKIPPED,
+              is_fault ? self->judgement.reason : JUDGE_ABSENT_REASON);
+}
+
 /* For a script, and where the author of a ctest test has said what its verdict is. */
 static void judge_whole(struct judge *self)
 {
@@ -112,9 +168,13 @@ static void judge_whole(struct judge *self)
     bool is_stale = evidence->is_one_case_test && self->conclusion && self->conclusion->completed &&
                     ran_no_case(self);
     if (is_stale && status == STATUS_PASSED)
-        add_whole(self, STATUS_NOT_RUN, self->judgement.reason);
+        add_absent_case(self);
     else
         add_whole(self, status, message);
+    if (evidence->sanitizer_reports.count > 0 && heeds_sanitizers(evidence) &&
+        status != STATUS_NOT_RUN)
+        fail_by_report(self, VEC_LAST(&self->judgement.outcomes),
+                       evidence->sanitizer_reports.items);
     self->judgement.reach = REACH_WHOLE;
 }
 
@@ -155,6 +215,9 @@ static bool failures_explain_exit(const struct judge *self)
         return has_failure(outcomes)
                    ? status < SHELL_STATUSES
                    : has_status(outcomes, STATUS_KNOWN_FAILURE) && status == TOOL_FAILURE_STATUS;
+    /* A sanitizer has a status of its own for what it has reported. */
+    if (evidence->sanitizer_reports.count > 0)
+        return has_failure(outcomes) && status < SHELL_STATUSES;
     return has_failure(outcomes) && (status == 0 || status == evidence->framework->failure_status);
 }
 
@@ -167,10 +230,14 @@ static void judge_exit(struct judge *self)
                                             is_decided_by(evidence, CTEST_BY_PASS_REGEX));
     bool is_unexplained = evidence->end.kind != END_UNKNOWN && status_is_failure(status) &&
                           !failures_explain_exit(self);
-    if (evidence->sanitizer_report && !is_decided_by(evidence, CTEST_BY_PASS_REGEX))
-        add_for_program(self, is_unexplained ? status : STATUS_FAILED,
-                        str_concat(arena, "a sanitizer's report follows its last case: ",
-                                   evidence->sanitizer_report, ""));
+    const char *report = find_outside_report(evidence);
+    if (report)
+        add(self,
+            (struct outcome){.status = is_unexplained ? status : STATUS_FAILED,
+                             .message = str_concat(
+                                 arena, "a sanitizer reported outside its cases: ", report, ""),
+                             .sanitizer_report = report,
+                             .output = evidence->output});
     else if (is_unexplained && (is_by_regex || !evidence->framework))
         add_for_program(self, status, message_of_end(evidence));
     else if (is_unexplained)
@@ -194,7 +261,7 @@ static void judge_unseen_cases(struct judge *self)
     else if (conclusion->has_unseen_cases)
         add_whole(self, STATUS_PASSED, NULL);
     else if (evidence->is_one_case_test && ran_no_case(self))
-        add_whole(self, STATUS_NOT_RUN, self->judgement.reason);
+        add_absent_case(self);
 }
 
 static void sum_up_passes(struct judge *self)
@@ -209,11 +276,34 @@ static void sum_up_passes(struct judge *self)
     self->judgement.reach = REACH_WHOLE;
 }
 
+/* ctest's test is the one case, so what fails around a case that passed is that case's failure. */
+static void blame_only_case(struct judge *self)
+{
+    outcome_list *outcomes = &self->judgement.outcomes;
+    if (outcomes->count != 2 || !outcomes->items[0].name || outcomes->items[1].name)
+        return;
+    struct outcome *only = &outcomes->items[0];
+    const struct outcome *outside = &outcomes->items[1];
+    if ((only->status != STATUS_PASSED && only->status != STATUS_SKIPPED) ||
+        !status_is_failure(outside->status))
+        return;
+    only->status = outside->status;
+    only->message = outside->message;
+    only->output = outside->output;
+    only->file = outside->file;
+    only->line = outside->line;
+    only->sanitizer_report = outside->sanitizer_report;
+    outcomes->count = 1;
+}
+
 static void judge_completed(struct judge *self)
 {
     self->judgement.reach = REACH_END;
     judge_unseen_cases(self);
+    judge_reports_in_cases(self);
     judge_exit(self);
+    if (self->evidence->is_one_case_test)
+        blame_only_case(self);
     if (self->evidence->sums_up_passes && !self->conclusion->itemised)
         sum_up_passes(self);
 }
@@ -337,6 +427,8 @@ static void judge_cases(struct judge *self)
         judge_completed(self);
     else
         judge_unfinished(self);
+    if (self->judgement.reach == REACH_DIED)
+        judge_reports_in_cases(self);
 }
 
 /* Under ctest's --repeat, the rest of the evidence is that of the last round. */

@@ -1,11 +1,12 @@
 #include "judge/observation.h"
 
-#include "base/text.h"
-#include "judge/sanitizer.h"
-
-enum {
-    CITED_LINE_LIMIT = 300
-};
+static bool has_sanitizer_report(const struct observation *self, const char *name)
+{
+    VEC_EACH (report, &self->sanitizer_reports)
+        if (str_equal(report->printing_case, name))
+            return true;
+    return false;
+}
 
 /* Of a case that runs in several rounds, one outcome is kept: its first failure, if it has one. */
 static void collect(void *context, const struct outcome *outcome)
@@ -13,12 +14,20 @@ static void collect(void *context, const struct outcome *outcome)
     struct observation *self = context;
     struct outcome *earlier = map_get(&self->by_name, outcome->name);
     bool failed = status_is_failure(outcome->status);
+    if (outcome->only_annotates) {
+        if (earlier)
+            earlier->properties = tags_copy(self->arena, &outcome->properties);
+        else if (self->report_early)
+            self->report_early(self->context, outcome);
+        return;
+    }
     if (!outcome->provisional && earlier && earlier->round != outcome->round) {
         if (failed && !status_is_failure(earlier->status))
             *earlier = outcome_copy(self->arena, outcome);
         return;
     }
     bool is_reported = (!failed || outcome->provisional) && self->report_early &&
+                       !has_sanitizer_report(self, outcome->name) &&
                        self->report_early(self->context, outcome);
     self->reported_cases += is_reported && !outcome->provisional;
     if (is_reported || outcome->provisional)
@@ -29,30 +38,29 @@ static void collect(void *context, const struct outcome *outcome)
     VEC_PUSH(self->arena, &self->cases, copy);
 }
 
-static void read_line(struct observation *self, const char *line, size_t length, bool may_match)
-{
-    struct observer *observer = self->observer;
-    const struct line_parts parts = observer->framework->read_line(observer, line, length);
-    if (may_match)
-        scanner_read(&self->scanner, line, length, parts, observer->printing_case);
-    if (observer->shows_end && !self->sanitizer_report && sanitizer_line_reports(line, length))
-        self->sanitizer_report =
-            text_one_line(self->arena, str_trim(self->arena, str_slice(self->arena, line, length)),
-                          CITED_LINE_LIMIT);
-}
-
 static void read_lines(void *context, const char *text, size_t length)
 {
     struct observation *self = context;
-    if (!self->observer) {
+    struct observer *observer = self->observer;
+    bool may_match = observer && scanner_finds_any(&self->scanner, text, length);
+    bool may_report = (observer || self->is_checked) &&
+                      (self->sanitizer_reports.count > 0 || sanitizer_may_report(text, length));
+    if (!observer)
         scanner_read(&self->scanner, text, length, (struct line_parts){length, length}, NULL);
-        return;
-    }
-    bool may_match = scanner_finds_any(&self->scanner, text, length);
-    for (const char *end = text + length, *next; text < end; text = next) {
+    for (const char *end = text + length, *next; (observer || may_report) && text < end;
+         text = next) {
         const char *newline = memchr(text, '\n', (size_t)(end - text));
         next = newline ? newline + 1 : end;
-        read_line(self, text, (size_t)(next - text), may_match);
+        size_t size = (size_t)(next - text);
+        const struct line_parts parts = observer
+                                            ? observer->framework->read_line(observer, text, size)
+                                            : (struct line_parts){size, size};
+        const char *printing_case = observer ? observer->printing_case : NULL;
+        if (may_match)
+            scanner_read(&self->scanner, text, size, parts, printing_case);
+        if (may_report)
+            sanitizer_read(self->arena, &self->sanitizer_reports, text, parts.own, printing_case,
+                           observer && observer->source == OUTPUT_LOG && observer->shows_end);
     }
 }
 
@@ -75,7 +83,8 @@ struct observation *observation_create(struct arena *arena, const struct framewo
 void observation_read(struct observation *observation, const char *bytes, size_t length)
 {
     excerpt_add(&observation->output, bytes, length);
-    if (observation->observer || observation->scanner.failure_regex.regex)
+    if (observation->observer || observation->is_checked ||
+        observation->scanner.failure_regex.regex)
         lines_feed(&observation->lines, bytes, length);
 }
 
@@ -102,7 +111,7 @@ struct evidence observation_evidence(struct observation *observation,
     struct evidence evidence = {
         .output = excerpt_text(&observation->output, arena),
         .matches = observation->scanner.matches,
-        .sanitizer_report = observation->sanitizer_report,
+        .sanitizer_reports = observation->sanitizer_reports,
         .conclusion = conclusion ? arena_copy(arena, conclusion, sizeof *conclusion) : NULL,
         .framework = observer ? observer->framework : NULL,
         .reported_cases = observation->reported_cases,

@@ -81,8 +81,14 @@ static bool match_run(struct matcher *matcher, const struct inventory *inventory
         matcher->framework = program->framework;
         VEC_EACH (test_case, &program->catalog.cases) {
             matcher->current = test_case;
-            if (!rule || rule_reaches(rule, program->name, test_case->type_param))
-                glob_set_each(matcher->set, test_case->name, note_match, matcher);
+            const struct case_names names =
+                inventory_names_of(program, (size_t)(test_case - program->catalog.cases.items));
+            if (rule && !rule_reaches(rule, &names))
+                continue;
+            glob_set_each(matcher->set, test_case->name, note_match, matcher);
+            size_t by_test = rule ? case_names_match_test(&names, matcher->set) : GLOB_NONE;
+            if (by_test != GLOB_NONE)
+                note_match(matcher, by_test);
         }
     }
     return has_cases && !inventory->runs.items[run].has_failed;

@@ -1,6 +1,7 @@
 #include "lint/lint.h"
 
 #include "command/call.h"
+#include "format/shell.h"
 
 /* What ctest prints when all is well. */
 static const char ctest_success[] =
@@ -80,7 +81,7 @@ static void check_bash_syntax(struct linter *linter, const struct run_spec *run)
         COMMAND_WORDS = 7
     };
     const char *bare = bare_syntax(linter->findings.arena, run->command);
-    for (size_t i = 0; str_equal(run->shell, DEFAULT_SHELL) && i < COUNT_OF(constructs); i++) {
+    for (size_t i = 0; str_equal(run->shell, SHELL_PATH) && i < COUNT_OF(constructs); i++) {
         const char *at = strstr(bare, constructs[i]);
         while (at && i < COMMAND_WORDS && !starts_a_command(bare, at, strlen(constructs[i])))
             at = strstr(at + 1, constructs[i]);

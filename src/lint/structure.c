@@ -16,7 +16,7 @@ static const struct {
     {"test", "sets"},
     {"emulation", "sets"},
     {"run", "name time_max vram_min failure-regex shell results allow-empty project split jobs "
-            "devices shard framework"},
+            "devices shard framework launcher"},
     {"always", ""},
     {"env", "name"},
     {"exclude", RULE_ATTRIBUTES},

@@ -1,4 +1,5 @@
 #include "model/job.h"
+#include <stdlib.h>
 
 struct job *job_create(struct arena *arena)
 {
@@ -64,6 +65,12 @@ void job_record(struct job *job, const struct event *event)
         break;
     case EVENT_RESULT:
         record_result(job, event->result);
+        break;
+    case EVENT_PROPERTIES:
+        VEC_PUSH(job->arena, &job->annotations,
+                 (struct annotation){event->annotation.place,
+                                     tags_copy(job->arena, &event->annotation.properties)});
+        job->settled = SIZE_MAX;
         break;
     case EVENT_NOTICE:
         VEC_PUSH(job->arena, &job->notices, event->notice);
@@ -158,6 +165,28 @@ static void number_occurrences(struct result *results, size_t count)
     arena_free(&scratch);
 }
 
+static int compare_with_place(const void *place, const void *result)
+{
+    return compare_places(place, &((const struct result *)result)->place);
+}
+
+static void add_annotations(struct job *job)
+{
+    VEC_EACH (annotation, &job->annotations) {
+        struct result *result =
+            job->results.count == 0
+                ? NULL
+                : bsearch(&annotation->place, job->results.items, job->results.count,
+                          sizeof *result, compare_with_place);
+        if (!result)
+            continue;
+        struct detail *detail = arena_copy(job->arena, result_detail(result), sizeof *detail);
+        detail->properties = annotation->properties;
+        result->detail = detail;
+    }
+    job->annotations.count = 0;
+}
+
 void job_settle(struct job *job)
 {
     size_t count = job->results.count;
@@ -177,6 +206,7 @@ void job_settle(struct job *job)
     }
     job->results.count = job->settled = kept;
     number_occurrences(results, kept);
+    add_annotations(job);
 }
 
 struct summary job_summary(const struct job *job)

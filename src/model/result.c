@@ -78,6 +78,7 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
         .message = str_copy(arena, detail->message),
         .failures =
             detail->failures.count > 1 ? str_list_copy(arena, &detail->failures) : (str_list){0},
+        .sanitizer_report = str_copy(arena, detail->sanitizer_report),
         .file = str_copy(arena, detail->file),
         .line = detail->line,
         .output = str_copy(arena, detail->output),
@@ -86,6 +87,7 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
         .reason = str_copy(arena, detail->reason),
         .culprit = str_copy(arena, detail->culprit),
         .cause = detail->cause,
+        .properties = tags_copy(arena, &detail->properties),
     };
     VEC_EACH (attempt, &detail->attempts)
         VEC_PUSH(arena, &copy->attempts,

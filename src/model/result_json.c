@@ -12,6 +12,8 @@ static void add_detail(struct arena *arena, cJSON *object, const struct detail *
     json_add_string(arena, object, "log", detail->log);
     json_add_string(arena, object, "reproduce", detail->reproduce);
     json_add_string(arena, object, "output", detail->output);
+    if (detail->properties.count > 0)
+        tags_to_json(arena, object, "properties", &detail->properties);
     cJSON *attempts = detail->attempts.count ? json_add_array(arena, object, "attempts") : NULL;
     VEC_EACH (attempt, &detail->attempts) {
         cJSON *item = json_add_object(arena, attempts, NULL);
@@ -52,9 +54,11 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
         .file = json_string(object, "file"),
         .reason = json_string(object, "reason"),
         .output = json_string(object, "output"),
+        .properties = tags_from_json_strings(arena, json_get(object, "properties")),
     };
     const cJSON *attempts = json_get(object, "attempts");
-    if (!detail.message && !detail.file && !detail.reason && !detail.output && !attempts)
+    if (!detail.message && !detail.file && !detail.reason && !detail.output && !attempts &&
+        detail.properties.count == 0)
         return NULL;
     detail.line = (int)json_count(object, "line");
     detail.culprit = json_string(object, "culprit");
@@ -91,7 +95,7 @@ bool result_from_json(struct arena *arena, cJSON *object, struct result *out)
     out->type_param = json_string(object, "type_param");
     out->device = json_string(object, "device");
     out->is_case = !str_equal(out->name, out->program) || json_flag(object, "case");
-    if (status != STATUS_PASSED) {
+    if (status != STATUS_PASSED || json_get(object, "properties")) {
         out->detail = read_detail(arena, object, status);
         out->refused = json_flag(object, "refused");
         out->planned = json_flag(object, "planned");

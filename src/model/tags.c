@@ -33,6 +33,15 @@ void tags_set(struct arena *arena, tag_list *tags, const char *key, const char *
     VEC_PUSH(arena, tags, copy);
 }
 
+tag_list tags_copy(struct arena *arena, const tag_list *tags)
+{
+    tag_list copy = {0};
+    VEC_EACH (tag, tags)
+        VEC_PUSH(arena, &copy,
+                 (struct tag){str_copy(arena, tag->key), str_copy(arena, tag->value)});
+    return copy;
+}
+
 char *tags_format(struct arena *arena, const tag_list *tags)
 {
     struct buffer text = buffer_new(arena);
@@ -46,6 +55,16 @@ void tags_to_json(struct arena *arena, cJSON *parent, const char *key, const tag
     cJSON *object = json_add_object(arena, parent, key);
     VEC_EACH (tag, tags)
         json_add_string(arena, object, text_clean(arena, tag->key), tag->value);
+}
+
+tag_list tags_from_json_strings(struct arena *arena, const cJSON *object)
+{
+    tag_list tags = {0};
+    const cJSON *member;
+    cJSON_ArrayForEach (member, object)
+        if (member->string && cJSON_IsString(member))
+            VEC_PUSH(arena, &tags, (struct tag){member->string, member->valuestring});
+    return tags;
 }
 
 tag_list tags_from_json(struct arena *arena, const cJSON *object)

@@ -55,3 +55,17 @@ bool env_fits(const char *name, const char *value)
 {
     return strlen(name) + strlen("=") + strlen(value) <= ENV_STRING_LIMIT;
 }
+
+str_list env_changes(struct arena *arena, const str_list *from, const str_list *to)
+{
+    str_list changes = {0};
+    VEC_EACH (assignment, from) {
+        const char *name = str_slice(arena, *assignment, strcspn(*assignment, "="));
+        if (!env_get(to, name))
+            VEC_PUSH(arena, &changes, name);
+    }
+    VEC_EACH (assignment, to)
+        if (!str_list_has(from, *assignment))
+            VEC_PUSH(arena, &changes, *assignment);
+    return changes;
+}

@@ -6,7 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/str.h"
+#include "os/env.h"
+#include "os/fs.h"
 
 struct region {
     const char *start;
@@ -16,7 +19,12 @@ struct region {
 struct image {
     char *bytes;
     size_t size;
+    const char *path;
     VEC(struct region) regions;
+    /* For the dynamic linker; empty where it has none. */
+    struct region names;
+    struct region symbols;
+    struct region entries;
 };
 
 static void unmap(void *object)
@@ -54,10 +62,13 @@ static void find_text_sections(struct arena *arena, struct image *image)
             continue;
         const char *name = image->bytes + names.sh_offset + section.sh_name;
         name = str_slice(arena, name, strnlen(name, MIN(names.sh_size - section.sh_name, 32)));
+        const struct region region = {image->bytes + section.sh_offset, section.sh_size};
+        image->names = str_equal(name, ".dynstr") ? region : image->names;
+        image->symbols = section.sh_type == SHT_DYNSYM ? region : image->symbols;
+        image->entries = section.sh_type == SHT_DYNAMIC ? region : image->entries;
         if (str_starts(name, ".rodata") || str_equal(name, ".lrodata") ||
             str_equal(name, ".dynstr"))
-            VEC_PUSH(arena, &image->regions,
-                     (struct region){image->bytes + section.sh_offset, section.sh_size});
+            VEC_PUSH(arena, &image->regions, region);
     }
 }
 
@@ -75,7 +86,7 @@ struct image *image_open(struct arena *arena, const char *path)
         return NULL;
 
     struct image *image = ARENA_NEW(arena, struct image);
-    *image = (struct image){.bytes = bytes, .size = (size_t)info.st_size};
+    *image = (struct image){.bytes = bytes, .size = (size_t)info.st_size, .path = path};
     arena_defer(arena, unmap, image);
     if (memcmp(bytes, ELFMAG, SELFMAG) != 0)
         return NULL;
@@ -98,4 +109,52 @@ bool image_contains(const struct image *image, const char *first, const char *se
                 return true;
     }
     return false;
+}
+
+static const char *name_at(const struct image *image, size_t offset)
+{
+    const struct region *names = &image->names;
+    return offset < names->size && memchr(names->start + offset, '\0', names->size - offset)
+               ? names->start + offset
+               : "";
+}
+
+bool image_imports_main(const struct image *image)
+{
+    Elf64_Sym symbol;
+    for (size_t at = 0; at + sizeof symbol <= image->symbols.size; at += sizeof symbol) {
+        memcpy(&symbol, image->symbols.start + at, sizeof symbol);
+        if (symbol.st_shndx == SHN_UNDEF && str_equal(name_at(image, symbol.st_name), "main"))
+            return true;
+    }
+    return false;
+}
+
+str_list image_libraries(struct arena *arena, const struct image *image)
+{
+    const char *origin = path_parent(arena, fs_absolute(arena, image->path));
+    str_list directories = str_split(arena, env_own("LD_LIBRARY_PATH"), ":");
+    str_list names = {0};
+    Elf64_Dyn entry;
+    for (size_t at = 0; at + sizeof entry <= image->entries.size; at += sizeof entry) {
+        memcpy(&entry, image->entries.start + at, sizeof entry);
+        if (entry.d_tag == DT_NEEDED)
+            VEC_PUSH(arena, &names, name_at(image, entry.d_un.d_val));
+        const str_list more = str_split(arena,
+                                        entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH
+                                            ? name_at(image, entry.d_un.d_val)
+                                            : NULL,
+                                        ":");
+        VEC_EACH (directory, &more) {
+            const char *rest =
+                str_or(str_after(*directory, "$ORIGIN"), str_after(*directory, "${ORIGIN}"));
+            VEC_PUSH(arena, &directories, rest ? str_concat(arena, origin, rest, "") : *directory);
+        }
+    }
+    str_list paths = {0};
+    VEC_EACH (name, &names)
+        VEC_EACH (directory, &directories)
+            if (fs_is_file(path_join(arena, *directory, *name)))
+                VEC_PUSH(arena, &paths, path_join(arena, *directory, *name));
+    return paths;
 }

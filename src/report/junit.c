@@ -23,6 +23,7 @@ struct junit {
     struct xml_writer *xml;
     struct map classnames;
     size_t budget;
+    size_t (*suite_length)(const char *name); /* as in struct report_request */
 };
 
 static enum element element_of(const struct result *result)
@@ -103,6 +104,33 @@ static void write_outcome(struct junit *junit, struct arena *arena, const struct
     xml_write_element(junit->xml, "system-out", afford(junit, detail->output));
 }
 
+static void write_properties(struct junit *junit, const tag_list *properties)
+{
+    if (properties->count == 0)
+        return;
+    xml_start(junit->xml, "properties");
+    VEC_EACH (property, properties) {
+        xml_start(junit->xml, "property");
+        xml_write_attribute(junit->xml, "name", property->key);
+        xml_write_attribute(junit->xml, "value", str_or(afford(junit, property->value), ""));
+        xml_end(junit->xml);
+    }
+    xml_end(junit->xml);
+}
+
+/* How much of a result's name is the name of its class, with the separator. */
+static size_t class_length(const struct junit *junit, const struct result *result)
+{
+    return junit->suite_length && result->is_case ? junit->suite_length(result->name) : 0;
+}
+
+static bool share_a_class(const struct junit *junit, const struct result *a, const struct result *b)
+{
+    size_t length = class_length(junit, a);
+    return a->place.run == b->place.run && str_equal(a->program, b->program) &&
+           length == class_length(junit, b) && strncmp(a->name, b->name, length) == 0;
+}
+
 static void write_counts(struct junit *junit, const size_t *counts, size_t total, double seconds)
 {
     xml_write_number(junit->xml, "tests", (double)total, 0);
@@ -122,7 +150,9 @@ static void write_suite(struct junit *junit, const char *name, const struct resu
         counts[element_of(&results[i])]++;
         seconds += results[i].seconds;
     }
-    const char *classname = unique(junit->arena, &junit->classnames, name);
+    size_t skipped = class_length(junit, results);
+    const char *classname = skipped > 0 ? str_slice(&scratch, results->name, skipped - 1)
+                                        : unique(junit->arena, &junit->classnames, name);
     xml_start(junit->xml, "testsuite");
     xml_write_attribute(junit->xml, "name", classname);
     write_counts(junit, counts, count, seconds);
@@ -130,8 +160,11 @@ static void write_suite(struct junit *junit, const char *name, const struct resu
     for (size_t i = 0; i < count; i++) {
         xml_start(junit->xml, "testcase");
         xml_write_attribute(junit->xml, "classname", classname);
-        xml_write_attribute(junit->xml, "name", unique(&scratch, &names, results[i].name));
+        xml_write_attribute(junit->xml, "name",
+                            unique(&scratch, &names, results[i].name + skipped));
+        xml_write_attribute(junit->xml, "type_param", skipped > 0 ? results[i].type_param : NULL);
         xml_write_number(junit->xml, "time", results[i].seconds, 3);
+        write_properties(junit, &result_detail(&results[i])->properties);
         write_outcome(junit, &scratch, &results[i]);
         xml_end(junit->xml);
     }
@@ -146,8 +179,7 @@ static void write_job(struct junit *junit, const struct report *report, const st
     const struct result *results = job->results.items;
     for (size_t first = 0, end; first < job->results.count; first = end) {
         for (end = first + 1; end < job->results.count; end++)
-            if (results[end].place.run != results[first].place.run ||
-                !str_equal(results[end].program, results[first].program))
+            if (!share_a_class(junit, &results[first], &results[end]))
                 break;
         const char *name = results[first].program;
         if (job->header.runs.count > 1 && !str_equal(results[first].run, name))
@@ -157,10 +189,14 @@ static void write_job(struct junit *junit, const struct report *report, const st
     }
 }
 
-void junit_write(struct writer *out, const struct report *report)
+static void write_report(struct writer *out, const struct report *report,
+                         size_t (*suite_length)(const char *name))
 {
     struct arena arena = {0};
-    struct junit junit = {.arena = &arena, .xml = xml_writer_open(out), .budget = TEXT_BUDGET};
+    struct junit junit = {.arena = &arena,
+                          .xml = xml_writer_open(out),
+                          .budget = TEXT_BUDGET,
+                          .suite_length = suite_length};
     VEC(struct result) faults = {0};
     notice_list notices = report_notices(&arena, report);
     VEC_EACH (notice, &notices)
@@ -189,6 +225,11 @@ void junit_write(struct writer *out, const struct report *report)
     arena_free(&arena);
 }
 
+void junit_write(struct writer *out, const struct report *report)
+{
+    write_report(out, report, NULL);
+}
+
 static bool is_requested(const struct report_request *request, const struct place *place)
 {
     bool has_program = request->programs.count == 0;
@@ -211,6 +252,6 @@ void junit_write_part(struct writer *out, struct job *job, const struct report_r
     struct report report = {0};
     VEC_PUSH(&arena, &report.jobs, part);
     report_update(&report);
-    junit_write(out, &report);
+    write_report(out, &report, request->suite_length);
     arena_free(&arena);
 }

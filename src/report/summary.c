@@ -78,7 +78,11 @@ static void print_failure(const struct printer *printer, const struct job *job,
     if (detail->log)
         screen_print(screen, COLOUR_NONE, "    log: %s\n",
                      path_inside(detail->log, fs_working_directory(arena)));
-    if (detail->reproduce)
+    /* A command's own result follows those that its output showed, and has the same command. */
+    bool is_last = result + 1 == job->results.items + job->results.count;
+    bool is_repeated = !is_last && result[1].place.program == PLACE_OUTSIDE &&
+                       str_equal(result_detail(result + 1)->reproduce, detail->reproduce);
+    if (detail->reproduce && !is_repeated)
         screen_print(screen, COLOUR_NONE, "    reproduce: %s\n", detail->reproduce);
 }
 

@@ -1,6 +1,7 @@
 #include "run/batch_run.h"
 
 #include "format/filter.h"
+#include "run/arrangement.h"
 #include "run/queue.h"
 #include "run/recovery.h"
 #include "run/resume.h"
@@ -65,7 +66,7 @@ static bool accept_unrequested(struct batch_run *self, const struct outcome *out
             return false;
         self->ran_unrequested = true;
         *index = program_run_add_case(
-            program, (struct test_case){outcome->name, outcome->type_param, false});
+            program, (struct test_case){.name = outcome->name, .type_param = outcome->type_param});
     } else if (!is_whole) {
         enum case_state state = program->records.items[*index].state;
         bool comes_along = is_inseparable(&program->catalog, *index);
@@ -122,6 +123,7 @@ static void take_failure(struct batch_run *self, size_t index, struct outcome ou
                        str_or(outcome.message, ""), self->batch.excused);
     outcome.type_param = str_or(program->catalog.cases.items[index].type_param, outcome.type_param);
     program_run_hold_failure(program, index, &outcome, &self->origin);
+    record->failures->process = self->batch.cases;
 }
 
 static void take_success(struct batch_run *self, size_t index, const struct outcome *outcome)
@@ -182,11 +184,24 @@ bool batch_run_report_early(void *context, const struct outcome *outcome)
 {
     struct batch_run *self = context;
     const struct program_run *program = self->program;
+    if (outcome->only_annotates) {
+        size_t index = catalog_find(&self->program->catalog, outcome->name);
+        const struct place place = {program->run->position, program->program->position,
+                                    (uint32_t)index};
+        if (index != CATALOG_NONE && program->records.items[index].told_by == self->serial)
+            event_emit(
+                program->run->sink,
+                &(struct event){EVENT_PROPERTIES, .annotation = {place, outcome->properties}});
+        return true;
+    }
     /* A pass of a declared case is a failure, which a later round could take back. */
-    bool is_final =
-        outcome->provisional || !excuses_declare(&program->run->excuses, program->program->name,
-                                                 outcome->name, outcome->type_param);
-    if (!is_final || program_is_judged_whole(program->program) || self->batch.kind == BATCH_CONFIRM)
+    bool is_final = outcome->provisional || !run_declares(program->run, program->program,
+                                                          outcome->name, outcome->type_param);
+    /* What fails after a discovered test's case is that case's failure. */
+    is_final &= outcome->provisional || program->program->kind != PROGRAM_DISCOVERED ||
+                self->batch.cases.count > 1;
+    if (!is_final || program_is_judged_whole(program->program) ||
+        self->batch.kind == BATCH_CONFIRM || batch_is_experiment(&self->batch))
         return false;
     take_case(self, outcome);
     return true;
@@ -206,7 +221,9 @@ static void add_request(const struct batch_run *self, struct evidence *evidence)
     if (evidence->asked == 1)
         evidence->only_case = program->catalog.cases.items[cases->items[0]].name;
     evidence->is_one_case_test =
-        evidence->asked == 1 && program->program->kind == PROGRAM_DISCOVERED;
+        evidence->asked == 1 &&
+        program_names_of(program->program, evidence->only_case, NULL).is_whole_test;
+    evidence->may_lack_its_case = program->program->is_made_from_sources;
 }
 
 enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
@@ -214,7 +231,12 @@ enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
     struct program_run *program = self->program;
     add_request(self, &evidence);
     struct judgement judgement = judge(self->arena, &evidence);
-    bool is_bisected = resume_bisects(self, &judgement);
+    if (batch_is_experiment(&self->batch)) {
+        arrangement_conclude(self, &judgement, evidence.seconds);
+        return judgement.reach;
+    }
+    bool is_bisected =
+        resume_bisects(self, &judgement) || resume_seeks_skipped_test(self, &judgement);
     outcome_list own = {0};
     for (size_t i = 0; i + is_bisected < judgement.outcomes.count; i++) {
         struct outcome *outcome = &judgement.outcomes.items[i];

@@ -1,6 +1,8 @@
 #include "run/batch_task.h"
 
+#include "base/path.h"
 #include "format/filter.h"
+#include "framework/ranks.h"
 #include "judge/observation.h"
 #include "os/clock.h"
 #include "os/env.h"
@@ -19,10 +21,12 @@ enum {
 
 struct batch_task {
     struct program_run *program;
+    const struct framework *framework; /* that observes it */
     struct batch_run *batch_run;
     struct observation *observation;
     struct process_timing timing;
-    const char *report; /* that the process should write, or NULL */
+    const char *report;    /* that the process should write, or NULL */
+    const char *temporary; /* a directory of its own, or NULL */
     bool has_port;
     bool has_connected;
     size_t seen_activity;
@@ -39,6 +43,7 @@ static bool is_listed(const struct program_run *program)
 static bool is_timed(const struct batch_task *self)
 {
     return self->batch_run->batch.kind != BATCH_DECLARED &&
+           !batch_is_experiment(&self->batch_run->batch) &&
            !program_is_judged_whole(self->program->program);
 }
 
@@ -115,6 +120,8 @@ static struct ctest_verdict judge_as_ctest(struct task *task)
             STATUS_FAILED,
             "printed more than the 256 MiB that its regex properties can be matched against",
             CTEST_BY_FAIL_REGEX};
+    if (launchers_have(task->launchers, LAUNCHER_RANKS))
+        ranks_remove_labels(&self->output);
     return ctest_test_judge(task->arena, task->test, &task->ending, &self->output);
 }
 
@@ -137,7 +144,7 @@ static void on_end(struct task *task)
 {
     struct batch_task *self = task->context;
     struct program_run *program = self->program;
-    const struct framework *framework = program->program->framework;
+    const struct framework *framework = self->framework;
     const struct ctest_verdict verdict =
         task->test ? judge_as_ctest(task) : (struct ctest_verdict){0};
     struct evidence evidence = observation_conclude(self->observation, self->report);
@@ -148,7 +155,10 @@ static void on_end(struct task *task)
     /* A program that could list its cases can start, so silence on the port says nothing. */
     evidence.hides_start = framework && framework->read_port && !self->has_connected &&
                            (!self->has_port || is_listed(program));
-    self->batch_run->hit_process_limit &= task->stop == STOP_TASK_LIMIT;
+    self->batch_run->hit_process_limit =
+        task->stop == STOP_NONE
+            ? task->end.kind == END_TIMEOUT
+            : self->batch_run->hit_process_limit && task->stop == STOP_TASK_LIMIT;
 
     enum reach reach = batch_run_conclude(self->batch_run, evidence);
     if (is_timed(self))
@@ -157,6 +167,8 @@ static void on_end(struct task *task)
         hand_over_report(self);
     if (self->report)
         fs_remove(self->report);
+    if (self->temporary)
+        fs_remove(self->temporary);
 }
 
 /* The selection as patterns, with the names of listed cases that patterns cannot leave out. NULL if
@@ -164,11 +176,18 @@ static void on_end(struct task *task)
 static const char *filter_for_whole_run(struct arena *arena, const struct program_run *program)
 {
     const struct selector *selector = &program->run->plan.selector;
-    if (!selector_narrows(selector))
+    const struct filter *base = program->program->filter;
+    if (program->program->kind == PROGRAM_DISCOVERED) {
+        str_list patterns = {0};
+        VEC_EACH (entry, &program->program->discovered)
+            VEC_PUSH(arena, &patterns, entry->case_name);
+        base = filter_compile(arena, str_join(arena, &patterns, ":"));
+    } else if (!selector_narrows(selector) ||
+               program->selection->listing.catalog.narrowing == NARROWING_NONE) {
         return NULL;
+    }
     bool exact;
-    const char *text =
-        select_as_filter(arena, selector, program->program->filter, program->program->name, &exact);
+    const char *text = select_as_filter(arena, selector, base, program->program, &exact);
     struct filter *filter = filter_compile(arena, text);
     str_list negative = str_list_copy(arena, &filter->negative);
     for (size_t i = 0; i < program->records.count && !exact; i++) {
@@ -189,7 +208,8 @@ struct batch_request batch_task_request(struct arena *arena, struct program_run 
         .keep_other_report =
             program->program->request.writes_other_report && batch->kind != BATCH_CHECK &&
             (program->processes == 0 || batch->kind == BATCH_WHOLE || batch->own_failure),
-        .is_bulk = timing_is_bulk(&program->timing, batch->cases.count),
+        .is_bulk = !program->run->plan.options->wants_properties &&
+                   timing_is_bulk(&program->timing, batch->cases.count),
     };
     if (batch->kind == BATCH_WHOLE && batch->cases.count == 0) {
         request.filter = filter_for_whole_run(arena, program);
@@ -226,7 +246,7 @@ static void drop_oversized_filter(struct task *task)
 static void start_process(struct task *task, struct batch_request *request)
 {
     struct batch_task *self = task->context;
-    const struct framework *framework = self->program->program->framework;
+    const struct framework *framework = self->framework;
     struct listener listener;
     struct error err;
     self->has_port = framework && framework->read_port && loopback_listen(&listener);
@@ -239,8 +259,57 @@ static void start_process(struct task *task, struct batch_request *request)
         task_fail(task, err.message);
         return;
     }
+    task->wrapping.report = self->report;
     drop_oversized_filter(task);
     task_start(task, self->has_port ? &listener : NULL);
+}
+
+bool batch_task_fits(struct program_run *program, const struct batch *batch)
+{
+    const struct framework *framework = program->program->framework;
+    if (!framework || !framework->can_select || batch->cases.count < 2 ||
+        program->catalog.narrowing == NARROWING_ANY)
+        return true;
+    struct arena scratch = {0};
+    const struct batch_request request = batch_task_request(&scratch, program, batch);
+    bool fits = framework->can_select(&scratch, &request);
+    arena_free(&scratch);
+    return fits;
+}
+
+static void cut_to_fit(struct program_run *program, struct batch *batch)
+{
+    while (!batch_task_fits(program, batch)) {
+        size_t half = batch->cases.count / 2;
+        struct batch rest = *batch;
+        rest.cases = (index_list){batch->cases.items + half, batch->cases.count - half, 0};
+        program_run_add_batch(program, rest);
+        batch->cases.count = half;
+    }
+}
+
+/* Cases that could use one fixed name while they ran in turn would now meet there. */
+static void give_own_temporary_directory(struct task *task, const struct batch *batch)
+{
+    struct batch_task *self = task->context;
+    const struct program_run *program = self->program;
+    const char *variable = self->framework ? self->framework->temporary_variable : NULL;
+    if (!variable || !plan_splits(&program->run->plan) || program->split == SPLIT_NONE ||
+        (batch->kind == BATCH_OWN_ORDER && program->program->kind != PROGRAM_DISCOVERED))
+        return;
+    const char *given = env_get(&task->launch.env, variable);
+    const char *path = str_concat(task->arena, task->scratch, "-tmp", "");
+    struct error ignored; /* the program then has the directory that it would have had */
+    if (!str_is_empty(given))
+        path = path_join(
+            task->arena, path_join(task->arena, task->launch.directory, given),
+            path_safe_name(
+                task->arena,
+                path_inside(path, path_parent(task->arena, task->pool->workspace->scratch))));
+    if (!fs_make_directories(path, &ignored))
+        return;
+    self->temporary = path;
+    env_set(task->arena, &task->launch.env, variable, path);
 }
 
 void batch_task_start(struct program_run *program, struct batch batch)
@@ -248,17 +317,23 @@ void batch_task_start(struct program_run *program, struct batch batch)
     static const struct task_type type = {on_output, on_port, follow, on_end};
     struct run *run = program->run;
     const struct program *spec = program->program;
+    cut_to_fit(program, &batch);
     struct task *task = task_create(&run->plan.pool, &type, spec->name, spec->test, &spec->launch);
     struct arena *arena = task->arena;
     struct batch_request request = batch_task_request(arena, program, &batch);
     struct batch_task *self = task->context = ARENA_NEW(arena, struct batch_task);
+    const struct framework *framework = program_observer(arena, spec);
     *self = (struct batch_task){
         .program = program,
+        .framework = framework,
         .batch_run = batch_run_begin(arena, program, batch),
-        .observation = observation_create(arena, spec->framework, OUTPUT_LIVE,
-                                          run_failure_regex_for(run, spec)),
+        .observation =
+            observation_create(arena, framework, OUTPUT_LIVE, run_failure_regex_for(run, spec)),
         .output = buffer_new(arena),
     };
+    task->launchers = &spec->launchers;
+    task->bypasses_hip = framework && framework->bypasses_hip;
+    self->observation->is_checked = program_is_checked(spec);
     self->observation->report_early = batch_run_report_early;
     self->observation->context = self->batch_run;
     self->batch_run->started = task->started;
@@ -270,5 +345,6 @@ void batch_task_start(struct program_run *program, struct batch batch)
         self->timing.cases = batch.cases.count;
         self->timing.first_expected = first_estimate(program, &batch);
     }
+    give_own_temporary_directory(task, &batch);
     start_process(task, &request);
 }

@@ -4,6 +4,7 @@
 #include "ctest/output.h"
 #include "os/clock.h"
 #include "os/fs.h"
+#include "os/tool.h"
 #include "run/batch_run.h"
 
 /* Goes through the tests when ctest is over. */
@@ -25,6 +26,13 @@ static struct collector *collector_of(const struct ctest_call *call, const struc
         if (frameworks.items[i] == program->framework)
             return call->collectors[i];
     return NULL;
+}
+
+/* Ranks overwrite each other's report, and a wrapper's is named after some other program. */
+static bool leaves_a_report(const struct program *program)
+{
+    return !program->is_declared && launchers_pass_environment(&program->launchers) &&
+           !launchers_have(&program->launchers, LAUNCHER_RANKS);
 }
 
 struct watched_test *ctest_call_add_test(struct ctest_call *call, struct program_run *program)
@@ -81,8 +89,10 @@ static bool report_passes(struct ctest_call *call, struct watched_test *test)
 {
     const struct program *program = test->program->program;
     struct collector *collector = collector_of(call, program);
-    if (!collector || test->has_namesakes || test->verdict.status != STATUS_PASSED ||
-        program_is_judged_whole(program) || call->run->plan.command.ctest.repeats)
+    if (!collector || !leaves_a_report(program) || test->has_namesakes ||
+        test->verdict.status != STATUS_PASSED || program_is_judged_whole(program) ||
+        program->kind == PROGRAM_DISCOVERED || program_is_checked(program) ||
+        call->run->plan.command.ctest.repeats)
         return false;
     const char *report = program->framework->collector->peek(collector, &program->launch);
     if (!report)
@@ -124,16 +134,33 @@ static void open_test(struct reader *reader, struct watched_test *test)
     reader->test = test;
     reader->output_is_cut = false;
     reader->observation = observation_create(
-        &reader->scratch, program ? program->framework : NULL, OUTPUT_RECORDED,
+        &reader->scratch, program ? program_observer(&reader->scratch, program) : NULL,
+        OUTPUT_RECORDED,
         is_scanned ? run_failure_regex_for(run, program) : (struct failure_regex){0});
+    reader->observation->is_checked = program && program_is_checked(program);
+}
+
+static bool start_again(void *context, struct launch *launch)
+{
+    struct reader *reader = context;
+    struct plan *plan = &reader->call->run->plan;
+    struct workspace *workspace = plan->pool.workspace;
+    const struct wrapping wrapping = {workspace_scratch(workspace, &reader->scratch),
+                                      .skips_checkers = true};
+    struct buffer output = buffer_new(&reader->scratch);
+    struct error ignored;
+    return !pool_is_stopped(&plan->pool) &&
+           launchers_wrap(&reader->scratch, &reader->test->program->program->launchers, &wrapping,
+                          launch, &ignored) &&
+           tool_run(workspace->supervisor, launch,
+                    pool_time_left(&plan->pool, plan->options->list_timeout), &output, &ignored);
 }
 
 static struct collected collect(struct reader *reader, const struct ctest_verdict *verdict)
 {
-    struct plan *plan = &reader->call->run->plan;
     const struct program *program = reader->test->program->program;
     struct collector *collector = collector_of(reader->call, program);
-    if (!collector)
+    if (!collector || !leaves_a_report(program))
         return (struct collected){.never_begins = true};
     const struct finished_test finished = {
         .launch = &program->launch,
@@ -143,8 +170,7 @@ static struct collected collect(struct reader *reader, const struct ctest_verdic
         .output_is_cut = reader->output_is_cut,
         .passed = verdict->status == STATUS_PASSED,
         .passed_rounds = reader->test->passed_rounds,
-        .supervisor = pool_is_stopped(&plan->pool) ? NULL : plan->pool.workspace->supervisor,
-        .time_limit = pool_time_left(&plan->pool, plan->options->list_timeout),
+        .starter = {start_again, reader},
     };
     return program->framework->collector->collect(collector, &finished);
 }
@@ -165,8 +191,9 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
     evidence.report_was_due = collected.report_was_due;
     evidence.lacks_a_round = collected.lacks_a_round;
     evidence.failed_before = reader->test->failed_before;
-    evidence.sums_up_passes =
-        reader->call->run->plan.mode == MODE_AS_WRITTEN && reader->test->program->finished == 0;
+    evidence.sums_up_passes = reader->call->run->plan.mode == MODE_AS_WRITTEN &&
+                              reader->test->program->finished == 0 &&
+                              leaves_a_report(reader->test->program->program);
     return evidence;
 }
 

@@ -5,8 +5,8 @@
 #include "run/ctest_watch.h"
 #include "run/scheduler.h"
 
-bool ctest_run_can_delegate(const struct run_options *options, const struct selector *selector,
-                            const char *need, struct error *err)
+bool ctest_run_can_delegate(const struct run_options *options, const struct run_spec *spec,
+                            const struct selector *selector, const char *need, struct error *err)
 {
     const char *option = NULL;
     if (options->devices.entries.count > 0)
@@ -15,6 +15,8 @@ bool ctest_run_can_delegate(const struct run_options *options, const struct sele
         option = "--retries";
     else if (options->case_timeout > 0)
         option = "--case-timeout";
+    else if (spec->launcher.count > 0)
+        option = "a launcher";
     else if (options->rerun)
         option = "--rerun-failed";
     else if (options->split && *options->split == SPLIT_PROCESS)
@@ -26,9 +28,8 @@ bool ctest_run_can_delegate(const struct run_options *options, const struct sele
                            selector->run, need, option);
 }
 
-static struct launch copy_launch(const struct plan *plan)
+static struct launch copy_launch(const struct plan *plan, struct launch launch)
 {
-    struct launch launch = plan->command.launch;
     launch.argv = env_copy(plan->arena, &launch.argv);
     launch.env = env_copy(plan->arena, &launch.env);
     return launch;
@@ -43,8 +44,7 @@ static bool select_by_number(struct plan *plan, const bool *kept, bool keeps_hid
         str_format(arena, "%s.tests", workspace_scratch(plan->pool.workspace, arena));
     launch->argv.count = 1;
     str_list_append(arena, &launch->argv, &plan->command.ctest.rest);
-    VEC_PUSH(arena, &launch->argv, "-I");
-    VEC_PUSH(arena, &launch->argv, path);
+    ctest_add_option(arena, &launch->argv, "-I", path);
     return ctest_write_numbers(arena, &plan->suite.lister, &plan->suite.tests, kept, keeps_hidden,
                                path, err);
 }
@@ -53,7 +53,7 @@ static bool select_by_number(struct plan *plan, const bool *kept, bool keeps_hid
 static bool follows_environment(const struct plan *plan, const struct program *program)
 {
     const char *variable = program->framework->filter_variable;
-    return variable &&
+    return variable && launchers_pass_environment(&program->launchers) &&
            str_equal(program->request.filter, env_get(&plan->command.launch.env, variable));
 }
 
@@ -61,7 +61,7 @@ static bool follows_environment(const struct plan *plan, const struct program *p
 static bool is_self_contained(const struct plan *plan, const struct ctest_test *test)
 {
     return !plan->command.ctest.lists_in_place && !plan->suite.tree.unsupported &&
-           !test->unsupported && !test->needs_resources && test->fixtures_required.count == 0;
+           !test->unsupported && test->resources.count == 0 && test->fixtures_required.count == 0;
 }
 
 static bool prepare_second_call(struct program_run *self, const struct batch *batch,
@@ -99,7 +99,7 @@ static void start_follow_up(struct program_run *self, struct batch batch)
         batch_task_start(self, batch);
         return;
     }
-    struct launch launch = copy_launch(plan);
+    struct launch launch = copy_launch(plan, plan->command.launch);
     struct error err;
     if (prepare_second_call(self, &batch, &launch, &err))
         ctest_watch_start_batch(self, batch, launch);
@@ -165,7 +165,8 @@ static bool is_selected(struct program_run *self)
         run_leave_out(self->run, selection);
         return false;
     }
-    if (program->framework && program->kind != PROGRAM_DISCOVERED) {
+    if (program->framework && program->kind != PROGRAM_DISCOVERED &&
+        !selection->is_dropped_by_name) {
         account_for_filter(self);
         return true;
     }
@@ -180,9 +181,10 @@ static bool is_selected(struct program_run *self)
 static void delegate(struct run *run)
 {
     struct plan *plan = &run->plan;
-    struct launch launch = copy_launch(plan);
+    struct launch launch = copy_launch(plan, plan->command.launch);
     struct error err;
-    if (!ctest_run_can_delegate(plan->options, &plan->selector, plan->need_for_ctest, &err) ||
+    if (!ctest_run_can_delegate(plan->options, plan->spec, &plan->selector, plan->need_for_ctest,
+                                &err) ||
         !pass_filter(plan, &launch, &err)) {
         run->runner->has_refused = true;
         run_fail_to_start(run, err.message);
@@ -199,14 +201,15 @@ static void delegate(struct run *run)
     }
     if (count == 0 && programs.count > 0)
         return;
-    if (count < programs.count && !select_by_number(plan, kept, true, &launch, &err)) {
+    /* A preset's options lack its selection. */
+    if ((count < programs.count || plan->command.ctest.preset) &&
+        !select_by_number(plan, kept, true, &launch, &err)) {
         run_fail_to_start(run, err.message);
         return;
     }
-    if (plan->options->jobs) {
-        VEC_PUSH(plan->arena, &launch.argv, "--parallel");
-        VEC_PUSH(plan->arena, &launch.argv, str_format(plan->arena, "%zu", plan_workers(plan)));
-    }
+    if (plan->options->jobs)
+        ctest_add_option(plan->arena, &launch.argv, "--parallel",
+                         str_format(plan->arena, "%zu", plan_workers(plan)));
     run_behind_ctest(run, launch, programs);
 }
 
@@ -228,6 +231,22 @@ static void warn_of_ignored_filter(const struct run *run)
     }
 }
 
+static void warn_of_double_sharding(const struct run *run)
+{
+    const char *stride = run->plan.command.ctest.stride;
+    VEC_EACH (selection, &run->plan.programs) {
+        const struct program *program = selection->program;
+        if (!stride || !program->framework || program->request.sharding == NULL)
+            continue;
+        event_warning(
+            run->sink,
+            "ctest's -I %s takes only some of the tests, and %s only some of each test's cases, "
+            "so shards that set both alike leave most cases out; use one of them, or --shard",
+            stride, program->request.sharding);
+        return;
+    }
+}
+
 static void warn_of_surroundings(const struct run *run)
 {
     const struct plan *plan = &run->plan;
@@ -239,6 +258,7 @@ static void warn_of_surroundings(const struct run *run)
             run->sink,
             "the CTest tree in %s holds more tests than %s; use --test_dir to run them all", above,
             command->directory);
+    warn_of_double_sharding(run);
     if (command->strays.count > 0)
         event_warning(run->sink, "ctest ignores the stray argument%s %s",
                       str_plural(command->strays.count),
@@ -251,7 +271,7 @@ void ctest_run(struct run *run)
     warn_of_surroundings(run);
     if (plan->mode == MODE_AS_WRITTEN) {
         warn_of_ignored_filter(run);
-        run_behind_ctest(run, copy_launch(plan), lifecycle_create_all(run));
+        run_behind_ctest(run, copy_launch(plan, plan->command.written), lifecycle_create_all(run));
     } else if (plan->mode == MODE_DELEGATED) {
         delegate(run);
     } else {

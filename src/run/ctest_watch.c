@@ -1,6 +1,7 @@
 #include "run/ctest_watch.h"
 
 #include "ctest/output.h"
+#include "framework/ranks.h"
 #include "os/clock.h"
 #include "os/fs.h"
 #include "run/ctest_evidence.h"
@@ -105,6 +106,20 @@ static void add_arguments(const struct ctest_call *call, str_list *argv)
     *argv = all;
 }
 
+/* The labels would reach all tests, and change what a regex or a script sees. */
+static bool can_label_ranks(const struct plan *plan)
+{
+    bool has_ranks = false;
+    VEC_EACH (selection, &plan->programs) {
+        const struct program *program = selection->program;
+        bool has_own = launchers_have(&program->launchers, LAUNCHER_RANKS);
+        if (!program->framework || (has_own && ctest_test_reads_output(program->test)))
+            return false;
+        has_ranks |= has_own;
+    }
+    return has_ranks;
+}
+
 static struct ctest_call *create_call(struct run *run, const char *name,
                                       const struct launch *launch, bool is_follow_up)
 {
@@ -113,11 +128,12 @@ static struct ctest_call *create_call(struct run *run, const char *name,
     struct arena *arena = task->arena;
     const char *junit = str_or(is_follow_up ? NULL : run->plan.command.ctest.junit,
                                str_format(arena, "%s.xml", task->scratch));
-    /* ctest's summary of a known failure would match, so then each test's output is scanned
-     * instead. */
-    const struct failure_regex regex = run->excuses.rules.count > 0 || is_follow_up
-                                           ? (struct failure_regex){0}
-                                           : run_failure_regex(run);
+    /* ctest's summary of a known failure would match, and the default regex matches any summary.
+     * Then each test's output is scanned instead. */
+    const struct failure_regex regex =
+        run->excuses.rules.count > 0 || is_follow_up || run->plan.spec->failure_regex_is_default
+            ? (struct failure_regex){0}
+            : run_failure_regex(run);
     struct watch *watch = task->context = ARENA_NEW(arena, struct watch);
     *watch = (struct watch){
         .call = {.run = run,
@@ -130,7 +146,10 @@ static struct ctest_call *create_call(struct run *run, const char *name,
         .lines = lines_new(arena, read_line, watch),
         .paused = clock_paused(),
     };
+    task->launchers = &run->plan.command.launchers;
     add_arguments(&watch->call, &task->launch.argv);
+    if (can_label_ranks(&run->plan))
+        ranks_ask_for_labels(arena, &task->launch.env);
     for (size_t i = 0; i < frameworks.count; i++)
         if (frameworks.items[i]->collector)
             watch->call.collectors[i] =

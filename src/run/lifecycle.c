@@ -1,6 +1,7 @@
 #include "run/lifecycle.h"
 
 #include "discover/cases.h"
+#include "run/arrangement.h"
 #include "run/batch_size.h"
 #include "run/queue.h"
 #include "run/resume.h"
@@ -47,7 +48,7 @@ static void set_declared_apart(struct program_run *self, index_list *chosen)
     VEC_EACH (index, chosen) {
         const struct test_case *test_case = &self->catalog.cases.items[*index];
         bool is_declared =
-            excuses_declare(excuses, self->program->name, test_case->name, test_case->type_param);
+            run_declares(self->run, self->program, test_case->name, test_case->type_param);
         if (is_declared) {
             self->records.items[*index].state = CASE_CLAIMED;
             VEC_PUSH(&self->arena, &declared, *index);
@@ -77,6 +78,8 @@ static void admit_cases(struct program_run *self)
     index_list chosen = {0};
     for (size_t i = 0; i < self->records.count; i++) {
         self->selected += step_is_selected(selection->decisions[i].step);
+        self->is_narrowed |= selection->decisions[i].step >= STEP_OPTION &&
+                             selection->decisions[i].step <= STEP_SHARD;
         if (selection->decisions[i].step == STEP_NONE)
             VEC_PUSH(&scratch, &chosen, i);
         else if (selection->decisions[i].step == STEP_DISABLED)
@@ -129,12 +132,34 @@ static void run_whole(struct program_run *self)
     program_run_add_batch(self, (struct batch){.kind = BATCH_WHOLE});
 }
 
+static bool must_run_whole(struct program_run *self)
+{
+    struct selection *selection = self->selection;
+    const struct listing *listing = &selection->listing;
+    bool is_discovered = self->program->kind == PROGRAM_DISCOVERED;
+    if (listing->state == LISTING_UNAVAILABLE)
+        return !is_discovered || self->program->globs.count > 0;
+    if (is_discovered || catalog_is_divisible(&listing->catalog))
+        return false;
+    if (!selection->decisions)
+        select_cases(&self->run->plan.selector, selection);
+    bool has_any = listing->catalog.narrowing == NARROWING_PATTERNS;
+    for (size_t i = 0; i < listing->catalog.cases.count; i++)
+        has_any |= selection->decisions[i].step == STEP_NONE;
+    if (listing->catalog.narrowing == NARROWING_PATTERNS)
+        event_warning(self->run->sink, "%s is run whole: " UNSTABLE_ADVICE, self->program->name);
+    else if (has_any && listing->catalog.cases.count > 1)
+        notes_add(&self->run->runner->notes, NOTE_OWN_FILTER, self->program->name);
+    return has_any;
+}
+
 static void use_first_listing(struct program_run *self)
 {
     const struct program *program = self->program;
     const struct listing *listing = &self->selection->listing;
     bool is_discovered = program->kind == PROGRAM_DISCOVERED;
-    if (listing->state == LISTING_UNAVAILABLE && !is_discovered) {
+    if (must_run_whole(self)) {
+        self->resume.is_unstable = listing->state == LISTING_DONE;
         run_whole(self);
         return;
     }
@@ -181,6 +206,9 @@ static const char *find_obstacle(struct program_run *self, const char *failed_se
     if (failed_set_up)
         return str_format(&self->arena, "not run, because its fixture's set-up %s failed",
                           failed_set_up);
+    const struct resource_spec *spec = &self->run->plan.pool.resources;
+    if (program->test && !resources_suffice(spec, &program->test->resources))
+        return str_format(&self->arena, "its RESOURCE_GROUPS ask for more than %s has", spec->path);
     if (!program->fault && program->test &&
         !ctest_test_can_start(&self->arena, program->test, &err))
         return str_copy(&self->arena, err.message);
@@ -237,12 +265,14 @@ static bool has_checks(const struct program_run *self)
 
 bool lifecycle_has_work(const struct program_run *self)
 {
-    return self->state != PROGRAM_DONE &&
-           (!is_idle(self) || self->resume.follow_up || has_checks(self));
+    return self->state != PROGRAM_DONE && (!is_idle(self) || self->resume.follow_up ||
+                                           self->arrangement.open > 0 || has_checks(self));
 }
 
 void lifecycle_advance(struct program_run *self)
 {
+    while (is_idle(self) && !self->resume.follow_up && self->arrangement.open > 0)
+        arrangement_advance(self);
     if (!is_idle(self))
         return;
     enum follow_up follow_up = self->resume.follow_up;
@@ -266,6 +296,33 @@ static void emit_start_cost(const struct program_run *self)
     event_emit(self->run->sink, &(struct event){EVENT_START_COST, .start_cost = cost});
 }
 
+static void read_generated_spec(struct program_run *self)
+{
+    struct plan *plan = &self->run->plan;
+    const char *path = self->program->test ? self->program->test->generated_spec : NULL;
+    struct error err;
+    if (!path || !self->has_passed || plan->mode != MODE_CASES ||
+        resource_spec_read(plan->arena, path, &plan->pool.resources, &err))
+        return;
+    program_run_report_own(self, &(struct outcome){.status = STATUS_FAILED, .message = err.message},
+                           NULL, NULL, false);
+}
+
+/* An entry that names a whole test is wrong only if all of that test ran, and nothing failed. */
+static void report_unexpected_pass(struct program_run *self)
+{
+    struct run *run = self->run;
+    const struct case_names names = program_names_of(self->program, NULL, NULL);
+    const struct rule *rule = excuses_find_for_test(&run->excuses, &names);
+    if (!rule || self->has_failed || !self->has_passed || self->is_narrowed)
+        return;
+    struct result result = {.place.index = PLACE_OUTSIDE + (uint32_t)self->own_messages.count};
+    struct detail detail = {0};
+    excuses_contradict(&self->arena, rule, &result, &detail);
+    result.detail = &detail;
+    run_report(run, self->program, result);
+}
+
 void lifecycle_finish(struct program_run *self, const char *reason)
 {
     struct run *run = self->run;
@@ -275,6 +332,7 @@ void lifecycle_finish(struct program_run *self, const char *reason)
     else if (is_unlisted || self->resume.follow_up)
         program_run_give_up_rest(
             self, str_format(&self->arena, "its remaining cases did not run: %s", reason));
+    arrangement_give_up(self);
     VEC_EACH (batch, &self->batches)
         program_run_drop_batch(self, batch, reason);
     for (size_t i = 0; i < self->records.count; i++)
@@ -283,6 +341,8 @@ void lifecycle_finish(struct program_run *self, const char *reason)
             program_run_give_up_case(self, i, reason);
     if (self->resume.unplaced_death.message)
         program_run_report_own(self, &self->resume.unplaced_death, NULL, NULL, false);
+    read_generated_spec(self);
+    report_unexpected_pass(self);
     if (self->timing.starts > 0)
         emit_start_cost(self);
     if (self->selection->listing.state == LISTING_UNAVAILABLE && self->finished > 0 &&

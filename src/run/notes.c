@@ -16,17 +16,25 @@ enum {
 static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_EXIT_STATUS] = {"no cases are seen in",
                           "so only the exit status and the regexes count; for cases, call the test "
-                          "program directly, or name its JUnit file in `results`"},
+                          "program directly, declare a wrapper with <program framework=...>, or "
+                          "name a JUnit file in `results`"},
+    [NOTE_OTHER_SCRIPT] =
+        {"no cases are sought in",
+         "since its CMake script is no launcher, so the script's verdict stands; a launcher starts "
+         "its program once, passes the output on, and fails exactly when the program does"},
     [NOTE_NO_FRAMEWORK] =
         {"no cases are sought in",
          "so only the exit status and the regexes count, as framework=\"none\" asks"},
     [NOTE_JUDGED_WHOLE] = {"cannot split",
-                           "since ctest's WILL_FAIL, SKIP_RETURN_CODE and regex properties judge a "
+                           "since ctest's WILL_FAIL and PASS_REGULAR_EXPRESSION judge a "
                            "whole process; to split such a test, make several of it"},
     [NOTE_SCRIPT] = {"cannot split",
                      "since -j and --split work only on the cases of a test program or of ctest"},
     [NOTE_OTHER_REPORT] = {"cannot split", "since a JSON report cannot be put together from "
                                            "batches; ask for an XML report instead"},
+    [NOTE_OWN_FILTER] = {"cannot choose the cases of",
+                         "which is run whole, without exclusions or --filter; have `main` keep the "
+                         "filter that it is given"},
     [NOTE_UNLISTED] =
         {"cannot list the cases of",
          "which then ran in one process, with only those exclusions that a filter can "
@@ -81,6 +89,8 @@ static void read_framework(struct notes *notes, const struct plan *plan,
                   str_format(plan->arena, "%s (%s)", program->name, program->no_framework->reason));
     else if (plan->spec->has_no_framework)
         notes_add(notes, NOTE_NO_FRAMEWORK, program->name);
+    else if (program->is_other_script)
+        notes_add(notes, NOTE_OTHER_SCRIPT, describe(plan, program));
     else if (!program->framework && !gives_cases && program->serves.count == 0)
         notes_add(notes, NOTE_EXIT_STATUS, describe(plan, program));
 }
@@ -122,6 +132,9 @@ static void warn_of_what_cannot_apply(const struct plan *plan)
         bool is_given;
         const char *name;
     } given[] = {{options->filter, "--filter"},
+                 {plan->spec->launcher.count > 0 && plan->command.launchers.stack.count == 0,
+                  "the launcher"},
+                 {plan->spec->framework, "the framework"},
                  {options->retries > 0, "--retries"},
                  {options->case_timeout > 0, "--case-timeout"}};
     for (size_t i = 0; i < COUNT_OF(given); i++)
@@ -190,16 +203,20 @@ const char *notes_guess(struct arena *arena, const struct run_spec *run, const r
                    ? str_concat(arena, "it " DELEGATION, need, "")
                    : NULL;
     }
-    const char *path =
-        word && directory
-            ? fs_find_program(arena, word,
-                              str_concat(arena, directory, ":", str_or(env_own("PATH"), "")),
-                              directory)
-            : NULL;
-    bool is_script =
-        word ? path && !framework_of(path) : shell_parse(arena, run->command).shape != SHELL_BLANK;
+    struct recogniser recogniser = {arena, run, .rules = &selector.rules};
+    struct command command;
+    struct error ignored;
+    const struct shell_command parsed = shell_parse(arena, run->command);
+    bool is_known = directory && command_recognise(&recogniser, directory, &command, &ignored) &&
+                    !command.missing && !command.is_other_script;
+    VEC_EACH (part, &parsed.words)
+        is_known &= !part->expands;
+    bool is_script = parsed.shape == SHELL_COMPOUND ||
+                     (is_known && command.kind == COMMAND_PLAIN && !command.calls_test_tool &&
+                      !shell_is_builtin(str_or(word, "")));
+    const struct rule *rule = word ? rules_find_framework(&selector.rules, NULL, word) : NULL;
     bool is_asked =
-        run->has_no_framework || (word && rules_find_no_framework(&selector.rules, NULL, word));
+        run->has_no_framework || (rule && !rule->framework) || (is_known && command.no_framework);
     enum note_kind kind = is_asked ? NOTE_NO_FRAMEWORK : NOTE_EXIT_STATUS;
     return (is_script || is_asked) && run->results.count == 0
                ? str_format(arena, "%s it, %s", wordings[kind][0], wordings[kind][1])

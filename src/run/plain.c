@@ -1,6 +1,7 @@
 #include "run/plain.h"
 
 #include "judge/observation.h"
+#include "run/output_reader.h"
 #include "run/results.h"
 #include "task/task.h"
 
@@ -13,12 +14,34 @@ struct plain {
     struct run *run;
     struct map old_files;
     struct observation *observation;
+    struct output_reader *reader; /* or NULL */
 };
 
 static void on_output(struct task *task, const char *bytes, size_t length)
 {
     const struct plain *plain = task->context;
     observation_read(plain->observation, bytes, length);
+    if (plain->reader)
+        output_reader_read(plain->reader, bytes, length);
+}
+
+/* They stand beside the command's own result, which still rests on its status and the regex. */
+static void report_visible_failures(const struct plain *plain, const struct task *task)
+{
+    struct run *run = plain->run;
+    const struct program *program = run->plan.programs.items[0].program;
+    const outcome_list failures = output_reader_finish(plain->reader);
+    VEC_EACH (failure, &failures) {
+        if (task->end.kind == END_CANCELLED && failure->status == STATUS_CRASHED)
+            continue;
+        struct detail detail;
+        struct result result = outcome_to_result(failure, task->log.path, &detail);
+        result.place.index = (uint32_t)(failure - failures.items);
+        if (task->end.kind == END_TIMEOUT && failure == VEC_LAST(&failures) &&
+            failure->status == STATUS_CRASHED)
+            result.status = STATUS_TIMEOUT;
+        run_report(run, program, result);
+    }
 }
 
 static void on_end(struct task *task)
@@ -37,6 +60,8 @@ static void on_end(struct task *task)
         results_judge(run, &plain->old_files, &evidence, task->log.path);
     } else {
         const struct judgement judgement = judge(task->arena, &evidence);
+        if (plain->reader)
+            report_visible_failures(plain, task);
         run_report_judgement(run, &judgement, task->log.path);
     }
 }
@@ -52,10 +77,17 @@ void plain_run(struct run *run)
                                    : "the command names no program");
         return;
     }
+    bool is_read = !plan->spec->has_no_framework && !command->no_framework;
     struct plain plain = {
         run, results_find_old_files(run),
-        observation_create(plan->arena, NULL, OUTPUT_LIVE, run_failure_regex(run))};
+        observation_create(plan->arena, NULL, OUTPUT_LIVE, run_failure_regex(run)),
+        is_read && plan->spec->results.count == 0 && !command->is_other_script
+            ? output_reader_create(plan->arena, plan->spec->command,
+                                   plan->pool.workspace->directory)
+            : NULL};
+    plain.observation->is_checked = is_read && command->is_checked;
     struct task *task = task_create(&plan->pool, &type, plan->spec->name, NULL, &command->launch);
     task->context = &plain;
+    task->launchers = &command->launchers;
     task_run_as_written(task);
 }

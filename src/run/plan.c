@@ -1,6 +1,9 @@
 #include "run/plan.h"
 
+#include "base/path.h"
+#include "ctest/preset.h"
 #include "discover/cases.h"
+#include "judge/excuse.h"
 
 /* A card that is sold as 80 GiB reports a little less. */
 static const double VRAM_TOLERANCE = 0.99;
@@ -43,26 +46,36 @@ void plan_init(struct plan *plan, struct arena *arena, const struct run_options 
 static bool read_ctest(struct plan *plan, struct error *err)
 {
     struct workspace *workspace = plan->pool.workspace;
+    struct command *command = &plan->command;
+    command->written = command->launch;
+    if (command->ctest.preset)
+        ctest_preset_apply(plan->arena, &command->launch, &command->ctest);
     plan->suite.lister =
-        (struct ctest_lister){workspace->supervisor, &plan->command.launch, &plan->command.ctest,
+        (struct ctest_lister){workspace->supervisor, &command->written, &plan->command.ctest,
                               workspace_scratch(workspace, plan->arena),
                               pool_time_left(&plan->pool, plan->options->list_timeout)};
     if (!discover_tests(plan->arena, &plan->suite, err))
         return false;
+    selector_learn_tests(plan->arena, &plan->selector, &plan->suite.tests);
     if (plan->mode == MODE_CASES)
         plan->need_for_ctest = discover_need_for_ctest(plan->arena, &plan->suite);
     plan->mode = plan->need_for_ctest ? MODE_DELEGATED : plan->mode;
-    return true;
+    const char *spec = str_or(command->ctest.resource_spec, plan->suite.tree.resource_spec);
+    return plan->mode != MODE_CASES || str_is_empty(spec) ||
+           resource_spec_read(plan->arena, path_join(plan->arena, command->ctest.directory, spec),
+                              &plan->pool.resources, err);
 }
 
 bool plan_read_command(struct plan *plan, struct error *err)
 {
     struct workspace *workspace = plan->pool.workspace;
     struct command *command = &plan->command;
-    const struct command_context context = {&plan->selector.rules, workspace->supervisor,
-                                            workspace->directory,
-                                            workspace_scratch(workspace, plan->arena)};
-    if (!command_recognise(plan->arena, plan->spec, &context, command, err))
+    plan->recogniser = (struct recogniser){
+        plan->arena, plan->spec, &plan->selector.rules,
+        .prober = {.supervisor = workspace->supervisor,
+                   .scratch = workspace_scratch(workspace, plan->arena),
+                   .time_limit = pool_time_left(&plan->pool, plan->options->list_timeout)}};
+    if (!command_recognise(&plan->recogniser, workspace->directory, command, err))
         return false;
     /* Otherwise the framework would split each shard again, and cases would silently never run. */
     if (plan->options->divider)
@@ -72,6 +85,9 @@ bool plan_read_command(struct plan *plan, struct error *err)
     if ((calls_ctest || command->kind == COMMAND_PROGRAM) &&
         select_needs_case_mode(&plan->selector, calls_ctest ? &command->launch.env : NULL))
         plan->mode = MODE_CASES;
+    /* Only a test that rtest starts itself can get a launcher. */
+    if (calls_ctest && plan->spec->launcher.count > 0)
+        plan->mode = MODE_CASES;
     if (calls_ctest && !read_ctest(plan, err))
         return false;
     if (plan->mode == MODE_CASES)
@@ -79,15 +95,15 @@ bool plan_read_command(struct plan *plan, struct error *err)
     return true;
 }
 
-static struct program_settings settings_of(const struct plan *plan, bool joins)
+static struct program_settings settings_of(struct plan *plan, bool joins)
 {
     double timeout = plan->command.ctest.timeout;
-    return (struct program_settings){plan->spec, &plan->selector.rules, plan->options->split,
+    return (struct program_settings){&plan->recogniser, plan->options->split,
                                      timeout > 0 ? timeout : plan->suite.tree.default_timeout,
-                                     joins};
+                                     joins, plan->options->jobs > 0};
 }
 
-program_list plan_ctest_programs(const struct plan *plan, const ctest_test_list *tests, bool joins)
+program_list plan_ctest_programs(struct plan *plan, const ctest_test_list *tests, bool joins)
 {
     const struct program_settings settings = settings_of(plan, joins);
     program_list programs = programs_from_ctest(plan->arena, &plan->command, tests, &settings);
@@ -106,6 +122,13 @@ static void list_and_select(struct plan *plan, selection_list *programs, const b
             select_cases(&plan->selector, selection);
 }
 
+/* Only a shard that has all of such a test can tell that nothing in it fails. */
+static bool is_known_to_fail(const struct plan *plan, const struct program *program)
+{
+    const struct case_names names = program_names_of(program, NULL, NULL);
+    return excuses_find_for_test(&(struct excuses){.rules = plan->selector.rules}, &names);
+}
+
 void plan_find_programs(struct plan *plan, bool joins)
 {
     struct arena *arena = plan->arena;
@@ -118,8 +141,8 @@ void plan_find_programs(struct plan *plan, bool joins)
         return;
     bool *divisible = divide_find_divisible(arena, &plan->programs);
     for (size_t i = 0; i < programs.count; i++)
-        divisible[i] &=
-            plan->mode == MODE_CASES && select_may_run(&plan->selector, &plan->programs.items[i]);
+        divisible[i] &= plan->mode == MODE_CASES && !is_known_to_fail(plan, &programs.items[i]) &&
+                        select_may_run(&plan->selector, &plan->programs.items[i]);
     list_and_select(plan, &plan->programs, divisible);
     plan->division =
         divide_programs(arena, plan->options->divider, &plan->programs, divisible, &plan->selector);

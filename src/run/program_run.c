@@ -86,12 +86,14 @@ static void describe_recovery(struct arena *arena, const struct failed_attempts 
     if (result->status != STATUS_PASSED)
         return;
     result->status = STATUS_FLAKY;
-    detail->cause = culprit ? CAUSE_VICTIM : CAUSE_RETRY;
+    detail->cause = attempts->cause ? attempts->cause : culprit ? CAUSE_VICTIM : CAUSE_RETRY;
     detail->culprit = culprit;
     detail->file = attempts->last.file;
     detail->line = attempts->last.line;
     detail->log = attempts->origin.log;
-    if (culprit)
+    if (attempts->cause)
+        detail->message = attempts->explanation;
+    else if (culprit)
         detail->message = str_format(
             arena, "failed after %s had failed in the same process, and passed in a fresh one",
             culprit);
@@ -131,6 +133,7 @@ static void emit(struct program_run *self, uint32_t index, bool is_case,
         return;
     self->is_red |= result_verdict(&result) != VERDICT_PASSED;
     self->has_failed |= self->is_red || status_is_failure(outcome->status);
+    self->has_passed |= outcome->status == STATUS_PASSED;
     run->fixture_results += self->selection->is_needed;
 }
 
@@ -209,6 +212,8 @@ void program_run_give_up_rest(struct program_run *self, const char *message)
 void program_run_drop_batch(struct program_run *self, const struct batch *batch, const char *reason)
 {
     const struct failed_attempts *own = batch->own_failure;
+    if (batch_is_experiment(batch))
+        return;
     if (own)
         program_run_report_own(self, &own->last, &own->origin, own, false);
     else if (batch->kind == BATCH_WHOLE && batch->cases.count == 0 && batch->retries == 0)

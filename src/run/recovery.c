@@ -5,6 +5,8 @@
 
 /* Rechecks this cheap are always affordable; the times of instant cases are mostly noise. */
 static const double NEGLIGIBLE_SECONDS = 1;
+/* What is left for a replay after a run of the whole program in its own order. */
+static const double EXPERIMENT_SECONDS = 3;
 
 enum {
     /* How often a recheck that cleared nothing is followed by another, because its first case
@@ -72,6 +74,12 @@ static bool account_for_time(const struct batch_run *self, double seconds)
         program->recovery.useful_seconds += seconds - failing;
     return program->recovery.wasted_seconds <=
            MAX(program->recovery.useful_seconds, NEGLIGIBLE_SECONDS);
+}
+
+bool recovery_can_afford_experiments(const struct program_run *program, double seconds)
+{
+    return program->recovery.wasted_seconds + seconds <=
+           program->recovery.useful_seconds + EXPERIMENT_SECONDS;
 }
 
 static void recheck(struct batch_run *self, index_list suspects, bool is_affordable)

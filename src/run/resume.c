@@ -8,11 +8,14 @@
 #define ENDED_BEFORE_REASON "its process ended before it"
 #define CANNOT_RESUME "the remaining cases cannot be resumed: "
 
-/* Behind real ctest, and under its rules, a test is one process. It gets another only if its death
- * is excused, since nothing else would then show the other cases. */
+/* Behind real ctest, under its rules, and after the time that its own command allows, a test is one
+ * process. It gets another only if its death is excused, since nothing else would then show the
+ * other cases. */
 static bool may_resume(const struct program_run *program)
 {
-    return !program->is_red || (!plan_is_behind_ctest(&program->run->plan) &&
+    const struct plan *plan = &program->run->plan;
+    bool is_limited = plan->mode == MODE_AS_WRITTEN && program->resume.has_timed_out;
+    return !program->is_red || (!plan_is_behind_ctest(plan) && !is_limited &&
                                 !program_is_judged_whole(program->program));
 }
 
@@ -41,18 +44,31 @@ bool resume_bisects(const struct batch_run *self, const struct judgement *judgem
            judgement->outcomes.count == 1 && find_unreached(self).count > 0;
 }
 
+bool resume_seeks_skipped_test(const struct batch_run *self, const struct judgement *judgement)
+{
+    return judgement->reach == REACH_WHOLE &&
+           judgement->outcomes.items[0].status == STATUS_SKIPPED &&
+           self->program->program->kind == PROGRAM_DISCOVERED && self->batch.cases.count > 1;
+}
+
+static void halve(struct program_run *program, const index_list *cases)
+{
+    size_t half = cases->count / 2;
+    if (cases->count > 0)
+        program_run_add_batch(
+            program, (struct batch){.cases = {cases->items + half, cases->count - half, 0}});
+    if (half > 0)
+        program_run_add_batch(program, (struct batch){.cases = {cases->items, half, 0}});
+}
+
 static void bisect(struct program_run *program, const index_list *cases,
                    const struct outcome *death)
 {
     struct outcome *unplaced = &program->resume.unplaced_death;
-    size_t half = cases->count / 2;
     *unplaced = outcome_copy(&program->arena, death);
     unplaced->message =
         str_format(&program->arena, "%s, and no case could be found to blame", death->message);
-    program_run_add_batch(program,
-                          (struct batch){.cases = {cases->items + half, cases->count - half, 0}});
-    if (half > 0)
-        program_run_add_batch(program, (struct batch){.cases = {cases->items, half, 0}});
+    halve(program, cases);
 }
 
 static void give_up_all(struct program_run *program, const index_list *cases, const char *reason)
@@ -118,6 +134,10 @@ static void resume_whole_run(struct batch_run *self, const struct conclusion *co
     bool has_progress = self->told.count > 0 || conclusion->lost_suite || conclusion->open.name;
     if (!conclusion->began)
         return;
+    if (program->selection->listing.catalog.narrowing == NARROWING_NONE && self->serial == 1) {
+        resume_from_listing(program);
+        return;
+    }
     if (program->selection->listing.state != LISTING_PENDING) {
         program_run_give_up_rest(program, program->resume.is_unstable
                                               ? CANNOT_RESUME UNSTABLE_ADVICE
@@ -152,6 +172,18 @@ static void note_instability(struct batch_run *self)
         program->resume.follow_up = FOLLOW_UP_RUN_WHOLE;
 }
 
+static void skip_all(struct program_run *program, const index_list *cases, const char *reason)
+{
+    VEC_EACH (index, cases) {
+        if (program->records.items[*index].failures)
+            program_run_report_failure(program, *index);
+        else
+            program_run_report_case(program, *index,
+                                    &(struct outcome){.status = STATUS_SKIPPED, .message = reason},
+                                    NULL);
+    }
+}
+
 /* A process that reached its end must have run what it was asked to, no less and no more. */
 static void compare_with_request(struct batch_run *self, const index_list *unreached,
                                  const struct judgement *judgement,
@@ -166,20 +198,10 @@ static void compare_with_request(struct batch_run *self, const index_list *unrea
         note_instability(self);
     if (program->resume.is_unstable)
         forget_all(program, unreached);
+    else if (program->program->kind == PROGRAM_DISCOVERED && program->program->is_made_from_sources)
+        skip_all(program, unreached, JUDGE_ABSENT_REASON);
     else
         give_up_all(program, unreached, judgement->reason);
-}
-
-static void skip_all(struct program_run *program, const index_list *cases, const char *reason)
-{
-    VEC_EACH (index, cases) {
-        if (program->records.items[*index].failures)
-            program_run_report_failure(program, *index);
-        else
-            program_run_report_case(program, *index,
-                                    &(struct outcome){.status = STATUS_SKIPPED, .message = reason},
-                                    NULL);
-    }
 }
 
 void resume_unreached(struct batch_run *self, const struct judgement *judgement,
@@ -188,9 +210,17 @@ void resume_unreached(struct batch_run *self, const struct judgement *judgement,
     struct program_run *program = self->program;
     const index_list unreached = find_unreached(self);
     bool has_unknown_cases =
-        self->batch.kind == BATCH_WHOLE && program->program->kind != PROGRAM_DISCOVERED;
+        self->batch.kind == BATCH_WHOLE &&
+        (program->program->kind != PROGRAM_DISCOVERED || program->program->globs.count > 0);
+    program->resume.has_timed_out |= self->hit_process_limit;
     program->resume.has_run_whole |= self->batch.kind == BATCH_WHOLE;
-    if (judgement->reach == REACH_WHOLE || !program->program->framework) {
+    const struct outcome *whole = judgement->outcomes.items;
+    if (resume_seeks_skipped_test(self, judgement)) {
+        halve(program, &unreached);
+    } else if (judgement->reach == REACH_WHOLE && whole->status == STATUS_SKIPPED &&
+               evidence->asked > 0) {
+        skip_all(program, &unreached, whole->message);
+    } else if (judgement->reach == REACH_WHOLE || !program->program->framework) {
         forget_all(program, &unreached);
     } else if (judgement->reach == REACH_OPTED_OUT) {
         skip_all(program, &unreached, judgement->reason);
@@ -237,7 +267,8 @@ static bool add_listed_case(struct program_run *program, struct test_case test_c
         program_run_report_disabled(program, index);
     else if (step == STEP_NONE && lost && str_starts(test_case.name, lost))
         program_run_give_up_case(program, index, program->resume.lost_reason);
-    else if (step == STEP_NONE && !may_resume(program))
+    else if (step == STEP_NONE &&
+             (!may_resume(program) || !catalog_is_divisible(&program->selection->listing.catalog)))
         program_run_give_up_case(program, index, ENDED_BEFORE_REASON);
     else
         return step == STEP_NONE;
@@ -259,6 +290,7 @@ void resume_from_listing(struct program_run *program)
         return;
     }
     select_cases(&program->run->plan.selector, selection);
+    program->catalog.narrowing = listing->catalog.narrowing;
     index_list chosen = {0};
     for (size_t i = 0; i < listing->catalog.cases.count; i++)
         if (!is_told[i] &&

@@ -1,4 +1,5 @@
 #include "run/retry.h"
+#include "run/arrangement.h"
 
 bool retry_is_known_failure(const struct program_run *program, size_t index)
 {
@@ -21,10 +22,11 @@ void retry_case_or_report(struct batch_run *self, size_t index)
     struct program_run *program = self->program;
     program->records.items[index].failures->suspected_culprit = NULL;
     if (has_retries_left(self) && !is_about_the_process(self) &&
+        !program->records.items[index].failures->last.sanitizer_report &&
         !retry_is_known_failure(program, index))
         program_run_add_batch(program, (struct batch){BATCH_RETRY, .cases = {&index, 1, 1},
                                                       .retries = self->batch.retries + 1});
-    else
+    else if (!arrangement_holds_case(self, index))
         program_run_report_failure(program, index);
 }
 
@@ -78,8 +80,10 @@ static void report_own(struct batch_run *self, const struct judgement *judgement
             reported.message =
                 str_format(self->arena, "%s\nThis showed when its cases ran again without %s.",
                            outcome->message, self->batch.excused);
-        program_run_report_own(self->program, &reported, &self->origin, NULL,
-                               judgement->reach == REACH_WHOLE && judgement->outcomes.count == 1);
+        if (!arrangement_holds_own(self, judgement, &reported))
+            program_run_report_own(self->program, &reported, &self->origin, NULL,
+                                   judgement->reach == REACH_WHOLE &&
+                                       judgement->outcomes.count == 1);
     }
 }
 

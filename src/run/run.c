@@ -22,7 +22,9 @@ void run_init(struct run *run, struct arena *arena, struct runner *runner,
 struct failure_regex run_failure_regex(const struct run *run)
 {
     const struct run_spec *spec = run->plan.spec;
-    bool applies = !spec->failure_regex_is_default || !run->plan.command.calls_test_tool;
+    const struct command *command = &run->plan.command;
+    bool applies =
+        !spec->failure_regex_is_default || !command->calls_test_tool || !command->is_bare;
     return (struct failure_regex){applies ? spec->failure_regex : NULL,
                                   spec->failure_regex_is_default};
 }
@@ -33,19 +35,20 @@ struct failure_regex run_failure_regex_for(const struct run *run, const struct p
     return is_shown ? run_failure_regex(run) : (struct failure_regex){0};
 }
 
-/* A known failure names a case, or a test that has none. */
-static bool can_be_known(const struct program *program, const char *name)
-{
-    return name || !program->framework;
-}
-
 bool run_excuses(const struct run *run, const struct program *program,
                  const struct outcome *failure)
 {
-    struct outcome named = *failure;
-    named.name = str_or(failure->name, program->name);
-    return can_be_known(program, failure->name) &&
-           excuses_cover(&run->excuses, program->name, &named);
+    const struct case_names names = program_names_of(program, failure->name, failure->type_param);
+    return excuses_cover(&run->excuses, &names, failure);
+}
+
+bool run_declares(const struct run *run, const struct program *program, const char *name,
+                  const char *type_param)
+{
+    if (run->excuses.rules.count == 0)
+        return false;
+    const struct case_names names = program_names_of(program, name, type_param);
+    return excuses_declare(&run->excuses, &names);
 }
 
 static const char *reproduce(const struct run *run, struct arena *arena,
@@ -108,7 +111,8 @@ static struct result emit(struct run *run, const struct program *program, struct
     if ((result_verdict(&result) == VERDICT_FAILED || result.status == STATUS_FLAKY) &&
         run->plan.command.launch.directory)
         detail->reproduce = reproduce(run, &scratch, program, &result);
-    result.detail = detail->message || detail->reason ? detail : NULL;
+    result.detail =
+        detail->message || detail->reason || detail->properties.count > 0 ? detail : NULL;
     if (!result.provisional)
         count(run, &result);
     event_emit(run->sink, &(struct event){EVENT_RESULT, .result = result});
@@ -125,10 +129,11 @@ struct result run_report(struct run *run, const struct program *program, struct 
     result.place.program = program->position;
     result.program = program->name;
     result.is_case = result.name != NULL;
-    bool is_excusable = can_be_known(program, result.name);
+    if (run->excuses.rules.count > 0) {
+        const struct case_names names = program_names_of(program, result.name, result.type_param);
+        warning = excuses_apply(&scratch, &run->excuses, &names, &result, &detail);
+    }
     result.name = str_or(result.name, program->name);
-    if (is_excusable)
-        warning = excuses_apply(&scratch, &run->excuses, &result, &detail);
     result = emit(run, program, result, &detail);
     if (warning && !result.provisional)
         event_warning(run->sink, "%s", warning);

@@ -18,7 +18,7 @@ bool runner_check(const struct run_options *options, const run_list *runs, struc
         struct ctest_command ctest = ctest_command_read(&scratch, &launch);
         struct selector selector = plan_selector(&scratch, options, run);
         ok = !ctest.unsupported || ctest.runs_no_tests || strchr(ctest.unsupported, '$') ||
-             ctest_run_can_delegate(options, &selector, ctest.unsupported, err);
+             ctest_run_can_delegate(options, run, &selector, ctest.unsupported, err);
     }
     arena_free(&scratch);
     return ok;

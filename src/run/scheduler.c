@@ -167,7 +167,11 @@ static void deliver_reports(const struct run *run, const program_run_list *progr
         while (at < requests.count && !str_equal(requests.items[at].path, path))
             at++;
         if (at == requests.count)
-            VEC_PUSH(arena, &requests, (struct report_request){.path = path, .run = run->position});
+            VEC_PUSH(
+                arena, &requests,
+                (struct report_request){.path = path,
+                                        .run = run->position,
+                                        .suite_length = program->program->request.suite_length});
         VEC_PUSH(arena, &requests.items[at].programs, program->program->position);
     }
     VEC_EACH (request, &requests)

@@ -17,6 +17,9 @@ static const char *own_filter_of(struct arena *arena, const struct program *prog
     struct launch alone;
     struct error ignored;
     ctest_test_launch(arena, program->test, &(str_list){0}, &alone, &ignored);
+    VEC_EACH (launcher, &program->launchers.stack)
+        launchers_push(arena, &(struct launchers){0}, launcher, &alone);
+    alone.argv = program->launch.argv;
     return str_copy(arena, program->framework->read_request(arena, &alone).filter);
 }
 
@@ -24,15 +27,12 @@ static void add_ctest_facts(struct arena *arena, struct listed_program *listed,
                             const struct program *program)
 {
     size_t count = listed->catalog.cases.count;
-    const char *test =
-        program->kind == PROGRAM_DISCOVERED ? NULL : str_copy(arena, program->test->name);
+    struct map names = {0};
     listed->tests = ARENA_ARRAY(arena, const char *, count);
     for (size_t i = 0; i < count; i++)
-        listed->tests[i] = test;
-    VEC_EACH (entry, &program->discovered)
-        for (size_t at = catalog_find(&listed->catalog, entry->case_name); at != CATALOG_NONE;
-             at = catalog_next_twin(&listed->catalog, at))
-            listed->tests[at] = str_copy(arena, entry->test_name);
+        listed->tests[i] = map_intern(
+            arena, &names, program_test_of(program, listed->catalog.cases.items[i].name));
+    listed->is_wrapped = program->is_wrapped;
     listed->labels = str_list_copy(arena, &program->test->labels);
     listed->own_filter = program->framework ? own_filter_of(arena, program) : NULL;
     listed->is_discovered = program->kind == PROGRAM_DISCOVERED;
@@ -56,6 +56,7 @@ void inventory_add(struct inventory *inventory, size_t run, const struct selecti
         .catalog.arena = arena,
         .decisions = arena_copy(arena, selection->decisions,
                                 catalog->cases.count * sizeof *selection->decisions),
+        .takes_all = filter_starts_from_all(program->filter),
         .runs_disabled = program->request.runs_disabled,
     };
     struct map patterns = {0};
@@ -110,6 +111,16 @@ void inventory_finish(struct inventory *inventory)
 {
     VEC_SORT(&inventory->programs, compare_programs);
     drop_repeated_listings(inventory);
+}
+
+struct case_names inventory_names_of(const struct listed_program *program, size_t index)
+{
+    const struct test_case *test_case = &program->catalog.cases.items[index];
+    return (struct case_names){
+        program->name,          test_case->name,
+        test_case->type_param,  program->tests ? program->tests[index] : NULL,
+        program->is_discovered, program->is_wrapped,
+        program->is_wrapped};
 }
 
 bool decision_runs(const struct decision *decision)
@@ -169,6 +180,9 @@ struct explanation inventory_explain(struct arena *arena, const struct testset *
                                  &why.source.line);
         break;
     case STEP_FILTER:
+        if (!decision->pattern && program->catalog.cases.items[index].choice == CHOICE_LEFT_OUT &&
+            program->takes_all)
+            return (struct explanation){.text = "its program's own `main` leaves it out"};
         why.text = explain_filter(
             arena, program->own_filter ? "the ctest test's own filter" : "the command's filter",
             decision->pattern);

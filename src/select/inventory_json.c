@@ -157,7 +157,8 @@ static bool read_content(struct inventory *inventory, const cJSON *root)
         const struct test_case test_case = {json_string(item, "name"),
                                             json_string(item, "type_param"),
                                             json_flag(item, "disabled") && program->framework &&
-                                                program->framework->disabled_reason};
+                                                program->framework->disabled_reason,
+                                            CHOICE_UNKNOWN};
         if (!test_case.name)
             return false;
         size_t index = catalog_add(&program->catalog, test_case);

@@ -113,10 +113,12 @@ static struct listed_program reselect_program(const struct reselection *self,
                                               struct listed_program listed)
 {
     struct arena *arena = self->arena;
-    const struct ctest_test test = {.disabled = listed.is_disabled};
+    const struct ctest_test test = {.name = listed.is_discovered ? NULL : listed.name,
+                                    .disabled = listed.is_disabled};
     struct program program = {.kind = listed.tests ? PROGRAM_TEST : PROGRAM_COMMAND,
                               .name = listed.name,
                               .framework = listed.framework,
+                              .is_wrapped = listed.is_wrapped,
                               .launch.path = listed.executable,
                               .test = listed.tests ? &test : NULL};
     if (listed.framework && !listed.tests) {
@@ -133,6 +135,9 @@ static struct listed_program reselect_program(const struct reselection *self,
     struct selection *selection =
         selections_create(arena, self->selector, &(program_list){&program, 1, 1}).items;
     selection->listing.catalog = listed.catalog;
+    /* What the program said was about the saved command's filter. */
+    VEC_EACH (test_case, &listed.catalog.cases)
+        test_case->choice = CHOICE_UNKNOWN;
     selection->listing.is_stand_in = !listed.framework;
     selection->is_needed = listed.is_fixture;
     select_cases(self->selector, selection);

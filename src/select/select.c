@@ -7,6 +7,37 @@ bool selector_narrows(const struct selector *selector)
     return selector->filter || rules_have_kind(&selector->rules, RULE_EXCLUDE);
 }
 
+static bool is_named_after_its_case(const struct ctest_test *test)
+{
+    for (size_t i = 1; i < test->command.count; i++)
+        if (strchr(test->command.items[i], '=') &&
+            str_equal(strchr(test->command.items[i], '=') + 1, test->name))
+            return true;
+    return false;
+}
+
+void selector_learn_tests(struct arena *arena, struct selector *selector,
+                          const ctest_test_list *tests)
+{
+    if (!selector->filter)
+        return;
+    struct map names = {0};
+    str_list odd = {0};
+    VEC_EACH (test, tests) {
+        map_put(arena, &names, test->name, (void *)test);
+        if (strpbrk(test->name, ":-") && strstr(selector->filter->text, test->name))
+            VEC_PUSH(arena, &odd, test->name);
+    }
+    if (odd.count > 0)
+        selector->filter = filter_compile_with_names(arena, selector->filter->text, &odd);
+    size_t count = 0;
+    /* A discovered test has its case's name, and that also names the case in other programs. */
+    VEC_EACH (pattern, &selector->filter->positive)
+        count += map_get(&names, *pattern) && !is_named_after_its_case(map_get(&names, *pattern));
+    selector->filter_takes_tests = count > 0;
+    selector->filter_takes_only_tests = count > 0 && count == selector->filter->positive.count;
+}
+
 bool select_needs_case_mode(const struct selector *selector, const str_list *ctest_env)
 {
     VEC_EACH (rule, &selector->rules)
@@ -15,23 +46,45 @@ bool select_needs_case_mode(const struct selector *selector, const str_list *cte
     return selector->asks_for_case_mode || (ctest_env && frameworks_oversized_filter(ctest_env));
 }
 
+/* As filter_accepts, but a test's name stands for its cases too. */
+static bool option_accepts(const struct filter *filter, const struct case_names *names,
+                           const char **negative)
+{
+    if (!filter)
+        return true;
+    size_t position = MIN(glob_set_first(filter->negative_set, names->name),
+                          case_names_match_test(names, filter->negative_set));
+    bool is_wanted = glob_set_first(filter->positive_set, names->name) != GLOB_NONE ||
+                     case_names_match_test(names, filter->positive_set) != GLOB_NONE;
+    *negative = is_wanted && position != GLOB_NONE ? filter->negative.items[position] : NULL;
+    return is_wanted && position == GLOB_NONE;
+}
+
+static struct decision find_exclusion(const struct selector *selector,
+                                      const struct case_names *names)
+{
+    VEC_EACH (entry, &selector->rules) {
+        const struct rule *rule = *entry;
+        size_t position = rule->kind == RULE_EXCLUDE ? rule_match(rule, names) : GLOB_NONE;
+        if (position != GLOB_NONE)
+            return (struct decision){STEP_EXCLUDE, rule->patterns.items[position], rule, position};
+    }
+    return (struct decision){.step = STEP_NONE};
+}
+
 struct decision select_case(const struct selector *selector, const struct selection *selection,
                             const struct test_case *test_case)
 {
     const struct program *program = selection->program;
     const char *name = test_case->name;
-    VEC_EACH (entry, &selector->rules) {
-        const struct rule *rule = *entry;
-        size_t position = rule->kind == RULE_EXCLUDE
-                              ? rule_match(rule, program->name, name, test_case->type_param)
-                              : GLOB_NONE;
-        if (position != GLOB_NONE)
-            return (struct decision){STEP_EXCLUDE, rule->patterns.items[position], rule, position};
-    }
+    const struct case_names names = program_names_of(program, name, test_case->type_param);
+    const struct decision excluded = find_exclusion(selector, &names);
+    if (excluded.step != STEP_NONE)
+        return excluded;
     /* A program that is missing may have held any case. */
     bool must_stay = selection->is_needed || program_is_missing(program);
     const char *pattern = NULL;
-    if (!must_stay && !filter_accepts(selector->filter, name, &pattern))
+    if (!must_stay && !option_accepts(selector->filter, &names, &pattern))
         return (struct decision){.step = STEP_OPTION, .pattern = pattern};
     if (!must_stay && selector->rerun &&
         !rerun_wants(selector->rerun, selector->run, program->name, name))
@@ -41,15 +94,29 @@ struct decision select_case(const struct selector *selector, const struct select
     return (struct decision){.step = disabled ? STEP_DISABLED : STEP_NONE};
 }
 
-static bool *mark_discovered(struct arena *arena, const struct program *program,
-                             struct catalog *catalog)
+/* Whether names of ctest's tests alone leave all of the program out. */
+static bool is_dropped_by_name(const struct selector *selector, const struct selection *selection)
 {
-    bool *marks = ARENA_ARRAY(arena, bool, catalog->cases.count);
-    VEC_EACH (entry, &program->discovered)
-        for (size_t at = catalog_find(catalog, entry->case_name); at != CATALOG_NONE;
-             at = catalog_next_twin(catalog, at))
-            marks[at] = true;
-    return marks;
+    const struct filter *filter = selector->filter;
+    const struct case_names names = program_names_of(selection->program, NULL, NULL);
+    if (!names.test || !selection->program->framework)
+        return false;
+    bool is_filtered =
+        filter && (case_names_match_test(&names, filter->negative_set) != GLOB_NONE ||
+                   (selector->filter_takes_only_tests &&
+                    case_names_match_test(&names, filter->positive_set) == GLOB_NONE));
+    return find_exclusion(selector, &names).step != STEP_NONE ||
+           (is_filtered && !selection->is_needed);
+}
+
+/* A discovered test names its case, whatever the program would run without a filter. */
+static bool command_takes(const struct program *program, const struct test_case *test_case,
+                          const char **pattern)
+{
+    if (test_case->choice == CHOICE_TAKEN && program->kind != PROGRAM_DISCOVERED)
+        return true;
+    return filter_accepts(program->filter, test_case->name, pattern) &&
+           (test_case->choice != CHOICE_LEFT_OUT || program->kind == PROGRAM_DISCOVERED);
 }
 
 void select_cases(const struct selector *selector, struct selection *selection)
@@ -58,8 +125,7 @@ void select_cases(const struct selector *selector, struct selection *selection)
     const struct request *request = &program->request;
     struct arena *arena = &selection->arena;
     struct catalog *catalog = &selection->listing.catalog;
-    const bool *in_ctest =
-        program->kind == PROGRAM_DISCOVERED ? mark_discovered(arena, program, catalog) : NULL;
+    bool is_discovered = program->kind == PROGRAM_DISCOVERED;
     bool has_cases = !selection->listing.is_stand_in;
     struct decision *decisions = ARENA_ARRAY(arena, struct decision, catalog->cases.count);
     size_t runnable = 0;
@@ -68,9 +134,10 @@ void select_cases(const struct selector *selector, struct selection *selection)
         bool is_sharded = has_cases && request->shard_total > 0 &&
                           (!test_case->disabled || request->runs_disabled);
         const char *pattern = NULL;
-        if (program->is_deselected || (in_ctest && !in_ctest[i]))
+        if (program->is_deselected ||
+            (is_discovered && has_cases && !program_find_discovered(program, test_case->name)))
             decisions[i].step = STEP_CTEST;
-        else if (has_cases && !filter_accepts(program->filter, test_case->name, &pattern))
+        else if (has_cases && !command_takes(program, test_case, &pattern))
             decisions[i] = (struct decision){.step = STEP_FILTER, .pattern = pattern};
         else if (is_sharded && runnable++ % request->shard_total != request->shard_index)
             decisions[i].step = STEP_OWN_SHARD;
@@ -91,7 +158,7 @@ static bool needs_its_fixtures(const struct selector *selector, const struct sel
 {
     const struct test_case whole = {.name = selection->program->name};
     if (selection->is_needed || selection->program->framework)
-        return select_may_run(selector, selection);
+        return select_may_run(selector, selection) && !is_dropped_by_name(selector, selection);
     return select_case(selector, selection, &whole).step == STEP_NONE;
 }
 
@@ -132,19 +199,26 @@ selection_list selections_create(struct arena *arena, const struct selector *sel
                 if (!fixture->is_needed && needs_its_fixtures(selector, &all.items[*user]))
                     fixture->is_needed = changed = true;
     }
+    VEC_EACH (selection, &all)
+        selection->is_dropped_by_name = is_dropped_by_name(selector, selection);
     return all;
 }
 
 const char *select_as_filter(struct arena *arena, const struct selector *selector,
-                             const struct filter *base, const char *program, bool *exact)
+                             const struct filter *base, const struct program *program, bool *exact)
 {
     const struct filter *option = selector->filter;
+    const struct case_names names =
+        program ? program_names_of(program, NULL, NULL) : (struct case_names){0};
+    bool takes_all = filter_starts_from_all(option) || selector->filter_takes_only_tests ||
+                     case_names_match_test(&names, option->positive_set) != GLOB_NONE;
     str_list positive = {0};
     str_list negative = {0};
-    *exact = !selector->rerun && (filter_starts_from_all(base) || filter_starts_from_all(option));
+    *exact = !selector->rerun && (filter_starts_from_all(base) || takes_all) &&
+             (program || takes_all || !selector->filter_takes_tests);
     if (!filter_starts_from_all(base))
         positive = base->positive;
-    else if (option)
+    else if (!takes_all)
         positive = option->positive;
     else
         VEC_PUSH(arena, &positive, "*");
@@ -155,7 +229,7 @@ const char *select_as_filter(struct arena *arena, const struct selector *selecto
     VEC_EACH (entry, &selector->rules) {
         const struct rule *rule = *entry;
         if (rule->kind != RULE_EXCLUDE ||
-            (rule->program && program && !glob_match(rule->program, program)))
+            (rule->program && program && !glob_match(rule->program, program->name)))
             continue;
         if (rule->type || (rule->program && !program))
             *exact = false;

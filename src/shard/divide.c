@@ -24,6 +24,12 @@ static size_t root_of(size_t *roots, size_t position)
     return position;
 }
 
+/* A resource spec describes the machine, and all tests need it. */
+static bool runs_on_every_shard(const struct program *program)
+{
+    return program->test && program->test->generated_spec;
+}
+
 /* For each program, the first of those that it is tied to. */
 static size_t *find_ties(struct arena *arena, const selection_list *programs)
 {
@@ -35,6 +41,9 @@ static size_t *find_ties(struct arena *arena, const selection_list *programs)
         const index_list *lists[] = {&program->after, &program->serves};
         for (size_t i = 0; i < COUNT_OF(lists); i++) {
             VEC_EACH (other, lists[i]) {
+                if (runs_on_every_shard(program) ||
+                    runs_on_every_shard(programs->items[*other].program))
+                    continue;
                 size_t a = root_of(roots, program->position);
                 size_t b = root_of(roots, *other);
                 roots[MAX(a, b)] = MIN(a, b);
@@ -196,7 +205,8 @@ static void keep_whole(struct digest *digest, const struct divider *divider,
         digest_text(digest, entry->case_name);
     digest_text(digest, str_or(program->request.filter, ""));
     const struct piece *piece = &cutter->pieces.items[cutter->piece_of[program->position][0]];
-    selection->is_elsewhere = !count_in(digest, divider, piece, program->name);
+    selection->is_elsewhere =
+        !count_in(digest, divider, piece, program->name) && !runs_on_every_shard(program);
 }
 
 static void keep_own_cases(struct digest *digest, const struct divider *divider,
@@ -222,7 +232,8 @@ static void keep_own_cases(struct digest *digest, const struct divider *divider,
 static bool is_divided(const struct selection *selection, const bool *divisible)
 {
     return divisible[selection->program->position] && selection->decisions &&
-           selection->listing.state != LISTING_UNAVAILABLE;
+           selection->listing.state != LISTING_UNAVAILABLE &&
+           catalog_is_divisible(&selection->listing.catalog);
 }
 
 struct division divide_programs(struct arena *arena, struct divider *divider,

@@ -134,3 +134,18 @@ void devices_assign_all(struct arena *arena, const struct devices *devices, str_
     if (own.entries.count > 0 && !own.is_everything)
         set_variables(arena, &own, str_join(arena, &own.entries, ","), env);
 }
+
+void devices_assign_below_hip(struct arena *arena, const struct devices *devices, str_list *env)
+{
+    str_list chosen = split_list(arena, env_get(env, HIP_VARIABLE));
+    const str_list below = split_list(arena, env_get(env, ROCR_VARIABLE));
+    if (devices->entries.count == 0 || devices->vendor == GPU_NVIDIA || chosen.count == 0)
+        return;
+    VEC_EACH (entry, &chosen) {
+        size_t position;
+        if (number_parse_count(*entry, &position) && position < below.count)
+            *entry = below.items[position];
+    }
+    env_set(arena, env, ROCR_VARIABLE, str_join(arena, &chosen, ","));
+    env_set(arena, env, HIP_VARIABLE, NULL);
+}

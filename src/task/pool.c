@@ -66,7 +66,10 @@ bool pool_has_room(const struct pool *pool, const struct ctest_test *test)
             return false;
         slots += task ? slots_of(pool, task->test) : 0;
     }
-    return slots <= pool->workers;
+    /* A test that can never have its resources must not wait for them. */
+    return slots <= pool->workers &&
+           (!test || resources_are_free(&pool->resources, &test->resources) ||
+            !resources_suffice(&pool->resources, &test->resources));
 }
 
 void pool_cancel(struct pool *pool, const char *reason)

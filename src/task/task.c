@@ -24,7 +24,11 @@ struct task *task_create(struct pool *pool, const struct task_type *type, const 
         .limit.deadline = NEVER,
     };
     task->activity_since = task->started;
+    task->wrapping.scratch = task->scratch;
     task->launch.env = env_copy(arena, &launch->env);
+    if (test)
+        task->resources =
+            resources_take(arena, &pool->resources, &test->resources, &task->launch.env);
     pool->tasks[task->worker] = task;
     return task;
 }
@@ -51,6 +55,10 @@ static struct process_end describe_end(const struct task *task)
     struct arena *arena = task->arena;
     switch (task->stop) {
     case STOP_NONE:
+        if (task->launchers && launchers_have(task->launchers, LAUNCHER_TIMEOUT) &&
+            !task->ending.signal && task->ending.code == LAUNCHER_TIMEOUT_STATUS)
+            return (struct process_end){END_TIMEOUT, 0,
+                                        "ran past the limit of its launcher, timeout"};
         return process_end_of(arena, &task->ending);
     case STOP_TASK_LIMIT:
         return (struct process_end){END_TIMEOUT, 0,
@@ -95,7 +103,16 @@ void task_start(struct task *task, const struct listener *listener)
     else
         task->device =
             devices_assign(task->arena, workspace->devices, task->worker, &task->launch.env);
+    if (task->bypasses_hip)
+        devices_assign_below_hip(task->arena, workspace->devices, &task->launch.env);
     struct error err;
+    if (task->launchers &&
+        !launchers_wrap(task->arena, task->launchers, &task->wrapping, &task->launch, &err)) {
+        if (listener)
+            loopback_close(listener);
+        task_fail(task, err.message);
+        return;
+    }
     task->process =
         process_start(workspace->supervisor, &task->launch, listener, &handlers, task, &err);
     if (task->process)
@@ -136,6 +153,8 @@ void task_stop(struct task *task, enum stop stop)
 void task_finish(struct task *task)
 {
     task->pool->tasks[task->worker] = NULL;
+    if (task->test)
+        resources_release(&task->pool->resources, &task->test->resources, &task->resources);
     task->type->end(task);
     workspace_close_log(task->pool->workspace, &task->log);
     arena_destroy(task->arena);

@@ -150,12 +150,13 @@ static bool read_program(struct arena *arena, const struct xml_element *element,
     enum split *chosen = split ? ARENA_NEW(arena, enum split) : NULL;
     rule->program = xml_attribute(element, "name");
     rule->split = chosen;
+    rule->has_framework = framework != NULL;
     if (str_is_empty(rule->program))
         return FAIL(err, "<program> has no name");
     if (!split && !framework)
         return FAIL(err, "<program> has neither framework nor split, so it changes nothing");
     return (!split || split_parse(split, chosen, err)) &&
-           framework_attribute_parse(framework, &rule->has_no_framework, err);
+           (!framework || framework_parse(framework, &rule->framework, err));
 }
 
 struct rule *rule_read(struct arena *arena, const struct testset *testset,
@@ -234,12 +235,11 @@ bool rule_names_program(const struct rule *rule, const char *test, const char *p
                                           (path && glob_match(rule->program, path_base(path))));
 }
 
-const struct rule *rules_find_no_framework(const rule_list *rules, const char *test,
-                                           const char *path)
+const struct rule *rules_find_framework(const rule_list *rules, const char *test, const char *path)
 {
     const struct rule *found = NULL;
     VEC_EACH (rule, rules)
-        if ((*rule)->has_no_framework && rule_names_program(*rule, test, path))
+        if ((*rule)->has_framework && rule_names_program(*rule, test, path))
             found = *rule;
     return found;
 }
@@ -288,15 +288,31 @@ bool rule_has_expired(const struct rule *rule)
     return expired;
 }
 
-bool rule_reaches(const struct rule *rule, const char *program, const char *type_param)
+size_t case_names_match_test(const struct case_names *names, const struct glob_set *patterns)
 {
-    return (!rule->program || glob_match(rule->program, program)) &&
-           (!rule->type || (type_param && glob_match(rule->type, type_param)));
+    if (!names->test)
+        return GLOB_NONE;
+    return names->test_takes_globs ? glob_set_first(patterns, names->test)
+                                   : glob_set_find(patterns, names->test);
 }
 
-size_t rule_match(const struct rule *rule, const char *program, const char *name,
-                  const char *type_param)
+bool rule_reaches(const struct rule *rule, const struct case_names *names)
 {
-    return rule_reaches(rule, program, type_param) ? glob_set_first(rule->matcher, name)
-                                                   : GLOB_NONE;
+    return (!rule->program || glob_match(rule->program, names->program) ||
+            (names->test && names->test_is_program && glob_match(rule->program, names->test))) &&
+           (!rule->type || (names->type_param && glob_match(rule->type, names->type_param)));
+}
+
+size_t rule_match_own_name(const struct rule *rule, const struct case_names *names)
+{
+    return names->name && rule_reaches(rule, names) ? glob_set_first(rule->matcher, names->name)
+                                                    : GLOB_NONE;
+}
+
+size_t rule_match(const struct rule *rule, const struct case_names *names)
+{
+    size_t position = rule_match_own_name(rule, names);
+    return position == GLOB_NONE && rule_reaches(rule, names)
+               ? case_names_match_test(names, rule->matcher)
+               : position;
 }

@@ -16,12 +16,34 @@ bool split_parse(const char *text, enum split *out, struct error *err)
     return true;
 }
 
-bool framework_attribute_parse(const char *text, bool *is_none, struct error *err)
+bool framework_parse(const char *text, const struct framework **out, struct error *err)
 {
-    *is_none = str_equal(text, "none");
-    return !text || *is_none ||
-           FAIL(err, "framework is '%s', not 'none'; leave it out to have programs recognised",
-                text);
+    struct arena scratch = {0};
+    str_list keys = {0};
+    *out = NULL;
+    VEC_EACH (framework, &frameworks) {
+        *out = str_equal(text, (*framework)->key) ? *framework : *out;
+        VEC_PUSH(&scratch, &keys, (*framework)->key);
+    }
+    bool ok = *out || str_equal(text, "none") ||
+              FAIL(err, "framework is '%s', not %s or none", text, str_join(&scratch, &keys, ", "));
+    arena_free(&scratch);
+    return ok;
+}
+
+bool launcher_parse(struct arena *arena, const char *text, str_list *words, struct error *err)
+{
+    const struct shell_command command = shell_parse(arena, text);
+    if (command.shape == SHELL_COMPOUND || command.directory.source)
+        return FAIL(err, "launcher is '%s', not a program and its arguments", text);
+    VEC_EACH (word, &command.words) {
+        if (word->expands && strpbrk(word->value, "$`"))
+            return FAIL(err, "launcher has '%s', but no shell expands it", word->source);
+        if (word == command.words.items && shell_is_assignment(word->source))
+            VEC_PUSH(arena, words, "env");
+        VEC_PUSH(arena, words, word->value);
+    }
+    return true;
 }
 
 /* Two of ROCm's scripts define variables for the test directory. Commands start there, so "." can
@@ -59,20 +81,21 @@ static bool read_attributes(struct arena *arena, const struct xml_element *eleme
     const char *jobs = xml_attribute(element, "jobs");
     const char *split = xml_attribute(element, "split");
     const char *shell = xml_attribute(element, "shell");
+    const char *framework = xml_attribute(element, "framework");
     if (*time_max && !number_parse_duration(time_max, &run->time_max))
         return FAIL(err, "time_max is '%s', not a duration such as 90, 1.5s or 5m", time_max);
     if (*vram_min && !number_parse_decimal(vram_min, &run->vram_min))
         return FAIL(err, "vram_min is '%s', not a number of GiB", vram_min);
     if (jobs && (!number_parse_count(jobs, &run->jobs) || run->jobs == 0))
         return FAIL(err, "jobs is '%s', not a number from 1 up", jobs);
-    run->shell = str_trim(arena, str_or(shell, DEFAULT_SHELL));
+    run->shell = str_trim(arena, str_or(shell, SHELL_PATH));
     if (!*run->shell)
         return FAIL(err, "shell is empty");
     run->results = str_split(arena, xml_attribute(element, "results"), WHITE_SPACE);
+    run->has_no_framework = str_equal(framework, "none");
     run->project = xml_attribute(element, "project");
     return (!split || split_parse(split, &run->split, err)) &&
-           framework_attribute_parse(xml_attribute(element, "framework"), &run->has_no_framework,
-                                     err) &&
+           (!framework || framework_parse(framework, &run->framework, err)) &&
            read_switch(element, "allow-empty", "true", "false", &run->allow_empty, err) &&
            read_switch(element, "devices", "all", "one", &run->all_devices, err) &&
            read_switch(element, "shard", "all", "one", &run->every_shard, err);
@@ -111,8 +134,13 @@ bool run_spec_read(struct arena *arena, const struct testset *testset,
     out->command = str_trim(arena, expansion.text);
     if (!*out->command)
         return FAIL(err, "%s:%d: run '%s' has no command", testset->path, element->line, out->name);
-    if (!read_attributes(arena, element, out, err))
+    const char *launcher = str_or(xml_attribute(element, "launcher"), "");
+    if (!read_attributes(arena, element, out, err) ||
+        !expand_variables(arena, launcher, &variables, &expansion, err) ||
+        !launcher_parse(arena, expansion.text, &out->launcher, err))
         return testset_blame(testset, element->line, err);
+    VEC_EACH (variable, &expansion.used)
+        VEC_PUSH(arena, &out->variables, *variable);
     return read_failure_regex(arena, testset, out, err);
 }
 
@@ -125,7 +153,7 @@ struct run_spec run_spec_from_words(struct arena *arena, const str_list *words)
     return (struct run_spec){.name = path_base(program),
                              .command = shell_join(arena, words),
                              .words = *words,
-                             .shell = DEFAULT_SHELL};
+                             .shell = SHELL_PATH};
 }
 
 static bool add_set(struct arena *arena, const struct testset *testset, const char *name,

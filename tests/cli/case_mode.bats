@@ -210,7 +210,7 @@ both_ways() {
 
 @test "under --gtest_repeat a case has one result, and any failed round fails it" {
     program p A.ok 'A.first | once mark | fail no' A.last
-    expect_run 1 -j2 -- build/p --gtest_repeat=3
+    expect_run 1 -j2 --split none -- build/p --gtest_repeat=3
     results_are A.ok=passed A.first=failed A.last=passed
     same "$(attempt_count)" 9
     program p 'A.later | shell mkdir made' A.ok

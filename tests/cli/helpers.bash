@@ -5,6 +5,9 @@ ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 SHARED=$ROOT/../shared
 : "${RTEST:=$ROOT/build/rtest}" "${PUPPET:=$ROOT/build/puppet}"
 
+# shellcheck disable=SC2034 # the tests use it
+MPIRUN='mpirun --allow-run-as-root --oversubscribe --mca odls_base_sigkill_timeout 0'
+
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     mkdir work tools tmp

@@ -263,3 +263,26 @@ EOF
     expect_report 1 suite.xml
     json_is '.results[0].output | test("was reset")' true
 }
+
+@test "a log that ends in a fatal report of any sanitizer fails" {
+    program p A.One
+    local line
+    for line in 'u.cpp:3:42: runtime error: signed integer overflow' 'AddressSanitizer:DEADLYSIGNAL' \
+        '==1==LeakSanitizer has encountered a fatal error.' \
+        '========= RACECHECK SUMMARY: 2 hazards displayed (2 errors, 0 warnings)'; do
+        { build/p && echo "$line"; } > p.log
+        expect_exit 1 rtest report p.log
+    done
+}
+
+@test "a discovered test that ran no case is no pass, also where its name has the case's value" {
+    program p A.One
+    ctest_file "add_test(I/P.Case/42 $PWD/build/p --gtest_filter=I/P.Case/0 --gtest_also_run_disabled_tests)"
+    ctest --test-dir build -V > ctest.log
+    expect_exit 3 rtest report ctest.log
+}
+
+@test "doctest's warnings are no failures" {
+    echo '<testsuite name="s"><testcase name="a"><failure type="WARN" message="0"/></testcase></testsuite>' > d.xml
+    expect_exit 0 rtest report d.xml
+}

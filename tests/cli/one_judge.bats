@@ -4,7 +4,8 @@
 
 load helpers
 
-PATHS=(direct behind_ctest batches discovered joined ctest_rules delegated merged_shards imported)
+PATHS=(direct behind_ctest batches discovered joined ctest_rules delegated merged_shards imported
+    launched launched_behind_ctest cmake_script under_valgrind on_ranks ranks_behind_ctest)
 COMPANIONS=(alone known_failure retried_flake)
 
 # A hang needs a limit, and a retry waits for it again.
@@ -17,7 +18,7 @@ run_set() {
 }
 
 ctest_tree() {
-    ctest_file "add_test(p \"$PWD/build/p\")" "set_tests_properties(p PROPERTIES TIMEOUT $LIMIT $*)"
+    ctest_file "add_test(p ${launcher-} \"$PWD/build/p\")" "set_tests_properties(p PROPERTIES TIMEOUT $LIMIT $*)"
 }
 
 discovered_tree() {
@@ -79,6 +80,32 @@ imported() {
         (cd build && ctest -V --repeat "$repeat") > ctest.log || true
         rtest report --json out.json ctest.log
     fi
+}
+
+launched() {
+    run_set 'cd . &amp;&amp; timeout 600 nice ./p 2>&amp;1' --case-timeout "$LIMIT"
+}
+
+launched_behind_ctest() {
+    launcher='env A=1 stdbuf -oL' behind_ctest
+}
+
+cmake_script() {
+    # shellcheck disable=SC2016 # CMake expands it
+    echo 'execute_process(COMMAND ${CMAKE_ARGV3} COMMAND_ERROR_IS_FATAL ANY)' > build/start.cmake
+    launcher='cmake -P start.cmake' ctest_tree && run_set 'ctest -V' -j2 --case-timeout "$LIMIT"
+}
+
+under_valgrind() {
+    run_set ./p --launcher 'valgrind -q --tool=none' --case-timeout "$LIMIT"
+}
+
+on_ranks() {
+    run_set "$MPIRUN -np 2 ./p" --case-timeout "$LIMIT"
+}
+
+ranks_behind_ctest() {
+    launcher="$MPIRUN -np 2" behind_ctest
 }
 
 # The exit code, the status of the faulty case, and the failures that belong to no case.
@@ -145,7 +172,9 @@ row() {
 }
 
 @test "a failure at exit" {
-    row 'F.Fault | at-exit 1' '1 passed outside:failed' 'imported/known_failure=0 passed'
+    # A discovered test is its one case, and ctest would blame it.
+    row 'F.Fault | at-exit 1' '1 passed outside:failed' 'imported/known_failure=0 passed' \
+        'discovered/*=1 failed' 'joined/*=1 failed'
     # Only there can the other cases not be run without the known failure.
     grep -q 'note: could not check' imported-known_failure/output
 }

@@ -105,7 +105,7 @@ MODES=(--color=never -j2)
 
 @test "the summary says where -j cannot split a program" {
     ctest_program p A.One A.Two
-    properties p 'SKIP_RETURN_CODE 77'
+    properties p 'PASS_REGULAR_EXPRESSION PASSED'
     expect_run 0 -j2 -- ctest --test-dir build
     says 'note: cannot split p, since'
 }

@@ -39,7 +39,8 @@ static void check_launch(struct arena *arena, struct launch launch)
     const struct request request = gtest_framework.read_request(arena, &launch);
     REQUIRE(request.shard_total == 0 || request.shard_index < request.shard_total);
     opencl_cts_framework.read_request(arena, &launch);
-    gtest_framework.discovery->read_case(arena, &launch.argv, &(str_list){0});
+    gtest_framework.discovery->read_test(arena, launch.path, &launch.argv,
+                                         &(struct discovered_test){0});
 }
 
 void fuzz_one(struct arena *arena, struct buffer input)

@@ -98,7 +98,9 @@ static void leaving_before_the_framework_starts_is_a_skip_only_if_that_shows(voi
 static void a_sanitizers_report_is_never_explained(void **state)
 {
     struct evidence evidence = program(*state, "B", status_1);
-    evidence.sanitizer_report = "ERROR: LeakSanitizer";
+    evidence.sanitizer_reports.count = 1;
+    evidence.sanitizer_reports.items = &(struct sanitizer_report){0};
+    evidence.sanitizer_reports.items->line = "ERROR: LeakSanitizer";
     assert_string_equal(verdicts(*state, evidence), "B=failed *=failed");
 }
 

@@ -64,10 +64,11 @@ static void joined_words_come_back_from_a_real_shell(void **state)
 
 static void only_one_simple_call_is_simple(void **state)
 {
-    static const char *const compound[] = {"a | b", "a && b", "a; b", "a &",   "a > f", "a 2>&1",
-                                           "a\nb",  "(a)",    "a 'b", "a $(b", "a #\nb"};
-    static const char *const simple[] = {"A=1 a", "a 'b;\nc'", "a $(b | c)", "a \\\n b",
-                                         "# c\na # ; b"};
+    static const char *const compound[] = {
+        "a | b",     "a && b", "a; b", "a &",  "a > f", "a 2>&12", "cd a &&", "cd a && cd b && c",
+        "cd - && a", "a\nb",   "(a)",  "a 'b", "a $(b", "a #\nb"};
+    static const char *const simple[] = {"A=1 a",        "a 'b;\nc'", "a $(b | c)",      "a \\\n b",
+                                         "# c\na # ; b", "a 2>&1",    "cd a &&\n b 2>&1"};
     for (size_t i = 0; i < COUNT_OF(compound); i++)
         assert_int_equal(shell_parse(*state, compound[i]).shape, SHELL_COMPOUND);
     for (size_t i = 0; i < COUNT_OF(simple); i++)

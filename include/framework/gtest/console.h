@@ -61,5 +61,6 @@ void gtest_console_message(struct arena *arena, struct outcome *outcome, const c
 /* For logs, as framework/framework.h describes. */
 bool gtest_starts_process(const char *line, const struct observer *running);
 bool gtest_ends_case(const char *line, const char *name);
+struct marker gtest_read_marker(struct arena *arena, const char *line, size_t length);
 
 #endif

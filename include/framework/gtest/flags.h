@@ -23,6 +23,25 @@ const char *gtest_output_setting(struct arena *arena, const struct launch *launc
 void gtest_set(struct arena *arena, struct launch *launch, const char *name, const char *value,
                bool by_flag);
 
+str_list gtest_without_filter(struct arena *arena, const str_list *argv);
+
+bool gtest_filter_fits_an_argument(const char *filter);
+bool gtest_has_oversized_filter(const struct launch *launch);
+
+/* Adds a flag file that holds the filter. `scratch` is a prefix for its name. */
+bool gtest_add_filter_file(struct arena *arena, struct launch *launch, const char *filter,
+                           const char *scratch, struct error *err);
+
+/* Replaces the launch's filter, by such a file if nothing else will do. */
+bool gtest_set_filter(struct arena *arena, struct launch *launch, const char *filter, bool by_flag,
+                      const char *scratch, struct error *err);
+
+/* The launch must own its lists. */
+void gtest_clear_sharding(struct arena *arena, struct launch *launch);
+
+/* With the dot after it; 0 if the name has none. */
+size_t gtest_suite_length(const char *name);
+
 struct request gtest_read_request(struct arena *arena, const struct launch *launch);
 
 #endif

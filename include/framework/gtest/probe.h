@@ -2,6 +2,7 @@
 #ifndef RTEST_FRAMEWORK_GTEST_PROBE_H
 #define RTEST_FRAMEWORK_GTEST_PROBE_H
 
+#include "framework/collector.h"
 #include "os/process.h"
 
 struct gtest_probe {
@@ -11,8 +12,7 @@ struct gtest_probe {
 
 /* `by_listing` asks for a list; otherwise it asks for a run of no cases, which also shows a `main`
  * that leaves early only when it is not listing. `directory` must be new. */
-struct gtest_probe gtest_probe(struct arena *arena, struct supervisor *supervisor,
-                               struct launch launch, bool by_listing, const char *directory,
-                               double time_limit);
+struct gtest_probe gtest_probe(struct arena *arena, const struct starter *starter,
+                               struct launch launch, bool by_listing, const char *directory);
 
 #endif

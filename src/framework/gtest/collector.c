@@ -270,13 +270,12 @@ static struct gtest_probe probe(struct collector *collector, struct executable *
                                 const struct finished_test *test, bool by_listing)
 {
     struct arena *arena = collector->arena;
-    if (!test->passed || !test->supervisor)
+    if (!test->passed)
         return (struct gtest_probe){0};
     if (!executable->probes[by_listing]) {
-        const struct gtest_probe found =
-            gtest_probe(arena, test->supervisor, *test->launch, by_listing,
-                        str_format(arena, "%s-probe-%zu", collector->directory, ++collector->moved),
-                        test->time_limit);
+        const struct gtest_probe found = gtest_probe(
+            arena, &test->starter, *test->launch, by_listing,
+            str_format(arena, "%s-probe-%zu", collector->directory, ++collector->moved));
         executable->probes[by_listing] = arena_copy(arena, &found, sizeof found);
     }
     return *executable->probes[by_listing];

@@ -91,11 +91,15 @@ static void check_against_stream(void *context, const struct gtest_entry *entry)
         keep_unstarted(self, &outcome);
     } else if (item && outcome.status != STATUS_PASSED) {
         item->outcome.status = outcome.status;
+        item->outcome.properties = tags_copy(self->arena, &outcome.properties);
         item->resolved = true;
         map_put(self->arena, &self->unpassed, item->outcome.name, item->next_twin);
     } else if (outcome.status == STATUS_FAILED) {
         /* The stream said that it passed, so the stream was not the program's. */
         outcome.round = state->round + 1;
+        tell(self, outcome);
+    } else if (outcome.properties.count > 0) {
+        outcome.only_annotates = true;
         tell(self, outcome);
     }
 }

@@ -13,7 +13,7 @@
 #define STREAM_WARNING "stream_result_to: failed to stream to "
 #define TYPE_NOTE ", where TypeParam = "
 
-enum marker {
+enum marker_kind {
     MARKER_RUN,
     MARKER_OK,
     MARKER_FAILED,
@@ -64,15 +64,15 @@ static bool take_room(struct gtest_console *console, size_t text_length)
 }
 
 /* The last one counts, since GoogleTest's own follows any output that lacks a line break. */
-static enum marker find_marker(const char *line, size_t length, size_t *offset)
+static enum marker_kind find_marker(const char *line, size_t length, size_t *offset)
 {
-    enum marker found = MARKER_NONE;
+    enum marker_kind found = MARKER_NONE;
     const char *end = line + length;
     for (const char *at = line; (at = memchr(at, '[', (size_t)(end - at))); at++) {
         bool fits = end - at >= MARKER_LENGTH && at[MARKER_LENGTH - 1] == ']';
         for (size_t i = 0; fits && i < MARKER_NONE; i++) {
             if (memcmp(at, marker_texts[i], MARKER_LENGTH) == 0) {
-                found = (enum marker)i;
+                found = (enum marker_kind)i;
                 *offset = (size_t)(at - line);
                 break;
             }
@@ -148,7 +148,7 @@ const char *gtest_console_type(const struct gtest_console *console, const char *
     return map_get(&console->types, suite);
 }
 
-static const struct outcome *close_case(struct gtest_console *console, enum marker marker,
+static const struct outcome *close_case(struct gtest_console *console, enum marker_kind marker,
                                         const char *name, double seconds)
 {
     struct arena *arena = console->arena;
@@ -180,8 +180,8 @@ static const struct outcome *close_case(struct gtest_console *console, enum mark
 }
 
 /* Outside a case, a closing marker ends one whose start was hidden, or is part of the summary. */
-static const struct outcome *read_lone_closer(struct gtest_console *console, enum marker marker,
-                                              char *rest)
+static const struct outcome *read_lone_closer(struct gtest_console *console,
+                                              enum marker_kind marker, char *rest)
 {
     if (marker == MARKER_FAILED && str_ends(rest, SUITE_FAILURE)) {
         if (take_room(console, strlen(rest)))
@@ -209,8 +209,8 @@ static void read_section(struct gtest_console *console, char *rest)
             str_copy(console->arena, note + strlen(TYPE_NOTE)));
 }
 
-static const struct outcome *read_marker_outside(struct gtest_console *console, enum marker marker,
-                                                 char *rest)
+static const struct outcome *read_marker_outside(struct gtest_console *console,
+                                                 enum marker_kind marker, char *rest)
 {
     if (marker == MARKER_RUN) {
         buffer_truncate(&console->open_name, 0);
@@ -298,8 +298,20 @@ static struct line_parts read_unmarked(struct gtest_console *console, const char
     return (struct line_parts){length, length};
 }
 
+/* The length of the text before a marker, without the marker's colour. */
+static size_t before_colour(const char *line, size_t offset)
+{
+    static const char *const escapes[] = {"\033", "[NON-XML-CHAR-0x1B]"};
+    size_t size = strlen("[0;31m");
+    bool has_colour = offset >= size && memcmp(line + offset - size, "[0;3", strlen("[0;3")) == 0;
+    for (size_t i = 0; has_colour && i < COUNT_OF(escapes); i++)
+        if (line_ends(line, offset - size, escapes[i]))
+            return offset - size - strlen(escapes[i]);
+    return offset;
+}
+
 /* Banners and counts, such as "2 tests, listed below:", name no case. */
-static bool names_cases(enum marker marker, const char *rest)
+static bool names_cases(enum marker_kind marker, const char *rest)
 {
     bool is_count = str_is_digit(*rest) && strstr(rest, " test") && !strstr(rest, " from ");
     return marker != MARKER_BANNER && !is_count;
@@ -310,7 +322,7 @@ struct line_parts gtest_console_read(struct gtest_console *console, const char *
 {
     *closed = NULL;
     size_t offset = 0;
-    enum marker marker = find_marker(line, length, &offset);
+    enum marker_kind marker = find_marker(line, length, &offset);
     if (marker == MARKER_NONE)
         return read_unmarked(console, line, length);
     char rest[LONGEST_MARKER_LINE];
@@ -322,7 +334,7 @@ struct line_parts gtest_console_read(struct gtest_console *console, const char *
         double seconds = cut_to_name(rest);
         bool closes = marker >= MARKER_OK && marker <= MARKER_SKIPPED &&
                       str_equal(rest, console->open_name.data);
-        read_text(console, line, closes ? offset : length);
+        read_text(console, line, closes ? before_colour(line, offset) : length);
         if (!closes)
             return (struct line_parts){length, length};
         *closed = close_case(console, marker, rest, seconds);
@@ -336,7 +348,7 @@ struct line_parts gtest_console_read(struct gtest_console *console, const char *
 
 bool gtest_ends_case(const char *line, const char *name)
 {
-    for (enum marker marker = MARKER_OK; marker <= MARKER_SKIPPED; marker++) {
+    for (enum marker_kind marker = MARKER_OK; marker <= MARKER_SKIPPED; marker++) {
         const char *found = strstr(line, marker_texts[marker]);
         const char *rest = found ? str_after(found + MARKER_LENGTH, " ") : NULL;
         const char *after = rest && name ? str_after(rest, name) : NULL;
@@ -359,4 +371,25 @@ bool gtest_starts_process(const char *line, const struct observer *running)
     return !is_inside && (strstr(line, FILTER_NOTE) || is_usage(line, strlen(line)) ||
                           strstr(line, "[ RUN      ] ") || gtest_ends_case(line, NULL) ||
                           (banner && strstr(banner, " ran.")));
+}
+
+struct marker gtest_read_marker(struct arena *arena, const char *line, size_t length)
+{
+    size_t offset = 0;
+    enum marker_kind kind = find_marker(line, length, &offset);
+    char rest[LONGEST_MARKER_LINE];
+    if (kind == MARKER_NONE)
+        return (struct marker){0};
+    copy_rest(rest, line + offset + MARKER_LENGTH, length - offset - MARKER_LENGTH);
+    struct marker marker = {.opens_run = kind == MARKER_BANNER && str_starts(rest, "Running "),
+                            .closes_run = kind == MARKER_BANNER && strstr(rest, " ran.")};
+    bool is_timed = cut_to_name(rest) >= 0;
+    bool ends_case =
+        kind >= MARKER_OK && kind <= MARKER_SKIPPED && strchr(rest, '.') && names_cases(kind, rest);
+    marker.ended_case = ends_case ? str_copy(arena, rest) : NULL;
+    marker.may_be_summary = ends_case && !is_timed;
+    marker.step = marker.closes_run
+                      ? "closed"
+                      : str_concat(arena, ends_case ? "ended" : marker_texts[kind], rest, "");
+    return marker;
 }

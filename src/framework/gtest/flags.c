@@ -1,11 +1,11 @@
 #include "framework/gtest/flags.h"
 
-#include <ctype.h>
-
 #include "base/number.h"
 #include "base/path.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/writer.h"
+#include <string.h>
 
 const char *gtest_flag_value(const char *argument, const char *name)
 {
@@ -33,10 +33,7 @@ static const char *last_flag(struct arena *arena, const struct launch *launch, c
 
 static const char *variable_of(struct arena *arena, const char *name)
 {
-    char *variable = str_concat(arena, "GTEST_", name, "");
-    for (char *c = variable; *c; c++)
-        *c = (char)toupper((unsigned char)*c);
-    return variable;
+    return str_concat(arena, "GTEST_", str_upper(arena, name), "");
 }
 
 const char *gtest_setting(struct arena *arena, const struct launch *launch, const char *name)
@@ -72,6 +69,54 @@ void gtest_set(struct arena *arena, struct launch *launch, const char *name, con
         env_set(arena, &launch->env, variable_of(arena, name), value);
 }
 
+str_list gtest_without_filter(struct arena *arena, const str_list *argv)
+{
+    str_list rest = {0};
+    VEC_EACH (argument, argv)
+        if (!gtest_flag_value(*argument, "filter"))
+            VEC_PUSH(arena, &rest, *argument);
+    return rest;
+}
+
+bool gtest_filter_fits_an_argument(const char *filter)
+{
+    return strlen(GTEST_FILTER_FLAG) + strlen(filter) <= ENV_STRING_LIMIT;
+}
+
+bool gtest_has_oversized_filter(const struct launch *launch)
+{
+    bool oversized = frameworks_oversized_filter(&launch->env);
+    VEC_EACH (argument, &launch->argv)
+        oversized = oversized || strlen(*argument) > ENV_STRING_LIMIT;
+    return oversized;
+}
+
+bool gtest_add_filter_file(struct arena *arena, struct launch *launch, const char *filter,
+                           const char *scratch, struct error *err)
+{
+    char *flag = str_concat(arena, GTEST_FILTER_FLAG, filter, "");
+    /* A pattern that holds a line break matches nothing, and neither does one with this byte. */
+    for (char *c = flag; (c = strchr(c, '\n'));)
+        *c = '\1';
+    const char *path = str_format(arena, "%s.flags", scratch);
+    gtest_set(arena, launch, "flagfile", path, true);
+    return writer_write_file(path, flag, err);
+}
+
+/* Builds with Abseil have no flag file, so one is used only where an argument will not do. */
+bool gtest_set_filter(struct arena *arena, struct launch *launch, const char *filter, bool by_flag,
+                      const char *scratch, struct error *err)
+{
+    VEC_EACH (argument, &launch->argv)
+        by_flag |= str_starts(*argument, GTEST_FLAG_PREFIX);
+    launch->argv = gtest_without_filter(arena, &launch->argv);
+    env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, NULL);
+    if (!gtest_filter_fits_an_argument(filter))
+        return gtest_add_filter_file(arena, launch, filter, scratch, err);
+    gtest_set(arena, launch, "filter", filter, by_flag);
+    return true;
+}
+
 static const char *xml_report_path(struct arena *arena, const struct launch *launch,
                                    const char *output)
 {
@@ -99,18 +144,39 @@ static void read_filter(struct arena *arena, const struct launch *launch, struct
     }
 }
 
+/* The flags are those of GoogleTest 1.18. */
 static void read_shard(struct arena *arena, const struct launch *launch, struct request *request)
 {
-    const char *index = env_get(&launch->env, "GTEST_SHARD_INDEX");
-    const char *total = env_get(&launch->env, "GTEST_TOTAL_SHARDS");
+    const char *index = gtest_setting(arena, launch, "shard_index");
+    const char *total = gtest_setting(arena, launch, "total_shards");
     if (!index || !total || !number_parse_count(index, &request->shard_index) ||
         !number_parse_count(total, &request->shard_total) ||
         request->shard_index >= request->shard_total)
         request->shard_total = 0;
-    if (request->shard_total > 1) {
+    if (request->shard_total < 2)
+        return;
+    bool by_flag = last_flag(arena, launch, "total_shards");
+    request->sharding = str_concat(
+        arena, by_flag ? GTEST_FLAG_PREFIX "total_shards=" : "GTEST_TOTAL_SHARDS=", total, "");
+    if (!by_flag)
         VEC_PUSH(arena, &request->variables, "GTEST_TOTAL_SHARDS");
+    if (!last_flag(arena, launch, "shard_index"))
         VEC_PUSH(arena, &request->variables, "GTEST_SHARD_INDEX");
+}
+
+void gtest_clear_sharding(struct arena *arena, struct launch *launch)
+{
+    frameworks_clear_sharding(arena, &launch->env);
+    if (last_flag(arena, launch, "shard_index") || last_flag(arena, launch, "total_shards")) {
+        gtest_set(arena, launch, "shard_index", "-1", true);
+        gtest_set(arena, launch, "total_shards", "-1", true);
     }
+}
+
+size_t gtest_suite_length(const char *name)
+{
+    const char *dot = strchr(name, '.');
+    return dot ? (size_t)(dot - name) + 1 : 0;
 }
 
 struct request gtest_read_request(struct arena *arena, const struct launch *launch)
@@ -119,6 +185,7 @@ struct request gtest_read_request(struct arena *arena, const struct launch *laun
     struct request request = {
         .runs_disabled = gtest_setting_is_on(arena, launch, "also_run_disabled_tests"),
         .report = output ? xml_report_path(arena, launch, output) : NULL,
+        .suite_length = gtest_suite_length,
         .writes_other_report = output && str_starts(output, "json"),
     };
     VEC_EACH (argument, &launch->argv)

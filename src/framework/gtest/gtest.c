@@ -6,16 +6,21 @@
 #include "framework/gtest/collector.h"
 #include "framework/gtest/filter.h"
 #include "framework/gtest/flags.h"
+#include "framework/gtest/listing.h"
 #include "framework/gtest/observer.h"
 #include "framework/gtest/report.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/writer.h"
 
+#define RUN_DISABLED_FLAG GTEST_FLAG_PREFIX "also_run_disabled_tests"
+
 static bool recognises(const struct image *image)
 {
     return image_contains(image, GTEST_USAGE_START, GTEST_USAGE_END) ||
            image_contains(image, "_ZN7testing8Unit", "Test3RunEv") ||
+           /* It has cases, so a library of its own runs them. */
+           image_contains(image, "_ZN7testing4Test", "C2Ev") ||
            image_contains(image, "libgtest", "_main") || image_contains(image, "libgmock", "_main");
 }
 
@@ -25,7 +30,7 @@ static struct name_parts split_name(const struct test_case *test_case)
 {
     const char *name = test_case->name;
     size_t dot = strcspn(name, ".");
-    struct name_parts parts = {.suite = name[dot] ? dot + 1 : 0,
+    struct name_parts parts = {.suite = gtest_suite_length(name),
                                .parameter = dot + strcspn(name + dot, "/")};
     const char *slash = bytes_find_last(name, dot, '/');
     if (slash && (test_case->type_param || slash + 1 + strspn(slash + 1, DIGITS) == name + dot)) {
@@ -35,59 +40,10 @@ static struct name_parts split_name(const struct test_case *test_case)
     return parts;
 }
 
-static str_list without_filter(struct arena *arena, const str_list *argv)
-{
-    str_list rest = {0};
-    VEC_EACH (argument, argv)
-        if (!gtest_flag_value(*argument, "filter"))
-            VEC_PUSH(arena, &rest, *argument);
-    return rest;
-}
-
-static void prepare_listing(struct arena *arena, struct launch *launch, const char *scratch)
-{
-    launch->argv = without_filter(arena, &launch->argv);
-    launch->env = env_copy(arena, &launch->env);
-    frameworks_clear_settings(arena, &launch->env);
-    /* A `main` that drops its arguments would run every case. */
-    env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, "-*");
-    /* The text listing cannot be told from what main prints around it. */
-    VEC_PUSH(arena, &launch->argv, GTEST_FLAG_PREFIX "list_tests");
-    gtest_set(arena, launch, "filter", "*", true);
-    gtest_set(arena, launch, "output", str_format(arena, "xml:%s.xml", scratch), true);
-}
-
-static bool is_disabled(const char *name)
-{
-    const char *dot = strchr(name, '.');
-    return str_starts(name, "DISABLED_") || strstr(name, "/DISABLED_") ||
-           (dot && str_starts(dot + 1, "DISABLED_"));
-}
-
-static void add_listed(void *catalog, const struct gtest_entry *entry)
-{
-    const struct outcome *listed = &entry->outcome;
-    if (listed->name)
-        catalog_add(catalog, (struct test_case){listed->name, listed->type_param,
-                                                is_disabled(listed->name)});
-}
-
-static bool read_listing(const char *scratch, const char *output, struct catalog *catalog,
-                         struct error *err)
-{
-    (void)output;
-    const char *path = str_format(catalog->arena, "%s.xml", scratch);
-    if (!fs_exists(path))
-        return FAIL(err, "it exited without writing a list");
-    bool ok = gtest_report_read(path, add_listed, catalog, err);
-    fs_remove(path);
-    return ok;
-}
-
 /* Without a whole listing, a wildcard could take in cases that the catalog lacks. */
 static const char *filter_for(struct arena *arena, const struct batch_request *request)
 {
-    if (request->is_listed)
+    if (request->is_listed && request->catalog->narrowing <= NARROWING_ARGUMENT)
         return gtest_short_filter(arena, request->catalog, request->wanted);
     str_list names = {0};
     for (size_t i = 0; i < request->catalog->cases.count; i++)
@@ -97,39 +53,10 @@ static const char *filter_for(struct arena *arena, const struct batch_request *r
     return filter_format(arena, &names, &(str_list){0});
 }
 
-static bool fits_an_argument(const char *filter)
+static bool can_select(struct arena *arena, const struct batch_request *request)
 {
-    return strlen(GTEST_FILTER_FLAG) + strlen(filter) <= ENV_STRING_LIMIT;
-}
-
-/* Builds with Abseil have no flag file, so one is used only where an argument will not do. */
-static bool set_filter(struct arena *arena, struct launch *launch, const char *filter,
-                       const struct batch_request *request, struct error *err)
-{
-    bool by_flag = request->is_listed;
-    VEC_EACH (argument, &launch->argv)
-        by_flag |= str_starts(*argument, GTEST_FLAG_PREFIX);
-    launch->argv = without_filter(arena, &launch->argv);
-    env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, NULL);
-    if (fits_an_argument(filter)) {
-        gtest_set(arena, launch, "filter", filter, by_flag);
-        return true;
-    }
-    char *flag = str_concat(arena, GTEST_FILTER_FLAG, filter, "");
-    /* A pattern that holds a line break matches nothing, and neither does one with this byte. */
-    for (char *c = flag; (c = strchr(c, '\n'));)
-        *c = '\1';
-    const char *path = str_format(arena, "%s.flags", request->scratch);
-    gtest_set(arena, launch, "flagfile", path, true);
-    return writer_write_file(path, flag, err);
-}
-
-static bool has_oversized_filter(const struct launch *launch)
-{
-    bool oversized = frameworks_oversized_filter(&launch->env);
-    VEC_EACH (argument, &launch->argv)
-        oversized = oversized || strlen(*argument) > ENV_STRING_LIMIT;
-    return oversized;
+    return request->catalog->narrowing == NARROWING_ANY ||
+           gtest_filter_fits_an_argument(filter_for(arena, request));
 }
 
 /* Writing the report takes five times as long as an instant case. It is needed only to tell a skip
@@ -152,12 +79,12 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     launch->argv = env_copy(arena, &launch->argv);
     launch->env = env_copy(arena, &launch->env);
     if (filter) {
-        frameworks_clear_sharding(arena, &launch->env);
+        gtest_clear_sharding(arena, launch);
         /* It would show the cases after a failure as skipped. */
         if (gtest_setting(arena, launch, "fail_fast") ||
             env_get(&launch->env, "TESTBRIDGE_TEST_RUNNER_FAIL_FAST"))
             gtest_set(arena, launch, "fail_fast", "0", by_flag);
-    } else if (has_oversized_filter(launch)) {
+    } else if (gtest_has_oversized_filter(launch)) {
         filter = gtest_setting(arena, launch, "filter");
     }
     *report = NULL;
@@ -168,7 +95,7 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     if (request->port)
         gtest_set(arena, launch, "stream_result_to",
                   str_format(arena, "127.0.0.1:%u", request->port), by_flag);
-    return !filter || set_filter(arena, launch, filter, request, err);
+    return !filter || gtest_set_filter(arena, launch, filter, by_flag, request->scratch, err);
 }
 
 static void narrow_command(struct arena *arena, str_list *words, const char *name)
@@ -182,15 +109,33 @@ static void narrow_command(struct arena *arena, str_list *words, const char *nam
     *words = kept;
 }
 
-static const char *read_discovered_case(struct arena *arena, const str_list *argv, str_list *rest)
+/* gtest_add_tests names a test after its filter, with a prefix and a suffix. For a parameterised
+ * or typed case, that filter has a '*' in the place of each part that varies. */
+static bool read_discovered_test(struct arena *arena, const char *name, const str_list *argv,
+                                 struct discovered_test *out)
 {
-    const char *name = NULL;
+    const char *filter = NULL;
     VEC_EACH (argument, argv)
-        name = str_or(gtest_flag_value(*argument, "filter"), name);
-    *rest = without_filter(arena, argv);
-    bool is_one_case = name && rest->count + 1 == argv->count && gtest_filter_is_one_name(name);
-    return is_one_case && str_list_has(argv, GTEST_FLAG_PREFIX "also_run_disabled_tests") ? name
-                                                                                          : NULL;
+        filter = str_or(gtest_flag_value(*argument, "filter"), filter);
+    *out = (struct discovered_test){filter, gtest_without_filter(arena, argv),
+                                    !str_list_has(argv, RUN_DISABLED_FLAG)};
+    if (!filter || out->rest.count + 1 != argv->count)
+        return false;
+    if (!out->is_from_sources)
+        return gtest_filter_is_one_name(filter);
+    bool is_its_glob =
+        (str_starts(filter, "*/") && str_ends(filter, "/*")) || strstr(filter, "/*.");
+    return strstr(name, filter) &&
+           (gtest_filter_is_one_name(filter) || (is_its_glob && !strpbrk(filter, ":-")));
+}
+
+static size_t find_discovered_program(const str_list *argv)
+{
+    for (size_t i = 1; i + 1 < argv->count; i++)
+        if (gtest_flag_value(argv->items[i], "filter") &&
+            str_equal(argv->items[i + 1], RUN_DISABLED_FLAG))
+            return i - 1;
+    return 0;
 }
 
 const struct framework gtest_framework = {
@@ -214,9 +159,11 @@ const struct framework gtest_framework = {
                       "[  PASSED  ] 1 test.\n",
     .read_request = gtest_read_request,
     .narrow_command = narrow_command,
-    .prepare_listing = prepare_listing,
-    .read_listing = read_listing,
+    .prepare_listing = gtest_prepare_listing,
+    .read_listing = gtest_read_listing,
     .prepare_batch = prepare_batch,
+    .can_select = can_select,
+    .temporary_variable = "TEST_TMPDIR",
     .can_run_nothing = true,
     .filter_for = filter_for,
     .observe = gtest_observe,
@@ -224,10 +171,12 @@ const struct framework gtest_framework = {
     .read_port = gtest_observe_stream,
     .catch_up = gtest_catch_up,
     .conclude = gtest_conclude,
-    .discovery =
-        &(const struct discovery){"gtest_discover_tests", "\\[  SKIPPED \\]", read_discovered_case},
+    .discovery = &(const struct discovery){"gtest_discover_tests", "\\[  SKIPPED \\]",
+                                           read_discovered_test, find_discovered_program},
     .collector = &gtest_collector,
     .starts_process = gtest_starts_process,
+    .read_marker = gtest_read_marker,
+    .log_signs = (const char *const[]){"[==========]", "[  FAILED  ]", NULL},
     .ends_case = gtest_ends_case,
     .recognises_report = gtest_recognises_report,
     .conclude_report = gtest_conclude_report,

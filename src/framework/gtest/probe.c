@@ -4,14 +4,12 @@
 #include "framework/gtest/flags.h"
 #include "os/env.h"
 #include "os/fs.h"
-#include "os/tool.h"
 #include "os/writer.h"
 
 #define UNTOUCHED "untouched"
 
-struct gtest_probe gtest_probe(struct arena *arena, struct supervisor *supervisor,
-                               struct launch launch, bool by_listing, const char *directory,
-                               double time_limit)
+struct gtest_probe gtest_probe(struct arena *arena, const struct starter *starter,
+                               struct launch launch, bool by_listing, const char *directory)
 {
     launch.argv = env_copy(arena, &launch.argv);
     launch.env = env_copy(arena, &launch.env);
@@ -24,13 +22,12 @@ struct gtest_probe gtest_probe(struct arena *arena, struct supervisor *superviso
     const char *marker = path_join(arena, directory, "marker");
     env_set(arena, &launch.env, "TEST_PREMATURE_EXIT_FILE", marker);
 
-    struct buffer output = buffer_new(arena);
+    const char *report = str_format(arena, "%s/%s.xml", directory, path_base(launch.argv.items[0]));
     struct error ignored;
-    bool succeeded = writer_write_file(marker, UNTOUCHED, &ignored) &&
-                     tool_run(supervisor, &launch, time_limit, &output, &ignored);
+    bool succeeded =
+        writer_write_file(marker, UNTOUCHED, &ignored) && starter->start(starter->context, &launch);
     return (struct gtest_probe){
         .never_begins = succeeded && str_equal(fs_read_or_null(arena, marker), UNTOUCHED),
-        .obeys_output =
-            fs_exists(str_format(arena, "%s/%s.xml", directory, path_base(launch.argv.items[0]))),
+        .obeys_output = fs_exists(report),
     };
 }

@@ -98,6 +98,11 @@ static void on_start(void *context, const char *name, const struct xml_tag *tag)
     } else if (str_equal(name, "testsuite")) {
         arena_reset(&reader->suite_arena);
         reader->entry.suite = xml_tag_attribute(tag, &reader->suite_arena, "name");
+    } else if (reader->in_case && str_equal(name, "property")) {
+        struct arena *arena = &reader->case_arena;
+        VEC_PUSH(arena, &outcome->properties,
+                 (struct tag){str_or(xml_tag_attribute(tag, arena, "name"), ""),
+                              str_or(xml_tag_attribute(tag, arena, "value"), "")});
     } else if (reader->in_case && (is_failure || str_equal(name, "skipped"))) {
         if (outcome->status != STATUS_FAILED)
             outcome->status = is_failure ? STATUS_FAILED : STATUS_SKIPPED;

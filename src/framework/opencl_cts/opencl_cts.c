@@ -13,6 +13,10 @@
 #define VARIABLE_START "CL_CONFORMANCE_"
 #define VARIABLE_END "RESULTS_FILENAME"
 
+/* The one test of test_conversions. That program's arguments name conversions, whatever its -list
+ * prints. Given this name, it tests nothing and passes. */
+#define CONVERSIONS "conversions"
+
 /* PROGRAM [OPTION...] [NAME...] [pidN] [idN] [DEVICE_TYPE] [ELEMENT_COUNT] [randomize] */
 struct arguments {
     str_list head; /* up to the program, and the options */
@@ -27,22 +31,41 @@ static bool recognises(const struct image *image)
     return image_contains(image, VARIABLE_START, VARIABLE_END);
 }
 
+static bool holds_text(const char *program, const char *first, const char *second)
+{
+    struct arena scratch = {0};
+    const struct image *image = image_open(&scratch, program);
+    bool holds = image && image_contains(image, first, second);
+    arena_free(&scratch);
+    return holds;
+}
+
 static const char *results_variable(struct arena *arena)
 {
     return str_concat(arena, VARIABLE_START, VARIABLE_END, "");
 }
 
-static bool takes_value(const char *option)
+/* Each suite has options of its own, and the same letter is a mere switch in another. */
+static bool takes_value(const str_list *words, size_t at)
 {
     static const char *const options[] = {"--compilation-mode",       "--compilation-cache-mode",
                                           "--compilation-cache-path", "--compilation-program",
-                                          "--num-worker-threads",     "--spirv-validator"};
-    return str_find(options, COUNT_OF(options), option) < COUNT_OF(options);
+                                          "--num-worker-threads",     "--spirv-validator",
+                                          "--num-threadpool-threads", "-kernelName"};
+    static const char *const counted[] = {"-t", "-n", "-b", "-x"};
+    const char *option = words->items[at];
+    return str_find(options, COUNT_OF(options), option) < COUNT_OF(options) ||
+           (str_find(counted, COUNT_OF(counted), option) < COUNT_OF(counted) &&
+            str_is_digit(*words->items[at + 1]));
 }
 
-static bool is_device_type(const char *word)
+/* "all" is one since July 2025. Before, it named all the tests. */
+static bool is_device_type(const char *word, const char *program)
 {
-    return str_equal(word, "gpu") || str_equal(word, "cpu") || str_equal(word, "accelerator") ||
+    static const char *const types[] = {"gpu", "cpu", "accelerator", "custom"};
+    if (str_equal(word, "all"))
+        return !program || holds_text(program, "Requesting any ", "device");
+    return str_find(types, COUNT_OF(types), word) < COUNT_OF(types) ||
            str_starts(word, "CL_DEVICE_TYPE_");
 }
 
@@ -51,14 +74,14 @@ static const char *last(const str_list *words)
     return words->items && words->count > 0 ? *VEC_LAST(words) : "";
 }
 
-/* The harness takes the options out, and then reads from the end. */
-static struct arguments parse(struct arena *arena, const str_list *words, size_t program)
+/* The harness takes the options out, and then reads from the end. `program` is a path, or NULL. */
+static struct arguments parse(struct arena *arena, const str_list *words, const char *program)
 {
     struct arguments arguments = {0};
     str_list *names = &arguments.names;
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
-        bool is_head = i <= program || *word == '-' || takes_value(words->items[i - 1]);
+        bool is_head = i == 0 || *word == '-' || takes_value(words, i - 1);
         VEC_PUSH(arena, is_head ? &arguments.head : names, word);
     }
     if (!names->items)
@@ -66,7 +89,7 @@ static struct arguments parse(struct arena *arena, const str_list *words, size_t
     size_t end = names->count;
     names->count -= str_equal(last(names), "randomize");
     names->count -= number_parse_count(last(names), &(size_t){0});
-    names->count -= is_device_type(last(names));
+    names->count -= is_device_type(last(names), program);
     for (size_t i = names->count; i < end; i++)
         VEC_PUSH(arena, &arguments.tail, names->items[i]);
     if (str_starts(last(names), "id") && strlen(last(names)) > strlen("id"))
@@ -85,7 +108,7 @@ static const char *index_word(struct arena *arena, const char *prefix, const cha
 static str_list assemble(struct arena *arena, struct arguments arguments, const str_list *env)
 {
     const char *name = last(&arguments.names);
-    if (str_starts(name, "id") || str_starts(name, "pid") || is_device_type(name) ||
+    if (str_starts(name, "id") || str_starts(name, "pid") || is_device_type(name, NULL) ||
         str_equal(name, "randomize") || number_parse_count(name, &(size_t){0})) {
         arguments.platform =
             str_or(arguments.platform, index_word(arena, "pid", env_get(env, "CL_PLATFORM_INDEX")));
@@ -122,7 +145,7 @@ static str_list patterns_for(struct arena *arena, const str_list *names)
 
 static struct request read_request(struct arena *arena, const struct launch *launch)
 {
-    struct arguments arguments = parse(arena, &launch->argv, 0);
+    struct arguments arguments = parse(arena, &launch->argv, launch->path);
     str_list patterns = patterns_for(arena, &arguments.names);
     const str_list *head = &arguments.head;
     return (struct request){
@@ -133,20 +156,25 @@ static struct request read_request(struct arena *arena, const struct launch *lau
     };
 }
 
-static void prepare_listing(struct arena *arena, struct launch *launch, const char *scratch)
+/* Before August 2025, a suite with a parser of its own may ignore -list. With no such platform, it
+ * cannot run its tests instead. */
+static bool prepare_listing(struct arena *arena, struct launch *launch,
+                            const struct listing_request *request, struct error *err)
 {
-    (void)scratch;
+    (void)request, (void)err;
     str_list argv = {0};
     VEC_PUSH(arena, &argv, launch->argv.items[0]);
     VEC_PUSH(arena, &argv, "-list");
     launch->argv = argv;
+    launch->env = env_copy(arena, &launch->env);
+    env_set(arena, &launch->env, "CL_PLATFORM_INDEX", "1000000");
+    env_set(arena, &launch->env, results_variable(arena), NULL);
+    return true;
 }
 
 /* Older versions print their usage first, whose lines are indented too but have several words. */
-static bool read_listing(const char *scratch, const char *output, struct catalog *catalog,
-                         struct error *err)
+static bool read_names(const char *output, struct catalog *catalog, struct error *err)
 {
-    (void)scratch;
     struct arena *arena = catalog->arena;
     const char *heading = strstr(output, "Test names:");
     bool has_usage = !heading && strstr(output, "Usage:");
@@ -172,6 +200,37 @@ static bool selects_any(struct arena *arena, const char *name, const struct cata
     return false;
 }
 
+static bool names_any_test(struct arena *arena, const str_list *words,
+                           const struct catalog *catalog)
+{
+    VEC_EACH (word, words)
+        if (selects_any(arena, *word, catalog))
+            return true;
+    return false;
+}
+
+static enum listing_step read_listing(const struct launch *launch,
+                                      const struct listing_request *request, const char *output,
+                                      struct error *err)
+{
+    struct catalog *catalog = request->catalog;
+    struct arena *arena = catalog->arena;
+    bool is_conversions =
+        launch->path && holds_text(launch->path, "destFormat<_sat>", "<_round>_sourceFormat");
+    if (is_conversions) {
+        catalog_add(catalog, (struct test_case){.name = CONVERSIONS});
+        catalog->narrowing = NARROWING_NONE;
+    } else if (!output || !read_names(output, catalog, err)) {
+        return LISTING_STEP_NO_LIST;
+    }
+    /* Words that name no test are the suite's own, and then it runs all. */
+    const struct arguments arguments = parse(arena, &launch->argv, launch->path);
+    bool runs_all = is_conversions || !names_any_test(arena, &arguments.names, catalog);
+    VEC_EACH (test_case, &catalog->cases)
+        test_case->choice = runs_all ? CHOICE_TAKEN : CHOICE_UNKNOWN;
+    return LISTING_STEP_DONE;
+}
+
 /* A word that names no test stays: it is the suite's own, or a mistake for the harness to refuse.
  */
 static bool choose(struct arena *arena, struct arguments *arguments,
@@ -195,10 +254,12 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
                           const struct batch_request *request, const char **report,
                           struct error *err)
 {
-    struct arguments arguments = parse(arena, &launch->argv, 0);
+    struct arguments arguments = parse(arena, &launch->argv, launch->path);
     str_list selection = patterns_for(arena, &arguments.names);
     /* Only a listing can turn a filter into names. */
-    if (request->wanted || (request->filter && request->is_listed)) {
+    bool is_conversions = request->catalog->cases.count > 0 &&
+                          str_equal(request->catalog->cases.items[0].name, CONVERSIONS);
+    if (!is_conversions && (request->wanted || (request->filter && request->is_listed))) {
         if (!choose(arena, &arguments, request, err))
             return false;
         selection = arguments.names;
@@ -214,16 +275,9 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
 
 static void narrow_command(struct arena *arena, str_list *words, const char *name)
 {
-    size_t program = 0;
-    for (; program + 1 < words->count; program++) {
-        const char *word = words->items[program];
-        if (str_equal(word, "-u"))
-            program++;
-        else if (!str_equal(word, "env") && !str_ends(word, "/env") && *word != '-' &&
-                 !strchr(word, '='))
-            break;
-    }
-    struct arguments arguments = parse(arena, words, program);
+    if (str_equal(name, CONVERSIONS))
+        return;
+    struct arguments arguments = parse(arena, words, NULL);
     arguments.names = (str_list){0};
     VEC_PUSH(arena, &arguments.names, shell_quote(arena, name));
     *words = assemble(arena, arguments, &(str_list){0});
@@ -234,6 +288,7 @@ const struct framework opencl_cts_framework = {
     .key = "opencl-cts",
     .recognises = recognises,
     .failure_status = 1,
+    .bypasses_hip = true,
     .read_request = read_request,
     .prepare_listing = prepare_listing,
     .read_listing = read_listing,
@@ -242,5 +297,6 @@ const struct framework opencl_cts_framework = {
     .read_line = cts_read_line,
     .conclude = cts_conclude,
     .narrow_command = narrow_command,
+    .log_signs = (const char *const[]){"Initializing random seed", "Random seed: ", NULL},
     .starts_process = cts_starts_process,
 };

@@ -1,0 +1,23 @@
+/* Looks for test programs and ctest in the output of a command that rtest does not recognise, such
+ * as `prog | tee log`, whose exit status may hide their failures.
+ *
+ * The output may have been filtered or mixed on its way, so only what is plain to see counts: a
+ * case that is shown to fail, or a program that begins and never ends. */
+#ifndef RTEST_RUN_OUTPUT_READER_H
+#define RTEST_RUN_OUTPUT_READER_H
+
+#include "framework/outcome.h"
+
+struct output_reader;
+
+/* NULL if the command says that its tests may fail. `directory` is where it starts. */
+struct output_reader *output_reader_create(struct arena *arena, const char *command,
+                                           const char *directory);
+
+/* Takes output in pieces of any size. */
+void output_reader_read(struct output_reader *reader, const char *bytes, size_t length);
+
+/* The failures of cases, of ctest's tests, and without a name those outside the cases. */
+outcome_list output_reader_finish(struct output_reader *reader);
+
+#endif

@@ -1,0 +1,268 @@
+#include "command/cmake_script.h"
+
+#include "base/number.h"
+#include "base/path.h"
+#include "ctest/command.h"
+#include "format/shell.h"
+#include "os/env.h"
+#include "os/fs.h"
+#include "os/tool.h"
+#include "os/writer.h"
+
+#include <string.h>
+
+#define PROBE_OUTPUT "rtest probes this script"
+
+enum {
+    RECORD_LIMIT = 16 * 1024 * 1024
+};
+
+/* A function keeps each argument as it is, which a macro would not. %s is the shim. */
+#define REDEFINITION                                                                               \
+    "function(execute_process)\n"                                                                  \
+    "  set(_rtest_words \"\")\n"                                                                   \
+    "  set(_rtest_results \"\")\n"                                                                 \
+    "  set(_rtest_last \"\")\n"                                                                    \
+    "  math(EXPR _rtest_end \"${ARGC} - 1\")\n"                                                    \
+    "  foreach(_rtest_i RANGE ${_rtest_end})\n"                                                    \
+    "    string(APPEND _rtest_words \" \\\"\\${ARGV${_rtest_i}}\\\"\")\n"                          \
+    "    if(_rtest_last MATCHES \"^(RESULTS?|OUTPUT|ERROR)_VARIABLE$\")\n"                         \
+    "      list(APPEND _rtest_results \"${ARGV${_rtest_i}}\")\n"                                   \
+    "    endif()\n"                                                                                \
+    "    set(_rtest_last \"${ARGV${_rtest_i}}\")\n"                                                \
+    "    if(_rtest_last MATCHES \"^COMMAND$\")\n"                                                  \
+    "      string(APPEND _rtest_words [====[ " SHELL_PATH " [==[%s]==]]====])\n"                   \
+    "    endif()\n"                                                                                \
+    "  endforeach()\n"                                                                             \
+    "  cmake_language(EVAL CODE \"_execute_process(${_rtest_words})\")\n"                          \
+    "  foreach(_rtest_i IN LISTS _rtest_results)\n"                                                \
+    "    set(${_rtest_i} \"${${_rtest_i}}\" PARENT_SCOPE)\n"                                       \
+    "  endforeach()\n"                                                                             \
+    "endfunction()\n"
+
+/* A probe that is kept for the tests that differ from it only in an argument of the program. */
+struct sighting {
+    struct launch launch;
+    struct launcher launcher;
+    bool is_launcher;
+};
+
+/* The position of the word that holds the script's name, or 0. */
+static size_t find_script(const str_list *argv, const char **name)
+{
+    for (size_t i = 1; i < argv->count && ctest_is_cmake(argv->items[0]); i++) {
+        const char *rest = str_after(argv->items[i], "-P");
+        if (str_equal(argv->items[i], "-E"))
+            break;
+        if (rest && (*rest || i + 1 < argv->count)) {
+            *name = *rest ? rest + (*rest == '=') : argv->items[i + 1];
+            return *rest ? i : i + 1;
+        }
+    }
+    return 0;
+}
+
+const char *cmake_script_name(const str_list *argv)
+{
+    const char *name = NULL;
+    find_script(argv, &name);
+    return name;
+}
+
+str_list cmake_script_values(struct arena *arena, const str_list *argv)
+{
+    str_list values = {0};
+    for (size_t i = 1; i < argv->count; i++) {
+        const str_list items = str_split(arena, argv->items[i], ";");
+        VEC_EACH (item, &items) {
+            const char *value = *item;
+            for (const char *equals; (equals = strchr(value, '=')); value = equals + 1)
+                continue;
+            if (*value && *value != '-')
+                str_list_add_once(arena, &values, value);
+        }
+    }
+    return values;
+}
+
+/* Sets `words` to a call of the script in which `body`, shell code, takes the command that names
+ * the program. */
+static bool intercept(struct arena *arena, const struct launcher *launcher, const char *scratch,
+                      const char *body, str_list *words, struct error *err)
+{
+    const char *script = NULL;
+    size_t position = find_script(&launcher->words, &script);
+    const char *shim = str_concat(arena, scratch, ".sh", "");
+    const char *prelude = str_concat(arena, scratch, ".cmake", "");
+    const char *word = launcher->words.items[position];
+    *words = env_copy(arena, &launcher->words);
+    words->items[position] = str_format(arena, "%.*s%s", (int)(script - word), word, prelude);
+
+    struct buffer text = buffer_new(arena);
+    buffer_printf(&text, REDEFINITION, shim);
+    buffer_printf(&text, "get_filename_component(CMAKE_SCRIPT_MODE_FILE [==[%s]==] ABSOLUTE)\n",
+                  script);
+    buffer_printf(&text, "set(CMAKE_ARGV%zu [==[%s]==])\n", position, word);
+    buffer_add(&text, "include(\"${CMAKE_SCRIPT_MODE_FILE}\")\n");
+    return writer_write_file(prelude, text.data, err) &&
+           writer_write_file(shim,
+                             str_format(arena, "case \"$*\" in *%s*) ;; *) exec \"$@\" ;; esac\n%s",
+                                        shell_quote(arena, launcher->program), body),
+                             err);
+}
+
+/* Runs the script with a stand-in for its command, which exits with `status`. Returns whether the
+ * script succeeds. `record` gets the stand-in's directory, words and environment, if it started
+ * once and its output came through. */
+static bool run_with_stand_in(struct arena *arena, struct script_prober *prober,
+                              struct launch launch, const struct launcher *launcher, int status,
+                              str_list *record)
+{
+    const char *scratch = str_format(arena, "%s-probe-%zu", prober->scratch, ++prober->probes);
+    const char *body =
+        str_format(arena,
+                   "file=%s\n"
+                   "[ ! -e \"$file\" ] || { : > \"$file\"; exit %d; }\n"
+                   "{ printf '%%s\\0' \"$PWD\" $# \"$@\"; command -p env -0; } > \"$file\"\n"
+                   "echo " PROBE_OUTPUT "\nexit %d\n",
+                   shell_quote(arena, scratch), status, status);
+    struct buffer output = buffer_new(arena);
+    struct buffer text = buffer_new(arena);
+    struct error ignored;
+    launch.inherit_stdin = false;
+    bool succeeds = intercept(arena, launcher, scratch, body, &launch.argv, &ignored) &&
+                    tool_run(prober->supervisor, &launch, prober->time_limit, &output, &ignored);
+    *record = (str_list){0};
+    if ((status != 0 || strstr(output.data, PROBE_OUTPUT)) &&
+        fs_read(scratch, RECORD_LIMIT, &text, &ignored))
+        for (size_t at = 0; at < text.length; at += strlen(text.data + at) + 1)
+            VEC_PUSH(arena, record, text.data + at);
+    return succeeds;
+}
+
+static bool read_record(struct arena *arena, const struct launch *launch, const str_list *record,
+                        struct launcher *out)
+{
+    static const char *const set_by_shell[] = {"_", "PWD", "OLDPWD", "SHLVL"};
+    size_t count = record->count > 2 ? (size_t)number_leading(record->items[1]) : 0;
+    if (count == 0 || count > record->count - 2)
+        return false;
+    out->directory = record->items[0];
+    out->command = (str_list){record->items + 2, count, count};
+    const str_list env = {record->items + 2 + count, record->count - 2 - count, 0};
+    const str_list changes = env_changes(arena, &launch->env, &env);
+    VEC_EACH (change, &changes)
+        if (str_find(set_by_shell, COUNT_OF(set_by_shell),
+                     str_slice(arena, *change, strcspn(*change, "="))) == COUNT_OF(set_by_shell))
+            VEC_PUSH(arena, &out->settings, *change);
+    return true;
+}
+
+/* Tests that differ only in their programs share the answer. */
+static bool passes_failure_on(struct arena *arena, struct script_prober *prober,
+                              const struct launch *launch, const struct launcher *launcher)
+{
+    struct buffer key = buffer_new(arena);
+    VEC_EACH (word, &launch->argv) {
+        const char *program = strstr(*word, launcher->program);
+        buffer_add_bytes(&key, *word, program ? (size_t)(program - *word) : strlen(*word));
+        buffer_printf(&key, "%s\n", program ? program + strlen(launcher->program) : "");
+    }
+    bool *known = map_get(&prober->failure_checks, key.data);
+    if (!known) {
+        str_list record;
+        known = ARENA_NEW(arena, bool);
+        *known =
+            !run_with_stand_in(arena, prober, *launch, launcher, 1, &record) && record.count > 0;
+        map_put(arena, &prober->failure_checks, key.data, known);
+    }
+    return *known;
+}
+
+/* Puts a variable's new value into the one option of the command that ends with its old one. */
+static bool replace_value(struct arena *arena, str_list *command, const char *old_word,
+                          const char *new_word)
+{
+    size_t name = strcspn(old_word, "=") + 1;
+    if (name >= strlen(old_word) || strncmp(old_word, new_word, name) != 0 || !new_word[name] ||
+        strchr(new_word, ';'))
+        return false;
+    size_t found = 0;
+    VEC_EACH (word, command) {
+        if (!str_ends(*word, old_word + name) || !strchr(*word, '='))
+            continue;
+        found++;
+        *word = str_format(arena, "%.*s%s", (int)(strlen(*word) - strlen(old_word + name)), *word,
+                           new_word + name);
+    }
+    return found == 1;
+}
+
+/* Discovery makes thousands of tests of one program, and a probe for each would cost more than
+ * running them. */
+static bool derive(struct arena *arena, const struct sighting *seen, const struct launch *launch,
+                   struct launcher *out)
+{
+    const str_list *words = &seen->launch.argv;
+    if (!seen->is_launcher || words->count != launch->argv.count ||
+        !str_equal(seen->launch.directory, launch->directory) ||
+        !str_list_equal(&seen->launch.env, &launch->env))
+        return false;
+    struct launcher derived = seen->launcher;
+    derived.words = launch->argv;
+    derived.command = env_copy(arena, &derived.command);
+    for (size_t i = 0; i < words->count; i++)
+        if (!str_equal(words->items[i], launch->argv.items[i]) &&
+            !replace_value(arena, &derived.command, words->items[i], launch->argv.items[i]))
+            return false;
+    *out = derived;
+    return true;
+}
+
+bool cmake_script_probe(struct arena *arena, struct script_prober *prober,
+                        const struct launch *launch, const char *program, struct launcher *out)
+{
+    const char *key = str_concat(arena, cmake_script_name(&launch->argv), "\n", program);
+    const struct sighting *latest = map_get(&prober->latest, key);
+    if (latest && derive(arena, latest, launch, out))
+        return true;
+
+    str_list record;
+    *out = (struct launcher){LAUNCHER_SCRIPT, launch->argv, .program = program};
+    bool is_launcher = run_with_stand_in(arena, prober, *launch, out, 0, &record) &&
+                       read_record(arena, launch, &record, out) &&
+                       passes_failure_on(arena, prober, launch, out);
+    const struct sighting sighting = {*launch, *out, is_launcher};
+    map_put(arena, &prober->latest, key, arena_copy(arena, &sighting, sizeof sighting));
+    return is_launcher;
+}
+
+static str_list quoted_except(struct arena *arena, const str_list *words, const str_list *except)
+{
+    str_list quoted = {0};
+    VEC_EACH (word, words)
+        if (!str_list_has(except, *word))
+            VEC_PUSH(arena, &quoted, shell_quote(arena, *word));
+    return quoted;
+}
+
+/* A script may put something of the moment into its command, such as the GPU that it was given.
+ * Then that command is kept, with the words taken out and added that rtest has changed. */
+bool cmake_script_wrap(struct arena *arena, const struct launcher *launcher, const char *scratch,
+                       str_list *words, struct error *err)
+{
+    const str_list all = quoted_except(arena, words, &(str_list){0});
+    const str_list added = quoted_except(arena, words, &launcher->command);
+    const str_list removed = quoted_except(arena, &launcher->command, words);
+    struct buffer body = buffer_new(arena);
+    buffer_printf(&body, "[ \"$*\" != %s ] || exec %s\n",
+                  shell_quote(arena, str_join(arena, &launcher->command, " ")),
+                  str_join(arena, &all, " "));
+    if (removed.count > 0)
+        buffer_printf(
+            &body,
+            "for word; do shift; case $word in (%s) ;; *) set -- \"$@\" \"$word\" ;; esac; done\n",
+            str_join(arena, &removed, "|"));
+    buffer_printf(&body, "exec \"$@\" %s\n", str_join(arena, &added, " "));
+    return intercept(arena, launcher, scratch, body.data, words, err);
+}

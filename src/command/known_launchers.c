@@ -1,0 +1,170 @@
+#include "command/known_launchers.h"
+
+#include "base/path.h"
+#include "ctest/command.h"
+#include "ctest/test.h"
+#include "format/glob.h"
+#include "os/env.h"
+#include "os/fs.h"
+
+#include <string.h>
+
+/* Lists are separated by spaces. These tools have hundreds of options, so a word is taken for the
+ * command when it is the first executable; `valued` only has the options whose value could be one.
+ */
+static const struct syntax {
+    const char *names; /* globs */
+    enum launcher_kind kind;
+    const char *valued;
+    const char *two_valued;
+    const char *setting;   /* options whose value is NAME=VALUE */
+    const char *directory; /* options whose value is the command's directory */
+    const char *refused;   /* words with which it starts no command, or several */
+} syntaxes[] = {
+    {"timeout", LAUNCHER_TIMEOUT, .valued = "-s --signal"},
+    {"nice stdbuf numactl", .kind = LAUNCHER_PLAIN},
+    {"taskset", .refused = "-p --pid"},
+    {"qemu-*", .setting = "-E"},
+    {"valgrind", .kind = LAUNCHER_CHECKER},
+    {"compute-sanitizer cuda-memcheck", LAUNCHER_CHECKER,
+     .valued = "--log-file --save --prefix --suppressions"},
+    {"mpirun mpiexec mpirun.* mpiexec.* orterun prterun", LAUNCHER_RANKS,
+     .valued = "-H -host --host -hosts -f -hostfile --hostfile -launcher -bind-to --bind-to "
+               "-map-by --map-by",
+     .two_valued = "-mca --mca -gmca --gmca --prtemca --pmixmca", .setting = "-x",
+     .directory = "-wd --wd -wdir --wdir", .refused = ": --app -configfile"},
+    {"srun", LAUNCHER_RANKS, .valued = "-J --job-name -p --partition -A --account -q --qos -w",
+     .directory = "-D --chdir", .refused = ": --multi-prog"},
+};
+
+static bool is_among(struct arena *arena, const char *list, const char *word)
+{
+    const str_list patterns = str_split(arena, list, " ");
+    VEC_EACH (pattern, &patterns)
+        if (glob_match(*pattern, word))
+            return true;
+    return false;
+}
+
+static bool is_command(struct arena *arena, const char *word, const struct launch *launch,
+                       const struct launcher *launcher)
+{
+    return !is_among(arena, "yes true false", word) &&
+           fs_find_program(arena, word, env_get(&launch->env, "PATH"),
+                           str_or(launcher->directory, launch->directory));
+}
+
+/* Each read_ function returns the position of the command, or one past the end. */
+static size_t read_options(struct arena *arena, const struct syntax *syntax,
+                           const struct launch *launch, struct launcher *out)
+{
+    const str_list *argv = &launch->argv;
+    out->kind = syntax->kind;
+    VEC_EACH (word, argv)
+        if (is_among(arena, syntax->refused, *word))
+            return argv->count;
+    size_t at = 1;
+    for (; at < argv->count; at++) {
+        const char *word = argv->items[at];
+        const char *value = at + 1 < argv->count ? argv->items[at + 1] : "";
+        bool is_setting = is_among(arena, syntax->setting, word);
+        bool is_directory = is_among(arena, syntax->directory, word);
+        if (*word != '-' && is_command(arena, word, launch, out))
+            break;
+        if (is_setting && strchr(value, '='))
+            VEC_PUSH(arena, &out->settings, value);
+        if (is_directory)
+            out->directory = path_join(arena, launch->directory, value);
+        if (is_among(arena, syntax->two_valued, word))
+            at += 2;
+        else if (is_setting || is_directory || is_among(arena, syntax->valued, word))
+            at++;
+    }
+    return at;
+}
+
+static size_t read_env(struct arena *arena, const struct launch *launch, struct launcher *out)
+{
+    const str_list *argv = &launch->argv;
+    size_t at = 1;
+    for (; at < argv->count; at++) {
+        const char *word = argv->items[at];
+        const char *next = at + 1 < argv->count ? argv->items[at + 1] : "";
+        bool has_value = is_among(arena, "-u --unset -C --chdir", word);
+        const char *value = has_value ? next : str_or(strchr(word, '='), word + 1) + 1;
+        if (is_among(arena, "- -i --ignore-environment", word))
+            out->starts_empty = true;
+        else if (is_among(arena, "-u* --unset --unset=*", word))
+            VEC_PUSH(arena, &out->settings, value);
+        else if (is_among(arena, "-C* --chdir --chdir=*", word))
+            out->directory = path_join(arena, launch->directory, value);
+        else if (*word == '-' && !str_equal(word, "--"))
+            return argv->count;
+        else if (strchr(word, '='))
+            VEC_PUSH(arena, &out->settings, word);
+        else if (*word != '-')
+            break;
+        at += has_value;
+    }
+    return at;
+}
+
+/* cmake -E env [--unset=NAME] [--modify NAME=operation:value] [NAME=VALUE] [--] COMMAND */
+static size_t read_cmake_env(struct arena *arena, const struct launch *launch, struct launcher *out)
+{
+    const str_list *argv = &launch->argv;
+    str_list env = env_copy(arena, &launch->env);
+    struct error ignored;
+    size_t at = 3;
+    for (; at < argv->count && !str_equal(argv->items[at - 1], "--"); at++) {
+        const char *word = argv->items[at];
+        const char *setting = str_or(str_after(word, "--unset="), word);
+        if (str_equal(word, "--modify") && at + 1 < argv->count) {
+            const char *change = argv->items[++at];
+            if (!ctest_modify_environment(arena, &env, &launch->env, change, &ignored))
+                return argv->count;
+            const char *name = str_slice(arena, change, strcspn(change, "="));
+            setting =
+                env_get(&env, name) ? str_concat(arena, name, "=", env_get(&env, name)) : name;
+        } else if (str_equal(word, "--")) {
+            continue;
+        } else if (!strchr(word, '=')) {
+            break;
+        }
+        env_assign(arena, &env, setting);
+        VEC_PUSH(arena, &out->settings, setting);
+    }
+    return at;
+}
+
+static size_t read_cmake(struct arena *arena, const struct launch *launch, struct launcher *out)
+{
+    const str_list *argv = &launch->argv;
+    if (argv->count < 4 || !str_equal(argv->items[1], "-E"))
+        return argv->count;
+    if (str_equal(argv->items[2], "env"))
+        return read_cmake_env(arena, launch, out);
+    out->directory = path_join(arena, launch->directory, argv->items[3]);
+    return str_equal(argv->items[2], "chdir") ? 4 : argv->count;
+}
+
+static size_t read_any(struct arena *arena, const struct launch *launch, struct launcher *out)
+{
+    const char *name = path_base(launch->argv.items[0]);
+    if (str_equal(name, "env"))
+        return read_env(arena, launch, out);
+    if (ctest_is_cmake(name))
+        return read_cmake(arena, launch, out);
+    for (size_t i = 0; i < COUNT_OF(syntaxes); i++)
+        if (is_among(arena, syntaxes[i].names, name))
+            return read_options(arena, &syntaxes[i], launch, out);
+    return launch->argv.count;
+}
+
+bool known_launcher_read(struct arena *arena, const struct launch *launch, struct launcher *out)
+{
+    *out = (struct launcher){0};
+    size_t command = launch->argv.count > 1 ? read_any(arena, launch, out) : launch->argv.count;
+    out->words = (str_list){launch->argv.items, command, command};
+    return command < launch->argv.count;
+}

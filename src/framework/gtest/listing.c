@@ -1,0 +1,184 @@
+#include "framework/gtest/listing.h"
+
+#include "format/filter.h"
+#include "framework/gtest/flags.h"
+#include "framework/gtest/report.h"
+#include "os/env.h"
+#include "os/fs.h"
+
+#include <string.h>
+
+/* The cases that a later listing is to leave out, by its argument and by its flag file. */
+struct probes {
+    const char *by_argument;
+    const char *by_file;
+};
+
+static bool has_stock_main(const struct launch *launch)
+{
+    struct arena scratch = {0};
+    const struct image *image = launch->path ? image_open(&scratch, launch->path) : NULL;
+    bool is_stock =
+        image && (image_imports_main(image) ? image_contains(image, "libgtest", "_main") ||
+                                                  image_contains(image, "libgmock", "_main")
+                                            : image_contains(image, "Running main() ", "from "));
+    arena_free(&scratch);
+    return is_stock;
+}
+
+/* A flag file is tried only if a batch could need one. */
+static struct probes choose_probes(const struct catalog *catalog)
+{
+    struct probes probes = {0};
+    size_t size = 0;
+    VEC_EACH (test_case, &catalog->cases) {
+        const char *name = test_case->name;
+        size += strlen(name) + 1;
+        if (probes.by_file || !filter_can_exclude(name) || str_equal(name, probes.by_argument))
+            continue;
+        probes.by_file = probes.by_argument ? name : NULL;
+        probes.by_argument = str_or(probes.by_argument, name);
+    }
+    bool needs_file = catalog->narrowing == NARROWING_ANY && size > ENV_STRING_LIMIT / 2;
+    probes.by_file = needs_file ? probes.by_file : NULL;
+    return probes;
+}
+
+static bool set_probing_filter(struct arena *arena, struct launch *launch,
+                               const struct listing_request *request, struct error *err)
+{
+    const struct probes probes = choose_probes(request->catalog);
+    const char *filter = !probes.by_argument ? "*"
+                         : request->catalog->narrowing == NARROWING_NAMES
+                             ? filter_pattern_for(arena, probes.by_argument)
+                             : str_concat(arena, "*-", probes.by_argument, "");
+    return gtest_set_filter(arena, launch, filter, true, request->scratch, err) &&
+           (!probes.by_file ||
+            gtest_add_filter_file(arena, launch, str_concat(arena, filter, ":", probes.by_file),
+                                  request->scratch, err));
+}
+
+bool gtest_prepare_listing(struct arena *arena, struct launch *launch,
+                           const struct listing_request *request, struct error *err)
+{
+    launch->argv = env_copy(arena, &launch->argv);
+    launch->env = env_copy(arena, &launch->env);
+    gtest_clear_sharding(arena, launch);
+    /* A `main` that drops its arguments would run every case. */
+    env_set(arena, &launch->env, "GTEST_REPEAT", "0");
+    VEC_PUSH(arena, &launch->argv, GTEST_FLAG_PREFIX "list_tests");
+    /* The text listing cannot be told from what main prints around it. */
+    gtest_set(arena, launch, "output", str_format(arena, "xml:%s.xml", request->scratch), true);
+    if (request->round > 0 || has_stock_main(launch))
+        return set_probing_filter(arena, launch, request, err);
+    return !gtest_has_oversized_filter(launch) ||
+           gtest_set_filter(arena, launch, str_or(gtest_setting(arena, launch, "filter"), "*"),
+                            true, request->scratch, err);
+}
+
+static bool is_disabled(const char *name)
+{
+    const char *dot = strchr(name, '.');
+    return str_starts(name, "DISABLED_") || strstr(name, "/DISABLED_") ||
+           (dot && str_starts(dot + 1, "DISABLED_"));
+}
+
+static void add_listed(void *catalog, const struct gtest_entry *entry)
+{
+    const struct outcome *listed = &entry->outcome;
+    if (listed->name)
+        catalog_add(catalog, (struct test_case){listed->name, listed->type_param,
+                                                .disabled = is_disabled(listed->name)});
+}
+
+static bool read_list(const struct listing_request *request, const char *output,
+                      struct catalog *into, struct error *err)
+{
+    const char *path = str_format(into->arena, "%s.xml", request->scratch);
+    bool ok = output && (fs_exists(path) || FAIL(err, "it exited without writing a list")) &&
+              gtest_report_read(path, add_listed, into, err);
+    fs_remove(path);
+    return ok;
+}
+
+static size_t count_named(const struct catalog *catalog, const char *name)
+{
+    size_t count = 0;
+    VEC_EACH (test_case, &catalog->cases)
+        count += str_equal(test_case->name, name);
+    return count;
+}
+
+static bool is_probe(const struct probes *probes, const struct test_case *test_case)
+{
+    return str_equal(test_case->name, probes->by_argument) ||
+           str_equal(test_case->name, probes->by_file);
+}
+
+/* Adds the cases that the command leaves out, unless `all` lacks one that it runs. */
+static bool merge(struct catalog *own, const struct catalog *all, const struct probes *probes)
+{
+    struct catalog merged = {.arena = own->arena, .narrowing = own->narrowing};
+    const struct test_case *taken = own->cases.items;
+    size_t next = 0;
+    VEC_EACH (test_case, &all->cases) {
+        size_t match = next;
+        while (match < own->cases.count && is_probe(probes, &taken[match]))
+            match++;
+        bool is_taken = match < own->cases.count && str_equal(test_case->name, taken[match].name);
+        for (; is_taken && next <= match; next++)
+            VEC_PUSH(merged.arena, &merged.cases, taken[next]);
+        if (!is_taken && !is_probe(probes, test_case))
+            catalog_add(&merged, (struct test_case){test_case->name, test_case->type_param,
+                                                    test_case->disabled, CHOICE_LEFT_OUT});
+    }
+    for (; next < own->cases.count && is_probe(probes, &taken[next]); next++)
+        VEC_PUSH(merged.arena, &merged.cases, taken[next]);
+    if (next < own->cases.count)
+        return false;
+    *own = merged;
+    return true;
+}
+
+/* The catalog's `narrowing` is what this listing has tried. `listed` is NULL if it gave no list. */
+static enum listing_step judge_probe(struct catalog *catalog, const struct catalog *listed)
+{
+    const struct probes probes = choose_probes(catalog);
+    size_t named = listed ? count_named(listed, probes.by_argument) : 0;
+    if (catalog->narrowing == NARROWING_NAMES) {
+        catalog->narrowing =
+            named > 0 && named == listed->cases.count ? NARROWING_NAMES : NARROWING_NONE;
+        return LISTING_STEP_DONE;
+    }
+    if (!listed || named > 0) {
+        catalog->narrowing = !listed && probes.by_file ? NARROWING_ARGUMENT : NARROWING_NAMES;
+        return LISTING_STEP_AGAIN;
+    }
+    if (count_named(listed, probes.by_file) > 0)
+        catalog->narrowing = NARROWING_ARGUMENT;
+    if (!merge(catalog, listed, &probes))
+        catalog->narrowing = NARROWING_PATTERNS;
+    return LISTING_STEP_DONE;
+}
+
+enum listing_step gtest_read_listing(const struct launch *launch,
+                                     const struct listing_request *request, const char *output,
+                                     struct error *err)
+{
+    struct catalog *catalog = request->catalog;
+    if (request->round > 0) {
+        struct arena scratch = {0};
+        struct catalog listed = {.arena = &scratch};
+        enum listing_step step =
+            judge_probe(catalog, read_list(request, output, &listed, err) ? &listed : NULL);
+        arena_free(&scratch);
+        return step;
+    }
+    if (!read_list(request, output, catalog, err))
+        return LISTING_STEP_NO_LIST;
+    if (has_stock_main(launch))
+        return LISTING_STEP_DONE;
+    VEC_EACH (test_case, &catalog->cases)
+        test_case->choice = CHOICE_TAKEN;
+    return LISTING_STEP_AGAIN;
+}

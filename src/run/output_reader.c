@@ -1,0 +1,191 @@
+#include "run/output_reader.h"
+
+#include "base/bytes.h"
+#include "base/text.h"
+#include "ctest/command.h"
+#include "ctest/output.h"
+#include "format/shell.h"
+#include "import/transcript.h"
+#include "judge/judge.h"
+#include "os/env.h"
+#include "os/fs.h"
+#include "os/image.h"
+
+#include <string.h>
+
+#define CTEST_OPENING "Test project "
+#define CTEST_CLOSING "Total Test time"
+
+struct output_reader {
+    struct arena *arena;
+    struct lines lines;
+    bool last_attempt_counts;
+    bool has_sign; /* until then, lines are not worth reading one by one */
+    struct transcript transcript;
+    size_t opened; /* runs of a framework, by its markers */
+    size_t closed;
+    bool is_in_ctest; /* whose verdicts stand, whatever its tests print */
+    outcome_list tests;
+    struct map tests_by_number; /* of the present call of ctest; -> 1 + the position */
+};
+
+/* Whether a part of a command could start a test program: it names one, or a script. */
+static bool may_run_tests(struct arena *arena, const struct shell_part *part, const char *directory)
+{
+    const char *search = str_concat(arena, directory, ":", str_or(env_own("PATH"), ""));
+    VEC_EACH (word, &part->words) {
+        const char *path = fs_find_program(arena, word->value, search, directory);
+        bool is_first = word == part->words.items;
+        if (is_first && shell_is_builtin(word->value) && !str_equal(word->value, "time"))
+            return false;
+        if (word->expands ? is_first
+            : path        ? framework_of(path) || ctest_is_program(path) ||
+                         (is_first && !image_open(arena, path))
+                   : is_first && !shell_is_assignment(word->value))
+            return true;
+    }
+    return false;
+}
+
+static bool only_succeeds(const struct shell_part *part)
+{
+    const char *first = part->words.count > 0 ? part->words.items[0].value : "";
+    return str_equal(first, "true") || str_equal(first, ":") ||
+           (str_equal(first, "exit") && part->words.count == 2 &&
+            str_equal(part->words.items[1].value, "0"));
+}
+
+static void read_lines(void *context, const char *text, size_t length);
+
+struct output_reader *output_reader_create(struct arena *arena, const char *command,
+                                           const char *directory)
+{
+    const shell_part_list parts = shell_split(arena, command);
+    struct output_reader *self = ARENA_NEW(arena, struct output_reader);
+    *self = (struct output_reader){arena, lines_new(arena, read_lines, self),
+                                   .transcript = transcript_new(arena)};
+    self->lines.in_blocks = true;
+    bool ran_tests = false; /* since the last `;` */
+    VEC_EACH (part, &parts) {
+        bool runs_tests = may_run_tests(arena, part, directory);
+        ran_tests &= part->join != SHELL_AFTER;
+        if ((part->is_negated && runs_tests) ||
+            (ran_tests && part->join == SHELL_OR && only_succeeds(part)))
+            return NULL;
+        self->last_attempt_counts |= ran_tests && runs_tests && part->join == SHELL_OR;
+        ran_tests |= runs_tests;
+    }
+    return self;
+}
+
+/* Under --repeat, a test's last line is its verdict. */
+static void read_ctest_line(struct output_reader *self, struct arena *scratch, const char *text)
+{
+    const struct ctest_line line = ctest_read_line(scratch, text, strlen(text));
+    if (line.kind != CTEST_LINE_RESULT)
+        return;
+    size_t *position =
+        map_counter(self->arena, &self->tests_by_number, str_format(scratch, "%zu", line.number));
+    if (*position == 0) {
+        VEC_PUSH(self->arena, &self->tests, (struct outcome){0});
+        *position = self->tests.count;
+    }
+    self->tests.items[*position - 1] =
+        outcome_copy(self->arena, &(struct outcome){.name = line.name,
+                                                    .status = line.verdict.status,
+                                                    .seconds = line.seconds,
+                                                    .message = line.verdict.message});
+}
+
+static void read_line(struct output_reader *self, struct arena *scratch, const char *line)
+{
+    if (str_starts(line, CTEST_OPENING))
+        self->tests_by_number = (struct map){0};
+    self->is_in_ctest =
+        str_starts(line, CTEST_OPENING) || (self->is_in_ctest && !str_starts(line, CTEST_CLOSING));
+    if (self->is_in_ctest) {
+        read_ctest_line(self, scratch, line);
+        return;
+    }
+    VEC_EACH (framework, &frameworks) {
+        const struct marker marker = (*framework)->read_marker
+                                         ? (*framework)->read_marker(scratch, line, strlen(line))
+                                         : (struct marker){0};
+        self->opened += marker.opens_run;
+        self->closed += marker.closes_run;
+    }
+    transcript_read(&self->transcript, line);
+}
+
+static bool has_sign(const char *text, size_t length)
+{
+    VEC_EACH (framework, &frameworks)
+        for (const char *const *sign = (*framework)->log_signs; *sign; sign++)
+            if (bytes_find(text, length, *sign))
+                return true;
+    return bytes_find(text, length, CTEST_OPENING);
+}
+
+static void read_lines(void *context, const char *text, size_t length)
+{
+    struct output_reader *self = context;
+    struct arena scratch = {0};
+    self->has_sign = self->has_sign || has_sign(text, length);
+    for (const char *end = text + length, *next; self->has_sign && text < end; text = next) {
+        const char *newline = memchr(text, '\n', (size_t)(end - text));
+        next = newline ? newline + 1 : end;
+        arena_reset(&scratch);
+        struct buffer line = buffer_new(&scratch);
+        text_add_clean(&line, text, (size_t)(next - text));
+        buffer_add(&line, str_ends(line.data, "\n") ? "" : "\n");
+        read_line(self, &scratch, line.data);
+    }
+    arena_free(&scratch);
+}
+
+void output_reader_read(struct output_reader *reader, const char *bytes, size_t length)
+{
+    lines_feed(&reader->lines, bytes, length);
+}
+
+static void add_process(struct output_reader *self, struct observation *process, outcome_list *all)
+{
+    const struct evidence evidence = observation_conclude(process, NULL);
+    const struct judgement judgement = judge(self->arena, &evidence);
+    /* Where each run that opened also closed, a case seems to stop only because lines were mixed.
+     */
+    bool has_died = judgement.reach == REACH_DIED &&
+                    (self->opened > self->closed || !evidence.framework->read_marker);
+    VEC_EACH (entry, &judgement.outcomes) {
+        struct outcome outcome = *entry;
+        bool is_death =
+            outcome.status == STATUS_CRASHED || (outcome.status == STATUS_NOT_RUN && !outcome.name);
+        if (is_death && !has_died)
+            continue;
+        outcome.status = is_death ? STATUS_CRASHED : outcome.status;
+        VEC_PUSH(self->arena, all, outcome);
+    }
+}
+
+outcome_list output_reader_finish(struct output_reader *reader)
+{
+    struct arena *arena = reader->arena;
+    lines_finish(&reader->lines);
+    outcome_list all = reader->tests;
+    VEC_EACH (process, &reader->transcript.processes)
+        add_process(reader, *process, &all);
+    struct map last = {0};
+    VEC_EACH (outcome, &all)
+        if (outcome->name && reader->last_attempt_counts)
+            map_put(arena, &last, outcome->name, outcome);
+    outcome_list failures = {0};
+    VEC_EACH (outcome, &all) {
+        /* A failure outside the cases cannot be matched with its next attempt, so the status
+         * decides. */
+        bool counts = !reader->last_attempt_counts ||
+                      (outcome->name && map_get(&last, outcome->name) == outcome);
+        if (counts && status_is_failure(outcome->status))
+            VEC_PUSH(arena, &failures, *outcome);
+    }
+    return failures;
+}

@@ -1,0 +1,84 @@
+#!/usr/bin/env bats
+# `cmake -P` scripts that start a test program, and those that only seem to.
+# shellcheck disable=SC2016 # other programs expand these
+
+load helpers
+load case_helpers
+
+MODES=(--color=never -j2)
+
+# script NAME LINE...
+script() {
+    printf '%s\n' "${@:2}" > "build/$1.cmake"
+}
+
+launcher_scripts() {
+    script outer 'set(ENV{FROM_SCRIPT} 1)' \
+        'execute_process(COMMAND ${what} ${more} COMMAND_ECHO STDOUT COMMAND_ERROR_IS_FATAL ANY)'
+    script inner 'execute_process(COMMAND "${CMAKE_COMMAND}" -E echo helper OUTPUT_VARIABLE said)' \
+        'function(start)' '  execute_process(COMMAND nice ${ARGN} RESULT_VARIABLE status)' \
+        '  if(NOT status EQUAL 0 OR NOT said MATCHES helper)' '    message(FATAL_ERROR "${status}")' '  endif()' \
+        'endfunction()' 'start(${T} ${A})'
+}
+
+@test "a launcher gives results per case, also nested, with its own arguments and variables" {
+    launcher_scripts
+    program p 'A.One | shell test -n "$FROM_SCRIPT"' 'A.Exits | exit 0' 'A.Filtered | fail no'
+    ctest_file "add_test(t cmake -Dwhat=cmake [[-Dmore=-DT=$PWD/build/p;-DA=--gtest_filter=-*Filtered;-P;inner.cmake]] -P=outer.cmake)"
+    local mode
+    for mode in "${MODES[@]}"; do
+        expect_run 1 "$mode" -- ctest --test-dir build
+        results_are A.One=passed A.Exits=crashed
+    done
+}
+
+@test "a script that is no launcher keeps its verdict, with a note, and rtest never starts its program" {
+    program p 'A.Bad | fail no'
+    script inverts 'execute_process(COMMAND ${P} RESULT_VARIABLE status)' 'if(status EQUAL 0)' 'message(FATAL_ERROR no)' 'endif()'
+    script ignores 'execute_process(COMMAND ${P})'
+    script twice 'execute_process(COMMAND ${P})' 'execute_process(COMMAND ${P} --gtest_filter=None COMMAND_ERROR_IS_FATAL ANY)'
+    script hides 'execute_process(COMMAND ${P} --gtest_filter=None OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)'
+    script inspects 'execute_process(COMMAND test -x ${P} COMMAND_ERROR_IS_FATAL ANY)'
+    local name
+    for name in inverts ignores twice hides inspects; do
+        ctest_file "add_test($name cmake -D P=$PWD/build/p -P $name.cmake)"
+    done
+    expect_run 0 -j2 -- ctest --test-dir build
+    results_are {inverts,ignores,twice,hides,inspects}=passed
+    says 'note: no cases are sought in inverts and 4 more'
+    same "$(attempt_count)" 3
+}
+
+@test "discovered tests behind a script are joined, and the script is not probed for each" {
+    numbered A.c 30 | program p
+    script launch 'file(APPEND calls "x\n")' \
+        'execute_process(COMMAND "${EXE}" "--gtest_filter=${CASE}" --gtest_also_run_disabled_tests COMMAND_ERROR_IS_FATAL ANY)'
+    local name
+    for name in $(numbered A.c 29); do
+        ctest_file "add_test(pre.$name cmake -D EXE=$PWD/build/p -D CASE=$name -P launch.cmake)"
+    done
+    expect_run 0 -j1 --filter '*-pre.A.c7' -- ctest --test-dir build
+    counts_are passed=28
+    same "$(process_count)" 1
+    at_most "$(wc -l < build/calls)" 5 "the number of calls"
+}
+
+@test "a word that the script adds only in a real run stays in its command" {
+    script gpu 'set(front env "GPU=$ENV{CTEST_RESOURCE_GROUP_0_GPUS}")' \
+        'execute_process(COMMAND ${front} ${P} --gtest_filter=A.* COMMAND_ERROR_IS_FATAL ANY)'
+    program p 'A.One | shell test "$GPU" = id:x,slots:1' 'A.Bad | fail no'
+    echo '{"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "x"}]}]}' > build/spec.json
+    ctest_file "add_test(t cmake -DP=$PWD/build/p -P gpu.cmake)"
+    properties t 'RESOURCE_GROUPS gpus:1'
+    expect_run 0 --filter A.One -- ctest --test-dir build --resource-spec-file spec.json
+    results_are A.One=passed
+}
+
+@test "a known failure by the test's name still covers the crash that the script showed as a failure" {
+    launcher_scripts
+    program p A.One 'A.Dies | segv' A.Last
+    ctest_file "add_test(unit cmake -Dwhat=$PWD/build/p -P outer.cmake)"
+    testset '<run>ctest</run>' '<known-failure>uni*</known-failure>'
+    expect_run 0 -t s
+    results_are A.{One,Last}=passed A.Dies=known_failure
+}

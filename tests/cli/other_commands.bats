@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+# What the output of a command that rtest does not recognise shows of its tests.
+# shellcheck disable=SC2016 # other programs expand these
+
+load helpers
+load case_helpers
+
+# run_command CODE COMMAND
+run_command() {
+    testset "<run name='r' failure-regex=''><![CDATA[$2]]></run>" "${entries-}"
+    expect_run "$1" -t s
+}
+
+@test "a case that visibly fails or never ends fails the run, by its name" {
+    program p A.One 'A.Exits | exit 0'
+    program q 'B.Bad | fail no'
+    run_command 1 './p 2>&1 | tee log'
+    results_are A.Exits=crashed r=passed
+    says "no cases are seen in run 'r'"
+    run_command 1 'rm absent || true; for t in p q; do ./$t; done; echo done'
+    results_are A.Exits=crashed B.Bad=failed r=passed
+    run_command 1 './q | tail -n 6'
+    entries='<known-failure>B.Bad</known-failure>' run_command 0 './q | cat'
+}
+
+@test "the author's word wins" {
+    program q 'B.Bad | fail no'
+    program flaky 'B.Flake | once mark | fail no'
+    run_command 0 './q || true'
+    run_command 0 '(./q 2>&1 | cat) || :'
+    run_command 0 'if ! ./q; then echo good; fi'
+    run_command 0 './flaky || ./flaky'
+    rm build/mark
+    run_command 1 './flaky; ./flaky'
+}
+
+@test "filtered or mixed output is no crash" {
+    numbered A.c 5 ' | sleep 30' | program p
+    numbered B.c 5 ' | sleep 30' | program q
+    run_command 0 './p & ./q; wait'
+    run_command 0 './p | grep -v OK'
+    run_command 0 './p | grep RUN'
+    run_command 0 './p | tail -n 5'
+}
+
+@test "ctest's verdicts stand in its output" {
+    ctest_program p 'A.Bad | fail no'
+    run_command 1 'ctest | tee log'
+    results_are p=failed r=passed
+    properties p 'WILL_FAIL TRUE'
+    run_command 0 'ctest -V | tee log'
+}

@@ -1,0 +1,72 @@
+#!/usr/bin/env bats
+# Programs with a `main` of their own.
+# shellcheck disable=SC2016 # other programs expand these
+
+load helpers
+load case_helpers
+
+started_are() {
+    same "$(started_cases | cut -f 2 | xargs)" "$*" "what started"
+    rm "$PUPPET_TRACE"
+}
+
+@test "no case starts that the program leaves out by itself" {
+    local habit
+    for habit in 'argument-filter *Stress' 'default-filter -*Stress' 'append-filter -*Stress'; do
+        program p "@flags | $habit" A.One A.Stress A.Two B.One
+        expect_run 0 -j2 --filter -B.One -- build/p
+        results_are A.{One,Two}=passed
+        started_are A.One A.Two
+    done
+    program p '@flags | default-filter -*Stress' A.One A.Stress
+    expect_run 0 -j2 -- build/p --gtest_filter='*Stress'
+    started_are A.Stress
+    testset '<run>./p</run>'
+    expect_exit 0 rtest explain -t s A.Stress
+    says "own \`main\` leaves it out"
+}
+
+@test "a filter that is too long for an argument is cut into batches where no flag file gets through" {
+    local long
+    long=$(printf 'x%.0s' {1..200})
+    { echo '@flags | argument-filter *Stress' && seq 2000 | sed "s/.*/A.c&${long}Quick\nA.c&${long}Stress/"; } | program p
+    expect_run 0 -j1 -- build/p
+    counts_are passed=2000
+    same "$(attempt_count)" 2000
+}
+
+@test "a program that cannot be narrowed or listed runs whole, once, with a note" {
+    local habit k
+    for habit in '@flags | filter A.*' '@flags | append-filter :A.Two' '@main | deaf'; do
+        program p "$habit" A.One 'A.Two | sleep 50'
+        expect_run 0 -j2 -- build/p
+        [[ $output == *'note: cannot'* || $output == *'warning: p is run whole'* ]]
+        started_are A.One A.Two
+        for k in 1 2; do expect_run 0 --shard "$k/2" -- build/p; done
+        started_are A.One A.Two
+    done
+}
+
+@test "after a crash, each case of a program that cannot be narrowed has a result" {
+    program p '@flags | filter A.*' 'A.Dies | segv' A.Two
+    expect_run 1 -j2 -- build/p
+    results_are A.Dies=crashed A.Two=not_run
+}
+
+@test "a program whose main and cases are all in a shared library is recognised" {
+    printf '%s\n' '#include <stdio.h>' 'int main(void) {' \
+        'puts("This program contains tests written using Google Test."); return 0; }' > main.c
+    cc -shared -fPIC -o build/libmain.so main.c
+    cc -o build/p -Lbuild -lmain '-Wl,-rpath,$ORIGIN'
+    expect_run 1 -- build/p
+    message_has p 'usage text'
+}
+
+@test "GoogleTest's shard flags choose the cases that they would" {
+    program p A.{One,Two,Three,Four}
+    build/p --gtest_total_shards=2 --gtest_shard_index=1 | grep -q 'shard 2 of 2' || skip 'this GoogleTest has no shard flags'
+    rm "$PUPPET_TRACE"
+    expect_run 0 -j2 -- build/p --gtest_total_shards=2 --gtest_shard_index=1
+    results_are A.{Two,Four}=passed
+    started_are A.Four A.Two
+}

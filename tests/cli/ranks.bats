@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+# Programs under real Open MPI.
+# shellcheck disable=SC2016 # other programs expand these
+
+load helpers
+load case_helpers
+
+MODES=(--color=never -j2)
+
+@test "a case has one result, the worst of its ranks, and a failure names the rank" {
+    program p A.One 'A.Bad | write no line break | rank 1 | fail only here' 'A.Few | rank 0 | skip idle' 'A.None | skip no GPU'
+    ctest_file "add_test(t $MPIRUN -np 3 $PWD/build/p)"
+    local command mode
+    for command in ctest "$MPIRUN -np 3 ./p"; do
+        for mode in "${MODES[@]}"; do
+            testset "<run failure-regex=''>$command</run>"
+            expect_run 1 -t s "$mode"
+            results_are A.{One,Few}=passed A.Bad=failed A.None=skipped
+            message_has A.Bad $'only here\non rank 1'
+        done
+    done
+}
+
+@test "a rank whose printer is off is seen by its report" {
+    program p '@flags | rank 1 | no-printer' A.One 'A.Bad | rank 1 | fail only here'
+    expect_run 1 --launcher "$MPIRUN -np 2" -- build/p
+    results_are A.One=passed A.Bad=failed
+    message_has A.Bad 'on rank 1'
+}
+
+@test "a crash of one rank is blamed on its case, and the rest is resumed on all" {
+    program p A.One 'A.Dies | rank 1 | segv' 'A.Slow | sleep 300' A.Last
+    expect_run 1 -j1 --launcher "$MPIRUN -np 2" -- build/p
+    results_are A.{One,Slow,Last}=passed A.Dies=crashed
+    message_has A.Dies 'on rank 1'
+}
+
+@test "an early exit of one rank is not green" {
+    program p A.One 'A.Exits | rank 0 | exit 0'
+    expect_run 1 --launcher "$MPIRUN -np 2" -- build/p
+    results_are A.One=passed A.Exits=crashed
+}
+
+@test "ranks are told apart without labels too, which a regex of ctest's must not see" {
+    program p A.One 'A.Bad | rank 1 | fail only here' A.Last
+    ctest_file "add_test(t $MPIRUN -np 2 $PWD/build/p)"
+    properties t 'FAIL_REGULAR_EXPRESSION stdout'
+    expect_run 1 -- ctest --test-dir build
+    results_are A.{One,Last}=passed A.Bad=failed
+    message_has A.Bad 'on 1 of 2 ranks'
+    expect_run 0 --filter -A.Bad -- ctest --test-dir build
+}
