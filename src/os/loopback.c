@@ -1,6 +1,7 @@
 #include "os/loopback.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -22,6 +23,15 @@ static bool open_listener(struct listener *out, struct sockaddr_in *address)
     return true;
 }
 
+/* A test that ends meanwhile interrupts the call, but not the connecting. */
+static bool connect_to(int fd, const struct sockaddr_in *address)
+{
+    while (connect(fd, (const struct sockaddr *)address, sizeof *address) != 0)
+        if (errno != EINTR)
+            return errno == EISCONN;
+    return true;
+}
+
 /* Listening can succeed where connecting cannot, and GoogleTest aborts if it cannot connect. */
 static bool can_connect(void)
 {
@@ -33,7 +43,7 @@ static bool can_connect(void)
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     bool connected = fd >= 0 &&
                      setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0 &&
-                     connect(fd, (struct sockaddr *)&address, sizeof address) == 0;
+                     connect_to(fd, &address);
     if (fd >= 0)
         close(fd);
     close(probe.fd);
