@@ -24,6 +24,8 @@ struct launcher {
     enum launcher_kind kind;
     str_list words; /* up to the command that it starts; all of them for a script */
 
+    const char *option_for_parts; /* that it needs when only some of the cases run, or NULL */
+
     /* What it changes for that command. */
     str_list settings; /* NAME=VALUE, or a bare NAME to remove */
     bool starts_empty;
@@ -54,6 +56,7 @@ bool launchers_pass_environment(const struct launchers *launchers);
 struct wrapping {
     const char *scratch; /* a prefix for the names of files */
     bool skips_checkers; /* it runs no case, so there is nothing to check */
+    bool is_part;        /* it runs only some of the command's cases */
     const char *report;  /* a file that the launch names, and that each rank needs for itself */
 };
 

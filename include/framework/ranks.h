@@ -13,7 +13,8 @@
 #define RANKS_REPORT_SUFFIX                                                                        \
     ".${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${PMIX_RANK:-${SLURM_PROCID:-0}}}}"
 
-/* Sets the variables that make the launchers label each line with its rank. */
+/* Sets the variables that make Open MPI 4 and Slurm label each line with its rank. Others do that
+ * only if their command says so. */
 void ranks_ask_for_labels(struct arena *arena, str_list *env);
 
 /* A copy of `framework` whose observers read the output of all ranks. */

@@ -178,7 +178,7 @@ static void spell_path(const struct reader *self, const struct shell_word *word,
                        const str_list *env, const char **source)
 {
     const char *path = word->expands ? NULL : find_program(self, word->value, env);
-    if (!path || *path_inside(path, self->test_directory) == '/')
+    if (!path || *path_inside(path, self->test_directory) == '/' || *word->value == '.')
         return;
     const char *inside = path_inside(path, self->directory);
     *source =

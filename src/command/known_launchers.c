@@ -20,14 +20,16 @@ static const struct syntax {
     const char *setting;   /* options whose value is NAME=VALUE */
     const char *directory; /* options whose value is the command's directory */
     const char *refused;   /* words with which it starts no command, or several */
+    const char *option_for_parts;
 } syntaxes[] = {
     {"timeout", LAUNCHER_TIMEOUT, .valued = "-s --signal"},
     {"nice stdbuf numactl", .kind = LAUNCHER_PLAIN},
     {"taskset", .refused = "-p --pid"},
     {"qemu-*", .setting = "-E"},
     {"valgrind", .kind = LAUNCHER_CHECKER},
-    {"compute-sanitizer cuda-memcheck", LAUNCHER_CHECKER,
-     .valued = "--log-file --save --prefix --suppressions"},
+    /* It fails a process that makes no CUDA call, as a batch of host-only cases would be. */
+    {"compute-sanitizer", LAUNCHER_CHECKER, .valued = "--log-file --save --prefix --suppressions",
+     .option_for_parts = "--require-cuda-init=no"},
     {"mpirun mpiexec mpirun.* mpiexec.* orterun prterun", LAUNCHER_RANKS,
      .valued = "-H -host --host -hosts -f -hostfile --hostfile -launcher -bind-to --bind-to "
                "-map-by --map-by",
@@ -60,6 +62,7 @@ static size_t read_options(struct arena *arena, const struct syntax *syntax,
 {
     const str_list *argv = &launch->argv;
     out->kind = syntax->kind;
+    out->option_for_parts = syntax->option_for_parts;
     VEC_EACH (word, argv)
         if (is_among(arena, syntax->refused, *word))
             return argv->count;
@@ -71,6 +74,10 @@ static size_t read_options(struct arena *arena, const struct syntax *syntax,
         bool is_directory = is_among(arena, syntax->directory, word);
         if (*word != '-' && is_command(arena, word, launch, out))
             break;
+        /* An option may not be given twice. */
+        if (out->option_for_parts &&
+            strncmp(word, out->option_for_parts, strcspn(out->option_for_parts, "=")) == 0)
+            out->option_for_parts = NULL;
         if (is_setting && strchr(value, '='))
             VEC_PUSH(arena, &out->settings, value);
         if (is_directory)

@@ -116,6 +116,9 @@ bool launchers_wrap(struct arena *arena, const struct launchers *launchers,
             if (!cmake_script_wrap(arena, launcher, scratch, &words, err))
                 return false;
         } else if (launcher->kind != LAUNCHER_CHECKER || !wrapping->skips_checkers) {
+            if (wrapping->is_part && launcher->option_for_parts)
+                prepend(arena, &words,
+                        &(str_list){&(const char *){launcher->option_for_parts}, 1, 1});
             prepend(arena, &words, &launcher->words);
         }
     }

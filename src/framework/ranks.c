@@ -42,6 +42,7 @@ struct ranks {
     VEC(struct rank *) ranks; /* by number; NULL where one has not shown */
     size_t count;
     bool has_labels;
+    bool knows_numbers;     /* an observer's number is that of its rank */
     size_t first_to_end;    /* the rank whose bad end the launcher has reported, or SIZE_MAX */
     size_t begun;           /* ranks, by their opening markers */
     struct map occurrences; /* of each marker, while there are no labels */
@@ -51,8 +52,7 @@ struct ranks {
 
 void ranks_ask_for_labels(struct arena *arena, str_list *env)
 {
-    static const char *const settings[] = {"OMPI_MCA_orte_tag_output=1", "PRTE_MCA_prte_output=tag",
-                                           "MPIEXEC_PREFIX_DEFAULT=1", "SLURM_LABELIO=1"};
+    static const char *const settings[] = {"OMPI_MCA_orte_tag_output=1", "SLURM_LABELIO=1"};
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         env_assign(arena, env, settings[i]);
 }
@@ -295,11 +295,11 @@ static const char *name_ranks(const struct ranks *self, const index_list *number
                               const char *message)
 {
     struct buffer text = buffer_new(self->arena);
-    if (self->count < 2 || numbers->count == 0)
+    if (numbers->count == 0 || (self->count < 2 && numbers->items[0] == 0))
         return message;
-    if (numbers->count == self->count)
+    if (numbers->count == self->count && self->count > 1)
         buffer_printf(&text, "on all %zu ranks", self->count);
-    else if (!self->has_labels || self->occurrences.count > 0)
+    else if (!self->knows_numbers)
         buffer_printf(&text, "on %zu of %zu ranks", numbers->count, self->count);
     else
         for (size_t i = 0; i < MIN(numbers->count, MOST_NAMED_RANKS); i++)
@@ -313,19 +313,19 @@ static const char *name_rank(const struct rank *rank, const char *message)
     return name_ranks(rank->all, &(index_list){&(size_t){rank->number}, 1, 1}, message);
 }
 
-/* A rank whose printer is off shows only by its report. Without labels, nothing says whose each is.
- */
+/* A rank whose printer is off shows only by its report. Without labels, an observer has the lines
+ * of any rank, so reports can be used only where they stand in for all of them. */
 static void conclude_each(struct ranks *self, const char *report)
 {
     struct arena *arena = self->arena;
-    bool uses_reports = report && self->occurrences.count == 0;
     const str_list paths = report ? fs_glob(arena, path_parent(arena, report),
                                             str_concat(arena, path_base(report), ".[0-9]*", ""))
                                   : (str_list){0};
+    bool uses_reports = report && (self->occurrences.count == 0 || paths.count >= self->count);
     VEC_EACH (path, &paths)
         if (uses_reports)
             rank_numbered(self, MIN((size_t)number_leading(strrchr(*path, '.') + 1), MOST_RANKS));
-    self->has_labels |= uses_reports && paths.count > 0;
+    self->knows_numbers = uses_reports || self->occurrences.count == 0;
     rank_numbered(self, 0);
     VEC_EACH (entry, &self->ranks) {
         struct rank *rank = *entry;
@@ -360,7 +360,7 @@ static const struct rank *find_decisive_rank(const struct ranks *self)
         const struct rank *rank = *entry;
         if (!rank || !rank->conclusion.began)
             continue;
-        if (rank->number == self->first_to_end && self->occurrences.count == 0 &&
+        if (rank->number == self->first_to_end && self->knows_numbers &&
             !rank->conclusion.completed)
             return rank;
         if (rank->conclusion.completed)
@@ -395,7 +395,6 @@ static struct conclusion conclude(struct observer *base, const char *report)
             VEC_LAST(&conclusion.outside)->message = name_rank(rank, outcome->message);
         }
     }
-    conclusion.open.message = name_ranks(self, &stuck, conclusion.open.message);
     VEC_EACH (entry, &self->cases) {
         struct outcome outcome = (*entry)->worst;
         bool is_over =
@@ -404,6 +403,11 @@ static struct conclusion conclude(struct observer *base, const char *report)
         if (is_over && !str_equal(outcome.name, conclusion.open.name))
             base->tell(base->context, &outcome);
     }
+    if (self->first_to_end < MOST_RANKS && stuck.count > 0) {
+        self->knows_numbers = true;
+        stuck = (index_list){&self->first_to_end, 1, 1};
+    }
+    conclusion.open.message = name_ranks(self, &stuck, conclusion.open.message);
     return conclusion;
 }
 

@@ -260,6 +260,7 @@ static void start_process(struct task *task, struct batch_request *request)
         return;
     }
     task->wrapping.report = self->report;
+    task->wrapping.is_part = request->wanted || request->filter;
     drop_oversized_filter(task);
     task_start(task, self->has_port ? &listener : NULL);
 }

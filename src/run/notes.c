@@ -91,7 +91,8 @@ static void read_framework(struct notes *notes, const struct plan *plan,
         notes_add(notes, NOTE_NO_FRAMEWORK, program->name);
     else if (program->is_other_script)
         notes_add(notes, NOTE_OTHER_SCRIPT, describe(plan, program));
-    else if (!program->framework && !gives_cases && program->serves.count == 0)
+    else if (!program->framework && !gives_cases && program->serves.count == 0 &&
+             !(program->test && program->test->generated_spec))
         notes_add(notes, NOTE_EXIT_STATUS, describe(plan, program));
 }
 

@@ -6,9 +6,11 @@ load helpers
 load case_helpers
 
 MODES=(--color=never -j2)
+# These ranks do not wait for each other as MPI_Finalize would, and mpirun ends all when one has failed.
+FINALIZE='@atexit | sleep 700'
 
 @test "a case has one result, the worst of its ranks, and a failure names the rank" {
-    program p A.One 'A.Bad | write no line break | rank 1 | fail only here' 'A.Few | rank 0 | skip idle' 'A.None | skip no GPU'
+    program p "$FINALIZE" A.One 'A.Bad | write no line break | rank 1 | fail only here' 'A.Few | rank 0 | skip idle' 'A.None | skip no GPU'
     ctest_file "add_test(t $MPIRUN -np 3 $PWD/build/p)"
     local command mode
     for command in ctest "$MPIRUN -np 3 ./p"; do
@@ -22,14 +24,14 @@ MODES=(--color=never -j2)
 }
 
 @test "a rank whose printer is off is seen by its report" {
-    program p '@flags | rank 1 | no-printer' A.One 'A.Bad | rank 1 | fail only here'
+    program p "$FINALIZE" '@flags | rank 1 | no-printer' A.One 'A.Bad | rank 1 | fail only here'
     expect_run 1 --launcher "$MPIRUN -np 2" -- build/p
     results_are A.One=passed A.Bad=failed
     message_has A.Bad 'on rank 1'
 }
 
 @test "a crash of one rank is blamed on its case, and the rest is resumed on all" {
-    program p A.One 'A.Dies | rank 1 | segv' 'A.Slow | sleep 300' A.Last
+    program p 'A.One | sleep 500' 'A.Dies | rank 1 | segv' 'A.Slow | sleep 300' A.Last
     expect_run 1 -j1 --launcher "$MPIRUN -np 2" -- build/p
     results_are A.{One,Slow,Last}=passed A.Dies=crashed
     message_has A.Dies 'on rank 1'
@@ -42,11 +44,18 @@ MODES=(--color=never -j2)
 }
 
 @test "ranks are told apart without labels too, which a regex of ctest's must not see" {
-    program p A.One 'A.Bad | rank 1 | fail only here' A.Last
+    program p "$FINALIZE" A.One 'A.Bad | rank 1 | fail only here' A.Last
     ctest_file "add_test(t $MPIRUN -np 2 $PWD/build/p)"
     properties t 'FAIL_REGULAR_EXPRESSION stdout'
     expect_run 1 -- ctest --test-dir build
     results_are A.{One,Last}=passed A.Bad=failed
     message_has A.Bad 'on 1 of 2 ranks'
     expect_run 0 --filter -A.Bad -- ctest --test-dir build
+}
+
+@test "where the launcher gives no labels, the ranks' reports name the one that failed" {
+    program p "$FINALIZE" A.One 'A.Bad | rank 2 | fail only here'
+    expect_run 1 --launcher "$MPIRUN --mca orte_tag_output 0 -np 3" -- build/p
+    results_are A.One=passed A.Bad=failed
+    message_has A.Bad 'on rank 2'
 }

@@ -63,3 +63,11 @@ MODES=(--color=never -j2)
     properties t 'PASS_REGULAR_EXPRESSION "9 errors"'
     expect_run 0 -- ctest --test-dir build
 }
+
+@test "compute-sanitizer is told to accept a batch that makes no CUDA call, unless its command decides" {
+    program p A.One A.Two
+    tool compute-sanitizer 'echo "$1" >> calls; while [ "${1#build}" = "$1" ]; do shift; done; exec "$@"'
+    expect_run 0 --filter A.One -- compute-sanitizer build/p
+    expect_run 0 --filter A.One -- compute-sanitizer --require-cuda-init yes build/p
+    same "$(xargs < calls)" '--require-cuda-init=no --require-cuda-init'
+}

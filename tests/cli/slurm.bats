@@ -199,3 +199,10 @@ CANCEL='scancel $SLURM_ARRAY_JOB_ID"_"$SLURM_ARRAY_TASK_ID; sleep 60'
     counts_are passed=5
     grep -rq -e '--history.*last-night' .rtest/runs/*/slurm/attempt-1.sh
 }
+
+@test "under srun a case has one result, and a failure names the task's rank" {
+    program p A.One 'A.Bad | shell test "$SLURM_PROCID" != 1' A.Last
+    expect_run 1 -j1 -- srun -J p -n 2 build/p
+    results_are A.{One,Last}=passed A.Bad=failed
+    message_has A.Bad 'on rank 1'
+}
