@@ -136,3 +136,46 @@ calls_are() {
     message_has subgroup_functions_ballot "obtained {27, 0, 0, 0}, expected {9, 0, 0, 0}"
     says "test_conformance/subgroups/subhelpers.h:1422"
 }
+
+# holding TEXT: gives the suite a constant by which rtest tells a version or a program.
+holding() {
+    printf '%s\0' "$1" > text
+    objcopy --add-section .rodata.text=text build/suite
+}
+
+@test "options keep their values, and a last 'all' is a device type where the harness has that" {
+    suite "a pass" "b pass" "c pass"
+    holding 'Requesting any device '
+    expect_run 0 --filter -b -- build/suite -t 2 a b -n 16 all
+    results_are a=passed
+    same "$(tail -1 build/suite.calls)" "-t 2 -n 16 a all"
+}
+
+@test "test_conversions keeps its own arguments, and is never given its test's name" {
+    suite "conversions pass"
+    holding 'destFormat<_sat><_round>_sourceFormat'
+    expect_run 0 -j2 -- build/suite -w
+    results_are conversions=passed
+    calls_are -list -w
+    expect_exit 0 rtest list -- build/suite uchar_char
+    says conversions
+}
+
+@test "a suite that has no -list does not run its tests when it is listed" {
+    suite "a pass" "b hang"
+    CTS_PUPPET_NO_LIST=1 expect_run 0 -j2 -- build/suite a
+    results_are a=passed
+    says 'note: cannot list the cases of suite'
+}
+
+@test "--devices reaches OpenCL through ROCR's variable" {
+    [ ! -e /dev/kfd ] || skip "real GPUs would be found before the mock ones"
+    suite "a pass"
+    tool rocminfo 'printf "Agent %s\n  Name: %s\n  Device Type: %s\n" 1 gfx90a GPU 2 gfx90a GPU'
+    # shellcheck disable=SC2016 # the tool expands these
+    tool nice 'echo "$ROCR_VISIBLE_DEVICES/$HIP_VISIBLE_DEVICES" > seen; exec "$@"'
+    expect_run 0 --devices 1 -- nice build/suite
+    same "$(cat seen)" 1/
+    ROCR_VISIBLE_DEVICES=4,6 HIP_VISIBLE_DEVICES=1 expect_run 0 --devices 0 -- nice build/suite
+    same "$(cat seen)" 6/
+}
