@@ -32,7 +32,6 @@ struct command {
 
     /* A simple call as shell words, with the program's path resolved and nothing expanded. */
     str_list source;
-    size_t source_start;   /* the first word after the assignments */
     size_t source_program; /* the program's, or the count if a script or a variable holds it */
 };
 

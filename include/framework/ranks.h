@@ -6,20 +6,13 @@
 #ifndef RTEST_FRAMEWORK_RANKS_H
 #define RTEST_FRAMEWORK_RANKS_H
 
-#include "base/buffer.h"
 #include "framework/framework.h"
 
 /* What a rank's shell adds to the name of its report. */
 #define RANKS_REPORT_SUFFIX                                                                        \
     ".${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${PMIX_RANK:-${SLURM_PROCID:-0}}}}"
 
-/* Sets the variables that make Open MPI 4 and Slurm label each line with its rank. Others do that
- * only if their command says so. */
-void ranks_ask_for_labels(struct arena *arena, str_list *env);
-
 /* A copy of `framework` whose observers read the output of all ranks. */
 const struct framework *ranks_framework(struct arena *arena, const struct framework *framework);
-
-void ranks_remove_labels(struct buffer *output);
 
 #endif

@@ -4,13 +4,6 @@
 
 #include "run/program_run.h"
 
-/* What the framework has to be told of the batch, apart from its files and its port. */
-struct batch_request batch_task_request(struct arena *arena, struct program_run *program,
-                                        const struct batch *batch);
-
-/* Whether one process can be asked for all the batch's cases. */
-bool batch_task_fits(struct program_run *program, const struct batch *batch);
-
 /* Takes a free worker. What does not fit waits for another. */
 void batch_task_start(struct program_run *program, struct batch batch);
 

@@ -32,8 +32,8 @@ struct run_spec {
     const struct xml_element *element; /* NULL without a testset */
     variable_list variables;           /* that the command uses */
 
-    /* NULL for none. If the testset has no attribute, this is rtest.py's default, which is only for
-     * commands that rtest does not recognise. */
+    /* NULL for none. If the testset has no attribute, this is rtest.py's default, which is not for
+     * a bare call of ctest or a test program. */
     const struct line_regex *failure_regex;
     bool failure_regex_is_default;
 

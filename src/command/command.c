@@ -190,7 +190,7 @@ static void keep_source(const struct reader *self, const struct shell_command *p
 {
     struct arena *arena = self->arena;
     str_list words = call_words(arena, parsed);
-    size_t start = out->source_start = call_parse(arena, &words).program;
+    size_t start = call_parse(arena, &words).program;
     size_t program = start;
     const char *word = out->launch.argv.count > 0 ? out->launch.argv.items[0] : NULL;
     bool has_own_launcher = !out->is_bare && out->launchers.stack.count > 0;

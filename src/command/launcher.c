@@ -2,6 +2,7 @@
 
 #include "command/cmake_script.h"
 #include "format/shell.h"
+#include "framework/rank_labels.h"
 #include "framework/ranks.h"
 #include "os/env.h"
 #include "os/fs.h"
@@ -128,7 +129,7 @@ bool launchers_wrap(struct arena *arena, const struct launchers *launchers,
     VEC_EACH (change, &changes)
         env_assign(arena, &launch->env, *change);
     if (launchers_have(launchers, LAUNCHER_RANKS))
-        ranks_ask_for_labels(arena, &launch->env);
+        rank_labels_ask(arena, &launch->env);
     launch->path =
         fs_find_program(arena, words.items[0], env_get(&launch->env, "PATH"), launch->directory);
     return launch->path || FAIL(err, "the launcher %s was not found", words.items[0]);

@@ -1,17 +1,16 @@
 #include "framework/ranks.h"
 
-#include "base/bytes.h"
+#include "base/buffer.h"
 #include "base/map.h"
 #include "base/number.h"
 #include "base/path.h"
-#include "os/env.h"
+#include "framework/rank_labels.h"
 #include "os/fs.h"
 
 #include <string.h>
 
 enum {
     MOST_RANKS = 4096,
-    LONGEST_LABEL = 128,
     MOST_NAMED_RANKS = 8,
 };
 
@@ -49,66 +48,6 @@ struct ranks {
     struct map by_name;
     VEC(struct merged_case *) cases;
 };
-
-void ranks_ask_for_labels(struct arena *arena, str_list *env)
-{
-    static const char *const settings[] = {"OMPI_MCA_orte_tag_output=1", "SLURM_LABELIO=1"};
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        env_assign(arena, env, settings[i]);
-}
-
-static size_t count_digits(const char *text, const char *end)
-{
-    const char *at = text;
-    while (at < end && str_is_digit(*at))
-        at++;
-    return (size_t)(at - text);
-}
-
-/* Open MPI's "[JOB,RANK]<stdout>:". It also stands in mid-line, after text without a line break. */
-static size_t read_tag(const char *text, size_t length, const char **number)
-{
-    length = MIN(length, LONGEST_LABEL);
-    const char *close = length > 0 && *text == '[' ? memchr(text, ']', length) : NULL;
-    const char *comma = close ? bytes_find_last(text, (size_t)(close - text), ',') : NULL;
-    size_t size = close ? (size_t)(close - text) + strlen("]<stdout>:") : 0;
-    if (!comma || size > length || memcmp(close, "]<std", strlen("]<std")) != 0 ||
-        memchr(text + 1, '[', (size_t)(close - text)))
-        return 0;
-    *number = comma + 1;
-    return size;
-}
-
-/* That, or MPICH's "[RANK] " or "RANK> ", or Slurm's "RANK: ". */
-static size_t read_label(const char *text, size_t length, const char **number)
-{
-    const char *end = text + length;
-    const char *at = text + (length > 0 && *text == '[');
-    while (*text != '[' && at < end && *at == ' ')
-        at++;
-    size_t digits = count_digits(at, end);
-    *number = at;
-    at += digits;
-    if (digits > 0 && end - at >= 2 && at[1] == ' ' &&
-        (*text == '[' ? *at == ']' : *at == ':' || *at == '>'))
-        return (size_t)(at + 2 - text);
-    return read_tag(text, length, number);
-}
-
-void ranks_remove_labels(struct buffer *output)
-{
-    size_t kept = 0;
-    bool starts_line = true;
-    for (size_t at = 0; at < output->length;) {
-        size_t label = (starts_line ? read_label : read_tag)(output->data + at, output->length - at,
-                                                             &(const char *){NULL});
-        starts_line = label == 0 && output->data[at] == '\n';
-        if (label == 0)
-            output->data[kept++] = output->data[at++];
-        at += label;
-    }
-    buffer_truncate(output, kept);
-}
 
 static const struct framework *inner_of(const struct ranks *self)
 {
@@ -233,31 +172,6 @@ static struct line_parts read_unlabelled(struct ranks *self, const char *line, s
                      : (struct line_parts){0, 0};
 }
 
-/* Open MPI and Slurm say which rank made them end the others. */
-static void read_launchers_line(struct ranks *self, const char *line, size_t length)
-{
-    static const char *const leads[][2] = {{"noticed that process", " rank "},
-                                           {"due to process", " rank "},
-                                           {"Process name: [[", "],"},
-                                           {"srun: error: ", ": task "}};
-    for (size_t i = 0; i < COUNT_OF(leads) && self->first_to_end == SIZE_MAX; i++) {
-        const char *lead = bytes_find(line, length, leads[i][0]);
-        const char *before =
-            lead ? bytes_find(lead, (size_t)(line + length - lead), leads[i][1]) : NULL;
-        const char *number = before ? before + strlen(leads[i][1]) : NULL;
-        if (number && number + count_digits(number, line + length) < line + length)
-            self->first_to_end = (size_t)MAX(number_leading(number), 0);
-    }
-}
-
-static const char *find_next_tag(const char *text, const char *end)
-{
-    for (const char *at = text; (at = memchr(at, '[', (size_t)(end - at))); at++)
-        if (read_tag(at, (size_t)(end - at), &(const char *){NULL}) > 0)
-            return at;
-    return end;
-}
-
 static struct line_parts read_line(struct observer *base, const char *line, size_t length)
 {
     struct ranks *self = (struct ranks *)base;
@@ -265,18 +179,18 @@ static struct line_parts read_line(struct observer *base, const char *line, size
     const char *number;
     struct line_parts parts = {length, length};
     /* Once markers have come without labels, what looks like one is a test's own text. */
-    size_t label = self->occurrences.count > 0 ? 0 : read_label(line, length, &number);
+    size_t label = self->occurrences.count > 0 ? 0 : rank_label_read(line, length, &number);
     base->printing_case = NULL;
-    if (label == 0)
-        read_launchers_line(self, line, length);
+    if (label == 0 && self->first_to_end == SIZE_MAX)
+        self->first_to_end = rank_first_to_end(line, length);
     if (label == 0 || (size_t)number_leading(number) >= MOST_RANKS)
         return self->has_labels && self->base.shows_cases ? parts
                                                           : read_unlabelled(self, line, length);
     self->has_labels = true;
     for (const char *at = line, *next; at < end;
-         at = next, label = read_tag(at, (size_t)(end - at), &number)) {
+         at = next, label = rank_label_read(at, (size_t)(end - at), &number)) {
         struct rank *rank = rank_numbered(self, MIN((size_t)number_leading(number), MOST_RANKS));
-        next = find_next_tag(at + label, end);
+        next = rank_label_find_next(at + label, end);
         size_t size = (size_t)(next - at) - label;
         buffer_add_bytes(&rank->line, at + label, size);
         if (next < end)

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "judge/reported.h"
 
 enum {
     TOOL_FAILURE_STATUS = 1, /* what test tools exit with when cases failed, and nothing else did */
@@ -103,54 +104,6 @@ static const char *describe_end(const struct judge *self)
     return str_or(end->description, "the output stops");
 }
 
-/* A test that may pass although its program fails can be one that expects a report. */
-static bool heeds_sanitizers(const struct evidence *evidence)
-{
-    return !is_decided_by(evidence, CTEST_BY_PASS_REGEX) &&
-           !is_decided_by(evidence, CTEST_BY_WILL_FAIL);
-}
-
-/* The line of a report that belongs to no case, or NULL. A summary only repeats the others. */
-static const char *find_outside_report(const struct evidence *evidence)
-{
-    VEC_EACH (report, &evidence->sanitizer_reports)
-        if (!report->printing_case &&
-            (!report->is_summary || report == evidence->sanitizer_reports.items))
-            return heeds_sanitizers(evidence) ? report->line : NULL;
-    return NULL;
-}
-
-static void fail_by_report(struct judge *self, struct outcome *outcome,
-                           const struct sanitizer_report *report)
-{
-    const char *line = report->line;
-    bool has_failed = status_is_failure(outcome->status) && outcome->message;
-    outcome->message = str_format(self->arena, "%s%sa sanitizer reported: %s",
-                                  has_failed ? outcome->message : "", has_failed ? "\n" : "", line);
-    outcome->status = status_is_failure(outcome->status) ? outcome->status : STATUS_FAILED;
-    outcome->sanitizer_report = line;
-    outcome->output = str_or(outcome->output, report->text.data);
-}
-
-/* Fails each case during which a report came. */
-static void judge_reports_in_cases(struct judge *self)
-{
-    outcome_list *outcomes = &self->judgement.outcomes;
-    VEC_EACH (report, &self->evidence->sanitizer_reports) {
-        const char *name = report->printing_case;
-        if (!name || !heeds_sanitizers(self->evidence))
-            continue;
-        size_t at = 0;
-        while (at < outcomes->count && !str_equal(outcomes->items[at].name, name))
-            at++;
-        /* Its pass came before its output did, and this replaces it, as a later round would. */
-        if (at == outcomes->count)
-            add(self, (struct outcome){.name = name, .order = SIZE_MAX, .round = UINT32_MAX});
-        if (!outcomes->items[at].sanitizer_report)
-            fail_by_report(self, &outcomes->items[at], report);
-    }
-}
-
 /* A test that was made from the sources may name a case that the build left out. */
 static void add_absent_case(struct judge *self)
 {
@@ -171,10 +124,7 @@ static void judge_whole(struct judge *self)
         add_absent_case(self);
     else
         add_whole(self, status, message);
-    if (evidence->sanitizer_reports.count > 0 && heeds_sanitizers(evidence) &&
-        status != STATUS_NOT_RUN)
-        fail_by_report(self, VEC_LAST(&self->judgement.outcomes),
-                       evidence->sanitizer_reports.items);
+    reported_fail_whole(self->arena, evidence, VEC_LAST(&self->judgement.outcomes));
     self->judgement.reach = REACH_WHOLE;
 }
 
@@ -230,7 +180,7 @@ static void judge_exit(struct judge *self)
                                             is_decided_by(evidence, CTEST_BY_PASS_REGEX));
     bool is_unexplained = evidence->end.kind != END_UNKNOWN && status_is_failure(status) &&
                           !failures_explain_exit(self);
-    const char *report = find_outside_report(evidence);
+    const char *report = reported_outside_cases(evidence);
     if (report)
         add(self,
             (struct outcome){.status = is_unexplained ? status : STATUS_FAILED,
@@ -300,7 +250,7 @@ static void judge_completed(struct judge *self)
 {
     self->judgement.reach = REACH_END;
     judge_unseen_cases(self);
-    judge_reports_in_cases(self);
+    reported_fail_cases(self->arena, self->evidence, &self->judgement.outcomes);
     judge_exit(self);
     if (self->evidence->is_one_case_test)
         blame_only_case(self);
@@ -428,7 +378,7 @@ static void judge_cases(struct judge *self)
     else
         judge_unfinished(self);
     if (self->judgement.reach == REACH_DIED)
-        judge_reports_in_cases(self);
+        reported_fail_cases(self->arena, self->evidence, &self->judgement.outcomes);
 }
 
 /* Under ctest's --repeat, the rest of the evidence is that of the last round. */

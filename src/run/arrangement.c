@@ -1,7 +1,8 @@
 #include "run/arrangement.h"
 
 #include "base/path.h"
-#include "run/batch_task.h"
+#include "run/batch_request.h"
+#include "run/own_order.h"
 #include "run/queue.h"
 #include "run/recovery.h"
 #include "run/retry.h"
@@ -48,13 +49,6 @@ static bool may_have_caused(const struct batch_run *self)
            !plan->command.ctest.stop_on_failure;
 }
 
-static bool runs_here(const struct program_run *program, size_t index)
-{
-    return program->records.items[index].state != CASE_UNWANTED &&
-           (!program->catalog.cases.items[index].disabled ||
-            program->program->request.runs_disabled);
-}
-
 static index_list up_to(struct arena *arena, const index_list *cases, size_t last)
 {
     index_list front = {0};
@@ -62,46 +56,6 @@ static index_list up_to(struct arena *arena, const index_list *cases, size_t las
         if (*index <= last)
             VEC_PUSH(arena, &front, *index);
     return front;
-}
-
-/* The cases that the command would run in one process, up to `last`. One that has ended a process
- * for good would only keep the others from being seen. */
-static index_list own_order(struct program_run *program, size_t last)
-{
-    const char *test =
-        is_joined(program) ? program_test_of(program->program, name_of(program, last)) : NULL;
-    bool is_alone =
-        test && program_names_of(program->program, name_of(program, last), NULL).is_whole_test;
-    index_list cases = {0};
-    for (size_t i = is_alone ? last : 0; i < program->records.count && i <= last; i++) {
-        const struct case_record *record = &program->records.items[i];
-        bool is_fatal = record->state == CASE_DONE &&
-                        (record->status == STATUS_CRASHED || record->status == STATUS_TIMEOUT);
-        if (runs_here(program, i) && !is_fatal &&
-            (!test || str_equal(test, program_test_of(program->program, name_of(program, i)))))
-            VEC_PUSH(&program->arena, &cases, i);
-    }
-    return cases;
-}
-
-static size_t count_predecessors(struct program_run *program, size_t index)
-{
-    size_t **counts = &program->arrangement.predecessors;
-    size_t listed = program->selection->listing.catalog.cases.count;
-    if (!*counts) {
-        *counts = ARENA_ARRAY(&program->arena, size_t, listed + 1);
-        for (size_t i = 0; i < listed; i++)
-            (*counts)[i + 1] = (*counts)[i] + runs_here(program, i);
-    }
-    return (*counts)[MIN(index, listed)];
-}
-
-static bool had_own_predecessors(struct program_run *program, size_t index)
-{
-    const struct failed_attempts *attempts = program->records.items[index].failures;
-    if (!is_joined(program))
-        return attempts->last.order == count_predecessors(program, index) + 1;
-    return attempts->last.order == 1 && own_order(program, index).count == 1;
 }
 
 static void hold(struct program_run *program, size_t index, struct failed_attempts *attempts)
@@ -117,7 +71,7 @@ bool arrangement_holds_case(struct batch_run *self, size_t index)
     struct program_run *program = self->program;
     struct failed_attempts *attempts = program->records.items[index].failures;
     if (!may_have_caused(self) || retry_is_known_failure(program, index) ||
-        had_own_predecessors(program, index))
+        own_order_was_kept(program, index))
         return false;
     hold(program, index, attempts);
     struct outcome shown = attempts->last;
@@ -132,7 +86,7 @@ bool arrangement_holds_own(struct batch_run *self, const struct judgement *judge
     struct program_run *program = self->program;
     size_t asked = self->batch.cases.count;
     bool is_part = is_joined(program) ? asked > 1
-                                      : asked < count_predecessors(program, CATALOG_NONE) &&
+                                      : asked < own_order_position(program, CATALOG_NONE) &&
                                             !failure->sanitizer_report;
     if (!may_have_caused(self) || !is_part || !status_is_failure(failure->status) ||
         judgement->reach != REACH_END || run_excuses(program->run, program->program, failure))
@@ -263,14 +217,15 @@ static void add_experiment(struct program_run *program, struct suspect *suspect)
     const struct batch batch = {is_replay ? BATCH_REPLAY : BATCH_OWN_ORDER,
                                 is_replay
                                     ? up_to(&program->arena, &suspect->attempts->process, last)
-                                    : own_order(program, last),
+                                    : own_order_up_to(program, last),
                                 .suspect = suspect};
     /* A replay is no longer than a batch, and without it the run in the own order was for nothing.
      */
     double seconds =
         is_replay ? 0
                   : queue_seconds_of(program, &batch.cases, MAX(timing_mean(&program->timing), 0));
-    if (!recovery_can_afford_experiments(program, seconds) || !batch_task_fits(program, &batch)) {
+    if (!recovery_can_afford_experiments(program, seconds) ||
+        !batch_request_fits(program, &batch)) {
         leave_unexamined(program);
         return;
     }

@@ -2,12 +2,13 @@
 
 #include "base/path.h"
 #include "format/filter.h"
-#include "framework/ranks.h"
+#include "framework/rank_labels.h"
 #include "judge/observation.h"
 #include "os/clock.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/writer.h"
+#include "run/batch_request.h"
 #include "run/batch_run.h"
 #include "task/task.h"
 
@@ -121,7 +122,7 @@ static struct ctest_verdict judge_as_ctest(struct task *task)
             "printed more than the 256 MiB that its regex properties can be matched against",
             CTEST_BY_FAIL_REGEX};
     if (launchers_have(task->launchers, LAUNCHER_RANKS))
-        ranks_remove_labels(&self->output);
+        rank_labels_remove(&self->output);
     return ctest_test_judge(task->arena, task->test, &task->ending, &self->output);
 }
 
@@ -171,57 +172,6 @@ static void on_end(struct task *task)
         fs_remove(self->temporary);
 }
 
-/* The selection as patterns, with the names of listed cases that patterns cannot leave out. NULL if
- * the command's own filter says it all. */
-static const char *filter_for_whole_run(struct arena *arena, const struct program_run *program)
-{
-    const struct selector *selector = &program->run->plan.selector;
-    const struct filter *base = program->program->filter;
-    if (program->program->kind == PROGRAM_DISCOVERED) {
-        str_list patterns = {0};
-        VEC_EACH (entry, &program->program->discovered)
-            VEC_PUSH(arena, &patterns, entry->case_name);
-        base = filter_compile(arena, str_join(arena, &patterns, ":"));
-    } else if (!selector_narrows(selector) ||
-               program->selection->listing.catalog.narrowing == NARROWING_NONE) {
-        return NULL;
-    }
-    bool exact;
-    const char *text = select_as_filter(arena, selector, base, program->program, &exact);
-    struct filter *filter = filter_compile(arena, text);
-    str_list negative = str_list_copy(arena, &filter->negative);
-    for (size_t i = 0; i < program->records.count && !exact; i++) {
-        const struct test_case *test_case = &program->catalog.cases.items[i];
-        if (filter_accepts(filter, test_case->name, NULL) &&
-            step_is_deliberate(select_case(selector, program->selection, test_case).step))
-            VEC_PUSH(arena, &negative, test_case->name);
-    }
-    return filter_format(arena, &filter->positive, &negative);
-}
-
-struct batch_request batch_task_request(struct arena *arena, struct program_run *program,
-                                        const struct batch *batch)
-{
-    struct batch_request request = {
-        .catalog = &program->catalog,
-        .is_listed = is_listed(program),
-        .keep_other_report =
-            program->program->request.writes_other_report && batch->kind != BATCH_CHECK &&
-            (program->processes == 0 || batch->kind == BATCH_WHOLE || batch->own_failure),
-        .is_bulk = !program->run->plan.options->wants_properties &&
-                   timing_is_bulk(&program->timing, batch->cases.count),
-    };
-    if (batch->kind == BATCH_WHOLE && batch->cases.count == 0) {
-        request.filter = filter_for_whole_run(arena, program);
-        return request;
-    }
-    bool *wanted = ARENA_ARRAY(arena, bool, program->records.count + 1);
-    VEC_EACH (index, &batch->cases)
-        wanted[*index] = true;
-    request.wanted = wanted;
-    return request;
-}
-
 /* A process runs its cases in listing order. */
 static double first_estimate(const struct program_run *program, const struct batch *batch)
 {
@@ -265,30 +215,6 @@ static void start_process(struct task *task, struct batch_request *request)
     task_start(task, self->has_port ? &listener : NULL);
 }
 
-bool batch_task_fits(struct program_run *program, const struct batch *batch)
-{
-    const struct framework *framework = program->program->framework;
-    if (!framework || !framework->can_select || batch->cases.count < 2 ||
-        program->catalog.narrowing == NARROWING_ANY)
-        return true;
-    struct arena scratch = {0};
-    const struct batch_request request = batch_task_request(&scratch, program, batch);
-    bool fits = framework->can_select(&scratch, &request);
-    arena_free(&scratch);
-    return fits;
-}
-
-static void cut_to_fit(struct program_run *program, struct batch *batch)
-{
-    while (!batch_task_fits(program, batch)) {
-        size_t half = batch->cases.count / 2;
-        struct batch rest = *batch;
-        rest.cases = (index_list){batch->cases.items + half, batch->cases.count - half, 0};
-        program_run_add_batch(program, rest);
-        batch->cases.count = half;
-    }
-}
-
 /* Cases that could use one fixed name while they ran in turn would now meet there. */
 static void give_own_temporary_directory(struct task *task, const struct batch *batch)
 {
@@ -318,10 +244,10 @@ void batch_task_start(struct program_run *program, struct batch batch)
     static const struct task_type type = {on_output, on_port, follow, on_end};
     struct run *run = program->run;
     const struct program *spec = program->program;
-    cut_to_fit(program, &batch);
+    batch_request_cut_to_fit(program, &batch);
     struct task *task = task_create(&run->plan.pool, &type, spec->name, spec->test, &spec->launch);
     struct arena *arena = task->arena;
-    struct batch_request request = batch_task_request(arena, program, &batch);
+    struct batch_request request = batch_request_for(arena, program, &batch);
     struct batch_task *self = task->context = ARENA_NEW(arena, struct batch_task);
     const struct framework *framework = program_observer(arena, spec);
     *self = (struct batch_task){

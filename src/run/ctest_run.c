@@ -1,6 +1,7 @@
 #include "run/ctest_run.h"
 
 #include "os/env.h"
+#include "run/batch_request.h"
 #include "run/batch_task.h"
 #include "run/ctest_watch.h"
 #include "run/scheduler.h"
@@ -74,7 +75,7 @@ static bool prepare_second_call(struct program_run *self, const struct batch *ba
         return FAIL(err, "a second call of ctest would replace the files of the first");
     if (program->framework && (batch->kind != BATCH_WHOLE || plan->mode == MODE_DELEGATED) &&
         program->kind != PROGRAM_DISCOVERED) {
-        const struct batch_request request = batch_task_request(plan->arena, self, batch);
+        const struct batch_request request = batch_request_for(plan->arena, self, batch);
         const char *variable = program->framework->filter_variable;
         const char *filter = request.filter;
         if (request.wanted && follows_environment(plan, program))
@@ -218,6 +219,8 @@ static void warn_of_ignored_filter(const struct run *run)
     VEC_EACH (entry, &frameworks) {
         const struct framework *framework = *entry;
         size_t count = 0;
+        if (!framework->discovery)
+            continue;
         VEC_EACH (selection, &run->plan.programs)
             count += selection->program->framework == framework
                          ? selection->program->discovered.count

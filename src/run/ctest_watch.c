@@ -1,7 +1,7 @@
 #include "run/ctest_watch.h"
 
 #include "ctest/output.h"
-#include "framework/ranks.h"
+#include "framework/rank_labels.h"
 #include "os/clock.h"
 #include "os/fs.h"
 #include "run/ctest_evidence.h"
@@ -149,7 +149,7 @@ static struct ctest_call *create_call(struct run *run, const char *name,
     task->launchers = &run->plan.command.launchers;
     add_arguments(&watch->call, &task->launch.argv);
     if (can_label_ranks(&run->plan))
-        ranks_ask_for_labels(arena, &task->launch.env);
+        rank_labels_ask(arena, &task->launch.env);
     for (size_t i = 0; i < frameworks.count; i++)
         if (frameworks.items[i]->collector)
             watch->call.collectors[i] =

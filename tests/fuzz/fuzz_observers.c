@@ -3,6 +3,7 @@
  * makes of it goes to the judge, with each way that a process can end. */
 #include "harness.h"
 
+#include "framework/ranks.h"
 #include "judge/judge.h"
 #include "judge/observation.h"
 
@@ -61,6 +62,8 @@ void fuzz_one(struct arena *arena, struct buffer input)
 {
     const struct buffer output = fuzz_take(&input);
     const char *report = input.length > 0 ? fuzz_file("report", input) : NULL;
-    VEC_EACH (framework, &frameworks)
+    VEC_EACH (framework, &frameworks) {
         follow(arena, *framework, output, report);
+        follow(arena, ranks_framework(arena, *framework), output, report);
+    }
 }

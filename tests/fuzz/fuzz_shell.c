@@ -2,6 +2,8 @@
 #include "harness.h"
 
 #include "command/call.h"
+#include "command/cmake_script.h"
+#include "command/known_launchers.h"
 #include "ctest/command.h"
 #include "framework/gtest/gtest.h"
 #include "framework/opencl_cts/opencl_cts.h"
@@ -38,6 +40,10 @@ static void check_launch(struct arena *arena, struct launch launch)
 
     const struct request request = gtest_framework.read_request(arena, &launch);
     REQUIRE(request.shard_total == 0 || request.shard_index < request.shard_total);
+    struct launcher launcher;
+    REQUIRE(!known_launcher_read(arena, &launch, &launcher) ||
+            launcher.words.count < launch.argv.count);
+    cmake_script_values(arena, &launch.argv);
     opencl_cts_framework.read_request(arena, &launch);
     gtest_framework.discovery->read_test(arena, launch.path, &launch.argv,
                                          &(struct discovered_test){0});
@@ -52,6 +58,7 @@ void fuzz_one(struct arena *arena, struct buffer input)
     str_list_append(arena, &words, &lines);
     check_round_trip(arena, &words);
 
+    REQUIRE(shell_split(arena, input.data).count > 0);
     const struct shell_command command = shell_parse(arena, input.data);
     if (command.shape == SHELL_SIMPLE) {
         check_sources(arena, &command);
