@@ -43,8 +43,10 @@ static size_t read_tag(const char *text, size_t length, const char **number)
 /* That, or MPICH's "[RANK] " or "RANK> ", or Slurm's "RANK: ". */
 size_t rank_label_read(const char *text, size_t length, const char **number)
 {
+    if (length == 0)
+        return 0;
     const char *end = text + length;
-    const char *at = text + (length > 0 && *text == '[');
+    const char *at = text + (*text == '[');
     while (*text != '[' && at < end && *at == ' ')
         at++;
     size_t digits = count_digits(at, end);

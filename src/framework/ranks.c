@@ -184,8 +184,9 @@ static struct line_parts read_line(struct observer *base, const char *line, size
     if (label == 0 && self->first_to_end == SIZE_MAX)
         self->first_to_end = rank_first_to_end(line, length);
     if (label == 0 || (size_t)number_leading(number) >= MOST_RANKS)
-        return self->has_labels && self->base.shows_cases ? parts
-                                                          : read_unlabelled(self, line, length);
+        return self->has_labels && self->base.shows_cases && self->occurrences.count == 0
+                   ? parts
+                   : read_unlabelled(self, line, length);
     self->has_labels = true;
     for (const char *at = line, *next; at < end;
          at = next, label = rank_label_read(at, (size_t)(end - at), &number)) {

@@ -44,7 +44,7 @@ FINALIZE='@atexit | sleep 700'
 }
 
 @test "ranks are told apart without labels too, which a regex of ctest's must not see" {
-    program p "$FINALIZE" A.One 'A.Bad | rank 1 | fail only here' A.Last
+    program p "$FINALIZE" '@main | print 1: no label' A.One 'A.Bad | rank 1 | fail only here' A.Last
     ctest_file "add_test(t $MPIRUN -np 2 $PWD/build/p)"
     properties t 'FAIL_REGULAR_EXPRESSION stdout'
     expect_run 1 -- ctest --test-dir build

@@ -33,8 +33,11 @@ static void check_rules(struct arena *arena, const rule_list *rules, const struc
         REQUIRE(rule->reason && rule->pattern_sources.count == rule->patterns.count);
         rule_has_expired(rule);
         /* A pattern matches its own text. */
-        for (size_t i = 0; i < rule->patterns.count && rule_reaches(rule, "p", "int"); i++)
-            REQUIRE(rule_match(rule, "p", rule->patterns.items[i], "int") <= i);
+        struct case_names names = {.program = "p", .type_param = "int"};
+        for (size_t i = 0; i < rule->patterns.count && rule_reaches(rule, &names); i++) {
+            names.name = rule->patterns.items[i];
+            REQUIRE(rule_match(rule, &names) <= i);
+        }
     }
 }
 
