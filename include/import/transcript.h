@@ -9,6 +9,7 @@ struct transcript {
     struct arena *arena;
     VEC(struct observation *) processes; /* those that a framework recognised */
     size_t interrupted;                  /* of those, how many another one followed inside a case */
+    struct failure_regex failure_regex;  /* for what the processes print; none unless it is set */
     struct excerpt output;
     bool is_cut; /* by ctest */
 };

@@ -6,18 +6,24 @@
 #ifndef RTEST_RUN_OUTPUT_READER_H
 #define RTEST_RUN_OUTPUT_READER_H
 
-#include "framework/outcome.h"
+#include "judge/scanner.h"
 
 struct output_reader;
 
+struct output_findings {
+    outcome_list
+        failures;       /* of cases, of ctest's tests, and without a name those outside the cases */
+    match_list matches; /* that neither those failures nor the names of tests explain */
+};
+
 /* NULL if the command says that its tests may fail. `directory` is where it starts. */
 struct output_reader *output_reader_create(struct arena *arena, const char *command,
-                                           const char *directory);
+                                           const char *directory,
+                                           struct failure_regex failure_regex);
 
 /* Takes output in pieces of any size. */
 void output_reader_read(struct output_reader *reader, const char *bytes, size_t length);
 
-/* The failures of cases, of ctest's tests, and without a name those outside the cases. */
-outcome_list output_reader_finish(struct output_reader *reader);
+struct output_findings output_reader_finish(struct output_reader *reader);
 
 #endif

@@ -41,7 +41,7 @@ static void start_process_if_new(struct transcript *transcript, const char *line
         transcript->interrupted += last && last->open_case;
         VEC_PUSH(transcript->arena, &transcript->processes,
                  observation_create(transcript->arena, *framework, OUTPUT_LOG,
-                                    (struct failure_regex){0}));
+                                    transcript->failure_regex));
         return;
     }
 }

@@ -14,6 +14,7 @@
 #include <string.h>
 
 #define CTEST_OPENING "Test project "
+#define CTEST_SUCCESS "100% tests passed"
 #define CTEST_CLOSING "Total Test time"
 
 struct output_reader {
@@ -22,7 +23,8 @@ struct output_reader {
     bool last_attempt_counts;
     bool has_sign; /* until then, lines are not worth reading one by one */
     struct transcript transcript;
-    size_t opened; /* runs of a framework, by its markers */
+    struct scanner scanner; /* for the lines outside test programs */
+    size_t opened;          /* runs of a framework, by its markers */
     size_t closed;
     bool is_in_ctest; /* whose verdicts stand, whatever its tests print */
     outcome_list tests;
@@ -58,13 +60,16 @@ static bool only_succeeds(const struct shell_part *part)
 static void read_lines(void *context, const char *text, size_t length);
 
 struct output_reader *output_reader_create(struct arena *arena, const char *command,
-                                           const char *directory)
+                                           const char *directory,
+                                           struct failure_regex failure_regex)
 {
     const shell_part_list parts = shell_split(arena, command);
     struct output_reader *self = ARENA_NEW(arena, struct output_reader);
     *self = (struct output_reader){arena, lines_new(arena, read_lines, self),
                                    .transcript = transcript_new(arena)};
     self->lines.in_blocks = true;
+    self->transcript.failure_regex = failure_regex;
+    self->scanner = (struct scanner){.arena = arena, .failure_regex = failure_regex};
     bool ran_tests = false; /* since the last `;` */
     VEC_EACH (part, &parts) {
         bool runs_tests = may_run_tests(arena, part, directory);
@@ -78,10 +83,18 @@ struct output_reader *output_reader_create(struct arena *arena, const char *comm
     return self;
 }
 
+static void scan(struct output_reader *self, const char *text, size_t length)
+{
+    scanner_read(&self->scanner, text, length, (struct line_parts){length, length}, NULL);
+}
+
 /* Under --repeat, a test's last line is its verdict. */
 static void read_ctest_line(struct output_reader *self, struct arena *scratch, const char *text)
 {
     const struct ctest_line line = ctest_read_line(scratch, text, strlen(text));
+    if (line.kind == CTEST_LINE_OTHER && !str_starts(text, CTEST_OPENING) &&
+        !str_starts(text, CTEST_SUCCESS))
+        scan(self, text, strlen(text));
     if (line.kind != CTEST_LINE_RESULT)
         return;
     size_t *position =
@@ -115,6 +128,8 @@ static void read_line(struct output_reader *self, struct arena *scratch, const c
         self->closed += marker.closes_run;
     }
     transcript_read(&self->transcript, line);
+    if (self->transcript.processes.count == 0)
+        scan(self, line, strlen(line));
 }
 
 static bool has_sign(const char *text, size_t length)
@@ -131,6 +146,8 @@ static void read_lines(void *context, const char *text, size_t length)
     struct output_reader *self = context;
     struct arena scratch = {0};
     self->has_sign = self->has_sign || has_sign(text, length);
+    if (!self->has_sign)
+        scan(self, text, length);
     for (const char *end = text + length, *next; self->has_sign && text < end; text = next) {
         const char *newline = memchr(text, '\n', (size_t)(end - text));
         next = newline ? newline + 1 : end;
@@ -156,6 +173,11 @@ static void add_process(struct output_reader *self, struct observation *process,
      */
     bool has_died = judgement.reach == REACH_DIED &&
                     (self->opened > self->closed || !evidence.framework->read_marker);
+    const char *match = judgement.reach == REACH_DIED && evidence.matches.count > 0 && !has_died
+                            ? evidence.matches.items[0].description
+                            : judgement.regex_failure;
+    if (match)
+        VEC_PUSH(self->arena, &self->scanner.matches, (struct regex_match){.description = match});
     VEC_EACH (entry, &judgement.outcomes) {
         struct outcome outcome = *entry;
         bool is_death =
@@ -167,7 +189,7 @@ static void add_process(struct output_reader *self, struct observation *process,
     }
 }
 
-outcome_list output_reader_finish(struct output_reader *reader)
+struct output_findings output_reader_finish(struct output_reader *reader)
 {
     struct arena *arena = reader->arena;
     lines_finish(&reader->lines);
@@ -187,5 +209,5 @@ outcome_list output_reader_finish(struct output_reader *reader)
         if (counts && status_is_failure(outcome->status))
             VEC_PUSH(arena, &failures, *outcome);
     }
-    return failures;
+    return (struct output_findings){failures, reader->scanner.matches};
 }

@@ -26,11 +26,11 @@ static void on_output(struct task *task, const char *bytes, size_t length)
 }
 
 /* They stand beside the command's own result, which still rests on its status and the regex. */
-static void report_visible_failures(const struct plain *plain, const struct task *task)
+static void report_visible_failures(const struct plain *plain, const struct task *task,
+                                    outcome_list failures)
 {
     struct run *run = plain->run;
     const struct program *program = run->plan.programs.items[0].program;
-    const outcome_list failures = output_reader_finish(plain->reader);
     VEC_EACH (failure, &failures) {
         if (task->end.kind == END_CANCELLED && failure->status == STATUS_CRASHED)
             continue;
@@ -59,9 +59,11 @@ static void on_end(struct task *task)
     if (plan->spec->results.count > 0 && evidence.end.kind != END_NOT_STARTED) {
         results_judge(run, &plain->old_files, &evidence, task->log.path);
     } else {
+        const struct output_findings found =
+            plain->reader ? output_reader_finish(plain->reader) : (struct output_findings){0};
+        evidence.matches = found.matches.count > 0 ? found.matches : evidence.matches;
         const struct judgement judgement = judge(task->arena, &evidence);
-        if (plain->reader)
-            report_visible_failures(plain, task);
+        report_visible_failures(plain, task, found.failures);
         run_report_judgement(run, &judgement, task->log.path);
     }
 }
@@ -78,13 +80,16 @@ void plain_run(struct run *run)
         return;
     }
     bool is_read = !plan->spec->has_no_framework && !command->no_framework;
-    struct plain plain = {
-        run, results_find_old_files(run),
-        observation_create(plan->arena, NULL, OUTPUT_LIVE, run_failure_regex(run)),
-        is_read && plan->spec->results.count == 0 && !command->is_other_script
-            ? output_reader_create(plan->arena, plan->spec->command,
-                                   plan->pool.workspace->directory)
-            : NULL};
+    /* The default regex is a guess, and gives way to what the output shows of tests. */
+    const struct failure_regex regex = run_failure_regex(run);
+    const struct failure_regex none = {0};
+    struct plain plain = {.run = run, .old_files = results_find_old_files(run)};
+    if (is_read && plan->spec->results.count == 0 && !command->is_other_script)
+        plain.reader =
+            output_reader_create(plan->arena, plan->spec->command, plan->pool.workspace->directory,
+                                 regex.is_default ? regex : none);
+    plain.observation = observation_create(plan->arena, NULL, OUTPUT_LIVE,
+                                           plain.reader && regex.is_default ? none : regex);
     plain.observation->is_checked = is_read && command->is_checked;
     struct task *task = task_create(&plan->pool, &type, plan->spec->name, NULL, &command->launch);
     task->context = &plain;

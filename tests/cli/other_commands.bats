@@ -50,3 +50,18 @@ run_command() {
     properties p 'WILL_FAIL TRUE'
     run_command 0 'ctest -V | tee log'
 }
+
+@test "the default regex spares the names of tests, ctest's summary and a known failure, and nothing else" {
+    ctest_program error_paths A.HandlesError
+    program q 'B.Known | fail an error'
+    program noisy 'C.Noisy | print runtime error'
+    local command
+    for command in 'ctest | cat' './error_paths | cat' './q | cat'; do
+        testset "<run>$command</run>" '<known-failure>B.Known</known-failure>'
+        expect_run 0 -t s
+    done
+    for command in './noisy | cat' 'echo error; ./error_paths' './q | cat; echo error' 'ctest; echo error' './q || true'; do
+        testset "<run>$command</run>" '<known-failure>B.Known</known-failure>'
+        expect_run 1 -t s
+    done
+}
