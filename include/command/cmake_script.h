@@ -31,7 +31,7 @@ str_list cmake_script_values(struct arena *arena, const str_list *argv);
 
 /* Whether the script is a launcher of `program`, which is one of those values: it starts one
  * command that names it, passes the output on, and fails exactly when that command does. Runs the
- * script up to twice, but never that command. */
+ * script a few times, but never that command. */
 bool cmake_script_probe(struct arena *arena, struct script_prober *prober,
                         const struct launch *launch, const char *program, struct launcher *out);
 

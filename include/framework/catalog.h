@@ -35,6 +35,7 @@ struct catalog {
     struct arena *arena;
     VEC(struct test_case) cases;
     enum narrowing narrowing;
+    bool has_own_main;
     /* An index that is built on first use. It holds positions + 1, so that 0 is none. */
     struct catalog_slot *slots;
     uint32_t *next_twins;

@@ -48,6 +48,8 @@ struct evidence {
     size_t reported_cases; /* passes and skips that have their results, and are not in `cases` */
     bool shows_cases;      /* matches can be traced to the cases that printed them */
 
+    bool has_commentary; /* its launcher says something of its own about a failing status */
+
     /* What it was asked for. */
     size_t asked;          /* the number of cases; 0 if the command chose them */
     const char *only_case; /* if that is 1 */

@@ -87,6 +87,7 @@ struct program_run {
         enum follow_up follow_up;
         bool is_unstable;
         bool has_run_whole;
+        bool has_sought_skip;
         bool has_timed_out;      /* by a limit for the whole process */
         const char *lost_prefix; /* of the names of cases that another process would lose too */
         const char *lost_reason;

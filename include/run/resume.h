@@ -8,8 +8,10 @@
  * halves of the batch look for the case. */
 bool resume_bisects(const struct batch_run *self, const struct judgement *judgement);
 
-/* The same for a skip by ctest's properties, which is that of only one of the joined tests. */
-bool resume_seeks_skipped_test(const struct batch_run *self, const struct judgement *judgement);
+/* Whether the batch joins tests that ctest's properties can skip. A skip of its process would hide
+ * what the other tests did, so then nothing of it counts, and it runs again in halves. */
+bool resume_may_be_skipped(const struct batch_run *self);
+void resume_in_halves(struct batch_run *self);
 
 /* Gives each such case a result or another process. */
 void resume_unreached(struct batch_run *self, const struct judgement *judgement,

@@ -4,17 +4,20 @@
 #include "base/path.h"
 #include "ctest/command.h"
 #include "format/shell.h"
+#include "framework/framework.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/tool.h"
 #include "os/writer.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #define PROBE_OUTPUT "rtest probes this script"
 
 enum {
-    RECORD_LIMIT = 16 * 1024 * 1024
+    RECORD_LIMIT = 16 * 1024 * 1024,
+    MOST_STATUSES = 8,
 };
 
 /* A function keeps each argument as it is, which a macro would not. %s is the shim. */
@@ -100,15 +103,20 @@ static bool intercept(struct arena *arena, const struct launcher *launcher, cons
 
     struct buffer text = buffer_new(arena);
     buffer_printf(&text, REDEFINITION, shim);
+    buffer_add(&text, "macro(exec_program)\n  message(FATAL_ERROR \"rtest cannot follow "
+                      "exec_program\")\nendmacro()\n");
     buffer_printf(&text, "get_filename_component(CMAKE_SCRIPT_MODE_FILE [==[%s]==] ABSOLUTE)\n",
                   script);
     buffer_printf(&text, "set(CMAKE_ARGV%zu [==[%s]==])\n", position, word);
     buffer_add(&text, "include(\"${CMAKE_SCRIPT_MODE_FILE}\")\n");
-    return writer_write_file(prelude, text.data, err) &&
-           writer_write_file(shim,
-                             str_format(arena, "case \"$*\" in *%s*) ;; *) exec \"$@\" ;; esac\n%s",
-                                        shell_quote(arena, launcher->program), body),
-                             err);
+    const char *name = shell_quote(arena, path_base(launcher->program));
+    const char *shim_text =
+        str_format(arena,
+                   "named=\n"
+                   "for word; do case $word in (*%s*|%s|*/%s) named=1 ;; esac; done\n"
+                   "[ \"$named\" ] || exec \"$@\"\n%s",
+                   shell_quote(arena, launcher->program), name, name, body);
+    return writer_write_file(prelude, text.data, err) && writer_write_file(shim, shim_text, err);
 }
 
 /* Runs the script with a stand-in for its command, which exits with `status`. Returns whether the
@@ -158,6 +166,27 @@ static bool read_record(struct arena *arena, const struct launch *launch, const 
     return true;
 }
 
+/* 1, and the numbers that the script or its variables may compare a status with. */
+static index_list find_statuses(struct arena *arena, const struct launch *launch)
+{
+    const char *path = path_join(arena, launch->directory, cmake_script_name(&launch->argv));
+    const char *text = str_concat(arena, str_join(arena, &launch->argv, " "), " ",
+                                  str_or(fs_read_or_null(arena, path), ""));
+    const str_list words = str_split(arena, text, WHITE_SPACE "()\"=;|^$");
+    bool is_taken[UINT8_MAX + 1] = {true, true};
+    index_list statuses = {0};
+    VEC_PUSH(arena, &statuses, 1);
+    VEC_EACH (word, &words) {
+        size_t status;
+        if (number_parse_count(*word, &status) && status <= UINT8_MAX && !is_taken[status] &&
+            statuses.count < MOST_STATUSES) {
+            is_taken[status] = true;
+            VEC_PUSH(arena, &statuses, status);
+        }
+    }
+    return statuses;
+}
+
 /* Tests that differ only in their programs share the answer. */
 static bool passes_failure_on(struct arena *arena, struct script_prober *prober,
                               const struct launch *launch, const struct launcher *launcher)
@@ -170,16 +199,29 @@ static bool passes_failure_on(struct arena *arena, struct script_prober *prober,
     }
     bool *known = map_get(&prober->failure_checks, key.data);
     if (!known) {
+        const index_list statuses = find_statuses(arena, launch);
         str_list record;
         known = ARENA_NEW(arena, bool);
-        *known =
-            !run_with_stand_in(arena, prober, *launch, launcher, 1, &record) && record.count > 0;
+        *known = true;
+        VEC_EACH (status, &statuses)
+            *known = *known &&
+                     !run_with_stand_in(arena, prober, *launch, launcher, (int)*status, &record) &&
+                     record.count > 0;
         map_put(arena, &prober->failure_checks, key.data, known);
     }
     return *known;
 }
 
-/* Puts a variable's new value into the one option of the command that ends with its old one. */
+static bool is_frameworks_option(const char *word)
+{
+    VEC_EACH (framework, &frameworks)
+        if ((*framework)->flag_prefix && str_starts(word, (*framework)->flag_prefix))
+            return true;
+    return false;
+}
+
+/* Puts a variable's new value into the one option of the framework's that ends with its old one.
+ * The script might act on any other variable. */
 static bool replace_value(struct arena *arena, str_list *command, const char *old_word,
                           const char *new_word)
 {
@@ -189,7 +231,7 @@ static bool replace_value(struct arena *arena, str_list *command, const char *ol
         return false;
     size_t found = 0;
     VEC_EACH (word, command) {
-        if (!str_ends(*word, old_word + name) || !strchr(*word, '='))
+        if (!str_ends(*word, old_word + name) || !is_frameworks_option(*word))
             continue;
         found++;
         *word = str_format(arena, "%.*s%s", (int)(strlen(*word) - strlen(old_word + name)), *word,

@@ -176,7 +176,9 @@ static struct program *add_discovered(struct builder *builder, struct program pr
     program.test = without_discoverys_regex(arena, &program);
     program.name = path_base(executable_of(&program));
     program.is_made_from_sources = found->is_from_sources;
-    bool joins = builder->settings->joins && !program_is_judged_whole(&program);
+    /* A launcher's time limit is meant for one test. */
+    bool is_limited = program.is_wrapped && launchers_have(&program.launchers, LAUNCHER_TIMEOUT);
+    bool joins = builder->settings->joins && !program_is_judged_whole(&program) && !is_limited;
     if (is_glob && !(joins && builder->settings->joins_globs))
         return add_program(builder, program);
 

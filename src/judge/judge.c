@@ -432,7 +432,8 @@ static const struct regex_match *find_unexplained_match(const struct judge *self
             match->printing_case
                 ? map_get(&failed_cases, match->printing_case) != NULL
                 : program_failed || (failed_cases.count > 0 &&
-                                     (match->is_frameworks || !self->evidence->shows_cases));
+                                     (match->is_frameworks || !self->evidence->shows_cases ||
+                                      self->evidence->has_commentary));
         if (!is_explained)
             return match;
     }

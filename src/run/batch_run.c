@@ -201,7 +201,8 @@ bool batch_run_report_early(void *context, const struct outcome *outcome)
     is_final &= outcome->provisional || program->program->kind != PROGRAM_DISCOVERED ||
                 self->batch.cases.count > 1;
     if (!is_final || program_is_judged_whole(program->program) ||
-        self->batch.kind == BATCH_CONFIRM || batch_is_experiment(&self->batch))
+        self->batch.kind == BATCH_CONFIRM || batch_is_experiment(&self->batch) ||
+        resume_may_be_skipped(self))
         return false;
     take_case(self, outcome);
     return true;
@@ -223,6 +224,8 @@ static void add_request(const struct batch_run *self, struct evidence *evidence)
     evidence->is_one_case_test =
         evidence->asked == 1 &&
         program_names_of(program->program, evidence->only_case, NULL).is_whole_test;
+    evidence->has_commentary = launchers_have(&program->program->launchers, LAUNCHER_SCRIPT) ||
+                               launchers_have(&program->program->launchers, LAUNCHER_RANKS);
     evidence->may_lack_its_case = program->program->is_made_from_sources;
 }
 
@@ -235,8 +238,11 @@ enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
         arrangement_conclude(self, &judgement, evidence.seconds);
         return judgement.reach;
     }
-    bool is_bisected =
-        resume_bisects(self, &judgement) || resume_seeks_skipped_test(self, &judgement);
+    if (resume_may_be_skipped(self) && evidence.ctest && evidence.ctest->status == STATUS_SKIPPED) {
+        resume_in_halves(self);
+        return judgement.reach;
+    }
+    bool is_bisected = resume_bisects(self, &judgement);
     outcome_list own = {0};
     for (size_t i = 0; i + is_bisected < judgement.outcomes.count; i++) {
         struct outcome *outcome = &judgement.outcomes.items[i];

@@ -125,7 +125,8 @@ static void warn_of_what_cannot_apply(const struct plan *plan)
     str_list ignored = {0};
     VEC_EACH (rule, &plan->selector.rules)
         if ((*rule)->kind == RULE_EXCLUDE ||
-            ((*rule)->kind == RULE_KNOWN_FAILURE && plan->spec->results.count == 0))
+            ((*rule)->kind == RULE_KNOWN_FAILURE && plan->spec->results.count == 0 &&
+             plan->spec->has_no_framework))
             VEC_PUSH(arena, &ignored,
                      str_format(arena, "the <%s> at %s:%d", rule_element_name(*rule),
                                 (*rule)->source.file, (*rule)->source.line));

@@ -43,6 +43,19 @@ void plan_init(struct plan *plan, struct arena *arena, const struct run_options 
     plan->pool.gives_all_devices = spec->all_devices;
 }
 
+/* Returns why real ctest is needed, or NULL. Some of its versions accept more than JSON. */
+static const char *read_resource_spec(struct plan *plan)
+{
+    const struct ctest_command *command = &plan->command.ctest;
+    const char *name = str_or(command->resource_spec, plan->suite.tree.resource_spec);
+    struct error err;
+    if (str_is_empty(name) ||
+        resource_spec_read(plan->arena, path_join(plan->arena, command->directory, name),
+                           &plan->pool.resources, &err))
+        return NULL;
+    return str_format(plan->arena, "a resource spec that rtest cannot read (%s)", err.message);
+}
+
 static bool read_ctest(struct plan *plan, struct error *err)
 {
     struct workspace *workspace = plan->pool.workspace;
@@ -59,11 +72,10 @@ static bool read_ctest(struct plan *plan, struct error *err)
     selector_learn_tests(plan->arena, &plan->selector, &plan->suite.tests);
     if (plan->mode == MODE_CASES)
         plan->need_for_ctest = discover_need_for_ctest(plan->arena, &plan->suite);
+    if (plan->mode == MODE_CASES && !plan->need_for_ctest)
+        plan->need_for_ctest = read_resource_spec(plan);
     plan->mode = plan->need_for_ctest ? MODE_DELEGATED : plan->mode;
-    const char *spec = str_or(command->ctest.resource_spec, plan->suite.tree.resource_spec);
-    return plan->mode != MODE_CASES || str_is_empty(spec) ||
-           resource_spec_read(plan->arena, path_join(plan->arena, command->ctest.directory, spec),
-                              &plan->pool.resources, err);
+    return true;
 }
 
 bool plan_read_command(struct plan *plan, struct error *err)

@@ -44,21 +44,33 @@ bool resume_bisects(const struct batch_run *self, const struct judgement *judgem
            judgement->outcomes.count == 1 && find_unreached(self).count > 0;
 }
 
-bool resume_seeks_skipped_test(const struct batch_run *self, const struct judgement *judgement)
+static void halve(struct program_run *program, struct batch batch)
 {
-    return judgement->reach == REACH_WHOLE &&
-           judgement->outcomes.items[0].status == STATUS_SKIPPED &&
-           self->program->program->kind == PROGRAM_DISCOVERED && self->batch.cases.count > 1;
+    const index_list cases = batch.cases;
+    size_t half = cases.count / 2;
+    batch.cases = (index_list){cases.items + half, cases.count - half, 0};
+    program_run_add_batch(program, batch);
+    batch.cases = (index_list){cases.items, half, 0};
+    if (half > 0)
+        program_run_add_batch(program, batch);
 }
 
-static void halve(struct program_run *program, const index_list *cases)
+bool resume_may_be_skipped(const struct batch_run *self)
 {
-    size_t half = cases->count / 2;
-    if (cases->count > 0)
-        program_run_add_batch(
-            program, (struct batch){.cases = {cases->items + half, cases->count - half, 0}});
-    if (half > 0)
-        program_run_add_batch(program, (struct batch){.cases = {cases->items, half, 0}});
+    const struct program *program = self->program->program;
+    return program->kind == PROGRAM_DISCOVERED && self->batch.cases.count > 1 &&
+           (program->test->skip_code >= 0 || program->test->skip_patterns.count > 0);
+}
+
+void resume_in_halves(struct batch_run *self)
+{
+    struct program_run *program = self->program;
+    if (!program->resume.has_sought_skip)
+        event_notice(program->run->sink, VERDICT_PASSED,
+                     "running tests of %s again, to find those that ctest's properties skip",
+                     program->program->name);
+    program->resume.has_sought_skip = true;
+    halve(program, self->batch);
 }
 
 static void bisect(struct program_run *program, const index_list *cases,
@@ -68,7 +80,7 @@ static void bisect(struct program_run *program, const index_list *cases,
     *unplaced = outcome_copy(&program->arena, death);
     unplaced->message =
         str_format(&program->arena, "%s, and no case could be found to blame", death->message);
-    halve(program, cases);
+    halve(program, (struct batch){.cases = *cases});
 }
 
 static void give_up_all(struct program_run *program, const index_list *cases, const char *reason)
@@ -215,10 +227,7 @@ void resume_unreached(struct batch_run *self, const struct judgement *judgement,
     program->resume.has_timed_out |= self->hit_process_limit;
     program->resume.has_run_whole |= self->batch.kind == BATCH_WHOLE;
     const struct outcome *whole = judgement->outcomes.items;
-    if (resume_seeks_skipped_test(self, judgement)) {
-        halve(program, &unreached);
-    } else if (judgement->reach == REACH_WHOLE && whole->status == STATUS_SKIPPED &&
-               evidence->asked > 0) {
+    if (judgement->reach == REACH_WHOLE && whole->status == STATUS_SKIPPED && evidence->asked > 0) {
         skip_all(program, &unreached, whole->message);
     } else if (judgement->reach == REACH_WHOLE || !program->program->framework) {
         forget_all(program, &unreached);
@@ -291,6 +300,7 @@ void resume_from_listing(struct program_run *program)
     }
     select_cases(&program->run->plan.selector, selection);
     program->catalog.narrowing = listing->catalog.narrowing;
+    program->catalog.has_own_main = listing->catalog.has_own_main;
     index_list chosen = {0};
     for (size_t i = 0; i < listing->catalog.cases.count; i++)
         if (!is_told[i] &&

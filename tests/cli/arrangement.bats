@@ -95,6 +95,22 @@ dependent_program() {
     [ "$(process_count)" -gt 1 ]
 }
 
+@test "one joined test's skip hides no other's failure" {
+    program p 'A.Warns | print WARNING' 'A.Leaks | at-exit 3' 'A.Skips | print no GPU' A.Last
+    added_tests p A.Warns A.Leaks A.Skips A.Last
+    properties 'A.Warns A.Leaks A.Skips A.Last' 'SKIP_REGULAR_EXPRESSION "no GPU" FAIL_REGULAR_EXPRESSION WARNING'
+    expect_run 1 -j1 -- ctest --test-dir build
+    json_is '[.results[] | select(.status == "failed") | .name]' '["A.Warns","A.Leaks"]'
+}
+
+@test "tests with a timeout of their own in front are not joined" {
+    numbered A.c 4 ' | sleep 600' | program p
+    local name
+    for name in A.c{1..4}; do ctest_file "add_test($name timeout 2 $PWD/build/p --gtest_filter=$name)"; done
+    expect_run 0 -j1 -- ctest --test-dir build
+    counts_are passed=4
+}
+
 @test "each batch has a temporary directory of its own, inside one that was given" {
     numbered A.c 8 ' | temporary 150 | shell echo $TEST_TMPDIR >> used' | program p
     mkdir given

@@ -82,3 +82,35 @@ launcher_scripts() {
     expect_run 0 -t s
     results_are A.{One,Last}=passed A.Dies=known_failure
 }
+
+@test "listing runs no case, however the script spells its program" {
+    program p A.One
+    script by_name 'get_filename_component(name ${P} NAME)' 'execute_process(COMMAND ./${name} COMMAND_ERROR_IS_FATAL ANY)'
+    script old 'exec_program(${P})'
+    ctest_file "add_test(a cmake -DP=$PWD/build/p -P by_name.cmake)" "add_test(b cmake -DP=$PWD/build/p -P old.cmake)"
+    expect_exit 0 rtest list -- ctest --test-dir build
+    says $'a\tA.One'
+    same "$(started_cases)" ''
+}
+
+@test "a script that tolerates a status, or whose variable turns its verdict round, keeps that verdict" {
+    program p 'A.Exits | exit 77'
+    program q 'B.Bad | fail no'
+    script tolerant 'execute_process(COMMAND ${P} RESULT_VARIABLE status)' \
+        'if(NOT status MATCHES "^(0|77)$")' 'message(FATAL_ERROR no)' 'endif()'
+    script either 'execute_process(COMMAND ${P} --mode=${M} RESULT_VARIABLE status)' \
+        'if((M STREQUAL plain AND status) OR (M STREQUAL xfail AND NOT status))' 'message(FATAL_ERROR no)' 'endif()'
+    ctest_file "add_test(a cmake -DP=$PWD/build/p -P tolerant.cmake)" \
+        "add_test(b cmake -DP=$PWD/build/q -DM=plain -P either.cmake)" "add_test(c cmake -DP=$PWD/build/q -DM=xfail -P either.cmake)"
+    expect_run 1 -j2 -- ctest --test-dir build
+    results_are {a,c}=passed B.Bad=failed
+}
+
+@test "what a script says of an excused status is no match of the default regex" {
+    launcher_scripts
+    program p A.One 'A.Known | fail no'
+    testset '<run>cmake -Dwhat=./p -P outer.cmake</run>' '<known-failure>A.Known</known-failure>'
+    expect_run 0 -t s
+    program p '@main | print an error' A.One 'A.Known | fail no'
+    expect_run 1 -t s
+}

@@ -152,3 +152,9 @@ result_is() {
     expect_run 1 -j1 -- ctest --test-dir build
     result_is B.Two 'flaky victim A.Bad'
 }
+
+@test "a known failure explains the framework's summary also in colour" {
+    program p 'A.Known | fail no' A.Good
+    testset '<run failure-regex="FAILED">./p --gtest_color=yes</run>' '<known-failure>A.Known</known-failure>'
+    expect_run 0 -t s
+}

@@ -31,6 +31,9 @@ run_command() {
     run_command 0 'if ! ./q; then echo good; fi'
     run_command 0 './flaky || ./flaky'
     rm build/mark
+    run_command 0 'for i in 1 2 3; do ./flaky && break; done'
+    run_command 0 'sh -ec "./q || /bin/true"'
+    rm build/mark
     run_command 1 './flaky; ./flaky'
 }
 

@@ -26,6 +26,12 @@ started_are() {
     says "own \`main\` leaves it out"
 }
 
+@test "what a main appends means in a batch what it means in the command" {
+    program p '@flags | append-filter :B.One' A.One A.Two B.One B.Two
+    expect_run 0 -j2 -- build/p --gtest_filter=-A.Two
+    started_are A.One B.Two
+}
+
 @test "a filter that is too long for an argument is cut into batches where no flag file gets through" {
     local long
     long=$(printf 'x%.0s' {1..200})

@@ -65,7 +65,7 @@ spec() {
     results_are A.c{1..4}=passed generate=passed
 }
 
-@test "a bad spec fails the run, with its file and line" {
+@test "a spec that rtest cannot read is left to real ctest, with its file and line" {
     ctest_program p A.One
     printf '{\n"version": }\n' > build/spec.json
     expect_run 1 -j2 -- ctest --test-dir build --resource-spec-file spec.json

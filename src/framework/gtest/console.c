@@ -327,19 +327,19 @@ struct line_parts gtest_console_read(struct gtest_console *console, const char *
         return read_unmarked(console, line, length);
     char rest[LONGEST_MARKER_LINE];
     copy_rest(rest, line + offset + MARKER_LENGTH, length - offset - MARKER_LENGTH);
-    const struct line_parts parts = {offset,
+    const struct line_parts parts = {before_colour(line, offset),
                                      names_cases(marker, rest) ? offset + MARKER_LENGTH : length};
     console->saw_closing_banner |= marker == MARKER_BANNER && strstr(rest, " ran.");
     if (console->in_case) {
         double seconds = cut_to_name(rest);
         bool closes = marker >= MARKER_OK && marker <= MARKER_SKIPPED &&
                       str_equal(rest, console->open_name.data);
-        read_text(console, line, closes ? before_colour(line, offset) : length);
+        read_text(console, line, closes ? parts.own : length);
         if (!closes)
             return (struct line_parts){length, length};
         *closed = close_case(console, marker, rest, seconds);
     } else {
-        read_text(console, line, offset);
+        read_text(console, line, parts.own);
         *closed = read_marker_outside(console, marker, rest);
     }
     excerpt_clear(&console->slice);

@@ -43,8 +43,13 @@ static struct name_parts split_name(const struct test_case *test_case)
 /* Without a whole listing, a wildcard could take in cases that the catalog lacks. */
 static const char *filter_for(struct arena *arena, const struct batch_request *request)
 {
-    if (request->is_listed && request->catalog->narrowing <= NARROWING_ARGUMENT)
-        return gtest_short_filter(arena, request->catalog, request->wanted);
+    if (request->is_listed && request->catalog->narrowing <= NARROWING_ARGUMENT) {
+        const char *filter = gtest_short_filter(arena, request->catalog, request->wanted);
+        /* What a `main` appends must land among the negative patterns, as it did in the listing. */
+        return request->catalog->has_own_main && !strchr(filter, '-')
+                   ? str_concat(arena, filter, "-", "")
+                   : filter;
+    }
     str_list names = {0};
     for (size_t i = 0; i < request->catalog->cases.count; i++)
         if (request->wanted[i])

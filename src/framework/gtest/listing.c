@@ -118,7 +118,8 @@ static bool is_probe(const struct probes *probes, const struct test_case *test_c
 /* Adds the cases that the command leaves out, unless `all` lacks one that it runs. */
 static bool merge(struct catalog *own, const struct catalog *all, const struct probes *probes)
 {
-    struct catalog merged = {.arena = own->arena, .narrowing = own->narrowing};
+    struct catalog merged = {
+        .arena = own->arena, .narrowing = own->narrowing, .has_own_main = true};
     const struct test_case *taken = own->cases.items;
     size_t next = 0;
     VEC_EACH (test_case, &all->cases) {
