@@ -25,7 +25,7 @@ struct request {
 struct listing_request {
     const char *scratch; /* a prefix for the names of its files */
     struct catalog *catalog;
-    size_t round; /* from 0 */
+    unsigned *stage; /* the adapter's own; 0 for the first process */
 };
 
 enum listing_step {

@@ -16,7 +16,7 @@ struct listing {
     struct arena arena;
     enum listing_state state;
     struct catalog catalog;
-    size_t rounds; /* processes that it has taken so far */
+    unsigned stage; /* as in struct listing_request */
     bool is_running;
     bool is_stand_in;     /* its one entry is no case, but the program */
     double seconds;       /* that the last process took */

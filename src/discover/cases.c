@@ -80,7 +80,7 @@ static void on_end(struct task *task)
     const struct program *program = lister->selection->program;
     struct listing *listing = &lister->selection->listing;
     const char *output = excerpt_text(&lister->output, task->arena);
-    const struct listing_request request = {task->scratch, &listing->catalog, listing->rounds};
+    const struct listing_request request = {task->scratch, &listing->catalog, &listing->stage};
     struct error err = {""};
     listing->is_running = false;
     listing->seconds = task->seconds;
@@ -92,7 +92,6 @@ static void on_end(struct task *task)
             ? program->framework->read_listing(&program->launch, &request,
                                                task->end.kind == END_SUCCESS ? output : NULL, &err)
             : LISTING_STEP_NO_LIST;
-    listing->rounds++;
     if (step == LISTING_STEP_AGAIN)
         return;
     listing->state = LISTING_DONE;
@@ -119,7 +118,7 @@ void discover_start_listing(struct pool *pool, struct selection *selection, doub
     listing->is_running = true;
     if (program->framework->prepare_listing(
             task->arena, &task->launch,
-            &(struct listing_request){task->scratch, &listing->catalog, listing->rounds}, &err))
+            &(struct listing_request){task->scratch, &listing->catalog, &listing->stage}, &err))
         task_start(task, NULL);
     else
         task_fail(task, err.message);

@@ -26,6 +26,14 @@ started_are() {
     says "own \`main\` leaves it out"
 }
 
+@test "nor does one under a filter of many patterns" {
+    local filter
+    filter=-$(seq -s : -f '*none%g*' 40)
+    program p '@flags | argument-filter *Stress' A.One A.Stress A.Two
+    expect_run 0 -j2 -- build/p "--gtest_filter=$filter:A.Two"
+    started_are A.One
+}
+
 @test "what a main appends means in a batch what it means in the command" {
     program p '@flags | append-filter :B.One' A.One A.Two B.One B.Two
     expect_run 0 -j2 -- build/p --gtest_filter=-A.Two

@@ -318,13 +318,12 @@ retime() {
     results_are S.{a,twin,twin,c,d}=passed S.dies=crashed S.DISABLED_b=skipped
 }
 
-@test "a program that samples its cases goes whole to one shard" {
+@test "a program that samples its cases cannot be sharded, except whole" {
     one_program 200 ' | sampled'
-    shard 1 2 0
-    says 'p is run whole'
-    shard 2 2 0
-    merge 0
-    same "$(process_count)" 1
+    shard 1 2 3
+    says 'p cannot be sharded'
+    shard 2 2 3
+    merge 3
     shards 2 --split none
     merge 0
 }

@@ -1,9 +1,9 @@
 /* Lists a program's cases, and finds out what a `main` of its own does with a filter.
  *
  * With GoogleTest's own `main`, one listing of everything is enough. Any other may read the filter,
- * add to it or replace it. So it first lists with the command's own filter, which gives what the
- * command runs. Then it lists everything but one of those cases, which shows both the other cases
- * and that a filter gets through. If none does, a last listing tries that one case by name. */
+ * add to it or replace it. Most do not, and a cheap second listing shows that. For the others, a
+ * listing with the command's own filter gives what the command runs, and further ones show which
+ * filters get through. */
 #ifndef RTEST_FRAMEWORK_GTEST_LISTING_H
 #define RTEST_FRAMEWORK_GTEST_LISTING_H
 

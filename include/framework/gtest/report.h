@@ -9,6 +9,7 @@
 struct gtest_entry {
     struct outcome outcome; /* without a name, it is about the suite or the environment */
     const char *suite;
+    size_t registered; /* in a listing: all cases of the program, whatever the filter */
     bool disabled;
     bool never_started;  /* whatever the status claims */
     bool is_only_listed; /* it has no status at all */

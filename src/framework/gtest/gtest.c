@@ -45,9 +45,9 @@ static const char *filter_for(struct arena *arena, const struct batch_request *r
 {
     if (request->is_listed && request->catalog->narrowing <= NARROWING_ARGUMENT) {
         const char *filter = gtest_short_filter(arena, request->catalog, request->wanted);
-        /* What a `main` appends must land among the negative patterns, as it did in the listing. */
-        return request->catalog->has_own_main && !strchr(filter, '-')
-                   ? str_concat(arena, filter, "-", "")
+        /* What a `main` appends must be a negative pattern of its own, and so add no case. */
+        return request->catalog->has_own_main
+                   ? str_concat(arena, filter, strchr(filter, '-') ? ":" : "-", "")
                    : filter;
     }
     str_list names = {0};

@@ -8,6 +8,24 @@
 
 #include <string.h>
 
+enum stage {
+    STAGE_FIRST, /* the command's own cases; or all, where its filter can be applied here instead */
+    STAGE_NOTHING, /* by a variable that selects nothing, which a `main` that sets the filter undoes
+                    */
+    STAGE_OWN,     /* the command's own cases after all */
+    STAGE_PROBE,   /* all but one of those, or else that one */
+};
+
+enum {
+    /* GoogleTest tries each pattern on each case, which can take longer than running them. */
+    MOST_CHEAP_PATTERNS = 32
+};
+
+struct list {
+    struct catalog *catalog;
+    size_t registered;
+};
+
 /* The cases that a later listing is to leave out, by its argument and by its flag file. */
 struct probes {
     const char *by_argument;
@@ -24,6 +42,15 @@ static bool has_stock_main(const struct launch *launch)
                                             : image_contains(image, "Running main() ", "from "));
     arena_free(&scratch);
     return is_stock;
+}
+
+static bool has_costly_filter(const struct launch *launch)
+{
+    struct arena scratch = {0};
+    const struct filter filter =
+        filter_split(&scratch, str_or(gtest_setting(&scratch, launch, "filter"), ""));
+    arena_free(&scratch);
+    return filter.positive.count + filter.negative.count > MOST_CHEAP_PATTERNS;
 }
 
 /* A flag file is tried only if a batch could need one. */
@@ -69,8 +96,15 @@ bool gtest_prepare_listing(struct arena *arena, struct launch *launch,
     VEC_PUSH(arena, &launch->argv, GTEST_FLAG_PREFIX "list_tests");
     /* The text listing cannot be told from what main prints around it. */
     gtest_set(arena, launch, "output", str_format(arena, "xml:%s.xml", request->scratch), true);
-    if (request->round > 0 || has_stock_main(launch))
+    enum stage stage = *request->stage;
+    if (stage == STAGE_PROBE)
         return set_probing_filter(arena, launch, request, err);
+    if (stage == STAGE_FIRST && (has_stock_main(launch) || has_costly_filter(launch)))
+        return gtest_set_filter(arena, launch, "*", true, request->scratch, err);
+    if (stage == STAGE_NOTHING) {
+        launch->argv = gtest_without_filter(arena, &launch->argv);
+        env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, "rtest selects nothing");
+    }
     return !gtest_has_oversized_filter(launch) ||
            gtest_set_filter(arena, launch, str_or(gtest_setting(arena, launch, "filter"), "*"),
                             true, request->scratch, err);
@@ -83,18 +117,20 @@ static bool is_disabled(const char *name)
            (dot && str_starts(dot + 1, "DISABLED_"));
 }
 
-static void add_listed(void *catalog, const struct gtest_entry *entry)
+static void add_listed(void *context, const struct gtest_entry *entry)
 {
+    struct list *list = context;
+    list->registered = entry->registered;
     const struct outcome *listed = &entry->outcome;
     if (listed->name)
-        catalog_add(catalog, (struct test_case){listed->name, listed->type_param,
-                                                .disabled = is_disabled(listed->name)});
+        catalog_add(list->catalog, (struct test_case){listed->name, listed->type_param,
+                                                      .disabled = is_disabled(listed->name)});
 }
 
-static bool read_list(const struct listing_request *request, const char *output,
-                      struct catalog *into, struct error *err)
+static bool read_list(const struct listing_request *request, const char *output, struct list *into,
+                      struct error *err)
 {
-    const char *path = str_format(into->arena, "%s.xml", request->scratch);
+    const char *path = str_format(into->catalog->arena, "%s.xml", request->scratch);
     bool ok = output && (fs_exists(path) || FAIL(err, "it exited without writing a list")) &&
               gtest_report_read(path, add_listed, into, err);
     fs_remove(path);
@@ -162,24 +198,59 @@ static enum listing_step judge_probe(struct catalog *catalog, const struct catal
     return LISTING_STEP_DONE;
 }
 
+static void mark_as_taken(struct catalog *catalog)
+{
+    VEC_EACH (test_case, &catalog->cases)
+        test_case->choice = CHOICE_TAKEN;
+}
+
+/* For a `main` that does something with the filter. */
+static enum listing_step look_closer(const struct launch *launch,
+                                     const struct listing_request *request)
+{
+    struct catalog *catalog = request->catalog;
+    bool has_own_cases = *request->stage == STAGE_OWN || !has_costly_filter(launch);
+    if (has_own_cases)
+        mark_as_taken(catalog);
+    else
+        *catalog = (struct catalog){.arena = catalog->arena};
+    *request->stage = has_own_cases ? STAGE_PROBE : STAGE_OWN;
+    return LISTING_STEP_AGAIN;
+}
+
+static enum listing_step read_trial(const struct launch *launch,
+                                    const struct listing_request *request, const char *output,
+                                    struct error *err)
+{
+    struct arena scratch = {0};
+    struct catalog listed = {.arena = &scratch};
+    bool has_list = read_list(request, output, &(struct list){.catalog = &listed}, err);
+    enum listing_step step = LISTING_STEP_DONE;
+    if (*request->stage == STAGE_PROBE)
+        step = judge_probe(request->catalog, has_list ? &listed : NULL);
+    else if (!has_list || listed.cases.count > 0)
+        step = look_closer(launch, request);
+    arena_free(&scratch);
+    return step;
+}
+
 enum listing_step gtest_read_listing(const struct launch *launch,
                                      const struct listing_request *request, const char *output,
                                      struct error *err)
 {
-    struct catalog *catalog = request->catalog;
-    if (request->round > 0) {
-        struct arena scratch = {0};
-        struct catalog listed = {.arena = &scratch};
-        enum listing_step step =
-            judge_probe(catalog, read_list(request, output, &listed, err) ? &listed : NULL);
-        arena_free(&scratch);
-        return step;
-    }
-    if (!read_list(request, output, catalog, err))
+    struct list list = {.catalog = request->catalog};
+    if (*request->stage == STAGE_NOTHING || *request->stage == STAGE_PROBE)
+        return read_trial(launch, request, output, err);
+    if (!read_list(request, output, &list, err))
         return LISTING_STEP_NO_LIST;
     if (has_stock_main(launch))
         return LISTING_STEP_DONE;
-    VEC_EACH (test_case, &catalog->cases)
-        test_case->choice = CHOICE_TAKEN;
+    list.catalog->has_own_main = true;
+    if (*request->stage == STAGE_OWN || list.registered == 0 ||
+        list.catalog->cases.count < list.registered)
+        return look_closer(launch, request);
+    if (!has_costly_filter(launch))
+        mark_as_taken(list.catalog);
+    *request->stage = STAGE_NOTHING;
     return LISTING_STEP_AGAIN;
 }

@@ -76,6 +76,7 @@ static void start_case(struct reader *reader, const struct xml_tag *tag)
         .outcome.name = str_is_empty(name) ? NULL : str_concat(arena, suite, ".", name),
         .outcome.type_param = xml_tag_attribute(tag, arena, "type_param"),
         .suite = suite,
+        .registered = reader->entry.registered,
         .disabled = str_equal(status, "notrun"),
         .is_only_listed = !status,
     };
@@ -95,6 +96,9 @@ static void on_start(void *context, const char *name, const struct xml_tag *tag)
     bool is_failure = str_equal(name, "failure");
     if (str_equal(name, "testcase")) {
         start_case(reader, tag);
+    } else if (str_equal(name, "testsuites")) {
+        number_parse_count(str_or(xml_tag_attribute(tag, &reader->suite_arena, "tests"), ""),
+                           &reader->entry.registered);
     } else if (str_equal(name, "testsuite")) {
         arena_reset(&reader->suite_arena);
         reader->entry.suite = xml_tag_attribute(tag, &reader->suite_arena, "name");
