@@ -275,8 +275,7 @@ static const struct rank *find_decisive_rank(const struct ranks *self)
         const struct rank *rank = *entry;
         if (!rank || !rank->conclusion.began)
             continue;
-        if (rank->number == self->first_to_end && self->knows_numbers &&
-            !rank->conclusion.completed)
+        if (rank->number == self->first_to_end && self->knows_numbers)
             return rank;
         if (rank->conclusion.completed)
             finished = finished && !rank->conclusion.failed ? finished : rank;
