@@ -168,6 +168,7 @@ void recognise_add_launcher(const struct recogniser *self, struct recognition *f
         enter(arena, found, &launcher);
     }
     launch->path = program.path;
+    launch->argv = env_copy(arena, &launch->argv);
     str_list_append(arena, &launch->argv,
                     &(str_list){program.argv.items + 1, program.argv.count - 1, 0});
 }

@@ -245,7 +245,7 @@ static struct launch translate(struct reader *self, const struct ctest_command *
     const char *name = cJSON_GetStringValue(find_field(&tests, NULL, "configurePreset"));
     const lineage configures = find_lineage(self, false, name);
     self->generator = str_or(cJSON_GetStringValue(find_field(&configures, NULL, "generator")), "");
-    struct scope scope = {command->preset, {tests.items, tests.count, tests.count}};
+    struct scope scope = {command->preset, find_lineage(self, true, command->preset)};
     if (!cJSON_IsFalse(find_field(&tests, NULL, "inheritConfigureEnvironment")))
         VEC_EACH (preset, &configures)
             VEC_PUSH(arena, &scope.environments, *preset);

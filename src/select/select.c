@@ -9,9 +9,8 @@ bool selector_narrows(const struct selector *selector)
 
 static bool is_named_after_its_case(const struct ctest_test *test)
 {
-    for (size_t i = 1; i < test->command.count; i++)
-        if (strchr(test->command.items[i], '=') &&
-            str_equal(strchr(test->command.items[i], '=') + 1, test->name))
+    VEC_EACH (word, &test->command)
+        if (strchr(*word, '=') && str_equal(strrchr(*word, '=') + 1, test->name))
             return true;
     return false;
 }

@@ -10,6 +10,8 @@ COMPANIONS=(alone known_failure retried_flake)
 
 # A hang needs a limit, and a retry waits for it again.
 LIMIT=600
+# mpirun ends the other ranks wherever they are when one dies, so rows with a death take one rank.
+RANKS=2
 
 # run_set COMMAND ARGUMENT...: runs a testset of this one command.
 run_set() {
@@ -101,11 +103,11 @@ under_valgrind() {
 }
 
 on_ranks() {
-    run_set "$MPIRUN -np 2 ./p" --case-timeout "$LIMIT"
+    run_set "$MPIRUN -np $RANKS ./p" --case-timeout "$LIMIT"
 }
 
 ranks_behind_ctest() {
-    launcher="$MPIRUN -np 2" behind_ctest
+    launcher="$MPIRUN -np $RANKS" behind_ctest
 }
 
 # The exit code, the status of the faulty case, and the failures that belong to no case.
@@ -157,6 +159,7 @@ row() {
 }
 
 @test "a crash" {
+    RANKS=1
     # A `results` file cannot show that the signal belongs to its last case.
     row 'F.Fault | segv' '1 crashed' 'imported/known_failure=1 crashed outside:failed'
 }
@@ -172,6 +175,7 @@ row() {
 }
 
 @test "a failure at exit" {
+    RANKS=1
     # A discovered test is its one case, and ctest would blame it.
     row 'F.Fault | at-exit 1' '1 passed outside:failed' 'imported/known_failure=0 passed' \
         'discovered/*=1 failed' 'joined/*=1 failed'
