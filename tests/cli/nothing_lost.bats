@@ -70,7 +70,6 @@ refused() {
     program p 'A.Bad | fail no' A.Good
     testset '<run>./p</run>'
     expect_run 1 -t s
-    local i
     for _ in {1..11}; do rtest -t s --filter A.Good; done
     GTEST_FILTER=A.Good rtest -t s
     expect_run 1 -t s --rerun-failed

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # ctest's test presets and its newer options, against real ctest.
-# shellcheck disable=SC2016 # other programs expand these
+# shellcheck disable=SC2016,SC2034,SC2154 # other programs expand these; `pick` and `roll` share variables
 
 load helpers
 load case_helpers
