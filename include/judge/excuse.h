@@ -3,10 +3,10 @@
 #define RTEST_JUDGE_EXCUSE_H
 
 #include "framework/outcome.h"
-#include "testset/rules.h"
+#include "testset/rule_index.h"
 
 struct excuses {
-    rule_list rules; /* those that hold for the run, of any kind */
+    struct rule_index known; /* the <known-failure> entries that hold for the run */
     bool fail_on_flaky;
     const struct regex *fail_on_skip; /* or NULL */
 };

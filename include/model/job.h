@@ -46,6 +46,9 @@ void job_replay(const struct job *job, const struct event_sink *sink);
  * occurrences. Call it before reading `results`. */
 void job_settle(struct job *job);
 
+/* `groups` maps keys, which it borrows, to lists of jobs. */
+void job_groups_add(struct arena *arena, struct map *groups, const char *key, struct job *job);
+
 struct summary job_summary(const struct job *job);
 void summary_add(struct summary *summary, const struct summary *more);
 

@@ -24,8 +24,9 @@ tag_list tags_copy(struct arena *arena, const tag_list *tags);
 /* "a=1 b=2". */
 char *tags_format(struct arena *arena, const tag_list *tags);
 
-/* Whether two jobs fill the same cell of a matrix: their tags agree, apart from where they ran. */
-bool tags_same_cell(const tag_list *a, const tag_list *b);
+/* Equal for jobs that fill the same cell of a matrix: their tags agree, apart from where they ran.
+ */
+const char *tags_cell(struct arena *arena, const tag_list *tags);
 
 void tags_to_json(struct arena *arena, cJSON *parent, const char *key, const tag_list *tags);
 /* Keeps empty values, and borrows from the object. */

@@ -7,6 +7,7 @@
 struct report {
     job_list jobs;
     VEC(struct notice) notices; /* about the report as a whole, such as an unreadable input */
+    tag_list common_tags;       /* that tell no job from another */
     struct summary summary;
     const struct baseline *baseline; /* or NULL */
 };

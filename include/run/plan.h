@@ -4,6 +4,7 @@
 #define RTEST_RUN_PLAN_H
 
 #include "discover/tests.h"
+#include "judge/excuse.h"
 #include "run/options.h"
 #include "task/pool.h"
 
@@ -19,6 +20,7 @@ struct plan {
     const struct run_options *options;
     const struct run_spec *spec;
     struct selector selector;
+    struct excuses excuses;
     struct pool pool;
 
     struct recogniser recogniser;

@@ -2,7 +2,6 @@
 #ifndef RTEST_RUN_RUN_H
 #define RTEST_RUN_RUN_H
 
-#include "judge/excuse.h"
 #include "judge/judge.h"
 #include "judge/scanner.h"
 #include "run/runner.h"
@@ -14,7 +13,6 @@ struct run {
     const struct event_sink *sink;
     uint32_t position;
     struct plan plan;
-    struct excuses excuses;
     struct overlap overlap;
 
     struct selection_count count;

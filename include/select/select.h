@@ -5,7 +5,7 @@
 
 #include "select/listing.h"
 #include "select/rerun.h"
-#include "testset/rules.h"
+#include "testset/rule_index.h"
 
 /* The steps that can drop a case, in the order in which they are taken. */
 enum step {
@@ -45,9 +45,10 @@ typedef VEC(struct selection) selection_list;
 struct selector {
     const char *run;
     rule_list rules;
-    const struct filter *filter; /* or NULL */
-    const struct rerun *rerun;   /* or NULL */
-    bool asks_for_case_mode;     /* an option or the run's split does */
+    struct rule_index exclusions; /* among the rules */
+    const struct filter *filter;  /* or NULL */
+    const struct rerun *rerun;    /* or NULL */
+    bool asks_for_case_mode;      /* an option or the run's split does */
     /* Some, or all, of the filter's positive patterns are names of ctest's tests. */
     bool filter_takes_tests;
     bool filter_takes_only_tests;

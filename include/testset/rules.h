@@ -67,7 +67,6 @@ rule_list rules_for_run(struct arena *arena, const rule_list *rules, const struc
                         const struct conditions *conditions);
 
 rule_list rules_of_kind(struct arena *arena, const rule_list *rules, enum rule_kind kind);
-bool rules_have_kind(const rule_list *rules, enum rule_kind kind);
 
 /* Whether it is a <program> that matches the ctest test's name or the file's; either may be NULL.
  */

@@ -6,15 +6,14 @@ enum {
     CITED_FAILURE_LIMIT = 200
 };
 
-static bool applies(const struct rule *rule, const struct case_names *names)
-{
-    return rule->kind == RULE_KNOWN_FAILURE && rule_match(rule, names) != GLOB_NONE;
-}
+/* Visits the entries that take the case. */
+#define EACH_ENTRY(rule, excuses, names)                                                           \
+    for (size_t cursor = 0; ((rule) = rule_index_next(&(excuses)->known, (names), &cursor));)
 
+/* Whether an entry that takes the case means this very case, and not just something in its test. */
 static bool declares(const struct rule *rule, const struct case_names *names)
 {
-    return applies(rule, names) &&
-           (names->is_whole_test || rule_match_own_name(rule, names) != GLOB_NONE);
+    return names->is_whole_test || rule_match_own_name(rule, names) != GLOB_NONE;
 }
 
 static bool message_fits(const struct rule *rule, const char *message)
@@ -36,8 +35,9 @@ static bool describes(const struct rule *rule, const struct case_names *names, e
 
 bool excuses_declare(const struct excuses *excuses, const struct case_names *names)
 {
-    VEC_EACH (rule, &excuses->rules)
-        if (declares(*rule, names))
+    const struct rule *rule;
+    EACH_ENTRY (rule, excuses, names)
+        if (declares(rule, names))
             return true;
     return false;
 }
@@ -45,18 +45,19 @@ bool excuses_declare(const struct excuses *excuses, const struct case_names *nam
 const struct rule *excuses_find_for_test(const struct excuses *excuses,
                                          const struct case_names *names)
 {
-    VEC_EACH (rule, &excuses->rules)
-        if (applies(*rule, names) && !declares(*rule, names))
-            return *rule;
+    const struct rule *rule;
+    EACH_ENTRY (rule, excuses, names)
+        if (!declares(rule, names))
+            return rule;
     return NULL;
 }
 
 bool excuses_cover(const struct excuses *excuses, const struct case_names *names,
                    const struct outcome *failure)
 {
-    VEC_EACH (rule, &excuses->rules)
-        if (applies(*rule, names) &&
-            describes(*rule, names, failure->status, failure->message, failure->sanitizer_report))
+    const struct rule *rule;
+    EACH_ENTRY (rule, excuses, names)
+        if (describes(rule, names, failure->status, failure->message, failure->sanitizer_report))
             return true;
     return false;
 }
@@ -75,8 +76,9 @@ static const char *find_undescribed(const struct excuses *excuses, const struct 
     bool any_described = status_is_failure(result->status) && result->status != STATUS_FAILED;
     VEC_EACH (failure, &detail->failures) {
         bool is_described = false;
-        VEC_EACH (rule, &excuses->rules)
-            is_described |= applies(*rule, names) && message_fits(*rule, *failure);
+        const struct rule *rule;
+        EACH_ENTRY (rule, excuses, names)
+            is_described |= message_fits(rule, *failure);
         any_described |= is_described;
         undescribed = undescribed || is_described ? undescribed : *failure;
     }
@@ -113,12 +115,13 @@ const char *excuses_apply(struct arena *arena, const struct excuses *excuses,
 {
     bool has_failed = status_is_failure(result->status);
     const struct rule *declared = NULL;
-    VEC_EACH (rule, &excuses->rules) {
-        if (!(has_failed ? applies : declares)(*rule, names))
+    const struct rule *rule;
+    EACH_ENTRY (rule, excuses, names) {
+        if (!has_failed && !declares(rule, names))
             continue;
-        if (describes(*rule, names, result->status, detail->message, detail->sanitizer_report))
-            return excuse(arena, excuses, names, *rule, result, detail);
-        declared = declared ? declared : *rule;
+        if (describes(rule, names, result->status, detail->message, detail->sanitizer_report))
+            return excuse(arena, excuses, names, rule, result, detail);
+        declared = declared ? declared : rule;
     }
     if (declared && has_failed) {
         detail->reason = declared->reason;

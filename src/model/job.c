@@ -233,3 +233,11 @@ void summary_add(struct summary *summary, const struct summary *more)
         summary->flaky_causes[i] += more->flaky_causes[i];
     summary->verdict = MAX(summary->verdict, more->verdict);
 }
+
+void job_groups_add(struct arena *arena, struct map *groups, const char *key, struct job *job)
+{
+    job_list *group = map_get(groups, key);
+    if (!group)
+        map_put(arena, groups, key, group = ARENA_NEW(arena, job_list));
+    VEC_PUSH(arena, group, job);
+}

@@ -81,16 +81,14 @@ tag_list tags_from_json(struct arena *arena, const cJSON *object)
     return tags;
 }
 
-static bool is_within(const tag_list *part, const tag_list *whole)
+const char *tags_cell(struct arena *arena, const tag_list *tags)
 {
-    VEC_EACH (tag, part)
-        if (!str_equal(tag->key, "runner") && !str_equal(tag->key, "shard") &&
-            !str_equal(tags_get(whole, tag->key), tag->value))
-            return false;
-    return true;
-}
-
-bool tags_same_cell(const tag_list *a, const tag_list *b)
-{
-    return is_within(a, b) && is_within(b, a);
+    str_list parts = {0};
+    VEC_EACH (tag, tags)
+        if (!str_equal(tag->key, "runner") && !str_equal(tag->key, "shard"))
+            VEC_PUSH(arena, &parts,
+                     str_format(arena, "%zu:%s=%zu:%s", strlen(tag->key), tag->key,
+                                strlen(tag->value), tag->value));
+    str_list_sort(&parts);
+    return str_join(arena, &parts, "");
 }

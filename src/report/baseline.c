@@ -94,13 +94,19 @@ static void compare_cell(struct arena *arena, struct baseline *baseline, const j
 }
 
 /* Several files may fill one cell of the matrix. */
-static job_list cell_of(struct arena *arena, const struct report *report, const struct job *job)
+static struct map find_cells(struct arena *arena, const struct report *report)
 {
-    job_list cell = {0};
-    VEC_EACH (other, &report->jobs)
-        if (!(*other)->is_missing && tags_same_cell(&job->header.tags, &(*other)->header.tags))
-            VEC_PUSH(arena, &cell, *other);
-    return cell;
+    struct map cells = {0};
+    VEC_EACH (job, &report->jobs)
+        if (!(*job)->is_missing)
+            job_groups_add(arena, &cells, tags_cell(arena, &(*job)->header.tags), *job);
+    return cells;
+}
+
+static job_list cell_of(struct arena *arena, const struct map *cells, const struct job *job)
+{
+    const job_list *cell = map_get(cells, tags_cell(arena, &job->header.tags));
+    return cell ? *cell : (job_list){0};
 }
 
 static bool is_reported_missing(const struct report *report, const struct job *earlier)
@@ -119,17 +125,19 @@ struct baseline *baseline_compare(struct arena *arena, const struct report *repo
                                   const struct report *earlier)
 {
     struct baseline *baseline = ARENA_NEW(arena, struct baseline);
-    const job_list first = cell_of(arena, earlier, earlier->jobs.items[0]);
+    const struct map cells = find_cells(arena, report);
+    const struct map earlier_cells = find_cells(arena, earlier);
+    const job_list first = cell_of(arena, &earlier_cells, earlier->jobs.items[0]);
     bool has_one_cell = first.count == earlier->jobs.count;
     VEC_EACH (job, &report->jobs) {
-        const job_list now = cell_of(arena, report, *job);
-        const job_list before = has_one_cell ? first : cell_of(arena, earlier, *job);
+        const job_list now = cell_of(arena, &cells, *job);
+        const job_list before = has_one_cell ? first : cell_of(arena, &earlier_cells, *job);
         if (now.count > 0 && now.items[0] == *job)
             compare_cell(arena, baseline, &now, &before);
     }
     VEC_EACH (job, &earlier->jobs) {
-        const job_list now = cell_of(arena, report, *job);
-        const job_list before = cell_of(arena, earlier, *job);
+        const job_list now = cell_of(arena, &cells, *job);
+        const job_list before = cell_of(arena, &earlier_cells, *job);
         if (!has_one_cell && now.count == 0 && before.count > 0 && before.items[0] == *job &&
             !is_reported_missing(report, *job))
             compare_cell(arena, baseline, &now, &before);

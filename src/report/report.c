@@ -1,7 +1,29 @@
 #include "report/report.h"
 
+/* A missing job is known only by the tags that were expected of it. */
+static bool all_agree(const struct report *report, const struct tag *tag)
+{
+    VEC_EACH (job, &report->jobs) {
+        const char *value = tags_get(&(*job)->header.tags, tag->key);
+        if (!str_equal(value, tag->value) && (value || !(*job)->is_missing))
+            return false;
+    }
+    return true;
+}
+
+static tag_list find_common_tags(const struct report *report)
+{
+    tag_list common = {0};
+    VEC_EACH (job, &report->jobs)
+        VEC_EACH (tag, &(*job)->header.tags)
+            if (!tags_get(&common, tag->key) && all_agree(report, tag))
+                VEC_PUSH(report->jobs.items[0]->arena, &common, *tag);
+    return common;
+}
+
 void report_update(struct report *report)
 {
+    report->common_tags = find_common_tags(report);
     report->summary = (struct summary){0};
     VEC_EACH (job, &report->jobs) {
         job_settle(*job);
@@ -33,15 +55,9 @@ const char *report_job_name(struct arena *arena, const struct report *report, co
     if (report->jobs.count == 1)
         return "";
     tag_list telling = {0};
-    VEC_EACH (tag, &job->header.tags) {
-        bool varies = false;
-        VEC_EACH (other, &report->jobs)
-            varies =
-                varies || (!str_equal(tags_get(&(*other)->header.tags, tag->key), tag->value) &&
-                           (!(*other)->is_missing || tags_get(&(*other)->header.tags, tag->key)));
-        if (varies)
+    VEC_EACH (tag, &job->header.tags)
+        if (!str_equal(tags_get(&report->common_tags, tag->key), tag->value))
             VEC_PUSH(arena, &telling, *tag);
-    }
     return telling.count > 0 ? tags_format(arena, &telling) : str_or(job->source, "");
 }
 

@@ -52,8 +52,8 @@ void check_exit_status_later(struct batch_run *self)
 {
     struct program_run *program = self->program;
     const struct run *run = program->run;
-    bool can_be_excused = run->excuses.rules.count > 0 || run->plan.options->retries > 0 ||
-                          program->arrangement.open > 0;
+    bool can_be_excused = run->plan.excuses.known.rules.count > 0 ||
+                          run->plan.options->retries > 0 || program->arrangement.open > 0;
     if (!can_be_excused || program->is_red || self->failures.count == 0)
         return;
     const struct batch check = make_check(self, false);

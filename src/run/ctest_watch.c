@@ -100,7 +100,7 @@ static void add_arguments(const struct ctest_call *call, str_list *argv)
     str_list all = {0};
     VEC_PUSH(arena, &all, argv->items[0]);
     str_list_append(arena, &all, &(str_list){ours, COUNT_OF(ours), COUNT_OF(ours)});
-    if (call->run->plan.options->fail_fast && call->run->excuses.rules.count == 0)
+    if (call->run->plan.options->fail_fast && call->run->plan.excuses.known.rules.count == 0)
         VEC_PUSH(arena, &all, "--stop-on-failure");
     str_list_append(arena, &all, &(str_list){argv->items + 1, argv->count - 1, 0});
     *argv = all;
@@ -130,10 +130,10 @@ static struct ctest_call *create_call(struct run *run, const char *name,
                                str_format(arena, "%s.xml", task->scratch));
     /* ctest's summary of a known failure would match, and the default regex matches any summary.
      * Then each test's output is scanned instead. */
-    const struct failure_regex regex =
-        run->excuses.rules.count > 0 || is_follow_up || run->plan.spec->failure_regex_is_default
-            ? (struct failure_regex){0}
-            : run_failure_regex(run);
+    const struct failure_regex regex = run->plan.excuses.known.rules.count > 0 || is_follow_up ||
+                                               run->plan.spec->failure_regex_is_default
+                                           ? (struct failure_regex){0}
+                                           : run_failure_regex(run);
     struct watch *watch = task->context = ARENA_NEW(arena, struct watch);
     *watch = (struct watch){
         .call = {.run = run,

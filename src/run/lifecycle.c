@@ -40,10 +40,10 @@ program_run_list lifecycle_create_all(struct run *run)
  * the cases beside them a second time, to check their exit status. */
 static void set_declared_apart(struct program_run *self, index_list *chosen)
 {
-    const struct excuses *excuses = &self->run->excuses;
+    const struct excuses *excuses = &self->run->plan.excuses;
     index_list declared = {0};
     size_t kept = 0;
-    if (self->split != SPLIT_CASE || excuses->rules.count == 0)
+    if (self->split != SPLIT_CASE || excuses->known.rules.count == 0)
         return;
     VEC_EACH (index, chosen) {
         const struct test_case *test_case = &self->catalog.cases.items[*index];
@@ -313,7 +313,7 @@ static void report_unexpected_pass(struct program_run *self)
 {
     struct run *run = self->run;
     const struct case_names names = program_names_of(self->program, NULL, NULL);
-    const struct rule *rule = excuses_find_for_test(&run->excuses, &names);
+    const struct rule *rule = excuses_find_for_test(&run->plan.excuses, &names);
     if (!rule || self->has_failed || !self->has_passed || self->is_narrowed)
         return;
     struct result result = {.place.index = PLACE_OUTSIDE + (uint32_t)self->own_messages.count};

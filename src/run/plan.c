@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "ctest/preset.h"
 #include "discover/cases.h"
-#include "judge/excuse.h"
 
 /* A card that is sold as 80 GiB reports a little less. */
 static const double VRAM_TOLERANCE = 0.99;
@@ -12,9 +11,11 @@ struct selector plan_selector(struct arena *arena, const struct run_options *opt
                               const struct run_spec *spec)
 {
     enum split split = options->split ? *options->split : spec->split;
+    const rule_list rules = rules_for_run(arena, &options->rules, spec, &options->conditions);
     return (struct selector){
         .run = spec->name,
-        .rules = rules_for_run(arena, &options->rules, spec, &options->conditions),
+        .rules = rules,
+        .exclusions = rule_index_create(arena, &rules, RULE_EXCLUDE),
         .filter = options->filter,
         .rerun = options->rerun,
         .asks_for_case_mode = options->wants_case_mode || split == SPLIT_PROCESS,
@@ -40,6 +41,9 @@ void plan_init(struct plan *plan, struct arena *arena, const struct run_options 
                           .spec = spec,
                           .selector = plan_selector(arena, options, spec),
                           .pool = pool_create(arena, workspace, time_max)};
+    plan->excuses =
+        (struct excuses){rule_index_create(arena, &plan->selector.rules, RULE_KNOWN_FAILURE),
+                         options->fail_on_flaky, options->fail_on_skip};
     plan->pool.gives_all_devices = spec->all_devices;
 }
 
@@ -138,7 +142,7 @@ static void list_and_select(struct plan *plan, selection_list *programs, const b
 static bool is_known_to_fail(const struct plan *plan, const struct program *program)
 {
     const struct case_names names = program_names_of(program, NULL, NULL);
-    return excuses_find_for_test(&(struct excuses){.rules = plan->selector.rules}, &names);
+    return excuses_find_for_test(&plan->excuses, &names);
 }
 
 void plan_find_programs(struct plan *plan, bool joins)

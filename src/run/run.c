@@ -12,9 +12,6 @@ void run_init(struct run *run, struct arena *arena, struct runner *runner,
     const struct run_options *options = runner->options;
     *run = (struct run){.runner = runner, .sink = &runner->workspace.sink, .position = position};
     plan_init(&run->plan, arena, options, &runner->workspace, spec, spec->time_max);
-    run->excuses =
-        (struct excuses){rules_of_kind(arena, &run->plan.selector.rules, RULE_KNOWN_FAILURE),
-                         options->fail_on_flaky, options->fail_on_skip};
     if (runner->is_failing_fast)
         pool_cancel(&run->plan.pool, FAIL_FAST_REASON);
 }
@@ -39,16 +36,16 @@ bool run_excuses(const struct run *run, const struct program *program,
                  const struct outcome *failure)
 {
     const struct case_names names = program_names_of(program, failure->name, failure->type_param);
-    return excuses_cover(&run->excuses, &names, failure);
+    return excuses_cover(&run->plan.excuses, &names, failure);
 }
 
 bool run_declares(const struct run *run, const struct program *program, const char *name,
                   const char *type_param)
 {
-    if (run->excuses.rules.count == 0)
+    if (run->plan.excuses.known.rules.count == 0)
         return false;
     const struct case_names names = program_names_of(program, name, type_param);
-    return excuses_declare(&run->excuses, &names);
+    return excuses_declare(&run->plan.excuses, &names);
 }
 
 static const char *reproduce(const struct run *run, struct arena *arena,
@@ -107,7 +104,7 @@ static struct result emit(struct run *run, const struct program *program, struct
     struct arena scratch = {0};
     result.run = run->plan.spec->name;
     result.place.run = run->position;
-    result.refused = excuses_refuse(&run->excuses, result.status, detail->message);
+    result.refused = excuses_refuse(&run->plan.excuses, result.status, detail->message);
     if ((result_verdict(&result) == VERDICT_FAILED || result.status == STATUS_FLAKY) &&
         run->plan.command.launch.directory)
         detail->reproduce = reproduce(run, &scratch, program, &result);
@@ -129,9 +126,9 @@ struct result run_report(struct run *run, const struct program *program, struct 
     result.place.program = program->position;
     result.program = program->name;
     result.is_case = result.name != NULL;
-    if (run->excuses.rules.count > 0) {
+    if (run->plan.excuses.known.rules.count > 0) {
         const struct case_names names = program_names_of(program, result.name, result.type_param);
-        warning = excuses_apply(&scratch, &run->excuses, &names, &result, &detail);
+        warning = excuses_apply(&scratch, &run->plan.excuses, &names, &result, &detail);
     }
     result.name = str_or(result.name, program->name);
     result = emit(run, program, result, &detail);
@@ -202,6 +199,25 @@ void run_leave_out(struct run *run, const struct selection *selection)
         account_for(run, NULL, NULL);
 }
 
+static void emit_exclusions(const struct run *run, const struct selection *selection)
+{
+    struct arena scratch = {0};
+    struct map by_reason = {0};
+    for (size_t i = 0; i < selection->listing.catalog.cases.count; i++)
+        if (selection->decisions[i].rule)
+            ++*map_counter(&scratch, &by_reason, selection->decisions[i].rule->reason);
+    const rule_list *rules = &run->plan.selector.exclusions.rules;
+    for (size_t i = 0; i < rules->count && by_reason.count > 0; i++) {
+        size_t *cases = map_get(&by_reason, rules->items[i]->reason);
+        if (!cases || *cases == 0)
+            continue;
+        event_emit(run->sink,
+                   &(struct event){EVENT_EXCLUDED, .excluded = {rules->items[i]->reason, *cases}});
+        *cases = 0;
+    }
+    arena_free(&scratch);
+}
+
 size_t run_count_dropped(struct run *run, const struct selection *selection)
 {
     const struct listing *listing = &selection->listing;
@@ -214,13 +230,7 @@ size_t run_count_dropped(struct run *run, const struct selection *selection)
         account_for(run, selection->program->name,
                     listing->is_stand_in ? NULL : listing->catalog.cases.items[i].name);
     }
-    VEC_EACH (rule, &run->plan.selector.rules) {
-        struct exclusion_count excluded = {(*rule)->reason, 0};
-        for (size_t i = 0; i < count; i++)
-            excluded.cases += selection->decisions[i].rule == *rule;
-        if (excluded.cases > 0)
-            event_emit(run->sink, &(struct event){EVENT_EXCLUDED, .excluded = excluded});
-    }
+    emit_exclusions(run, selection);
     run->dropped += dropped;
     return dropped;
 }

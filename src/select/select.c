@@ -4,7 +4,7 @@
 
 bool selector_narrows(const struct selector *selector)
 {
-    return selector->filter || rules_have_kind(&selector->rules, RULE_EXCLUDE);
+    return selector->filter || selector->exclusions.rules.count > 0;
 }
 
 static bool is_named_after_its_case(const struct ctest_test *test)
@@ -62,13 +62,11 @@ static bool option_accepts(const struct filter *filter, const struct case_names 
 static struct decision find_exclusion(const struct selector *selector,
                                       const struct case_names *names)
 {
-    VEC_EACH (entry, &selector->rules) {
-        const struct rule *rule = *entry;
-        size_t position = rule->kind == RULE_EXCLUDE ? rule_match(rule, names) : GLOB_NONE;
-        if (position != GLOB_NONE)
-            return (struct decision){STEP_EXCLUDE, rule->patterns.items[position], rule, position};
-    }
-    return (struct decision){.step = STEP_NONE};
+    const struct rule *rule = rule_index_next(&selector->exclusions, names, &(size_t){0});
+    if (!rule)
+        return (struct decision){.step = STEP_NONE};
+    size_t position = rule_match(rule, names);
+    return (struct decision){STEP_EXCLUDE, rule->patterns.items[position], rule, position};
 }
 
 struct decision select_case(const struct selector *selector, const struct selection *selection,
@@ -225,10 +223,9 @@ const char *select_as_filter(struct arena *arena, const struct selector *selecto
         str_list_append(arena, &negative, &base->negative);
     if (option)
         str_list_append(arena, &negative, &option->negative);
-    VEC_EACH (entry, &selector->rules) {
+    VEC_EACH (entry, &selector->exclusions.rules) {
         const struct rule *rule = *entry;
-        if (rule->kind != RULE_EXCLUDE ||
-            (rule->program && program && !glob_match(rule->program, program->name)))
+        if (rule->program && program && !glob_match(rule->program, program->name))
             continue;
         if (rule->type || (rule->program && !program))
             *exact = false;

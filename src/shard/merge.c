@@ -269,10 +269,10 @@ struct job *shards_merge(struct arena *arena, struct job *const *shards, size_t 
     return job;
 }
 
-static bool fill_one_cell(struct arena *arena, const struct job *a, const struct job *b)
+static const char *cell_of(struct arena *arena, const struct job *job)
 {
-    return b->header.shard.count > 0 && tags_same_cell(&a->header.tags, &b->header.tags) &&
-           str_equal(str_join(arena, &a->header.sets, ","), str_join(arena, &b->header.sets, ","));
+    return str_concat(arena, tags_cell(arena, &job->header.tags), "\n",
+                      str_join(arena, &job->header.sets, ","));
 }
 
 /* What shows that two shards are not of one job, or NULL. */
@@ -306,10 +306,9 @@ static const char *find_conflict(struct arena *arena, const job_list *cell)
         const struct job *shard = *entry;
         const char *number =
             str_format(arena, "%zu/%zu", shard->header.shard.index + 1, shard->header.shard.count);
-        job_list *earlier = map_get(&by_number, number);
-        if (!earlier)
-            map_put(arena, &by_number, number, earlier = ARENA_NEW(arena, job_list));
-        VEC_EACH (other, earlier) {
+        job_groups_add(arena, &by_number, number, *entry);
+        const job_list *attempts = map_get(&by_number, number);
+        for (struct job **other = attempts->items; *other != shard; other++) {
             const char *difference = find_difference(arena, *other, shard);
             if (difference)
                 return str_format(arena,
@@ -318,19 +317,18 @@ static const char *find_conflict(struct arena *arena, const job_list *cell)
                                   str_or(shard->source, number), str_or((*other)->source, number),
                                   difference);
         }
-        VEC_PUSH(arena, earlier, *entry);
     }
     return NULL;
 }
 
-/* Takes out of `rest` the shards that are like its first. */
-static job_list take_like_first(struct arena *arena, job_list *rest, bool of_one_job)
+/* Takes out of `rest` the shards that are of one job with its first. */
+static job_list take_like_first(struct arena *arena, job_list *rest)
 {
     const struct job *first = rest->items[0];
     job_list taken = {0};
     size_t kept = 0;
     VEC_EACH (job, rest) {
-        if (of_one_job ? !find_difference(arena, first, *job) : fill_one_cell(arena, first, *job))
+        if (!find_difference(arena, first, *job))
             VEC_PUSH(arena, &taken, *job);
         else
             rest->items[kept++] = *job;
@@ -343,26 +341,36 @@ static job_list take_like_first(struct arena *arena, job_list *rest, bool of_one
 static void merge_cell(struct arena *arena, job_list cell, job_list *out)
 {
     const char *conflict = find_conflict(arena, &cell);
+    if (!conflict) {
+        VEC_PUSH(arena, out,
+                 shards_merge(arena, cell.items, cell.count, cell.items[0]->header.shard.count));
+        return;
+    }
     while (cell.count > 0) {
         size_t count = cell.items[0]->header.shard.count;
-        const job_list shards = take_like_first(arena, &cell, conflict != NULL);
+        const job_list shards = take_like_first(arena, &cell);
         VEC_PUSH(arena, out, shards_merge(arena, shards.items, shards.count, count));
     }
     const struct event_sink sink = job_sink(*VEC_LAST(out));
-    if (conflict)
-        event_warning(&sink, "%s", conflict);
+    event_warning(&sink, "%s", conflict);
 }
 
 void shards_merge_all(struct arena *arena, job_list *all)
 {
-    job_list rest = *all;
+    const job_list given = *all;
+    struct map cells = {0};
+    VEC_EACH (job, &given)
+        if ((*job)->header.shard.count > 0)
+            job_groups_add(arena, &cells, cell_of(arena, *job), *job);
     *all = (job_list){0};
-    while (rest.count > 0) {
-        if (rest.items[0]->header.shard.count > 0) {
-            merge_cell(arena, take_like_first(arena, &rest, false), all);
-        } else {
-            VEC_PUSH(arena, all, rest.items[0]);
-            rest = (job_list){rest.items + 1, rest.count - 1, 0};
+    VEC_EACH (job, &given) {
+        job_list *cell =
+            (*job)->header.shard.count > 0 ? map_get(&cells, cell_of(arena, *job)) : NULL;
+        if (!cell) {
+            VEC_PUSH(arena, all, *job);
+        } else if (cell->count > 0) {
+            merge_cell(arena, *cell, all);
+            cell->count = 0;
         }
     }
 }

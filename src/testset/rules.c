@@ -221,14 +221,6 @@ rule_list rules_of_kind(struct arena *arena, const rule_list *rules, enum rule_k
     return found;
 }
 
-bool rules_have_kind(const rule_list *rules, enum rule_kind kind)
-{
-    VEC_EACH (rule, rules)
-        if ((*rule)->kind == kind)
-            return true;
-    return false;
-}
-
 bool rule_names_program(const struct rule *rule, const char *test, const char *path)
 {
     return rule->kind == RULE_PROGRAM && ((test && glob_match(rule->program, test)) ||
