@@ -7,11 +7,14 @@ has_browser() {
 # browser_start DIRECTORY: which takes everything that the browser writes. browser_stop ends it.
 browser_start() {
     local port='' i id
-    : > "$1/driver.log"
-    # Descriptor 3 is bats's, which would wait for whoever holds it.
-    XDG_CONFIG_HOME=$1 XDG_CACHE_HOME=$1 chromedriver --port=0 >> "$1/driver.log" 2>&1 3>&- &
-    export DRIVER_PID=$!
     for ((i = 0; i < 600 && ${#port} == 0; i++)); do
+        # It takes a free IPv6 port, and gives up if the IPv4 port of that number is in use.
+        if ((i == 0)) || grep -q 'IPv4 port not available' "$1/driver.log"; then
+            : > "$1/driver.log"
+            # Descriptor 3 is bats's, which would wait for whoever holds it.
+            XDG_CONFIG_HOME=$1 XDG_CACHE_HOME=$1 chromedriver --port=0 >> "$1/driver.log" 2>&1 3>&- &
+            export DRIVER_PID=$!
+        fi
         sleep 0.05
         port=$(sed -n 's/.*started successfully on port \([0-9]*\).*/\1/p' "$1/driver.log")
     done
