@@ -28,7 +28,7 @@ OWN_CPPFLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -DRTEST_VERSION='"$(VERSION)"'
 extensions_for = $(if $(filter src/os/% tests/%,$(1)),-D_GNU_SOURCE)
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(call extensions_for,$<) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
-OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm $(LDLIBS)
+OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -ldl $(LDLIBS)
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
 PAGE := src/report/html

@@ -2,7 +2,7 @@
 include tests/fuzz/fuzz.mk
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
-C_SOURCES := $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) tests/fixtures/cts_puppet.c
+C_SOURCES := $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(wildcard tests/fixtures/*.c)
 FORMATTED := $(C_SOURCES) $(wildcard include/*/*.h include/*/*/*.h tests/*/*.h tests/*/*.cpp) \
 	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
 SCRIPTS := .ci/run $(wildcard .ci/*.sh examples/ci/*.sh packaging/*.sh packaging/*/*.bash \
@@ -11,6 +11,7 @@ CLI_TESTS ?= $(sort $(wildcard tests/cli/*.bats))
 # The puppet is an ordinary GoogleTest program, so every build of rtest can share one.
 PUPPET ?= build/puppet
 CTS_PUPPET ?= build/cts-puppet
+NVML := build/nvml/libnvidia-ml.so.1
 GTEST_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs gtest)
 TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))" \
 	CTS_PUPPET="$(abspath $(CTS_PUPPET))" EXAMPLE_BUILD="$(abspath $(EXAMPLE_BUILD))"
@@ -25,6 +26,10 @@ $(CTS_PUPPET): tests/fixtures/cts_puppet.c | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) -o $@ $<
 
+$(NVML): tests/fixtures/nvml.c | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) -shared -fPIC -o $@ $<
+
 $(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(MODULES)
 	$(LINK) -o $@ $^ $(OWN_LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
@@ -33,7 +38,7 @@ test: unit-test cli-test ## run the unit tests and the command-line tests
 unit-test: $(BUILD)/unit-tests $(PUPPET)
 	$(TEST_ENV) $(BUILD)/unit-tests
 
-cli-test: $(BUILD)/rtest $(PUPPET) $(if $(filter %/smoke.bats %/manual.bats,$(CLI_TESTS)),example) $(CTS_PUPPET)
+cli-test: $(BUILD)/rtest $(PUPPET) $(if $(filter %/smoke.bats %/manual.bats,$(CLI_TESTS)),example) $(CTS_PUPPET) $(NVML)
 	$(TEST_ENV) tests/run-bats.sh $(CLI_TESTS)
 
 upstream-test: $(BUILD)/rtest ## run GoogleTest's own tests, and read real Catch2 and doctest reports

@@ -33,6 +33,7 @@ extern const struct cli_command command_lint;
 extern const struct cli_command command_tidy;
 extern const struct cli_command command_smoke;
 extern const struct cli_command command_report;
+extern const struct cli_command command_history;
 
 /* A signal outranks the verdict. */
 int exit_code_of(enum verdict verdict);

@@ -13,6 +13,7 @@ enum command_bit {
     FOR_TIDY = 1 << 5,
     FOR_SMOKE = 1 << 6,
     FOR_REPORT = 1 << 7,
+    FOR_HISTORY = 1 << 8,
 };
 
 enum option_id {
@@ -38,6 +39,7 @@ enum option_id {
     OPTION_JOBS,
     OPTION_DEVICES,
     OPTION_SPLIT,
+    OPTION_OVERLAP_RUNS,
     OPTION_LAUNCHER,
     OPTION_FRAMEWORK,
     OPTION_RETRIES,
@@ -64,6 +66,7 @@ enum option_id {
     OPTION_BASELINE,
     OPTION_EXPECT_JOBS,
     OPTION_SCCACHE_STATS,
+    OPTION_EXPORT,
     OPTION_RESULTS,
     OPTION_OUTPUT,
     OPTION_STATE_DIR,

@@ -16,11 +16,17 @@ struct setup {
 bool setup_read(struct arena *arena, const struct arguments *arguments,
                 const struct project *project, struct setup *out, struct error *err);
 
-/* The journals of --history, or else the recent ones of the state directory. With `sets`, it reads
+/* The journals of --history, or else those of the state directory, newest first. */
+str_list setup_history_paths(struct arena *arena, const struct arguments *arguments);
+
+/* What they say. With `sets`, it reads the state directory
  * only as far back as the last job that ran them all. */
 struct history *setup_history(struct arena *arena, const struct arguments *arguments,
                               const str_list *sets, str_list *warnings, struct error *err);
 
 const char *setup_state_directory(const struct arguments *arguments);
+
+/* As in struct workspace. It looks for the GPU only where history has peaks to pack it by. */
+double setup_gpu_memory(struct arena *arena, const struct setup *setup);
 
 #endif

@@ -15,6 +15,7 @@ struct ctest_test {
     str_list command; /* empty if ctest did not find the program */
     const char *directory;
     const char *properties;  /* those that rtest acts on, as text that is equal if they are */
+    const char *shares;      /* the same, of the slots and resources that it takes */
     const char *unsupported; /* a property that only real ctest can honour, or NULL */
 
     str_list environment;

@@ -2,6 +2,7 @@
 #ifndef RTEST_CTEST_TREE_H
 #define RTEST_CTEST_TREE_H
 
+#include "base/map.h"
 #include "base/str.h"
 
 struct ctest_tree {
@@ -18,6 +19,9 @@ struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory);
 /* The test launcher and the emulator in the cache of the build that holds `directory`, each as a
  * CMake list. */
 str_list ctest_tree_emulators(struct arena *arena, const char *directory);
+
+/* What each test took when real ctest ran it here: a name -> the mean seconds, as a double. */
+struct map ctest_tree_costs(struct arena *arena, const char *directory);
 
 /* The outermost tree that holds `directory`'s tests and others besides, or NULL. */
 const char *ctest_tree_above(struct arena *arena, const char *directory);

@@ -16,6 +16,7 @@ void discover_cases(struct pool *pool, selection_list *programs, const bool *wan
 
 /* Starts one listing on a free worker, so that a run need not wait for all of them. It stays
  * pending if it needs another process. */
-void discover_start_listing(struct pool *pool, struct selection *selection, double time_limit);
+void discover_start_listing(struct pool *pool, struct selection *selection, struct demand demand,
+                            double time_limit);
 
 #endif

@@ -51,6 +51,7 @@ size_t catalog_add(struct catalog *catalog, struct test_case test_case);
 /* The first case of this name, and the next twin of a case; CATALOG_NONE if there is none. */
 size_t catalog_find(struct catalog *catalog, const char *name);
 size_t catalog_next_twin(struct catalog *catalog, size_t position);
+bool catalog_has_twin(struct catalog *catalog, size_t position);
 
 /* Whether a process can be asked for certain cases. */
 bool catalog_is_divisible(const struct catalog *catalog);

@@ -21,6 +21,8 @@ struct outcome {
     size_t order;        /* of its start in the process, from 1; 0 if it never started */
     size_t round;        /* counts up when the process runs its cases again */
     tag_list properties;
+    uint32_t gpu_memory; /* as in struct detail */
+    float contention;    /* likewise */
     bool only_annotates; /* it adds `properties` to a pass that was told before */
     bool planned;        /* skipped on purpose, not by the test itself */
     bool provisional;    /* a failure that is not sure yet, and will be told again */

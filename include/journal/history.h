@@ -6,11 +6,6 @@
 
 struct history;
 
-struct case_history {
-    float seconds; /* in the newest journal where it ran, without the process's start-up */
-    bool failed;   /* in any journal, a flaky pass included */
-};
-
 struct history *history_create(struct arena *arena);
 
 /* Add the newest journal first. */
@@ -25,6 +20,9 @@ const struct case_history *history_case(const struct history *history, const cha
 const struct start_cost *history_start_cost(const struct history *history, const char *program);
 /* The seconds of all the program's results together, or 0. */
 double history_program_seconds(const struct history *history, const char *program);
+double history_longest_case(const struct history *history, const char *program);
+/* Whether it knows of any case's GPU memory. */
+bool history_has_memory(const struct history *history);
 bool history_is_empty(const struct history *history);
 
 #endif

@@ -46,6 +46,7 @@ struct job_header {
     const char *narrowed_by;        /* one of the NARROWED_BY constants */
     bool partial;                   /* options chose only a part of the sets */
     bool allows_empty;
+    bool is_history; /* it is no job, but what `rtest history --export` wrote */
     struct shard shard;
     project_change_list projects;
 };
@@ -69,6 +70,7 @@ struct run_event {
     const char *name;
     const char *command;
     const char *ending; /* for EVENT_RUN_FINISHED: one of the RUN_ constants, or NULL */
+    bool overlaps;      /* with other runs; not stored */
 };
 
 #define RUN_TIMED_OUT "timeout"
@@ -105,6 +107,28 @@ struct start_cost {
     double warm_up; /* the part of it that falls inside the first case */
     double queue;   /* how much each start delays another one */
     size_t processes;
+};
+
+#define CASE_HISTORY_MOST_MEMORY 0x1fffffffU
+
+/* What earlier jobs showed of a case. */
+struct case_history {
+    float seconds; /* in the newest journal where it ran, without the process's start-up */
+    uint32_t gpu_memory : 29; /* likewise, and as in struct detail */
+    bool needs_own_gpu : 1;   /* likewise */
+    bool was_contended : 1;   /* so `seconds` is only its share of the time that it took */
+    bool failed : 1;          /* in any journal, a flaky pass included */
+};
+
+struct named_history {
+    const char *name;
+    struct case_history known;
+};
+
+/* Some cases of one program, in a journal that holds only history. */
+struct program_times {
+    const char *program;
+    VEC(struct named_history) cases;
 };
 
 /* How a shard divided one run. Shards that agree on these have each case exactly once. */
@@ -155,6 +179,7 @@ enum event_kind {
     EVENT_NOTICE,
     EVENT_EXCLUDED,
     EVENT_START_COST,
+    EVENT_TIMES,
     EVENT_DIVISION,
     EVENT_RUN_FINISHED,
     EVENT_JOB_FINISHED,
@@ -176,6 +201,7 @@ struct event {
         struct notice notice;
         struct exclusion_count excluded;
         struct start_cost start_cost;
+        struct program_times times;
         struct division division;
         struct job_footer footer;
         struct output_event output;

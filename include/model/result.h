@@ -66,6 +66,10 @@ struct detail {
     const char *reason;    /* of the <known-failure> that applies */
     const char *culprit;   /* the case whose failure came first in the same process */
     enum flaky_cause cause;
+    uint32_t gpu_memory; /* the peak of its process while it ran, in MiB; 0 if unknown */
+    float
+        contention; /* how many processes shared its GPU while that was saturated; 0 if none did */
+    bool needs_own_gpu;    /* it lacked memory beside other workers, now or in an earlier job */
     tag_list properties;   /* that the case recorded */
     attempt_list attempts; /* before the last one, which the result itself describes */
 };
@@ -120,6 +124,8 @@ enum verdict result_verdict(const struct result *result);
 /* "program: name", or just the program. */
 const char *result_title(struct arena *arena, const struct result *result);
 
+/* Whether a passing result would lose nothing without it. */
+bool detail_is_empty(const struct detail *detail);
 struct detail *detail_copy(struct arena *arena, const struct detail *detail);
 
 #endif

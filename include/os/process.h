@@ -26,12 +26,21 @@ struct ending {
     const char *leftovers; /* names what held the pipe and was ended, or NULL */
 };
 
+/* What a process and its descendants held of the GPUs at one moment. */
+struct gpu_use {
+    double time;
+    size_t memory; /* MiB */
+    int busy;      /* as in struct gpu_client; negative if others' processes have a part in that */
+};
+
 /* Handlers may start and stop processes. `ended` comes last, once; then the process is gone. */
 struct process_handlers {
     lines_handler *output;
     /* Bytes from the listener's connections, which are numbered from 0. */
     void (*report)(void *context, size_t connection, const char *bytes, size_t length);
     void (*ended)(void *context, const struct ending *ending);
+    /* Optional. Called many times a second while the process is seen on a GPU. */
+    void (*gpu)(void *context, const struct gpu_use *use);
 };
 
 struct process;

@@ -30,6 +30,9 @@ typedef VEC(struct member) member_list;
 /* Makes rtest the parent of its orphaned descendants. */
 void process_tree_adopt_orphans(void);
 
+/* The value of PROCESS_TREE_VARIABLE that the process started with, or NULL. */
+const char *process_tree_mark_of(struct arena *arena, pid_t pid);
+
 /* The living members: those in the group, with the mark or the pipe, and their descendants. */
 member_list process_tree_members(struct arena *arena, const struct process_tree *tree);
 

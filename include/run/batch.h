@@ -7,8 +7,10 @@
 enum batch_kind {
     BATCH_FIRST,    /* cases that have not run yet */
     BATCH_DECLARED, /* the same, all of them known failures, kept apart so that they hide nothing */
+    BATCH_LARGE,    /* the same, kept apart for the GPU memory that they take */
     BATCH_WHOLE,    /* whatever the command selects; `cases` holds those known to be among them */
     BATCH_RETRY,    /* one failed case, under --retries */
+    BATCH_ALONE,    /* cases that lacked memory beside other workers */
     BATCH_RECHECK,  /* cases that failed after another one, in a fresh process */
     BATCH_PROBE,    /* one of those, to see whether rechecking the others is worth it */
     BATCH_CHECK,    /* the cases of an earlier process, without those that are excused */
@@ -29,6 +31,7 @@ struct origin {
 /* The failed attempts of something that has no result yet. */
 struct failed_attempts {
     attempt_list earlier;
+    size_t starved; /* how many of them all lacked memory beside other workers */
     struct outcome last;
     struct origin origin;
     index_list process;                /* the cases that the last one was asked to run with */
@@ -41,6 +44,7 @@ struct failed_attempts {
 struct batch {
     enum batch_kind kind;
     index_list cases;
+    double gpu_memory;                   /* as in struct demand */
     size_t retries;                      /* that --retries has spent on these cases */
     struct failed_attempts *own_failure; /* of the program itself, which this batch retries */
 
@@ -55,6 +59,11 @@ struct batch {
 };
 
 typedef VEC(struct batch) batch_list;
+
+static inline bool batch_is_first(const struct batch *batch)
+{
+    return batch->kind <= BATCH_LARGE;
+}
 
 static inline bool batch_is_experiment(const struct batch *batch)
 {

@@ -9,7 +9,15 @@ struct batch_failure {
     size_t index;
     size_t order;
     bool is_held;        /* it has no result yet */
+    bool is_starved;     /* as run/starvation.h has it */
     bool is_of_new_kind; /* its message differs from that of its last attempt */
+};
+
+/* Of the measurements that fell into some span of time. */
+struct gpu_tally {
+    size_t peak; /* MiB */
+    size_t samples;
+    double shares; /* the sum of the parts that the process had of a saturated GPU, or of 1 */
 };
 
 struct batch_run {
@@ -22,11 +30,15 @@ struct batch_run {
     struct origin origin;
     double started;
     bool hit_process_limit; /* ctest's TIMEOUT, for all its cases together */
+    bool has_shared_gpu;
+    struct gpu_tally gpu;   /* of the whole process */
+    struct map gpu_by_case; /* a name -> struct gpu_tally */
 
     size_t known_cases; /* the size of the catalog when it started */
     double clock;       /* when the last case ended */
     index_list told;    /* the cases that ran, each once */
     VEC(struct batch_failure) failures;
+    index_list starved;
     size_t cleared;       /* cases that had failed before and now did not */
     bool ran_unrequested; /* cases that it was not asked to run */
     bool has_announced_failure;
@@ -34,6 +46,10 @@ struct batch_run {
 
 struct batch_run *batch_run_begin(struct arena *arena, struct program_run *program,
                                   struct batch batch);
+
+/* Takes a measurement of the process. `name` is the case that was open, or NULL. `contenders` is
+ * as admission_count_contenders gives it. */
+void batch_run_measure(struct batch_run *self, const char *name, size_t memory, size_t contenders);
 
 /* For `report_early` of judge/observation.h. Its context is the batch run. */
 bool batch_run_report_early(void *context, const struct outcome *outcome);

@@ -28,9 +28,15 @@ struct notes {
         size_t count;
     } programs[NOTE_KINDS];
     str_list variables; /* inherited ones, as NAME=VALUE */
+    struct {
+        double seconds; /* for which task/level.h left workers out */
+        double worker_seconds;
+        size_t workers;
+    } level;
 };
 
 void notes_add(struct notes *notes, enum note_kind kind, const char *program);
+void notes_add_level(struct notes *notes, size_t usable, size_t workers, double seconds);
 
 /* Adds what the plan shows before anything runs, and warns of what cannot apply to it. */
 void notes_read_plan(struct notes *notes, const struct plan *plan);

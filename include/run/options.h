@@ -17,6 +17,7 @@ struct run_options {
     double list_timeout;
     bool wants_case_mode;  /* an option asks for it */
     bool wants_properties; /* also those of instant cases, where that slows the run */
+    bool overlaps_runs;
     bool fail_fast;
     bool fail_on_flaky;
     const struct regex *fail_on_skip;

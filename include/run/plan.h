@@ -25,8 +25,10 @@ struct plan {
 
     struct recogniser recogniser;
     struct command command;
+    bool is_recognised;
     enum run_mode mode;
     struct ctest_suite suite;
+    struct map costs;           /* by ctest_tree_costs, where workers run side by side */
     const char *need_for_ctest; /* why it is delegated */
     selection_list programs;
     struct division division; /* has a fingerprint once the run is divided among shards */
@@ -43,7 +45,10 @@ bool plan_is_wanted(const struct run_options *options, const struct run_spec *sp
 void plan_init(struct plan *plan, struct arena *arena, const struct run_options *options,
                struct workspace *workspace, const struct run_spec *spec, double time_max);
 
-/* Recognises the command, asks ctest for its tests, and chooses the mode and the workers. */
+/* Fills `command`. */
+bool plan_recognise(struct plan *plan, struct error *err);
+
+/* Does that if need be, asks ctest for its tests, and chooses the mode and the workers. */
 bool plan_read_command(struct plan *plan, struct error *err);
 
 /* The programs of some of ctest's tests. `joins` is as in struct program_settings. */

@@ -19,7 +19,9 @@ enum case_state {
 struct case_record {
     uint8_t state;  /* enum case_state */
     uint8_t status; /* once it is done: enum status, before any excuse */
-    float estimate; /* seconds by history; negative if unknown */
+    bool needs_own_gpu;
+    bool was_contended; /* as in struct case_history */
+    float estimate;     /* seconds by history; negative if unknown */
 
     /* Processes count from 1. */
     uint32_t asked_of;                /* the last process that was to run it */
@@ -34,7 +36,28 @@ struct queue {
     index_list order; /* the next case is last */
     size_t count;
     size_t unestimated;
-    double seconds; /* the estimates of the others */
+    double seconds;    /* the estimates of the others */
+    double gpu_memory; /* the most that any of them needs */
+};
+
+/* Sums over programs, which are kept up to date so that nothing has to visit them all. */
+enum backlog_item {
+    BACKLOG_SECONDS,        /* of the work that no process has yet, where it is estimated */
+    BACKLOG_UNTIMED_CASES,  /* the rest of that work */
+    BACKLOG_SERIAL_SECONDS, /* of the batches that need a GPU to themselves */
+    BACKLOG_LISTED,         /* programs */
+    BACKLOG_UNLISTED,
+    BACKLOG_UNKNOWN, /* of those, the ones without an estimate */
+    BACKLOG_CHEAP,   /* programs that were seen to start cheaply, less those that were not */
+    BACKLOG_SELECTED,
+    BACKLOG_FINISHED,
+    BACKLOG_SEEN_SECONDS, /* as in struct timing */
+    BACKLOG_SEEN_CASES,
+    BACKLOG_ITEMS,
+};
+
+struct backlog {
+    double of[BACKLOG_ITEMS];
 };
 
 /* Only run/lifecycle.c changes it. */
@@ -60,7 +83,9 @@ struct program_run {
     struct selection *selection;
     const struct program *program;
     enum split split;
-    bool is_awaited; /* another program must come after it */
+    VEC(struct program_run *) followers; /* that must come after it */
+    size_t awaited;                      /* how many programs it has yet to wait for */
+    double recalled_seconds;             /* as run/recall.h has them */
 
     enum program_state state;
     size_t running;
@@ -82,8 +107,17 @@ struct program_run {
     batch_list batches; /* to start before any from the queue; the last one first */
     struct timing timing;
 
+    /* For run/scheduler.h. */
+    struct {
+        size_t rank;            /* its place in the schedule, which breaks ties */
+        struct backlog counted; /* its part of the schedule's */
+        bool is_in_line;
+        bool has_left; /* it is done, and its followers know */
+    } schedule;
+
     /* For run/resume.h. */
     struct {
+        size_t deaths;
         enum follow_up follow_up;
         bool is_unstable;
         bool has_run_whole;
@@ -123,7 +157,7 @@ size_t program_run_add_case(struct program_run *self, struct test_case test_case
 /* Takes a case out of the selection, since another result stands for it. */
 void program_run_forget_case(struct program_run *self, size_t index);
 
-/* Adds a batch, with a copy of its cases. */
+/* Adds a batch, with a copy of its cases and at least the GPU memory that they need. */
 void program_run_add_batch(struct program_run *self, struct batch batch);
 
 /* Adds a failure to `attempts`, which may be NULL, and returns them. */

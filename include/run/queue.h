@@ -20,6 +20,8 @@ index_list queue_take(struct program_run *self, double seconds, size_t cases, do
 /* Takes about `cases` from all over the queue. */
 index_list queue_take_sample(struct program_run *self, size_t cases);
 
+bool queue_next_is_estimated(const struct program_run *self);
+
 /* The expected times of all waiting cases, of the next one, and of any. */
 double queue_seconds(const struct program_run *self, double mean);
 double queue_next_seconds(const struct program_run *self, double mean);

@@ -12,8 +12,9 @@ struct run {
     struct runner *runner;
     const struct event_sink *sink;
     uint32_t position;
+    bool overlaps; /* with its neighbours */
     struct plan plan;
-    struct overlap overlap;
+    struct overlap *start_ups; /* shared with the runs on the same workers */
 
     struct selection_count count;
     size_t results;

@@ -1,4 +1,4 @@
-/* Takes a job's runs in order. */
+/* Takes a job's runs in order, or side by side where they may overlap. */
 #ifndef RTEST_RUN_RUNNER_H
 #define RTEST_RUN_RUNNER_H
 
@@ -13,7 +13,6 @@ struct runner {
     double started; /* by clock_now */
 
     bool has_refused; /* a run could not honour the options */
-    bool is_failing_fast;
     struct selection_count count;
     size_t selected;         /* cases of any shard, but not fixtures that served none */
     const char *filter_hint; /* why --filter left a run nothing, or NULL */

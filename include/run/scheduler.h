@@ -4,8 +4,9 @@
 
 #include "run/lifecycle.h"
 
-/* Lists and runs all programs of the plan, with rtest starting each process. */
-void scheduler_run_programs(struct run *run);
+/* Lists and runs all programs of the runs' plans, with rtest starting each process. Several runs
+ * must share their workers. */
+void scheduler_run_programs(struct run *const *runs, size_t count);
 
 /* Takes programs that may have begun already to their ends. `start` is called with a worker free,
  * and either starts a task or drops the batch. */

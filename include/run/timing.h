@@ -23,6 +23,8 @@ struct timing {
     double past_mean;              /* likewise; negative if unknown */
     double listing;                /* seconds that listing took: a start without the GPU's */
 
+    bool uses_gpu; /* as measured, now or by history */
+
     struct start_cost seen; /* the cheapest start so far, if `starts` > 0 */
     size_t starts;
     bool started_alone;     /* once, so that the cheapest start is the true cost */
@@ -33,6 +35,11 @@ struct timing {
     double timed_seconds;
     size_t timed_cases;
     bool has_sample; /* enough was timed to plan by */
+
+    /* Of every case that was seen to start, also first ones and those that are still running. */
+    double seen_seconds;
+    size_t seen_cases;
+    double longest_case;
 
     double first_launch;
     double last_launch;
@@ -46,7 +53,10 @@ struct process_timing {
     double first_expected; /* the first case's own time by history; negative if unknown */
     double first_started;
     double first_ended;
+    double had_context; /* when it was first seen to hold a GPU context, or 0 */
     double last_ended;
+    double followed; /* when `seen_seconds` last took it in */
+    size_t started;
     size_t counted;
     bool start_is_recorded;
 };
@@ -66,6 +76,10 @@ double timing_mean(const struct timing *timing);
 
 /* Whether this many cases are a great number of instant ones. */
 bool timing_is_bulk(const struct timing *timing, size_t cases);
+
+/* Whether a start costs so little that it is no reason to give a process many cases. Where its
+ * first cases were long, they may have been a GPU's warm-up, and `others_are_cheap` decides. */
+bool timing_starts_cheaply(const struct timing *timing, bool others_are_cheap);
 
 /* The best estimate so far, without the program's name. */
 struct start_cost timing_start_cost(const struct timing *timing);

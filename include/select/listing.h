@@ -18,6 +18,7 @@ struct listing {
     struct catalog catalog;
     unsigned stage; /* as in struct listing_request */
     bool is_running;
+    double gpu_memory;    /* that its next process asks for, as in struct demand */
     bool is_stand_in;     /* its one entry is no case, but the program */
     double seconds;       /* that the last process took */
     struct outcome fault; /* why there is no list; a skip if ctest would take it for one */

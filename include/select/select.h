@@ -31,6 +31,7 @@ struct decision {
 /* One program of a run, with its cases and the decisions about them. */
 struct selection {
     const struct program *program;
+    rule_list rules; /* the selector's */
     struct listing listing;
     struct decision *decisions; /* one for each case; NULL until it is selected */
     struct arena arena;         /* of the decisions */

@@ -16,6 +16,9 @@ struct devices {
 bool devices_resolve(struct arena *arena, const char *request, const struct gpu_inventory *gpus,
                      const str_list *env, struct devices *out, struct error *err);
 
+/* Whether a process with this environment has an allocation of its own, in place of rtest's. */
+bool devices_are_overridden(const struct devices *devices, const str_list *env);
+
 /* Makes only the worker's device visible in `env`, and returns it. Workers count from 0. */
 const char *devices_assign(struct arena *arena, const struct devices *devices, size_t worker,
                            str_list *env);

@@ -4,6 +4,8 @@
 #ifndef RTEST_TASK_POOL_H
 #define RTEST_TASK_POOL_H
 
+#include <math.h>
+
 #include "judge/evidence.h"
 #include "task/workspace.h"
 
@@ -15,22 +17,37 @@ enum stop {
     STOP_CANCELLED,
 };
 
+/* As a demand of memory. */
+#define GPU_TO_ITSELF HUGE_VAL
+
+/* What a task needs besides a worker. Zeroed, it needs nothing. */
+struct demand {
+    const struct ctest_test *test; /* whose locks, slots and resources it takes; may be NULL */
+    double gpu_memory;             /* MiB, or GPU_TO_ITSELF */
+    bool chooses_gpu;              /* so it could be on any, whichever its worker has */
+    bool spares_gpu;               /* its program has been seen to use none */
+};
+
 struct pool {
     struct arena *arena;
     struct workspace *workspace;
     size_t workers;
-    struct task **tasks; /* by worker; NULL where one is free */
+    struct task **tasks; /* by worker; NULL where one is free. Some may be another pool's. */
+    size_t running;      /* of its own */
     struct resource_spec resources;
     bool gives_all_devices; /* to each task, and not one to each worker */
-    double time_max;        /* 0 for none */
+    bool is_shared;
+    double time_max; /* 0 for none */
     double deadline;
+    double idle_since;
     enum stop stop;
     const char *stop_reason;
     bool is_cut_short; /* a task was stopped with the whole pool */
 };
 
 struct task_source {
-    /* Starts tasks on free workers. Returns when to ask again if no task ends before, or NEVER. */
+    /* Starts tasks on free workers, unless the pool is stopped. Returns when to ask again if no
+     * task ends before, or NEVER. */
     double (*fill)(void *context);
     /* Optional. Gives the counts and the time left. Without it, no progress is shown. */
     void (*describe)(void *context, struct progress *progress);
@@ -42,14 +59,16 @@ struct pool pool_create(struct arena *arena, struct workspace *workspace, double
 /* Call it while no task runs. The limit on open files may allow fewer, which gives a warning. */
 void pool_set_workers(struct pool *pool, size_t workers);
 
+/* Has the pool use the workers of `host`, which may be itself. From now on its time_max counts only
+ * while it has a task, since it may have to wait for the others. */
+void pool_share_workers(struct pool *pool, const struct pool *host);
+
 /* Returns when no task runs and the source starts none. */
 void pool_run(struct pool *pool, const struct task_source *source);
 
-/* The first free worker, or `workers` if there is none. */
-size_t pool_free_worker(const struct pool *pool);
-/* Whether ctest's locks, slots and resources let a task of this test start now. `test` may be NULL.
- */
-bool pool_has_room(const struct pool *pool, const struct ctest_test *test);
+/* For task/task.c. */
+void pool_add_task(struct pool *pool, struct task *task);
+void pool_remove_task(struct pool *pool, const struct task *task);
 
 /* Ends all tasks, and starts no more. */
 void pool_cancel(struct pool *pool, const char *reason);

@@ -13,6 +13,8 @@ struct task_type {
     void (*follow)(struct task *task, double now);
     /* Called once, also if the process could not start. The task is gone afterwards. */
     void (*end)(struct task *task);
+    /* Optional, as in struct process_handlers. Only such a task is measured. */
+    void (*gpu)(struct task *task, const struct gpu_use *use);
 };
 
 struct time_limit {
@@ -27,9 +29,9 @@ struct task {
     struct pool *pool;
     const struct task_type *type;
     const char *name;
-    const struct ctest_test *test; /* whose locks and slots it takes; may be NULL */
-    size_t worker;                 /* from 0 */
-    const char *scratch;           /* a prefix for the names of its files */
+    struct demand demand;
+    size_t worker;       /* from 0 */
+    const char *scratch; /* a prefix for the names of its files */
     double started;
     index_list resources; /* that it holds */
 
@@ -45,9 +47,13 @@ struct task {
     struct time_limit limit;
     const char *activity; /* the open case, or NULL */
     double activity_since;
+    size_t cases_ended;
 
     /* Set while it runs. */
-    const char *device; /* or NULL */
+    const char *device;  /* or NULL */
+    bool has_shared_gpu; /* with another task, at any time */
+    double
+        saturated_at; /* when its GPU was last seen to be, or 0 if it has had time to spare since */
     struct process *process;
     struct process_log log;
     enum stop stop;
@@ -57,9 +63,10 @@ struct task {
     double seconds;
 };
 
-/* Takes the pool's first free worker. The task lives in an arena of its own. */
+/* Takes a worker, so nothing may stand in the way of `demand`. The task lives in an arena of its
+ * own. */
 struct task *task_create(struct pool *pool, const struct task_type *type, const char *name,
-                         const struct ctest_test *test, const struct launch *launch);
+                         struct demand demand, const struct launch *launch);
 
 /* Call one of these two. task_start takes over `listener`, which may be NULL. */
 void task_start(struct task *task, const struct listener *listener);

@@ -4,6 +4,7 @@
 
 #include "model/event.h"
 #include "task/devices.h"
+#include "task/level.h"
 
 struct workspace {
     struct supervisor *supervisor;
@@ -13,6 +14,10 @@ struct workspace {
     const char *logs;      /* a directory, or NULL to keep none */
     const char *scratch;   /* a directory for temporary files */
 
+    double gpu_memory; /* MiB that the tasks on one GPU can have together; 0 if unknown */
+
+    const char *stop_reason; /* once it is set, every pool stops */
+    struct level level;
     size_t scratch_count;
     size_t log_count;
     bool has_lost_logs;

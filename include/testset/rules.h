@@ -1,4 +1,4 @@
-/* The entries of a testset: <exclude>, <known-failure> and <program>. */
+/* The entries of a testset: <exclude>, <known-failure>, <program> and <out-of-memory>. */
 #ifndef RTEST_TESTSET_RULES_H
 #define RTEST_TESTSET_RULES_H
 
@@ -11,6 +11,7 @@ enum rule_kind {
     RULE_EXCLUDE,
     RULE_KNOWN_FAILURE,
     RULE_PROGRAM,
+    RULE_OUT_OF_MEMORY,
 };
 
 /* Where a pattern is written. */
@@ -76,6 +77,8 @@ const struct rule *rules_find_framework(const rule_list *rules, const char *test
 const struct rule *rules_find_split(const rule_list *rules, const char *test, const char *path);
 
 bool rule_term_holds(const struct tag *term, const struct conditions *conditions);
+/* Whether it is of a kind that takes cases by their names. */
+bool rule_has_patterns(const struct rule *rule);
 bool rule_has_expired(const struct rule *rule);
 const char *rule_element_name(const struct rule *rule);
 

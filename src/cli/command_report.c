@@ -18,7 +18,9 @@ static void read_jobs(struct arena *arena, const str_list *paths, struct report 
         const struct event_sink sink = job_sink(job);
         struct error err;
         job->source = *path;
-        if (import_read(*path, &sink, &err))
+        if (import_read(*path, &sink, &err) &&
+            (!job->header.is_history ||
+             FAIL(&err, "%s:1: it holds only times for --history, and no results", *path)))
             VEC_PUSH(arena, &report->jobs, job);
         else
             outputs_add_notice(arena, report, VERDICT_INCOMPLETE, err.message);

@@ -31,6 +31,7 @@ static bool run_locally(const struct project *project, const struct setup *setup
                       .sink = recorder->sink,
                       .devices = &setup->options.devices,
                       .directory = project->directory,
+                      .gpu_memory = setup_gpu_memory(recorder->arena, setup),
                       .logs = recorder->logs,
                       .scratch = recorder->scratch},
         .started = started,
@@ -54,7 +55,7 @@ static void run_on_cluster(const struct arguments *arguments, const struct setup
         OPTION_CHANGED_SINCE, OPTION_JOBS,          OPTION_DEVICES,      OPTION_SPLIT,
         OPTION_RETRIES,       OPTION_CASE_TIMEOUT,  OPTION_LIST_TIMEOUT, OPTION_HISTORY,
         OPTION_FAIL_FAST,     OPTION_FAIL_ON_FLAKY, OPTION_FAIL_ON_SKIP, OPTION_ALLOW_EMPTY,
-        OPTION_LAUNCHER,      OPTION_FRAMEWORK,
+        OPTION_LAUNCHER,      OPTION_FRAMEWORK,     OPTION_OVERLAP_RUNS,
     };
     struct arena *arena = recorder->arena;
     if (!recorder->logs) {

@@ -8,8 +8,8 @@
 #include "report/screen.h"
 
 static const struct cli_command *const commands[] = {
-    &command_run,  &command_plan, &command_list,  &command_explain,
-    &command_lint, &command_tidy, &command_smoke, &command_report};
+    &command_run,  &command_plan,  &command_list,   &command_explain, &command_lint,
+    &command_tidy, &command_smoke, &command_report, &command_history};
 
 int exit_code_of(enum verdict verdict)
 {

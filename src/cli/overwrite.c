@@ -10,8 +10,9 @@
 #include "os/image.h"
 #include "testset/rules.h"
 
-static const enum option_id outputs[] = {OPTION_JSON, OPTION_JUNIT,   OPTION_MARKDOWN,
-                                         OPTION_HTML, OPTION_RESULTS, OPTION_OUTPUT};
+static const enum option_id outputs[] = {OPTION_JSON,  OPTION_JUNIT,   OPTION_MARKDOWN,
+                                         OPTION_HTML,  OPTION_RESULTS, OPTION_OUTPUT,
+                                         OPTION_EXPORT};
 
 /* The file that the option writes, or NULL. A device or a pipe holds nothing to lose. */
 static const char *file_of(const struct arguments *arguments, enum option_id option)
@@ -48,7 +49,7 @@ static bool check_inputs(const struct arguments *arguments, enum option_id optio
     /* A history is read first, so that a job can keep its own up to date. */
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         if (is_among(path, &arguments->values[inputs[i]]) &&
-            !(option == OPTION_RESULTS && inputs[i] == OPTION_HISTORY))
+            !((option == OPTION_RESULTS || option == OPTION_EXPORT) && inputs[i] == OPTION_HISTORY))
             return refuse(option, path, "an input", err);
     return (!is_among(path, &arguments->operands) && !is_among(path, &arguments->words)) ||
            refuse(option, path, "an input", err);
@@ -81,6 +82,14 @@ static bool holds_results(struct arena *arena, const struct arguments *arguments
            (job->footer.is_imported || is_first_of_a_glob(arena, arguments, path));
 }
 
+static bool is_exported_history(struct arena *arena, const char *path)
+{
+    struct job *job = job_create(arena);
+    const struct event_sink sink = job_sink(job);
+    struct error ignored;
+    return journal_read_header(path, &sink, &ignored) && job->header.is_history;
+}
+
 static bool check_content(struct arena *arena, const struct arguments *arguments,
                           enum option_id option, const char *path, struct error *err)
 {
@@ -88,7 +97,9 @@ static bool check_content(struct arena *arena, const struct arguments *arguments
     const char *head = str_or(text_file_head(arena, path, &ignored), "");
     const char *root =
         str_after(str_or(xml_root_tag(arena, head + strspn(head, WHITE_SPACE)), ""), "<testset");
-    if (option != OPTION_RESULTS && strchr(head, '\n') && journal_recognise(head))
+    bool may_replace_journal =
+        option == OPTION_RESULTS || (option == OPTION_EXPORT && is_exported_history(arena, path));
+    if (!may_replace_journal && strchr(head, '\n') && journal_recognise(head))
         return refuse(option, path, "a journal", err);
     if (root && !str_is_word(*root))
         return refuse(option, path, "a testset", err);

@@ -10,7 +10,11 @@
 
 static const double DEFAULT_LIST_TIMEOUT = 600;
 
+/* The driver keeps a little of a GPU's memory. */
+static const double USABLE_MEMORY = 0.98;
+
 enum {
+    MIB_PER_GIB = 1024,
     MOST_WORKERS = 4096,
     MOST_RETRIES = 1000,
 };
@@ -20,23 +24,43 @@ const char *setup_state_directory(const struct arguments *arguments)
     return str_or(argument_value(arguments, OPTION_STATE_DIR), STATE_DEFAULT_DIRECTORY);
 }
 
+static str_list named_journals(struct arena *arena, const struct arguments *arguments)
+{
+    str_list paths = {0};
+    VEC_EACH (path, &arguments->values[OPTION_HISTORY]) {
+        str_list files =
+            fs_is_directory(*path) ? fs_glob(arena, *path, "*.jsonl") : (str_list){path, 1, 1};
+        str_list_sort(&files);
+        str_list_append(arena, &paths, &files);
+    }
+    return paths;
+}
+
+str_list setup_history_paths(struct arena *arena, const struct arguments *arguments)
+{
+    return argument_given(arguments, OPTION_HISTORY)
+               ? named_journals(arena, arguments)
+               : state_journals(arena, setup_state_directory(arguments));
+}
+
 struct history *setup_history(struct arena *arena, const struct arguments *arguments,
                               const str_list *sets, str_list *warnings, struct error *err)
 {
     struct history *history = history_create(arena);
-    const str_list *named = &arguments->values[OPTION_HISTORY];
-    VEC_EACH (path, named) {
-        if (!history_add(history, *path, err)) {
+    bool are_named = argument_given(arguments, OPTION_HISTORY);
+    const str_list paths = setup_history_paths(arena, arguments);
+    VEC_EACH (path, &paths) {
+        struct error unreadable;
+        if (!are_named && sets && history_covers(history, sets))
+            break;
+        if (history_add(history, *path, &unreadable))
+            continue;
+        if (are_named) {
+            *err = unreadable;
             argument_blame(OPTION_HISTORY, err);
             return NULL;
         }
-    }
-    str_list recent =
-        named->count ? (str_list){0} : state_journals(arena, setup_state_directory(arguments));
-    for (size_t i = 0; i < recent.count && !(sets && history_covers(history, sets)); i++) {
-        struct error unreadable;
-        if (!history_add(history, recent.items[i], &unreadable))
-            VEC_PUSH(arena, warnings, str_format(arena, "ignoring %s", unreadable.message));
+        VEC_PUSH(arena, warnings, str_format(arena, "ignoring %s", unreadable.message));
     }
     return history;
 }
@@ -51,8 +75,10 @@ static bool read_rerun(struct arena *arena, const struct arguments *arguments,
     VEC_EACH (run, &project->runs)
         VEC_PUSH(arena, &header.runs, run->name);
     struct failures failures;
-    if (!failures_read(arena, setup_state_directory(arguments), &arguments->values[OPTION_HISTORY],
-                       &header, &failures, err))
+    const str_list named = named_journals(arena, arguments);
+    if (named.count == 0 && argument_given(arguments, OPTION_HISTORY))
+        return FAIL(err, "--rerun-failed: --history names no journal");
+    if (!failures_read(arena, setup_state_directory(arguments), &named, &header, &failures, err))
         return argument_blame(OPTION_RERUN_FAILED, err);
     if (failures.open) {
         options->rerun = rerun_create(arena, failures.open, failures.last);
@@ -122,6 +148,28 @@ static bool settle_arch(struct arena *arena, const gpu_list *gpus, const struct 
                 rule->source.file, rule->source.line, str_join(arena, &kinds, ", "));
 }
 
+/* Of the first `count`. Without --devices, a test takes the first alone. */
+static double least_vram(const gpu_list *gpus, size_t count)
+{
+    double least = 0;
+    for (size_t i = 0; i < MIN(gpus->count, count); i++)
+        least = i == 0 ? gpus->items[i].vram : MIN(least, gpus->items[i].vram);
+    return least;
+}
+
+double setup_gpu_memory(struct arena *arena, const struct setup *setup)
+{
+    const struct run_options *options = &setup->options;
+    if (options->jobs < 2 || !history_has_memory(options->history))
+        return 0;
+    double vram = options->vram;
+    if (vram == 0) {
+        const struct gpu_inventory inventory = gpu_detect(arena, setup->supervisor);
+        vram = least_vram(&inventory.visible, 1);
+    }
+    return vram * MIB_PER_GIB * USABLE_MEMORY;
+}
+
 static bool read_gpus(struct arena *arena, const struct arguments *arguments,
                       const struct project *project, struct setup *setup, struct error *err)
 {
@@ -141,9 +189,7 @@ static bool read_gpus(struct arena *arena, const struct arguments *arguments,
     gpu_list used =
         gpu_restrict(arena, &inventory.visible, options->devices.is_everything ? NULL : devices);
     used = used.count ? used : inventory.visible;
-    /* Without --devices, a test takes the first. */
-    for (size_t i = 0; i < (devices ? used.count : MIN(used.count, 1)); i++)
-        options->vram = i == 0 ? used.items[i].vram : MIN(options->vram, used.items[i].vram);
+    options->vram = least_vram(&used, devices ? used.count : 1);
     if (needs_vram && options->vram == 0)
         VEC_PUSH(arena, &setup->warnings, "the GPU's memory is unknown, so vram_min skips nothing");
     return settle_arch(arena, &used, rule, setup, err);
@@ -217,6 +263,9 @@ static void warn_of_idle_options(struct arena *arena, const struct arguments *ar
 {
     const struct run_options *options = &setup->options;
     bool is_sharded = options->divider || argument_given(arguments, OPTION_SLURM);
+    if (options->overlaps_runs && options->jobs < 2 && !argument_given(arguments, OPTION_SLURM))
+        VEC_PUSH(arena, &setup->warnings,
+                 "--overlap-runs has no effect without several workers, as -j gives");
     if (options->split && *options->split != SPLIT_PROCESS && options->jobs == 0 && !is_sharded)
         VEC_PUSH(arena, &setup->warnings,
                  str_format(arena, "--split %s has no effect without -j, --devices or shards",
@@ -234,6 +283,7 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
     *out = (struct setup){.options = {
                               .list_timeout = DEFAULT_LIST_TIMEOUT,
                               .wants_properties = argument_given(arguments, OPTION_JUNIT),
+                              .overlaps_runs = argument_given(arguments, OPTION_OVERLAP_RUNS),
                               .fail_fast = argument_given(arguments, OPTION_FAIL_FAST),
                               .fail_on_flaky = argument_given(arguments, OPTION_FAIL_ON_FLAKY),
                               .allow_empty = argument_given(arguments, OPTION_ALLOW_EMPTY),

@@ -79,10 +79,14 @@ struct ctest_test ctest_test_read(struct arena *arena, const cJSON *item)
     struct buffer properties = buffer_new(arena);
     const cJSON *all = json_get(item, "properties");
     const cJSON *property;
-    cJSON_ArrayForEach (property, all)
-        if (read_property(arena, &test, property))
-            buffer_add(&properties, json_print(arena, property));
+    const char *groups = "";
+    cJSON_ArrayForEach (property, all) {
+        const char *text = read_property(arena, &test, property) ? json_print(arena, property) : "";
+        buffer_add(&properties, text);
+        groups = str_equal(json_string(property, "name"), "RESOURCE_GROUPS") ? text : groups;
+    }
     test.properties = properties.data;
+    test.shares = str_format(arena, "%d %zu %s", test.serial, test.processors, groups);
     test.directory = str_or(test.directory, ".");
     test.processors = MAX(test.processors, 1);
     return test;

@@ -1,11 +1,13 @@
 #include "ctest/tree.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/path.h"
 #include "os/fs.h"
 
 #define TEST_FILE "CTestTestfile.cmake"
+#define COST_FILE "Testing/Temporary/CTestCostData.txt"
 #define CACHE_FILE "CMakeCache.txt"
 
 enum {
@@ -94,6 +96,25 @@ str_list ctest_tree_emulators(struct arena *arena, const char *directory)
             VEC_PUSH(arena, &emulators, str_slice(arena, value + 1, strcspn(value + 1, "\r\n")));
     }
     return emulators;
+}
+
+/* A line is "NAME RUNS SECONDS", and a name may hold spaces. The failed tests follow a "---". */
+struct map ctest_tree_costs(struct arena *arena, const char *directory)
+{
+    struct map costs = {0};
+    const str_list lines = str_split(arena, read_in(arena, directory, COST_FILE), "\r\n");
+    for (size_t i = 0; i < lines.count && !str_equal(lines.items[i], "---"); i++) {
+        const char *line = lines.items[i];
+        const char *last = strrchr(line, ' ');
+        size_t length = last ? (size_t)(last - line) : 0;
+        while (length > 0 && line[--length] != ' ')
+            continue;
+        double seconds = last ? strtod(last, NULL) : 0;
+        if (length > 0 && seconds > 0 && isfinite(seconds))
+            map_put(arena, &costs, str_slice(arena, line, length),
+                    arena_copy(arena, &seconds, sizeof seconds));
+    }
+    return costs;
 }
 
 const char *ctest_tree_above(struct arena *arena, const char *directory)

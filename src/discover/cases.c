@@ -2,7 +2,9 @@
 
 #include "base/excerpt.h"
 #include "judge/judge.h"
+#include "judge/out_of_memory.h"
 #include "os/clock.h"
+#include "task/admission.h"
 #include "task/task.h"
 
 enum {
@@ -86,6 +88,12 @@ static void on_end(struct task *task)
     listing->seconds = task->seconds;
     if (task->stop > STOP_TASK_LIMIT)
         return;
+    if (task->end.kind != END_SUCCESS && task->has_shared_gpu &&
+        out_of_memory_shows(&lister->selection->rules,
+                            &(struct outcome){.status = STATUS_FAILED, .output = output})) {
+        listing->gpu_memory = GPU_TO_ITSELF;
+        return;
+    }
     bool exited = task->end.kind == END_SUCCESS || task->end.kind == END_FAILURE;
     enum listing_step step =
         exited
@@ -100,11 +108,12 @@ static void on_end(struct task *task)
     listing_add_known_cases(listing, program, false);
 }
 
-void discover_start_listing(struct pool *pool, struct selection *selection, double time_limit)
+void discover_start_listing(struct pool *pool, struct selection *selection, struct demand demand,
+                            double time_limit)
 {
     static const struct task_type type = {.output = on_output, .end = on_end};
     const struct program *program = selection->program;
-    struct task *task = task_create(pool, &type, program->name, program->test, &program->launch);
+    struct task *task = task_create(pool, &type, program->name, demand, &program->launch);
     const struct lister lister = {selection, excerpt_new(task->arena, OUTPUT_LIMIT, EXCERPT_TAIL)};
     task->context = arena_copy(task->arena, &lister, sizeof lister);
     task->launchers = &program->launchers;
@@ -130,11 +139,13 @@ static double fill(void *context)
     struct pool *pool = stage->pool;
     struct selection **waiting = stage->waiting.items;
     for (size_t i = stage->first;
-         i < stage->waiting.count && pool_free_worker(pool) < pool->workers; i++) {
+         i < stage->waiting.count && pool->running < pool->workers && !pool_is_stopped(pool); i++) {
         const struct listing *listing = &waiting[i]->listing;
+        const struct demand demand = {.test = waiting[i]->program->test,
+                                      .gpu_memory = listing->gpu_memory};
         if (listing->state == LISTING_PENDING && !listing->is_running &&
-            pool_has_room(pool, waiting[i]->program->test))
-            discover_start_listing(pool, waiting[i], stage->time_limit);
+            !admission_obstacle(pool, &demand))
+            discover_start_listing(pool, waiting[i], demand, stage->time_limit);
         stage->first += i == stage->first && listing->state != LISTING_PENDING;
     }
     return NEVER;

@@ -59,6 +59,12 @@ size_t catalog_next_twin(struct catalog *catalog, size_t position)
     return next ? next - 1 : CATALOG_NONE;
 }
 
+bool catalog_has_twin(struct catalog *catalog, size_t position)
+{
+    return catalog_find(catalog, catalog->cases.items[position].name) != position ||
+           catalog_next_twin(catalog, position) != CATALOG_NONE;
+}
+
 struct named_position {
     const char *name;
     uint32_t position;

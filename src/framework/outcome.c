@@ -31,16 +31,16 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
         .log = failed ? log : NULL,
         .culprit = outcome->culprit,
         .properties = outcome->properties,
+        .gpu_memory = outcome->gpu_memory,
+        .contention = outcome->contention,
         .cause = outcome->status == STATUS_FLAKY ? CAUSE_RETRY : CAUSE_NONE,
     };
-    return (struct result){
-        .name = outcome->name,
-        .is_case = outcome->name != NULL,
-        .type_param = outcome->type_param,
-        .status = (uint8_t)outcome->status,
-        .seconds = outcome->seconds,
-        .planned = outcome->planned,
-        .provisional = outcome->provisional,
-        .detail =
-            outcome->status == STATUS_PASSED && outcome->properties.count == 0 ? NULL : detail};
+    return (struct result){.name = outcome->name,
+                           .is_case = outcome->name != NULL,
+                           .type_param = outcome->type_param,
+                           .status = (uint8_t)outcome->status,
+                           .seconds = outcome->seconds,
+                           .planned = outcome->planned,
+                           .provisional = outcome->provisional,
+                           .detail = detail_is_empty(detail) ? NULL : detail};
 }

@@ -13,6 +13,7 @@ struct slot {
 struct program_history {
     struct start_cost cost; /* `program` is NULL if no journal has one */
     double seconds;
+    double longest;
     size_t cases;
 };
 
@@ -31,6 +32,7 @@ struct history {
     VEC(struct cold_case) cold; /* of the journal being read */
     const char *whole_sets;     /* of the journal being read; NULL if it ran only a part */
     str_list covered;
+    bool has_memory;
 };
 
 struct history *history_create(struct arena *arena)
@@ -76,29 +78,53 @@ static struct program_history *program_named(struct history *history, const char
     return program;
 }
 
+static void count_case(struct program_history *program, double seconds)
+{
+    program->seconds += seconds;
+    program->longest = MAX(program->longest, seconds);
+    program->cases++;
+}
+
+static void learn_case(struct history *history, struct program_history *program, uint64_t key,
+                       struct case_history known, bool is_cold)
+{
+    make_room(history);
+    struct slot *slot = find_slot(history, key);
+    if (slot->key != 0) {
+        slot->known.failed |= known.failed;
+        return;
+    }
+    *slot = (struct slot){key, known};
+    history->count++;
+    history->has_memory |= known.gpu_memory > 0 || known.needs_own_gpu;
+    if (is_cold)
+        VEC_PUSH(history->arena, &history->cold, (struct cold_case){key, program, known.seconds});
+    else
+        count_case(program, known.seconds);
+}
+
 static void learn_result(struct history *history, const struct result *result)
 {
+    const struct detail *detail = result_detail(result);
     if (result->provisional || result->status == STATUS_NOT_RUN || result->planned)
         return;
-    make_room(history);
-    uint64_t key = case_key(result->program, result->name);
-    struct slot *slot = find_slot(history, key);
-    if (slot->key == 0) {
-        struct program_history *program = program_named(history, result->program);
-        *slot = (struct slot){key, {.seconds = (float)result->seconds}};
-        history->count++;
-        if (result->cold) {
-            VEC_PUSH(history->arena, &history->cold,
-                     (struct cold_case){key, program, result->seconds});
-        } else {
-            program->seconds += result->seconds;
-            program->cases++;
-        }
-    }
-    slot->known.failed |=
-        status_is_failure(result->status) ||
-        (result->status == STATUS_FLAKY && result_detail(result)->cause <= CAUSE_RETRY &&
-         !result_detail(result)->culprit);
+    const struct case_history known = {
+        .seconds = (float)(result->seconds / MAX(detail->contention, 1)),
+        .gpu_memory = detail->gpu_memory & CASE_HISTORY_MOST_MEMORY,
+        .needs_own_gpu = detail->needs_own_gpu,
+        .was_contended = detail->contention > 0,
+        .failed =
+            status_is_failure(result->status) ||
+            (result->status == STATUS_FLAKY && detail->cause <= CAUSE_RETRY && !detail->culprit)};
+    learn_case(history, program_named(history, result->program),
+               case_key(result->program, result->name), known, result->cold);
+}
+
+static void learn_times(struct history *history, const struct program_times *times)
+{
+    struct program_history *program = program_named(history, times->program);
+    VEC_EACH (entry, &times->cases)
+        learn_case(history, program, case_key(times->program, entry->name), entry->known, false);
 }
 
 /* A process's first case also paid for the warm-up, and for waiting on other processes' warm-ups.
@@ -115,8 +141,7 @@ static void discount_cold_cases(struct history *history)
             seconds <= mean + MIN(queueing, cost->warm_up * 16))
             seconds = mean;
         find_slot(history, cold->key)->known.seconds = (float)seconds;
-        program->seconds += seconds;
-        program->cases++;
+        count_case(program, seconds);
     }
     history->cold.count = 0;
 }
@@ -126,6 +151,8 @@ static void learn(void *context, const struct event *event)
     struct history *history = context;
     if (event->kind == EVENT_RESULT) {
         learn_result(history, &event->result);
+    } else if (event->kind == EVENT_TIMES) {
+        learn_times(history, &event->times);
     } else if (event->kind == EVENT_START_COST) {
         struct start_cost *cost = &program_named(history, event->start_cost.program)->cost;
         if (!cost->program) {
@@ -171,6 +198,17 @@ double history_program_seconds(const struct history *history, const char *progra
 {
     const struct program_history *known = history ? map_get(&history->programs, program) : NULL;
     return known ? known->seconds : 0;
+}
+
+double history_longest_case(const struct history *history, const char *program)
+{
+    const struct program_history *known = history ? map_get(&history->programs, program) : NULL;
+    return known ? known->longest : 0;
+}
+
+bool history_has_memory(const struct history *history)
+{
+    return history && history->has_memory;
 }
 
 bool history_is_empty(const struct history *history)

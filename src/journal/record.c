@@ -17,6 +17,7 @@ static void encode_header(struct arena *arena, cJSON *record, const struct event
     json_add_string(arena, record, "narrowed_by", header->narrowed_by);
     json_add_flag(arena, record, "partial", header->partial);
     json_add_flag(arena, record, "allows_empty", header->allows_empty);
+    json_add_flag(arena, record, "history", header->is_history);
     if (header->shard.count > 0) {
         json_add_count(arena, record, "shard", header->shard.index + 1);
         json_add_count(arena, record, "shards", header->shard.count);
@@ -45,6 +46,7 @@ static bool decode_header(struct arena *arena, cJSON *record, struct event *even
         .narrowed_by = json_string(record, "narrowed_by"),
         .partial = json_flag(record, "partial"),
         .allows_empty = json_flag(record, "allows_empty"),
+        .is_history = json_flag(record, "history"),
         .shard = {MAX(json_count(record, "shard"), 1) - 1, json_count(record, "shards")},
     };
     const cJSON *projects = json_get(record, "projects");
@@ -166,6 +168,79 @@ static bool decode_start_cost(struct arena *arena, cJSON *record, struct event *
     return event->start_cost.program != NULL;
 }
 
+/* A case is one string, and has only the part of its name that the one before it lacks. That cuts
+ * no character in two, since only ASCII is shared. */
+static void encode_times(struct arena *arena, cJSON *record, const struct event *event)
+{
+    json_add_string(arena, record, "program", event->times.program);
+    cJSON *cases = json_add_array(arena, record, "cases");
+    const char *previous = "";
+    VEC_EACH (entry, &event->times.cases) {
+        const struct case_history *known = &entry->known;
+        size_t shared = 0;
+        while (previous[shared] && (unsigned char)previous[shared] < 0x80 &&
+               previous[shared] == entry->name[shared])
+            shared++;
+        const char *flags =
+            str_concat(arena, known->failed ? "f" : "", known->needs_own_gpu ? "g" : "",
+                       known->was_contended ? "c" : "");
+        json_add_string(arena, cases, NULL,
+                        str_format(arena, "%zu %.0f %u%s %s", shared, known->seconds * 1e3,
+                                   (unsigned)known->gpu_memory, flags, entry->name + shared));
+        previous = entry->name;
+    }
+}
+
+/* NULL unless the text starts with a number of at most 12 digits. */
+static const char *read_digits(const char *text, uint64_t *value)
+{
+    const char *at = text;
+    for (*value = 0; at && str_is_digit(*at) && at < text + 12; at++)
+        *value = *value * 10 + (uint64_t)(*at - '0');
+    return at == text ? NULL : at;
+}
+
+static bool decode_case_time(struct arena *arena, const char *text, const char *previous,
+                             struct named_history *out)
+{
+    uint64_t shared;
+    uint64_t milliseconds;
+    uint64_t memory;
+    text = read_digits(text, &shared);
+    text = read_digits(text && *text == ' ' ? text + 1 : NULL, &milliseconds);
+    text = read_digits(text && *text == ' ' ? text + 1 : NULL, &memory);
+    const char *rest = text ? strchr(text, ' ') : NULL;
+    if (!rest || shared > strlen(previous))
+        return false;
+    size_t flags = (size_t)(rest - text);
+    size_t length = strlen(++rest);
+    char *name = arena_alloc(arena, shared + length + 1);
+    memcpy(name, previous, shared);
+    memcpy(name + shared, rest, length + 1);
+    *out = (struct named_history){name,
+                                  {.seconds = (float)milliseconds / 1000,
+                                   .gpu_memory = memory & CASE_HISTORY_MOST_MEMORY,
+                                   .needs_own_gpu = memchr(text, 'g', flags),
+                                   .was_contended = memchr(text, 'c', flags),
+                                   .failed = memchr(text, 'f', flags)}};
+    return true;
+}
+
+static bool decode_times(struct arena *arena, cJSON *record, struct event *event)
+{
+    struct program_times *times = &event->times;
+    *times = (struct program_times){.program = json_string(record, "program")};
+    const cJSON *cases = json_get(record, "cases");
+    const cJSON *item;
+    struct named_history entry = {.name = ""};
+    cJSON_ArrayForEach (item, cases) {
+        if (!decode_case_time(arena, cJSON_GetStringValue(item), entry.name, &entry))
+            return false;
+        VEC_PUSH(arena, &times->cases, entry);
+    }
+    return times->program != NULL;
+}
+
 static void encode_division(struct arena *arena, cJSON *record, const struct event *event)
 {
     json_add_count(arena, record, "run_index", event->division.run);
@@ -227,6 +302,7 @@ static const struct {
     [EVENT_NOTICE] = {"notice", encode_notice, decode_notice},
     [EVENT_EXCLUDED] = {"excluded", encode_excluded, decode_excluded},
     [EVENT_START_COST] = {"start-cost", encode_start_cost, decode_start_cost},
+    [EVENT_TIMES] = {"times", encode_times, decode_times},
     [EVENT_DIVISION] = {"division", encode_division, decode_division},
     [EVENT_RUN_FINISHED] = {"run-end", encode_run, decode_run},
     [EVENT_JOB_FINISHED] = {"end", encode_footer, decode_footer},

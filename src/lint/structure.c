@@ -13,8 +13,8 @@ static const struct {
     {"testset", "failure-regex directory"},
     {"fileversion", ""},
     {"var", "name value"},
-    {"test", "sets"},
-    {"emulation", "sets"},
+    {"test", "sets overlap"},
+    {"emulation", "sets overlap"},
     {"run", "name time_max vram_min failure-regex shell results allow-empty project split jobs "
             "devices shard framework launcher"},
     {"always", ""},
@@ -22,6 +22,7 @@ static const struct {
     {"exclude", RULE_ATTRIBUTES},
     {"known-failure", RULE_ATTRIBUTES " status message"},
     {"program", "name sets when reason until framework split"},
+    {"out-of-memory", "message sets when reason until"},
     {"project", "name paths needs"},
     {"ignore-changes", ""},
 };

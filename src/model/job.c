@@ -23,6 +23,7 @@ static void record_header(struct job *job, const struct job_header *header)
         .narrowed_by = str_copy(arena, header->narrowed_by),
         .partial = header->partial,
         .allows_empty = header->allows_empty,
+        .is_history = header->is_history,
         .shard = header->shard,
     };
     VEC_EACH (project, &header->projects)

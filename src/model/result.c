@@ -87,6 +87,9 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
         .reason = str_copy(arena, detail->reason),
         .culprit = str_copy(arena, detail->culprit),
         .cause = detail->cause,
+        .gpu_memory = detail->gpu_memory,
+        .contention = detail->contention,
+        .needs_own_gpu = detail->needs_own_gpu,
         .properties = tags_copy(arena, &detail->properties),
     };
     VEC_EACH (attempt, &detail->attempts)
@@ -95,4 +98,10 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
                                   str_copy(arena, attempt->message),
                                   str_copy(arena, attempt->output)});
     return copy;
+}
+
+bool detail_is_empty(const struct detail *detail)
+{
+    return !detail->message && !detail->reason && detail->properties.count == 0 &&
+           detail->gpu_memory == 0 && !detail->needs_own_gpu;
 }

@@ -12,6 +12,11 @@ static void add_detail(struct arena *arena, cJSON *object, const struct detail *
     json_add_string(arena, object, "log", detail->log);
     json_add_string(arena, object, "reproduce", detail->reproduce);
     json_add_string(arena, object, "output", detail->output);
+    if (detail->gpu_memory > 0)
+        json_add_count(arena, object, "gpu_memory", detail->gpu_memory);
+    if (detail->contention > 0)
+        json_add_number(arena, object, "contention", detail->contention);
+    json_add_flag(arena, object, "needs_own_gpu", detail->needs_own_gpu);
     if (detail->properties.count > 0)
         tags_to_json(arena, object, "properties", &detail->properties);
     cJSON *attempts = detail->attempts.count ? json_add_array(arena, object, "attempts") : NULL;
@@ -54,11 +59,13 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
         .file = json_string(object, "file"),
         .reason = json_string(object, "reason"),
         .output = json_string(object, "output"),
+        .gpu_memory = json_count(object, "gpu_memory"),
+        .contention = (float)json_number(object, "contention"),
+        .needs_own_gpu = json_flag(object, "needs_own_gpu"),
         .properties = tags_from_json_strings(arena, json_get(object, "properties")),
     };
     const cJSON *attempts = json_get(object, "attempts");
-    if (!detail.message && !detail.file && !detail.reason && !detail.output && !attempts &&
-        detail.properties.count == 0)
+    if (detail_is_empty(&detail) && !detail.file && !detail.output && !attempts)
         return NULL;
     detail.line = (int)json_count(object, "line");
     detail.culprit = json_string(object, "culprit");
@@ -95,7 +102,8 @@ bool result_from_json(struct arena *arena, cJSON *object, struct result *out)
     out->type_param = json_string(object, "type_param");
     out->device = json_string(object, "device");
     out->is_case = !str_equal(out->name, out->program) || json_flag(object, "case");
-    if (status != STATUS_PASSED || json_get(object, "properties")) {
+    if (status != STATUS_PASSED || json_get(object, "properties") ||
+        json_get(object, "gpu_memory") || json_get(object, "needs_own_gpu")) {
         out->detail = read_detail(arena, object, status);
         out->refused = json_flag(object, "refused");
         out->planned = json_flag(object, "planned");

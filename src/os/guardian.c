@@ -4,13 +4,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/number.h"
 #include "os/clock.h"
-#include "os/fs.h"
+#include "os/helper.h"
 #include "os/process_tree.h"
 
 enum {
@@ -18,17 +15,6 @@ enum {
 };
 
 static const double RECHECK = 0.05;
-
-/* It must keep neither a reader of rtest's output waiting, nor a journal in use. */
-static void close_all_but(int kept)
-{
-    struct arena scratch = {0};
-    const str_list open = fs_list(&scratch, "/dev/fd");
-    VEC_EACH (name, &open)
-        if (number_leading(*name) != kept)
-            close(number_leading(*name));
-    arena_free(&scratch);
-}
 
 /* Returns whether any was there. */
 static bool signal_tests(pid_t *groups, const char *mark, int number)
@@ -45,10 +31,6 @@ static bool signal_tests(pid_t *groups, const char *mark, int number)
 
 static _Noreturn void guard(int pipe, pid_t *groups, const char *mark)
 {
-    /* So that it outlives a `pkill rtest`, and a signal to rtest's group. */
-    setpgid(0, 0);
-    prctl(PR_SET_NAME, "test-guardian", 0, 0, 0);
-    close_all_but(pipe);
     char byte;
     while (read(pipe, &byte, 1) < 0 && errno == EINTR)
         continue;
@@ -68,17 +50,11 @@ void guardian_start(struct guardian *guardian, const char *mark)
         return;
     pid_t *groups = mmap(NULL, MOST_GROUPS * sizeof *groups, PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    /* It blocks every signal, since rtest's handlers are of no use to it. */
-    sigset_t all;
-    sigset_t own;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &own);
-    pid_t pid = groups == MAP_FAILED ? -1 : fork();
+    pid_t pid = groups == MAP_FAILED ? -1 : helper_fork("test-guardian", ends[0]);
     if (pid == 0) {
         close(ends[1]);
         guard(ends[0], groups, mark);
     }
-    sigprocmask(SIG_SETMASK, &own, NULL);
     close(ends[0]);
     *guardian = (struct guardian){pid, ends[1], groups == MAP_FAILED ? NULL : groups};
     if (pid < 0)
@@ -97,11 +73,7 @@ void guardian_replace_group(struct guardian *guardian, pid_t old, pid_t new)
 
 void guardian_dismiss(struct guardian *guardian)
 {
-    /* It is no child any more if something else has ended it, and rtest has collected it. */
-    if (guardian->pid > 0 && waitpid(guardian->pid, NULL, WNOHANG) == 0) {
-        kill(guardian->pid, SIGKILL);
-        waitpid(guardian->pid, NULL, 0);
-    }
+    helper_dismiss(guardian->pid);
     if (guardian->pid != 0)
         close(guardian->pipe);
     if (guardian->groups)

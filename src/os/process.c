@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "os/clock.h"
+#include "os/gpu_meter.h"
 #include "os/guardian.h"
 #include "os/process_tree.h"
 #include "os/signals.h"
@@ -62,6 +63,7 @@ struct supervisor {
     const char *mark;        /* that all its processes' marks start with */
     struct process_tree all; /* all that it has started */
     struct guardian guardian;
+    struct gpu_meter meter;
 };
 
 static bool has_children(void)
@@ -118,6 +120,8 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
                               struct error *err)
 {
     guardian_start(&supervisor->guardian, supervisor->mark);
+    if (handlers->gpu)
+        gpu_meter_start(&supervisor->meter);
     struct arena *arena = arena_create();
     struct process *process = ARENA_NEW(arena, struct process);
     *process = (struct process){
@@ -216,6 +220,46 @@ static size_t read_available(struct supervisor *supervisor, struct process *proc
     return reported + size;
 }
 
+/* The process of which `pid` is a part, or NULL. */
+static const struct process *find_owner(const struct supervisor *supervisor, pid_t pid)
+{
+    struct arena scratch = {0};
+    const struct process *owner = NULL;
+    pid_t group = pid > 0 ? getpgid(pid) : -1;
+    for (const struct process *process = supervisor->processes; process; process = process->next)
+        owner = process->tree.leader == group ? process : owner;
+    const char *mark = owner || group < 0 ? NULL : process_tree_mark_of(&scratch, pid);
+    for (const struct process *process = supervisor->processes; mark && process;
+         process = process->next)
+        owner = str_starts(mark, process->tree.mark) ? process : owner;
+    arena_free(&scratch);
+    return owner;
+}
+
+static void deliver_gpu_sample(const struct supervisor *supervisor, const struct gpu_sample *sample)
+{
+    const struct process *owners[GPU_SAMPLE_CAPACITY];
+    uint64_t shared_gpus = 0; /* one bit each */
+    for (size_t i = 0; i < sample->count; i++) {
+        owners[i] = find_owner(supervisor, sample->clients[i].pid);
+        shared_gpus |= (uint64_t)!owners[i] << sample->clients[i].gpu % 64;
+    }
+    for (struct process *process = supervisor->processes; process; process = process->next) {
+        struct gpu_use use = {sample->time, 0, -1};
+        bool is_seen = false;
+        for (size_t i = 0; i < sample->count; i++) {
+            const struct gpu_client *client = &sample->clients[i];
+            if (owners[i] != process)
+                continue;
+            is_seen = true;
+            use.memory += client->memory;
+            use.busy = shared_gpus >> client->gpu % 64 & 1 ? use.busy : MAX(use.busy, client->busy);
+        }
+        if (is_seen && process->handlers.gpu)
+            process->handlers.gpu(process->context, &use);
+    }
+}
+
 static void reap(struct supervisor *supervisor)
 {
     int status;
@@ -274,6 +318,7 @@ static double prepare_wait(struct supervisor *supervisor, double deadline, doubl
 {
     supervisor->waits.count = 0;
     add_wait(supervisor, signals_descriptor());
+    add_wait(supervisor, supervisor->meter.pid != 0 ? supervisor->meter.fd : -1);
     for (struct process *process = supervisor->processes; process; process = process->next) {
         if (process->terminated_at > 0)
             deadline = MIN(deadline, now + RECHECK);
@@ -327,6 +372,8 @@ void supervisor_wait(struct supervisor *supervisor, double deadline)
         signals_drain();
         reap(supervisor);
     }
+    for (struct gpu_sample sample; gpu_meter_read(&supervisor->meter, &sample);)
+        deliver_gpu_sample(supervisor, &sample);
     now = clock_now();
     for (struct process *process = supervisor->processes, *next; process; process = next) {
         if (is_ready(supervisor, process) && read_available(supervisor, process) < SMALL_READ)
@@ -342,6 +389,7 @@ size_t supervisor_end_strays(struct supervisor *supervisor)
 {
     const struct process_tree all = supervisor->all;
     guardian_dismiss(&supervisor->guardian);
+    gpu_meter_stop(&supervisor->meter);
     reap(supervisor);
     size_t count = has_children() ? process_tree_signal(&all, SIGTERM) : 0;
     double start = clock_now();

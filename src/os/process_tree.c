@@ -54,17 +54,17 @@ static entry_list read_process_table(struct arena *arena)
     return table;
 }
 
-static bool has_mark(struct arena *arena, pid_t pid, const char *mark)
+const char *process_tree_mark_of(struct arena *arena, pid_t pid)
 {
     struct buffer env = buffer_new(arena);
     struct error ignored;
     fs_read(str_format(arena, "/proc/%d/environ", pid), ENVIRONMENT_LIMIT, &env, &ignored);
     for (size_t at = 0; at < env.length; at += strlen(env.data + at) + 1) {
         const char *value = str_after(env.data + at, PROCESS_TREE_VARIABLE "=");
-        if (value && str_starts(value, mark))
-            return true;
+        if (value)
+            return value;
     }
-    return false;
+    return NULL;
 }
 
 static bool holds_pipe(struct arena *arena, pid_t pid, ino_t pipe)
@@ -83,7 +83,8 @@ static bool belongs(struct arena *arena, const struct entry *entry, const struct
 {
     pid_t pid = entry->member.pid;
     return !tree->mark || pid == tree->leader ||
-           (tree->leader > 0 && entry->group == tree->leader) || has_mark(arena, pid, tree->mark) ||
+           (tree->leader > 0 && entry->group == tree->leader) ||
+           str_starts(str_or(process_tree_mark_of(arena, pid), ""), tree->mark) ||
            (tree->pipe && holds_pipe(arena, pid, tree->pipe));
 }
 

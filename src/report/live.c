@@ -116,7 +116,8 @@ static void show_run_boundary(struct live *live, const struct event *event)
     const struct run_event *run = &event->run;
     if (event->kind == EVENT_RUN_STARTED) {
         *live = (struct live){.screen = live->screen, .last_progress = clock_now()};
-        github_start_group(live->screen, run->name);
+        if (!run->overlaps)
+            github_start_group(live->screen, run->name);
         banner(live->screen, "Running: ", run->name, "");
         screen_print(live->screen, COLOUR_NONE, "%s\n", str_or(run->command, ""));
     } else if (str_equal(run->ending, RUN_TIMED_OUT)) {
@@ -124,7 +125,8 @@ static void show_run_boundary(struct live *live, const struct event *event)
     } else if (str_equal(run->ending, RUN_LACKED_VRAM)) {
         banner(live->screen, "Skipped: ", run->name, " due to VRAM req.");
     }
-    if (event->kind == EVENT_RUN_FINISHED && !str_equal(run->ending, RUN_LACKED_VRAM))
+    if (event->kind == EVENT_RUN_FINISHED && !run->overlaps &&
+        !str_equal(run->ending, RUN_LACKED_VRAM))
         github_end_group(live->screen);
     screen_start_line(live->screen);
 }

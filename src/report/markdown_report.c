@@ -4,6 +4,7 @@
 #include "format/markdown.h"
 #include "report/baseline.h"
 #include "report/causes.h"
+#include "report/hungriest.h"
 #include "report/pattern.h"
 #include "report/reasons.h"
 #include "report/rollup.h"
@@ -36,6 +37,7 @@ struct page {
     struct matrix matrix;
     cause_list causes;
     const struct reasons *reasons;
+    result_refs hungriest;
     notice_list notices;
     const char *pattern;
     const char **job_names;
@@ -228,6 +230,21 @@ static void add_reasons(struct page *page, const struct reasons *reasons)
     buffer_add(out, "\n</details>\n\n");
 }
 
+static void add_hungriest(struct page *page)
+{
+    struct buffer *out = &page->out;
+    size_t count = MIN(page->hungriest.count, page->level->rows);
+    if (count == 0)
+        return;
+    buffer_add(out, "<details><summary>" HUNGRIEST_TITLE "</summary>\n\n");
+    for (size_t i = 0; i < count; i++) {
+        const struct result *result = page->hungriest.items[i];
+        buffer_printf(out, "- %s: %s\n", hungriest_amount(out->arena, result),
+                      markdown_code(out->arena, result_title(out->arena, result), LINE_LIMIT));
+    }
+    buffer_add(out, "\n</details>\n\n");
+}
+
 static void compose(struct page *page)
 {
     add_heading(page);
@@ -236,6 +253,7 @@ static void compose(struct page *page)
     add_failures(page);
     for (size_t i = 0; i < REASON_KINDS; i++)
         add_reasons(page, &page->reasons[i]);
+    add_hungriest(page);
     add_notices(page, false);
     rollup_write(&page->out, page->report, &page->matrix, page->level->brevity);
     if (page->level > levels)
@@ -251,6 +269,7 @@ void markdown_report_write(struct writer *out, const struct report *report)
         .matrix = matrix_build(&arena, report),
         .causes = causes_find(&arena, report),
         .reasons = reasons_count(&arena, report),
+        .hungriest = hungriest_find(&arena, report),
         .notices = report_notices(&arena, report),
         .pattern = pattern_describe(&arena, report),
         .job_names = ARENA_ARRAY(&arena, const char *, report->jobs.count),

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "os/fs.h"
 #include "report/baseline.h"
+#include "report/hungriest.h"
 #include "report/pattern.h"
 #include "report/reasons.h"
 
@@ -45,6 +46,17 @@ static void print_tally(const struct printer *printer, const char *heading,
     if (tally->rows.count > MOST_ROWS)
         screen_print(printer->screen, COLOUR_NONE, "         and %zu more\n",
                      tally->rows.count - MOST_ROWS);
+}
+
+static void print_hungriest(const struct printer *printer)
+{
+    const result_refs hungriest = hungriest_find(printer->arena, printer->report);
+    if (hungriest.count > 0)
+        screen_print(printer->screen, COLOUR_BOLD, HUNGRIEST_TITLE ":\n");
+    VEC_EACH (result, &hungriest)
+        screen_print(printer->screen, COLOUR_NONE, "%11s  %s\n",
+                     hungriest_amount(printer->arena, *result),
+                     one_line(printer, result_title(printer->arena, *result)));
 }
 
 static void print_failure(const struct printer *printer, const struct job *job,
@@ -155,6 +167,7 @@ void summary_print(struct screen *screen, const struct report *report)
     const struct summary *summary = &report->summary;
     screen_start_line(screen);
     screen_print(screen, COLOUR_NONE, "\n");
+    print_hungriest(&printer);
     const struct reasons *reasons = reasons_count(&arena, report);
     for (size_t i = 0; i < REASON_KINDS; i++)
         print_tally(&printer, reasons[i].title, &reasons[i].tally);

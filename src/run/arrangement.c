@@ -61,7 +61,8 @@ static index_list up_to(struct arena *arena, const index_list *cases, size_t las
 static void hold(struct program_run *program, size_t index, struct failed_attempts *attempts)
 {
     struct suspect *suspect = ARENA_NEW(&program->arena, struct suspect);
-    *suspect = (struct suspect){index, attempts, .has_come_back = attempts->earlier.count > 0};
+    *suspect = (struct suspect){index, attempts,
+                                .has_come_back = attempts->earlier.count > attempts->starved};
     VEC_PUSH(&program->arena, &program->arrangement.suspects, suspect);
     program->arrangement.open++;
 }

@@ -5,6 +5,9 @@
 #include "run/queue.h"
 #include "run/recovery.h"
 #include "run/resume.h"
+#include "run/starvation.h"
+
+static const double NOTICEABLE_CONTENTION = 1.2;
 
 struct batch_run *batch_run_begin(struct arena *arena, struct program_run *program,
                                   struct batch batch)
@@ -18,6 +21,34 @@ struct batch_run *batch_run_begin(struct arena *arena, struct program_run *progr
     VEC_EACH (index, &batch.cases)
         program->records.items[*index].asked_of = self->serial;
     return self;
+}
+
+static void add_to_tally(struct gpu_tally *tally, size_t memory, size_t contenders)
+{
+    tally->peak = MAX(tally->peak, memory);
+    tally->samples++;
+    tally->shares += 1 / (double)MAX(contenders, 1);
+}
+
+void batch_run_measure(struct batch_run *self, const char *name, size_t memory, size_t contenders)
+{
+    add_to_tally(&self->gpu, memory, contenders);
+    if (!name)
+        return;
+    if (!map_get(&self->gpu_by_case, name))
+        map_put(self->arena, &self->gpu_by_case, str_copy(self->arena, name),
+                ARENA_NEW(self->arena, struct gpu_tally));
+    add_to_tally(map_get(&self->gpu_by_case, name), memory, contenders);
+}
+
+/* `tally` may be NULL. */
+static void apply_tally(const struct gpu_tally *tally, struct outcome *outcome)
+{
+    if (!tally || tally->peak == 0)
+        return;
+    double contention = (double)tally->samples / tally->shares;
+    outcome->gpu_memory = (uint32_t)tally->peak;
+    outcome->contention = contention >= NOTICEABLE_CONTENTION ? (float)contention : 0;
 }
 
 static bool has_failed_for_good(const struct case_record *record)
@@ -51,9 +82,8 @@ static size_t find_case(const struct batch_run *self, const struct outcome *outc
 /* Whether any filter that selects another case may have to select this one too. */
 static bool is_inseparable(struct catalog *catalog, size_t index)
 {
-    const char *name = catalog->cases.items[index].name;
-    return catalog_find(catalog, name) != index ||
-           catalog_next_twin(catalog, index) != CATALOG_NONE || !filter_can_exclude(name);
+    return catalog_has_twin(catalog, index) ||
+           !filter_can_exclude(catalog->cases.items[index].name);
 }
 
 /* Whether the outcome of a case that the process was not asked to run is to count. */
@@ -83,10 +113,12 @@ static bool accept_unrequested(struct batch_run *self, const struct outcome *out
     return true;
 }
 
-/* Gives a time to an outcome whose framework has none: right after the case before it. */
-static struct outcome with_start(struct batch_run *self, const struct outcome *outcome)
+/* Adds what rtest measured. Where the framework has no start, that is right after the case before.
+ */
+static struct outcome with_measurements(struct batch_run *self, const struct outcome *outcome)
 {
     struct outcome timed = *outcome;
+    apply_tally(map_get(&self->gpu_by_case, outcome->name), &timed);
     timed.started = MAX(outcome->started > 0 ? outcome->started : self->clock, self->started);
     self->clock = MAX(self->clock, timed.started + (outcome->provisional ? 0 : timed.seconds));
     return timed;
@@ -100,7 +132,7 @@ static void announce(struct batch_run *self, size_t index, struct outcome outcom
     outcome.type_param = str_or(program->catalog.cases.items[index].type_param, outcome.type_param);
     program_run_report_case(program, index, &outcome, &self->origin);
     if (!self->has_announced_failure && run->plan.options->retries == 0 &&
-        !run_excuses(run, program->program, &outcome))
+        !run_excuses(run, program->program, &outcome) && !starvation_shows(self, &outcome))
         run_fail_fast(run);
     self->has_announced_failure = true;
 }
@@ -114,6 +146,8 @@ static void take_failure(struct batch_run *self, size_t index, struct outcome ou
     failure.is_held = !has_failed_for_good(record) && self->batch.kind != BATCH_CONFIRM;
     failure.is_of_new_kind =
         record->failures && !str_equal(record->failures->last.message, outcome.message);
+    outcome.type_param = str_or(program->catalog.cases.items[index].type_param, outcome.type_param);
+    failure.is_starved = failure.is_held && starvation_shows(self, &outcome);
     VEC_PUSH(self->arena, &self->failures, failure);
     if (!failure.is_held)
         return;
@@ -121,9 +155,10 @@ static void take_failure(struct batch_run *self, size_t index, struct outcome ou
         outcome.message =
             str_format(self->arena, "%s\nIt failed when the cases ran again without %s.",
                        str_or(outcome.message, ""), self->batch.excused);
-    outcome.type_param = str_or(program->catalog.cases.items[index].type_param, outcome.type_param);
     program_run_hold_failure(program, index, &outcome, &self->origin);
     record->failures->process = self->batch.cases;
+    if (failure.is_starved)
+        starvation_mark(self, index);
 }
 
 static void take_success(struct batch_run *self, size_t index, const struct outcome *outcome)
@@ -133,14 +168,18 @@ static void take_success(struct batch_run *self, size_t index, const struct outc
     struct failed_attempts *failures = record->failures;
     bool passed = outcome->status == STATUS_PASSED;
     bool is_suspect = failures && failures->suspected_culprit;
+    bool is_undone_by_skip =
+        is_suspect || (failures && failures->starved > failures->earlier.count);
     if (record->state == CASE_DONE) {
         /* A framework's own fail-fast skips what follows a failure. */
         if (self->batch.kind == BATCH_CHECK && record->status == STATUS_SKIPPED && passed &&
             !program->is_red)
             program_run_report_case(program, index, outcome, &self->origin);
-    } else if (failures && !passed && (!is_suspect || outcome->status == STATUS_NOT_RUN)) {
-        program_run_report_failure(program,
-                                   index); /* only a victim's failure is undone by a skip */
+    } else if (starvation_shows(self, outcome)) {
+        program_run_hold_failure(program, index, outcome, &self->origin);
+        starvation_mark(self, index);
+    } else if (failures && !passed && (!is_undone_by_skip || outcome->status == STATUS_NOT_RUN)) {
+        program_run_report_failure(program, index);
     } else if (is_suspect && self->batch.kind == BATCH_CHECK) {
         const struct outcome copy = outcome_copy(&program->arena, outcome);
         failures->unconfirmed = arena_copy(&program->arena, &copy, sizeof copy);
@@ -161,7 +200,7 @@ static void take_case(struct batch_run *self, const struct outcome *outcome)
     if (index == CATALOG_NONE)
         return;
     struct case_record *record = &program->records.items[index];
-    const struct outcome timed = with_start(self, outcome);
+    const struct outcome timed = with_measurements(self, outcome);
     if (outcome->provisional) {
         if (counts && record->state == CASE_CLAIMED)
             announce(self, index, timed);
@@ -197,12 +236,14 @@ bool batch_run_report_early(void *context, const struct outcome *outcome)
     /* A pass of a declared case is a failure, which a later round could take back. */
     bool is_final = outcome->provisional || !run_declares(program->run, program->program,
                                                           outcome->name, outcome->type_param);
+    /* The set-up that cost the case may have starved. */
+    is_final &= outcome->status != STATUS_NOT_RUN;
     /* What fails after a discovered test's case is that case's failure. */
     is_final &= outcome->provisional || program->program->kind != PROGRAM_DISCOVERED ||
                 self->batch.cases.count > 1;
     if (!is_final || program_is_judged_whole(program->program) ||
         self->batch.kind == BATCH_CONFIRM || batch_is_experiment(&self->batch) ||
-        resume_may_be_skipped(self))
+        resume_may_be_skipped(self) || (!outcome->provisional && starvation_shows(self, outcome)))
         return false;
     take_case(self, outcome);
     return true;
@@ -233,6 +274,7 @@ enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
 {
     struct program_run *program = self->program;
     add_request(self, &evidence);
+    starvation_drop_matches(self, &evidence);
     struct judgement judgement = judge(self->arena, &evidence);
     if (batch_is_experiment(&self->batch)) {
         arrangement_conclude(self, &judgement, evidence.seconds);
@@ -242,18 +284,24 @@ enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
         resume_in_halves(self);
         return judgement.reach;
     }
-    bool is_bisected = resume_bisects(self, &judgement);
+    bool is_starved = starvation_takes_batch(self, &judgement);
+    bool is_bisected = !is_starved && resume_bisects(self, &judgement);
     outcome_list own = {0};
     for (size_t i = 0; i + is_bisected < judgement.outcomes.count; i++) {
         struct outcome *outcome = &judgement.outcomes.items[i];
-        if (outcome->name) {
+        if (!outcome->name) {
+            outcome->started = self->started + evidence.seconds - outcome->seconds;
+            apply_tally(judgement.reach == REACH_WHOLE ? &self->gpu : NULL, outcome);
+            VEC_PUSH(self->arena, &own, *outcome);
+        } else if (!is_starved || outcome->status != STATUS_NOT_RUN) {
             take_case(self, outcome);
-            continue;
         }
-        outcome->started = self->started + evidence.seconds - outcome->seconds;
-        VEC_PUSH(self->arena, &own, *outcome);
     }
     VEC_SORT(&self->failures, compare_failures);
+    if (is_starved) {
+        starvation_rerun_batch(self, &own);
+        return REACH_DIED;
+    }
     run_report_regex_failure(program->run, judgement.regex_failure, self->origin.log);
     if (!recovery_review(self, &judgement, &own, evidence.seconds))
         resume_unreached(self, &judgement, &evidence);

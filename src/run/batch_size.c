@@ -1,12 +1,19 @@
 #include "run/batch_size.h"
 
+#include <stdint.h>
+
 #include "base/arena.h"
 
 /* A share of more than this many start-ups is halved, to leave room for wrong estimates. */
 static const double STARTS_WORTH_HEDGING = 10;
 static const double SMALLEST_SHARE = 0.01;
 
+/* How many starts a batch of unknown cases is to last, which bounds what the starts add. */
+static const double CHEAP_STARTS_PER_BATCH = 30;
+static const double DEAR_STARTS_PER_BATCH = 100;
+
 enum {
+    FEW_DEATHS = 8,
     LARGEST_PROBE = 200,
 };
 
@@ -39,6 +46,23 @@ double batch_size_share(const struct outlook *outlook)
     double hedged = MAX(share / 2, STARTS_WORTH_HEDGING * MAX(outlook->start, SMALLEST_SHARE));
     share = MAX(MIN(share, hedged), smallest);
     return outlook->own_work - share < smallest ? outlook->own_work : share;
+}
+
+size_t batch_size_cautious(double start, bool is_cheap, double mean)
+{
+    double seconds = start * (is_cheap ? CHEAP_STARTS_PER_BATCH : DEAR_STARTS_PER_BATCH);
+    return seconds >= mean * INT32_MAX ? SIZE_MAX : MAX((size_t)(seconds / mean), 1);
+}
+
+size_t batch_size_trusted(size_t own_cases, size_t seen_cases, size_t workers)
+{
+    return MAX((own_cases + workers - 1) / workers, seen_cases);
+}
+
+size_t batch_size_after_deaths(size_t own_cases, size_t deaths)
+{
+    return deaths <= FEW_DEATHS ? SIZE_MAX
+                                : MAX(own_cases * FEW_DEATHS / deaths, SMALL_PROGRAM_CASES);
 }
 
 size_t batch_size_probe(size_t own_cases, size_t all_cases, size_t workers)

@@ -10,12 +10,16 @@
 #include "os/writer.h"
 #include "run/batch_request.h"
 #include "run/batch_run.h"
+#include "run/packing.h"
+#include "task/admission.h"
 #include "task/task.h"
 
 /* Seconds added to a limit per case while no case is open, since a program's start-up is none. */
 static const double SET_UP_ALLOWANCE = 5;
 
 enum {
+    /* MiB. A process shows with less while its context is still being made. */
+    CONTEXT_MEMORY = 64,
     /* A regex property has to see the whole output at once. */
     JUDGED_OUTPUT_LIMIT = 256 * 1024 * 1024
 };
@@ -52,8 +56,9 @@ static void on_output(struct task *task, const char *bytes, size_t length)
 {
     struct batch_task *self = task->context;
     self->batch_run->origin.log = task->log.path;
+    self->batch_run->has_shared_gpu = task->has_shared_gpu;
     observation_read(self->observation, bytes, length);
-    if (!task->test || !ctest_test_reads_output(task->test))
+    if (!task->demand.test || !ctest_test_reads_output(task->demand.test))
         return;
     self->output_overflowed |= self->output.length + length > JUDGED_OUTPUT_LIMIT;
     if (!self->output_overflowed)
@@ -64,8 +69,21 @@ static void on_port(struct task *task, size_t connection, const char *bytes, siz
 {
     struct batch_task *self = task->context;
     self->has_connected = true;
+    self->batch_run->has_shared_gpu = task->has_shared_gpu;
     self->program->program->framework->read_port(self->observation->observer, connection, bytes,
                                                  length);
+}
+
+/* A measurement that began before the open case may show what the one before it held. */
+static void on_gpu(struct task *task, const struct gpu_use *use)
+{
+    struct batch_task *self = task->context;
+    self->program->timing.uses_gpu = true;
+    task->demand.spares_gpu = false;
+    if (self->timing.had_context == 0 && use->memory >= CONTEXT_MEMORY)
+        self->timing.had_context = use->time;
+    batch_run_measure(self->batch_run, use->time >= task->activity_since ? task->activity : NULL,
+                      use->memory, admission_count_contenders(task));
 }
 
 /* A discovered test's TIMEOUT is a limit for its one case; another test's is for the process. */
@@ -99,6 +117,7 @@ static void follow(struct task *task, double now)
     struct batch_task *self = task->context;
     struct observer *observer = self->observation->observer;
     self->batch_run->origin.device = task->device;
+    self->batch_run->has_shared_gpu = task->has_shared_gpu;
     if (observer) {
         if (observer->framework->catch_up)
             observer->framework->catch_up(observer);
@@ -106,8 +125,9 @@ static void follow(struct task *task, double now)
         task->activity_since =
             observer->activity == self->seen_activity ? task->activity_since : now;
         self->seen_activity = observer->activity;
+        task->cases_ended = observer->ended;
         if (is_timed(self))
-            timing_follow(&self->program->timing, &self->timing, &self->program->run->overlap,
+            timing_follow(&self->program->timing, &self->timing, self->program->run->start_ups,
                           observer->started, observer->ended, now);
     }
     update_limit(task);
@@ -123,7 +143,7 @@ static struct ctest_verdict judge_as_ctest(struct task *task)
             CTEST_BY_FAIL_REGEX};
     if (launchers_have(task->launchers, LAUNCHER_RANKS))
         rank_labels_remove(&self->output);
-    return ctest_test_judge(task->arena, task->test, &task->ending, &self->output);
+    return ctest_test_judge(task->arena, task->demand.test, &task->ending, &self->output);
 }
 
 /* A report of one process that ran as written is the very file that the command asked for. */
@@ -147,10 +167,10 @@ static void on_end(struct task *task)
     struct program_run *program = self->program;
     const struct framework *framework = self->framework;
     const struct ctest_verdict verdict =
-        task->test ? judge_as_ctest(task) : (struct ctest_verdict){0};
+        task->demand.test ? judge_as_ctest(task) : (struct ctest_verdict){0};
     struct evidence evidence = observation_conclude(self->observation, self->report);
     evidence.end = task->end;
-    evidence.ctest = task->test ? &verdict : NULL;
+    evidence.ctest = task->demand.test ? &verdict : NULL;
     evidence.seconds = task->seconds;
     evidence.open_seconds = clock_now() - task->activity_since;
     /* A program that could list its cases can start, so silence on the port says nothing. */
@@ -241,11 +261,12 @@ static void give_own_temporary_directory(struct task *task, const struct batch *
 
 void batch_task_start(struct program_run *program, struct batch batch)
 {
-    static const struct task_type type = {on_output, on_port, follow, on_end};
+    static const struct task_type type = {on_output, on_port, follow, on_end, on_gpu};
     struct run *run = program->run;
     const struct program *spec = program->program;
     batch_request_cut_to_fit(program, &batch);
-    struct task *task = task_create(&run->plan.pool, &type, spec->name, spec->test, &spec->launch);
+    struct task *task = task_create(&run->plan.pool, &type, spec->name,
+                                    packing_demand(program, batch.gpu_memory), &spec->launch);
     struct arena *arena = task->arena;
     struct batch_request request = batch_request_for(arena, program, &batch);
     struct batch_task *self = task->context = ARENA_NEW(arena, struct batch_task);

@@ -53,17 +53,21 @@ void check_exit_status_later(struct batch_run *self)
     struct program_run *program = self->program;
     const struct run *run = program->run;
     bool can_be_excused = run->plan.excuses.known.rules.count > 0 ||
-                          run->plan.options->retries > 0 || program->arrangement.open > 0;
+                          run->plan.options->retries > 0 || program->arrangement.open > 0 ||
+                          self->starved.count > 0;
     if (!can_be_excused || program->is_red || self->failures.count == 0)
         return;
     const struct batch check = make_check(self, false);
     if (check.cases.count == 0 && !checks_even_no_case(program->program))
         return;
-    if (check.depth < MOST_NESTED_CHECKS)
-        VEC_PUSH(&program->arena, &program->recovery.pending_checks, check);
-    else
+    /* Starved cases wait until their GPU is idle, so a later check would run beside nothing. */
+    if (check.depth >= MOST_NESTED_CHECKS)
         run_note_unchecked(program->run, program->program->name,
                            "each such run had another failure");
+    else if (self->starved.count > 0)
+        program_run_add_batch(program, check);
+    else
+        VEC_PUSH(&program->arena, &program->recovery.pending_checks, check);
 }
 
 void check_victims(struct batch_run *self)

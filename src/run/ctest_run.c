@@ -281,6 +281,6 @@ void ctest_run(struct run *run)
         if (plan->command.ctest.verbose)
             event_notice(run->sink, VERDICT_PASSED,
                          "in case mode the output that ctest's -V would show is in the logs");
-        scheduler_run_programs(run);
+        scheduler_run_programs(&run, 1);
     }
 }

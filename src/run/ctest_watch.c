@@ -124,7 +124,7 @@ static struct ctest_call *create_call(struct run *run, const char *name,
                                       const struct launch *launch, bool is_follow_up)
 {
     static const struct task_type type = {.output = on_output, .end = on_end};
-    struct task *task = task_create(&run->plan.pool, &type, name, NULL, launch);
+    struct task *task = task_create(&run->plan.pool, &type, name, (struct demand){0}, launch);
     struct arena *arena = task->arena;
     const char *junit = str_or(is_follow_up ? NULL : run->plan.command.ctest.junit,
                                str_format(arena, "%s.xml", task->scratch));

@@ -1,101 +1,139 @@
 #include "run/dispatch.h"
 
-#include "os/clock.h"
 #include "run/batch_size.h"
+#include "run/packing.h"
 #include "run/queue.h"
+#include "task/admission.h"
 
-static const double GUESSED_CASE = 0.01;
 /* While a program's first cases have not ended, its processes double this often. */
 static const double RAMP_SECONDS = 0.3;
-/* Starts cheaper than this are spent freely on guarding against a sample that misled. */
-static const double CHEAP_START = 0.05;
+/* A program that has shown a case as long as this is likely to have more of them. */
+static const double LONG_CASE = 1;
+/* Above any number of seconds. */
+static const double UNTRIED = 1e9;
 
-static double mean_or(const struct program_run *program, double guess)
+enum {
+    /* A larger batch takes neighbouring cases, which make a short filter. */
+    LARGEST_SAMPLE = 200
+};
+
+static bool has_work(const struct program_run *program)
 {
-    double mean = timing_mean(&program->timing);
-    return mean >= 0 ? mean : guess;
+    return program->state == PROGRAM_UNLISTED ||
+           (program->state == PROGRAM_ACTIVE && program->batches.count + program->queue.count > 0);
 }
 
-/* When one more process of the program may start. */
-static double earliest_start(const struct program_run *program)
+static bool lacks_times(const struct program_run *program)
+{
+    return program->queue.unestimated * 2 > program->queue.count;
+}
+
+static const char *obstacle_to(const struct program_run *program, double gpu_memory)
+{
+    const struct demand demand = packing_demand(program, gpu_memory);
+    return admission_obstacle(&program->run->plan.pool, &demand);
+}
+
+/* The last batch that has room, or NULL. */
+static struct batch *next_batch(const struct program_run *program)
+{
+    double refused = -1;
+    for (size_t i = program->batches.count; i-- > 0;) {
+        struct batch *batch = &program->batches.items[i];
+        if (batch->gpu_memory != refused && !obstacle_to(program, batch->gpu_memory))
+            return batch;
+        refused = batch->gpu_memory;
+    }
+    return NULL;
+}
+
+static const char *obstacle_of(const struct program_run *program)
+{
+    if (program->state == PROGRAM_UNLISTED)
+        return obstacle_to(program, program->selection->listing.gpu_memory);
+    if (next_batch(program))
+        return NULL;
+    if (program->queue.count == 0 && program->batches.count > 0)
+        return obstacle_to(program, program->batches.items[0].gpu_memory);
+    return obstacle_to(program, program->queue.gpu_memory);
+}
+
+/* When one more process of a running program may start. */
+static double earliest_start(const struct schedule *schedule, const struct program_run *program)
 {
     const struct timing *timing = &program->timing;
-    if (program->running == 0 || program->batches.count > 0 || program->split == SPLIT_PROCESS)
+    if (next_batch(program) || program->split == SPLIT_PROCESS)
         return 0;
-    if (timing_mean(timing) < 0)
+    if (timing_mean(timing) < 0 && !schedule_starts_cheaply(schedule, program))
         return timing->first_launch + timing->listing +
                RAMP_SECONDS * floor(log2(2 * (double)program->running));
-    /* Start-ups that queue are served in no certain order, so the larger share goes well ahead. */
-    return timing->last_launch + timing_start_cost(timing).queue / 2;
+    /* Start-ups that queue are served in no certain order, so the larger share goes well ahead. On
+     * a GPU each also gets the time to show whether that is saturated. */
+    return timing->last_launch + timing_start_cost(timing).queue * (timing->uses_gpu ? 1 : 0.5);
 }
 
-/* Listings come first, since they tell what work there is; then the longest way to the end. */
+/* Without times, long cases have to be found before they can be started early. So every program
+ * keeps a process going, and those that have shown a long case come even before that. */
+static double urgency_of_search(const struct program_run *program, double way_to_end)
+{
+    double longest = program->timing.longest_case;
+    double tie_break = (double)program->queue.count / UNTRIED;
+    return fmax(fmax(longest, program->running == 0 ? LONG_CASE + tie_break : 0), way_to_end);
+}
+
+/* The longest way to the end comes first, and before it whatever tells what work there is. */
 static double urgency(const struct schedule *schedule, const struct program_run *program)
 {
+    const struct plan *plan = &program->run->plan;
     const struct ctest_test *test = program->program->test;
-    double cost = test && schedule->workers > 1 ? test->cost : 0;
-    if (!plan_splits(&schedule->run->plan))
-        return cost;
-    if (program->state == PROGRAM_UNLISTED || program->batches.count > 0 || program->is_awaited)
+    double workers = (double)plan->pool.workers;
+    double cost = test && workers > 1 ? test->cost : 0;
+    if (!plan_splits(plan))
+        return cost != 0 || workers == 1 ? cost : program->recalled_seconds;
+    if (program->state == PROGRAM_UNLISTED && program->timing.past && program->followers.count == 0)
+        return history_longest_case(plan->options->history, program->program->name) +
+               program->recalled_seconds / workers + program->timing.past->total;
+    if (program->state == PROGRAM_UNLISTED || program->followers.count > 0 ||
+        (program->batches.count > 0 && (program->running == 0 || next_batch(program))))
         return HUGE_VAL;
     double mean = timing_mean(&program->timing);
+    if (lacks_times(program) && program->split == SPLIT_CASE && cost == 0 &&
+        program->processes > 0 && schedule_starts_cheaply(schedule, program))
+        return urgency_of_search(program, program->recalled_seconds / workers);
     if (mean < 0)
-        return program->running > 0 ? -1 : 1e9 + 1e9 * cost + (double)program->queue.count;
-    return queue_next_seconds(program, mean) +
-           queue_seconds(program, mean) / (double)schedule->workers;
+        return program->running > 0
+                   ? -1
+                   : UNTRIED * (1 + (cost != 0 ? cost : program->recalled_seconds)) +
+                         (double)program->queue.count;
+    return queue_next_seconds(program, mean) + queue_seconds(program, mean) / workers;
+}
+
+void dispatch_update(struct schedule *schedule, struct program_run *program)
+{
+    schedule_recount(schedule, program);
+    if (program->running == 0 && !program->schedule.is_in_line && has_work(program))
+        waiting_add(&schedule->waiting, (struct candidate){program, urgency(schedule, program)});
 }
 
 struct program_run *dispatch_choose(struct schedule *schedule, double now, double *wake)
 {
-    struct program_run *best = NULL;
-    double best_urgency = 0;
-    for (size_t i = schedule->first_open; i < schedule->programs.count; i++) {
-        struct program_run *program = &schedule->programs.items[i];
-        bool has_work = program->state == PROGRAM_UNLISTED ||
-                        (program->state == PROGRAM_ACTIVE &&
-                         (program->batches.count > 0 || program->queue.count > 0));
-        if (!has_work)
+    struct candidate best = waiting_first(&schedule->waiting, obstacle_of);
+    for (size_t worker = 0; worker < schedule->pool->workers; worker++) {
+        struct program_run *program = schedule->assignments[worker].program;
+        if (!program || !has_work(program) || pool_is_stopped(&program->run->plan.pool))
             continue;
-        double own = urgency(schedule, program);
-        if ((best && own <= best_urgency) ||
-            !pool_has_room(&schedule->run->plan.pool, program->program->test))
+        const struct candidate own = {program, urgency(schedule, program)};
+        if (!candidate_precedes(&own, &best) || obstacle_of(program))
             continue;
-        double earliest = earliest_start(program);
-        if (earliest > now) {
+        double earliest = earliest_start(schedule, program);
+        if (earliest > now)
             *wake = MIN(*wake, earliest);
-            continue;
-        }
-        best = program;
-        best_urgency = own;
+        else
+            best = own;
     }
-    return best;
-}
-
-static double unassigned_work(const struct schedule *schedule, const struct program_run *except,
-                              double guess)
-{
-    double work = 0;
-    for (size_t i = schedule->first_open; i < schedule->programs.count; i++) {
-        const struct program_run *program = &schedule->programs.items[i];
-        if (program->state < PROGRAM_ACTIVE)
-            work += history_program_seconds(schedule->run->plan.options->history,
-                                            program->program->name);
-        else if (program->state == PROGRAM_ACTIVE && program->queue.count > 0)
-            work += queue_seconds(program, mean_or(program, guess)) +
-                    (program == except ? 0 : timing_start_cost(&program->timing).total);
-    }
-    return work;
-}
-
-static double seconds_left_of(const struct assignment *assignment, double now, double guess)
-{
-    if (!assignment->program)
-        return 0;
-    double expected = assignment->expected_seconds;
-    if (expected < 0)
-        expected = timing_start_cost(&assignment->program->timing).total +
-                   (double)assignment->cases * mean_or(assignment->program, guess);
-    return MAX(assignment->started + expected - now, 0);
+    if (best.program && best.program->schedule.is_in_line)
+        waiting_remove(&schedule->waiting, best.program);
+    return best.program;
 }
 
 static int compare_seconds(const void *a, const void *b)
@@ -107,16 +145,20 @@ static double share_of(const struct schedule *schedule, const struct program_run
                        double mean, double now)
 {
     struct arena scratch = {0};
-    double *free_at = ARENA_ARRAY(&scratch, double, schedule->workers);
-    for (size_t i = 0; i < schedule->workers; i++)
-        free_at[i] = seconds_left_of(&schedule->assignments[i], now, mean);
-    vec_sort(free_at, schedule->workers, sizeof *free_at, compare_seconds);
+    size_t workers = schedule->pool->workers;
+    double *free_at = ARENA_ARRAY(&scratch, double, workers);
+    for (size_t i = 0; i < workers; i++)
+        free_at[i] = schedule_free_in(schedule, i, now, mean);
+    vec_sort(free_at, workers, sizeof *free_at, compare_seconds);
+    /* The workers that the level leaves out are the first to be free, apart from this one. */
+    size_t unused = program->timing.uses_gpu ? workers - admission_count_usable(schedule->pool) : 0;
+    free_at[unused] = 0;
     const struct start_cost cost = timing_start_cost(&program->timing);
     const struct outlook outlook = {
-        .work = unassigned_work(schedule, program, mean),
+        .work = schedule_work(schedule, mean) - cost.total,
         .own_work = queue_seconds(program, mean),
-        .free_at = free_at,
-        .workers = schedule->workers,
+        .free_at = free_at + unused,
+        .workers = workers - unused,
         .start = cost.total,
         .queue = cost.queue,
         .last_ready = program->timing.last_ready - now,
@@ -129,15 +171,30 @@ static double share_of(const struct schedule *schedule, const struct program_run
 /* Programs that are still being listed count as being of the same size as the others. */
 static size_t expected_cases(const struct schedule *schedule)
 {
-    size_t cases = 0;
-    size_t listed = 0;
-    size_t unlisted = 0;
-    VEC_EACH (program, &schedule->programs) {
-        cases += program->selected;
-        listed += program->state >= PROGRAM_ACTIVE;
-        unlisted += program->state < PROGRAM_ACTIVE;
-    }
-    return cases + unlisted * MIN(cases / MAX(listed, 1), SMALL_PROGRAM_CASES);
+    const double *of = schedule->backlog.of;
+    double mean = floor(of[BACKLOG_SELECTED] / MAX(of[BACKLOG_LISTED], 1));
+    return (size_t)(of[BACKLOG_SELECTED] + of[BACKLOG_UNLISTED] * MIN(mean, SMALL_PROGRAM_CASES));
+}
+
+/* The most cases to take while their own times are unknown. Until some program has been seen to
+ * start, a cheap listing is taken for a cheap start, since that risks one start for each worker. */
+static size_t limit_without_times(const struct schedule *schedule,
+                                  const struct program_run *program)
+{
+    const struct timing *timing = &program->timing;
+    const struct start_cost cost = timing_start_cost(timing);
+    bool is_cheap =
+        timing_starts_cheaply(timing, schedule->backlog.of[BACKLOG_CHEAP] >= (timing->starts > 0));
+    double own_mean = fmax(timing->seen_seconds / (double)MAX(timing->seen_cases, 1),
+                           program->recalled_seconds / (double)program->selected);
+    bool is_measured = timing->starts > 0 || schedule->backlog.of[BACKLOG_CHEAP] > 0;
+    size_t most = is_measured
+                      ? batch_size_cautious(cost.total - (is_cheap ? cost.warm_up : 0), is_cheap,
+                                            fmax(own_mean, schedule_mean(schedule)))
+                      : SIZE_MAX;
+    return is_cheap ? MIN(most, batch_size_trusted(program->selected, timing->seen_cases,
+                                                   schedule->pool->workers))
+                    : most;
 }
 
 static index_list take_cases(struct schedule *schedule, struct program_run *program, double now)
@@ -145,52 +202,52 @@ static index_list take_cases(struct schedule *schedule, struct program_run *prog
     if (program->split == SPLIT_NONE || program->split == SPLIT_PROCESS)
         return queue_take(program, 0, 1, 0);
     double mean = timing_mean(&program->timing);
+    if (!lacks_times(program) || (queue_next_is_estimated(program) && mean >= 0))
+        return queue_take(program, share_of(schedule, program, MAX(mean, 0), now), SIZE_MAX,
+                          MAX(mean, 0));
+    if (queue_next_is_estimated(program))
+        return queue_take(program, 0, 1, 0);
+    size_t most = limit_without_times(schedule, program);
     if (mean < 0)
         return queue_take_sample(
-            program,
-            batch_size_probe(program->queue.count, expected_cases(schedule), schedule->workers));
-    size_t most = SIZE_MAX;
-    if (program->queue.unestimated * 2 > program->queue.count &&
-        timing_start_cost(&program->timing).total < CHEAP_START)
-        most = (program->selected + schedule->workers - 1) / schedule->workers;
-    return queue_take(program, share_of(schedule, program, mean, now), most, mean);
+            program, MIN(most, batch_size_probe(program->queue.count, expected_cases(schedule),
+                                                schedule->pool->workers)));
+    /* Long cases tend to be neighbours, so a small batch takes its cases from all over. */
+    double share = share_of(schedule, program, mean, now);
+    double count = fmin(fmax(round(share / mean), 1), (double)most);
+    if (count <= LARGEST_SAMPLE && schedule_starts_cheaply(schedule, program))
+        return queue_take_sample(program, (size_t)count);
+    return queue_take(program, share, most, mean);
 }
 
-struct batch dispatch_take(struct schedule *schedule, struct program_run *program, double now,
-                           double *seconds)
+static struct batch remove_batch(struct program_run *program, struct batch *batch)
 {
-    struct batch batch =
-        program->batches.count > 0
-            ? program->batches.items[--program->batches.count]
-            : (struct batch){BATCH_FIRST, .cases = take_cases(schedule, program, now)};
+    const struct batch taken = *batch;
+    for (; batch < VEC_LAST(&program->batches); batch++)
+        batch[0] = batch[1];
+    program->batches.count--;
+    return taken;
+}
+
+struct batch dispatch_take(struct schedule *schedule, struct assignment *assignment)
+{
+    struct program_run *program = assignment->program;
+    double now = assignment->started;
+    struct batch *waiting = next_batch(program);
+    struct batch batch = {BATCH_FIRST};
+    if (waiting) {
+        batch = remove_batch(program, waiting);
+    } else {
+        batch.cases = take_cases(schedule, program, now);
+        batch.gpu_memory = program->queue.gpu_memory;
+    }
     const struct start_cost cost = timing_start_cost(&program->timing);
     double mean = timing_mean(&program->timing);
-    *seconds = mean < 0 ? -1
-                        : MAX(cost.total, program->timing.last_ready + cost.queue - now) +
-                              queue_seconds_of(program, &batch.cases, mean);
+    assignment->cases = batch.cases.count;
+    assignment->is_guess = program->timing.past_mean < 0;
+    assignment->expected_seconds =
+        mean < 0 ? -1
+                 : MAX(cost.total, program->timing.last_ready + cost.queue - now) +
+                       queue_seconds_of(program, &batch.cases, mean);
     return batch;
-}
-
-double dispatch_seconds_left(const struct schedule *schedule, double now)
-{
-    /* Programs that have not started are taken to be like those that have. */
-    double seconds = 0;
-    size_t cases = 0;
-    bool has_history = false;
-    VEC_EACH (program, &schedule->programs) {
-        seconds += program->timing.timed_seconds;
-        cases += program->timing.timed_cases;
-        has_history |= program->timing.past_mean >= 0;
-    }
-    if (cases == 0 && !has_history)
-        return -1;
-    double guess = cases > 0 ? seconds / (double)cases : GUESSED_CASE;
-    double work = unassigned_work(schedule, NULL, guess);
-    double longest = 0;
-    for (size_t i = 0; i < schedule->workers; i++) {
-        double left = seconds_left_of(&schedule->assignments[i], now, guess);
-        longest = MAX(longest, left);
-        work += left;
-    }
-    return MAX(longest, work / (double)schedule->workers);
 }

@@ -3,7 +3,9 @@
 #include "discover/cases.h"
 #include "run/arrangement.h"
 #include "run/batch_size.h"
+#include "run/packing.h"
 #include "run/queue.h"
+#include "run/recall.h"
 #include "run/resume.h"
 
 static enum split choose_split(const struct plan *plan, const struct program *program)
@@ -30,9 +32,12 @@ program_run_list lifecycle_create_all(struct run *run)
         program_run_init(&all.items[i], run, &plan->programs.items[i]);
         all.items[i].split = choose_split(plan, all.items[i].program);
     }
-    VEC_EACH (self, &all)
+    VEC_EACH (self, &all) {
+        self->recalled_seconds = recall_seconds(self);
+        self->awaited = self->program->after.count;
         VEC_EACH (other, &self->program->after)
-            all.items[*other].is_awaited = true;
+            VEC_PUSH(plan->arena, &all.items[*other].followers, self);
+    }
     return all;
 }
 
@@ -85,7 +90,9 @@ static void admit_cases(struct program_run *self)
         else if (selection->decisions[i].step == STEP_DISABLED)
             program_run_report_disabled(self, i);
     }
+    recall_cases(self, &chosen);
     set_declared_apart(self, &chosen);
+    packing_set_large_apart(self, &chosen);
     queue_fill(self, &chosen);
     if (self->selected > 0)
         selection_free_decisions(selection);
@@ -193,7 +200,9 @@ void lifecycle_start_listing(struct program_run *self)
 {
     struct plan *plan = &self->run->plan;
     self->state = PROGRAM_LISTING;
-    discover_start_listing(&plan->pool, self->selection, plan->options->list_timeout);
+    discover_start_listing(&plan->pool, self->selection,
+                           packing_demand(self, self->selection->listing.gpu_memory),
+                           plan->options->list_timeout);
 }
 
 /* Why the program must not start, or NULL. */
@@ -282,8 +291,9 @@ void lifecycle_advance(struct program_run *self)
     } else if (follow_up == FOLLOW_UP_LIST) {
         self->state = PROGRAM_UNLISTED;
     } else if (has_checks(self)) {
-        self->batches = self->recovery.pending_checks;
-        self->recovery.pending_checks = (batch_list){0};
+        VEC_EACH (check, &self->recovery.pending_checks)
+            program_run_add_batch(self, *check);
+        self->recovery.pending_checks.count = 0;
     } else {
         lifecycle_finish(self, "no process was left to run it");
     }

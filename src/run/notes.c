@@ -1,5 +1,6 @@
 #include "run/notes.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "command/call.h"
 #include "format/shell.h"
@@ -7,6 +8,8 @@
 #include "os/fs.h"
 
 #define DELEGATION "goes whole to real ctest, which it needs for "
+
+static const double NOTICEABLE_SECONDS = 1;
 
 enum {
     CITED_VALUE_LIMIT = 120
@@ -45,6 +48,13 @@ void notes_add(struct notes *notes, enum note_kind kind, const char *program)
 {
     if (notes->programs[kind].count++ == 0)
         notes->programs[kind].first = str_copy(notes->arena, program);
+}
+
+void notes_add_level(struct notes *notes, size_t usable, size_t workers, double seconds)
+{
+    notes->level.seconds += seconds;
+    notes->level.worker_seconds += (double)usable * seconds;
+    notes->level.workers = MAX(notes->level.workers, workers);
 }
 
 static void add_inherited(struct notes *notes, const struct launch *launch, const str_list *names)
@@ -183,6 +193,12 @@ void notes_emit(const struct notes *notes, const struct event_sink *sink)
     if (notes->variables.count > 0)
         event_note(sink, "the environment narrows the selection: %s",
                    str_join(&scratch, &notes->variables, " "));
+    if (notes->level.seconds >= NOTICEABLE_SECONDS)
+        event_note(sink,
+                   "held to about %.0f of the %zu workers for %s, since the GPU had no time to "
+                   "spare and more would only slow each other",
+                   notes->level.worker_seconds / notes->level.seconds, notes->level.workers,
+                   number_format_duration(&scratch, notes->level.seconds));
     for (size_t kind = 0; kind < NOTE_KINDS; kind++) {
         size_t count = notes->programs[kind].count;
         if (count > 0)

@@ -91,7 +91,8 @@ void plain_run(struct run *run)
     plain.observation = observation_create(plan->arena, NULL, OUTPUT_LIVE,
                                            plain.reader && regex.is_default ? none : regex);
     plain.observation->is_checked = is_read && command->is_checked;
-    struct task *task = task_create(&plan->pool, &type, plan->spec->name, NULL, &command->launch);
+    struct task *task =
+        task_create(&plan->pool, &type, plan->spec->name, (struct demand){0}, &command->launch);
     task->context = &plain;
     task->launchers = &command->launchers;
     task_run_as_written(task);

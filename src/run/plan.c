@@ -82,16 +82,23 @@ static bool read_ctest(struct plan *plan, struct error *err)
     return true;
 }
 
-bool plan_read_command(struct plan *plan, struct error *err)
+bool plan_recognise(struct plan *plan, struct error *err)
 {
     struct workspace *workspace = plan->pool.workspace;
-    struct command *command = &plan->command;
     plan->recogniser = (struct recogniser){
         plan->arena, plan->spec, &plan->selector.rules,
         .prober = {.supervisor = workspace->supervisor,
                    .scratch = workspace_scratch(workspace, plan->arena),
                    .time_limit = pool_time_left(&plan->pool, plan->options->list_timeout)}};
-    if (!command_recognise(&plan->recogniser, workspace->directory, command, err))
+    plan->is_recognised =
+        command_recognise(&plan->recogniser, workspace->directory, &plan->command, err);
+    return plan->is_recognised;
+}
+
+bool plan_read_command(struct plan *plan, struct error *err)
+{
+    struct command *command = &plan->command;
+    if (!plan->is_recognised && !plan_recognise(plan, err))
         return false;
     /* Otherwise the framework would split each shard again, and cases would silently never run. */
     if (plan->options->divider)
@@ -108,6 +115,8 @@ bool plan_read_command(struct plan *plan, struct error *err)
         return false;
     if (plan->mode == MODE_CASES)
         pool_set_workers(&plan->pool, plan_workers(plan));
+    if (calls_ctest && plan->pool.workers > 1)
+        plan->costs = ctest_tree_costs(plan->arena, command->ctest.directory);
     return true;
 }
 

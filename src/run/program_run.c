@@ -1,5 +1,6 @@
 #include "run/program_run.h"
 
+#include "run/packing.h"
 #include "run/queue.h"
 
 void program_run_init(struct program_run *self, struct run *run, struct selection *selection)
@@ -40,6 +41,7 @@ void program_run_forget_case(struct program_run *self, size_t index)
 void program_run_add_batch(struct program_run *self, struct batch batch)
 {
     batch.cases = index_list_copy(&self->arena, &batch.cases);
+    batch.gpu_memory = MAX(batch.gpu_memory, packing_memory_of(self, &batch.cases));
     VEC_PUSH(&self->arena, &self->batches, batch);
 }
 
@@ -61,6 +63,7 @@ struct failed_attempts *program_run_add_attempt(struct program_run *self,
         attempts = ARENA_NEW(arena, struct failed_attempts);
     *attempts = (struct failed_attempts){
         .earlier = attempts->earlier,
+        .starved = attempts->starved,
         .last = outcome_copy(arena, failure),
         .origin = {str_copy(arena, origin->log), str_copy(arena, origin->device), origin->worker}};
     return attempts;
@@ -82,7 +85,6 @@ static void describe_recovery(struct arena *arena, const struct failed_attempts 
     VEC_EACH (attempt, &attempts->earlier)
         VEC_PUSH(arena, &detail->attempts, *attempt);
     VEC_PUSH(arena, &detail->attempts, last_attempt(attempts));
-    result->detail = detail;
     if (result->status != STATUS_PASSED)
         return;
     result->status = STATUS_FLAKY;
@@ -127,6 +129,11 @@ static void emit(struct program_run *self, uint32_t index, bool is_case,
         detail.attempts = attempts->earlier;
     else if (attempts && !outcome->provisional)
         describe_recovery(&self->arena, attempts, &result, &detail);
+    detail.needs_own_gpu =
+        is_case ? self->records.items[index].needs_own_gpu
+                : (attempts && attempts->starved > 0) || (self->selection->listing.is_stand_in &&
+                                                          self->records.items[0].needs_own_gpu);
+    result.detail = &detail;
 
     result = run_report(run, self->program, result);
     if (outcome->provisional)

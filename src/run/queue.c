@@ -1,10 +1,11 @@
 #include "run/queue.h"
 
 #include "base/map.h"
+#include "run/batch_size.h"
+#include "run/packing.h"
 
 /* A case is very long if it takes this many times the program's mean. */
 static const double VERY_LONG = 8;
-static const double SHORTEST_ESTIMATE = 10e-6; /* frameworks count whole milliseconds */
 
 static double seconds_of(const struct program_run *self, size_t index, double mean)
 {
@@ -38,24 +39,6 @@ void queue_return(struct program_run *self, const index_list *cases)
         push(self, cases->items[i]);
 }
 
-static void estimate_cases(struct program_run *self, const index_list *cases)
-{
-    double sum = 0;
-    size_t known = 0;
-    VEC_EACH (index, cases) {
-        const struct case_history *past =
-            history_case(self->run->plan.options->history, self->program->name,
-                         self->catalog.cases.items[*index].name);
-        if (!past)
-            continue;
-        self->records.items[*index].estimate = (float)MAX(past->seconds, SHORTEST_ESTIMATE);
-        sum += past->seconds;
-        known++;
-    }
-    if (known > 0 && known * 2 >= cases->count)
-        self->timing.past_mean = sum / (double)known;
-}
-
 /* Neighbours in the queue that stay together. */
 struct stretch {
     size_t first;
@@ -80,9 +63,11 @@ static bool stay_together(const struct program_run *self, size_t a, size_t b)
 
 void queue_fill(struct program_run *self, const index_list *cases)
 {
-    estimate_cases(self, cases);
+    self->queue.gpu_memory = packing_memory_of(self, cases);
     double mean = self->timing.past_mean;
-    if (mean <= 0) {
+    if (mean < 0)
+        mean = queue_seconds_of(self, cases, 0) / (double)MAX(cases->count, 1);
+    if (mean == 0) {
         queue_return(self, cases);
         return;
     }
@@ -93,7 +78,9 @@ void queue_fill(struct program_run *self, const index_list *cases)
         if (i == 0 || !stay_together(self, cases->items[i - 1], cases->items[i]))
             VEC_PUSH(&scratch, &pieces, (struct stretch){.first = i});
         VEC_LAST(&pieces)->end = i + 1;
-        VEC_LAST(&pieces)->seconds += seconds_of(self, cases->items[i], mean);
+        /* Cases that slowed each other on a GPU must not all be started at the same time. */
+        if (!self->records.items[cases->items[i]].was_contended)
+            VEC_LAST(&pieces)->seconds += seconds_of(self, cases->items[i], mean);
     }
     double total = mean * (double)cases->count;
     double threshold = MAX(MIN(VERY_LONG * mean, total / 50), 0.01);
@@ -130,11 +117,13 @@ index_list queue_take(struct program_run *self, double seconds, size_t cases, do
     index_list taken = {0};
     if (self->split == SPLIT_PROCESS)
         cases = 1;
+    size_t most = batch_size_after_deaths(self->selected, self->resume.deaths);
     for (drop_stale_entries(self); self->queue.order.count > 0; drop_stale_entries(self)) {
         size_t next = *VEC_LAST(&self->queue.order);
         double own = seconds_of(self, next, mean);
         bool is_full = own / 2 > seconds || taken.count >= cases;
-        if (taken.count > 0 && is_full && !stay_together(self, *VEC_LAST(&taken), next))
+        if (taken.count >= most ||
+            (taken.count > 0 && is_full && !stay_together(self, *VEC_LAST(&taken), next)))
             break;
         seconds -= own;
         claim(self, next, &taken);
@@ -142,19 +131,40 @@ index_list queue_take(struct program_run *self, double seconds, size_t cases, do
     return taken;
 }
 
+static void drop_all_stale_entries(struct program_run *self)
+{
+    index_list *order = &self->queue.order;
+    size_t kept = 0;
+    VEC_EACH (index, order)
+        if (self->records.items[*index].state == CASE_WAITING)
+            order->items[kept++] = *index;
+    order->count = kept;
+}
+
 index_list queue_take_sample(struct program_run *self, size_t cases)
 {
+    const index_list *order = &self->queue.order;
     if (self->split != SPLIT_CASE || cases >= self->queue.count)
-        return queue_take(self, 0, cases, 0);
+        return queue_take(self, HUGE_VAL, cases, 0);
+    if (order->count > 2 * self->queue.count)
+        drop_all_stale_entries(self);
     /* One from each stretch, at a place that does not fall in step with a suite's period. */
     index_list taken = {0};
-    size_t stretch = self->queue.order.count / cases;
-    for (size_t i = cases; i-- > 0;) {
-        size_t offset = (size_t)hash_text(i + self->queue.count, "") % stretch;
-        claim(self, self->queue.order.items[i * self->queue.order.count / cases + offset], &taken);
+    for (size_t i = cases; i-- > 0 && self->queue.count > 0;) {
+        size_t at = i * order->count / cases +
+                    (size_t)hash_text(i + self->queue.count, "") % (order->count / cases);
+        while (self->records.items[order->items[at]].state != CASE_WAITING)
+            at = (at + 1) % order->count;
+        claim(self, order->items[at], &taken);
     }
     drop_stale_entries(self);
-    return taken.count > 0 ? taken : queue_take(self, 0, cases, 0);
+    return taken;
+}
+
+bool queue_next_is_estimated(const struct program_run *self)
+{
+    return self->queue.count > 0 &&
+           self->records.items[*VEC_LAST(&self->queue.order)].estimate >= 0;
 }
 
 double queue_seconds(const struct program_run *self, double mean)

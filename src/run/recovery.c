@@ -2,6 +2,7 @@
 
 #include "run/check.h"
 #include "run/retry.h"
+#include "run/starvation.h"
 
 /* Rechecks this cheap are always affordable; the times of instant cases are mostly noise. */
 static const double NEGLIGIBLE_SECONDS = 1;
@@ -113,7 +114,7 @@ static index_list find_suspects(struct batch_run *self, bool follows_known_failu
     struct program_run *program = self->program;
     index_list suspects = {0};
     VEC_EACH (failure, &self->failures) {
-        if (!failure->is_held)
+        if (!failure->is_held || failure->is_starved)
             continue;
         struct failed_attempts *attempts = program->records.items[failure->index].failures;
         if (failure == self->failures.items || retry_is_known_failure(program, failure->index) ||
@@ -137,6 +138,7 @@ bool recovery_review(struct batch_run *self, const struct judgement *judgement,
         retry_is_known_failure(self->program, self->failures.items[0].index);
     if (retry_whole_batch(self, judgement, own, follows_known_failure))
         return true;
+    starvation_rerun_cases(self);
     check_conclude(self, judgement);
     if (self->batch.kind == BATCH_CONFIRM)
         return false;

@@ -3,6 +3,7 @@
 #include "format/filter.h"
 #include "format/glob.h"
 #include "run/queue.h"
+#include "run/recall.h"
 
 #define LOST_SUITE_REASON "not run, because its suite's set-up never ended"
 #define ENDED_BEFORE_REASON "its process ended before it"
@@ -117,6 +118,7 @@ static void resume_batch(struct batch_run *self, const index_list *unreached,
     struct program_run *program = self->program;
     const char *fatal = find_fatal_unrequested(self, conclusion);
     index_list rest = {0};
+    program->resume.deaths++;
     VEC_EACH (index, unreached) {
         const char *name = program->catalog.cases.items[*index].name;
         if (conclusion->lost_suite && str_starts(name, conclusion->lost_suite))
@@ -202,10 +204,9 @@ static void compare_with_request(struct batch_run *self, const index_list *unrea
                                  const struct conclusion *conclusion)
 {
     struct program_run *program = self->program;
-    bool is_first = self->batch.kind == BATCH_FIRST || self->batch.kind == BATCH_DECLARED;
     bool differs =
         (self->ran_unrequested || unreached->count > 0) && conclusion->outside.count == 0;
-    if (is_first && differs && program->program->kind != PROGRAM_DISCOVERED &&
+    if (batch_is_first(&self->batch) && differs && program->program->kind != PROGRAM_DISCOVERED &&
         !program->resume.has_run_whole && !program->resume.is_unstable)
         note_instability(self);
     if (program->resume.is_unstable)
@@ -306,6 +307,7 @@ void resume_from_listing(struct program_run *program)
         if (!is_told[i] &&
             add_listed_case(program, listing->catalog.cases.items[i], selection->decisions[i].step))
             VEC_PUSH(arena, &chosen, program->records.count - 1);
+    recall_cases(program, &chosen);
     queue_fill(program, &chosen);
     if (chosen.count > 0)
         event_notice(program->run->sink, VERDICT_PASSED, "resuming %s with %zu case%s left",

@@ -12,8 +12,6 @@ void run_init(struct run *run, struct arena *arena, struct runner *runner,
     const struct run_options *options = runner->options;
     *run = (struct run){.runner = runner, .sink = &runner->workspace.sink, .position = position};
     plan_init(&run->plan, arena, options, &runner->workspace, spec, spec->time_max);
-    if (runner->is_failing_fast)
-        pool_cancel(&run->plan.pool, FAIL_FAST_REASON);
 }
 
 struct failure_regex run_failure_regex(const struct run *run)
@@ -71,7 +69,7 @@ void run_fail_fast(struct run *run)
 {
     if (!run->plan.options->fail_fast)
         return;
-    run->runner->is_failing_fast = true;
+    run->runner->workspace.stop_reason = FAIL_FAST_REASON;
     pool_cancel(&run->plan.pool, FAIL_FAST_REASON);
 }
 
@@ -108,8 +106,7 @@ static struct result emit(struct run *run, const struct program *program, struct
     if ((result_verdict(&result) == VERDICT_FAILED || result.status == STATUS_FLAKY) &&
         run->plan.command.launch.directory)
         detail->reproduce = reproduce(run, &scratch, program, &result);
-    result.detail =
-        detail->message || detail->reason || detail->properties.count > 0 ? detail : NULL;
+    result.detail = detail_is_empty(detail) ? NULL : detail;
     if (!result.provisional)
         count(run, &result);
     event_emit(run->sink, &(struct event){EVENT_RESULT, .result = result});

@@ -24,49 +24,121 @@ bool runner_check(const struct run_options *options, const run_list *runs, struc
     return ok;
 }
 
-static void run_command(struct run *run)
+/* Returns whether there is anything to start. */
+static bool prepare(struct run *run)
 {
     struct plan *plan = &run->plan;
     struct error err;
     if (!plan_read_command(plan, &err)) {
         run_fail_to_start(run, err.message);
-        return;
+        return false;
     }
     if (plan->command.kind == COMMAND_BLANK) {
         run_skip(run, "the command is commented out");
-        return;
+        return false;
     }
     plan_find_programs(plan, plan->mode == MODE_CASES);
     notes_read_plan(&run->runner->notes, plan);
+    return true;
+}
+
+static void run_command(struct run *run)
+{
+    struct plan *plan = &run->plan;
     if (plan->command.kind == COMMAND_CTEST)
         ctest_run(run);
     else if (plan->command.kind == COMMAND_PROGRAM)
-        scheduler_run_programs(run);
+        scheduler_run_programs(&run, 1);
     else if (plan->programs.items[0].is_elsewhere)
         run_leave_out(run, &plan->programs.items[0]);
     else
         plain_run(run);
 }
 
-static void perform(struct run *run)
+static struct run_event event_of(const struct run *run)
 {
-    const struct plan *plan = &run->plan;
-    const struct run_spec *spec = plan->spec;
-    struct run_event event = {.position = run->position, .name = spec->name};
-    if (plan_lacks_vram(plan->options, spec)) {
-        run_skip(run, str_format(plan->arena, "vram_min is %g GiB, and the GPU has %.3g GiB",
-                                 spec->vram_min, plan->options->vram));
-        event.ending = RUN_LACKED_VRAM;
-    } else {
-        event.command = spec->command;
-        event_emit(run->sink, &(struct event){EVENT_RUN_STARTED, .run = event});
-        run_command(run);
-        event.ending =
-            plan->pool.is_cut_short && plan->pool.stop == STOP_TIME_MAX ? RUN_TIMED_OUT : NULL;
-    }
+    const struct run_spec *spec = run->plan.spec;
+    return (struct run_event){run->position, spec->name, spec->command, .overlaps = run->overlaps};
+}
+
+static void finish(struct run *run, const char *ending)
+{
+    const struct pool *pool = &run->plan.pool;
+    struct run_event event = event_of(run);
+    event.ending = pool->is_cut_short && pool->stop == STOP_TIME_MAX ? RUN_TIMED_OUT : ending;
     run_conclude(run);
     empty_run_check(run);
     event_emit(run->sink, &(struct event){EVENT_RUN_FINISHED, .run = event});
+}
+
+static void perform(struct run *run)
+{
+    const struct plan *plan = &run->plan;
+    if (plan_lacks_vram(plan->options, plan->spec)) {
+        run_skip(run, str_format(plan->arena, "vram_min is %g GiB, and the GPU has %.3g GiB",
+                                 plan->spec->vram_min, plan->options->vram));
+        finish(run, RUN_LACKED_VRAM);
+        return;
+    }
+    event_emit(run->sink, &(struct event){EVENT_RUN_STARTED, .run = event_of(run)});
+    if (prepare(run))
+        run_command(run);
+    finish(run, NULL);
+}
+
+static void perform_alone(struct runner *runner, const run_list *runs, size_t position)
+{
+    struct arena arena = {0};
+    struct run run;
+    run_init(&run, &arena, runner, &runs->items[position], (uint32_t)position);
+    if (pool_is_stopped(&run.plan.pool) && run.plan.pool.stop == STOP_CANCELLED)
+        run_give_up(&run, run.plan.pool.stop_reason);
+    else if (!runner->workspace.directory)
+        run_give_up(&run, "there is no test directory");
+    else if (plan_is_wanted(runner->options, &runs->items[position]))
+        perform(&run);
+    arena_free(&arena);
+}
+
+/* A run that asks for fewer workers than the others, or for all devices, is meant to be alone. */
+static bool may_overlap(struct run *run)
+{
+    struct plan *plan = &run->plan;
+    const struct run_options *options = plan->options;
+    struct error ignored;
+    return (options->overlaps_runs || plan->spec->overlaps) && options->jobs > 1 &&
+           plan_workers(plan) == options->jobs && !plan->spec->every_shard &&
+           run->runner->workspace.directory && !pool_is_stopped(&plan->pool) &&
+           !plan_lacks_vram(options, plan->spec) && plan_recognise(plan, &ignored) &&
+           plan->command.kind == COMMAND_PROGRAM;
+}
+
+/* Performs as many runs from `first` on as can share the workers, and returns their number. The run
+ * that ends them is recognised again later, since they may change what its command finds. */
+static size_t perform_together(struct runner *runner, const run_list *runs, size_t first)
+{
+    struct arena arena = {0};
+    VEC(struct run *) group = {0};
+    size_t end = first;
+    for (; end < runs->count; end++) {
+        if (group.count > 0 && !plan_is_wanted(runner->options, &runs->items[end]))
+            continue;
+        struct run *run = ARENA_NEW(&arena, struct run);
+        run_init(run, &arena, runner, &runs->items[end], (uint32_t)end);
+        if (!plan_is_wanted(runner->options, run->plan.spec) || !may_overlap(run))
+            break;
+        run->overlaps = true;
+        event_emit(run->sink, &(struct event){EVENT_RUN_STARTED, .run = event_of(run)});
+        prepare(run);
+        VEC_PUSH(&arena, &group, run);
+        pool_share_workers(&run->plan.pool, &group.items[0]->plan.pool);
+    }
+    if (group.count > 0)
+        scheduler_run_programs(group.items, group.count);
+    VEC_EACH (run, &group)
+        finish(*run, NULL);
+    arena_free(&arena);
+    return end - first;
 }
 
 /* Returns whether any is missing. */
@@ -104,7 +176,7 @@ static void conclude(struct runner *runner, const run_list *runs)
 {
     const struct run_options *options = runner->options;
     notes_emit(&runner->notes, &runner->workspace.sink);
-    if (runner->is_failing_fast || signals_stop_requested() ||
+    if (runner->workspace.stop_reason || signals_stop_requested() ||
         (options->rerun && check_rerun(runner, runs)))
         return;
     const char *emptiness = describe_emptiness(runner, runs);
@@ -120,17 +192,10 @@ static void conclude(struct runner *runner, const run_list *runs)
 void runner_run(struct runner *runner, const run_list *runs)
 {
     runner->notes.arena = runner->arena;
-    for (size_t i = 0; i < runs->count; i++) {
-        struct arena arena = {0};
-        struct run run;
-        run_init(&run, &arena, runner, &runs->items[i], (uint32_t)i);
-        if (pool_is_stopped(&run.plan.pool) && run.plan.pool.stop == STOP_CANCELLED)
-            run_give_up(&run, run.plan.pool.stop_reason);
-        else if (!runner->workspace.directory)
-            run_give_up(&run, "there is no test directory");
-        else if (plan_is_wanted(runner->options, &runs->items[i]))
-            perform(&run);
-        arena_free(&arena);
+    for (size_t next = 0; next < runs->count;) {
+        next += perform_together(runner, runs, next);
+        if (next < runs->count)
+            perform_alone(runner, runs, next++);
     }
     conclude(runner, runs);
 }

@@ -4,103 +4,130 @@
 #include "os/env.h"
 #include "run/batch_task.h"
 #include "run/dispatch.h"
+#include "task/admission.h"
 
 struct scheduler {
+    struct arena arena;
     struct schedule schedule;
     void (*start)(struct program_run *program, struct batch batch);
-    bool has_news; /* since the programs last advanced */
+    VEC(struct program_run *) news; /* programs that may be able to advance, from `next_news` on */
+    size_t next_news;
+    struct notes *notes;
+    double followed; /* when the level was last updated */
 };
 
-/* Notices the tasks that have ended. */
+static void add_news(struct scheduler *self, struct program_run *program)
+{
+    VEC_PUSH(&self->arena, &self->news, program);
+}
+
+/* Notices the tasks that have ended. The others have got on with their cases. */
 static void release_workers(struct scheduler *self)
 {
     struct schedule *schedule = &self->schedule;
-    for (size_t worker = 0; worker < schedule->workers; worker++) {
+    for (size_t worker = 0; worker < schedule->pool->workers; worker++) {
         struct program_run *program = schedule->assignments[worker].program;
-        if (!program || schedule->run->plan.pool.tasks[worker])
-            continue;
-        schedule->assignments[worker].program = NULL;
-        program->running--;
-        if (program->state == PROGRAM_LISTING)
-            lifecycle_take_listing(program);
-        self->has_news = true;
-    }
-}
-
-static void begin_if_free(const struct schedule *schedule, struct program_run *program)
-{
-    const struct program_run *all = schedule->programs.items;
-    const char *failed_set_up = NULL;
-    VEC_EACH (other, &program->program->after)
-        if (all[*other].state != PROGRAM_DONE)
-            return;
-    /* Even an excused failure of a fixture's set-up leaves its users without it. */
-    VEC_EACH (set_up, &program->program->set_ups)
-        if (all[*set_up].has_failed && !failed_set_up)
-            failed_set_up = all[*set_up].program->name;
-    lifecycle_begin(program, failed_set_up);
-}
-
-static void advance_programs(struct scheduler *self)
-{
-    struct schedule *schedule = &self->schedule;
-    while (self->has_news) {
-        self->has_news = false;
-        for (size_t i = schedule->first_open; i < schedule->programs.count; i++) {
-            struct program_run *program = &schedule->programs.items[i];
-            if (program->state == PROGRAM_NEW)
-                begin_if_free(schedule, program);
-            if (program->state == PROGRAM_ACTIVE) {
-                lifecycle_advance(program);
-                self->has_news |= program->state == PROGRAM_DONE && program->is_awaited;
-            }
-            schedule->first_open += i == schedule->first_open && program->state == PROGRAM_DONE;
+        if (program && schedule->pool->tasks[worker]) {
+            schedule_recount(schedule, program);
+        } else if (program) {
+            schedule->assignments[worker].program = NULL;
+            program->running--;
+            if (program->state == PROGRAM_LISTING)
+                lifecycle_take_listing(program);
+            add_news(self, program);
         }
     }
 }
 
-static void assign(struct scheduler *self, struct program_run *program, size_t worker, double now)
+/* Even an excused failure of a fixture's set-up leaves its users without it. */
+static const char *find_failed_set_up(const struct program_run *program)
 {
-    struct assignment assignment = {program, now, 0, 0};
-    if (program->state == PROGRAM_UNLISTED) {
-        lifecycle_start_listing(program);
-    } else {
-        const struct batch batch =
-            dispatch_take(&self->schedule, program, now, &assignment.expected_seconds);
-        assignment.cases = batch.cases.count;
-        self->start(program, batch);
+    const struct program_run *all = program - program->program->position;
+    VEC_EACH (set_up, &program->program->set_ups)
+        if (all[*set_up].has_failed)
+            return all[*set_up].program->name;
+    return NULL;
+}
+
+static void advance(struct scheduler *self, struct program_run *program)
+{
+    if (pool_is_stopped(&program->run->plan.pool)) {
+        schedule_recount(&self->schedule, program);
+        return;
     }
-    program->running++;
-    self->schedule.assignments[worker] = assignment;
+    if (program->state == PROGRAM_NEW && program->awaited == 0)
+        lifecycle_begin(program, find_failed_set_up(program));
+    if (program->state == PROGRAM_ACTIVE)
+        lifecycle_advance(program);
+    dispatch_update(&self->schedule, program);
+    if (program->state != PROGRAM_DONE || program->schedule.has_left)
+        return;
+    program->schedule.has_left = true;
+    VEC_EACH (follower, &program->followers)
+        if (--(*follower)->awaited == 0)
+            add_news(self, *follower);
+}
+
+static void assign(struct scheduler *self, struct program_run *program, double now)
+{
+    struct schedule *schedule = &self->schedule;
+    struct assignment assignment = {.program = program, .started = now};
+    if (program->state == PROGRAM_UNLISTED)
+        lifecycle_start_listing(program);
+    else
+        self->start(program, dispatch_take(schedule, &assignment));
+    /* The new task is the one that has no assignment. There is none if the batch was dropped. */
+    for (size_t worker = 0; worker < schedule->pool->workers; worker++) {
+        if (schedule->pool->tasks[worker] && !schedule->assignments[worker].program) {
+            schedule->assignments[worker] = assignment;
+            program->running++;
+        }
+    }
+    add_news(self, program);
+}
+
+static bool has_free_worker(const struct schedule *schedule)
+{
+    return admission_choose_worker(schedule->pool, &(struct demand){.spares_gpu = true}) <
+           schedule->pool->workers;
+}
+
+static void follow_level(struct scheduler *self)
+{
+    struct pool *pool = self->schedule.pool;
+    double now = clock_now();
+    size_t usable = admission_count_usable(pool);
+    if (usable < pool->workers && self->followed > 0)
+        notes_add_level(self->notes, usable, pool->workers, now - self->followed);
+    self->followed = now;
+    admission_update_level(pool, now);
 }
 
 static double fill(void *context)
 {
     struct scheduler *self = context;
-    struct pool *pool = &self->schedule.run->plan.pool;
     double wake = NEVER;
+    release_workers(self);
+    follow_level(self);
     for (;;) {
-        release_workers(self);
-        advance_programs(self);
+        while (self->next_news < self->news.count)
+            advance(self, self->news.items[self->next_news++]);
+        self->next_news = self->news.count = 0;
         double now = clock_now();
-        size_t worker = pool_free_worker(pool);
-        struct program_run *program = worker < pool->workers && !pool_is_stopped(pool)
-                                          ? dispatch_choose(&self->schedule, now, &wake)
-                                          : NULL;
+        struct program_run *program =
+            has_free_worker(&self->schedule) ? dispatch_choose(&self->schedule, now, &wake) : NULL;
         if (!program)
             return wake;
-        assign(self, program, worker, now);
+        assign(self, program, now);
     }
 }
 
 static void describe(void *context, struct progress *progress)
 {
     const struct schedule *schedule = &((const struct scheduler *)context)->schedule;
-    progress->seconds_left = dispatch_seconds_left(schedule, clock_now());
-    VEC_EACH (program, &schedule->programs) {
-        progress->done += program->finished;
-        progress->total += program->selected;
-    }
+    progress->seconds_left = schedule_seconds_left(schedule, clock_now());
+    progress->done = (size_t)schedule->backlog.of[BACKLOG_FINISHED];
+    progress->total = (size_t)schedule->backlog.of[BACKLOG_SELECTED];
 }
 
 /* A filter that is shared by all tests is expected to empty some of them, but not all. */
@@ -128,27 +155,47 @@ static void warn_of_idle_tests(const struct run *run, const program_run_list *pr
                       idle, first);
 }
 
-void scheduler_run(struct run *run, program_run_list programs,
-                   void (*start)(struct program_run *program, struct batch batch))
+static void finish_programs(struct run *run, const program_run_list *programs)
 {
-    struct plan *plan = &run->plan;
-    struct pool *pool = &plan->pool;
-    struct scheduler self = {{run, programs, 0,
-                              ARENA_ARRAY(plan->arena, struct assignment, pool->workers),
-                              pool->workers},
-                             start,
-                             true};
-    pool_run(pool,
-             &(struct task_source){fill, plan->mode == MODE_AS_WRITTEN ? NULL : describe, &self});
-    release_workers(&self);
-    VEC_EACH (program, &programs) {
+    struct pool *pool = &run->plan.pool;
+    VEC_EACH (program, programs) {
         pool->is_cut_short |= pool->stop && lifecycle_has_work(program);
         if (program->state == PROGRAM_NEW && !pool->stop)
             lifecycle_fail(program, "its DEPENDS or fixtures form a cycle");
         if (program->state != PROGRAM_DONE)
             lifecycle_finish(program, pool->stop_reason);
     }
-    warn_of_idle_tests(run, &programs);
+    warn_of_idle_tests(run, programs);
+}
+
+/* `programs` has a list for each run. */
+static void run_together(struct run *const *runs, const program_run_list *programs, size_t count,
+                         void (*start)(struct program_run *program, struct batch batch))
+{
+    const struct plan *plan = &runs[0]->plan;
+    struct pool *pool = &runs[0]->plan.pool;
+    struct scheduler self = {
+        .schedule = {.pool = pool}, .start = start, .notes = &runs[0]->runner->notes};
+    self.schedule.assignments = ARENA_ARRAY(&self.arena, struct assignment, pool->workers);
+    self.schedule.waiting.arena = &self.arena;
+    for (size_t i = 0; i < count; i++) {
+        runs[i]->start_ups = &self.schedule.start_ups;
+        VEC_EACH (program, &programs[i]) {
+            program->schedule.rank = self.news.count;
+            add_news(&self, program);
+        }
+    }
+    pool_run(pool,
+             &(struct task_source){fill, plan->mode == MODE_AS_WRITTEN ? NULL : describe, &self});
+    for (size_t i = 0; i < count; i++)
+        finish_programs(runs[i], &programs[i]);
+    arena_free(&self.arena);
+}
+
+void scheduler_run(struct run *run, program_run_list programs,
+                   void (*start)(struct program_run *program, struct batch batch))
+{
+    run_together(&run, &programs, 1, start);
 }
 
 /* A file that the command asks its programs to write is put together from their results. */
@@ -178,9 +225,12 @@ static void deliver_reports(const struct run *run, const program_run_list *progr
         event_emit(run->sink, &(struct event){EVENT_REPORT_WANTED, .report = *request});
 }
 
-void scheduler_run_programs(struct run *run)
+void scheduler_run_programs(struct run *const *runs, size_t count)
 {
-    const program_run_list programs = lifecycle_create_all(run);
-    scheduler_run(run, programs, batch_task_start);
-    deliver_reports(run, &programs);
+    program_run_list *programs = ARENA_ARRAY(runs[0]->plan.arena, program_run_list, count);
+    for (size_t i = 0; i < count; i++)
+        programs[i] = lifecycle_create_all(runs[i]);
+    run_together(runs, programs, count, batch_task_start);
+    for (size_t i = 0; i < count; i++)
+        deliver_reports(runs[i], &programs[i]);
 }

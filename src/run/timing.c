@@ -4,6 +4,9 @@ static const double SHORTEST_CASE = 10e-6;
 static const double INSTANT_CASE = 500e-6;
 static const size_t BULK_CASES = 500;
 static const double NOTICEABLE_DELAY = 1.3;
+static const double CHEAP_START = 0.05;
+/* So many long first cases are no chance. */
+static const size_t CONVINCING_STARTS = 6;
 static const double SHORTEST_START = 0.002;
 /* The cases that a process gets through in this time are a sample to plan by. */
 static const double SAMPLE_SECONDS = 0.15;
@@ -39,8 +42,9 @@ struct start_cost timing_start_cost(const struct timing *timing)
         cost.warm_up = past->warm_up;
     }
     cost.total = MAX(cost.total, SHORTEST_START);
-    /* Until shown otherwise, the part that a listing does not pay is taken to queue. */
-    double could_queue = MAX(cost.total - timing->listing, 0);
+    /* Until shown otherwise, the part that a listing does not pay is taken to queue. But a `main`
+     * may open the GPU before it lists. */
+    double could_queue = MAX(cost.total - timing->listing, timing->uses_gpu ? cost.total / 2 : 0);
     double alone = cost.total - timing->exit;
     const struct overlap *slowest = &timing->slowest;
     if (slowest->count > 1 && slowest->took > alone * NOTICEABLE_DELAY)
@@ -51,6 +55,17 @@ struct start_cost timing_start_cost(const struct timing *timing)
         cost.queue = past ? past->queue : could_queue;
     cost.queue = MIN(cost.queue, could_queue);
     return cost;
+}
+
+bool timing_starts_cheaply(const struct timing *timing, bool others_are_cheap)
+{
+    const struct start_cost cost = timing_start_cost(timing);
+    if (timing->uses_gpu)
+        return false;
+    if (timing->past || (timing->starts > 0 && cost.total < CHEAP_START))
+        return cost.total < CHEAP_START;
+    return others_are_cheap && timing->starts < CONVINCING_STARTS &&
+           cost.total - cost.warm_up < CHEAP_START;
 }
 
 struct process_timing timing_launch(struct timing *timing, double now)
@@ -91,7 +106,11 @@ static void note_start_up(struct timing *timing, const struct process_timing *pr
 static void record_start(struct timing *timing, struct process_timing *process)
 {
     double own = process->first_expected >= 0 ? process->first_expected : timed_mean(timing);
-    double warm_up = MAX(process->first_ended - process->first_started - own, 0);
+    double first = process->first_ended - process->first_started;
+    /* A first case that was quicker than expected only shows the most that the warm-up can be. */
+    double warm_up = first >= own ? first - own : MIN(first, timing->seen.warm_up);
+    if (process->had_context > 0 && process->had_context <= process->first_ended)
+        warm_up = MAX(warm_up, process->had_context - process->first_started);
     if (timing->starts == 0 && !timing->past)
         warm_up = MIN(warm_up, LONGEST_UNCONFIRMED_WARM_UP);
     double total = process->first_started - process->launched + warm_up;
@@ -103,9 +122,23 @@ static void record_start(struct timing *timing, struct process_timing *process)
     process->start_is_recorded = true;
 }
 
+static void follow_open_case(struct timing *timing, struct process_timing *process, size_t started,
+                             double now)
+{
+    if (process->started > process->counted) {
+        timing->seen_seconds += now - process->followed;
+        timing->longest_case =
+            MAX(timing->longest_case, now - MAX(process->last_ended, process->first_started));
+    }
+    timing->seen_cases += MAX(started, process->started) - process->started;
+    process->started = MAX(started, process->started);
+    process->followed = now;
+}
+
 void timing_follow(struct timing *timing, struct process_timing *process, struct overlap *overlap,
                    size_t started, size_t ended, double now)
 {
+    follow_open_case(timing, process, MAX(started, ended), now);
     if (started > 0 && process->first_started == 0)
         process->first_started = now;
     if (ended > process->counted) {

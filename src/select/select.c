@@ -40,7 +40,7 @@ void selector_learn_tests(struct arena *arena, struct selector *selector,
 bool select_needs_case_mode(const struct selector *selector, const str_list *ctest_env)
 {
     VEC_EACH (rule, &selector->rules)
-        if ((*rule)->kind != RULE_PROGRAM || ((*rule)->split && *(*rule)->split == SPLIT_PROCESS))
+        if (rule_has_patterns(*rule) || ((*rule)->split && *(*rule)->split == SPLIT_PROCESS))
             return true;
     return selector->asks_for_case_mode || (ctest_env && frameworks_oversized_filter(ctest_env));
 }
@@ -186,6 +186,7 @@ selection_list selections_create(struct arena *arena, const struct selector *sel
     for (size_t i = 0; i < all.count; i++) {
         struct listing *listing = &all.items[i].listing;
         all.items[i].program = &programs->items[i];
+        all.items[i].rules = selector->rules;
         listing->catalog.arena = &listing->arena;
         arena_defer(arena, free_cases, &all.items[i]);
     }

@@ -94,17 +94,28 @@ bool devices_resolve(struct arena *arena, const char *request, const struct gpu_
                      "--devices 0,1");
 }
 
+bool devices_are_overridden(const struct devices *devices, const str_list *env)
+{
+    if (devices->entries.count == 0)
+        return false;
+    struct arena scratch = {0};
+    struct devices own = {.vendor = devices->vendor};
+    choose_variables(&scratch, env, &own);
+    bool differs =
+        own.inherited && (!str_equal(own.inherited, devices->inherited) ||
+                          !str_equal(own.variables.items[0], devices->variables.items[0]));
+    arena_free(&scratch);
+    return differs;
+}
+
 /* A command or a test that sets a variable itself has made its own allocation. */
 static struct devices devices_for(struct arena *arena, const struct devices *devices,
                                   const str_list *env)
 {
-    if (devices->entries.count == 0)
+    if (!devices_are_overridden(devices, env))
         return *devices;
     struct devices own = {.vendor = devices->vendor, .is_everything = true};
     choose_variables(arena, env, &own);
-    if (!own.inherited || (str_equal(own.inherited, devices->inherited) &&
-                           str_equal(own.variables.items[0], devices->variables.items[0])))
-        return *devices;
     own.entries = split_list(arena, own.inherited);
     return own;
 }

@@ -35,41 +35,32 @@ void pool_set_workers(struct pool *pool, size_t workers)
     pool->tasks = ARENA_ARRAY(pool->arena, struct task *, pool->workers);
 }
 
-size_t pool_free_worker(const struct pool *pool)
+void pool_share_workers(struct pool *pool, const struct pool *host)
 {
-    size_t worker = 0;
-    while (worker < pool->workers && pool->tasks[worker])
-        worker++;
-    return worker;
+    pool->workers = host->workers;
+    pool->tasks = host->tasks;
+    pool->is_shared = true;
+    pool->idle_since = clock_now();
 }
 
-static size_t slots_of(const struct pool *pool, const struct ctest_test *test)
+/* The moment up to which time_max has been counted. */
+static double time_counted(const struct pool *pool)
 {
-    return !test ? 1 : test->serial ? pool->workers : MIN(test->processors, pool->workers);
+    return pool->is_shared && pool->running == 0 ? pool->idle_since : clock_now();
 }
 
-static bool share_a_lock(const struct ctest_test *a, const struct ctest_test *b)
+void pool_add_task(struct pool *pool, struct task *task)
 {
-    if (a && b)
-        VEC_EACH (lock, &a->locks)
-            if (str_list_has(&b->locks, *lock))
-                return true;
-    return false;
+    pool->deadline += MAX(task->started - time_counted(pool), 0);
+    pool->tasks[task->worker] = task;
+    pool->running++;
 }
 
-bool pool_has_room(const struct pool *pool, const struct ctest_test *test)
+void pool_remove_task(struct pool *pool, const struct task *task)
 {
-    size_t slots = slots_of(pool, test);
-    for (size_t worker = 0; worker < pool->workers; worker++) {
-        const struct task *task = pool->tasks[worker];
-        if (task && share_a_lock(test, task->test))
-            return false;
-        slots += task ? slots_of(pool, task->test) : 0;
-    }
-    /* A test that can never have its resources must not wait for them. */
-    return slots <= pool->workers &&
-           (!test || resources_are_free(&pool->resources, &test->resources) ||
-            !resources_suffice(&pool->resources, &test->resources));
+    pool->tasks[task->worker] = NULL;
+    pool->running--;
+    pool->idle_since = clock_now();
 }
 
 void pool_cancel(struct pool *pool, const char *reason)
@@ -86,7 +77,9 @@ bool pool_is_stopped(struct pool *pool)
     int number = signals_stop_requested();
     if (!pool->stop && number) {
         pool_cancel(pool, str_format(arena, "interrupted by %s", signals_describe(arena, number)));
-    } else if (!pool->stop && clock_now() >= pool->deadline) {
+    } else if (pool->workspace->stop_reason) {
+        pool_cancel(pool, pool->workspace->stop_reason);
+    } else if (!pool->stop && time_counted(pool) >= pool->deadline) {
         pool->stop = STOP_TIME_MAX;
         pool->stop_reason = str_format(arena, "the run reached its time_max of %s",
                                        number_format_duration(arena, pool->time_max));
@@ -123,12 +116,12 @@ static double enforce_limits(struct pool *pool, size_t *count)
         if (!task)
             continue;
         ++*count;
-        if (pool_is_stopped(pool) || now >= task->limit.deadline)
-            task_stop(task, pool->stop ? pool->stop : STOP_TASK_LIMIT);
+        if (pool_is_stopped(task->pool) || now >= task->limit.deadline)
+            task_stop(task, task->pool->stop ? task->pool->stop : STOP_TASK_LIMIT);
         if (task->is_over)
             wake = now;
         else if (!task->stop)
-            wake = MIN(wake, MIN(task->limit.deadline, pool->deadline));
+            wake = MIN(wake, MIN(task->limit.deadline, task->pool->deadline));
     }
     return wake;
 }
@@ -153,7 +146,7 @@ void pool_run(struct pool *pool, const struct task_source *source)
 {
     double next_progress = source->describe ? clock_now() + PROGRESS_INTERVAL : NEVER;
     for (;; follow_tasks(pool)) {
-        double wake = pool_is_stopped(pool) ? NEVER : source->fill(source->context);
+        double wake = source->fill(source->context);
         size_t count;
         double limit = enforce_limits(pool, &count);
         if (count == 0)

@@ -3,9 +3,14 @@
 #include "base/number.h"
 #include "os/clock.h"
 #include "os/env.h"
+#include "task/admission.h"
+
+enum {
+    SATURATED_PERCENT = 90
+};
 
 struct task *task_create(struct pool *pool, const struct task_type *type, const char *name,
-                         const struct ctest_test *test, const struct launch *launch)
+                         struct demand demand, const struct launch *launch)
 {
     struct arena *arena = arena_create();
     struct task *task = ARENA_NEW(arena, struct task);
@@ -14,8 +19,8 @@ struct task *task_create(struct pool *pool, const struct task_type *type, const 
         .pool = pool,
         .type = type,
         .name = name,
-        .test = test,
-        .worker = pool_free_worker(pool),
+        .demand = demand,
+        .worker = admission_choose_worker(pool, &demand),
         .scratch = workspace_scratch(pool->workspace, arena),
         .started = clock_now(),
         .launch = *launch,
@@ -26,10 +31,15 @@ struct task *task_create(struct pool *pool, const struct task_type *type, const 
     task->activity_since = task->started;
     task->wrapping.scratch = task->scratch;
     task->launch.env = env_copy(arena, &launch->env);
-    if (test)
+    if (demand.test)
         task->resources =
-            resources_take(arena, &pool->resources, &test->resources, &task->launch.env);
-    pool->tasks[task->worker] = task;
+            resources_take(arena, &pool->resources, &demand.test->resources, &task->launch.env);
+    for (size_t worker = 0; worker < pool->workers; worker++) {
+        struct task *other = pool->tasks[worker];
+        if (other && admission_share_gpu(other, task))
+            other->has_shared_gpu = task->has_shared_gpu = true;
+    }
+    pool_add_task(pool, task);
     return task;
 }
 
@@ -48,6 +58,14 @@ static void on_port(void *context, size_t connection, const char *bytes, size_t 
 {
     struct task *task = context;
     task->type->port(task, connection, bytes, length);
+}
+
+static void on_gpu(void *context, const struct gpu_use *use)
+{
+    struct task *task = context;
+    if (use->busy >= 0)
+        task->saturated_at = use->busy >= SATURATED_PERCENT ? clock_now() : 0;
+    task->type->gpu(task, use);
 }
 
 static struct process_end describe_end(const struct task *task)
@@ -96,7 +114,8 @@ void task_fail(struct task *task, const char *message)
 
 void task_start(struct task *task, const struct listener *listener)
 {
-    static const struct process_handlers handlers = {on_output, on_port, on_end};
+    const struct process_handlers handlers = {on_output, on_port, on_end,
+                                              task->type->gpu ? on_gpu : NULL};
     const struct workspace *workspace = task->pool->workspace;
     if (task->needs_all_devices)
         devices_assign_all(task->arena, workspace->devices, &task->launch.env);
@@ -152,9 +171,9 @@ void task_stop(struct task *task, enum stop stop)
 
 void task_finish(struct task *task)
 {
-    task->pool->tasks[task->worker] = NULL;
-    if (task->test)
-        resources_release(&task->pool->resources, &task->test->resources, &task->resources);
+    pool_remove_task(task->pool, task);
+    if (task->demand.test)
+        resources_release(&task->pool->resources, &task->demand.test->resources, &task->resources);
     task->type->end(task);
     workspace_close_log(task->pool->workspace, &task->log);
     arena_destroy(task->arena);

@@ -8,8 +8,10 @@
 #include "os/clock.h"
 #include "os/fs.h"
 
-static const char *const element_names[] = {
-    [RULE_EXCLUDE] = "exclude", [RULE_KNOWN_FAILURE] = "known-failure", [RULE_PROGRAM] = "program"};
+static const char *const element_names[] = {[RULE_EXCLUDE] = "exclude",
+                                            [RULE_KNOWN_FAILURE] = "known-failure",
+                                            [RULE_PROGRAM] = "program",
+                                            [RULE_OUT_OF_MEMORY] = "out-of-memory"};
 
 bool rule_is_element(const struct xml_element *element)
 {
@@ -20,6 +22,11 @@ bool rule_is_element(const struct xml_element *element)
 const char *rule_element_name(const struct rule *rule)
 {
     return element_names[rule->kind];
+}
+
+bool rule_has_patterns(const struct rule *rule)
+{
+    return rule->kind == RULE_EXCLUDE || rule->kind == RULE_KNOWN_FAILURE;
 }
 
 static bool add_patterns(struct arena *arena, struct rule *rule, const char *text,
@@ -103,6 +110,14 @@ static bool read_conditions(struct arena *arena, const struct xml_element *eleme
            FAIL(err, "until is '%s', not a date of the form YYYY-MM-DD", rule->until);
 }
 
+static bool read_message(struct arena *arena, const struct xml_element *element, struct rule *rule,
+                         struct error *err)
+{
+    const char *message = xml_attribute(element, "message");
+    rule->message = message ? regex_compile(arena, message, REGEX_PLAIN, err) : NULL;
+    return !message || rule->message || FAIL_CONTEXT(err, "message");
+}
+
 static bool read_expected_failure(struct arena *arena, const struct xml_element *element,
                                   struct rule *rule, struct error *err)
 {
@@ -114,9 +129,7 @@ static bool read_expected_failure(struct arena *arena, const struct xml_element 
             return FAIL(err, "status holds '%s', not failed, crashed or timeout", *name);
         rule->statuses |= 1U << status;
     }
-    const char *message = xml_attribute(element, "message");
-    rule->message = message ? regex_compile(arena, message, REGEX_PLAIN, err) : NULL;
-    return !message || rule->message || FAIL_CONTEXT(err, "message");
+    return read_message(arena, element, rule, err);
 }
 
 /* A rule inside a block belongs to that block's sets, unless it names its own. */
@@ -159,9 +172,22 @@ static bool read_program(struct arena *arena, const struct xml_element *element,
            (!framework || framework_parse(framework, &rule->framework, err));
 }
 
+static bool read_out_of_memory(struct arena *arena, const struct xml_element *element,
+                               struct rule *rule, struct error *err)
+{
+    if (str_is_empty(xml_attribute(element, "message")))
+        return FAIL(err, "<out-of-memory> has no message");
+    return read_message(arena, element, rule, err);
+}
+
 struct rule *rule_read(struct arena *arena, const struct testset *testset,
                        const struct xml_element *element, struct error *err)
 {
+    static bool (*const readers[])(struct arena *, const struct xml_element *, struct rule *,
+                                   struct error *) = {[RULE_EXCLUDE] = read_expected_failure,
+                                                      [RULE_KNOWN_FAILURE] = read_expected_failure,
+                                                      [RULE_PROGRAM] = read_program,
+                                                      [RULE_OUT_OF_MEMORY] = read_out_of_memory};
     const char *reason = xml_attribute(element, "reason");
     struct rule *rule = ARENA_NEW(arena, struct rule);
     *rule = (struct rule){
@@ -175,12 +201,11 @@ struct rule *rule_read(struct arena *arena, const struct testset *testset,
         .type = xml_attribute(element, "type"),
     };
     if (!read_conditions(arena, element, rule, err) ||
-        !(rule->kind == RULE_PROGRAM ? read_program : read_expected_failure)(arena, element, rule,
-                                                                             err)) {
+        !readers[rule->kind](arena, element, rule, err)) {
         testset_blame(testset, element->line, err);
         return NULL;
     }
-    if (rule->kind != RULE_PROGRAM && !read_patterns(arena, testset, element, rule, err))
+    if (rule_has_patterns(rule) && !read_patterns(arena, testset, element, rule, err))
         return NULL;
     rule->matcher = glob_set_compile(arena, &rule->patterns);
     return rule;

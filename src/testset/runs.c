@@ -139,6 +139,9 @@ bool run_spec_read(struct arena *arena, const struct testset *testset,
         !expand_variables(arena, launcher, &variables, &expansion, err) ||
         !launcher_parse(arena, expansion.text, &out->launcher, err))
         return testset_blame(testset, element->line, err);
+    const struct xml_element *block = testset_block_of(element);
+    if (block && !read_switch(block, "overlap", "true", "false", &out->overlaps, err))
+        return testset_blame(testset, block->line, err);
     VEC_EACH (variable, &expansion.used)
         VEC_PUSH(arena, &out->variables, *variable);
     return read_failure_regex(arena, testset, out, err);

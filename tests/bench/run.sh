@@ -32,6 +32,24 @@ peak_megabytes() {
     echo $(($(tail -n 1 "$WORK/memory") / 1024))
 }
 
+# own_usage COMMAND...: the processor seconds and the peak kilobytes of the command itself, without its
+# children, as medians. Its parent never collects it, so that its counters outlast it.
+own_usage() {
+    local i pid parent peak line
+    for ((i = 0; i < RUNS; i++)); do
+        rm -rf .rtest "$WORK/pid"
+        sh -c '"$@" > /dev/null & echo $! > "$0"; exec sleep 3600' "$WORK/pid" "$@" &
+        parent=$!
+        until [ -s "$WORK/pid" ]; do sleep 0.01; done
+        pid=$(< "$WORK/pid")
+        peak=0
+        while line=$(grep VmHWM "/proc/$pid/status"); do peak=${line//[^0-9]/} && sleep 0.02; done
+        awk -v peak="$peak" '{ print $1 / 1e9, peak }' "/proc/$pid/schedstat"
+        kill "$parent"
+        wait "$parent" || true
+    done | jq -Rrn '[inputs | split(" ") | map(tonumber)] | transpose | map(sort | .[length / 2 | floor]) | join(" ")'
+}
+
 # check LABEL DETAIL VALUE '<='|'>=' TARGET UNIT
 check() {
     local verdict=ok
@@ -73,6 +91,10 @@ testset() {
 
 # shellcheck source=tests/bench/running.bash
 source "$BENCH/running.bash"
+# shellcheck source=tests/bench/heavy_tails.bash
+source "$BENCH/heavy_tails.bash"
+# shellcheck source=tests/bench/growth.bash
+source "$BENCH/growth.bash"
 # shellcheck source=tests/bench/page.bash
 source "$BENCH/page.bash"
 # shellcheck source=tests/bench/selection.bash

@@ -81,6 +81,12 @@ bench_shared() {
     slowdown 'shared start-up, with history' "$baseline" "$(seconds 'rtest -t s -j8')" 0.75
 }
 
+bench_overlap() {
+    { echo '@main | sleep 100' && cases P 3 'sleep 30'; } | program p
+    echo "<testset><test sets='s'>$(seq -f '<run name="r%g">p</run>' 40)</test></testset>" > rtest.xml
+    speedup '40 runs that overlap' "$(runs=1 first_run 'rtest -t s -j8')" "$(first_run 'rtest -t s -j8 --overlap-runs')" 5
+}
+
 bench_large() {
     local i baseline
     testset ctest

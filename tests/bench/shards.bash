@@ -65,5 +65,6 @@ bench_split() {
     timed_suite 20 50000 0.2
     baseline=$(seconds "rtest list -t s -j2 --filter 'DeviceP1Algorithm?Tests/?.Operation?Keys'")
     added_by '1,000 shards, no history' "$baseline" '--shard 500/1000'
-    added_by '1,000 shards, with history' "$baseline" '--shard 500/1000 --history history.jsonl'
+    rtest history --history history.jsonl --export times.jsonl
+    added_by '1,000 shards, with history' "$baseline" '--shard 500/1000 --history times.jsonl'
 }

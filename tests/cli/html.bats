@@ -227,3 +227,11 @@ matrix_journals() {
     press Up Right
     texts_are '#readout' 'p: A.b · passed · 3 s from 2 s on worker 1'
 }
+
+@test "the cases that took the most GPU memory are listed" {
+    journal j '{}' '{name: "A.a", gpu_memory: 520}, {name: "A.b", gpu_memory: 46600}, {name: "A.c"}'
+    open_page 0 report j
+    texts_are '#hungriest :is(.name, .amount)' A.b '45.5 GiB' A.a '520 MiB'
+    click '#hungriest details:nth-child(1) summary'
+    shows '#hungriest' '45.5 GiB of GPU memory'
+}

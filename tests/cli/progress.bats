@@ -28,3 +28,9 @@ load case_helpers
     expect_run 1 -j2 -- build/p
     same "$(sed -n 's/.*| line //p' <<< "$output" | paste - - | sort | xargs)" 'a1 a2 b1 b2'
 }
+
+@test "the bar gives no time left while a case outlasts all that was expected" {
+    command -v script > /dev/null || skip "script is absent"
+    program p A.c{1..3} "A.waits | shell until grep -qs '3/4: A.waits' screen; do sleep 0.05; done"
+    TERM=xterm expect_exit 0 script -qefc 'stty cols 100; rtest -j2 --split none --case-timeout 30 -- build/p' screen < /dev/null
+}

@@ -260,3 +260,9 @@ behind_ctest() {
     program p 'A.One | exit 0'
     both 1
 }
+
+@test "the cases that a failed environment cost did not run" {
+    program p A.One '@environment | fatal no driver'
+    expect_run 1 -- build/p
+    results_are A.One=not_run p=failed
+}

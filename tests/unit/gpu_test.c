@@ -3,8 +3,10 @@
 #include "base/path.h"
 #include "os/fs.h"
 #include "os/gpu.h"
+#include "os/gpu_meter.h"
 #include "os/writer.h"
 
+#define CLIENTS "sys/class/kfd/kfd/proc/"
 #define NODES "sys/class/kfd/kfd/topology/nodes/"
 
 static const char *describe(struct arena *arena, gpu_list gpus)
@@ -13,6 +15,17 @@ static const char *describe(struct arena *arena, gpu_list gpus)
     VEC_EACH (gpu, &gpus)
         VEC_PUSH(arena, &words, str_format(arena, "%s:%g", str_or(gpu->arch, "?"), gpu->vram));
     return str_join(arena, &words, " ");
+}
+
+static void write_files(struct arena *arena, const char *root, const char *const (*files)[2],
+                        size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct error err;
+        const char *path = path_join(arena, root, files[i][0]);
+        assert_true(fs_make_directories(path_parent(arena, path), &err));
+        assert_true(writer_write_file(path, files[i][1], &err));
+    }
 }
 
 static void kfd_gives_the_gpus_that_can_be_opened_in_numeric_order(void **state)
@@ -31,12 +44,7 @@ static void kfd_gives_the_gpus_that_can_be_opened_in_numeric_order(void **state)
     };
     const char *root = unit_directory(*state);
     assert_int_equal(gpu_read_kfd(*state, root).count, 0);
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        struct error err;
-        const char *path = path_join(*state, root, files[i][0]);
-        assert_true(fs_make_directories(path_parent(*state, path), &err));
-        assert_true(writer_write_file(path, files[i][1], &err));
-    }
+    write_files(*state, root, files, COUNT_OF(files));
     assert_string_equal(describe(*state, gpu_read_kfd(*state, root)), "gfx90a:64 gfx1100:0");
 }
 
@@ -50,9 +58,30 @@ static void nvidia_smi_may_lack_fields_and_a_bad_entry_ends_the_visible_list(voi
     assert_int_equal(gpu_restrict(*state, &gpus, "").count, 0);
 }
 
+static void kfd_gives_each_clients_memory(void **state)
+{
+    static const char *const files[][2] = {
+        {CLIENTS "41/vram_9354", "48318382080\n"},
+        {CLIENTS "41/vram_1201", "0\n"},
+        {CLIENTS "41/sdma_9354", "99999999\n"},
+        {CLIENTS "52/vram_1201", "2097152\n"},
+    };
+    const char *root = unit_directory(*state);
+    struct gpu_sample sample = {0};
+    assert_false(gpu_meter_ask_kfd(root, &sample));
+    write_files(*state, root, files, COUNT_OF(files));
+    assert_true(gpu_meter_ask_kfd(root, &sample));
+    assert_int_equal(sample.count, 2);
+    assert_int_equal(sample.clients[0].pid, 41);
+    assert_int_equal(sample.clients[0].memory, 45 * 1024);
+    assert_int_equal(sample.clients[1].pid, 52);
+    assert_int_equal(sample.clients[1].memory, 2);
+}
+
 int run_gpu_tests(void)
 {
     const struct CMUnitTest tests[] = {
+        UNIT_TEST(kfd_gives_each_clients_memory),
         UNIT_TEST(kfd_gives_the_gpus_that_can_be_opened_in_numeric_order),
         UNIT_TEST(nvidia_smi_may_lack_fields_and_a_bad_entry_ends_the_visible_list),
     };

@@ -48,6 +48,7 @@ int main(void)
     int failures = 0;
     failures += run_expand_tests();
     failures += run_gtest_filter_tests();
+    failures += run_level_tests();
     failures += run_live_tests();
     failures += run_batch_size_tests();
     failures += run_glob_tests();

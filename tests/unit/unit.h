@@ -26,6 +26,7 @@ const char *unit_directory(struct arena *arena);
 
 int run_expand_tests(void);
 int run_gtest_filter_tests(void);
+int run_level_tests(void);
 int run_live_tests(void);
 int run_batch_size_tests(void);
 int run_glob_tests(void);

@@ -251,6 +251,10 @@ enum listing_step gtest_read_listing(const struct launch *launch,
         return look_closer(launch, request);
     if (!has_costly_filter(launch))
         mark_as_taken(list.catalog);
+    /* A lone case either runs or gets no process, so what `main` does with a filter is no matter.
+     */
+    if (list.registered == 1 && !has_costly_filter(launch))
+        return LISTING_STEP_DONE;
     *request->stage = STAGE_NOTHING;
     return LISTING_STEP_AGAIN;
 }

@@ -26,7 +26,8 @@ void gtest_tell_skip(struct gtest_state *state, struct outcome outcome, const ch
 {
     outcome.status = STATUS_SKIPPED;
     outcome.message = str_or(outcome.message, str_or(fallback, "skipped without a reason"));
-    outcome.output = NULL;
+    const struct outcome *seen = map_get(&state->console.unpassed, outcome.name);
+    outcome.output = seen ? seen->output : NULL;
     state->base.tell(state->base.context, &outcome);
 }
 
@@ -116,12 +117,22 @@ static void end_case(struct gtest_state *state, const struct gtest_event *event)
 
 static void end_suite(struct gtest_state *state, bool passed)
 {
-    for (size_t i = state->first_unpassed_of_suite; passed && i < state->unpassed.count; i++) {
-        const struct gtest_unpassed *item = state->unpassed.items[i];
-        gtest_tell_skip(state, item->outcome, item->set_up ? item->set_up->outcome.message : NULL);
+    /* Only the end shows whether the environment's set-up skipped the cases, or failed. */
+    const struct gtest_phase *first = state->phases.count > 0 ? state->phases.items[0] : NULL;
+    bool may_have_cost_them = first && !first->suite && first->is_set_up;
+    size_t kept = state->first_unpassed_of_suite;
+    for (size_t i = kept; passed && i < state->unpassed.count; i++) {
+        struct gtest_unpassed *item = state->unpassed.items[i];
+        if (may_have_cost_them && !item->outcome.message) {
+            item->outcome.status = STATUS_SKIPPED;
+            state->unpassed.items[kept++] = item;
+        } else {
+            gtest_tell_skip(state, item->outcome,
+                            item->set_up ? item->set_up->outcome.message : NULL);
+        }
     }
     if (passed)
-        state->unpassed.count = state->first_unpassed_of_suite;
+        state->unpassed.count = kept;
     state->first_unpassed_of_suite = state->unpassed.count;
     for (size_t i = state->phases.count; passed && i-- > 0;) {
         struct gtest_phase *phase = state->phases.items[i];

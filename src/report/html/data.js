@@ -28,6 +28,7 @@
  * @property {string} [log]
  * @property {string} [reproduce]
  * @property {string} [output]
+ * @property {number} [gpu_memory]  in MiB
  * @property {boolean} [refused]
  * @property {Attempt[]} [attempts]
  *

@@ -111,6 +111,11 @@ function formatSeconds(seconds) {
     return `${Math.floor(units / 60)}${large} ${String(units % 60).padStart(2, "0")}${small}`;
 }
 
+/** @param {number} mebibytes */
+function formatMemory(mebibytes) {
+    return mebibytes < 1024 ? `${mebibytes} MiB` : `${(mebibytes / 1024).toFixed(1)} GiB`;
+}
+
 /** @param {number} fraction */
 function formatPercent(fraction) {
     return `${100 * fraction}%`;

@@ -14,7 +14,7 @@ document.addEventListener("DOMContentLoaded", () => {
     showNotices(report);
     showFailures(report);
     showChanges(report);
-    showSlowest(report);
+    showRankings(report);
     const turnTimelineTo = showTimeline(report);
     const turnResultsTo = showResults(report);
     showMatrix(report, job => {

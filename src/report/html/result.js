@@ -16,10 +16,10 @@ function titleOf(result) {
 /**
  * @param {TestReport} report
  * @param {Result[]} results  of one test, at least one
- * @param {{isOpen?: boolean, extra?: Child}} [options]
+ * @param {{isOpen?: boolean, extras?: Child[]}} [options]
  */
 function makeResult(report, results, options = {}) {
-    const {isOpen, extra} = options;
+    const {isOpen, extras = []} = options;
     const [result] = results;
     const jobs = new Set(results.map(each => each.job));
     const where = jobs.size > 1 ? formatCount(jobs.size, "job") : result.job.name;
@@ -29,7 +29,7 @@ function makeResult(report, results, options = {}) {
             result.name !== result.program && make("span", "quiet", `${result.program} `),
             make("span", "name", result.name),
             result.type && make("span", "quiet", ` ${result.type}`)),
-        make("span", "aside", extra,
+        make("span", "aside", ...extras,
             results.some(each => each.isNew) && make("span", "badge", "new"),
             report.jobs.length > 1 && make("span", "where", where),
             results.length === 1 && make("span", "time", formatSeconds(result.seconds))),
@@ -88,6 +88,7 @@ function makeDetail(report, result) {
         result.worker && `worker ${result.worker}`,
         result.device && `device ${result.device}`,
         formatSeconds(result.seconds),
+        detail.gpu_memory && `${formatMemory(detail.gpu_memory)} of GPU memory`,
     ].filter(Boolean).join(" · "));
     return list;
 }

@@ -77,24 +77,3 @@ function showMatches(report, matches) {
         ? makePagedList(ordered, 20, result => makeResult(report, [result]))
         : make("p", "card nothing quiet", "No results match."));
 }
-
-/** @param {TestReport} report */
-function showSlowest(report) {
-    const COUNT = 10;
-    /** @type {Result[]} */
-    let slowest = [];
-    for (const result of report.results) {
-        if (result.seconds <= (slowest[COUNT - 1]?.seconds ?? 0)) continue;
-        // A test counts once, where it was slowest; else one test of a matrix would fill the list.
-        const twin = slowest.find(each => each.name === result.name && each.program === result.program);
-        if (twin && twin.seconds >= result.seconds) continue;
-        slowest = [...slowest.filter(each => each !== twin), result]
-            .sort((a, b) => b.seconds - a.seconds).slice(0, COUNT);
-    }
-    if (slowest.length === 0) return;
-    showSection("slowest", makePagedList(slowest, COUNT, result => {
-        const bar = make("span", "");
-        bar.style.width = formatPercent(result.seconds / slowest[0].seconds);
-        return makeResult(report, [result], {extra: make("span", "gauge", bar)});
-    }));
-}

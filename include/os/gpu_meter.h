@@ -1,0 +1,45 @@
+/* Measures what each process holds of a GPU, through NVML or KFD's files. A helper process does
+ * the asking, since the driver can take a tenth of a second to answer while contexts are made. */
+#ifndef RTEST_OS_GPU_METER_H
+#define RTEST_OS_GPU_METER_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/str.h"
+
+enum {
+    GPU_SAMPLE_CAPACITY = 200 /* which keeps a sample within what a pipe takes in one piece */
+};
+
+/* One process on one GPU. */
+struct gpu_client {
+    pid_t pid;
+    uint32_t memory; /* MiB */
+    uint16_t gpu;
+    uint16_t busy; /* the percentage of the time in which that GPU ran anything; 0 if unknown */
+};
+
+struct gpu_sample {
+    double time; /* by clock_now, from before the driver was asked */
+    size_t count;
+    struct gpu_client clients[GPU_SAMPLE_CAPACITY];
+};
+
+/* Zeroed, it has not been started. */
+struct gpu_meter {
+    pid_t pid;
+    int fd; /* readable when there is a sample; negative if there will be none */
+};
+
+/* Does nothing the second time. On a machine without a GPU, the helper ends at once. */
+void gpu_meter_start(struct gpu_meter *meter);
+void gpu_meter_stop(struct gpu_meter *meter);
+
+/* Does not wait. Returns whether there was one. */
+bool gpu_meter_read(struct gpu_meter *meter, struct gpu_sample *sample);
+
+/* Adds KFD's clients, and returns whether there is a KFD. `root` is "/" outside tests. */
+bool gpu_meter_ask_kfd(const char *root, struct gpu_sample *sample);
+
+#endif

@@ -1,0 +1,14 @@
+/* A copy of rtest that does one job beside it. */
+#ifndef RTEST_OS_HELPER_H
+#define RTEST_OS_HELPER_H
+
+#include <sys/types.h>
+
+/* As fork. The copy has a process group of its own, blocks every signal, and keeps only the one
+ * descriptor, so that it holds up neither a reader of rtest's output nor a journal. */
+pid_t helper_fork(const char *name, int kept);
+
+/* Ends it, if it still lives. */
+void helper_dismiss(pid_t pid);
+
+#endif

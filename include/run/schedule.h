@@ -1,0 +1,41 @@
+/* What the workers are doing and what work is left, and the forecasts that follow from it. */
+#ifndef RTEST_RUN_SCHEDULE_H
+#define RTEST_RUN_SCHEDULE_H
+
+#include "run/waiting.h"
+
+/* What a worker is busy with. */
+struct assignment {
+    struct program_run *program; /* NULL if it is free */
+    double started;
+    size_t cases;
+    double expected_seconds; /* negative if unknown */
+    bool is_guess;           /* that rests on a mean, and not on these cases' own times */
+};
+
+struct schedule {
+    struct pool *pool;              /* of the first run; any others share its workers */
+    struct assignment *assignments; /* by worker */
+    struct waiting waiting;
+    struct backlog backlog;
+    struct overlap start_ups;
+};
+
+/* Brings the program's part of the backlog up to date. */
+void schedule_recount(struct schedule *schedule, struct program_run *program);
+
+/* The seconds of work that no process has yet. `guess` is for a case of unknown time. */
+double schedule_work(const struct schedule *schedule, double guess);
+
+/* What a case of any program has taken so far; 0 before the first. */
+double schedule_mean(const struct schedule *schedule);
+
+bool schedule_starts_cheaply(const struct schedule *schedule, const struct program_run *program);
+
+/* When the worker will be free, in seconds from now. */
+double schedule_free_in(const struct schedule *schedule, size_t worker, double now, double guess);
+
+/* Until all is done; negative while it is unknown. */
+double schedule_seconds_left(const struct schedule *schedule, double now);
+
+#endif

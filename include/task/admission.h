@@ -1,0 +1,29 @@
+/* Whether a task can start now, and on which worker. */
+#ifndef RTEST_TASK_ADMISSION_H
+#define RTEST_TASK_ADMISSION_H
+
+#include "task/pool.h"
+
+/* What keeps a task from starting, or NULL. Tasks that wait for the same thing get equal texts,
+ * which last as long as the demand's test. */
+const char *admission_obstacle(const struct pool *pool, const struct demand *demand);
+
+/* The free worker whose GPU has room and the fewest tasks, or `pool->workers` if there is none. */
+size_t admission_choose_worker(const struct pool *pool, const struct demand *demand);
+
+/* Whether the two could be using the same GPU. */
+bool admission_share_gpu(const struct task *a, const struct task *b);
+
+/* How many tasks are on the task's GPU if that has no time to spare, and else 0. */
+size_t admission_count_contenders(const struct task *task);
+
+/* Tells task/level.h how the GPUs are doing. */
+void admission_update_level(struct pool *pool, double now);
+
+/* How many workers that level leaves. */
+size_t admission_count_usable(const struct pool *pool);
+
+/* How many GPUs the workers are spread over. Without --devices they all have the same. */
+size_t admission_count_gpus(const struct pool *pool);
+
+#endif

@@ -1,0 +1,155 @@
+#include "os/gpu_meter.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/number.h"
+#include "base/path.h"
+#include "os/clock.h"
+#include "os/fs.h"
+#include "os/helper.h"
+
+static const double INTERVAL = 0.02;
+
+enum {
+    MIB_SHIFT = 20
+};
+
+/* These follow NVML's binary interface. Its functions return 0 on success. */
+struct nvml_process {
+    unsigned pid;
+    unsigned long long bytes; /* all ones if unknown */
+    unsigned gpu_instance;
+    unsigned compute_instance;
+};
+
+struct nvml_utilization {
+    unsigned gpu;
+    unsigned memory;
+};
+
+struct nvml {
+    int (*init)(void);
+    int (*device)(unsigned index, void **device);
+    int (*count)(unsigned *count);
+    int (*processes)(void *device, unsigned *count, struct nvml_process *processes);
+    int (*utilization)(void *device, struct nvml_utilization *rates);
+    unsigned devices;
+};
+
+static bool find_function(void *library, const char *name, void *function)
+{
+    void *address = dlsym(library, name);
+    memcpy(function, (void *)&address, sizeof address);
+    return address != NULL;
+}
+
+static struct nvml open_nvml(void)
+{
+    struct nvml nvml = {0};
+    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    bool ok = library && find_function(library, "nvmlInit_v2", (void *)&nvml.init) &&
+              find_function(library, "nvmlDeviceGetCount_v2", (void *)&nvml.count) &&
+              find_function(library, "nvmlDeviceGetHandleByIndex_v2", (void *)&nvml.device) &&
+              find_function(library, "nvmlDeviceGetComputeRunningProcesses_v2",
+                            (void *)&nvml.processes) &&
+              find_function(library, "nvmlDeviceGetUtilizationRates", (void *)&nvml.utilization) &&
+              nvml.init() == 0 && nvml.count(&nvml.devices) == 0;
+    return ok ? nvml : (struct nvml){0};
+}
+
+static void add_client(struct gpu_sample *sample, struct gpu_client client)
+{
+    if (sample->count < GPU_SAMPLE_CAPACITY)
+        sample->clients[sample->count++] = client;
+}
+
+static void ask_nvml(const struct nvml *nvml, unsigned index, struct gpu_sample *sample)
+{
+    void *device;
+    struct nvml_process processes[GPU_SAMPLE_CAPACITY];
+    unsigned count = COUNT_OF(processes);
+    struct nvml_utilization rates = {0};
+    if (nvml->device(index, &device) != 0 || nvml->processes(device, &count, processes) != 0)
+        return;
+    if (count > 0 && nvml->utilization(device, &rates) != 0)
+        rates.gpu = 0;
+    for (unsigned i = 0; i < count; i++) {
+        unsigned long long mib = processes[i].bytes >> MIB_SHIFT;
+        add_client(sample,
+                   (struct gpu_client){(pid_t)processes[i].pid, mib < INT32_MAX ? (uint32_t)mib : 0,
+                                       (uint16_t)index, (uint16_t)rates.gpu});
+    }
+}
+
+/* Each client has a folder, with a file of bytes for each GPU. The time in which an AMD GPU is busy
+ * says little, since it runs several clients' kernels at once. */
+bool gpu_meter_ask_kfd(const char *root, struct gpu_sample *sample)
+{
+    struct arena scratch = {0};
+    const char *clients = path_join(&scratch, root, "sys/class/kfd/kfd/proc");
+    const str_list files = fs_glob(&scratch, clients, "*/vram_*");
+    VEC_EACH (path, &files) {
+        unsigned long long bytes = strtoull(str_or(fs_read_or_null(&scratch, *path), ""), NULL, 10);
+        if (bytes >> MIB_SHIFT > 0)
+            add_client(sample, (struct gpu_client){
+                                   .pid = number_leading(path_base(path_parent(&scratch, *path))),
+                                   .memory = (uint32_t)(bytes >> MIB_SHIFT)});
+    }
+    bool exists = fs_exists(clients);
+    arena_free(&scratch);
+    return exists;
+}
+
+/* It ends when rtest does, since then the write fails. Its clock does not stop with rtest's. */
+static _Noreturn void measure(int fd)
+{
+    const struct nvml nvml = open_nvml();
+    for (;; clock_sleep(INTERVAL)) {
+        struct gpu_sample sample = {.time = clock_now() + clock_paused()};
+        for (unsigned index = 0; index < nvml.devices; index++)
+            ask_nvml(&nvml, index, &sample);
+        bool has_gpu = gpu_meter_ask_kfd("/", &sample) || nvml.devices > 0;
+        if (!has_gpu || write(fd, &sample, sizeof sample) < 0)
+            _exit(0);
+    }
+}
+
+void gpu_meter_start(struct gpu_meter *meter)
+{
+    int ends[2];
+    if (meter->pid != 0 || pipe2(ends, O_CLOEXEC) != 0)
+        return;
+    *meter = (struct gpu_meter){helper_fork("gpu-meter", ends[1]), ends[0]};
+    if (meter->pid == 0)
+        measure(ends[1]);
+    close(ends[1]);
+    fcntl(meter->fd, F_SETFL, O_NONBLOCK);
+}
+
+static void close_pipe(struct gpu_meter *meter)
+{
+    if (meter->pid != 0 && meter->fd >= 0)
+        close(meter->fd);
+    meter->fd = -1;
+}
+
+void gpu_meter_stop(struct gpu_meter *meter)
+{
+    helper_dismiss(meter->pid);
+    close_pipe(meter);
+    meter->pid = 0;
+}
+
+bool gpu_meter_read(struct gpu_meter *meter, struct gpu_sample *sample)
+{
+    ssize_t size = meter->pid != 0 && meter->fd >= 0 ? read(meter->fd, sample, sizeof *sample) : -1;
+    if (size == 0)
+        close_pipe(meter);
+    if (size != (ssize_t)sizeof *sample)
+        return false;
+    sample->time -= clock_paused();
+    return true;
+}

@@ -1,0 +1,46 @@
+#include "os/helper.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/number.h"
+#include "os/fs.h"
+
+static void close_all_but(int kept)
+{
+    struct arena scratch = {0};
+    const str_list open = fs_list(&scratch, "/dev/fd");
+    VEC_EACH (name, &open)
+        if (number_leading(*name) != kept)
+            close(number_leading(*name));
+    arena_free(&scratch);
+}
+
+pid_t helper_fork(const char *name, int kept)
+{
+    sigset_t all;
+    sigset_t own;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &own);
+    pid_t pid = fork();
+    if (pid != 0) {
+        sigprocmask(SIG_SETMASK, &own, NULL);
+        return pid;
+    }
+    /* So that it outlives a `pkill rtest`, and a signal to rtest's group. */
+    setpgid(0, 0);
+    prctl(PR_SET_NAME, name, 0, 0, 0);
+    close_all_but(kept);
+    return 0;
+}
+
+void helper_dismiss(pid_t pid)
+{
+    /* It is no child any more if it has ended, and rtest has collected it. */
+    if (pid > 0 && waitpid(pid, NULL, WNOHANG) == 0) {
+        kill(pid, SIGKILL);
+        waitpid(pid, NULL, 0);
+    }
+}

@@ -1,0 +1,176 @@
+#!/usr/bin/env bats
+# Workers share a GPU's memory without turning a green suite red, or a red one green.
+# shellcheck disable=SC2016 # other programs expand these
+
+load helpers
+load case_helpers
+load gpu
+
+# rivals ACTIONS [SUBJECT SUBJECT]: two that each need most of the GPU, at the same time.
+rivals() {
+    echo "${2:-A.one} | shell $(meet a b) | gpu 45 700 | $1"
+    echo "${3:-A.two} | shell $(meet b a) | gpu 45 700 | $1"
+}
+
+causes_are() {
+    json_is '[.results[] | select(.status != "passed") | "\(.status) \(.cause)"] | sort | join(", ")' "$1"
+}
+
+afresh() {
+    rm -rf .rtest a b build/a build/b "$PUPPET_TRACE"
+}
+
+@test "a case that fails, crashes or skips for its neighbour's memory runs again alone" {
+    hidden_gpu
+    local ending
+    for ending in 'fail cudaMalloc: out of memory' 'print std::bad_alloc: cudaErrorMemoryAllocation | abort' \
+        'fail HIP error 2: hipErrorOutOfMemory | exit 2' 'skip skip: VRAM' 'print CL_MEM_OBJECT_ALLOCATION_FAILURE | skip'; do
+        afresh
+        rivals "$ending" | program p
+        expect_run 0 -j2 -- build/p
+        causes_are 'flaky memory'
+        says 'will run again with the GPU to itself'
+    done
+}
+
+@test "that holds for discovered tests, scripts, --fail-fast and a failure-regex" {
+    hidden_gpu
+    rivals 'skip hipErrorOutOfMemory' | program p
+    testset '<run name="r">./p</run>' '' 'failure-regex="Error"'
+    expect_run 0 -t s -j2
+    causes_are 'flaky memory'
+    afresh
+    rivals 'fail out of memory' | discovered_program p
+    expect_run 0 -j2 --fail-fast -- ctest --test-dir build
+    causes_are 'flaky memory'
+    afresh
+    rm build/CTestTestfile.cmake
+    shell_test one './p --gtest_filter=A.one; exit $?'
+    shell_test two './p --gtest_filter=A.two; exit $?'
+    expect_run 0 -j2 -- ctest --test-dir build
+    causes_are 'flaky memory'
+    expect_run 0 -j2 -- ctest --test-dir build
+    causes_are ''
+}
+
+@test "a program that lacks memory outside its cases runs again as a whole" {
+    hidden_gpu
+    local subject
+    for subject in @run '@setup A' @environment; do
+        afresh
+        rm -f build/CTestTestfile.cmake
+        local ending='fatal out of memory'
+        [ "$subject" != @run ] || ending='print out of memory | exit 1'
+        ctest_program p A.c{1,2} "$(rivals "$ending" "$subject" | head -n 1)"
+        ctest_program q A.c{1,2} "$(rivals "$ending" '' "$subject" | tail -n 1)"
+        expect_run 0 -j2 --split none -- ctest --test-dir build
+        counts_are flaky=1 passed=4
+        causes_are 'flaky memory'
+    done
+}
+
+@test "a program that lacks memory to list its cases is listed again" {
+    hidden_gpu
+    ctest_program p A.c{1,2} "$(rivals 'print out of memory | abort' @list | head -n 1)"
+    ctest_program q A.c{1,2} "$(rivals 'print out of memory | abort' '' @list | tail -n 1)"
+    expect_run 0 -j2 -- ctest --test-dir build
+    counts_are passed=4
+}
+
+@test "what lacks memory alone too stands, and with one worker nothing runs again" {
+    hidden_gpu
+    program p "A.one | shell $(meet a b) | gpu 99 1 | fail out of memory" "A.two | shell $(meet b a) | gpu 99 1 | skip out of memory"
+    expect_run 1 -j2 -- build/p
+    results_are A.one=failed A.two=skipped
+    rm "$PUPPET_TRACE"
+    expect_run 1 -j1 -- build/p
+    same "$(attempt_count)" 2
+}
+
+@test "another message is no excuse, unless the testset names it" {
+    hidden_gpu
+    rivals 'fail pool is dry' | program p
+    testset '<run name="r" split="process">./p</run>'
+    expect_run 1 -t s -j2
+    afresh
+    testset '<run name="r" split="process">./p</run>' '<out-of-memory message="pool is (dry|empty)"/>'
+    expect_run 0 -t s -j2
+    causes_are 'flaky memory'
+    expect_exit 0 rtest lint --strict
+    testset '<run>./p</run>' '<out-of-memory message="("/>'
+    expect_run 2 -t s
+    says 'rtest.xml:5: message'
+    testset '<run>./p</run>' '<out-of-memory/>'
+    expect_run 2 -t s
+    says 'rtest.xml:5: <out-of-memory> has no message'
+}
+
+@test "the excuse does not cover a failure at exit in the same process" {
+    hidden_gpu
+    ctest_program hog 'A.hog | gpu 45 1500'
+    ctest_program p 'A.leaks | at-exit 1' 'A.big | shell until grep -qs 46580 c $PUPPET_GPU/*; do sleep 0.02; done; echo 46580 > c | gpu 45 1 | fail out of memory'
+    expect_run 1 -j2 --split none -- ctest --test-dir build
+    causes_are 'failed null, flaky memory'
+}
+
+@test "workers on different GPUs are no neighbours" {
+    hidden_gpu
+    rivals 'fail out of memory' | program p
+    CUDA_VISIBLE_DEVICES=0,1 expect_run 1 --devices auto --split process -- build/p
+    same "$(attempt_count)" 2
+}
+
+@test "without a measurement, the cases that collided are remembered, run after run and in an export" {
+    hidden_gpu
+    rivals 'fail out of memory' | program p
+    expect_run 0 -j2 -- build/p
+    local round
+    for round in 1 2 export; do
+        local options=()
+        [ "$round" != export ] || { rtest history --export times && rm -r .rtest && options=(--history times); }
+        expect_run 0 -j2 "${options[@]}" -- build/p
+        causes_are ''
+        json_is '[.results[] | select(.needs_own_gpu)] | length' 1
+    done
+}
+
+@test "peaks are measured for each case and shown, and the next run packs by them" {
+    measured_gpu
+    { numbered A.big 3 ' | gpu 45 400 | fail out of memory' && numbered A.mid 2 ' | gpu 30 400 | fail out of memory' &&
+        numbered A.small 6 ' | gpu 1 400 | fail out of memory'; } | program p
+    expect_run 0 -j1 --markdown out.md --launcher 'timeout 60' -- build/p
+    json_is '[.results[] | "\(.name[:-1]) \(.gpu_memory)"] | unique | join(", ")' 'A.big 46580, A.mid 31220, A.small 1524'
+    says '45.5 GiB  p: A.big1'
+    grep -q '45.5 GiB: `p: A.big1`' out.md
+    local split
+    for split in case process; do
+        rm "$PUPPET_TRACE"
+        expect_run 0 -j6 --split "$split" -- build/p
+        counts_are passed=11
+        same "$(attempt_count)" 11
+        json_is '[.results[].worker] | unique | length > 2' true
+    done
+}
+
+@test "a saturated GPU gets fewer workers, and its times do not mislead the next run" {
+    measured_gpu
+    numbered A.c 96 ' | gpu 0 200' | program p
+    PUPPET_GPU_BUSY=50 expect_run 0 -j16 -- build/p
+    says 'of the 16 workers'
+    json_is '[.results[].worker] | max < 12' true
+    json_is '[.results[] | select(.contention >= 2)] | length > 48' true
+    rtest history --export times
+    same "$(jq -s '[.[].cases // empty | .[] | split(" ")[1] | tonumber] | add / length < 150' times)" true
+    rm -r .rtest
+    PUPPET_GPU_BUSY=1 expect_run 0 -j16 -- build/p
+    never_says 'of the 16 workers'
+    json_is '[.results[].contention // empty]' '[]'
+}
+
+@test "a GPU that another job keeps busy costs no workers" {
+    measured_gpu
+    echo 500 > "$PUPPET_GPU/$$"
+    numbered A.c 40 ' | gpu 0 400' | program p
+    PUPPET_GPU_BUSY=100 expect_run 0 -j8 -- build/p
+    never_says 'of the 8 workers'
+}
