@@ -12,6 +12,7 @@ struct arena {
     char *next;
     size_t room;
     char *start; /* of the block that `next` points into */
+    bool is_reused;
 };
 
 /* Returns zeroed memory. */

@@ -34,7 +34,7 @@ struct failed_attempts {
     size_t starved; /* how many of them all lacked memory beside other workers */
     struct outcome last;
     struct origin origin;
-    index_list process;                /* the cases that the last one was asked to run with */
+    index_list process;                /* the cases that ran in the process of the last one */
     enum flaky_cause cause;            /* that has been shown, or CAUSE_NONE */
     const char *explanation;           /* of that */
     const char *suspected_culprit;     /* set while it is taken for a victim */

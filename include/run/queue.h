@@ -15,10 +15,11 @@ void queue_remove(struct program_run *self, size_t index);
 
 /* Takes the next cases until either limit is met, but at least those that the program's `split`
  * keeps together. `mean` stands in for unknown times. */
-index_list queue_take(struct program_run *self, double seconds, size_t cases, double mean);
+index_list queue_take(struct arena *arena, struct program_run *self, double seconds, size_t cases,
+                      double mean);
 
 /* Takes about `cases` from all over the queue. */
-index_list queue_take_sample(struct program_run *self, size_t cases);
+index_list queue_take_sample(struct arena *arena, struct program_run *self, size_t cases);
 
 bool queue_next_is_estimated(const struct program_run *self);
 

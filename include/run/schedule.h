@@ -7,6 +7,7 @@
 /* What a worker is busy with. */
 struct assignment {
     struct program_run *program; /* NULL if it is free */
+    struct arena arena;          /* of its batch */
     double started;
     size_t cases;
     double expected_seconds; /* negative if unknown */

@@ -16,7 +16,8 @@ enum {
 struct level {
     size_t limit; /* of the processes on one GPU; 0 for none */
     double changed;
-    double saturated; /* when the GPUs were last seen to be */
+    double saturated; /* when the GPUs were last seen to be, for longer than a moment */
+    double calm;      /* when they were last seen not to be */
 };
 
 /* `contenders` is how many processes a GPU has, and `workers` how many it could have. */

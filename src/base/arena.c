@@ -13,6 +13,8 @@ static const size_t SHARED_LIMIT = 2048;
 #endif
 
 enum {
+    /* Each of ten thousand waiting programs has a few arenas, with next to nothing in them. */
+    FIRST_BLOCK_SIZE = 2048,
     BLOCK_SIZE = 16 * 1024,
     ALIGNMENT = 8, /* enough for pointers, doubles and 64-bit integers */
     EXIT_INCOMPLETE = 3,
@@ -63,8 +65,8 @@ void *arena_alloc(struct arena *arena, size_t size)
         return add_block(arena, size);
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (size > arena->room || !arena->next) {
-        arena->start = arena->next = add_block(arena, BLOCK_SIZE);
-        arena->room = BLOCK_SIZE;
+        arena->room = arena->start || arena->is_reused ? BLOCK_SIZE : FIRST_BLOCK_SIZE;
+        arena->start = arena->next = add_block(arena, arena->room);
     }
     char *data = arena->next;
     arena->next += size;
@@ -113,11 +115,13 @@ void arena_reset(struct arena *arena)
     const struct arena_block *only = arena->blocks;
     if (!only || only->next || only->data != arena->start || arena->cleanups) {
         arena_free(arena);
+        arena->is_reused = true;
         return;
     }
-    memset(arena->start, 0, BLOCK_SIZE - arena->room);
+    size_t used = (size_t)(arena->next - arena->start);
+    memset(arena->start, 0, used);
     arena->next = arena->start;
-    arena->room = BLOCK_SIZE;
+    arena->room += used;
 }
 
 struct arena *arena_create(void)

@@ -106,7 +106,7 @@ bool arrangement_holds_own(struct batch_run *self, const struct judgement *judge
     }
     struct failed_attempts *attempts =
         program_run_add_attempt(program, NULL, failure, &self->origin);
-    attempts->process = self->batch.cases;
+    attempts->process = index_list_copy(&program->arena, &self->batch.cases);
     hold(program, CATALOG_NONE, attempts);
     return true;
 }

@@ -156,7 +156,6 @@ static void take_failure(struct batch_run *self, size_t index, struct outcome ou
             str_format(self->arena, "%s\nIt failed when the cases ran again without %s.",
                        str_or(outcome.message, ""), self->batch.excused);
     program_run_hold_failure(program, index, &outcome, &self->origin);
-    record->failures->process = self->batch.cases;
     if (failure.is_starved)
         starvation_mark(self, index);
 }
@@ -255,6 +254,18 @@ static int compare_failures(const void *a, const void *b)
                    ((const struct batch_failure *)b)->order);
 }
 
+static void settle_failures(struct batch_run *self)
+{
+    struct program_run *program = self->program;
+    if (self->failures.count == 0)
+        return;
+    VEC_SORT(&self->failures, compare_failures);
+    const index_list process = index_list_copy(&program->arena, &self->told);
+    VEC_EACH (failure, &self->failures)
+        if (failure->is_held)
+            program->records.items[failure->index].failures->process = process;
+}
+
 static void add_request(const struct batch_run *self, struct evidence *evidence)
 {
     const struct program_run *program = self->program;
@@ -297,7 +308,7 @@ enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
             take_case(self, outcome);
         }
     }
-    VEC_SORT(&self->failures, compare_failures);
+    settle_failures(self);
     if (is_starved) {
         starvation_rerun_batch(self, &own);
         return REACH_DIED;

@@ -197,27 +197,29 @@ static size_t limit_without_times(const struct schedule *schedule,
                     : most;
 }
 
-static index_list take_cases(struct schedule *schedule, struct program_run *program, double now)
+static index_list take_cases(struct arena *arena, struct schedule *schedule,
+                             struct program_run *program, double now)
 {
     if (program->split == SPLIT_NONE || program->split == SPLIT_PROCESS)
-        return queue_take(program, 0, 1, 0);
+        return queue_take(arena, program, 0, 1, 0);
     double mean = timing_mean(&program->timing);
     if (!lacks_times(program) || (queue_next_is_estimated(program) && mean >= 0))
-        return queue_take(program, share_of(schedule, program, MAX(mean, 0), now), SIZE_MAX,
+        return queue_take(arena, program, share_of(schedule, program, MAX(mean, 0), now), SIZE_MAX,
                           MAX(mean, 0));
     if (queue_next_is_estimated(program))
-        return queue_take(program, 0, 1, 0);
+        return queue_take(arena, program, 0, 1, 0);
     size_t most = limit_without_times(schedule, program);
     if (mean < 0)
         return queue_take_sample(
-            program, MIN(most, batch_size_probe(program->queue.count, expected_cases(schedule),
-                                                schedule->pool->workers)));
+            arena, program,
+            MIN(most, batch_size_probe(program->queue.count, expected_cases(schedule),
+                                       schedule->pool->workers)));
     /* Long cases tend to be neighbours, so a small batch takes its cases from all over. */
     double share = share_of(schedule, program, mean, now);
     double count = fmin(fmax(round(share / mean), 1), (double)most);
     if (count <= LARGEST_SAMPLE && schedule_starts_cheaply(schedule, program))
-        return queue_take_sample(program, (size_t)count);
-    return queue_take(program, share, most, mean);
+        return queue_take_sample(arena, program, (size_t)count);
+    return queue_take(arena, program, share, most, mean);
 }
 
 static struct batch remove_batch(struct program_run *program, struct batch *batch)
@@ -238,7 +240,7 @@ struct batch dispatch_take(struct schedule *schedule, struct assignment *assignm
     if (waiting) {
         batch = remove_batch(program, waiting);
     } else {
-        batch.cases = take_cases(schedule, program, now);
+        batch.cases = take_cases(&assignment->arena, schedule, program, now);
         batch.gpu_memory = program->queue.gpu_memory;
     }
     const struct start_cost cost = timing_start_cost(&program->timing);

@@ -94,14 +94,14 @@ void queue_fill(struct program_run *self, const index_list *cases)
 }
 
 /* A filter cannot tell cases of the same name apart, so they go together. */
-static void claim(struct program_run *self, size_t index, index_list *taken)
+static void claim(struct arena *arena, struct program_run *self, size_t index, index_list *taken)
 {
     for (size_t twin = catalog_find(&self->catalog, self->catalog.cases.items[index].name);
          twin != CATALOG_NONE; twin = catalog_next_twin(&self->catalog, twin)) {
         if (self->records.items[twin].state != CASE_WAITING)
             continue;
         queue_remove(self, twin);
-        VEC_PUSH(&self->arena, taken, twin);
+        VEC_PUSH(arena, taken, twin);
     }
 }
 
@@ -112,7 +112,8 @@ static void drop_stale_entries(struct program_run *self)
         self->queue.order.count--;
 }
 
-index_list queue_take(struct program_run *self, double seconds, size_t cases, double mean)
+index_list queue_take(struct arena *arena, struct program_run *self, double seconds, size_t cases,
+                      double mean)
 {
     index_list taken = {0};
     if (self->split == SPLIT_PROCESS)
@@ -126,7 +127,7 @@ index_list queue_take(struct program_run *self, double seconds, size_t cases, do
             (taken.count > 0 && is_full && !stay_together(self, *VEC_LAST(&taken), next)))
             break;
         seconds -= own;
-        claim(self, next, &taken);
+        claim(arena, self, next, &taken);
     }
     return taken;
 }
@@ -141,11 +142,11 @@ static void drop_all_stale_entries(struct program_run *self)
     order->count = kept;
 }
 
-index_list queue_take_sample(struct program_run *self, size_t cases)
+index_list queue_take_sample(struct arena *arena, struct program_run *self, size_t cases)
 {
     const index_list *order = &self->queue.order;
     if (self->split != SPLIT_CASE || cases >= self->queue.count)
-        return queue_take(self, HUGE_VAL, cases, 0);
+        return queue_take(arena, self, HUGE_VAL, cases, 0);
     if (order->count > 2 * self->queue.count)
         drop_all_stale_entries(self);
     /* One from each stretch, at a place that does not fall in step with a suite's period. */
@@ -155,7 +156,7 @@ index_list queue_take_sample(struct program_run *self, size_t cases)
                     (size_t)hash_text(i + self->queue.count, "") % (order->count / cases);
         while (self->records.items[order->items[at]].state != CASE_WAITING)
             at = (at + 1) % order->count;
-        claim(self, order->items[at], &taken);
+        claim(arena, self, order->items[at], &taken);
     }
     drop_stale_entries(self);
     return taken;

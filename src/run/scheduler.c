@@ -30,6 +30,7 @@ static void release_workers(struct scheduler *self)
         if (program && schedule->pool->tasks[worker]) {
             schedule_recount(schedule, program);
         } else if (program) {
+            arena_free(&schedule->assignments[worker].arena);
             schedule->assignments[worker].program = NULL;
             program->running--;
             if (program->state == PROGRAM_LISTING)
@@ -77,11 +78,15 @@ static void assign(struct scheduler *self, struct program_run *program, double n
     else
         self->start(program, dispatch_take(schedule, &assignment));
     /* The new task is the one that has no assignment. There is none if the batch was dropped. */
-    for (size_t worker = 0; worker < schedule->pool->workers; worker++) {
-        if (schedule->pool->tasks[worker] && !schedule->assignments[worker].program) {
-            schedule->assignments[worker] = assignment;
-            program->running++;
-        }
+    size_t worker = 0;
+    while (worker < schedule->pool->workers &&
+           (!schedule->pool->tasks[worker] || schedule->assignments[worker].program))
+        worker++;
+    if (worker < schedule->pool->workers) {
+        schedule->assignments[worker] = assignment;
+        program->running++;
+    } else {
+        arena_free(&assignment.arena);
     }
     add_news(self, program);
 }

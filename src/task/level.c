@@ -2,6 +2,8 @@
 
 #include "base/arena.h"
 
+/* One measurement covers about a fifth of a second, which one large allocation can fill. */
+static const double LASTING_SECONDS = 0.4;
 static const double FALL_SECONDS = 1;
 /* Longer, since a new process needs some time to show what it adds. */
 static const double RISE_SECONDS = 2;
@@ -10,7 +12,8 @@ void level_update(struct level *level, bool is_saturated, size_t contenders, siz
                   double now)
 {
     size_t limit = level->limit;
-    if (is_saturated) {
+    level->calm = is_saturated ? level->calm : now;
+    if (now >= level->calm + LASTING_SECONDS) {
         level->saturated = now;
         if (limit == 0 || (limit > contenders && limit > LOWEST_LEVEL))
             limit = contenders;
@@ -20,11 +23,12 @@ void level_update(struct level *level, bool is_saturated, size_t contenders, siz
     } else if (limit > 0 && now >= MAX(level->changed, level->saturated) + RISE_SECONDS) {
         limit = limit + limit / 2 < workers ? limit + limit / 2 : 0;
     }
-    if (limit != level->limit)
-        *level = (struct level){limit, now, level->saturated};
+    level->changed = limit != level->limit ? now : level->changed;
+    level->limit = limit;
 }
 
 void level_start_low(struct level *level, double now)
 {
-    *level = (struct level){LOWEST_LEVEL, now, level->saturated};
+    level->limit = LOWEST_LEVEL;
+    level->changed = now;
 }
