@@ -44,7 +44,8 @@ double batch_size_share(const struct outlook *outlook)
     double share = batch_size_finish(outlook) - first_ready(outlook);
     double smallest = MAX(outlook->start / 2, SMALLEST_SHARE);
     double hedged = MAX(share / 2, STARTS_WORTH_HEDGING * MAX(outlook->start, SMALLEST_SHARE));
-    share = MAX(MIN(share, hedged), smallest);
+    /* Holding back less than a start or two leaves no room for anything. */
+    share = MAX(share - hedged < 2 * outlook->start ? share : hedged, smallest);
     return outlook->own_work - share < smallest ? outlook->own_work : share;
 }
 
