@@ -21,6 +21,18 @@ jobs:
         run: |
           jobs=$(jq -nc '[{cxx: ("g++", "clang++"), build: ("Debug", "Release")}]')
           echo "jobs=$jobs" >> "$GITHUB_OUTPUT"
+      # The cache is read once, since all shards must divide the work by the same times.
+      - uses: actions/cache/restore@v4
+        with:
+          path: times.jsonl
+          key: rtest-times-${{ github.run_id }}
+          restore-keys: rtest-times-
+      - run: touch times.jsonl
+      - uses: actions/upload-artifact@v4
+        with:
+          name: times
+          path: times.jsonl
+          overwrite: true
 
   test:
     needs: plan
@@ -38,6 +50,9 @@ jobs:
       JOURNAL: journal-${{ strategy.job-index }}-${{ github.run_attempt }}
     steps:
       - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v5
+        with:
+          name: times
       - name: Build
         run: |
           sudo apt-get update
@@ -48,7 +63,7 @@ jobs:
       - name: Test
         run: >-
           exec rtest -t psdb --tag "cxx=$CXX" --tag "build=$CMAKE_BUILD_TYPE"
-          --shard "$SHARD" --results "$JOURNAL.jsonl"
+          --shard "$SHARD" --history times.jsonl --results "$JOURNAL.jsonl"
       - if: always()
         uses: actions/upload-artifact@v4
         with:
@@ -74,6 +89,12 @@ jobs:
         run: |
           echo "$JOBS" > jobs.json
           rtest report journals/*.jsonl --expect-jobs jobs.json --markdown comment.md --html report.html
+      - name: Keep the times
+        run: rtest history --history journals --export times.jsonl
+      - uses: actions/cache/save@v4
+        with:
+          path: times.jsonl
+          key: rtest-times-${{ github.run_id }}-${{ github.run_attempt }}
       - if: always()
         uses: actions/upload-artifact@v4
         with:

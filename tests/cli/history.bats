@@ -18,6 +18,14 @@ load case_helpers
     rtest history --history times.jsonl --export - | cmp - times.jsonl
 }
 
+@test "a stored export is read, field by field" {
+    printf '%s\n' '{"version":1,"type":"rtest-journal","partial":true,"history":true}' \
+        '{"type":"times","program":"p","cases":["0 840 46080fgc Scan.Huge","5 12 0 Empty"]}' \
+        '{"type":"end","records":2}' > stored.jsonl
+    same "$(rtest history --history stored.jsonl --export - | jq -c '.cases // empty')" \
+        '["0 12 0 Scan.Empty","5 840 46080fgc Huge"]'
+}
+
 @test "the loop of a CI cache: an empty file at first, and a folder of journals" {
     program p A.c{1..4}
     mkdir journals

@@ -191,13 +191,14 @@ CANCEL='scancel $SLURM_ARRAY_JOB_ID"_"$SLURM_ARRAY_TASK_ID; sleep 60'
     expect_exit 2 rtest -t s --sbatch --time=5
 }
 
-@test "the example keeps a night's journal, and the next night uses it" {
+@test "the example keeps a night's times, and the next night uses them" {
     on_cluster S.c{1..5}
     sed -i 's/sets="s"/sets="osdb"/' rtest.xml
     expect_exit 0 "$ROOT/examples/ci/slurm.sh"
     expect_exit 0 "$ROOT/examples/ci/slurm.sh" --sbatch=--partition=test --json out.json
     counts_are passed=5
-    grep -rq -e '--history.*last-night' .rtest/runs/*/slurm/attempt-1.sh
+    grep -q '"type":"times"' build/times.jsonl
+    grep -rq -e '--history.*times' .rtest/runs/*/slurm/attempt-1.sh
 }
 
 @test "under srun a case has one result, and a failure names the task's rank" {
