@@ -16,11 +16,12 @@ struct setup {
 bool setup_read(struct arena *arena, const struct arguments *arguments,
                 const struct project *project, struct setup *out, struct error *err);
 
-/* The journals of --history, or else those of the state directory, newest first. */
-str_list setup_history_paths(struct arena *arena, const struct arguments *arguments);
-
-/* What they say. With `sets`, it reads the state directory
- * only as far back as the last job that ran them all. */
+/* Adds the journals of --history, or else those of the state directory. With `sets`, it reads the
+ * state directory only as far back as the last job that ran them all. */
+bool setup_fill_history(struct arena *arena, const struct arguments *arguments,
+                        const str_list *sets, struct history *history, str_list *warnings,
+                        struct error *err);
+/* The same for a new history without names. NULL on failure. */
 struct history *setup_history(struct arena *arena, const struct arguments *arguments,
                               const str_list *sets, str_list *warnings, struct error *err);
 

@@ -39,6 +39,9 @@ struct command {
 bool command_recognise(struct recogniser *recogniser, const char *directory, struct command *out,
                        struct error *err);
 
+/* Whether recognising it may run other commands, as `$(...)` does. */
+bool command_substitutes(struct arena *arena, const struct run_spec *run);
+
 /* For a command that has `missing`. */
 const char *command_describe_missing(struct arena *arena, const struct run_spec *run,
                                      const struct command *command);

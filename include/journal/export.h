@@ -5,8 +5,7 @@
 #include "journal/history.h"
 #include "os/writer.h"
 
-/* `paths` are the journals that were added to `history`, which keeps no names. Closes `out`. */
-bool export_history(const struct history *history, const str_list *paths, struct writer *out,
-                    struct error *err);
+/* `history` must keep names. Closes `out`. */
+bool export_history(const struct history *history, struct writer *out, struct error *err);
 
 #endif

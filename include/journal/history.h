@@ -6,10 +6,11 @@
 
 struct history;
 
-struct history *history_create(struct arena *arena);
+/* Names take most of the memory, and only history_names needs them. */
+struct history *history_create(struct arena *arena, bool keeps_names);
 
-/* Add the newest journal first. */
-bool history_add(struct history *history, const char *path, struct error *err);
+/* Add the newest journal first. Sets *damage to a message if it lacks records, or else to NULL. */
+bool history_add(struct history *history, const char *path, const char **damage, struct error *err);
 
 /* Whether the journals so far hold a finished job that ran all of exactly these sets. */
 bool history_covers(const struct history *history, const str_list *sets);
@@ -24,5 +25,9 @@ double history_longest_case(const struct history *history, const char *program);
 /* Whether it knows of any case's GPU memory. */
 bool history_has_memory(const struct history *history);
 bool history_is_empty(const struct history *history);
+
+str_list history_programs(const struct history *history);
+/* The cases of one of those. */
+str_list history_names(const struct history *history, const char *program);
 
 #endif

@@ -37,6 +37,7 @@ struct evidence {
     double seconds;
     double open_seconds; /* for which the case that never ended had run */
     const char *output;
+    const char *output_outside_cases; /* all of it, where it does not show them */
     match_list matches;
     sanitizer_reports sanitizer_reports;
 

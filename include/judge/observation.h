@@ -12,6 +12,7 @@ struct observation {
     struct lines lines;
     struct scanner scanner;
     struct excerpt output;
+    struct excerpt output_outside_cases;
     bool is_checked; /* a sanitizer's report counts although it has no cases */
     sanitizer_reports sanitizer_reports;
     VEC(struct outcome *) cases;

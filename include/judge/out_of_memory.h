@@ -1,4 +1,5 @@
-/* Whether a failure or a skip says that GPU memory ran out. */
+/* Whether a failure or a skip says that GPU memory ran out. That would explain neither a timeout
+ * nor a sanitizer's report. */
 #ifndef RTEST_JUDGE_OUT_OF_MEMORY_H
 #define RTEST_JUDGE_OUT_OF_MEMORY_H
 

@@ -82,6 +82,7 @@ struct notice {
     enum verdict verdict;
     bool warning;
     bool in_summary; /* a note that a reader of the verdict should know of */
+    bool is_damage;  /* of the journal that is being read; not stored */
 };
 
 /* Its verdict's name, "warning" or "note". */

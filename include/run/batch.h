@@ -41,6 +41,11 @@ struct failed_attempts {
     const struct outcome *unconfirmed; /* how it fared without a known failure, or NULL */
 };
 
+static inline bool attempts_only_starved(const struct failed_attempts *attempts)
+{
+    return attempts && attempts->starved > attempts->earlier.count;
+}
+
 struct batch {
     enum batch_kind kind;
     index_list cases;

@@ -39,8 +39,9 @@ struct batch_run {
     index_list told;    /* the cases that ran, each once */
     VEC(struct batch_failure) failures;
     index_list starved;
-    size_t cleared;       /* cases that had failed before and now did not */
-    bool ran_unrequested; /* cases that it was not asked to run */
+    const char *output_outside_cases; /* once it has ended */
+    size_t cleared;                   /* cases that had failed before and now did not */
+    bool ran_unrequested;             /* cases that it was not asked to run */
     bool has_announced_failure;
 };
 

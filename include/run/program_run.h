@@ -109,10 +109,10 @@ struct program_run {
 
     /* For run/scheduler.h. */
     struct {
-        size_t rank;            /* its place in the schedule, which breaks ties */
-        struct backlog counted; /* its part of the schedule's */
-        bool is_in_line;
-        bool has_left; /* it is done, and its followers know */
+        size_t rank;                /* its place in the schedule, which breaks ties */
+        struct backlog counted;     /* its part of the schedule's */
+        struct waiting_queue *line; /* in which it waits, or NULL */
+        bool has_left;              /* it is done, and its followers know */
     } schedule;
 
     /* For run/resume.h. */

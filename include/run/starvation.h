@@ -16,7 +16,7 @@ void starvation_mark(struct batch_run *self, size_t index);
 void starvation_drop_matches(const struct batch_run *self, struct evidence *evidence);
 
 /* Whether the whole batch has to run again, since it starved outside its cases, or since its cases
- * cannot be chosen. */
+ * must stay together. */
 bool starvation_takes_batch(const struct batch_run *self, const struct judgement *judgement);
 
 /* Each adds the batch that does it. `own` are the outcomes that belong to no case. */

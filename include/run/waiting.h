@@ -30,6 +30,6 @@ struct candidate waiting_first(struct waiting *waiting,
                                const char *(*obstacle_of)(const struct program_run *program));
 
 /* For the program that waiting_first has just given. */
-void waiting_remove(struct waiting *waiting, struct program_run *program);
+void waiting_remove(struct program_run *program);
 
 #endif

@@ -49,7 +49,8 @@ struct run_spec {
     bool uses_shell;       /* as the commands of a testset do */
     bool has_no_framework; /* its programs are judged by exit status */
     bool allow_empty;
-    bool overlaps; /* as its <test> allows */
+    bool overlaps;       /* as its <test> allows, */
+    bool never_overlaps; /* or forbids */
     bool all_devices;
     bool every_shard;
 };

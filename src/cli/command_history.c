@@ -12,8 +12,8 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         return EXIT_USAGE;
     }
     str_list warnings = {0};
-    const struct history *history = setup_history(arena, arguments, NULL, &warnings, err);
-    if (!history)
+    struct history *history = history_create(arena, true);
+    if (!setup_fill_history(arena, arguments, NULL, history, &warnings, err))
         return EXIT_USAGE;
     if (history_is_empty(history)) {
         error_write(err, "there are no times to export in %s; run some tests first",
@@ -24,9 +24,8 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     struct screen *screen = outputs_error_screen(arena, arguments);
     VEC_EACH (warning, &warnings)
         screen_print(screen, COLOUR_NONE, "rtest: warning: %s\n", *warning);
-    const str_list journals = setup_history_paths(arena, arguments);
     struct writer *out = outputs_open(path, err);
-    return out && export_history(history, &journals, out, err) ? EXIT_PASSED : EXIT_INCOMPLETE;
+    return out && export_history(history, out, err) ? EXIT_PASSED : EXIT_INCOMPLETE;
 }
 
 const struct cli_command command_history = {

@@ -31,38 +31,38 @@ static str_list named_journals(struct arena *arena, const struct arguments *argu
         str_list files =
             fs_is_directory(*path) ? fs_glob(arena, *path, "*.jsonl") : (str_list){path, 1, 1};
         str_list_sort(&files);
-        str_list_append(arena, &paths, &files);
+        /* Names with a date or a counter then come newest first. */
+        while (files.count > 0)
+            VEC_PUSH(arena, &paths, files.items[--files.count]);
     }
     return paths;
 }
 
-str_list setup_history_paths(struct arena *arena, const struct arguments *arguments)
+bool setup_fill_history(struct arena *arena, const struct arguments *arguments,
+                        const str_list *sets, struct history *history, str_list *warnings,
+                        struct error *err)
 {
-    return argument_given(arguments, OPTION_HISTORY)
-               ? named_journals(arena, arguments)
-               : state_journals(arena, setup_state_directory(arguments));
+    bool are_named = argument_given(arguments, OPTION_HISTORY);
+    const str_list paths = are_named ? named_journals(arena, arguments)
+                                     : state_journals(arena, setup_state_directory(arguments));
+    VEC_EACH (path, &paths) {
+        const char *damage;
+        if (!are_named && sets && history_covers(history, sets))
+            break;
+        bool ok = history_add(history, *path, &damage, err);
+        if (!ok && are_named)
+            return argument_blame(OPTION_HISTORY, err);
+        if (!ok || damage)
+            VEC_PUSH(arena, warnings, ok ? damage : str_format(arena, "ignoring %s", err->message));
+    }
+    return true;
 }
 
 struct history *setup_history(struct arena *arena, const struct arguments *arguments,
                               const str_list *sets, str_list *warnings, struct error *err)
 {
-    struct history *history = history_create(arena);
-    bool are_named = argument_given(arguments, OPTION_HISTORY);
-    const str_list paths = setup_history_paths(arena, arguments);
-    VEC_EACH (path, &paths) {
-        struct error unreadable;
-        if (!are_named && sets && history_covers(history, sets))
-            break;
-        if (history_add(history, *path, &unreadable))
-            continue;
-        if (are_named) {
-            *err = unreadable;
-            argument_blame(OPTION_HISTORY, err);
-            return NULL;
-        }
-        VEC_PUSH(arena, warnings, str_format(arena, "ignoring %s", unreadable.message));
-    }
-    return history;
+    struct history *history = history_create(arena, false);
+    return setup_fill_history(arena, arguments, sets, history, warnings, err) ? history : NULL;
 }
 
 static bool read_rerun(struct arena *arena, const struct arguments *arguments,

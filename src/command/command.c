@@ -287,6 +287,15 @@ bool command_recognise(struct recogniser *recogniser, const char *directory, str
     return launch_shell(&self, run->command, &out->launch, err);
 }
 
+bool command_substitutes(struct arena *arena, const struct run_spec *run)
+{
+    const struct shell_command parsed = shell_parse(arena, run->command);
+    bool substitutes = parsed.directory.substitutes;
+    VEC_EACH (word, &parsed.words)
+        substitutes |= word->substitutes;
+    return substitutes;
+}
+
 const char *command_describe_missing(struct arena *arena, const struct run_spec *run,
                                      const struct command *command)
 {

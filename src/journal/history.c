@@ -11,10 +11,12 @@ struct slot {
 };
 
 struct program_history {
+    const char *name;
     struct start_cost cost; /* `program` is NULL if no journal has one */
     double seconds;
     double longest;
     size_t cases;
+    str_list names; /* of its cases, if they are kept */
 };
 
 struct cold_case {
@@ -33,12 +35,16 @@ struct history {
     const char *whole_sets;     /* of the journal being read; NULL if it ran only a part */
     str_list covered;
     bool has_memory;
+    bool keeps_names;
+    str_list program_names;
+    const char *damage; /* of the journal being read */
 };
 
-struct history *history_create(struct arena *arena)
+struct history *history_create(struct arena *arena, bool keeps_names)
 {
     struct history *history = ARENA_NEW(arena, struct history);
     history->arena = arena;
+    history->keeps_names = keeps_names;
     return history;
 }
 
@@ -73,7 +79,9 @@ static struct program_history *program_named(struct history *history, const char
     struct program_history *program = map_get(&history->programs, name);
     if (!program) {
         program = ARENA_NEW(history->arena, struct program_history);
-        map_put(history->arena, &history->programs, str_copy(history->arena, name), program);
+        program->name = str_copy(history->arena, name);
+        map_put(history->arena, &history->programs, program->name, program);
+        VEC_PUSH(history->arena, &history->program_names, program->name);
     }
     return program;
 }
@@ -85,9 +93,10 @@ static void count_case(struct program_history *program, double seconds)
     program->cases++;
 }
 
-static void learn_case(struct history *history, struct program_history *program, uint64_t key,
+static void learn_case(struct history *history, struct program_history *program, const char *name,
                        struct case_history known, bool is_cold)
 {
+    uint64_t key = case_key(program->name, name);
     make_room(history);
     struct slot *slot = find_slot(history, key);
     if (slot->key != 0) {
@@ -96,6 +105,8 @@ static void learn_case(struct history *history, struct program_history *program,
     }
     *slot = (struct slot){key, known};
     history->count++;
+    if (history->keeps_names)
+        VEC_PUSH(history->arena, &program->names, str_copy(history->arena, name));
     history->has_memory |= known.gpu_memory > 0 || known.needs_own_gpu;
     if (is_cold)
         VEC_PUSH(history->arena, &history->cold, (struct cold_case){key, program, known.seconds});
@@ -116,15 +127,14 @@ static void learn_result(struct history *history, const struct result *result)
         .failed =
             status_is_failure(result->status) ||
             (result->status == STATUS_FLAKY && detail->cause <= CAUSE_RETRY && !detail->culprit)};
-    learn_case(history, program_named(history, result->program),
-               case_key(result->program, result->name), known, result->cold);
+    learn_case(history, program_named(history, result->program), result->name, known, result->cold);
 }
 
 static void learn_times(struct history *history, const struct program_times *times)
 {
     struct program_history *program = program_named(history, times->program);
     VEC_EACH (entry, &times->cases)
-        learn_case(history, program, case_key(times->program, entry->name), entry->known, false);
+        learn_case(history, program, entry->name, entry->known, false);
 }
 
 /* A process's first case also paid for the warm-up, and for waiting on other processes' warm-ups.
@@ -159,6 +169,8 @@ static void learn(void *context, const struct event *event)
             *cost = event->start_cost;
             cost->program = str_copy(history->arena, cost->program);
         }
+    } else if (event->kind == EVENT_NOTICE && event->notice.is_damage) {
+        history->damage = str_copy(history->arena, event->notice.message);
     } else if (event->kind == EVENT_JOB_STARTED) {
         history->whole_sets =
             event->header.partial ? NULL : str_join(history->arena, &event->header.sets, ",");
@@ -167,10 +179,12 @@ static void learn(void *context, const struct event *event)
     }
 }
 
-bool history_add(struct history *history, const char *path, struct error *err)
+bool history_add(struct history *history, const char *path, const char **damage, struct error *err)
 {
+    history->damage = NULL;
     bool ok = journal_read(path, &(struct event_sink){learn, history}, err);
     discount_cold_cases(history);
+    *damage = history->damage;
     return ok;
 }
 
@@ -214,4 +228,14 @@ bool history_has_memory(const struct history *history)
 bool history_is_empty(const struct history *history)
 {
     return !history || history->count == 0;
+}
+
+str_list history_programs(const struct history *history)
+{
+    return history->program_names;
+}
+
+str_list history_names(const struct history *history, const char *program)
+{
+    return ((const struct program_history *)map_get(&history->programs, program))->names;
 }

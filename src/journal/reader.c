@@ -92,9 +92,14 @@ static void feed(void *context, const char *bytes, size_t length)
 static void report_damage(const struct reader *reader)
 {
     if (reader->first_damaged)
-        event_notice(reader->sink, VERDICT_INCOMPLETE,
-                     "%s:%zu: the journal is damaged; results may be missing", reader->path,
-                     reader->first_damaged);
+        event_emit(
+            reader->sink,
+            &(struct event){
+                EVENT_NOTICE,
+                .notice = {str_format(reader->arena,
+                                      "%s:%zu: the journal is damaged; results may be missing",
+                                      reader->path, reader->first_damaged),
+                           VERDICT_INCOMPLETE, .is_damage = true}});
     if (!reader->finished)
         event_notice(reader->sink, VERDICT_INCOMPLETE, "%s:%zu: the journal is cut off%s%s%s",
                      reader->path, reader->line + 1, reader->open_run ? " in run '" : "",

@@ -56,6 +56,8 @@ static void read_lines(void *context, const char *text, size_t length)
                                             ? observer->framework->read_line(observer, text, size)
                                             : (struct line_parts){size, size};
         const char *printing_case = observer ? observer->printing_case : NULL;
+        if (observer && !printing_case)
+            excerpt_add(&self->output_outside_cases, text, parts.own);
         if (may_match)
             scanner_read(&self->scanner, text, size, parts, printing_case);
         if (may_report)
@@ -75,6 +77,7 @@ struct observation *observation_create(struct arena *arena, const struct framewo
         .lines = lines_new(arena, read_lines, self),
         .scanner = {.arena = arena, .failure_regex = failure_regex},
         .output = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),
+        .output_outside_cases = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),
     };
     self->lines.in_blocks = true;
     return self;
@@ -110,6 +113,8 @@ struct evidence observation_evidence(struct observation *observation,
     const struct observer *observer = observation->observer;
     struct evidence evidence = {
         .output = excerpt_text(&observation->output, arena),
+        .output_outside_cases = excerpt_text(
+            observer ? &observation->output_outside_cases : &observation->output, arena),
         .matches = observation->scanner.matches,
         .sanitizer_reports = observation->sanitizer_reports,
         .conclusion = conclusion ? arena_copy(arena, conclusion, sizeof *conclusion) : NULL,

@@ -46,7 +46,8 @@ static bool shows_in(const rule_list *rules, const char *text)
 
 bool out_of_memory_shows(const rule_list *rules, const struct outcome *outcome)
 {
-    bool may_show = status_is_failure(outcome->status) ||
-                    (outcome->status == STATUS_SKIPPED && !outcome->planned);
+    bool may_show = !outcome->sanitizer_report &&
+                    (outcome->status == STATUS_FAILED || outcome->status == STATUS_CRASHED ||
+                     (outcome->status == STATUS_SKIPPED && !outcome->planned));
     return may_show && (shows_in(rules, outcome->message) || shows_in(rules, outcome->output));
 }

@@ -167,8 +167,7 @@ static void take_success(struct batch_run *self, size_t index, const struct outc
     struct failed_attempts *failures = record->failures;
     bool passed = outcome->status == STATUS_PASSED;
     bool is_suspect = failures && failures->suspected_culprit;
-    bool is_undone_by_skip =
-        is_suspect || (failures && failures->starved > failures->earlier.count);
+    bool is_undone_by_skip = is_suspect || attempts_only_starved(failures);
     if (record->state == CASE_DONE) {
         /* A framework's own fail-fast skips what follows a failure. */
         if (self->batch.kind == BATCH_CHECK && record->status == STATUS_SKIPPED && passed &&
@@ -248,10 +247,14 @@ bool batch_run_report_early(void *context, const struct outcome *outcome)
     return true;
 }
 
-static int compare_failures(const void *a, const void *b)
+/* Starved cases come last. They may yet be excused, so no other failure is taken for their victim.
+ */
+static int compare_failures(const void *left, const void *right)
 {
-    return COMPARE(((const struct batch_failure *)a)->order,
-                   ((const struct batch_failure *)b)->order);
+    const struct batch_failure *a = left;
+    const struct batch_failure *b = right;
+    return a->is_starved != b->is_starved ? COMPARE(a->is_starved, b->is_starved)
+                                          : COMPARE(a->order, b->order);
 }
 
 static void settle_failures(struct batch_run *self)
@@ -295,6 +298,8 @@ enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
         resume_in_halves(self);
         return judgement.reach;
     }
+    self->output_outside_cases =
+        judgement.reach == REACH_WHOLE ? evidence.output : evidence.output_outside_cases;
     bool is_starved = starvation_takes_batch(self, &judgement);
     bool is_bisected = !is_starved && resume_bisects(self, &judgement);
     outcome_list own = {0};
@@ -309,11 +314,11 @@ enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
         }
     }
     settle_failures(self);
+    run_report_regex_failure(program->run, judgement.regex_failure, self->origin.log);
     if (is_starved) {
         starvation_rerun_batch(self, &own);
         return REACH_DIED;
     }
-    run_report_regex_failure(program->run, judgement.regex_failure, self->origin.log);
     if (!recovery_review(self, &judgement, &own, evidence.seconds))
         resume_unreached(self, &judgement, &evidence);
     return judgement.reach;

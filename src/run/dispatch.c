@@ -111,7 +111,7 @@ static double urgency(const struct schedule *schedule, const struct program_run 
 void dispatch_update(struct schedule *schedule, struct program_run *program)
 {
     schedule_recount(schedule, program);
-    if (program->running == 0 && !program->schedule.is_in_line && has_work(program))
+    if (program->running == 0 && !program->schedule.line && has_work(program))
         waiting_add(&schedule->waiting, (struct candidate){program, urgency(schedule, program)});
 }
 
@@ -131,8 +131,8 @@ struct program_run *dispatch_choose(struct schedule *schedule, double now, doubl
         else
             best = own;
     }
-    if (best.program && best.program->schedule.is_in_line)
-        waiting_remove(&schedule->waiting, best.program);
+    if (best.program && best.program->schedule.line)
+        waiting_remove(best.program);
     return best.program;
 }
 

@@ -59,7 +59,9 @@ static void settle_own_failure(struct batch_run *self, const struct judgement *j
     const struct outcome *outcome = own->count > 0 ? own->items : &pass;
     if (status_is_failure(outcome->status))
         program_run_add_attempt(program, attempts, outcome, &self->origin);
-    if (outcome->status == STATUS_PASSED && (is_whole || judgement->reach == REACH_END))
+    bool clears = outcome->status == STATUS_PASSED ||
+                  (outcome->status == STATUS_SKIPPED && attempts_only_starved(attempts));
+    if (clears && (is_whole || judgement->reach == REACH_END))
         program_run_report_own(program, outcome, &self->origin, attempts, is_whole);
     else
         program_run_report_own(program, &attempts->last, &attempts->origin, attempts, is_whole);

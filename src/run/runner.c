@@ -100,13 +100,15 @@ static void perform_alone(struct runner *runner, const run_list *runs, size_t po
     arena_free(&arena);
 }
 
-/* A run that asks for fewer workers than the others, or for all devices, is meant to be alone. */
+/* A run that asks for fewer workers than the others, or for all devices, is meant to be alone. A
+ * command substitution may read what the runs before it write. */
 static bool may_overlap(struct run *run)
 {
     struct plan *plan = &run->plan;
     const struct run_options *options = plan->options;
     struct error ignored;
-    return (options->overlaps_runs || plan->spec->overlaps) && options->jobs > 1 &&
+    return (options->overlaps_runs || plan->spec->overlaps) && !plan->spec->never_overlaps &&
+           !command_substitutes(plan->arena, plan->spec) && options->jobs > 1 &&
            plan_workers(plan) == options->jobs && !plan->spec->every_shard &&
            run->runner->workspace.directory && !pool_is_stopped(&plan->pool) &&
            !plan_lacks_vram(options, plan->spec) && plan_recognise(plan, &ignored) &&

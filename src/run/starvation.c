@@ -6,8 +6,10 @@
 bool starvation_shows(const struct batch_run *self, const struct outcome *outcome)
 {
     const struct program_run *program = self->program;
+    struct outcome own = *outcome;
+    own.output = outcome->name ? outcome->output : self->output_outside_cases;
     return self->has_shared_gpu && self->batch.kind != BATCH_CONFIRM &&
-           out_of_memory_shows(&program->run->plan.selector.rules, outcome) &&
+           out_of_memory_shows(&program->run->plan.selector.rules, &own) &&
            !run_excuses(program->run, program->program, outcome);
 }
 
@@ -50,14 +52,20 @@ static bool can_choose_cases(const struct batch_run *self)
            !program_is_judged_whole(program->program);
 }
 
-/* An outcome of the program has all its output, so a starved case explains the message there. */
+/* Where cases are to stay together, one may also lack the memory that those before it hold. */
+static bool can_run_apart(const struct batch_run *self)
+{
+    enum split split = self->program->split;
+    return can_choose_cases(self) && (split == SPLIT_CASE || split == SPLIT_PROCESS);
+}
+
 bool starvation_takes_batch(const struct batch_run *self, const struct judgement *judgement)
 {
     bool in_case = false;
     bool outside = false;
     VEC_EACH (outcome, &judgement->outcomes)
         *(outcome->name ? &in_case : &outside) |= starvation_shows(self, outcome);
-    return judgement->reach != REACH_STOPPED && (in_case ? !can_choose_cases(self) : outside);
+    return judgement->reach != REACH_STOPPED && (in_case ? !can_run_apart(self) : outside);
 }
 
 static void announce(const struct batch_run *self, const char *what)

@@ -25,6 +25,7 @@ static void push(struct waiting *waiting, const char *obstacle, struct candidate
     if (!queue->is_listed)
         VEC_PUSH(waiting->arena, &waiting->queues, queue);
     queue->is_listed = true;
+    candidate.program->schedule.line = queue;
     VEC_PUSH(waiting->arena, &queue->heap, candidate);
     struct candidate *heap = queue->heap.items;
     size_t at = queue->heap.count - 1;
@@ -52,7 +53,6 @@ static struct candidate pop(struct waiting_queue *queue)
 
 void waiting_add(struct waiting *waiting, struct candidate candidate)
 {
-    candidate.program->schedule.is_in_line = true;
     push(waiting, "nothing yet", candidate);
 }
 
@@ -92,10 +92,16 @@ struct candidate waiting_first(struct waiting *waiting,
     return best;
 }
 
-void waiting_remove(struct waiting *waiting, struct program_run *program)
+/* It was the first of its queue, but more urgent programs may have moved there since. */
+void waiting_remove(struct program_run *program)
 {
-    program->schedule.is_in_line = false;
-    VEC_EACH (queue, &waiting->queues)
-        if ((*queue)->heap.count > 0 && (*queue)->heap.items[0].program == program)
-            pop(*queue);
+    struct waiting_queue *queue = program->schedule.line;
+    struct candidate *heap = queue->heap.items;
+    size_t at = 0;
+    while (heap[at].program != program)
+        at++;
+    for (; at > 0; at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    pop(queue);
+    program->schedule.line = NULL;
 }

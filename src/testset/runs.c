@@ -142,6 +142,7 @@ bool run_spec_read(struct arena *arena, const struct testset *testset,
     const struct xml_element *block = testset_block_of(element);
     if (block && !read_switch(block, "overlap", "true", "false", &out->overlaps, err))
         return testset_blame(testset, block->line, err);
+    out->never_overlaps = block && xml_attribute(block, "overlap") && !out->overlaps;
     VEC_EACH (variable, &expansion.used)
         VEC_PUSH(arena, &out->variables, *variable);
     return read_failure_regex(arena, testset, out, err);

@@ -113,6 +113,68 @@ afresh() {
     causes_are 'failed null, flaky memory'
 }
 
+# hog_and ACTIONS...: p's first case waits until another program holds most of the GPU.
+hog_and() {
+    afresh
+    rm -f build/CTestTestfile.cmake build/once
+    ctest_program hog 'A.hog | gpu 45 1000'
+    ctest_program p 'A.waits | shell until grep -qs 46580 c $PUPPET_GPU/*; do sleep 0.02; done; echo 46580 > c' "$@"
+    rm -f build/c
+}
+
+@test "the excuse covers no later failure, timeout, sanitizer's report or other case's match" {
+    hidden_gpu
+    local starves='A.big | gpu 45 1 | fail out of memory'
+    hog_and "$starves" 'A.racy | once once | fail a race'
+    expect_run 1 -j2 --split none -- ctest --test-dir build
+    causes_are 'failed null, flaky memory'
+    hog_and 'A.big | gpu 45 1 | print out of memory | hang'
+    expect_run 1 -j2 --split none --case-timeout 2 -- ctest --test-dir build
+    causes_are 'timeout null'
+    hog_and 'A.big | gpu 45 1 | print WARNING: ThreadSanitizer: data race | fail out of memory'
+    expect_run 1 -j2 --split none -- ctest --test-dir build
+    causes_are 'failed null'
+    hog_and 'A.prints | once once | print corrupt' "$starves"
+    testset '<run failure-regex="corrupt">ctest</run>'
+    expect_run 1 -t s -j2 --split none
+    says 'It was printed by A.prints'
+}
+
+@test "the message excuses a program only where it printed that outside its cases" {
+    hidden_gpu
+    hog_and 'A.expects | print caught bad_alloc | once once | at-exit 3'
+    expect_run 1 -j2 --split none -- ctest --test-dir build
+    causes_are 'failed null'
+}
+
+@test "a case that is kept with its predecessors runs again after them" {
+    hidden_gpu
+    hog_and 'A.leaks | shell touch leak$PPID' 'A.big | shell if [ -e leak$PPID ]; then echo out of memory; false; fi'
+    expect_run 1 -j2 --split none -- ctest --test-dir build
+    causes_are 'failed null'
+}
+
+@test "a script that lacked memory and then skips is skipped" {
+    hidden_gpu
+    hog_and
+    shell_test script './p; [ ! -e once ] || exit 77; touch once; echo out of memory; exit 1' 'SKIP_RETURN_CODE 77'
+    expect_run 0 -j2 -- ctest --test-dir build -E '^p$'
+    causes_are 'skipped null'
+}
+
+@test "a program that is chosen while a larger one joins its queue starts once" {
+    measured_gpu
+    ctest_program z 'A.z | sleep 2000'
+    ctest_program x '@list | sleep 100' 'A.mid | sleep 1000' 'A.big | sleep 10'
+    ctest_program y '@list | sleep 600' A.y
+    printf '%s\n' '{"version":1,"type":"rtest-journal","partial":true,"history":true}' \
+        '{"type":"times","program":"z","cases":["0 2000 41000 A.z"]}' \
+        '{"type":"times","program":"x","cases":["0 1000 31000 A.mid","0 100 51000 A.big"]}' \
+        '{"type":"times","program":"y","cases":["0 100 31000 A.y"]}' '{"type":"end","records":4}' > times
+    expect_run 0 -j3 --history times -- ctest --test-dir build
+    counts_are passed=4
+}
+
 @test "workers on different GPUs are no neighbours" {
     hidden_gpu
     rivals 'fail out of memory' | program p
@@ -132,6 +194,10 @@ afresh() {
         causes_are ''
         json_is '[.results[] | select(.needs_own_gpu)] | length' 1
     done
+    program p A.one A.two
+    expect_run 0 -j2 --history /dev/null -- build/p
+    expect_run 0 -j2 -- build/p
+    json_is '[.results[] | select(.needs_own_gpu)] | length' 0
 }
 
 @test "peaks are measured for each case and shown, and the next run packs by them" {
@@ -157,7 +223,7 @@ afresh() {
     numbered A.c 96 ' | gpu 0 200' | program p
     PUPPET_GPU_BUSY=50 expect_run 0 -j16 -- build/p
     says 'of the 16 workers'
-    json_is '[.results[].worker] | max < 12' true
+    json_is '[.results[] | select(.worker <= 8)] | length > 64' true
     json_is '[.results[] | select(.contention >= 2)] | length > 48' true
     rtest history --export times
     same "$(jq -s '[.[].cases // empty | .[] | split(" ")[1] | tonumber] | add / length < 150' times)" true

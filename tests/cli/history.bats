@@ -14,8 +14,9 @@ load case_helpers
         rtest list --shard 1/3 --history $file.jsonl -- build/p > $file.list
     done
     cmp full.list times.list
-    run ! cmp times.list <(rtest list --shard 1/3 -- build/p)
+    expect_exit 1 cmp times.list <(rtest list --shard 1/3 -- build/p)
     rtest history --history times.jsonl --export - | cmp - times.jsonl
+    rtest history --history <(cat times.jsonl) --export - | cmp - times.jsonl
 }
 
 @test "a stored export is read, field by field" {
@@ -24,6 +25,13 @@ load case_helpers
         '{"type":"end","records":2}' > stored.jsonl
     same "$(rtest history --history stored.jsonl --export - | jq -c '.cases // empty')" \
         '["0 12 0 Scan.Empty","5 840 46080fgc Huge"]'
+    mkdir folder
+    sed 's/840/1/' stored.jsonl > folder/2026-01.jsonl
+    cp stored.jsonl folder/2026-02.jsonl
+    rtest history --history folder --export - | grep -q ' 840 '
+    sed -i 's/840/x/' folder/2026-02.jsonl
+    expect_exit 0 rtest history --history folder --export out.jsonl
+    says '2026-02.jsonl:2: the journal is damaged'
 }
 
 @test "the loop of a CI cache: an empty file at first, and a folder of journals" {

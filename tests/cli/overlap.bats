@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Neighbouring runs of test programs share the workers, on request.
+# shellcheck disable=SC2016 # other programs expand these
 
 load helpers
 load case_helpers
@@ -29,6 +30,8 @@ meeting_programs() {
     expect_run 0 -t s -j4
     expect_run 0 -t s --overlap-runs
     says '--overlap-runs has no effect'
+    sed -i 's/sets="s"/& overlap="false"/' rtest.xml
+    expect_run 0 -t s -j4 --overlap-runs
 }
 
 @test "any other command is a barrier, and so is a run that asks to be alone" {
@@ -36,7 +39,7 @@ meeting_programs() {
     program q 'A.q | shell echo q >> ran'
     shell_test t 'echo ctest >> ran'
     local barrier
-    for barrier in '>echo b >> ran' '>ctest' 'jobs="1">./q' 'devices="all">./q' 'shard="all">./q'; do
+    for barrier in '>echo b >> ran' '>ctest' 'jobs="1">./q' 'devices="all">./q' 'shard="all">./q' '>V=$(true) ./q'; do
         rm -f build/ran
         testset "<run>./p</run><run>./p</run><run $barrier</run><run>./p</run>"
         expect_run 0 -t s -j4 --overlap-runs

@@ -100,9 +100,10 @@ static const struct history *random_history(struct arena *arena, uint64_t *seed,
                           program, case_name(arena, i), is_stale && unit_random(seed, 2) ? "x" : "",
                           unit_random(seed, (size_t)1 << unit_random(seed, 16)));
     const char *path = path_join(arena, unit_directory(arena), "history");
-    struct history *history = history_create(arena);
+    struct history *history = history_create(arena, false);
     struct error err;
-    assert_true(writer_write_file(path, text.data, &err) && history_add(history, path, &err));
+    assert_true(writer_write_file(path, text.data, &err) &&
+                history_add(history, path, &(const char *){NULL}, &err));
     assert_false(history_is_empty(history));
     return history;
 }
