@@ -135,8 +135,8 @@ hog_and() {
     expect_run 1 -j2 --split none -- ctest --test-dir build
     causes_are 'failed null'
     hog_and 'A.prints | once once | print corrupt' "$starves"
-    testset '<run failure-regex="corrupt">ctest</run>'
-    expect_run 1 -t s -j2 --split none
+    testset '<run>./hog</run><run failure-regex="corrupt">./p</run>'
+    expect_run 1 -t s -j2 --split none --overlap-runs
     says 'It was printed by A.prints'
 }
 
