@@ -5,8 +5,9 @@ set -eu
 packages_of() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev ;;
-    test) echo g++ cmake libgtest-dev libcmocka-dev bats jq libxml2-utils procps git zsh valgrind openmpi-bin ;;
-    upstream) echo googletest catch2 doctest-dev ;;
+    test) echo g++ cmake libgtest-dev catch2 doctest-dev libcmocka-dev bats jq libxml2-utils procps git zsh \
+        valgrind openmpi-bin ;;
+    upstream) echo googletest ;;
     deb) echo build-essential debhelper git ;;
     package-test) echo clang lintian ;;
     bench) echo hyperfine time jq ;;
@@ -28,7 +29,7 @@ is_present() {
     libgtest-dev) pkg-config --exists gtest ;;
     libcmocka-dev) pkg-config --exists cmocka ;;
     googletest) [ -d /usr/src/googletest ] ;;
-    catch2) [ -d /usr/include/catch2 ] ;;
+    catch2) pkg-config --exists catch2 ;;
     doctest-dev) [ -d /usr/include/doctest ] ;;
     libxml2-utils) command -v xmllint ;;
     node-typescript) command -v tsc ;;

@@ -15,6 +15,14 @@ enum program_kind {
 struct discovered {
     const char *case_name; /* or a glob, for a test of all the values of one parameterised case */
     const char *test_name;
+    bool is_glob;
+};
+
+/* A case's name -> its struct discovered. It grows when a listing shows how the cases are spelled.
+ */
+struct tests_by_case {
+    struct arena *arena;
+    struct map map;
 };
 
 struct program {
@@ -34,16 +42,16 @@ struct program {
     /* The rest is for ctest's tests. */
     const struct ctest_test *test;
     bool is_deselected; /* the command leaves it out, and it is only being looked at */
-    VEC(struct discovered) discovered; /* of its cases, only these are ctest's */
-    struct map tests_by_case;          /* a case's name -> its entry */
-    index_list globs;                  /* the entries that are globs */
-    bool is_wrapped;                   /* its own command has a launcher or a wrapper */
-    bool is_made_from_sources;         /* as in struct discovered_test */
-    const char *fault;                 /* why it cannot start, or NULL */
-    double timeout;                    /* for a process, or for a case if discovered; 0 for none */
-    index_list after;                  /* programs that must be over first */
-    index_list set_ups;                /* of those, the ones that must not fail */
-    index_list serves;                 /* programs that it sets up for or cleans up after */
+    VEC(struct discovered) discovered;   /* of its cases, only these are ctest's */
+    struct tests_by_case *tests_by_case; /* NULL unless it is discovered */
+    index_list globs;                    /* the entries that are globs */
+    bool is_wrapped;                     /* its own command has a launcher or a wrapper */
+    bool is_made_from_sources;           /* as in struct discovered_test */
+    const char *fault;                   /* why it cannot start, or NULL */
+    double timeout;     /* for a process, or for a case if discovered; 0 for none */
+    index_list after;   /* programs that must be over first */
+    index_list set_ups; /* of those, the ones that must not fail */
+    index_list serves;  /* programs that it sets up for or cleans up after */
 };
 
 typedef VEC(struct program) program_list;
@@ -72,8 +80,9 @@ const struct discovered *program_find_discovered(const struct program *program, 
 /* The name of the ctest test that runs the case, or NULL. `name` is NULL for the program itself. */
 const char *program_test_of(const struct program *program, const char *name);
 
-struct case_names program_names_of(const struct program *program, const char *name,
-                                   const char *type_param);
+/* `test_case` is NULL, or has no name, for the program itself. */
+struct case_names program_names_of(const struct program *program,
+                                   const struct test_case *test_case);
 
 /* What reads its output: its framework, or that for each of its ranks. NULL if it has none. */
 const struct framework *program_observer(struct arena *arena, const struct program *program);

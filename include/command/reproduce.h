@@ -8,9 +8,9 @@
 const char *reproduce_run(struct arena *arena, const struct run_spec *run,
                           const struct command *command);
 
-/* For one program of it, or one case if `name` is not NULL. */
+/* For one program of it, or one case if `test_case` is not NULL. */
 const char *reproduce_program(struct arena *arena, const struct run_spec *run,
                               const struct command *command, const struct program *program,
-                              const char *name);
+                              const struct test_case *test_case);
 
 #endif

@@ -16,9 +16,9 @@ struct filter {
 struct filter filter_split(struct arena *arena, const char *text);
 struct filter *filter_compile(struct arena *arena, const char *text);
 
-/* The same, but each of `names` can stand as one pattern, whatever it holds. */
-struct filter *filter_compile_with_names(struct arena *arena, const char *text,
-                                         const str_list *names);
+/* For --filter, where a pattern may be quoted, and each of `names` can stand as one pattern,
+ * whatever it holds. NULL if a quote is not closed at the end of its pattern. */
+struct filter *filter_compile_option(struct arena *arena, const char *text, const str_list *names);
 
 /* If the answer is no, *negative (if given) is the pattern that drops the name, or NULL if no
  * positive pattern takes it. A NULL filter accepts everything. */

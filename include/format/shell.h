@@ -56,6 +56,9 @@ bool shell_is_assignment(const char *word);
 /* Whether the shell itself serves a command of this name. */
 bool shell_is_builtin(const char *name);
 
+/* What words as written mean, as far as that shows without expanding them. */
+str_list shell_values(struct arena *arena, const str_list *sources);
+
 /* `text` as one word. Returns `text` itself if it needs no quotes. */
 const char *shell_quote(struct arena *arena, const char *text);
 char *shell_join(struct arena *arena, const str_list *words);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 
+struct xml_stream;
 struct xml_tag;
 
 /* Arguments are valid only during the call. `text` may come in many pieces. */
@@ -20,6 +21,11 @@ char *xml_tag_attribute(const struct xml_tag *tag, struct arena *arena, const ch
 /* What precedes an error has been handled. The error has the form "path:line: cause". */
 bool xml_stream_read(const char *path, const struct xml_handlers *handlers, void *context,
                      struct error *err);
+
+/* For a document that comes in pieces. Feeding returns whether it is well-formed so far. */
+struct xml_stream *xml_stream_open(struct arena *arena, const char *path,
+                                   const struct xml_handlers *handlers, void *context);
+bool xml_stream_feed(struct xml_stream *stream, const char *bytes, size_t length);
 
 /* The first element's start tag, or NULL if the text does not start as XML does. */
 const char *xml_root_tag(struct arena *arena, const char *text);

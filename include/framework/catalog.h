@@ -27,8 +27,12 @@ enum narrowing {
 struct test_case {
     const char *name;
     const char *type_param; /* or NULL */
-    bool disabled;          /* runs only on request */
-    enum own_choice choice;
+    const char *tags;       /* as in model/case_tags.h */
+    uint32_t line;          /* in its source, where that tells twins apart; else 0 */
+    uint16_t suite;         /* how much of the name is its suite's, where the name cannot show it */
+    bool disabled : 1;      /* runs only on request */
+    bool is_absent : 1;     /* a discovered test names it, but the program has no such case */
+    unsigned choice : 2;    /* enum own_choice */
 };
 
 struct catalog {
@@ -36,6 +40,8 @@ struct catalog {
     VEC(struct test_case) cases;
     enum narrowing narrowing;
     bool has_own_main;
+    unsigned dialect;    /* the adapter's own, for its framework's version */
+    void *adapter_index; /* the adapter's own, in the catalog's arena */
     /* An index that is built on first use. It holds positions + 1, so that 0 is none. */
     struct catalog_slot *slots;
     uint32_t *next_twins;
@@ -55,6 +61,12 @@ bool catalog_has_twin(struct catalog *catalog, size_t position);
 
 /* Whether a process can be asked for certain cases. */
 bool catalog_is_divisible(const struct catalog *catalog);
+
+/* Takes the cases of a listing of the command's own selection as its choice, and adds new ones. */
+void catalog_mark_taken(struct catalog *catalog, const struct catalog *own);
+
+/* Whether the program has said that its command runs just the cases with wanted[i]. */
+bool catalog_takes_just(const struct catalog *catalog, const bool *wanted);
 
 /* All positions, ordered by name. */
 const uint32_t *catalog_sorted(struct catalog *catalog);

@@ -10,6 +10,7 @@
 /* What a program's own arguments and environment ask of it. */
 struct request {
     const char *filter; /* in the syntax of format/filter.h; NULL for all cases */
+    const char *spec;   /* a selection in the framework's own words, which only it can apply */
     bool runs_disabled;
     size_t shard_index; /* the framework's own round-robin sharding, if shard_total > 0 */
     size_t shard_total;
@@ -26,6 +27,7 @@ struct listing_request {
     const char *scratch; /* a prefix for the names of its files */
     struct catalog *catalog;
     unsigned *stage; /* the adapter's own; 0 for the first process */
+    bool has_failed; /* by its exit status, once it is over */
 };
 
 enum listing_step {
@@ -46,7 +48,8 @@ struct batch_request {
      * refuse arguments that the command does not give it. */
     bool is_listed;
     bool keep_other_report;
-    bool is_bulk; /* so many instant cases that observing them is most of the cost */
+    bool shows_output; /* to the user, who then expects that of the command's own reporter */
+    bool is_bulk;      /* so many instant cases that observing them is most of the cost */
 };
 
 /* Positions in a case's name, as in "Suite/3.Case/7". */
@@ -67,7 +70,8 @@ struct marker {
 };
 
 struct discovered_test {
-    const char *pattern;  /* the name of its case, or a glob for all the values of one */
+    const char *pattern; /* the name of its case, or a glob for all the values of one */
+    bool is_glob;
     str_list rest;        /* the arguments without that */
     bool is_from_sources; /* by a scan that also sees cases which the preprocessor leaves out */
 };
@@ -75,11 +79,13 @@ struct discovered_test {
 /* The ctest tests of one case each that a CMake function makes of a program. */
 struct discovery {
     const char *function;
-    const char *skip_pattern; /* the SKIP_REGULAR_EXPRESSION that it gives each */
+    const char *skip_pattern; /* the SKIP_REGULAR_EXPRESSION that it gives each, or NULL */
+    int skip_code;            /* likewise its SKIP_RETURN_CODE, or 0 */
     /* Whether a test of this name and these arguments is such a test. */
     bool (*read_test)(struct arena *arena, const char *name, const str_list *argv,
                       struct discovered_test *out);
-    /* Where the program stands in the words of such a test, after CMake's launchers; or 0. */
+    /* Optional. Where the program stands in the words of such a test, after CMake's launchers; or
+     * 0. */
     size_t (*find_program)(const str_list *argv);
 };
 
@@ -88,7 +94,16 @@ struct framework {
     const char *name;
     const char *key; /* for machines */
     bool (*recognises)(const struct image *image);
-    int failure_status; /* what a program exits with when cases failed */
+    int failure_status; /* what a program exits with when cases failed; 0 if that varies */
+
+    /* Only a listing shows what a command selects and what a passing run has run, so each program
+     * is listed first. Its discovered tests may spell their cases loosely. */
+    bool needs_listing;
+    /* Applications hold it too, so a program that lists no cases is judged as a script. */
+    bool is_embeddable;
+    /* Its programs were scripts to the first release, and what a testset said of them still holds.
+     */
+    bool was_script;
 
     bool bypasses_hip; /* its programs reach an AMD GPU without HIP, and so ignore HIP's variable */
 
@@ -104,14 +119,13 @@ struct framework {
     const char *passing_output;         /* what a run that passes prints */
 
     struct request (*read_request)(struct arena *arena, const struct launch *launch);
-    /* Changes the shell words of a call, from its program on, so that it runs only the named case.
-     */
-    void (*narrow_command)(struct arena *arena, str_list *words, const char *name);
+    /* Changes the shell words of a call, from its program on, so that it runs only this case. */
+    void (*narrow_command)(struct arena *arena, str_list *words, const struct test_case *test_case);
 
     /* Changes the launch so that it lists its cases. */
     bool (*prepare_listing)(struct arena *arena, struct launch *launch,
                             const struct listing_request *request, struct error *err);
-    /* `launch` is the unchanged one. `output` is NULL if the process exited with a failure. */
+    /* `launch` is the unchanged one. */
     enum listing_step (*read_listing)(const struct launch *launch,
                                       const struct listing_request *request, const char *output,
                                       struct error *err);
@@ -128,9 +142,10 @@ struct framework {
 
     struct observer *(*observe)(struct arena *arena);
     struct line_parts (*read_line)(struct observer *observer, const char *line, size_t length);
-    /* Optional, together: take bytes from the port, and later act on them. */
+    /* Optional. Takes bytes from the port. */
     void (*read_port)(struct observer *observer, size_t connection, const char *bytes,
                       size_t length);
+    /* Optional. Acts on those; or, without a port, on what the report has gained. */
     void (*catch_up)(struct observer *observer);
     /* Tells the outcomes that are left. `report` may be NULL, or a file that is not there. */
     struct conclusion (*conclude)(struct observer *observer, const char *report);
@@ -139,8 +154,9 @@ struct framework {
     const struct discovery *discovery;
     const struct collector_type *collector;
 
-    /* Whether a process starts with this line of a log, or shows there although the log lacks its
-     * start. `running` follows the log's last process, of any framework; NULL if that has ended. */
+    /* Optional, with `log_signs`. Whether a process starts with this line of a log, or shows there
+     * although the log lacks its start. `running` follows the log's last process, of any framework;
+     * NULL if that has ended. */
     bool (*starts_process)(const char *line, const struct observer *running);
     /* Optional, for output in which several processes are mixed. */
     struct marker (*read_marker)(struct arena *arena, const char *line, size_t length);
@@ -164,9 +180,7 @@ const struct framework *framework_of(const char *path);
 const struct framework *framework_named(const char *name);
 
 struct observer *framework_observe(struct arena *arena, const struct framework *framework,
-                                   enum output_source source,
-                                   void (*tell)(void *context, const struct outcome *outcome),
-                                   void *context);
+                                   enum output_source source, struct observer_sink sink);
 
 /* Both take NULL for a test that has no framework. */
 struct name_parts framework_split_name(const struct framework *framework,

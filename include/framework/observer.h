@@ -3,6 +3,7 @@
 #define RTEST_FRAMEWORK_OBSERVER_H
 
 #include "framework/outcome.h"
+#include "os/process.h"
 
 enum output_source {
     OUTPUT_LIVE,
@@ -10,12 +11,31 @@ enum output_source {
     OUTPUT_LOG,      /* the same, but other programs' text may follow it */
 };
 
+/* Arguments are valid during the call. */
+struct observer_sink {
+    void (*tell)(void *context, const struct outcome *outcome);
+    /* Takes whole lines that would have been output, had they not gone into rtest's report.
+     * `printing_case` is NULL for the framework's own words. */
+    void (*print)(void *context, const char *lines, const char *printing_case);
+    void *context;
+};
+
+/* What is known of a process beforehand. It is zeroed for one that only a log shows. */
+struct expectation {
+    const struct launch *launch; /* as the command has it */
+    struct catalog *catalog;
+    index_list cases;   /* that it is to run; empty if they are unknown */
+    bool is_listed;     /* as in struct batch_request */
+    bool is_narrowed;   /* rtest has chosen those cases in the command's place */
+    const char *report; /* that it is writing, or NULL */
+};
+
 /* Each adapter's own state comes after this. */
 struct observer {
     const struct framework *framework;
     enum output_source source;
-    void (*tell)(void *context, const struct outcome *outcome); /* valid during the call */
-    void *context;
+    struct observer_sink sink;
+    struct expectation expected;
 
     const char *open_case; /* or NULL */
     size_t started;
@@ -41,6 +61,9 @@ struct conclusion {
     bool itemised;         /* the outcomes rest on more than lines that a test could print */
     bool failed;           /* by its own account */
     bool printed_usage;    /* in place of running */
+    bool is_opaque;        /* nothing shows how its cases fared, so it is judged as a script */
+    bool gave_up;          /* after a failure, as its command asks, and left cases unrun */
+    bool explains_status;  /* it exits with a failure for a reason that is none of its outcomes' */
     outcome_list outside;  /* failures that belong to no case */
     const char *only_case; /* the one name that it says it was asked for, or NULL */
 

@@ -2,18 +2,22 @@
 #ifndef RTEST_FRAMEWORK_OUTCOME_H
 #define RTEST_FRAMEWORK_OUTCOME_H
 
+#include "framework/catalog.h"
 #include "model/result.h"
 
 /* Any string may be NULL. */
 struct outcome {
     const char *name; /* NULL if it is about the program and none of its cases */
     const char *type_param;
+    const char *tags;
+    size_t position; /* 1 + that of its case in the catalog, if the observer knows it; else 0 */
     enum status status;
     double seconds;
     double started; /* by clock_now; 0 if unknown */
     const char *message;
     str_list failures;            /* the message of each distinct failure in the case */
     const char *sanitizer_report; /* a line of one that came during the case */
+    const char *reason;           /* why the test itself expects this failure */
     const char *file;
     int line;
     const char *output;
@@ -31,6 +35,13 @@ struct outcome {
 typedef VEC(struct outcome) outcome_list;
 
 struct outcome outcome_copy(struct arena *arena, const struct outcome *outcome);
+
+/* Adds the message of a failure or a skip, up to a limit. The first gives the location. */
+void outcome_add_message(struct arena *arena, struct outcome *outcome, const char *file, int line,
+                         const char *message);
+
+/* What it says of its case. */
+struct test_case outcome_case(const struct outcome *outcome);
 
 /* The result refers to `detail`, which this fills. `log` may be NULL. */
 struct result outcome_to_result(const struct outcome *outcome, const char *log,

@@ -18,6 +18,10 @@ const char *rank_label_find_next(const char *text, const char *end);
 
 void rank_labels_remove(struct buffer *output);
 
+/* If the line that holds `sign` has a label: the lines of the rank that printed the most, without
+ * their labels. Otherwise `output` itself. */
+const char *rank_labels_take_one(struct arena *arena, const char *output, const char *sign);
+
 /* The rank whose bad end made the launcher end the others, if this line of its own says so; else
  * SIZE_MAX. */
 size_t rank_first_to_end(const char *line, size_t length);

@@ -9,6 +9,8 @@
 #include "judge/evidence.h"
 
 #define JUDGE_ABSENT_REASON "its program has no such case, although its sources seem to"
+#define JUDGE_STALE_REASON                                                                         \
+    "its program has no such case; the test is stale, or discovery mangled the name"
 
 /* How far the process got, which says what became of the cases that have no outcome. */
 enum reach {

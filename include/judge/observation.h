@@ -6,6 +6,11 @@
 #include "base/map.h"
 #include "judge/scanner.h"
 
+struct output_sink {
+    lines_handler *write;
+    void *context;
+};
+
 struct observation {
     struct arena *arena;
     struct observer *observer; /* NULL for a process without cases */
@@ -23,6 +28,8 @@ struct observation {
      * that has its result now. */
     bool (*report_early)(void *context, const struct outcome *outcome);
     void *context;
+    /* Optional. Takes what the process wrote into its report in place of printing it. */
+    struct output_sink diverted;
 };
 
 /* `framework` may be NULL. */

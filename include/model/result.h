@@ -63,7 +63,7 @@ struct detail {
     const char *output;
     const char *log;
     const char *reproduce; /* a shell command */
-    const char *reason;    /* of the <known-failure> that applies */
+    const char *reason;    /* of the <known-failure> that applies, or the test's own */
     const char *culprit;   /* the case whose failure came first in the same process */
     enum flaky_cause cause;
     uint32_t gpu_memory; /* the peak of its process while it ran, in MiB; 0 if unknown */
@@ -93,6 +93,7 @@ struct result {
     const char *program;
     const char *name; /* equals `program` if the result belongs to no case */
     const char *type_param;
+    const char *tags; /* as in model/case_tags.h */
     const char *device;
     const struct detail *detail; /* may be NULL; read it through result_detail */
     double seconds;

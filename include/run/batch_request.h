@@ -8,6 +8,9 @@
 struct batch_request batch_request_for(struct arena *arena, struct program_run *program,
                                        const struct batch *batch);
 
+/* For the observer of a process that runs as its command says. */
+struct expectation batch_request_expect(struct program_run *program, const struct batch *batch);
+
 /* Whether one process can be asked for all the batch's cases. */
 bool batch_request_fits(struct program_run *program, const struct batch *batch);
 

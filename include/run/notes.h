@@ -13,6 +13,8 @@ enum note_kind {
     NOTE_SCRIPT,
     NOTE_OTHER_REPORT,
     NOTE_OWN_FILTER,
+    NOTE_OWN_REPORTER,
+    NOTE_NO_LIST,
     NOTE_UNLISTED,
 };
 

@@ -101,6 +101,7 @@ struct program_run {
     bool has_passed;
     bool is_red;
     bool is_narrowed;        /* options or shards leave some of its cases out */
+    bool was_opaque;         /* as in struct conclusion */
     bool has_written_report; /* the one that its command asks for */
 
     struct queue queue;
@@ -147,6 +148,8 @@ struct program_run {
 };
 
 void program_run_init(struct program_run *self, struct run *run, struct selection *selection);
+
+bool program_run_is_listed(const struct program_run *self);
 
 /* Gives the catalog's new cases their records. */
 void program_run_add_records(struct program_run *self);

@@ -40,12 +40,15 @@ bool run_excuses(const struct run *run, const struct program *program,
                  const struct outcome *failure);
 
 /* Whether one says that the case fails. */
-bool run_declares(const struct run *run, const struct program *program, const char *name,
-                  const char *type_param);
+bool run_declares(const struct run *run, const struct program *program,
+                  const struct test_case *test_case);
 
 /* Applies known failures and the --fail-on options, adds the reproducing command, and emits the
  * result. Returns it as emitted, without its detail. */
 struct result run_report(struct run *run, const struct program *program, struct result result);
+/* The same for a case of the catalog, which names the result; NULL for none. */
+struct result run_report_case(struct run *run, const struct program *program,
+                              const struct test_case *test_case, struct result result);
 
 /* Reports the outcomes that belong to no case as the run's own, and a match of the failure-regex.
  * `log` may be NULL. */

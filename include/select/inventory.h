@@ -12,6 +12,7 @@ struct listed_program {
     const struct framework *framework; /* NULL if it has no cases */
     struct catalog catalog;
     struct decision *decisions; /* one for each case */
+    const char *spec;           /* as in struct request */
 
     /* Of ctest's tests, so that another selection can be tried on them. */
     const char **tests; /* for each case the test that runs it, or NULL; NULL without ctest */

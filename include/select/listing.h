@@ -23,11 +23,18 @@ struct listing {
     double seconds;       /* that the last process took */
     struct outcome fault; /* why there is no list; a skip if ctest would take it for one */
     const char *log;
+    struct map by_spelling; /* for listing_match_discovered */
 };
 
 /* Adds the cases that are known without asking, where the catalog lacks them: the discovered ones,
  * so that a stale one is still selected and shows as not run. With `as_one`, a program that has
  * none gets an entry of its own name, which stands for all of it. */
 void listing_add_known_cases(struct listing *listing, const struct program *program, bool as_one);
+
+/* For a framework that needs_listing: tells the program which cases of `source` its discovered
+ * tests run. `listing` gets those, unless it is `source`, and an absent case for each test that has
+ * none. */
+void listing_match_discovered(struct listing *listing, const struct program *program,
+                              struct listing *source);
 
 #endif

@@ -45,6 +45,7 @@ struct task {
     bool needs_all_devices;
     bool bypasses_hip;
     struct time_limit limit;
+    double follow_at;     /* when `follow` is due although nothing has happened; NEVER at first */
     const char *activity; /* the open case, or NULL */
     double activity_since;
     size_t cases_ended;
@@ -74,6 +75,9 @@ void task_fail(struct task *task, const char *message);
 
 /* Runs one task to its end, with its output passed on, as a command that runs as written. */
 void task_run_as_written(struct task *task);
+
+/* Logs text and passes it on, as is done with the process's output. */
+void task_record_output(struct task *task, const char *bytes, size_t length);
 
 /* For the pool. */
 void task_follow(struct task *task);

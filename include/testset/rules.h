@@ -28,6 +28,7 @@ struct rule {
     tag_list when;       /* the values are globs */
     const char *program; /* a glob; the `name` of a <program> */
     const char *type;
+    const char *tag;
     const char *until; /* YYYY-MM-DD, or NULL */
 
     str_list patterns;
@@ -79,6 +80,8 @@ const struct rule *rules_find_split(const rule_list *rules, const char *test, co
 bool rule_term_holds(const struct tag *term, const struct conditions *conditions);
 /* Whether it is of a kind that takes cases by their names. */
 bool rule_has_patterns(const struct rule *rule);
+/* Whether `program`, `type` or `tag` keeps it from some cases. */
+bool rule_has_scope(const struct rule *rule);
 bool rule_has_expired(const struct rule *rule);
 const char *rule_element_name(const struct rule *rule);
 
@@ -87,6 +90,7 @@ struct case_names {
     const char *program;
     const char *name;       /* NULL for a result that belongs to no case */
     const char *type_param; /* or NULL */
+    const char *tags;       /* likewise */
 
     /* The ctest test that runs it, or NULL. Its exact name stands for all its cases. */
     const char *test;
@@ -94,13 +98,14 @@ struct case_names {
 
     /* What testsets could rely on while rtest saw less of such a test. */
     bool test_takes_globs; /* it had one result, under its own name */
+    bool test_is_wrapped;  /* its launcher showed a crash as a plain failure */
     bool test_is_program;  /* it was not joined with others */
 };
 
 /* The position of the pattern that takes the case by its test's name, or GLOB_NONE. */
 size_t case_names_match_test(const struct case_names *names, const struct glob_set *patterns);
 
-/* Whether `program` and `type` let the rule look at a case. */
+/* Whether `program`, `type` and `tag` let the rule look at a case. */
 bool rule_reaches(const struct rule *rule, const struct case_names *names);
 
 /* The position of the pattern that takes the case, or GLOB_NONE. The first goes by both names. */

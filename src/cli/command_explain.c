@@ -6,6 +6,7 @@
 #include "cli/outputs.h"
 #include "command/call.h"
 #include "format/glob.h"
+#include "format/pattern_quote.h"
 #include "select/inventory_json.h"
 
 struct explainer {
@@ -40,7 +41,8 @@ static void print_case(const struct explainer *self, const struct run_spec *run,
     const struct inspection *inspection = &self->inspection;
     const struct test_case *test_case = &program->catalog.cases.items[index];
     bool runs = decision_runs(&program->decisions[index]);
-    const char *title = str_format(&scratch, "%s: %s%s%s", program->name, test_case->name,
+    const char *title = str_format(&scratch, "%s: %s%s%s%s%s", program->name, test_case->name,
+                                   test_case->tags ? " " : "", str_or(test_case->tags, ""),
                                    test_case->type_param ? ", where TypeParam = " : "",
                                    str_or(test_case->type_param, ""));
     writer_printf(self->out, "%s: %s\n", text_one_line(&scratch, title, SIZE_MAX),
@@ -60,7 +62,8 @@ static void print_case(const struct explainer *self, const struct run_spec *run,
         if (position != GLOB_NONE)
             print_reason(self, &scratch, rule->pattern_sources.items[position],
                          str_format(&scratch, "<%s> has the pattern %s%s: %s",
-                                    rule_element_name(rule), rule->patterns.items[position],
+                                    rule_element_name(rule),
+                                    pattern_quote(&scratch, rule->patterns.items[position]),
                                     holds ? ""
                                           : str_format(&scratch, ", but only when %s",
                                                        tags_format(&scratch, &rule->when)),

@@ -2,7 +2,9 @@
 
 #include "cli/outputs.h"
 #include "cli/project.h"
+#include "format/glob.h"
 #include "format/glob_reduce.h"
+#include "format/pattern_quote.h"
 #include "select/written.h"
 
 enum tidy_format {
@@ -36,9 +38,12 @@ static bool tidy_run(struct arena *arena, const struct project *project, const s
 
 static const char *render(struct arena *arena, const struct tidied *tidied, size_t format)
 {
-    if (format == FORMAT_LINES)
-        return str_concat(arena, str_join(arena, &tidied->negative, "\n"),
-                          tidied->negative.count ? "\n" : "", "");
+    if (format == FORMAT_LINES) {
+        struct buffer lines = buffer_new(arena);
+        VEC_EACH (pattern, &tidied->negative)
+            buffer_printf(&lines, "%s\n", pattern_quote(arena, *pattern));
+        return lines.data;
+    }
     const char *filter = filter_format(arena, &tidied->positive, &tidied->negative);
     return str_concat(arena, str_starts(filter, "*-") ? filter + 1 : filter, "\n", "");
 }
@@ -66,11 +71,12 @@ static bool tidy_set(struct arena *arena, const struct project *project, size_t 
     }
     out->unfiltered = unfiltered;
     VEC_EACH (pattern, &out->negative)
-        if (format == FORMAT_LINES && strpbrk(*pattern, WHITE_SPACE "#"))
-            return FAIL(err,
-                        "%s:%d: an exclusion file cannot hold the pattern '%s'; mend it, or use "
-                        "--format gtest",
-                        project->testset->path, run_spec_line_of(out->run, *pattern), *pattern);
+        if (format == FORMAT_GTEST ? strpbrk(*pattern, ":" GLOB_PLAIN_WILDCARDS)
+                                   : strpbrk(*pattern, "\r\n"))
+            return FAIL(err, "%s:%d: %s cannot hold the pattern %s; mend it, or use --format %s",
+                        project->testset->path, run_spec_line_of(out->run, *pattern),
+                        format == FORMAT_GTEST ? "a filter" : "an exclusion file",
+                        pattern_quote(arena, *pattern), format == FORMAT_GTEST ? "lines" : "gtest");
     return true;
 }
 
@@ -96,9 +102,10 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
                      "applies to it too; narrow the entry with program=\"...\"\n",
                      tidied.unfiltered->name);
     if (tidied.conditional_rules > 0)
-        screen_print(screen, COLOUR_NONE,
-                     "rtest: <exclude> entries with when, program or type are left out; keep them "
-                     "as they are\n");
+        screen_print(
+            screen, COLOUR_NONE,
+            "rtest: <exclude> entries with when, program, type or tag are left out; keep them "
+            "as they are\n");
     struct writer *out = writer_stdout();
     writer_add(out, render(arena, &tidied, format));
     return writer_close(out, err) ? EXIT_PASSED : EXIT_INCOMPLETE;

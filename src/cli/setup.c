@@ -280,20 +280,23 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
         OPTION_RERUN_FAILED, OPTION_FILTER,  OPTION_SHARD};
     const char *filter = argument_value(arguments, OPTION_FILTER);
     struct run_options *options = &out->options;
-    *out = (struct setup){.options = {
-                              .list_timeout = DEFAULT_LIST_TIMEOUT,
-                              .wants_properties = argument_given(arguments, OPTION_JUNIT),
-                              .overlaps_runs = argument_given(arguments, OPTION_OVERLAP_RUNS),
-                              .fail_fast = argument_given(arguments, OPTION_FAIL_FAST),
-                              .fail_on_flaky = argument_given(arguments, OPTION_FAIL_ON_FLAKY),
-                              .allow_empty = argument_given(arguments, OPTION_ALLOW_EMPTY),
-                              .filter = filter ? filter_compile(arena, filter) : NULL,
-                              .rules = project->rules,
-                              .unaffected_runs = project->unaffected_runs,
-                              .replay = replay_command(arena, arguments),
-                          }};
+    *out = (struct setup){
+        .options = {
+            .list_timeout = DEFAULT_LIST_TIMEOUT,
+            .wants_properties = argument_given(arguments, OPTION_JUNIT),
+            .overlaps_runs = argument_given(arguments, OPTION_OVERLAP_RUNS),
+            .fail_fast = argument_given(arguments, OPTION_FAIL_FAST),
+            .fail_on_flaky = argument_given(arguments, OPTION_FAIL_ON_FLAKY),
+            .allow_empty = argument_given(arguments, OPTION_ALLOW_EMPTY),
+            .filter = filter ? filter_compile_option(arena, filter, &(str_list){0}) : NULL,
+            .rules = project->rules,
+            .unaffected_runs = project->unaffected_runs,
+            .replay = replay_command(arena, arguments),
+        }};
     for (size_t i = 0; i < COUNT_OF(case_mode); i++)
         options->wants_case_mode |= argument_given(arguments, case_mode[i]);
+    if (filter && !options->filter)
+        return FAIL(err, "--filter has a quoted pattern that does not end with its closing quote");
     if (!read_limits(arena, arguments, options, err) ||
         !read_tags(arena, arguments, &options->conditions, err) ||
         !read_shard(arena, arguments, options, err) ||

@@ -113,8 +113,8 @@ static void take_recognition(const struct reader *self, struct recognition found
         out->calls_test_tool = can_launch_ctest(&found.launchers);
         out->kind =
             out->calls_test_tool && !out->ctest.runs_no_tests ? COMMAND_CTEST : COMMAND_PLAIN;
-    } else if (found.framework) {
-        out->is_bare &= !found.is_declared;
+    } else if (found.framework && !(found.framework->was_script && self->run->results.count > 0)) {
+        out->is_bare &= !found.is_declared && !found.framework->was_script;
         out->framework = found.framework;
         out->request = found.framework->read_request(arena, &found.launch);
         out->calls_test_tool = true;

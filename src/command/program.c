@@ -106,6 +106,9 @@ static struct program read_test(struct builder *builder, const struct ctest_test
     /* What the run says of all its programs is not meant for their helpers. */
     if (is_fixture && found.is_declared && found.framework == recogniser->run->framework)
         found.framework = NULL;
+    /* Its verdict may rest on output that rtest's reporter would replace. */
+    if (found.framework && found.framework->was_script && ctest_test_replaces_status(test))
+        found.framework = NULL;
     if (!is_fixture || found.framework)
         recognise_add_launcher(recogniser, &found);
     inherit_launchers(builder, &found);
@@ -155,15 +158,19 @@ static const char *join_key(struct arena *arena, const struct program *program)
     return key.data;
 }
 
-/* Discovery gives each test a skip regex, which would also hide a failed suite set-up. rtest knows
- * a skip from the case itself. */
-static const struct ctest_test *without_discoverys_regex(struct arena *arena,
-                                                         const struct program *program)
+/* Discovery gives each test a way to be skipped, which a failure can take too: a failed suite
+ * set-up matches the regex, and a count of failures can equal the code. rtest knows a skip from the
+ * case. */
+static const struct ctest_test *without_discoverys_skip(struct arena *arena,
+                                                        const struct program *program)
 {
+    const struct discovery *discovery = program->framework->discovery;
     struct ctest_test test = *program->test;
     if (test.skip_patterns.count == 1 &&
-        str_equal(test.skip_patterns.items[0], program->framework->discovery->skip_pattern))
+        str_equal(test.skip_patterns.items[0], discovery->skip_pattern))
         test.skip_patterns.count = 0;
+    if (discovery->skip_code > 0 && test.skip_code == discovery->skip_code)
+        test.skip_code = -1;
     return arena_copy(arena, &test, sizeof test);
 }
 
@@ -171,15 +178,14 @@ static struct program *add_discovered(struct builder *builder, struct program pr
                                       const struct discovered_test *found)
 {
     struct arena *arena = builder->arena;
-    const struct discovered entry = {found->pattern, program.name};
-    bool is_glob = !glob_is_literal(found->pattern);
-    program.test = without_discoverys_regex(arena, &program);
+    const struct discovered entry = {found->pattern, program.name, found->is_glob};
+    program.test = without_discoverys_skip(arena, &program);
     program.name = path_base(executable_of(&program));
     program.is_made_from_sources = found->is_from_sources;
     /* A launcher's time limit is meant for one test. */
     bool is_limited = program.is_wrapped && launchers_have(&program.launchers, LAUNCHER_TIMEOUT);
     bool joins = builder->settings->joins && !program_is_judged_whole(&program) && !is_limited;
-    if (is_glob && !(joins && builder->settings->joins_globs))
+    if (entry.is_glob && !(joins && builder->settings->joins_globs))
         return add_program(builder, program);
 
     program.kind = PROGRAM_DISCOVERED;
@@ -189,15 +195,17 @@ static struct program *add_discovered(struct builder *builder, struct program pr
     /* A case that two tests run must run twice. */
     if (*known == 0 ||
         program_find_discovered(&builder->programs.items[*known - 1], found->pattern)) {
+        program.tests_by_case = ARENA_NEW(arena, struct tests_by_case);
+        program.tests_by_case->arena = arena;
         /* Sharding would put every one-case process in shard 0. */
         add_program(builder, program)->request.shard_total = 0;
         *known = builder->programs.count;
     }
     struct program *joined = &builder->programs.items[*known - 1];
-    if (is_glob)
+    if (entry.is_glob)
         VEC_PUSH(arena, &joined->globs, joined->discovered.count);
     VEC_PUSH(arena, &joined->discovered, entry);
-    map_put(arena, &joined->tests_by_case, entry.case_name,
+    map_put(arena, &joined->tests_by_case->map, entry.case_name,
             arena_copy(arena, &entry, sizeof entry));
     return joined;
 }
@@ -207,7 +215,7 @@ static void add_test(struct builder *builder, const struct ctest_test *test)
     struct arena *arena = builder->arena;
     const struct program read = read_test(builder, test);
     const struct discovery *discovery = read.framework ? read.framework->discovery : NULL;
-    struct discovered_test found;
+    struct discovered_test found = {0};
     const struct program *program =
         discovery && discovery->read_test(arena, test->name, &read.launch.argv, &found)
             ? add_discovered(builder, read, &found)
@@ -269,7 +277,8 @@ program_list programs_from_ctest(struct arena *arena, const struct command *comm
 
 const struct discovered *program_find_discovered(const struct program *program, const char *name)
 {
-    const struct discovered *entry = map_get(&program->tests_by_case, name);
+    const struct discovered *entry =
+        program->tests_by_case ? map_get(&program->tests_by_case->map, name) : NULL;
     for (size_t i = 0; !entry && i < program->globs.count; i++)
         if (glob_match(program->discovered.items[program->globs.items[i]].case_name, name))
             entry = &program->discovered.items[program->globs.items[i]];
@@ -284,18 +293,23 @@ const char *program_test_of(const struct program *program, const char *name)
     return entry ? entry->test_name : NULL;
 }
 
-struct case_names program_names_of(const struct program *program, const char *name,
-                                   const char *type_param)
+struct case_names program_names_of(const struct program *program, const struct test_case *test_case)
 {
+    const char *name = test_case ? test_case->name : NULL;
+    const struct discovered *entry = name ? program_find_discovered(program, name) : NULL;
+    bool had_one_result =
+        program->is_wrapped || (program->framework && program->framework->was_script);
     return (struct case_names){
         .program = program->name,
         /* A test without cases is its own one case. */
         .name = name || program->framework ? name : program->name,
-        .type_param = type_param,
+        .type_param = name ? test_case->type_param : NULL,
+        .tags = name ? test_case->tags : NULL,
         .test = program_test_of(program, name),
-        .is_whole_test = name && map_get(&program->tests_by_case, name),
-        .test_takes_globs = program->is_wrapped,
-        .test_is_program = program->is_wrapped || program->is_made_from_sources,
+        .is_whole_test = entry && !entry->is_glob,
+        .test_takes_globs = had_one_result,
+        .test_is_wrapped = program->is_wrapped,
+        .test_is_program = had_one_result || program->is_made_from_sources,
     };
 }
 

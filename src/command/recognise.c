@@ -74,7 +74,7 @@ static size_t count_emulator_words(struct recogniser *self, const struct launch 
     }
     VEC_EACH (framework, &frameworks) {
         const struct discovery *discovery = (*framework)->discovery;
-        size_t program = discovery ? discovery->find_program(argv) : 0;
+        size_t program = discovery && discovery->find_program ? discovery->find_program(argv) : 0;
         if (program > 0 && *framework == cached_framework(self, find_program(self->arena, launch,
                                                                              argv->items[program])))
             return program;

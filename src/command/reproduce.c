@@ -77,39 +77,55 @@ static str_list through_ctest(struct arena *arena, const struct command *command
     return words;
 }
 
-/* ctest cannot put the run's launcher in front of a test. */
+/* ctest cannot put the run's launcher in front of a test, nor choose a case of one by arguments. A
+ * test that needs more of ctest than a directory and variables is rather repeated whole. */
+static bool must_bypass_ctest(const struct run_spec *run, const struct program *program,
+                              const char *name)
+{
+    const struct ctest_test *test = program->test;
+    return run->launcher.count > 0 ||
+           (name && program->kind == PROGRAM_TEST && program->framework &&
+            program->framework->needs_listing && !program->is_wrapped &&
+            test->fixtures_required.count + test->modifications.count + test->resources.count == 0);
+}
+
 static const char *without_ctest(struct arena *arena, const struct run_spec *run,
-                                 const struct program *program, const char *name)
+                                 const struct program *program, const struct test_case *test_case)
 {
     str_list call = {0};
     VEC_EACH (word, &program->launch.argv)
         VEC_PUSH(arena, &call, shell_quote(arena, *word));
-    if (name && program->framework)
-        program->framework->narrow_command(arena, &call, name);
-    str_list front = str_list_copy(arena, &program->test->environment);
+    if (test_case && program->framework)
+        program->framework->narrow_command(arena, &call, test_case);
+    str_list front = {0};
+    if (program->test->environment.count > 0)
+        VEC_PUSH(arena, &front, "env");
+    str_list_append(arena, &front, &program->test->environment);
     str_list_append(arena, &front, &run->launcher);
-    return str_format(arena, "(cd %s && %s %s)", shell_quote(arena, program->launch.directory),
-                      shell_join(arena, &front), str_join(arena, &call, " "));
+    return str_format(arena, "(cd %s && %s%s%s)", shell_quote(arena, program->launch.directory),
+                      shell_join(arena, &front), front.count > 0 ? " " : "",
+                      str_join(arena, &call, " "));
 }
 
 const char *reproduce_program(struct arena *arena, const struct run_spec *run,
                               const struct command *command, const struct program *program,
-                              const char *name)
+                              const struct test_case *test_case)
 {
+    const char *name = test_case ? test_case->name : NULL;
     if (command->source_program >= command->source.count ||
         (!program->test && (!name || !program->framework)))
         return reproduce_run(arena, run, command);
-    if (program->test && run->launcher.count == 0) {
+    if (program->test && !must_bypass_ctest(run, program, name)) {
         const str_list words = through_ctest(arena, command, program, name);
         return in_directory(arena, command, str_join(arena, &words, " "));
     }
     if (program->test)
-        return without_ctest(arena, run, program, name);
+        return without_ctest(arena, run, program, test_case);
     str_list words = source_without_filter(arena, command, program->framework->filter_variable,
                                            command->source_program);
     str_list call = {command->source.items + command->source_program,
                      command->source.count - command->source_program, 0};
-    program->framework->narrow_command(arena, &call, name);
+    program->framework->narrow_command(arena, &call, test_case);
     str_list_append(arena, &words, &call);
     return in_directory(arena, command, str_join(arena, &words, " "));
 }

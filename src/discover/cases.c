@@ -70,8 +70,11 @@ static void record_fault(struct task *task, const char *output, const char *caus
         str_concat(arena, "cannot list its cases: ", names_subject ? "" : "it ", fault.message);
     if (*output)
         workspace_log(task->pool->workspace, arena, &task->log, task->name, output, strlen(output));
-    listing->state = exited ? LISTING_UNAVAILABLE : LISTING_FAILED;
-    listing->catalog = (struct catalog){.arena = &listing->arena};
+    /* An application may do anything with arguments that it does not know. */
+    bool may_run = exited || (lister->selection->program->framework->is_embeddable &&
+                              task->end.kind != END_NOT_STARTED);
+    listing->state = may_run ? LISTING_UNAVAILABLE : LISTING_FAILED;
+    listing->catalog = (struct catalog){.arena = &listing->arena, .narrowing = NARROWING_NAMES};
     listing->fault = outcome_copy(&listing->arena, &fault);
     listing->log = str_copy(&listing->arena, task->log.path);
 }
@@ -82,7 +85,8 @@ static void on_end(struct task *task)
     const struct program *program = lister->selection->program;
     struct listing *listing = &lister->selection->listing;
     const char *output = excerpt_text(&lister->output, task->arena);
-    const struct listing_request request = {task->scratch, &listing->catalog, &listing->stage};
+    const struct listing_request request = {task->scratch, &listing->catalog, &listing->stage,
+                                            task->end.kind != END_SUCCESS};
     struct error err = {""};
     listing->is_running = false;
     listing->seconds = task->seconds;
@@ -96,16 +100,17 @@ static void on_end(struct task *task)
     }
     bool exited = task->end.kind == END_SUCCESS || task->end.kind == END_FAILURE;
     enum listing_step step =
-        exited
-            ? program->framework->read_listing(&program->launch, &request,
-                                               task->end.kind == END_SUCCESS ? output : NULL, &err)
-            : LISTING_STEP_NO_LIST;
+        exited ? program->framework->read_listing(&program->launch, &request, output, &err)
+               : LISTING_STEP_NO_LIST;
     if (step == LISTING_STEP_AGAIN)
         return;
     listing->state = LISTING_DONE;
     if (step == LISTING_STEP_NO_LIST)
         record_fault(task, output, err.message);
-    listing_add_known_cases(listing, program, false);
+    if (listing->state == LISTING_DONE && program->framework->needs_listing)
+        listing_match_discovered(listing, program, listing);
+    else
+        listing_add_known_cases(listing, program, false);
 }
 
 void discover_start_listing(struct pool *pool, struct selection *selection, struct demand demand,
@@ -127,7 +132,8 @@ void discover_start_listing(struct pool *pool, struct selection *selection, stru
     listing->is_running = true;
     if (program->framework->prepare_listing(
             task->arena, &task->launch,
-            &(struct listing_request){task->scratch, &listing->catalog, &listing->stage}, &err))
+            &(struct listing_request){task->scratch, &listing->catalog, &listing->stage, false},
+            &err))
         task_start(task, NULL);
     else
         task_fail(task, err.message);
@@ -166,4 +172,48 @@ void discover_cases(struct pool *pool, selection_list *programs, const bool *wan
             VEC_PUSH(pool->arena, &stage.waiting, selection);
     }
     pool_run(pool, &(struct task_source){fill, describe, &stage});
+}
+
+/* Discovered tests that real ctest runs are not joined, but those of one command have one list. */
+static const char *listing_key(struct arena *arena, const struct program *program)
+{
+    return str_format(arena, "%s\n%s\n%s", program->launch.directory,
+                      str_join(arena, &program->launch.argv, "\n"),
+                      str_join(arena, &program->test->environment, "\n"));
+}
+
+static void share_listing(struct selection *selection, struct listing *source)
+{
+    struct listing *listing = &selection->listing;
+    listing->state = source->state;
+    listing->catalog.dialect = source->catalog.dialect;
+    listing->catalog.narrowing = NARROWING_NAMES;
+    if (source->state == LISTING_DONE)
+        listing_match_discovered(listing, selection->program, source);
+}
+
+void discover_cases_behind_ctest(struct pool *pool, selection_list *programs, const bool *runs,
+                                 double time_limit)
+{
+    struct arena scratch = {0};
+    struct map firsts = {0};
+    bool *wanted = ARENA_ARRAY(&scratch, bool, programs->count);
+    struct listing **sources = ARENA_ARRAY(&scratch, struct listing *, programs->count);
+    for (size_t i = 0; i < programs->count; i++) {
+        const struct program *program = programs->items[i].program;
+        if (!runs[i] || !program->framework || !program->framework->needs_listing ||
+            program->fault || program_is_disabled(program))
+            continue;
+        const char *key =
+            program->kind == PROGRAM_DISCOVERED ? listing_key(&scratch, program) : NULL;
+        sources[i] = key ? map_get(&firsts, key) : NULL;
+        wanted[i] = !sources[i];
+        if (key && wanted[i])
+            map_put(&scratch, &firsts, key, &programs->items[i].listing);
+    }
+    discover_cases(pool, programs, wanted, time_limit);
+    for (size_t i = 0; i < programs->count; i++)
+        if (sources[i])
+            share_listing(&programs->items[i], sources[i]);
+    arena_free(&scratch);
 }

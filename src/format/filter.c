@@ -1,4 +1,5 @@
 #include "format/filter.h"
+#include "format/pattern_quote.h"
 
 struct filter filter_split(struct arena *arena, const char *text)
 {
@@ -23,8 +24,7 @@ struct filter *filter_compile(struct arena *arena, const char *text)
     return compile(arena, filter_split(arena, text));
 }
 
-struct filter *filter_compile_with_names(struct arena *arena, const char *text,
-                                         const str_list *names)
+struct filter *filter_compile_option(struct arena *arena, const char *text, const str_list *names)
 {
     struct filter filter = {.text = text};
     str_list *part = &filter.positive;
@@ -33,11 +33,17 @@ struct filter *filter_compile_with_names(struct arena *arena, const char *text,
     for (const char *at = text; *at;) {
         const char *ends = part == &filter.positive ? ":-" : ":";
         size_t length = strcspn(at, ends);
+        const char *quoted = NULL;
+        if (*at == '"') {
+            length = pattern_unquote(arena, at, &quoted);
+            if (length == 0 || !strchr(ends, at[length]))
+                return NULL;
+        }
         VEC_EACH (name, names)
-            if (str_starts(at, *name) && strchr(ends, at[strlen(*name)]))
+            if (!quoted && str_starts(at, *name) && strchr(ends, at[strlen(*name)]))
                 length = MAX(length, strlen(*name));
         if (length > 0)
-            VEC_PUSH(arena, part, str_slice(arena, at, length));
+            VEC_PUSH(arena, part, quoted ? quoted : str_slice(arena, at, length));
         part = at[length] == '-' ? &filter.negative : part;
         at += length + (at[length] != '\0');
     }

@@ -50,7 +50,7 @@ static struct run longest_run(const char *pattern)
 {
     struct run best = {0};
     for (const char *at = pattern;; at++) {
-        size_t length = strcspn(at, "*?");
+        size_t length = strcspn(at, "*?" GLOB_PLAIN_WILDCARDS);
         struct run run = {at, length, at == pattern, !at[length], ROOT};
         if (length > 0 && symbol_count(&run) > symbol_count(&best))
             best = run;

@@ -225,3 +225,13 @@ char *shell_join(struct arena *arena, const str_list *words)
     }
     return str_join(arena, &quoted, " ");
 }
+
+str_list shell_values(struct arena *arena, const str_list *sources)
+{
+    str_list values = {0};
+    VEC_EACH (source, sources) {
+        const shell_word_list words = shell_parse(arena, *source).words;
+        VEC_PUSH(arena, &values, words.count == 1 ? words.items[0].value : *source);
+    }
+    return values;
+}

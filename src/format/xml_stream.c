@@ -21,7 +21,7 @@ struct xml_tag {
     size_t count;
 };
 
-struct stream {
+struct xml_stream {
     const char *path;
     const struct xml_handlers *handlers;
     void *context;
@@ -30,7 +30,7 @@ struct stream {
     struct buffer clean;
     bool started;
     bool other_encoding; /* left for libxml2 to decode */
-    struct error *err;
+    struct error error;
     bool failed;
 };
 
@@ -56,7 +56,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
                      int defaulted_count, const xmlChar **attributes)
 {
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
-    const struct stream *stream = context;
+    const struct xml_stream *stream = context;
     struct xml_tag tag = {attributes, (size_t)attribute_count};
     stream->handlers->start(stream->context, (const char *)name, &tag);
 }
@@ -64,14 +64,14 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
 static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
 {
     (void)prefix, (void)uri;
-    const struct stream *stream = context;
+    const struct xml_stream *stream = context;
     if (stream->handlers->end)
         stream->handlers->end(stream->context, (const char *)name);
 }
 
 static void on_text(void *context, const xmlChar *text, int length)
 {
-    const struct stream *stream = context;
+    const struct xml_stream *stream = context;
     if (stream->handlers->text)
         stream->handlers->text(stream->context, (const char *)text, (size_t)length);
 }
@@ -82,13 +82,13 @@ static void on_error(void *context, const xmlError *error)
 static void on_error(void *context, xmlError *error)
 #endif
 {
-    struct stream *stream = context;
+    struct xml_stream *stream = context;
     if (stream->failed || error->level != XML_ERR_FATAL)
         return;
     const char *cause = error->code == XML_ERR_DOCUMENT_END
                             ? "the XML is cut short, or has text after its end"
                             : str_or(error->message, "malformed XML");
-    error_write(stream->err, "%s:%d: %.*s", stream->path, error->line, (int)strcspn(cause, "\n"),
+    error_write(&stream->error, "%s:%d: %.*s", stream->path, error->line, (int)strcspn(cause, "\n"),
                 cause);
     stream->failed = true;
 }
@@ -102,7 +102,7 @@ static bool declares_other_encoding(struct arena *arena, const char *bytes, size
 
 static void feed(void *context, const char *bytes, size_t length)
 {
-    struct stream *stream = context;
+    struct xml_stream *stream = context;
     if (!stream->started) {
         stream->other_encoding = encoding_is_utf16(bytes, length) ||
                                  declares_other_encoding(stream->clean.arena, bytes, length);
@@ -129,33 +129,52 @@ static void feed(void *context, const char *bytes, size_t length)
         xmlParseChunk(stream->parser, bytes, (int)length, 0);
 }
 
-bool xml_stream_read(const char *path, const struct xml_handlers *handlers, void *context,
-                     struct error *err)
+static void free_parser(void *parser)
 {
-    struct arena scratch = {0};
-    struct stream stream = {.path = path,
-                            .handlers = handlers,
-                            .context = context,
-                            .pending = buffer_new(&scratch),
-                            .clean = buffer_new(&scratch),
-                            .err = err};
+    xmlFreeDoc(((xmlParserCtxtPtr)parser)->myDoc);
+    xmlFreeParserCtxt(parser);
+}
+
+struct xml_stream *xml_stream_open(struct arena *arena, const char *path,
+                                   const struct xml_handlers *handlers, void *context)
+{
+    struct xml_stream *stream = ARENA_NEW(arena, struct xml_stream);
+    *stream = (struct xml_stream){.path = path,
+                                  .handlers = handlers,
+                                  .context = context,
+                                  .pending = buffer_new(arena),
+                                  .clean = buffer_new(arena)};
     xmlSAXHandler sax = {.initialized = XML_SAX2_MAGIC,
                          .startElementNs = on_start,
                          .endElementNs = on_end,
                          .characters = on_text,
                          .cdataBlock = on_text,
                          .serror = on_error};
-    stream.parser = xmlCreatePushParserCtxt(&sax, &stream, NULL, 0, NULL);
-    if (!stream.parser)
+    stream->parser = xmlCreatePushParserCtxt(&sax, stream, NULL, 0, NULL);
+    if (!stream->parser)
         arena_exhausted();
-    xmlCtxtUseOptions(stream.parser, XML_PARSE_NONET | XML_PARSE_HUGE);
-    bool readable = fs_stream(path, feed, &stream, err);
-    if (readable)
-        xmlParseChunk(stream.parser, NULL, 0, 1);
-    xmlFreeDoc(stream.parser->myDoc);
-    xmlFreeParserCtxt(stream.parser);
+    xmlCtxtUseOptions(stream->parser, XML_PARSE_NONET | XML_PARSE_HUGE);
+    arena_defer(arena, free_parser, stream->parser);
+    return stream;
+}
+
+bool xml_stream_feed(struct xml_stream *stream, const char *bytes, size_t length)
+{
+    feed(stream, bytes, length);
+    return !stream->failed;
+}
+
+bool xml_stream_read(const char *path, const struct xml_handlers *handlers, void *context,
+                     struct error *err)
+{
+    struct arena scratch = {0};
+    struct xml_stream *stream = xml_stream_open(&scratch, path, handlers, context);
+    bool ok = fs_stream(path, feed, stream, err);
+    if (ok)
+        xmlParseChunk(stream->parser, NULL, 0, 1);
+    ok = ok && (!stream->failed || FAIL(err, "%s", stream->error.message));
     arena_free(&scratch);
-    return readable && !stream.failed;
+    return ok;
 }
 
 const char *xml_root_tag(struct arena *arena, const char *text)

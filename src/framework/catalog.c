@@ -12,6 +12,7 @@ size_t catalog_add(struct catalog *catalog, struct test_case test_case)
 {
     const char *previous = catalog->cases.count ? VEC_LAST(&catalog->cases)->type_param : NULL;
     test_case.name = str_copy(catalog->arena, test_case.name);
+    test_case.tags = str_is_empty(test_case.tags) ? NULL : str_copy(catalog->arena, test_case.tags);
     test_case.type_param = str_equal(previous, test_case.type_param)
                                ? previous
                                : str_copy(catalog->arena, test_case.type_param);
@@ -97,4 +98,31 @@ const uint32_t *catalog_sorted(struct catalog *catalog)
 bool catalog_is_divisible(const struct catalog *catalog)
 {
     return catalog->narrowing <= NARROWING_NAMES;
+}
+
+bool catalog_takes_just(const struct catalog *catalog, const bool *wanted)
+{
+    for (size_t i = 0; i < catalog->cases.count; i++) {
+        const struct test_case *test_case = &catalog->cases.items[i];
+        if (wanted[i] != (test_case->choice == CHOICE_TAKEN && !test_case->disabled))
+            return false;
+    }
+    return true;
+}
+
+void catalog_mark_taken(struct catalog *catalog, const struct catalog *own)
+{
+    VEC_EACH (test_case, &own->cases) {
+        size_t at = catalog_find(catalog, test_case->name);
+        while (at != CATALOG_NONE && (catalog->cases.items[at].choice == CHOICE_TAKEN ||
+                                      catalog->cases.items[at].line != test_case->line ||
+                                      !str_equal(catalog->cases.items[at].tags, test_case->tags)))
+            at = catalog_next_twin(catalog, at);
+        if (at == CATALOG_NONE) {
+            at = catalog_add(catalog, *test_case);
+            catalog->narrowing = NARROWING_NAMES;
+        }
+        catalog->cases.items[at].choice = CHOICE_TAKEN;
+        catalog->cases.items[at].disabled = false;
+    }
 }

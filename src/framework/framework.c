@@ -1,10 +1,13 @@
 #include "framework/framework.h"
 
+#include "framework/catch2/catch2.h"
+#include "framework/doctest/doctest.h"
 #include "framework/gtest/gtest.h"
 #include "framework/opencl_cts/opencl_cts.h"
 #include "os/env.h"
 
-static const struct framework *const adapters[] = {&gtest_framework, &opencl_cts_framework};
+static const struct framework *const adapters[] = {&gtest_framework, &catch2_framework,
+                                                   &doctest_framework, &opencl_cts_framework};
 const framework_list frameworks = {adapters, COUNT_OF(adapters), COUNT_OF(adapters)};
 
 const struct framework *framework_named(const char *name)
@@ -38,15 +41,12 @@ const struct framework *framework_of(const char *path)
 }
 
 struct observer *framework_observe(struct arena *arena, const struct framework *framework,
-                                   enum output_source source,
-                                   void (*tell)(void *context, const struct outcome *outcome),
-                                   void *context)
+                                   enum output_source source, struct observer_sink sink)
 {
     struct observer *observer = framework->observe(arena);
     observer->framework = framework;
     observer->source = source;
-    observer->tell = tell;
-    observer->context = context;
+    observer->sink = sink;
     return observer;
 }
 

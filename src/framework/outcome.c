@@ -1,10 +1,17 @@
 #include "framework/outcome.h"
 
+enum {
+    MESSAGE_LIMIT = 4096,
+    MOST_FAILURES = 64, /* distinct ones of one case */
+};
+
 struct outcome outcome_copy(struct arena *arena, const struct outcome *outcome)
 {
     struct outcome copy = *outcome;
     copy.name = str_copy(arena, outcome->name);
     copy.type_param = str_copy(arena, outcome->type_param);
+    copy.tags = str_copy(arena, outcome->tags);
+    copy.reason = str_copy(arena, outcome->reason);
     copy.message = str_copy(arena, outcome->message);
     copy.failures = str_list_copy(arena, &outcome->failures);
     copy.sanitizer_report = str_copy(arena, outcome->sanitizer_report);
@@ -13,6 +20,30 @@ struct outcome outcome_copy(struct arena *arena, const struct outcome *outcome)
     copy.culprit = str_copy(arena, outcome->culprit);
     copy.properties = tags_copy(arena, &outcome->properties);
     return copy;
+}
+
+void outcome_add_message(struct arena *arena, struct outcome *outcome, const char *file, int line,
+                         const char *message)
+{
+    if (!outcome->file && !outcome->message && !str_is_empty(file) && line > 0) {
+        outcome->file = str_copy(arena, file);
+        outcome->line = line;
+    }
+    struct arena scratch = {0};
+    message = str_trim(&scratch, str_slice(&scratch, message, strnlen(message, MESSAGE_LIMIT)));
+    if (*message && outcome->failures.count < MOST_FAILURES &&
+        !str_list_has(&outcome->failures, message))
+        VEC_PUSH(arena, &outcome->failures, str_copy(arena, message));
+    if (*message && strlen(str_or(outcome->message, "")) < MESSAGE_LIMIT)
+        outcome->message = outcome->message ? str_concat(arena, outcome->message, "\n", message)
+                                            : str_copy(arena, message);
+    arena_free(&scratch);
+}
+
+struct test_case outcome_case(const struct outcome *outcome)
+{
+    return (struct test_case){
+        .name = outcome->name, .type_param = outcome->type_param, .tags = outcome->tags};
 }
 
 struct result outcome_to_result(const struct outcome *outcome, const char *log,
@@ -25,6 +56,7 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
         .message = outcome->status == STATUS_PASSED ? NULL : str_or(outcome->message, fallback),
         .failures = outcome->failures,
         .sanitizer_report = outcome->sanitizer_report,
+        .reason = outcome->reason,
         .file = outcome->file,
         .line = outcome->line,
         .output = failed && !str_is_empty(outcome->output) ? outcome->output : NULL,
@@ -38,6 +70,7 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
     return (struct result){.name = outcome->name,
                            .is_case = outcome->name != NULL,
                            .type_param = outcome->type_param,
+                           .tags = outcome->tags,
                            .status = (uint8_t)outcome->status,
                            .seconds = outcome->seconds,
                            .planned = outcome->planned,

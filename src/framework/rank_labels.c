@@ -1,6 +1,7 @@
 #include "framework/rank_labels.h"
 
 #include "base/bytes.h"
+#include "base/map.h"
 #include "base/number.h"
 #include "os/env.h"
 
@@ -79,6 +80,35 @@ const char *rank_label_find_next(const char *text, const char *end)
         if (read_tag(at, (size_t)(end - at), &(const char *){NULL}) > 0)
             return at;
     return end;
+}
+
+const char *rank_labels_take_one(struct arena *arena, const char *output, const char *sign)
+{
+    const char *found = str_or(strstr(output, sign), output);
+    const char *before = bytes_find_last(output, (size_t)(found - output), '\n');
+    const char *number;
+    const char *first = before ? before + 1 : output;
+    if (rank_label_read(first, (size_t)(found - first), &number) == 0)
+        return output;
+    struct map by_rank = {0};
+    const struct buffer *longest = NULL;
+    for (size_t length; *output; output += length) {
+        length = strcspn(output, "\n");
+        length += output[length] != '\0';
+        size_t label = rank_label_read(output, length, &number);
+        if (label == 0)
+            continue;
+        const char *rank = str_slice(arena, number, strspn(number, DIGITS));
+        struct buffer *text = map_get(&by_rank, rank);
+        if (!text) {
+            text = ARENA_NEW(arena, struct buffer);
+            *text = buffer_new(arena);
+            map_put(arena, &by_rank, rank, text);
+        }
+        buffer_add_bytes(text, output + label, length - label);
+        longest = longest && longest->length >= text->length ? longest : text;
+    }
+    return longest ? longest->data : "";
 }
 
 size_t rank_first_to_end(const char *line, size_t length)

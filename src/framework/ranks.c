@@ -83,6 +83,12 @@ static void take_outcome(void *context, const struct outcome *outcome)
         VEC_PUSH(arena, &merged->failed_on, rank->number);
 }
 
+static void print(void *context, const char *lines, const char *printing_case)
+{
+    const struct observer_sink *sink = &((struct rank *)context)->all->base.sink;
+    sink->print(sink->context, lines, printing_case);
+}
+
 static struct rank *rank_numbered(struct ranks *self, size_t number)
 {
     struct arena *arena = self->arena;
@@ -92,8 +98,9 @@ static struct rank *rank_numbered(struct ranks *self, size_t number)
     if (!rank) {
         rank = self->ranks.items[number] = ARENA_NEW(arena, struct rank);
         *rank = (struct rank){self, number, .line = buffer_new(arena)};
-        rank->observer =
-            framework_observe(arena, inner_of(self), self->base.source, take_outcome, rank);
+        rank->observer = framework_observe(arena, inner_of(self), self->base.source,
+                                           (struct observer_sink){take_outcome, print, rank});
+        rank->observer->expected = self->base.expected;
         self->count++;
     }
     return rank;
@@ -315,7 +322,7 @@ static struct conclusion conclude(struct observer *base, const char *report)
             conclusion.completed || (*entry)->told >= showing || status_is_failure(outcome.status);
         outcome.message = name_ranks(self, &(*entry)->failed_on, outcome.message);
         if (is_over && !str_equal(outcome.name, conclusion.open.name))
-            base->tell(base->context, &outcome);
+            base->sink.tell(base->sink.context, &outcome);
     }
     if (self->first_to_end < MOST_RANKS && stuck.count > 0) {
         self->knows_numbers = true;

@@ -36,7 +36,8 @@ static void start_process_if_new(struct transcript *transcript, const char *line
 {
     const struct observer *last = latest(transcript);
     VEC_EACH (framework, &frameworks) {
-        if (!(*framework)->starts_process(line, last && !last->shows_end ? last : NULL))
+        if (!(*framework)->starts_process ||
+            !(*framework)->starts_process(line, last && !last->shows_end ? last : NULL))
             continue;
         transcript->interrupted += last && last->open_case;
         VEC_PUSH(transcript->arena, &transcript->processes,

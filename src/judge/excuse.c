@@ -27,7 +27,7 @@ static bool describes(const struct rule *rule, const struct case_names *names, e
                       const char *message, const char *sanitizer_report)
 {
     bool takes_any_failure =
-        names->test_takes_globs && case_names_match_test(names, rule->matcher) != GLOB_NONE;
+        names->test_is_wrapped && case_names_match_test(names, rule->matcher) != GLOB_NONE;
     return ((rule->statuses & 1U << status) || (takes_any_failure && status == STATUS_CRASHED)) &&
            message_fits(rule, message) &&
            (!sanitizer_report || (rule->message && message_fits(rule, sanitizer_report)));

@@ -118,10 +118,13 @@ static void judge_whole(struct judge *self)
     const struct evidence *evidence = self->evidence;
     enum status status = status_of_end(evidence);
     const char *message = message_of_end(evidence);
-    bool is_stale = evidence->is_one_case_test && self->conclusion && self->conclusion->completed &&
-                    ran_no_case(self);
+    const struct conclusion *conclusion = self->conclusion;
+    bool is_stale =
+        evidence->is_one_case_test && conclusion && conclusion->completed && ran_no_case(self);
     if (is_stale && status == STATUS_PASSED)
         add_absent_case(self);
+    else if (status == STATUS_PASSED && conclusion && conclusion->is_opaque && conclusion->failed)
+        add_whole(self, STATUS_FAILED, "it reported a failure, although it exited with status 0");
     else
         add_whole(self, status, message);
     reported_fail_whole(self->arena, evidence, VEC_LAST(&self->judgement.outcomes));
@@ -134,6 +137,10 @@ static bool ctest_overrules(const struct evidence *evidence)
     const struct conclusion *conclusion = evidence->conclusion;
     if (!verdict || !exited(evidence))
         return false;
+    /* A skip does not hide a case's failure, whose count may be the exit status. */
+    if (verdict->status == STATUS_SKIPPED && verdict->cause != CTEST_DISABLED &&
+        evidence->framework && evidence->framework->was_script)
+        return !conclusion->failed && !conclusion->explains_status;
     if (verdict->cause == CTEST_BY_WILL_FAIL || verdict->cause == CTEST_BY_SKIP_CODE ||
         verdict->cause == CTEST_DISABLED)
         return true;
@@ -168,7 +175,9 @@ static bool failures_explain_exit(const struct judge *self)
     /* A sanitizer has a status of its own for what it has reported. */
     if (evidence->sanitizer_reports.count > 0)
         return has_failure(outcomes) && status < SHELL_STATUSES;
-    return has_failure(outcomes) && (status == 0 || status == evidence->framework->failure_status);
+    int usual = evidence->framework->failure_status;
+    return (has_failure(outcomes) || self->conclusion->explains_status) &&
+           (status == 0 || usual == 0 || status == usual);
 }
 
 static void judge_exit(struct judge *self)
@@ -178,8 +187,9 @@ static void judge_exit(struct judge *self)
     enum status status = status_of_end(evidence);
     bool is_by_regex = exited(evidence) && (is_decided_by(evidence, CTEST_BY_FAIL_REGEX) ||
                                             is_decided_by(evidence, CTEST_BY_PASS_REGEX));
-    bool is_unexplained = evidence->end.kind != END_UNKNOWN && status_is_failure(status) &&
-                          !failures_explain_exit(self);
+    bool is_unexplained =
+        evidence->end.kind != END_UNKNOWN && status_is_failure(status) &&
+        (!failures_explain_exit(self) || (is_by_regex && !has_failure(&self->judgement.outcomes)));
     const char *report = reported_outside_cases(evidence);
     if (report)
         add(self,
@@ -248,7 +258,7 @@ static void blame_only_case(struct judge *self)
 
 static void judge_completed(struct judge *self)
 {
-    self->judgement.reach = REACH_END;
+    self->judgement.reach = self->conclusion->gave_up ? REACH_DIED : REACH_END;
     judge_unseen_cases(self);
     reported_fail_cases(self->arena, self->evidence, &self->judgement.outcomes);
     judge_exit(self);
@@ -295,6 +305,8 @@ static void judge_death(struct judge *self)
     if (conclusion->open.name) {
         blame_case(self, conclusion->open, status);
         VEC_LAST(&self->judgement.outcomes)->seconds = evidence->open_seconds;
+        if (!evidence->shows_cases)
+            reported_fail_whole(self->arena, evidence, VEC_LAST(&self->judgement.outcomes));
     } else if (is_unseen && evidence->only_case) {
         blame_case(self,
                    (struct outcome){.name = evidence->only_case,
@@ -422,17 +434,20 @@ static const struct regex_match *find_unexplained_match(const struct judge *self
 {
     struct map failed_cases = {0};
     bool program_failed = false;
+    bool is_checked = false;
     VEC_EACH (outcome, &self->judgement.outcomes) {
-        if (status_is_failure(outcome->status) && outcome->name)
+        bool has_failed = status_is_failure(outcome->status);
+        if ((has_failed || outcome->reason) && outcome->name)
             map_intern(self->arena, &failed_cases, outcome->name);
-        program_failed |= status_is_failure(outcome->status) && !outcome->name;
+        is_checked |= has_failed && outcome->name;
+        program_failed |= has_failed && !outcome->name;
     }
     VEC_EACH (match, &self->evidence->matches) {
         bool is_explained =
             match->printing_case
                 ? map_get(&failed_cases, match->printing_case) != NULL
-                : program_failed || (failed_cases.count > 0 &&
-                                     (match->is_frameworks || !self->evidence->shows_cases ||
+                : program_failed ||
+                      (is_checked && (match->is_frameworks || !self->evidence->shows_cases ||
                                       self->evidence->has_commentary));
         if (!is_explained)
             return match;
@@ -447,7 +462,7 @@ static void judge_matches(struct judge *self)
     if (evidence->matches.count == 0)
         return;
     /* A script's match is part of its one result. */
-    if (!evidence->conclusion && !evidence->ctest) {
+    if ((!evidence->conclusion || evidence->conclusion->is_opaque) && !evidence->ctest) {
         struct outcome *whole = judgement->outcomes.items;
         const char *match = evidence->matches.items[0].description;
         if (whole->status == STATUS_PASSED)
@@ -473,7 +488,8 @@ struct judgement judge(struct arena *arena, const struct evidence *evidence)
         add_whole(&self, STATUS_FAILED, evidence->end.description);
         self.judgement.reach = REACH_STOPPED;
         self.judgement.reason = "its program could not be started";
-    } else if (!evidence->conclusion || ctest_overrules(evidence) || is_stopped_tool(evidence)) {
+    } else if (!evidence->conclusion || evidence->conclusion->is_opaque ||
+               ctest_overrules(evidence) || is_stopped_tool(evidence)) {
         judge_whole(&self);
     } else {
         judge_cases(&self);

@@ -38,6 +38,18 @@ static void collect(void *context, const struct outcome *outcome)
     VEC_PUSH(self->arena, &self->cases, copy);
 }
 
+static void print(void *context, const char *lines, const char *printing_case)
+{
+    struct observation *self = context;
+    size_t length = strlen(lines);
+    excerpt_add(&self->output, lines, length);
+    if (printing_case)
+        scanner_read(&self->scanner, lines, length, (struct line_parts){length, length},
+                     printing_case);
+    if (self->diverted.write)
+        self->diverted.write(self->diverted.context, lines, length);
+}
+
 static void read_lines(void *context, const char *text, size_t length)
 {
     struct observation *self = context;
@@ -73,7 +85,9 @@ struct observation *observation_create(struct arena *arena, const struct framewo
     struct observation *self = ARENA_NEW(arena, struct observation);
     *self = (struct observation){
         .arena = arena,
-        .observer = framework ? framework_observe(arena, framework, source, collect, self) : NULL,
+        .observer = framework ? framework_observe(arena, framework, source,
+                                                  (struct observer_sink){collect, print, self})
+                              : NULL,
         .lines = lines_new(arena, read_lines, self),
         .scanner = {.arena = arena, .failure_regex = failure_regex},
         .output = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),

@@ -1,6 +1,8 @@
 #include "lint/lint.h"
 
 #include "format/glob.h"
+#include "format/pattern_quote.h"
+#include "model/case_tags.h"
 #include "select/written.h"
 
 /* What one pattern takes in. */
@@ -110,7 +112,7 @@ static void report_catches(struct findings *findings, const struct matcher *matc
                            const struct source_line *sources, bool is_complete, bool drops)
 {
     for (size_t i = 0; i < matcher->patterns->count; i++) {
-        const char *pattern = matcher->patterns->items[i];
+        const char *pattern = pattern_quote(findings->arena, matcher->patterns->items[i]);
         const struct pattern_catch *caught = &matcher->catches[i];
         if (!caught->any && is_complete)
             findings_add(findings, SEVERITY_WARNING, "unmatched-pattern", sources[i],
@@ -209,7 +211,7 @@ static void check_never_run(struct linter *linter, const struct inventory *inven
             for (size_t i = 0; i < program->catalog.cases.count; i++) {
                 const struct test_case *test_case = &program->catalog.cases.items[i];
                 bool runs = decision_runs(&program->decisions[i]) || test_case->disabled ||
-                            program->is_disabled;
+                            program->is_disabled || case_tags_match(test_case->tags, ".");
                 /* Several ctest tests may share a program and each run a part of it. */
                 const char *key = str_concat(arena, program->executable, "\t", test_case->name);
                 if (!is_reporting && runs)

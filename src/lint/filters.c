@@ -1,6 +1,7 @@
 #include "lint/lint.h"
 
 #include "format/glob_reduce.h"
+#include "format/pattern_quote.h"
 #include "select/written.h"
 
 static const char *where(struct arena *arena, struct source_line other, struct source_line own)
@@ -25,7 +26,7 @@ static void check_redundancy(struct findings *findings, const struct pattern_lis
         if (found[i].by == GLOB_NONE ||
             (i >= shared_from && found[i].by < shared_from && !found[i].is_duplicate))
             continue;
-        const char *text = list->texts.items[i];
+        const char *text = pattern_quote(arena, list->texts.items[i]);
         const struct source_line source = list->sources.items[i];
         const char *other = where(arena, list->sources.items[found[i].by], source);
         if (found[i].is_duplicate)
@@ -34,7 +35,8 @@ static void check_redundancy(struct findings *findings, const struct pattern_lis
                          ++*map_counter(arena, &repeats, text) + 1);
         else
             findings_add(findings, SEVERITY_WARNING, "covered-pattern", source,
-                         "%s is covered by %s%s", text, list->texts.items[found[i].by], other);
+                         "%s is covered by %s%s", text,
+                         pattern_quote(arena, list->texts.items[found[i].by]), other);
     }
 }
 
@@ -95,7 +97,7 @@ void lint_filters(struct linter *linter)
         struct pattern_list own = {
             .texts = rule->patterns,
             .sources = {rule->pattern_sources.items, rule->pattern_sources.count, 0}};
-        if (rule->kind != RULE_EXCLUDE || rule->when.count > 0 || rule->program || rule->type)
+        if (rule->kind != RULE_EXCLUDE || rule->when.count > 0 || rule_has_scope(rule))
             check_redundancy(findings, &own, SIZE_MAX, &(struct filter_size){0});
     }
 }

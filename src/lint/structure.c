@@ -4,7 +4,7 @@
 #include "base/suggest.h"
 #include "testset/projects.h"
 
-#define RULE_ATTRIBUTES "sets file reason when until program type"
+#define RULE_ATTRIBUTES "sets file reason when until program type tag"
 
 static const struct {
     const char *name;

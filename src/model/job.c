@@ -40,6 +40,7 @@ static void record_result(struct job *job, struct result result)
     result.run = map_intern(arena, &job->names, result.run);
     result.program = map_intern(arena, &job->names, result.program);
     result.type_param = map_intern(arena, &job->names, result.type_param);
+    result.tags = map_intern(arena, &job->names, result.tags);
     result.device = map_intern(arena, &job->names, result.device);
     result.name = str_copy(arena, result.name);
     result.detail = result.detail ? detail_copy(arena, result.detail) : NULL;

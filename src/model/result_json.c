@@ -1,4 +1,5 @@
 #include "model/result_json.h"
+#include "model/case_tags.h"
 
 static void add_detail(struct arena *arena, cJSON *object, const struct detail *detail)
 {
@@ -42,6 +43,7 @@ void result_to_json(struct arena *arena, cJSON *object, const struct result *res
         json_add_number(arena, object, "started", result->started);
     }
     json_add_string(arena, object, "type_param", result->type_param);
+    case_tags_to_json(arena, object, result->tags);
     json_add_string(arena, object, "device", result->device);
     json_add_flag(arena, object, "case",
                   result->is_case && str_equal(result->name, result->program));
@@ -100,6 +102,7 @@ bool result_from_json(struct arena *arena, cJSON *object, struct result *out)
     out->worker = (uint16_t)json_as_count(json_take(object, "worker"));
     out->started = (float)json_as_number(json_take(object, "started"));
     out->type_param = json_string(object, "type_param");
+    out->tags = case_tags_from_json(arena, object);
     out->device = json_string(object, "device");
     out->is_case = !str_equal(out->name, out->program) || json_flag(object, "case");
     if (status != STATUS_PASSED || json_get(object, "properties") ||

@@ -138,19 +138,19 @@ str_list fs_glob(struct arena *arena, const char *directory, const char *pattern
     return paths;
 }
 
-static bool stream_up_to(const char *path, size_t limit, lines_handler *handler, void *context,
-                         struct error *err)
+static bool stream_up_to(const char *path, size_t *offset, size_t limit, lines_handler *handler,
+                         void *context, struct error *err)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return FAIL_ERRNO(err, "%s", path);
     char chunk[CHUNK_SIZE];
-    size_t total = 0;
-    bool ok = true;
+    bool ok =
+        *offset == 0 || lseek(fd, (off_t)*offset, SEEK_SET) >= 0 || FAIL_ERRNO(err, "%s", path);
     for (ssize_t size; ok && (size = read(fd, chunk, sizeof chunk)) != 0;) {
         if (size < 0)
             ok = errno == EINTR || FAIL_ERRNO(err, "%s", path);
-        else if ((total += (size_t)size) > limit)
+        else if ((*offset += (size_t)size) > limit)
             ok = FAIL(err, "%s: larger than the limit of %zu MiB", path, limit >> 20);
         else
             handler(context, chunk, (size_t)size);
@@ -161,12 +161,18 @@ static bool stream_up_to(const char *path, size_t limit, lines_handler *handler,
 
 bool fs_stream(const char *path, lines_handler *handler, void *context, struct error *err)
 {
-    return stream_up_to(path, SIZE_MAX, handler, context, err);
+    return stream_up_to(path, &(size_t){0}, SIZE_MAX, handler, context, err);
+}
+
+void fs_stream_from(const char *path, size_t *offset, lines_handler *handler, void *context)
+{
+    struct error ignored;
+    stream_up_to(path, offset, SIZE_MAX, handler, context, &ignored);
 }
 
 bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *err)
 {
-    return stream_up_to(path, limit, lines_add_to_buffer, out, err);
+    return stream_up_to(path, &(size_t){0}, limit, lines_add_to_buffer, out, err);
 }
 
 char *fs_read_or_null(struct arena *arena, const char *path)

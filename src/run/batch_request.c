@@ -33,10 +33,11 @@ struct batch_request batch_request_for(struct arena *arena, struct program_run *
 {
     struct batch_request request = {
         .catalog = &program->catalog,
-        .is_listed = program->selection->listing.state == LISTING_DONE,
+        .is_listed = program_run_is_listed(program),
         .keep_other_report =
             program->program->request.writes_other_report && batch->kind != BATCH_CHECK &&
             (program->processes == 0 || batch->kind == BATCH_WHOLE || batch->own_failure),
+        .shows_output = program->run->plan.mode == MODE_AS_WRITTEN && program->processes == 0,
         .is_bulk = !program->run->plan.options->wants_properties &&
                    timing_is_bulk(&program->timing, batch->cases.count),
     };
@@ -49,6 +50,14 @@ struct batch_request batch_request_for(struct arena *arena, struct program_run *
         wanted[*index] = true;
     request.wanted = wanted;
     return request;
+}
+
+struct expectation batch_request_expect(struct program_run *program, const struct batch *batch)
+{
+    return (struct expectation){.launch = &program->program->launch,
+                                .catalog = &program->catalog,
+                                .cases = batch->cases,
+                                .is_listed = program_run_is_listed(program)};
 }
 
 bool batch_request_fits(struct program_run *program, const struct batch *batch)

@@ -61,6 +61,8 @@ static bool has_failed_for_good(const struct case_record *record)
 static size_t find_case(const struct batch_run *self, const struct outcome *outcome)
 {
     struct program_run *program = self->program;
+    if (outcome->position > 0)
+        return outcome->position - 1;
     size_t last = CATALOG_NONE;
     size_t first_untold = CATALOG_NONE;
     for (size_t at = catalog_find(&program->catalog, outcome->name); at != CATALOG_NONE;
@@ -95,8 +97,7 @@ static bool accept_unrequested(struct batch_run *self, const struct outcome *out
         if (!is_whole && outcome->order == 0)
             return false;
         self->ran_unrequested = true;
-        *index = program_run_add_case(
-            program, (struct test_case){.name = outcome->name, .type_param = outcome->type_param});
+        *index = program_run_add_case(program, outcome_case(outcome));
     } else if (!is_whole) {
         enum case_state state = program->records.items[*index].state;
         bool comes_along = is_inseparable(&program->catalog, *index);
@@ -232,10 +233,13 @@ bool batch_run_report_early(void *context, const struct outcome *outcome)
         return true;
     }
     /* A pass of a declared case is a failure, which a later round could take back. */
-    bool is_final = outcome->provisional || !run_declares(program->run, program->program,
-                                                          outcome->name, outcome->type_param);
+    const struct test_case test_case = outcome_case(outcome);
+    bool is_final =
+        outcome->provisional || !run_declares(program->run, program->program, &test_case);
     /* The set-up that cost the case may have starved. */
     is_final &= outcome->status != STATUS_NOT_RUN;
+    /* The judge needs a failure that the test expects, to account for what its case printed. */
+    is_final &= outcome->status != STATUS_KNOWN_FAILURE;
     /* What fails after a discovered test's case is that case's failure. */
     is_final &= outcome->provisional || program->program->kind != PROGRAM_DISCOVERED ||
                 self->batch.cases.count > 1;
@@ -278,10 +282,24 @@ static void add_request(const struct batch_run *self, struct evidence *evidence)
         evidence->only_case = program->catalog.cases.items[cases->items[0]].name;
     evidence->is_one_case_test =
         evidence->asked == 1 &&
-        program_names_of(program->program, evidence->only_case, NULL).is_whole_test;
+        program_names_of(program->program, &program->catalog.cases.items[cases->items[0]])
+            .is_whole_test;
     evidence->has_commentary = launchers_have(&program->program->launchers, LAUNCHER_SCRIPT) ||
                                launchers_have(&program->program->launchers, LAUNCHER_RANKS);
     evidence->may_lack_its_case = program->program->is_made_from_sources;
+}
+
+/* A ctest test of one case loses nothing by having one result. */
+static void note_opacity(struct batch_run *self, const struct evidence *evidence)
+{
+    struct program_run *program = self->program;
+    if (!evidence->conclusion || !evidence->conclusion->is_opaque || evidence->is_one_case_test ||
+        program->was_opaque)
+        return;
+    program->was_opaque = true;
+    notes_add(&program->run->runner->notes,
+              program_run_is_listed(program) ? NOTE_OWN_REPORTER : NOTE_NO_LIST,
+              program->program->name);
 }
 
 enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
@@ -290,6 +308,7 @@ enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
     add_request(self, &evidence);
     starvation_drop_matches(self, &evidence);
     struct judgement judgement = judge(self->arena, &evidence);
+    note_opacity(self, &evidence);
     if (batch_is_experiment(&self->batch)) {
         arrangement_conclude(self, &judgement, evidence.seconds);
         return judgement.reach;

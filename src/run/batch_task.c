@@ -17,6 +17,10 @@
 /* Seconds added to a limit per case while no case is open, since a program's start-up is none. */
 static const double SET_UP_ALLOWANCE = 5;
 
+/* Seconds between looks at a report that is being written. They grow while a case lasts. */
+static const double SHORTEST_POLL = 0.005;
+static const double LONGEST_POLL = 0.1;
+
 enum {
     /* MiB. A process shows with less while its context is still being made. */
     CONTEXT_MEMORY = 64,
@@ -39,11 +43,6 @@ struct batch_task {
     bool output_overflowed;
 };
 
-static bool is_listed(const struct program_run *program)
-{
-    return program->selection->listing.state == LISTING_DONE;
-}
-
 /* Known failures say little about the times of the other cases, and scripts have none. */
 static bool is_timed(const struct batch_task *self)
 {
@@ -52,17 +51,29 @@ static bool is_timed(const struct batch_task *self)
            !program_is_judged_whole(self->program->program);
 }
 
-static void on_output(struct task *task, const char *bytes, size_t length)
+static void keep_for_ctests_regexes(struct task *task, const char *bytes, size_t length)
 {
     struct batch_task *self = task->context;
     self->batch_run->origin.log = task->log.path;
-    self->batch_run->has_shared_gpu = task->has_shared_gpu;
-    observation_read(self->observation, bytes, length);
     if (!task->demand.test || !ctest_test_reads_output(task->demand.test))
         return;
     self->output_overflowed |= self->output.length + length > JUDGED_OUTPUT_LIMIT;
     if (!self->output_overflowed)
         buffer_add_bytes(&self->output, bytes, length);
+}
+
+static void on_output(struct task *task, const char *bytes, size_t length)
+{
+    struct batch_task *self = task->context;
+    self->batch_run->has_shared_gpu = task->has_shared_gpu;
+    keep_for_ctests_regexes(task, bytes, length);
+    observation_read(self->observation, bytes, length);
+}
+
+static void on_diverted_output(void *task, const char *bytes, size_t length)
+{
+    task_record_output(task, bytes, length);
+    keep_for_ctests_regexes(task, bytes, length);
 }
 
 static void on_port(struct task *task, size_t connection, const char *bytes, size_t length)
@@ -126,6 +137,9 @@ static void follow(struct task *task, double now)
             observer->activity == self->seen_activity ? task->activity_since : now;
         self->seen_activity = observer->activity;
         task->cases_ended = observer->ended;
+        if (observer->framework->catch_up && !observer->framework->read_port)
+            task->follow_at =
+                now + MIN(MAX((now - task->activity_since) / 4, SHORTEST_POLL), LONGEST_POLL);
         if (is_timed(self))
             timing_follow(&self->program->timing, &self->timing, self->program->run->start_ups,
                           observer->started, observer->ended, now);
@@ -166,16 +180,19 @@ static void on_end(struct task *task)
     struct batch_task *self = task->context;
     struct program_run *program = self->program;
     const struct framework *framework = self->framework;
+    struct evidence evidence = observation_conclude(self->observation, self->report);
     const struct ctest_verdict verdict =
         task->demand.test ? judge_as_ctest(task) : (struct ctest_verdict){0};
-    struct evidence evidence = observation_conclude(self->observation, self->report);
     evidence.end = task->end;
     evidence.ctest = task->demand.test ? &verdict : NULL;
     evidence.seconds = task->seconds;
     evidence.open_seconds = clock_now() - task->activity_since;
-    /* A program that could list its cases can start, so silence on the port says nothing. */
-    evidence.hides_start = framework && framework->read_port && !self->has_connected &&
-                           (!self->has_port || is_listed(program));
+    /* A program that could list its cases can start, so its silence says nothing. */
+    if (framework && framework->read_port)
+        evidence.hides_start =
+            !self->has_connected && (!self->has_port || program_run_is_listed(program));
+    else if (framework && framework->needs_listing)
+        evidence.hides_start = !self->report && program_run_is_listed(program);
     self->batch_run->hit_process_limit =
         task->stop == STOP_NONE
             ? task->end.kind == END_TIMEOUT
@@ -228,6 +245,13 @@ static void start_process(struct task *task, struct batch_request *request)
             loopback_close(&listener);
         task_fail(task, err.message);
         return;
+    }
+    if (framework) {
+        struct expectation *expected = &self->observation->observer->expected;
+        *expected = batch_request_expect(self->program, &self->batch_run->batch);
+        expected->is_narrowed =
+            request->wanted && !catalog_takes_just(request->catalog, request->wanted);
+        expected->report = self->report;
     }
     task->wrapping.report = self->report;
     task->wrapping.is_part = request->wanted || request->filter;
@@ -284,6 +308,7 @@ void batch_task_start(struct program_run *program, struct batch batch)
     self->observation->is_checked = program_is_checked(spec);
     self->observation->report_early = batch_run_report_early;
     self->observation->context = self->batch_run;
+    self->observation->diverted = (struct output_sink){on_diverted_output, task};
     self->batch_run->started = task->started;
     self->batch_run->origin.worker = (uint16_t)(task->worker + 1);
     task->passes_output_on = task->launch.inherit_stdin =

@@ -5,6 +5,7 @@
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/tool.h"
+#include "run/batch_request.h"
 #include "run/batch_run.h"
 
 /* Goes through the tests when ctest is over. */
@@ -138,6 +139,10 @@ static void open_test(struct reader *reader, struct watched_test *test)
         OUTPUT_RECORDED,
         is_scanned ? run_failure_regex_for(run, program) : (struct failure_regex){0});
     reader->observation->is_checked = program && program_is_checked(program);
+    if (reader->observation->observer) {
+        const struct batch batch = batch_of(reader->call, test);
+        reader->observation->observer->expected = batch_request_expect(test->program, &batch);
+    }
 }
 
 static bool start_again(void *context, struct launch *launch)
@@ -160,6 +165,9 @@ static struct collected collect(struct reader *reader, const struct ctest_verdic
 {
     const struct program *program = reader->test->program->program;
     struct collector *collector = collector_of(reader->call, program);
+    /* Such a framework may print nothing until its end, but its listing shows that it starts. */
+    if (program->framework && program->framework->needs_listing)
+        return (struct collected){.never_begins = !program_run_is_listed(reader->test->program)};
     if (!collector || !leaves_a_report(program))
         return (struct collected){.never_begins = true};
     const struct finished_test finished = {
@@ -184,6 +192,11 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
     evidence.end = process_end_by_ctest(verdict);
     evidence.ctest = verdict;
     evidence.seconds = evidence.open_seconds = seconds;
+    /* Its console shows no times. */
+    if (evidence.framework && evidence.framework->needs_listing)
+        VEC_EACH (outcome, &evidence.cases)
+            outcome->seconds =
+                seconds / (double)(evidence.cases.count + !evidence.conclusion->completed);
     VEC_EACH (outcome, &evidence.cases)
         evidence.open_seconds = MAX(evidence.open_seconds - outcome->seconds, 0);
     evidence.hides_start = !collected.never_begins;

@@ -1,5 +1,6 @@
 #include "run/ctest_run.h"
 
+#include "discover/cases.h"
 #include "os/env.h"
 #include "run/batch_request.h"
 #include "run/batch_task.h"
@@ -23,8 +24,8 @@ bool ctest_run_can_delegate(const struct run_options *options, const struct run_
     else if (options->split && *options->split == SPLIT_PROCESS)
         option = "--split process";
     VEC_EACH (rule, &selector->rules)
-        if ((*rule)->kind == RULE_EXCLUDE && ((*rule)->type || (*rule)->program))
-            option = "an <exclude> with type or program";
+        if ((*rule)->kind == RULE_EXCLUDE && rule_has_scope(*rule))
+            option = "an <exclude> with program, type or tag";
     return !option || FAIL(err, "run '%s' needs real ctest for %s, and so cannot honour %s",
                            selector->run, need, option);
 }
@@ -110,6 +111,11 @@ static void start_follow_up(struct program_run *self, struct batch batch)
 
 static void run_behind_ctest(struct run *run, struct launch launch, program_run_list programs)
 {
+    struct plan *plan = &run->plan;
+    bool *runs = ARENA_ARRAY(plan->arena, bool, programs.count);
+    for (size_t i = 0; i < programs.count; i++)
+        runs[i] = programs.items[i].state != PROGRAM_DONE;
+    discover_cases_behind_ctest(&plan->pool, &plan->programs, runs, plan->options->list_timeout);
     ctest_watch_run(run, launch, &programs);
     scheduler_run(run, programs, start_follow_up);
 }
@@ -219,7 +225,7 @@ static void warn_of_ignored_filter(const struct run *run)
     VEC_EACH (entry, &frameworks) {
         const struct framework *framework = *entry;
         size_t count = 0;
-        if (!framework->discovery)
+        if (!framework->discovery || !framework->filter_variable)
             continue;
         VEC_EACH (selection, &run->plan.programs)
             count += selection->program->framework == framework

@@ -52,8 +52,7 @@ static void set_declared_apart(struct program_run *self, index_list *chosen)
         return;
     VEC_EACH (index, chosen) {
         const struct test_case *test_case = &self->catalog.cases.items[*index];
-        bool is_declared =
-            run_declares(self->run, self->program, test_case->name, test_case->type_param);
+        bool is_declared = run_declares(self->run, self->program, test_case);
         if (is_declared) {
             self->records.items[*index].state = CASE_CLAIMED;
             VEC_PUSH(&self->arena, &declared, *index);
@@ -85,7 +84,9 @@ static void admit_cases(struct program_run *self)
         self->selected += step_is_selected(selection->decisions[i].step);
         self->is_narrowed |= selection->decisions[i].step >= STEP_OPTION &&
                              selection->decisions[i].step <= STEP_SHARD;
-        if (selection->decisions[i].step == STEP_NONE)
+        if (selection->decisions[i].step == STEP_NONE && self->catalog.cases.items[i].is_absent)
+            program_run_give_up_case(self, i, JUDGE_STALE_REASON);
+        else if (selection->decisions[i].step == STEP_NONE)
             VEC_PUSH(&scratch, &chosen, i);
         else if (selection->decisions[i].step == STEP_DISABLED)
             program_run_report_disabled(self, i);
@@ -160,6 +161,14 @@ static bool must_run_whole(struct program_run *self)
     return has_any;
 }
 
+/* By ctest's properties, by what `main` checks, or by its framework's word that nothing matches. */
+static bool may_fail_without_cases(const struct program_run *self)
+{
+    const struct program *program = self->program;
+    return program_is_judged_whole(program) || self->records.count == 0 ||
+           (program->test && program->framework->needs_listing && self->selected == 0);
+}
+
 static void use_first_listing(struct program_run *self)
 {
     const struct program *program = self->program;
@@ -177,8 +186,7 @@ static void use_first_listing(struct program_run *self)
         report_all_open(self, &(struct outcome){.status = STATUS_NOT_RUN,
                                                 .message = "its program could not list its cases"});
     } else if (self->queue.count + self->batches.count + self->dropped == 0 && program->framework &&
-               !is_discovered && (program_is_judged_whole(program) || self->records.count == 0)) {
-        /* It can fail without running a case: by ctest's properties, or by what `main` checks. */
+               !is_discovered && may_fail_without_cases(self)) {
         run_whole(self);
     }
 }
@@ -236,16 +244,41 @@ void lifecycle_begin(struct program_run *self, const char *failed_set_up)
         lifecycle_fail(self, obstacle);
     else if (selection->listing.state != LISTING_PENDING || discover_without_process(selection))
         lifecycle_take_listing(self);
-    else if (plan->mode == MODE_AS_WRITTEN)
+    else if (plan->mode == MODE_AS_WRITTEN && !self->program->framework->needs_listing)
         run_whole(self);
     else
         self->state = PROGRAM_UNLISTED;
+}
+
+/* The cases that the test runs by itself, whatever rtest would have selected. */
+static struct batch claim_listed_cases(struct program_run *self)
+{
+    const struct program *program = self->program;
+    index_list cases = {0};
+    self->catalog = self->selection->listing.catalog;
+    program_run_add_records(self);
+    for (size_t i = 0; i < self->records.count; i++) {
+        const struct test_case *test_case = &self->catalog.cases.items[i];
+        if (program->kind == PROGRAM_DISCOVERED ? !program_find_discovered(program, test_case->name)
+                                                : test_case->choice != CHOICE_TAKEN)
+            continue;
+        self->selected++;
+        self->records.items[i].state = CASE_CLAIMED;
+        if (test_case->disabled)
+            program_run_report_disabled(self, i);
+        else
+            VEC_PUSH(&self->arena, &cases, i);
+    }
+    return (struct batch){cases.count > 0 ? BATCH_FIRST : BATCH_WHOLE, .cases = cases};
 }
 
 struct batch lifecycle_begin_behind_ctest(struct program_run *self)
 {
     struct batch batch = {.kind = BATCH_WHOLE};
     self->state = PROGRAM_ACTIVE;
+    if (program_run_is_listed(self) && self->program->framework &&
+        self->program->framework->needs_listing)
+        return claim_listed_cases(self);
     VEC_EACH (entry, &self->program->discovered) {
         size_t index = program_run_add_case(self, (struct test_case){.name = entry->case_name});
         self->records.items[index].state = CASE_CLAIMED;
@@ -322,7 +355,7 @@ static void read_generated_spec(struct program_run *self)
 static void report_unexpected_pass(struct program_run *self)
 {
     struct run *run = self->run;
-    const struct case_names names = program_names_of(self->program, NULL, NULL);
+    const struct case_names names = program_names_of(self->program, NULL);
     const struct rule *rule = excuses_find_for_test(&run->plan.excuses, &names);
     if (!rule || self->has_failed || !self->has_passed || self->is_narrowed)
         return;
@@ -356,7 +389,8 @@ void lifecycle_finish(struct program_run *self, const char *reason)
     if (self->timing.starts > 0)
         emit_start_cost(self);
     if (self->selection->listing.state == LISTING_UNAVAILABLE && self->finished > 0 &&
-        run->plan.mode == MODE_CASES && self->program->kind != PROGRAM_DISCOVERED)
+        run->plan.mode == MODE_CASES && self->program->kind != PROGRAM_DISCOVERED &&
+        !self->was_opaque)
         notes_add(&run->runner->notes, NOTE_UNLISTED, self->program->name);
 
     /* Until the run has a result, the listings are kept to say why it is empty. */

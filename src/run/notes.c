@@ -33,11 +33,18 @@ static const char *const wordings[NOTE_KINDS][2] = {
                            "whole process; to split such a test, make several of it"},
     [NOTE_SCRIPT] = {"cannot split",
                      "since -j and --split work only on the cases of a test program or of ctest"},
-    [NOTE_OTHER_REPORT] = {"cannot split", "since a JSON report cannot be put together from "
-                                           "batches; ask for an XML report instead"},
+    [NOTE_OTHER_REPORT] = {"cannot split",
+                           "since its own report cannot be put together from batches, "
+                           "as only GoogleTest's XML can; use --junit or --json instead"},
     [NOTE_OWN_FILTER] = {"cannot choose the cases of",
                          "which is run whole, without exclusions or --filter; have `main` keep the "
                          "filter that it is given"},
+    [NOTE_OWN_REPORTER] = {"no cases are seen in",
+                           "whose output does not show them, so it has one result; let rtest start "
+                           "it with -j, and use --junit in place of a reporter of its own"},
+    [NOTE_NO_LIST] = {"no cases are seen in",
+                      "which holds a test framework but lists none, so it is judged as a script; "
+                      "have `main` pass its arguments on, or say <program framework=\"none\">"},
     [NOTE_UNLISTED] =
         {"cannot list the cases of",
          "which then ran in one process, with only those exclusions that a filter can "

@@ -158,7 +158,7 @@ static void read_line(struct output_reader *self, struct arena *scratch, const c
 static bool has_sign(const char *text, size_t length)
 {
     VEC_EACH (framework, &frameworks)
-        for (const char *const *sign = (*framework)->log_signs; *sign; sign++)
+        for (const char *const *sign = (*framework)->log_signs; sign && *sign; sign++)
             if (bytes_find(text, length, *sign))
                 return true;
     return bytes_find(text, length, CTEST_OPENING);

@@ -18,7 +18,8 @@ index_list own_order_up_to(struct program_run *program, size_t last)
                            ? program_test_of(program->program, name_of(program, last))
                            : NULL;
     bool is_alone =
-        test && program_names_of(program->program, name_of(program, last), NULL).is_whole_test;
+        test &&
+        program_names_of(program->program, &program->catalog.cases.items[last]).is_whole_test;
     index_list cases = {0};
     for (size_t i = is_alone ? last : 0; i < program->records.count && i <= last; i++) {
         const struct case_record *record = &program->records.items[i];

@@ -150,7 +150,7 @@ static void list_and_select(struct plan *plan, selection_list *programs, const b
 /* Only a shard that has all of such a test can tell that nothing in it fails. */
 static bool is_known_to_fail(const struct plan *plan, const struct program *program)
 {
-    const struct case_names names = program_names_of(program, NULL, NULL);
+    const struct case_names names = program_names_of(program, NULL);
     return excuses_find_for_test(&plan->excuses, &names);
 }
 

@@ -10,10 +10,15 @@ void program_run_init(struct program_run *self, struct run *run, struct selectio
         .selection = selection,
         .program = selection->program,
         .split = SPLIT_NONE,
-        .catalog.arena = &self->arena,
+        .catalog = {.arena = &self->arena, .narrowing = NARROWING_NAMES},
         .timing = {.past = history_start_cost(run->plan.options->history, selection->program->name),
                    .past_mean = -1},
     };
+}
+
+bool program_run_is_listed(const struct program_run *self)
+{
+    return self->selection->listing.state == LISTING_DONE;
 }
 
 void program_run_add_records(struct program_run *self)
@@ -111,13 +116,13 @@ static void emit(struct program_run *self, uint32_t index, bool is_case,
                  const struct failed_attempts *attempts)
 {
     struct run *run = self->run;
-    const struct test_case *test_case =
-        is_case && !self->selection->listing.is_stand_in ? &self->catalog.cases.items[index] : NULL;
+    bool has_case = is_case && !self->selection->listing.is_stand_in;
+    struct test_case test_case =
+        has_case ? self->catalog.cases.items[index] : (struct test_case){0};
+    test_case.type_param = str_or(test_case.type_param, outcome->type_param);
     struct detail detail;
     struct result result = outcome_to_result(outcome, origin ? origin->log : NULL, &detail);
     result.place.index = index;
-    result.name = test_case ? test_case->name : NULL;
-    result.type_param = str_or(test_case ? test_case->type_param : NULL, outcome->type_param);
     /* Behind ctest the cost of a start is unknown, so nothing could be taken off. */
     result.cold = outcome->order == 1 && !plan_is_behind_ctest(&run->plan);
     if (origin) {
@@ -135,7 +140,7 @@ static void emit(struct program_run *self, uint32_t index, bool is_case,
                                                           self->records.items[0].needs_own_gpu);
     result.detail = &detail;
 
-    result = run_report(run, self->program, result);
+    result = run_report_case(run, self->program, has_case ? &test_case : NULL, result);
     if (outcome->provisional)
         return;
     self->is_red |= result_verdict(&result) != VERDICT_PASSED;

@@ -30,7 +30,7 @@ static void recall_from_ctest(struct program_run *program, const index_list *cas
     VEC_EACH (index, cases) {
         struct case_record *record = &program->records.items[*index];
         const struct case_names names =
-            program_names_of(program->program, program->catalog.cases.items[*index].name, NULL);
+            program_names_of(program->program, &program->catalog.cases.items[*index]);
         double seconds = names.is_whole_test ? ctest_seconds(program, names.test) - start : -1;
         /* One that is much like the quickest may be all start-up, or all its own time. */
         if (record->estimate < 0 && seconds > start)

@@ -233,6 +233,7 @@ void resume_unreached(struct batch_run *self, const struct judgement *judgement,
     } else if (judgement->reach == REACH_WHOLE || !program->program->framework) {
         forget_all(program, &unreached);
     } else if (judgement->reach == REACH_OPTED_OUT) {
+        program->resume.unplaced_death = (struct outcome){0};
         skip_all(program, &unreached, judgement->reason);
     } else if (judgement->reach == REACH_END) {
         compare_with_request(self, &unreached, judgement, evidence->conclusion);

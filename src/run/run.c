@@ -33,26 +33,27 @@ struct failure_regex run_failure_regex_for(const struct run *run, const struct p
 bool run_excuses(const struct run *run, const struct program *program,
                  const struct outcome *failure)
 {
-    const struct case_names names = program_names_of(program, failure->name, failure->type_param);
+    const struct test_case test_case = outcome_case(failure);
+    const struct case_names names = program_names_of(program, &test_case);
     return excuses_cover(&run->plan.excuses, &names, failure);
 }
 
-bool run_declares(const struct run *run, const struct program *program, const char *name,
-                  const char *type_param)
+bool run_declares(const struct run *run, const struct program *program,
+                  const struct test_case *test_case)
 {
     if (run->plan.excuses.known.rules.count == 0)
         return false;
-    const struct case_names names = program_names_of(program, name, type_param);
+    const struct case_names names = program_names_of(program, test_case);
     return excuses_declare(&run->plan.excuses, &names);
 }
 
 static const char *reproduce(const struct run *run, struct arena *arena,
-                             const struct program *program, const struct result *result)
+                             const struct program *program, const struct test_case *test_case)
 {
     const struct plan *plan = &run->plan;
-    const char *command = program ? reproduce_program(arena, plan->spec, &plan->command, program,
-                                                      result->is_case ? result->name : NULL)
-                                  : reproduce_run(arena, plan->spec, &plan->command);
+    const char *command =
+        program ? reproduce_program(arena, plan->spec, &plan->command, program, test_case)
+                : reproduce_run(arena, plan->spec, &plan->command);
     if (command || !plan->spec->element)
         return command;
     return str_format(arena, "(%s --name %s)", plan->options->replay,
@@ -96,7 +97,8 @@ static void count(struct run *run, const struct result *result)
         pool_cancel(&plan->pool, "stopped by ctest's --stop-on-failure");
 }
 
-static struct result emit(struct run *run, const struct program *program, struct result result,
+static struct result emit(struct run *run, const struct program *program,
+                          const struct test_case *test_case, struct result result,
                           struct detail *detail)
 {
     struct arena scratch = {0};
@@ -105,7 +107,7 @@ static struct result emit(struct run *run, const struct program *program, struct
     result.refused = excuses_refuse(&run->plan.excuses, result.status, detail->message);
     if ((result_verdict(&result) == VERDICT_FAILED || result.status == STATUS_FLAKY) &&
         run->plan.command.launch.directory)
-        detail->reproduce = reproduce(run, &scratch, program, &result);
+        detail->reproduce = reproduce(run, &scratch, program, test_case);
     result.detail = detail_is_empty(detail) ? NULL : detail;
     if (!result.provisional)
         count(run, &result);
@@ -115,24 +117,35 @@ static struct result emit(struct run *run, const struct program *program, struct
     return result;
 }
 
-struct result run_report(struct run *run, const struct program *program, struct result result)
+struct result run_report_case(struct run *run, const struct program *program,
+                              const struct test_case *test_case, struct result result)
 {
     struct arena scratch = {0};
     struct detail detail = *result_detail(&result);
     const char *warning = NULL;
     result.place.program = program->position;
     result.program = program->name;
-    result.is_case = result.name != NULL;
+    result.is_case = test_case != NULL;
+    result.name = test_case ? test_case->name : NULL;
+    result.type_param = test_case ? test_case->type_param : NULL;
+    result.tags = test_case ? test_case->tags : NULL;
     if (run->plan.excuses.known.rules.count > 0) {
-        const struct case_names names = program_names_of(program, result.name, result.type_param);
+        const struct case_names names = program_names_of(program, test_case);
         warning = excuses_apply(&scratch, &run->plan.excuses, &names, &result, &detail);
     }
     result.name = str_or(result.name, program->name);
-    result = emit(run, program, result, &detail);
+    result = emit(run, program, test_case, result, &detail);
     if (warning && !result.provisional)
         event_warning(run->sink, "%s", warning);
     arena_free(&scratch);
     return result;
+}
+
+struct result run_report(struct run *run, const struct program *program, struct result result)
+{
+    const struct test_case test_case = {
+        .name = result.name, .type_param = result.type_param, .tags = result.tags};
+    return run_report_case(run, program, result.name ? &test_case : NULL, result);
 }
 
 static void report_own(struct run *run, const struct outcome *outcome, const char *log)
@@ -143,7 +156,7 @@ static void report_own(struct run *run, const struct outcome *outcome, const cha
     result.program = result.name = plan_name(&run->plan);
     result.started = (float)(clock_now() - outcome->seconds - run->runner->started);
     result.worker = outcome->seconds > 0;
-    emit(run, NULL, result, &detail);
+    emit(run, NULL, NULL, result, &detail);
 }
 
 void run_report_regex_failure(struct run *run, const char *message, const char *log)

@@ -44,17 +44,21 @@ const char *hint_for_filter(struct arena *arena, const struct selector *selector
 {
     const struct filter *filter = NULL;
     const char *negative = NULL;
+    const char *spec = NULL;
     VEC_EACH (selection, programs) {
         for (size_t i = 0; selection->decisions && i < selection->listing.catalog.cases.count;
              i++) {
             if (selection->decisions[i].step != step)
                 continue;
             filter = step == STEP_OPTION ? selector->filter : selection->program->filter;
+            spec = step == STEP_FILTER ? selection->program->request.spec : NULL;
             negative = str_or(negative, selection->decisions[i].pattern);
         }
     }
     if (!filter)
-        return NULL;
+        return spec ? str_format(arena, "the selection '%s' matches no case",
+                                 text_one_line(arena, spec, CITED_FILTER_LIMIT))
+                    : NULL;
     const char *text = text_one_line(arena, filter->text, CITED_FILTER_LIMIT);
     if (negative)
         return str_format(arena, "the filter '%s' drops what it selects, as by '%s'", text,

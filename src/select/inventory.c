@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "command/call.h"
+#include "format/pattern_quote.h"
 
 struct inventory *inventory_create(struct arena *arena, const run_list *runs)
 {
@@ -56,6 +57,7 @@ void inventory_add(struct inventory *inventory, size_t run, const struct selecti
         .catalog.arena = arena,
         .decisions = arena_copy(arena, selection->decisions,
                                 catalog->cases.count * sizeof *selection->decisions),
+        .spec = str_copy(arena, program->request.spec),
         .takes_all = filter_starts_from_all(program->filter),
         .runs_disabled = program->request.runs_disabled,
     };
@@ -116,11 +118,19 @@ void inventory_finish(struct inventory *inventory)
 struct case_names inventory_names_of(const struct listed_program *program, size_t index)
 {
     const struct test_case *test_case = &program->catalog.cases.items[index];
+    bool had_one_result =
+        program->is_wrapped || (program->framework && program->framework->was_script);
     return (struct case_names){
-        program->name,          test_case->name,
-        test_case->type_param,  program->tests ? program->tests[index] : NULL,
-        program->is_discovered, program->is_wrapped,
-        program->is_wrapped};
+        .program = program->name,
+        .name = test_case->name,
+        .type_param = test_case->type_param,
+        .tags = test_case->tags,
+        .test = program->tests ? program->tests[index] : NULL,
+        .is_whole_test = program->is_discovered,
+        .test_takes_globs = had_one_result,
+        .test_is_wrapped = program->is_wrapped,
+        .test_is_program = had_one_result,
+    };
 }
 
 bool decision_runs(const struct decision *decision)
@@ -180,6 +190,13 @@ struct explanation inventory_explain(struct arena *arena, const struct testset *
                                  &why.source.line);
         break;
     case STEP_FILTER:
+        if (program->framework->needs_listing) {
+            why.text =
+                program->spec
+                    ? str_format(arena, "the command's selection (%s) leaves it out", program->spec)
+                    : "it is hidden, or its program's own `main` leaves it out";
+            break;
+        }
         if (!decision->pattern && program->catalog.cases.items[index].choice == CHOICE_LEFT_OUT &&
             program->takes_all)
             return (struct explanation){.text = "its program's own `main` leaves it out"};
@@ -191,20 +208,23 @@ struct explanation inventory_explain(struct arena *arena, const struct testset *
         why.source.file = program->own_filter ? NULL : why.source.file;
         break;
     case STEP_EXCLUDE:
-        why.text = str_format(arena, "<exclude> has the pattern %s: %s", decision->pattern,
-                              decision->rule->reason);
+        why.text = str_format(
+            arena, "<exclude> has the pattern %s%s: %s", pattern_quote(arena, decision->pattern),
+            decision->rule->tag ? str_concat(arena, " for the tag ", decision->rule->tag, "") : "",
+            decision->rule->reason);
         why.source = decision->rule->pattern_sources.items[decision->position];
         break;
     case STEP_OWN_SHARD:
         return (struct explanation){.text = str_format(arena, "%s leaves it to another shard",
                                                        program->framework->shard_variables[0])};
     case STEP_OPTION:
-        return (struct explanation){.text = explain_filter(arena, "--filter", decision->pattern)};
+        return (struct explanation){
+            .text = explain_filter(arena, "--filter", pattern_quote(arena, decision->pattern))};
     case STEP_DISABLED:
         return (struct explanation){
-            .text = program->is_disabled ? "its test has ctest's DISABLED property"
-                                         : str_concat(arena, "its name has ",
-                                                      program->framework->disabled_reason, "")};
+            .text = program->is_disabled
+                        ? "its test has ctest's DISABLED property"
+                        : str_concat(arena, "it has ", program->framework->disabled_reason, "")};
     default:
         return (struct explanation){.text = fixed[decision->step]};
     }

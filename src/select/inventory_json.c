@@ -1,4 +1,6 @@
 #include "select/inventory_json.h"
+#include "format/pattern_quote.h"
+#include "model/case_tags.h"
 
 enum {
     LISTING_VERSION = 1
@@ -27,12 +29,15 @@ cJSON *inventory_case_to_json(struct arena *arena, cJSON *parent, const struct t
     json_add_string(arena, item, "program", program->name);
     json_add_string(arena, item, "name", test_case->name);
     json_add_string(arena, item, "type_param", test_case->type_param);
+    case_tags_to_json(arena, item, test_case->tags);
     json_add_bool(arena, item, "selected", decision_runs(decision));
     if (decision_runs(decision))
         return item;
     const struct explanation why = inventory_explain(arena, testset, run, program, index);
     json_add_string(arena, item, "step", step_name(arena, program->framework, decision->step));
-    json_add_string(arena, item, "pattern", decision->pattern);
+    json_add_string(arena, item, "pattern",
+                    decision->step == STEP_FILTER ? decision->pattern
+                                                  : pattern_quote(arena, decision->pattern));
     json_add_string(arena, item, "reason", decision->rule ? decision->rule->reason : why.text);
     json_add_string(arena, item, "file", why.source.file);
     if (why.source.file)
@@ -65,6 +70,7 @@ static void add_program(struct arena *arena, cJSON *programs, const struct liste
     if (program->labels.count > 0)
         json_add_strings(arena, item, "labels", &program->labels);
     json_add_string(arena, item, "own_filter", program->own_filter);
+    json_add_string(arena, item, "spec", program->spec);
     json_add_flag(arena, item, "discovered", program->is_discovered);
     json_add_flag(arena, item, "fixture", program->is_fixture);
     json_add_flag(arena, item, "disabled", program->is_disabled);
@@ -127,6 +133,7 @@ static bool read_programs(struct inventory *inventory, const cJSON *root)
             .tests = json_flag(item, "ctest") ? ARENA_ARRAY(arena, const char *, size) : NULL,
             .labels = json_strings(arena, json_get(item, "labels")),
             .own_filter = json_string(item, "own_filter"),
+            .spec = json_string(item, "spec"),
             .is_discovered = json_flag(item, "discovered"),
             .is_fixture = json_flag(item, "fixture"),
             .is_disabled = json_flag(item, "disabled"),
@@ -154,11 +161,15 @@ static bool read_content(struct inventory *inventory, const cJSON *root)
     cJSON_ArrayForEach (item, cases) {
         struct listed_program *program =
             &inventory->programs.items[json_count(item, "program_index")];
-        const struct test_case test_case = {json_string(item, "name"),
-                                            json_string(item, "type_param"),
-                                            json_flag(item, "disabled") && program->framework &&
-                                                program->framework->disabled_reason,
-                                            CHOICE_UNKNOWN};
+        bool is_left_out =
+            str_equal(json_string(item, "step"), step_name(inventory->arena, NULL, STEP_FILTER));
+        const struct test_case test_case = {.name = json_string(item, "name"),
+                                            .type_param = json_string(item, "type_param"),
+                                            .tags = case_tags_from_json(inventory->arena, item),
+                                            .disabled = json_flag(item, "disabled") &&
+                                                        program->framework &&
+                                                        program->framework->disabled_reason,
+                                            .choice = is_left_out ? CHOICE_LEFT_OUT : CHOICE_TAKEN};
         if (!test_case.name)
             return false;
         size_t index = catalog_add(&program->catalog, test_case);

@@ -135,9 +135,10 @@ static struct listed_program reselect_program(const struct reselection *self,
     struct selection *selection =
         selections_create(arena, self->selector, &(program_list){&program, 1, 1}).items;
     selection->listing.catalog = listed.catalog;
-    /* What the program said was about the saved command's filter. */
+    /* What the program said was about the saved command's filter. A spec is still the same. */
     VEC_EACH (test_case, &listed.catalog.cases)
-        test_case->choice = CHOICE_UNKNOWN;
+        if (!listed.framework || !listed.framework->needs_listing)
+            test_case->choice = CHOICE_UNKNOWN;
     selection->listing.is_stand_in = !listed.framework;
     selection->is_needed = listed.is_fixture;
     select_cases(self->selector, selection);
@@ -191,6 +192,11 @@ bool reselect_run(const struct inventory *saved, size_t position, const struct s
     VEC_EACH (listed, &saved->programs) {
         if (listed->run != source)
             continue;
+        if (listed->framework && !listed->tests &&
+            !str_equal(listed->spec, listed->framework->read_request(arena, &self.launch).spec))
+            return FAIL(err,
+                        "only %s itself can apply the selection of run '%s'; list the cases again",
+                        program, run->name);
         struct listed_program again =
             listed->framework || listed->tests ? reselect_program(&self, *listed) : *listed;
         again.run = position;

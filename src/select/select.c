@@ -24,11 +24,12 @@ void selector_learn_tests(struct arena *arena, struct selector *selector,
     str_list odd = {0};
     VEC_EACH (test, tests) {
         map_put(arena, &names, test->name, (void *)test);
-        if (strpbrk(test->name, ":-") && strstr(selector->filter->text, test->name))
+        if (strpbrk(test->name, ":-") && !strchr(test->name, '"') &&
+            strstr(selector->filter->text, test->name))
             VEC_PUSH(arena, &odd, test->name);
     }
     if (odd.count > 0)
-        selector->filter = filter_compile_with_names(arena, selector->filter->text, &odd);
+        selector->filter = filter_compile_option(arena, selector->filter->text, &odd);
     size_t count = 0;
     /* A discovered test has its case's name, and that also names the case in other programs. */
     VEC_EACH (pattern, &selector->filter->positive)
@@ -74,7 +75,7 @@ struct decision select_case(const struct selector *selector, const struct select
 {
     const struct program *program = selection->program;
     const char *name = test_case->name;
-    const struct case_names names = program_names_of(program, name, test_case->type_param);
+    const struct case_names names = program_names_of(program, test_case);
     const struct decision excluded = find_exclusion(selector, &names);
     if (excluded.step != STEP_NONE)
         return excluded;
@@ -95,7 +96,7 @@ struct decision select_case(const struct selector *selector, const struct select
 static bool is_dropped_by_name(const struct selector *selector, const struct selection *selection)
 {
     const struct filter *filter = selector->filter;
-    const struct case_names names = program_names_of(selection->program, NULL, NULL);
+    const struct case_names names = program_names_of(selection->program, NULL);
     if (!names.test || !selection->program->framework)
         return false;
     bool is_filtered =
@@ -202,12 +203,33 @@ selection_list selections_create(struct arena *arena, const struct selector *sel
     return all;
 }
 
+/* Where a filter cannot spell a pattern, it takes too much rather than too little. */
+static void add_positive(struct arena *arena, str_list *positive, const char *pattern, bool *exact)
+{
+    char *wider = str_copy(arena, pattern);
+    for (char *at = wider; (at = strpbrk(at, ":-" GLOB_PLAIN_WILDCARDS));)
+        *at = '?';
+    *exact &= str_equal(wider, pattern);
+    VEC_PUSH(arena, positive, wider);
+}
+
+static void add_negatives(struct arena *arena, str_list *negative, const str_list *patterns,
+                          bool *exact)
+{
+    VEC_EACH (pattern, patterns) {
+        if (strpbrk(*pattern, ":" GLOB_PLAIN_WILDCARDS))
+            *exact = false;
+        else
+            VEC_PUSH(arena, negative, *pattern);
+    }
+}
+
 const char *select_as_filter(struct arena *arena, const struct selector *selector,
                              const struct filter *base, const struct program *program, bool *exact)
 {
     const struct filter *option = selector->filter;
     const struct case_names names =
-        program ? program_names_of(program, NULL, NULL) : (struct case_names){0};
+        program ? program_names_of(program, NULL) : (struct case_names){0};
     bool takes_all = filter_starts_from_all(option) || selector->filter_takes_only_tests ||
                      case_names_match_test(&names, option->positive_set) != GLOB_NONE;
     str_list positive = {0};
@@ -217,21 +239,22 @@ const char *select_as_filter(struct arena *arena, const struct selector *selecto
     if (!filter_starts_from_all(base))
         positive = base->positive;
     else if (!takes_all)
-        positive = option->positive;
+        VEC_EACH (pattern, &option->positive)
+            add_positive(arena, &positive, *pattern, exact);
     else
         VEC_PUSH(arena, &positive, "*");
     if (base)
         str_list_append(arena, &negative, &base->negative);
     if (option)
-        str_list_append(arena, &negative, &option->negative);
+        add_negatives(arena, &negative, &option->negative, exact);
     VEC_EACH (entry, &selector->exclusions.rules) {
         const struct rule *rule = *entry;
         if (rule->program && program && !glob_match(rule->program, program->name))
             continue;
-        if (rule->type || (rule->program && !program))
+        if (rule->type || rule->tag || (rule->program && !program))
             *exact = false;
         else
-            str_list_append(arena, &negative, &rule->patterns);
+            add_negatives(arena, &negative, &rule->patterns, exact);
     }
     return filter_format(arena, &positive, &negative);
 }

@@ -1,4 +1,7 @@
 #include "select/smoke.h"
+#include "base/text.h"
+#include "format/glob.h"
+#include "format/pattern_quote.h"
 
 /* A test, a type or parameter, or a suite. */
 struct group {
@@ -68,7 +71,7 @@ static struct item *item_for(struct chooser *chooser, const struct framework *fr
         .variant =
             join(chooser, 1, str_concat(arena, str_or(test_case->type_param, ""), parameter, "")),
         .suite = join(chooser, 2, parts.suite ? str_slice(arena, name, parts.suite) : name),
-        .is_fixed = strpbrk(name, WHITE_SPACE ":#*?") != NULL,
+        .is_fixed = strpbrk(name, "\r\n") || text_clean(arena, name) != name,
     };
     map_put(arena, &chooser->by_name, name, item);
     VEC_PUSH(arena, &chooser->items, item);
@@ -191,9 +194,12 @@ static void describe(struct chooser *chooser, struct smoke *smoke)
             VEC_PUSH(arena, &smoke->lost_tests, item->test->name);
         bool is_whole_suite = item->suite->kept == 0 && item->suite->size > 1;
         if (is_whole_suite && count_once(item->suite, &suites))
-            VEC_PUSH(arena, &smoke->exclusions, str_concat(arena, item->suite->name, "*", ""));
+            VEC_PUSH(arena, &smoke->exclusions,
+                     pattern_quote(arena, str_concat(arena, glob_for_text(arena, item->suite->name),
+                                                     "*", "")));
         else if (!is_whole_suite && !item->is_kept)
-            VEC_PUSH(arena, &smoke->exclusions, item->name);
+            VEC_PUSH(arena, &smoke->exclusions,
+                     pattern_quote(arena, glob_for_text(arena, item->name)));
     }
     str_list_sort_natural(&smoke->exclusions);
     str_list_sort_natural(&smoke->lost_tests);

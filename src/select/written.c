@@ -52,7 +52,7 @@ struct written_selection written_selection_of(struct arena *arena, const struct 
     written.from_filter = written.negative.texts.count;
     VEC_EACH (entry, rules) {
         const struct rule *rule = *entry;
-        bool is_conditional = rule->when.count > 0 || rule->program || rule->type;
+        bool is_conditional = rule->when.count > 0 || rule_has_scope(rule);
         written.conditional_rules += rule->kind == RULE_EXCLUDE && is_conditional;
         for (size_t i = 0;
              rule->kind == RULE_EXCLUDE && !is_conditional && i < rule->patterns.count; i++)

@@ -191,6 +191,7 @@ static uint64_t hash_selector(const struct selector *selector)
             continue;
         hash =
             hash_text(hash_text(hash, str_or((*rule)->program, "*")), str_or((*rule)->type, "*"));
+        hash = (*rule)->tag ? hash_text(hash, (*rule)->tag) : hash;
         VEC_EACH (pattern, &(*rule)->patterns)
             hash = hash_text(hash, *pattern);
     }

@@ -121,7 +121,7 @@ static double enforce_limits(struct pool *pool, size_t *count)
         if (task->is_over)
             wake = now;
         else if (!task->stop)
-            wake = MIN(wake, MIN(task->limit.deadline, task->pool->deadline));
+            wake = MIN(MIN(wake, task->follow_at), MIN(task->limit.deadline, task->pool->deadline));
     }
     return wake;
 }

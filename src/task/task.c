@@ -27,6 +27,7 @@ struct task *task_create(struct pool *pool, const struct task_type *type, const 
         .keeps_log = true,
         .needs_all_devices = pool->gives_all_devices,
         .limit.deadline = NEVER,
+        .follow_at = NEVER,
     };
     task->activity_since = task->started;
     task->wrapping.scratch = task->scratch;
@@ -43,14 +44,19 @@ struct task *task_create(struct pool *pool, const struct task_type *type, const 
     return task;
 }
 
-static void on_output(void *context, const char *bytes, size_t length)
+void task_record_output(struct task *task, const char *bytes, size_t length)
 {
-    struct task *task = context;
     struct workspace *workspace = task->pool->workspace;
     if (task->keeps_log)
         workspace_log(workspace, task->arena, &task->log, task->name, bytes, length);
     if (task->passes_output_on)
         event_emit(&workspace->sink, &(struct event){EVENT_OUTPUT, .output = {bytes, length}});
+}
+
+static void on_output(void *context, const char *bytes, size_t length)
+{
+    struct task *task = context;
+    task_record_output(task, bytes, length);
     task->type->output(task, bytes, length);
 }
 

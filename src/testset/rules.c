@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "format/encoding.h"
 #include "format/glob.h"
+#include "format/pattern_quote.h"
+#include "model/case_tags.h"
 #include "os/clock.h"
 #include "os/fs.h"
 
@@ -29,6 +31,17 @@ bool rule_has_patterns(const struct rule *rule)
     return rule->kind == RULE_EXCLUDE || rule->kind == RULE_KNOWN_FAILURE;
 }
 
+static bool read_quoted(struct arena *arena, const char *text, const char **pattern, size_t *length,
+                        struct error *err)
+{
+    *length = pattern_unquote(arena, text, pattern);
+    if (*length == 0)
+        return FAIL(err, "a quoted pattern lacks its closing quote on this line");
+    if (!strchr(WHITE_SPACE ":", text[*length]))
+        return FAIL(err, "text follows a closing quote; write a quote inside a pattern as \\\"");
+    return **pattern || FAIL(err, "a quoted pattern is empty");
+}
+
 static bool add_patterns(struct arena *arena, struct rule *rule, const char *text,
                          struct source_line source, bool has_comments, struct error *err)
 {
@@ -36,9 +49,12 @@ static bool add_patterns(struct arena *arena, struct rule *rule, const char *tex
         size_t length = strcspn(text, has_comments ? WHITE_SPACE ":#" : WHITE_SPACE ":");
         if (length > 0) {
             const char *pattern = str_slice(arena, text, length);
-            if (text_clean(arena, pattern) != pattern)
+            if (*text == '"' && !read_quoted(arena, text, &pattern, &length, err))
+                return FAIL_CONTEXT(err, "%s:%d", source.file, source.line);
+            const char *written = str_slice(arena, text, length);
+            if (text_clean(arena, written) != written)
                 return FAIL(err, "%s:%d: a pattern is not UTF-8 text", source.file, source.line);
-            if (strstr(pattern, "\xc2\xa0"))
+            if (*text != '"' && strstr(pattern, "\xc2\xa0"))
                 return FAIL(err, "%s:%d: a pattern holds a no-break space", source.file,
                             source.line);
             VEC_PUSH(arena, &rule->patterns, pattern);
@@ -105,6 +121,8 @@ static bool read_conditions(struct arena *arena, const struct xml_element *eleme
                         *term);
         VEC_PUSH(arena, &rule->when, tag);
     }
+    if (rule->tag && (!*rule->tag || strpbrk(rule->tag, "[]")))
+        return FAIL(err, "tag is '%s'; name one tag, without its brackets", rule->tag);
     rule->until = xml_attribute(element, "until");
     return !rule->until || is_date(rule->until) ||
            FAIL(err, "until is '%s', not a date of the form YYYY-MM-DD", rule->until);
@@ -149,7 +167,7 @@ static bool read_patterns(struct arena *arena, const struct testset *testset,
         return add_file(arena, testset, rule, file, err);
     if (rule->patterns.count > 0)
         return true;
-    if (rule->program || rule->type)
+    if (rule_has_scope(rule))
         return add_patterns(arena, rule, "*", rule->source, false, err);
     return FAIL(err, "%s:%d: <%s> has no patterns and no file", testset->path, element->line,
                 element->name);
@@ -199,6 +217,7 @@ struct rule *rule_read(struct arena *arena, const struct testset *testset,
         .sets = sets_of_rule(arena, element),
         .program = xml_attribute(element, "program"),
         .type = xml_attribute(element, "type"),
+        .tag = xml_attribute(element, "tag"),
     };
     if (!read_conditions(arena, element, rule, err) ||
         !readers[rule->kind](arena, element, rule, err)) {
@@ -296,6 +315,11 @@ rule_list rules_for_run(struct arena *arena, const rule_list *rules, const struc
     return holding;
 }
 
+bool rule_has_scope(const struct rule *rule)
+{
+    return rule->program || rule->type || rule->tag;
+}
+
 bool rule_has_expired(const struct rule *rule)
 {
     struct arena scratch = {0};
@@ -317,7 +341,8 @@ bool rule_reaches(const struct rule *rule, const struct case_names *names)
 {
     return (!rule->program || glob_match(rule->program, names->program) ||
             (names->test && names->test_is_program && glob_match(rule->program, names->test))) &&
-           (!rule->type || (names->type_param && glob_match(rule->type, names->type_param)));
+           (!rule->type || (names->type_param && glob_match(rule->type, names->type_param))) &&
+           (!rule->tag || case_tags_match(names->tags, rule->tag));
 }
 
 size_t rule_match_own_name(const struct rule *rule, const struct case_names *names)

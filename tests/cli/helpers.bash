@@ -4,6 +4,8 @@
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 SHARED=$ROOT/../shared
 : "${RTEST:=$ROOT/build/rtest}" "${PUPPET:=$ROOT/build/puppet}"
+: "${CATCH2_PUPPET:=$ROOT/build/catch2-puppet}" "${DOCTEST_PUPPET:=$ROOT/build/doctest-puppet}"
+FRAMEWORK=gtest
 
 # shellcheck disable=SC2034 # the tests use it
 MPIRUN='mpirun --allow-run-as-root --oversubscribe --mca odls_base_sigkill_timeout 0'
@@ -26,13 +28,14 @@ need_shared() {
     [ -d "$SHARED" ] || skip "../shared is absent"
 }
 
-# program NAME [LINE...]: build/NAME, a GoogleTest program. Its script (tests/fixtures/puppet.cpp)
+# program NAME [LINE...]: build/NAME, a program of $FRAMEWORK. Its script (tests/fixtures/script.hpp)
 # is the lines, or standard input.
 program() {
     local path=build/$1
+    local -A puppets=([gtest]=$PUPPET [catch2]=$CATCH2_PUPPET [doctest]=$DOCTEST_PUPPET)
     shift
     mkdir -p "${path%/*}"
-    ln -f "$PUPPET" "$path" 2> /dev/null || cp "$PUPPET" "$path"
+    ln -f "${puppets[$FRAMEWORK]}" "$path" 2> /dev/null || cp "${puppets[$FRAMEWORK]}" "$path"
     if [ $# -gt 0 ]; then printf '%s\n' "$@"; else cat; fi > "$path.cases"
 }
 
@@ -53,13 +56,28 @@ ctest_program() {
     ctest_file "add_test($1 \"$PWD/build/$1\")"
 }
 
-# discovered_program NAME [LINE...]: a program, and the tests that gtest_discover_tests makes of it.
+# discovered_test PROGRAM CASE: the test that the CMake function of $FRAMEWORK makes of a case.
+discovered_test() {
+    local start="add_test([=[$2]=] \"$PWD/build/$1\"" escaped=${2//,/\\,}
+    case $FRAMEWORK in
+    gtest)
+        ctest_file "$start [==[--gtest_filter=$2]==] --gtest_also_run_disabled_tests)" \
+            "set_tests_properties([=[$2]=] PROPERTIES SKIP_REGULAR_EXPRESSION [==[\\[  SKIPPED \\]]==])"
+        ;;
+    catch2)
+        escaped=${escaped//\[/\\[}
+        ctest_file "$start [==[${escaped//\]/\\]}]==])" "set_tests_properties([=[$2]=] PROPERTIES SKIP_RETURN_CODE 4)"
+        ;;
+    doctest) ctest_file "$start [==[--test-case=$escaped]==])" ;;
+    esac
+}
+
+# discovered_program NAME [LINE...]: a program, and such a test for each of its cases.
 discovered_program() {
     program "$@"
     local name
     grep -v '^@' "build/$1.cases" | sed 's/ *|.*//' | while read -r name; do
-        ctest_file "add_test([=[$name]=] \"$PWD/build/$1\" [==[--gtest_filter=$name]==] --gtest_also_run_disabled_tests)" \
-            "set_tests_properties([=[$name]=] PROPERTIES SKIP_REGULAR_EXPRESSION [==[\\[  SKIPPED \\]]==])"
+        discovered_test "$1" "$name"
     done
 }
 

@@ -1,9 +1,10 @@
 #!/usr/bin/env bats
-# The same evidence gives the same verdict: every fault, on every path, alone and beside a failure
-# that is excused. Each test is a row of the table, and `row` goes through its cells.
+# The same evidence gives the same verdict: every fault, in every framework, on every path, alone and
+# beside a failure that is excused. Each test is a row of the table, and `row` goes through its cells.
 
 load helpers
 
+FRAMEWORKS=(gtest catch2 doctest)
 PATHS=(direct behind_ctest batches discovered joined ctest_rules delegated merged_shards imported
     launched launched_behind_ctest cmake_script under_valgrind on_ranks ranks_behind_ctest)
 COMPANIONS=(alone known_failure retried_flake)
@@ -113,7 +114,7 @@ ranks_behind_ctest() {
 # The exit code, the status of the faulty case, and the failures that belong to no case.
 cell() {
     local path=$1 companion=$2 fault=$3 entries='' run_attributes='' retries=() beside=A.Passes code=0
-    mkdir -p "$path-$companion/build" && cd "$path-$companion" || return
+    mkdir -p "$FRAMEWORK-$path-$companion/build" && cd "$FRAMEWORK-$path-$companion" || return
     if [ "$companion" = known_failure ]; then
         beside='A.Known | fail expected 9'
         entries='<known-failure message="expected 9">A.Known</known-failure>'
@@ -128,24 +129,28 @@ cell() {
             | "outside:" + .status] | unique[])] | join(" ")' out.json
 }
 
-# row FAULT EXPECTED [PATH/COMPANION=OTHER...]: the cells that are named have other evidence.
+# row FAULT EXPECTED [FRAMEWORK/PATH/COMPANION=OTHER...]: the cells that are named have other evidence.
 row() {
     local path companion expected exception cells wrong=0
     for path in "${PATHS[@]}"; do
         cells=()
-        for companion in "${COMPANIONS[@]}"; do
-            cell "$path" "$companion" "$1" > "$path-$companion.cell" &
-            cells+=($!)
+        for FRAMEWORK in "${FRAMEWORKS[@]}"; do
+            # Only GoogleTest's log names the cases that pass.
+            [[ $path != imported || $FRAMEWORK == gtest ]] || continue
+            for companion in "${COMPANIONS[@]}"; do
+                cell "$path" "$companion" "$1" > "$FRAMEWORK-$path-$companion.cell" &
+                cells+=($!)
+            done
         done
         wait "${cells[@]}"
-        for companion in "${COMPANIONS[@]}"; do
-            expected=$2
-            for exception in "${@:3}"; do
-                # shellcheck disable=SC2053 # the exception is a pattern
-                [[ $path/$companion != ${exception%%=*} ]] || expected=${exception#*=}
-            done
-            same "$(cat "$path-$companion.cell")" "$expected" "$path, $companion," || wrong=1
+    done
+    for path in *.cell; do
+        expected=$2
+        for exception in "${@:3}"; do
+            # shellcheck disable=SC2053 # the exception is a pattern
+            [[ ${path//-//} != ${exception%%=*}.cell ]] || expected=${exception#*=}
         done
+        same "$(cat "$path")" "$expected" "$path" || wrong=1
     done
     return "$wrong"
 }
@@ -161,7 +166,7 @@ row() {
 @test "a crash" {
     RANKS=1
     # A `results` file cannot show that the signal belongs to its last case.
-    row 'F.Fault | segv' '1 crashed' 'imported/known_failure=1 crashed outside:failed'
+    row 'F.Fault | segv' '1 crashed' '*/imported/known_failure=1 crashed outside:failed'
 }
 
 @test "an early exit" {
@@ -171,23 +176,24 @@ row() {
 @test "a hang" {
     LIMIT=2
     # The file only stops, and the time limit is the command's.
-    row 'F.Fault | hang' '1 timeout' 'imported/known_failure=1 crashed outside:timeout'
+    row 'F.Fault | hang' '1 timeout' '*/imported/known_failure=1 crashed outside:timeout'
 }
 
 @test "a failure at exit" {
     RANKS=1
     # A discovered test is its one case, and ctest would blame it.
-    row 'F.Fault | at-exit 1' '1 passed outside:failed' 'imported/known_failure=0 passed' \
-        'discovered/*=1 failed' 'joined/*=1 failed'
+    row 'F.Fault | at-exit 1' '1 passed outside:failed' '*/imported/known_failure=0 passed' \
+        '*/discovered/*=1 failed' '*/joined/*=1 failed'
     # Only there can the other cases not be run without the known failure.
-    grep -q 'note: could not check' imported-known_failure/output
+    grep -q 'note: could not check' gtest-imported-known_failure/output
 }
 
 @test "a failure in a suite's set-up" {
+    FRAMEWORKS=(gtest)
     row '@setup F | fail no handle;F.Fault' '1 not_run outside:failed'
 }
 
 @test "a match of the failure-regex" {
     # The regex is for what a command prints, not for its files.
-    row 'F.Fault | print runtime error' '1 passed outside:failed' 'imported/*=0 passed'
+    row 'F.Fault | print runtime error' '1 passed outside:failed' '*/imported/*=0 passed'
 }

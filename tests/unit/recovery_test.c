@@ -67,8 +67,9 @@ static const char *run_program(struct arena *arena, const char *cases, size_t re
     lifecycle_begin(state, NULL);
     for (lifecycle_advance(state); state->state != PROGRAM_DONE; lifecycle_advance(state))
         simulate(&self, state,
-                 state->batches.count > 0 ? state->batches.items[--state->batches.count]
-                                          : (struct batch){.cases = queue_take(state, 0, 1, 0)});
+                 state->batches.count > 0
+                     ? state->batches.items[--state->batches.count]
+                     : (struct batch){.cases = queue_take(&state->arena, state, 0, 1, 0)});
     struct buffer text = buffer_new(arena);
     buffer_printf(&text, "%s:", str_join(arena, &self.processes, " "));
     job_settle(job);

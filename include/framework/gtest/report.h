@@ -27,7 +27,7 @@ bool gtest_report_read_json(const char *path, gtest_entry_handler *handler, void
 /* Whether a file that starts with this text is one of the two. */
 bool gtest_recognises_report(const char *head);
 
-/* Adds a message of GoogleTest's to the outcome's, up to a limit. The first gives the location. */
+/* As outcome_add_message, without the line "Failed" that GoogleTest puts first. */
 void gtest_add_message(struct arena *arena, struct outcome *outcome, const char *file, int line,
                        const char *message);
 /* The same for "file:line\nmessage", the form that reports use. */

@@ -26,7 +26,7 @@ static void tell(struct concluder *self, struct outcome outcome)
         outcome.output = seen ? seen->output : NULL;
         outcome.message = str_or(outcome.message, "failed without a message");
     }
-    self->state->base.tell(self->state->base.context, &outcome);
+    self->state->base.sink.tell(self->state->base.sink.context, &outcome);
 }
 
 /* GoogleTest shows the cases that a failed set-up cost as skipped, with no reason. */

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "format/filter.h"
+#include "format/glob.h"
 #include "format/shell.h"
 #include "framework/gtest/collector.h"
 #include "framework/gtest/filter.h"
@@ -103,13 +104,14 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     return !filter || gtest_set_filter(arena, launch, filter, by_flag, request->scratch, err);
 }
 
-static void narrow_command(struct arena *arena, str_list *words, const char *name)
+static void narrow_command(struct arena *arena, str_list *words, const struct test_case *test_case)
 {
     str_list kept = {0};
     VEC_EACH (word, words)
         if (!strstr(*word, GTEST_FILTER_FLAG) && !strstr(*word, GTEST_FLAG_PREFIX "output"))
             VEC_PUSH(arena, &kept, *word);
-    const char *flag = str_concat(arena, GTEST_FILTER_FLAG, filter_pattern_for(arena, name), "");
+    const char *flag =
+        str_concat(arena, GTEST_FILTER_FLAG, filter_pattern_for(arena, test_case->name), "");
     VEC_PUSH(arena, &kept, shell_quote(arena, flag));
     *words = kept;
 }
@@ -122,12 +124,13 @@ static bool read_discovered_test(struct arena *arena, const char *name, const st
     const char *filter = NULL;
     VEC_EACH (argument, argv)
         filter = str_or(gtest_flag_value(*argument, "filter"), filter);
-    *out = (struct discovered_test){filter, gtest_without_filter(arena, argv),
-                                    !str_list_has(argv, RUN_DISABLED_FLAG)};
+    *out = (struct discovered_test){filter, .rest = gtest_without_filter(arena, argv),
+                                    .is_from_sources = !str_list_has(argv, RUN_DISABLED_FLAG)};
     if (!filter || out->rest.count + 1 != argv->count)
         return false;
     if (!out->is_from_sources)
         return gtest_filter_is_one_name(filter);
+    out->is_glob = !glob_is_literal(filter);
     bool is_its_glob =
         (str_starts(filter, "*/") && str_ends(filter, "/*")) || strstr(filter, "/*.");
     return strstr(name, filter) &&
@@ -177,7 +180,8 @@ const struct framework gtest_framework = {
     .catch_up = gtest_catch_up,
     .conclude = gtest_conclude,
     .discovery = &(const struct discovery){"gtest_discover_tests", "\\[  SKIPPED \\]",
-                                           read_discovered_test, find_discovered_program},
+                                           .read_test = read_discovered_test,
+                                           .find_program = find_discovered_program},
     .collector = &gtest_collector,
     .starts_process = gtest_starts_process,
     .read_marker = gtest_read_marker,

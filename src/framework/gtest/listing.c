@@ -167,7 +167,8 @@ static bool merge(struct catalog *own, const struct catalog *all, const struct p
             VEC_PUSH(merged.arena, &merged.cases, taken[next]);
         if (!is_taken && !is_probe(probes, test_case))
             catalog_add(&merged, (struct test_case){test_case->name, test_case->type_param,
-                                                    test_case->disabled, CHOICE_LEFT_OUT});
+                                                    .disabled = test_case->disabled,
+                                                    .choice = CHOICE_LEFT_OUT});
     }
     for (; next < own->cases.count && is_probe(probes, &taken[next]); next++)
         VEC_PUSH(merged.arena, &merged.cases, taken[next]);
@@ -239,6 +240,7 @@ enum listing_step gtest_read_listing(const struct launch *launch,
                                      struct error *err)
 {
     struct list list = {.catalog = request->catalog};
+    output = request->has_failed ? NULL : output;
     if (*request->stage == STAGE_NOTHING || *request->stage == STAGE_PROBE)
         return read_trial(launch, request, output, err);
     if (!read_list(request, output, &list, err))

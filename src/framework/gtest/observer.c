@@ -28,7 +28,7 @@ void gtest_tell_skip(struct gtest_state *state, struct outcome outcome, const ch
     outcome.message = str_or(outcome.message, str_or(fallback, "skipped without a reason"));
     const struct outcome *seen = map_get(&state->console.unpassed, outcome.name);
     outcome.output = seen ? seen->output : NULL;
-    state->base.tell(state->base.context, &outcome);
+    state->base.sink.tell(state->base.sink.context, &outcome);
 }
 
 /* The stream and the console agree on a failure; only the report could still make it a skip. */
@@ -41,7 +41,7 @@ static void announce_if_failed(struct gtest_state *state, struct gtest_unpassed 
     struct outcome outcome = item->outcome;
     outcome.output = seen->output;
     outcome.provisional = true;
-    state->base.tell(state->base.context, &outcome);
+    state->base.sink.tell(state->base.sink.context, &outcome);
 }
 
 static struct gtest_phase *current_phase(const struct gtest_state *state, bool is_set_up)
@@ -103,7 +103,7 @@ static void end_case(struct gtest_state *state, const struct gtest_event *event)
     if (event->passed) {
         outcome.message = outcome.file = NULL; /* from failures that the test expected */
         outcome.failures = (str_list){0};
-        state->base.tell(state->base.context, &outcome);
+        state->base.sink.tell(state->base.sink.context, &outcome);
         return;
     }
     struct gtest_unpassed *item = ARENA_NEW(state->arena, struct gtest_unpassed);

@@ -4,11 +4,6 @@
 #include "format/json.h"
 #include "format/xml_stream.h"
 
-enum {
-    MESSAGE_LIMIT = 4096,
-    MOST_FAILURES = 64, /* distinct ones of one case */
-};
-
 struct reader {
     struct arena suite_arena;
     struct arena case_arena;
@@ -18,29 +13,12 @@ struct reader {
     void *context;
 };
 
-static bool has_full_message(const struct outcome *outcome)
-{
-    return outcome->message && strlen(outcome->message) >= MESSAGE_LIMIT;
-}
-
 void gtest_add_message(struct arena *arena, struct outcome *outcome, const char *file, int line,
                        const char *message)
 {
-    if (!outcome->file && !outcome->message && !str_is_empty(file) && line > 0) {
-        outcome->file = str_copy(arena, file);
-        outcome->line = line;
-    }
     const char *rest = str_after(message, "Failed\n");
-    struct arena scratch = {0};
-    message = rest && rest[strspn(rest, WHITE_SPACE)] ? rest : message;
-    message = str_trim(&scratch, str_slice(&scratch, message, strnlen(message, MESSAGE_LIMIT)));
-    if (*message && outcome->failures.count < MOST_FAILURES &&
-        !str_list_has(&outcome->failures, message))
-        VEC_PUSH(arena, &outcome->failures, str_copy(arena, message));
-    if (*message && !has_full_message(outcome))
-        outcome->message = outcome->message ? str_concat(arena, outcome->message, "\n", message)
-                                            : str_copy(arena, message);
-    arena_free(&scratch);
+    outcome_add_message(arena, outcome, file, line,
+                        rest && rest[strspn(rest, WHITE_SPACE)] ? rest : message);
 }
 
 void gtest_add_located_message(struct arena *arena, struct outcome *outcome, const char *text)

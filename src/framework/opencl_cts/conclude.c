@@ -34,8 +34,8 @@ static void tell_rejected(struct cts_console *console, const cJSON *results, str
     if (names.count == 0)
         VEC_PUSH(arena, &names, "initialization");
     VEC_EACH (name, &names)
-        console->base.tell(
-            console->base.context,
+        console->base.sink.tell(
+            console->base.sink.context,
             &(struct outcome){.name = *name, .status = STATUS_SKIPPED, .message = REJECTED});
 }
 

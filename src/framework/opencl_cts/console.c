@@ -74,7 +74,7 @@ void cts_tell(struct cts_console *console, struct cts_test *test)
     test->is_told = true;
     if (status == STATUS_FAILED)
         test->outcome.message = str_or(test->outcome.message, "failed without a message");
-    console->base.tell(console->base.context, &test->outcome);
+    console->base.sink.tell(console->base.sink.context, &test->outcome);
 }
 
 /* "ERROR: message! (CODE from FILE:LINE)" */

@@ -220,7 +220,7 @@ static enum listing_step read_listing(const struct launch *launch,
     if (is_conversions) {
         catalog_add(catalog, (struct test_case){.name = CONVERSIONS});
         catalog->narrowing = NARROWING_NONE;
-    } else if (!output || !read_names(output, catalog, err)) {
+    } else if (request->has_failed || !read_names(output, catalog, err)) {
         return LISTING_STEP_NO_LIST;
     }
     /* Words that name no test are the suite's own, and then it runs all. */
@@ -273,8 +273,9 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
                              selection.count > 0 ? str_join(arena, &selection, "\n") : "*", err);
 }
 
-static void narrow_command(struct arena *arena, str_list *words, const char *name)
+static void narrow_command(struct arena *arena, str_list *words, const struct test_case *test_case)
 {
+    const char *name = test_case->name;
     if (str_equal(name, CONVERSIONS))
         return;
     struct arguments arguments = parse(arena, words, NULL);

@@ -1,0 +1,53 @@
+/* Makes outcomes of a console that names only the cases which do not pass, and then counts all.
+ * That is all there is behind real ctest. The other cases have passed only if the counts agree with
+ * the listing. */
+#ifndef RTEST_FRAMEWORK_CONSOLE_TALLY_H
+#define RTEST_FRAMEWORK_CONSOLE_TALLY_H
+
+#include "base/buffer.h"
+#include "framework/expected_cases.h"
+
+/* What the command's own reporter writes. */
+enum reporter_kind {
+    REPORTER_CONSOLE,
+    REPORTER_DOCUMENT, /* XML, whose last line shows that the run reached its end */
+    REPORTER_OTHER,
+};
+
+/* The adapter fills it in as it reads lines. */
+struct console_tally {
+    struct arena *arena;
+    struct expected_cases *cases;
+    struct map shown; /* a case's place, or else its name -> its outcome */
+    VEC(struct outcome *) outcomes;
+    struct outcome *current; /* of the case that the last heading named, or NULL */
+    struct outcome *crashed;
+    bool has_counted_crash;
+
+    /* The message that is being read. */
+    struct buffer message;
+    const char *file;
+    int line;
+
+    bool has_begun;
+    bool has_closed_document;
+    bool has_totals;
+    size_t total;
+    size_t failed;
+    bool explains_status; /* as in struct conclusion */
+};
+
+/* Makes that case the current one. `line` is 0 if it is unknown. */
+void console_tally_enter(struct console_tally *self, const char *name, uint32_t line);
+
+/* Starts a message of the current case. `place` begins with "FILE:LINE". */
+void console_tally_begin_message(struct console_tally *self, const char *place);
+void console_tally_end_message(struct console_tally *self);
+
+void console_tally_crash(struct console_tally *self);
+void console_tally_count(struct console_tally *self, size_t total, size_t failed);
+
+struct conclusion console_tally_conclude(struct console_tally *self, struct observer *observer,
+                                         enum reporter_kind reporter);
+
+#endif

@@ -1,0 +1,162 @@
+#include "framework/catch2/catch2.h"
+
+#include "format/shell.h"
+#include "framework/catch2/listing.h"
+#include "framework/catch2/observer.h"
+#include "framework/catch2/options.h"
+#include "framework/catch2/spec.h"
+#include "os/writer.h"
+
+enum {
+    ALL_SKIPPED_STATUS = 4
+};
+
+static bool recognises(const struct image *image)
+{
+    return image_contains(image, "Catch2 test ", "executable") || catch2_is_version_2(image) ||
+           image_contains(image, "_ZN5Catch7Auto", "RegC1E") ||
+           image_contains(image, "_ZN5Catch7Session", "C1Ev");
+}
+
+static struct request read_request(struct arena *arena, const struct launch *launch)
+{
+    const struct catch2_arguments arguments = catch2_parse(arena, &launch->argv);
+    const catch2_reporter_list reporters = catch2_reporters(arena, &arguments);
+    const str_list selection = catch2_words_of(arena, &arguments, CATCH2_SELECTION);
+    struct request request = {.spec = selection.count > 0 ? str_join(arena, &selection, " ") : NULL,
+                              .runs_no_tests = arguments.roles & CATCH2_QUERY};
+    VEC_EACH (reporter, &reporters)
+        request.writes_other_report |= reporter->file != NULL;
+    return request;
+}
+
+/* Version 2 has one reporter, so the command's own leaves no room for rtest's. */
+static bool can_add_reporter(struct arena *arena, const struct catch2_arguments *arguments,
+                             const struct batch_request *request)
+{
+    const char *own = catch2_reporters(arena, arguments).items[0].name;
+    return request->is_listed &&
+           (request->catalog->dialect == CATCH2_VERSION_3 ||
+            (!request->keep_other_report && (!request->shows_output || str_equal(own, "console"))));
+}
+
+static void add_reporter(struct arena *arena, str_list *argv, const struct batch_request *request,
+                         const char *report)
+{
+    unsigned roles = catch2_parse(arena, argv).roles;
+    if (!(roles & CATCH2_DURATIONS))
+        VEC_PUSH(arena, argv, "--durations=yes");
+    if (request->catalog->dialect == CATCH2_VERSION_2) {
+        VEC_PUSH(arena, argv, "--reporter=xml");
+        VEC_PUSH(arena, argv, str_concat(arena, "--out=", report, ""));
+        return;
+    }
+    /* Otherwise a batch whose cases all skip would fail. */
+    if (request->wanted && !(roles & CATCH2_ALLOW_NONE))
+        VEC_PUSH(arena, argv, "--allow-running-no-tests");
+    if (!(roles & CATCH2_REPORTER))
+        VEC_PUSH(arena, argv, "--reporter=console");
+    VEC_PUSH(arena, argv, str_concat(arena, "--reporter=xml::out=", report, ""));
+}
+
+/* A program that refused to list may refuse any option, but it has been given a name before. */
+static bool add_spec(struct arena *arena, str_list *argv, const struct batch_request *request,
+                     struct error *err)
+{
+    const char *path = str_concat(arena, request->scratch, ".spec", "");
+    const str_list lines = catch2_spec_for(arena, request->catalog, request->wanted);
+    if (lines.count == 0)
+        return FAIL(err, "the selection holds none of its cases");
+    VEC_PUSH(arena, argv,
+             request->is_listed ? str_concat(arena, "--input-file=", path, "")
+                                : str_join(arena, &lines, ","));
+    return !request->is_listed || writer_write_file(path, str_join(arena, &lines, "\n"), err);
+}
+
+static bool prepare_batch(struct arena *arena, struct launch *launch,
+                          const struct batch_request *request, const char **report,
+                          struct error *err)
+{
+    const struct catch2_arguments arguments = catch2_parse(arena, &launch->argv);
+    /* What a shard holds depends on the order, which may be drawn anew in each process. */
+    bool chooses = request->wanted && ((arguments.roles & CATCH2_SHARD) ||
+                                       !catalog_takes_just(request->catalog, request->wanted));
+    bool reports = can_add_reporter(arena, &arguments, request);
+    bool keeps_reporters = !reports || request->keep_other_report ||
+                           (request->shows_output && request->catalog->dialect == CATCH2_VERSION_3);
+    str_list argv = catch2_without(arena, &arguments,
+                                   (chooses ? CATCH2_SELECTION : 0U) |
+                                       (keeps_reporters ? 0U : CATCH2_REPORTING));
+    if (request->is_listed && !(arguments.roles & CATCH2_ORDER))
+        VEC_PUSH(arena, &argv, "--order=decl");
+    if (chooses && !add_spec(arena, &argv, request, err))
+        return false;
+    *report = reports ? str_concat(arena, request->scratch, ".xml", "") : NULL;
+    if (reports)
+        add_reporter(arena, &argv, request, *report);
+    launch->argv = argv;
+    return true;
+}
+
+static void narrow_command(struct arena *arena, str_list *words, const struct test_case *test_case)
+{
+    const str_list values = shell_values(arena, words);
+    struct catch2_arguments arguments = catch2_parse(arena, &values);
+    arguments.words = words;
+    const str_list kept = catch2_without(arena, &arguments, CATCH2_SELECTION | CATCH2_REPORTING);
+    str_list narrowed = {0};
+    VEC_PUSH(arena, &narrowed, kept.items[0]);
+    VEC_PUSH(arena, &narrowed, shell_quote(arena, catch2_spec_for_name(arena, test_case->name)));
+    str_list_append(arena, &narrowed, &(str_list){kept.items + 1, kept.count - 1, 0});
+    *words = narrowed;
+}
+
+/* The name that a spec spells, or NULL if it has a tag, a list or a wildcard. */
+static const char *name_in_spec(struct arena *arena, const char *spec)
+{
+    struct buffer name = buffer_new(arena);
+    for (; *spec; spec++) {
+        if (*spec == '[' || *spec == ',')
+            return NULL;
+        spec += *spec == '\\' && spec[1] && strchr("\\,[]\"~", spec[1]);
+        buffer_add_char(&name, *spec);
+    }
+    const char *trimmed = str_trim(arena, name.data);
+    return !*trimmed || *trimmed == '*' || str_ends(trimmed, "*") ? NULL : name.data;
+}
+
+/* Discovery does not escape all that a spec could take for an operator. Where it has failed to, the
+ * test's own name shows what it means. */
+static bool read_discovered_test(struct arena *arena, const char *name, const str_list *argv,
+                                 struct discovered_test *out)
+{
+    const struct catch2_arguments arguments = catch2_parse(arena, argv);
+    const str_list selection = catch2_words_of(arena, &arguments, CATCH2_SELECTION);
+    if (selection.count != 1 || !(arguments.roles & CATCH2_SPEC) ||
+        (arguments.roles & CATCH2_QUERY))
+        return false;
+    const char *spec = selection.items[0];
+    out->pattern = name_in_spec(arena, spec);
+    out->rest = catch2_without(arena, &arguments, CATCH2_SPEC);
+    bool has_operator = *spec == '~' || *spec == '"' || str_starts(spec, "exclude:");
+    return out->pattern && (!has_operator || strstr(name, out->pattern));
+}
+
+const struct framework catch2_framework = {
+    .name = "Catch2",
+    .key = "catch2",
+    .recognises = recognises,
+    .needs_listing = true,
+    .was_script = true,
+    .read_request = read_request,
+    .narrow_command = narrow_command,
+    .prepare_listing = catch2_prepare_listing,
+    .read_listing = catch2_read_listing,
+    .prepare_batch = prepare_batch,
+    .observe = catch2_observe,
+    .read_line = catch2_read_line,
+    .catch_up = xml_observer_catch_up,
+    .conclude = catch2_conclude,
+    .discovery = &(const struct discovery){"catch_discover_tests", .skip_code = ALL_SKIPPED_STATUS,
+                                           .read_test = read_discovered_test},
+};

@@ -1,0 +1,196 @@
+/* Reads the lines of Catch2's console reporter. */
+#include "framework/catch2/observer.h"
+
+#include "base/number.h"
+
+enum {
+    RULE_LENGTH = 79
+};
+
+/* Output without a line break may stand before a rule. */
+static bool ends_with_rule(const char *line, char c)
+{
+    size_t length = strlen(line);
+    size_t count = 0;
+    while (count < length && line[length - count - 1] == c)
+        count++;
+    return count == RULE_LENGTH;
+}
+
+/* A heading has the case's name and then those of its sections, each of them wrapped. */
+static void enter_case(struct catch2_observer *self)
+{
+    struct xml_observer *xml = &self->xml;
+    char *heading = self->heading.data;
+    char *first_break = strchr(heading, '\n');
+    char *end = heading + self->heading.length;
+    for (; end > first_break; end--) {
+        if (*end != '\n')
+            continue;
+        *end = '\0';
+        size_t place = expected_cases_find(&xml->cases, heading, 0);
+        *end = '\n';
+        if (place != CATALOG_NONE)
+            break;
+    }
+    *end = '\0';
+    console_tally_enter(&xml->console, heading, 0);
+    buffer_truncate(&self->section, 0);
+    for (const char *line = end + 1; *line; line += strcspn(line, "\n") + 1) {
+        line += strspn(line, " ");
+        buffer_printf(&self->section, "%s%.*s", self->section.length ? " / " : "\nin the section ",
+                      (int)strcspn(line, "\n"), line);
+    }
+}
+
+static bool read_heading(struct catch2_observer *self, const char *line)
+{
+    if (ends_with_rule(line, '-') && self->heading.length > 0) {
+        enter_case(self);
+        self->state = CATCH2_AFTER_HEADING;
+    } else if (*line) {
+        buffer_printf(&self->heading, "%s\n", line);
+    } else {
+        self->state = CATCH2_IN_TEXT;
+    }
+    return true;
+}
+
+/* Indented lines are the wrapped parts of one text. */
+static bool read_message(struct catch2_observer *self, const char *line)
+{
+    struct console_tally *console = &self->xml.console;
+    bool is_indented = *line == ' ';
+    if (!*line) {
+        if (console->current->status != STATUS_SKIPPED)
+            buffer_add(&console->message, self->section.data);
+        console_tally_end_message(console);
+        self->state = CATCH2_IN_TEXT;
+    } else if (str_equal(line, "due to a fatal error condition:")) {
+        console_tally_crash(console);
+    } else if (is_indented && self->continues_indented) {
+        buffer_printf(&console->message, " %s", line + strspn(line, " "));
+    } else if (!str_starts(line, "explicitly with message") &&
+               !strstr(line, "{Unknown expression")) {
+        buffer_printf(&console->message, "\n%s", line);
+    }
+    self->continues_indented = is_indented;
+    return true;
+}
+
+static bool read_assertion(struct catch2_observer *self, const char *line)
+{
+    struct console_tally *console = &self->xml.console;
+    struct outcome *current = console->current;
+    bool has_failed = str_ends(line, ": FAILED:");
+    bool is_skip = str_ends(line, ": SKIPPED:");
+    if (!current || !(has_failed || is_skip || str_ends(line, ": PASSED:") ||
+                      str_ends(line, ": FAILED - but was ok:")))
+        return false;
+    self->state = CATCH2_IN_OTHER_ASSERTION;
+    if (!has_failed && !(is_skip && current->status == STATUS_PASSED))
+        return true;
+    if (has_failed && current->status == STATUS_SKIPPED)
+        current->message = current->file = NULL;
+    current->reason = has_failed ? catch2_expected_failure(current->tags) : NULL;
+    current->status = is_skip           ? STATUS_SKIPPED
+                      : current->reason ? STATUS_KNOWN_FAILURE
+                                        : STATUS_FAILED;
+    console_tally_begin_message(console, line);
+    self->state = CATCH2_IN_MESSAGE;
+    self->continues_indented = false;
+    return true;
+}
+
+/* The number before `label` among the fields of "test cases: 3 | 1 passed | 2 failed". */
+static size_t read_count(const char *line, const char *label)
+{
+    for (const char *field = line; (field = strchr(field, '|')); field++) {
+        const char *number = field + 1 + strspn(field + 1, " ");
+        const char *rest = str_after(number + strspn(number, DIGITS), label);
+        if (rest && strchr("|", rest[strspn(rest, " ")]))
+            return (size_t)number_leading(number);
+    }
+    return 0;
+}
+
+static bool read_summary(struct catch2_observer *self, const char *line)
+{
+    struct console_tally *console = &self->xml.console;
+    const char *counts = str_after(line, "test cases: ");
+    const char *passed = str_starts(line, "All tests passed (") ? strstr(line, " in ") : NULL;
+    const char *number = counts   ? counts + strspn(counts, " ")
+                         : passed ? passed + strlen(" in ")
+                                  : "";
+    size_t total = (size_t)number_leading(number);
+    if (!counts && !passed && !str_equal(line, "No tests ran")) {
+        self->state = CATCH2_IN_TEXT;
+        return str_starts(line, "assertions: ");
+    }
+    console_tally_count(console, self->has_run_others ? 0 : total, read_count(line, " failed"));
+    console->explains_status = total > 0 && read_count(line, " skipped") == total;
+    return true;
+}
+
+/* "0.002 s: NAME" */
+static bool is_duration(const char *line)
+{
+    return str_is_digit(*line) && str_starts(line + strspn(line, DIGITS "."), " s: ");
+}
+
+/* Discovery leaves a '~' at the start of a name as it is, so that test runs all the other cases. */
+static bool negates_its_case(const struct catch2_observer *self, const char *filters)
+{
+    const struct xml_observer *xml = &self->xml;
+    return *filters == '~' && xml->base.expected.cases.count == 1 &&
+           *expected_cases_outcome(&xml->cases, 0).name == '~';
+}
+
+static bool read_text(struct catch2_observer *self, const char *line)
+{
+    static const char *const closings[] = {"</Catch>", "</Catch2TestRun>", "</testsuites>",
+                                           "</testExecutions>"};
+    struct console_tally *console = &self->xml.console;
+    const char *filters = str_after(line, "Filters: ");
+    if (ends_with_rule(line, '-') || ends_with_rule(line, '=')) {
+        self->state = str_ends(line, "-") ? CATCH2_IN_HEADING : CATCH2_IN_SUMMARY;
+        buffer_truncate(&self->heading, 0);
+        return strlen(line) == RULE_LENGTH;
+    }
+    if (filters || str_starts(line, "Randomness seeded to: ")) {
+        self->has_run_others |= filters && negates_its_case(self, filters);
+        console->has_begun = true;
+        return true;
+    }
+    console->has_closed_document |=
+        str_find(closings, COUNT_OF(closings), line) < COUNT_OF(closings);
+    return read_assertion(self, line) || is_duration(line) || ends_with_rule(line, '~') ||
+           str_ends(line, " host application.") || str_equal(line, "Run with -? for options") ||
+           str_starts(line, "No test cases matched '");
+}
+
+/* Returns whether the line is Catch2's. */
+static bool read_line(struct catch2_observer *self, const char *line)
+{
+    switch (self->state) {
+    case CATCH2_IN_HEADING:
+        return read_heading(self, line);
+    case CATCH2_IN_MESSAGE:
+        return read_message(self, line);
+    case CATCH2_AFTER_HEADING:
+    case CATCH2_IN_OTHER_ASSERTION:
+        self->state = *line ? self->state : CATCH2_IN_TEXT;
+        return true;
+    case CATCH2_IN_SUMMARY:
+        return read_summary(self, line) || read_text(self, line);
+    default:
+        return read_text(self, line);
+    }
+}
+
+struct line_parts catch2_read_line(struct observer *observer, const char *line, size_t length)
+{
+    struct catch2_observer *self = (struct catch2_observer *)observer;
+    bool is_frameworks = read_line(self, xml_observer_clean_line(&self->xml, line, length));
+    return xml_observer_take_line(&self->xml, is_frameworks, line, length);
+}

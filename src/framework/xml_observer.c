@@ -1,0 +1,269 @@
+#include "framework/xml_observer.h"
+
+#include "base/excerpt.h"
+#include "base/lines.h"
+#include "base/number.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "framework/framework.h"
+#include "os/fs.h"
+
+enum {
+    RECENT_LIMIT = 64 * 1024
+};
+
+static void free_arena(void *arena)
+{
+    arena_free(arena);
+}
+
+void xml_observer_init(struct xml_observer *self, struct arena *arena,
+                       const struct report_syntax *syntax)
+{
+    self->arena = arena;
+    self->cases = (struct expected_cases){arena, .expected = &self->base.expected};
+    self->console = (struct console_tally){arena, &self->cases, .message = buffer_new(arena)};
+    struct buffer *buffers[] = {&self->line, &self->text, &self->captured, &self->remark,
+                                &self->recent};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        *buffers[i] = buffer_new(arena);
+    report_tail_init(&self->tail, arena, syntax, self);
+    arena_defer(arena, free_arena, &self->case_arena);
+}
+
+void xml_observer_read_text(void *context, const char *text, size_t length)
+{
+    buffer_add_bytes(&((struct xml_observer *)context)->text, text, length);
+}
+
+void xml_observer_resume(void *context)
+{
+    struct xml_observer *self = context;
+    self->has_crashed = false;
+    self->sections.count = 0;
+}
+
+/* The report and the output are not in step. What came since the last look may be the next case's
+ * already, so it is kept. */
+void xml_observer_catch_up(struct observer *observer)
+{
+    struct xml_observer *self = (struct xml_observer *)observer;
+    size_t ended = observer->ended;
+    if (!observer->expected.report)
+        return;
+    observer->is_live = true;
+    report_tail_read(&self->tail, observer->expected.report);
+    if (observer->ended > ended)
+        buffer_drop(&self->recent, self->recent_seen);
+    self->recent_seen = self->recent.length;
+}
+
+const char *xml_observer_clean_line(struct xml_observer *self, const char *line, size_t length)
+{
+    buffer_truncate(&self->line, 0);
+    text_add_clean(&self->line, line, length);
+    buffer_truncate(&self->line, strcspn(self->line.data, "\n"));
+    return self->line.data;
+}
+
+struct line_parts xml_observer_take_line(struct xml_observer *self, bool is_frameworks,
+                                         const char *line, size_t length)
+{
+    if (is_frameworks)
+        return (struct line_parts){0, 0};
+    buffer_add_bytes(&self->recent, line, length);
+    if (self->recent.length > 2 * (size_t)RECENT_LIMIT) {
+        size_t excess = self->recent.length - RECENT_LIMIT;
+        buffer_drop(&self->recent, excess);
+        self->recent_seen -= MIN(self->recent_seen, excess);
+    }
+    return (struct line_parts){length, length};
+}
+
+const char *xml_observer_attribute(struct xml_observer *self, const struct xml_tag *tag,
+                                   const char *name)
+{
+    return xml_tag_attribute(tag, &self->case_arena, name);
+}
+
+static int line_of(struct xml_observer *self, const struct xml_tag *tag)
+{
+    return number_leading(str_or(xml_observer_attribute(self, tag, "line"), ""));
+}
+
+void xml_observer_open_case(struct xml_observer *self, const struct xml_tag *tag, const char *suite)
+{
+    struct arena *arena = &self->case_arena;
+    arena_reset(arena);
+    const char *name = str_concat(arena, suite, *suite ? "." : "",
+                                  str_or(xml_observer_attribute(self, tag, "name"), ""));
+    self->file = xml_observer_attribute(self, tag, "filename");
+    self->line_number = line_of(self, tag);
+    size_t place = expected_cases_find(&self->cases, name, (uint32_t)self->line_number);
+    if (place == CATALOG_NONE) {
+        self->open =
+            (struct outcome){.name = name, .tags = xml_observer_attribute(self, tag, "tags")};
+    } else {
+        self->open = expected_cases_outcome(&self->cases, place);
+        expected_cases_start(&self->cases, place);
+    }
+    self->open.order = ++self->base.started;
+    self->skip = (struct outcome){0};
+    self->sections = (str_list){0};
+    self->remark_file = NULL;
+    self->has_crashed = false;
+    buffer_truncate(&self->captured, 0);
+    self->base.open_case = self->open.name;
+    self->base.activity++;
+}
+
+void xml_observer_open_remark(struct xml_observer *self, const struct xml_tag *tag)
+{
+    buffer_truncate(&self->remark, 0);
+    self->remark_file = xml_observer_attribute(self, tag, "filename");
+    self->remark_line = line_of(self, tag);
+}
+
+void xml_observer_add_text(struct xml_observer *self, struct buffer *to, const char *before,
+                           const char *after)
+{
+    struct arena scratch = {0};
+    const char *text = str_trim(&scratch, self->text.data);
+    if (*text)
+        buffer_printf(to, "%s%s%s", before, text, after);
+    arena_free(&scratch);
+}
+
+/* A case that ran only because no selection can tell it from one that is expected. */
+static bool has_come_along(const struct xml_observer *self)
+{
+    return self->open.position == 0 && self->base.expected.is_narrowed;
+}
+
+static void print(struct xml_observer *self, const char *lines, bool is_the_cases)
+{
+    if (self->has_no_console)
+        self->base.sink.print(self->base.sink.context, lines,
+                              is_the_cases && !has_come_along(self) ? self->open.name : NULL);
+}
+
+void xml_observer_close_remark(struct xml_observer *self, enum remark_kind kind)
+{
+    static const char *const labels[] = {
+        [REMARK_WARNING] = "warning", [REMARK_FAILURE] = "failure", [REMARK_SKIP] = "skip"};
+    if (kind == REMARK_NONE || !self->base.open_case)
+        return;
+    struct arena scratch = {0};
+    if (kind == REMARK_FAILURE && self->sections.count > 0)
+        buffer_printf(&self->remark, "\nin the section %s",
+                      str_join(&scratch, &self->sections, " / "));
+    const char *message = str_trim(&scratch, self->remark.data);
+    if (kind != REMARK_WARNING)
+        outcome_add_message(&self->case_arena, kind == REMARK_SKIP ? &self->skip : &self->open,
+                            self->remark_file, self->remark_line, message);
+    print(self,
+          str_format(&scratch, "%s:%d: %s in %s:\n",
+                     str_or(self->remark_file, str_or(self->file, "")),
+                     self->remark_file ? self->remark_line : self->line_number, labels[kind],
+                     self->open.name),
+          false);
+    print(self, str_concat(&scratch, message, "\n\n", ""), kind == REMARK_WARNING);
+    arena_free(&scratch);
+}
+
+void xml_observer_add_output(struct xml_observer *self)
+{
+    size_t start = self->captured.length;
+    xml_observer_add_text(self, &self->captured, "", "\n");
+    if (self->base.open_case)
+        print(self, self->captured.data + start, true);
+}
+
+static struct outcome with_details(struct xml_observer *self, struct outcome outcome)
+{
+    struct excerpt output = excerpt_new(&self->case_arena, EXCERPT_HEAD, EXCERPT_TAIL);
+    if (self->has_no_console || !strstr(self->recent.data, self->captured.data))
+        excerpt_add(&output, self->captured.data, self->captured.length);
+    excerpt_add(&output, self->recent.data, self->recent.length);
+    outcome.output = excerpt_text(&output, &self->case_arena);
+    outcome.line = outcome.file ? outcome.line : self->line_number;
+    outcome.file = str_or(outcome.file, self->file);
+    return outcome;
+}
+
+void xml_observer_close_case(struct xml_observer *self)
+{
+    struct observer *base = &self->base;
+    struct outcome outcome = self->open;
+    bool has_failed = status_is_failure(outcome.status);
+    if (!base->open_case || self->has_crashed)
+        return;
+    base->open_case = NULL;
+    base->ended++;
+    base->activity++;
+    if (has_come_along(self)) {
+        self->has_ignored_failure |= has_failed;
+        return;
+    }
+    if (outcome.status == STATUS_SKIPPED) {
+        outcome.message = self->skip.message;
+        outcome.file = self->skip.file;
+        outcome.line = self->skip.line;
+    }
+    if (outcome.status != STATUS_PASSED)
+        outcome = with_details(self, outcome);
+    else
+        outcome.file = NULL;
+    self->failed += has_failed;
+    outcome.provisional = has_failed;
+    if (has_failed)
+        base->sink.tell(base->sink.context, &outcome);
+    outcome.provisional = false;
+    base->sink.tell(base->sink.context, &outcome);
+}
+
+static void read_own_line(void *context, const char *line, size_t length)
+{
+    struct observer *observer = context;
+    observer->framework->read_line(observer, line, length);
+}
+
+static void feed_lines(void *lines, const char *bytes, size_t length)
+{
+    lines_feed(lines, bytes, length);
+}
+
+static void read_own_file(struct xml_observer *self, const char *name)
+{
+    struct lines lines = lines_new(self->arena, read_own_line, self);
+    fs_stream_from(path_join(self->arena, self->base.expected.launch->directory, name),
+                   &(size_t){0}, feed_lines, &lines);
+    lines_finish(&lines);
+}
+
+struct conclusion xml_observer_conclude(struct xml_observer *self, const char *report,
+                                        enum reporter_kind reporter, const char *own_file)
+{
+    struct observer *base = &self->base;
+    if (report)
+        report_tail_read(&self->tail, report);
+    else if (own_file && reporter != REPORTER_OTHER)
+        read_own_file(self, own_file);
+    if (!self->tail.has_begun)
+        return console_tally_conclude(&self->console, base, report ? REPORTER_CONSOLE : reporter);
+    struct conclusion conclusion = {.began = true,
+                                    .completed = self->tail.is_closed && !base->open_case,
+                                    .itemised = true,
+                                    .failed = self->failed > 0 || self->has_crashed,
+                                    .explains_status = self->has_ignored_failure};
+    conclusion.gave_up = conclusion.completed && (self->failed > 0 || self->has_ignored_failure) &&
+                         self->cases.started < base->expected.cases.count;
+    if (base->open_case)
+        conclusion.open = with_details(self, self->open);
+    else if (conclusion.completed)
+        print(self,
+              str_format(self->arena, "%zu test case%s ran, %zu with a failure\n", base->ended,
+                         str_plural(base->ended), self->failed),
+              false);
+    return conclusion;
+}
