@@ -43,6 +43,7 @@ struct batch_run {
     size_t cleared;                   /* cases that had failed before and now did not */
     bool ran_unrequested;             /* cases that it was not asked to run */
     bool has_announced_failure;
+    bool is_bisected; /* as resume_bisects has it */
 };
 
 struct batch_run *batch_run_begin(struct arena *arena, struct program_run *program,

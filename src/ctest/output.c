@@ -1,6 +1,7 @@
 #include "ctest/output.h"
 
 #include "base/bytes.h"
+#include "base/lines.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "format/xml_stream.h"
@@ -145,6 +146,7 @@ struct junit_reader {
     const char *message;
     double seconds;
     bool in_output;
+    struct lines lines;
 };
 
 static void on_start(void *context, const char *name, const struct xml_tag *tag)
@@ -162,16 +164,31 @@ static void on_start(void *context, const char *name, const struct xml_tag *tag)
     reader->in_output = reader->status && str_equal(name, "system-out");
 }
 
+/* Gives colour codes their escape character back, which XML cannot hold. */
+static void pass_lines_on(void *context, const char *text, size_t length)
+{
+    static const char escape[] = "[NON-XML-CHAR-0x1B]";
+    const struct junit_reader *reader = context;
+    const char *end = text + length;
+    for (const char *at; (at = bytes_find(text, (size_t)(end - text), escape));
+         text = at + strlen(escape)) {
+        reader->handlers->output(reader->context, text, (size_t)(at - text));
+        reader->handlers->output(reader->context, "\033", 1);
+    }
+    reader->handlers->output(reader->context, text, (size_t)(end - text));
+}
+
 static void on_text(void *context, const char *text, size_t length)
 {
-    const struct junit_reader *reader = context;
+    struct junit_reader *reader = context;
     if (reader->in_output)
-        reader->handlers->output(reader->context, text, length);
+        lines_feed(&reader->lines, text, length);
 }
 
 static void on_end(void *context, const char *name)
 {
     struct junit_reader *reader = context;
+    lines_finish(&reader->lines);
     reader->in_output = false;
     if (!reader->status || !str_equal(name, "testcase"))
         return;
@@ -186,5 +203,7 @@ bool ctest_read_junit(struct arena *arena, const char *path,
 {
     static const struct xml_handlers xml = {on_start, on_text, on_end};
     struct junit_reader reader = {.arena = arena, .handlers = handlers, .context = context};
+    reader.lines = lines_new(arena, pass_lines_on, &reader);
+    reader.lines.in_blocks = true;
     return xml_stream_read(path, &xml, &reader, err);
 }

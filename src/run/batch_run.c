@@ -320,9 +320,9 @@ enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
     self->output_outside_cases =
         judgement.reach == REACH_WHOLE ? evidence.output : evidence.output_outside_cases;
     bool is_starved = starvation_takes_batch(self, &judgement);
-    bool is_bisected = !is_starved && resume_bisects(self, &judgement);
+    self->is_bisected = !is_starved && resume_bisects(self, &judgement);
     outcome_list own = {0};
-    for (size_t i = 0; i + is_bisected < judgement.outcomes.count; i++) {
+    for (size_t i = 0; i + self->is_bisected < judgement.outcomes.count; i++) {
         struct outcome *outcome = &judgement.outcomes.items[i];
         if (!outcome->name) {
             outcome->started = self->started + evidence.seconds - outcome->seconds;

@@ -40,9 +40,12 @@ bool resume_bisects(const struct batch_run *self, const struct judgement *judgem
 {
     enum batch_kind kind = self->batch.kind;
     const struct program_run *program = self->program;
+    /* A console that names only failures says nothing of the cases between them. */
+    size_t named = judgement->outcomes.count - 1;
     return judgement->reach == REACH_UNSEEN && kind != BATCH_CHECK && kind != BATCH_CONFIRM &&
            !program_is_judged_whole(program->program) && !is_stopped(program) &&
-           judgement->outcomes.count == 1 && find_unreached(self).count > 0;
+           (named == 0 || program->program->framework->needs_listing) &&
+           find_unreached(self).count > named;
 }
 
 static void halve(struct program_run *program, struct batch batch)
@@ -241,7 +244,7 @@ void resume_unreached(struct batch_run *self, const struct judgement *judgement,
         give_up_all(program, &unreached, judgement->reason);
         if (has_unknown_cases && evidence->end.kind == END_CANCELLED)
             program->resume.follow_up = FOLLOW_UP_LIST;
-    } else if (resume_bisects(self, judgement)) {
+    } else if (self->is_bisected) {
         bisect(program, &unreached, VEC_LAST(&judgement->outcomes));
     } else if (has_unknown_cases) {
         resume_whole_run(self, evidence->conclusion);

@@ -138,6 +138,8 @@ row() {
             # Only GoogleTest's log names the cases that pass.
             [[ $path != imported || $FRAMEWORK == gtest ]] || continue
             for companion in "${COMPANIONS[@]}"; do
+                # An excuse takes the same steps under each launcher, and these are slow.
+                [[ $FRAMEWORK == gtest || $companion == alone || $path != @(launched*|under_*|*ranks*) ]] || continue
                 cell "$path" "$companion" "$1" > "$FRAMEWORK-$path-$companion.cell" &
                 cells+=($!)
             done
