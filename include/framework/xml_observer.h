@@ -40,9 +40,12 @@ struct xml_observer {
     const char *remark_file;
     int remark_line;
 
-    /* The process's own output, as far as it may be that of the open case. */
+    /* The process's own output, as far as it may be that of a case which has yet to be told. */
     struct buffer recent;
-    size_t recent_seen;
+    size_t recent_seen;    /* at the last look at the report */
+    size_t recent_expired; /* at the next */
+    struct arena waiting_arena;
+    outcome_list waiting; /* failures whose last output may still be on its way */
 
     size_t failed;
     bool has_ignored_failure;

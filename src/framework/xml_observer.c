@@ -29,6 +29,7 @@ void xml_observer_init(struct xml_observer *self, struct arena *arena,
         *buffers[i] = buffer_new(arena);
     report_tail_init(&self->tail, arena, syntax, self);
     arena_defer(arena, free_arena, &self->case_arena);
+    arena_defer(arena, free_arena, &self->waiting_arena);
 }
 
 void xml_observer_read_text(void *context, const char *text, size_t length)
@@ -43,8 +44,39 @@ void xml_observer_resume(void *context)
     self->sections.count = 0;
 }
 
-/* The report and the output are not in step. What came since the last look may be the next case's
- * already, so it is kept. */
+static const char *with_recent_output(const struct xml_observer *self, struct arena *arena,
+                                      const char *captured)
+{
+    struct excerpt output = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL);
+    /* A console prints what was captured by itself. */
+    if (self->has_no_console || !strstr(self->recent.data, captured))
+        excerpt_add(&output, captured, strlen(captured));
+    excerpt_add(&output, self->recent.data, self->recent.length);
+    return excerpt_text(&output, arena);
+}
+
+static void tell_waiting(struct xml_observer *self)
+{
+    struct arena scratch = {0};
+    VEC_EACH (outcome, &self->waiting) {
+        arena_reset(&scratch);
+        outcome->output = with_recent_output(self, &scratch, outcome->output);
+        self->base.sink.tell(self->base.sink.context, outcome);
+    }
+    arena_free(&scratch);
+    arena_free(&self->waiting_arena);
+    self->waiting = (outcome_list){0};
+}
+
+static void drop_recent(struct xml_observer *self, size_t length)
+{
+    buffer_drop(&self->recent, length);
+    self->recent_seen -= MIN(self->recent_seen, length);
+    self->recent_expired -= MIN(self->recent_expired, length);
+}
+
+/* The report and the output are not in step. So a case gets the output from the look before the one
+ * that shows its start, up to the look after its end. */
 void xml_observer_catch_up(struct observer *observer)
 {
     struct xml_observer *self = (struct xml_observer *)observer;
@@ -52,9 +84,10 @@ void xml_observer_catch_up(struct observer *observer)
     if (!observer->expected.report)
         return;
     observer->is_live = true;
+    tell_waiting(self);
+    drop_recent(self, self->recent_expired);
     report_tail_read(&self->tail, observer->expected.report);
-    if (observer->ended > ended)
-        buffer_drop(&self->recent, self->recent_seen);
+    self->recent_expired = observer->ended > ended ? self->recent_seen : 0;
     self->recent_seen = self->recent.length;
 }
 
@@ -72,11 +105,8 @@ struct line_parts xml_observer_take_line(struct xml_observer *self, bool is_fram
     if (is_frameworks)
         return (struct line_parts){0, 0};
     buffer_add_bytes(&self->recent, line, length);
-    if (self->recent.length > 2 * (size_t)RECENT_LIMIT) {
-        size_t excess = self->recent.length - RECENT_LIMIT;
-        buffer_drop(&self->recent, excess);
-        self->recent_seen -= MIN(self->recent_seen, excess);
-    }
+    if (self->recent.length > 2 * (size_t)RECENT_LIMIT)
+        drop_recent(self, self->recent.length - RECENT_LIMIT);
     return (struct line_parts){length, length};
 }
 
@@ -179,13 +209,8 @@ void xml_observer_add_output(struct xml_observer *self)
         print(self, self->captured.data + start, true);
 }
 
-static struct outcome with_details(struct xml_observer *self, struct outcome outcome)
+static struct outcome with_place(const struct xml_observer *self, struct outcome outcome)
 {
-    struct excerpt output = excerpt_new(&self->case_arena, EXCERPT_HEAD, EXCERPT_TAIL);
-    if (self->has_no_console || !strstr(self->recent.data, self->captured.data))
-        excerpt_add(&output, self->captured.data, self->captured.length);
-    excerpt_add(&output, self->recent.data, self->recent.length);
-    outcome.output = excerpt_text(&output, &self->case_arena);
     outcome.line = outcome.file ? outcome.line : self->line_number;
     outcome.file = str_or(outcome.file, self->file);
     return outcome;
@@ -211,14 +236,15 @@ void xml_observer_close_case(struct xml_observer *self)
         outcome.line = self->skip.line;
     }
     if (outcome.status != STATUS_PASSED)
-        outcome = with_details(self, outcome);
+        outcome = with_place(self, outcome);
     else
         outcome.file = NULL;
+    outcome.output = self->captured.data;
+    if (has_failed)
+        VEC_PUSH(&self->waiting_arena, &self->waiting,
+                 outcome_copy(&self->waiting_arena, &outcome));
     self->failed += has_failed;
     outcome.provisional = has_failed;
-    if (has_failed)
-        base->sink.tell(base->sink.context, &outcome);
-    outcome.provisional = false;
     base->sink.tell(base->sink.context, &outcome);
 }
 
@@ -249,6 +275,7 @@ struct conclusion xml_observer_conclude(struct xml_observer *self, const char *r
         report_tail_read(&self->tail, report);
     else if (own_file && reporter != REPORTER_OTHER)
         read_own_file(self, own_file);
+    tell_waiting(self);
     if (!self->tail.has_begun)
         return console_tally_conclude(&self->console, base, report ? REPORTER_CONSOLE : reporter);
     struct conclusion conclusion = {.began = true,
@@ -258,12 +285,9 @@ struct conclusion xml_observer_conclude(struct xml_observer *self, const char *r
                                     .explains_status = self->has_ignored_failure};
     conclusion.gave_up = conclusion.completed && (self->failed > 0 || self->has_ignored_failure) &&
                          self->cases.started < base->expected.cases.count;
-    if (base->open_case)
-        conclusion.open = with_details(self, self->open);
-    else if (conclusion.completed)
-        print(self,
-              str_format(self->arena, "%zu test case%s ran, %zu with a failure\n", base->ended,
-                         str_plural(base->ended), self->failed),
-              false);
+    if (base->open_case) {
+        conclusion.open = with_place(self, self->open);
+        conclusion.open.output = with_recent_output(self, self->arena, self->captured.data);
+    }
     return conclusion;
 }

@@ -14,7 +14,8 @@ static bool ends_with_rule(const char *line, char c)
     size_t count = 0;
     while (count < length && line[length - count - 1] == c)
         count++;
-    return count == RULE_LENGTH;
+    /* Version 3 rounds the coloured parts of the last one. */
+    return count == RULE_LENGTH || (c == '=' && count == RULE_LENGTH + 1);
 }
 
 /* A heading has the case's name and then those of its sections, each of them wrapped. */
@@ -142,7 +143,7 @@ static bool is_duration(const char *line)
 static bool negates_its_case(const struct catch2_observer *self, const char *filters)
 {
     const struct xml_observer *xml = &self->xml;
-    return *filters == '~' && xml->base.expected.cases.count == 1 &&
+    return filters[*filters == '"'] == '~' && xml->base.expected.cases.count == 1 &&
            *expected_cases_outcome(&xml->cases, 0).name == '~';
 }
 
@@ -155,7 +156,7 @@ static bool read_text(struct catch2_observer *self, const char *line)
     if (ends_with_rule(line, '-') || ends_with_rule(line, '=')) {
         self->state = str_ends(line, "-") ? CATCH2_IN_HEADING : CATCH2_IN_SUMMARY;
         buffer_truncate(&self->heading, 0);
-        return strlen(line) == RULE_LENGTH;
+        return !line[strspn(line, "-=")];
     }
     if (filters || str_starts(line, "Randomness seeded to: ")) {
         self->has_run_others |= filters && negates_its_case(self, filters);
