@@ -50,7 +50,7 @@ test: unit-test cli-test ## run the unit tests and the command-line tests
 unit-test: $(BUILD)/unit-tests $(PUPPETS)
 	$(TEST_ENV) $(BUILD)/unit-tests
 
-cli-test: $(BUILD)/rtest $(PUPPETS) $(if $(filter %/smoke.bats %/manual.bats,$(CLI_TESTS)),example) $(CTS_PUPPET) $(NVML)
+cli-test: $(BUILD)/rtest $(PUPPETS) $(if $(filter %/smoke.bats %/manual.bats %/frameworks.bats,$(CLI_TESTS)),example) $(CTS_PUPPET) $(NVML)
 	$(TEST_ENV) tests/run-bats.sh $(CLI_TESTS)
 
 upstream-test: $(BUILD)/rtest ## run GoogleTest's own tests, and read real Catch2 and doctest reports

@@ -38,7 +38,7 @@ void help_overview(struct writer *out, const struct cli_command *const *commands
     struct arena arena = {0};
     writer_add(out, "Usage: rtest [COMMAND] [OPTION...]\n"
                     "       rtest --version\n\n"
-                    "Runs the ctest and GoogleTest suites that an rtest.xml describes.\n\n"
+                    "Runs the test suites that an rtest.xml describes.\n\n"
                     "Commands (run is the default):\n");
     for (size_t i = 0; i < count; i++)
         writer_printf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);

@@ -6,6 +6,7 @@ set -euo pipefail
 
 BENCH=$(cd "$(dirname "$0")" && pwd)
 : "${RTEST:=$BENCH/../../build/rtest}" "${PUPPET:=$BENCH/../../build/puppet}" "${RUNS:=3}"
+: "${CATCH2_PUPPET:=$BENCH/../../build/catch2-puppet}"
 WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
 mkdir "$WORK/bin"
@@ -91,6 +92,8 @@ testset() {
 
 # shellcheck source=tests/bench/running.bash
 source "$BENCH/running.bash"
+# shellcheck source=tests/bench/catch2.bash
+source "$BENCH/catch2.bash"
 # shellcheck source=tests/bench/heavy_tails.bash
 source "$BENCH/heavy_tails.bash"
 # shellcheck source=tests/bench/growth.bash

@@ -208,7 +208,7 @@ reproduces() {
 }
 
 @test "quoted patterns are checked, and tidy and smoke write them" {
-    FRAMEWORK=catch2 program p 'slow: ptr* | sleep 300' 'slow: ptrs'
+    FRAMEWORK=catch2 program p 'slow: ptrs' 'slow: ptr* | sleep 300'
     testset '<run>./p</run>' '<exclude>"open</exclude>'
     expect_exit 2 rtest -t s
     says 'rtest.xml:5: a quoted pattern lacks its closing quote'
@@ -338,7 +338,7 @@ reproduces() {
 @test "a spec reaches its program through two CMake scripts" {
     FRAMEWORK=catch2 program p 'a | tags [small-mem]' 'b | tags [large-mem] | fail no' 'c | tags [small-mem] | segv' 'd | tags [small-mem]'
     cat > build/inner.cmake <<'END'
-execute_process(COMMAND ${TEST} ${ARGS} RESULT_VARIABLE result)
+execute_process(COMMAND ${TEST} ${ARGS} --order decl RESULT_VARIABLE result)
 if(NOT result EQUAL 0)
     message(FATAL_ERROR "Test failed: ${result}")
 endif()
@@ -370,4 +370,18 @@ END
     FRAMEWORK=catch2 discovered_test p skips
     expect_run 0 --allow-empty -- ctest --test-dir build -R skips
     message_has skips 'no GPU'
+}
+
+@test "the example's tests of catch_discover_tests run as its README says" {
+    use_example scanbits.device
+    local jobs
+    for jobs in '' -j2; do
+        expect_run 0 -t psdb $jobs --filter '"recipe: *"'
+        results_are 'recipe: rank within a group=passed' 'recipe: a colour in 5, 6 and 5 bits=passed' \
+            'recipe: offsets of fields, by record=passed'
+    done
+    expect_run 0 -t smoke
+    json_is .summary.passed 203
+    expect_run 0 -- "$EXAMPLE_BUILD/test/test_recipes" '[bits]'
+    json_is .summary.passed 2
 }

@@ -86,13 +86,13 @@ testset() {
     printf '<testset %s>\n<test sets="s">\n%s\n</test>\n%s\n</testset>\n' "${3-}" "$1" "${2-}" > rtest.xml
 }
 
-# use_example: the example's testset and its built tests, here.
+# use_example [LEFT_OUT]: the example's testset and its built tests, here. By default, without the Catch2 program.
 use_example() {
     : "${EXAMPLE_BUILD:=$ROOT/examples/scanbits/build}"
     [ -x "$EXAMPLE_BUILD/test/test_large_input" ] || skip "the example is not built"
     cp "$ROOT"/examples/scanbits/{rtest.xml,*.skip} .
     # ctest writes its logs where it starts, so it gets a tree of its own.
-    grep -v scanbits.device "$EXAMPLE_BUILD/test/CTestTestfile.cmake" > build/CTestTestfile.cmake
+    grep -v -e scanbits.device -e "${1:-test_recipes}" "$EXAMPLE_BUILD/test/CTestTestfile.cmake" > build/CTestTestfile.cmake
 }
 
 # expect_exit CODE COMMAND...: runs the command, and leaves what it printed in $output.

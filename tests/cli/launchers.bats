@@ -131,7 +131,7 @@ MODES=(--color=never -j2)
     expect_run 1 --framework none -- build/p
     results_are p=crashed
     expect_run 2 --framework boost -- wrap
-    says "framework is 'boost', not gtest, opencl-cts or none"
+    says "framework is 'boost', not gtest, catch2, doctest, opencl-cts or none"
 }
 
 @test "ctest's names work in --filter and in entries, and globs only where they always did" {

@@ -65,5 +65,5 @@ selected_by() {
     one_run './p --gtest_filter=-$SLOW'
     expect_exit 2 rtest tidy -t s
     one_run './p "--gtest_filter=-A.a b"'
-    expect_exit 2 rtest tidy -t s
+    prints '"A.a b"' -- tidy -t s
 }

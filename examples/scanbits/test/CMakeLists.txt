@@ -14,6 +14,16 @@ scanbits_add_test(scan_by_key test_scan_by_key.cpp)
 scanbits_add_test(bit_field test_bit_field.cpp)
 scanbits_add_test(large_input test_large_input.cpp)
 
+# One ctest test per case, which rtest joins into one process under -j.
+find_package(Catch2 QUIET)
+if(Catch2_FOUND)
+    add_executable(test_recipes test_recipes.cpp)
+    target_link_libraries(test_recipes PRIVATE scanbits::scanbits
+        "$<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>")
+    include(Catch)
+    catch_discover_tests(test_recipes)
+endif()
+
 if(SCANBITS_CUDA)
     scanbits_add_test(device test_device.cu)
     target_compile_features(test_device PRIVATE cuda_std_17)

@@ -1,0 +1,35 @@
+# shellcheck disable=SC2034 # run.sh reads $runs
+# Workloads of Catch2 programs. Each bench_ function starts in an empty directory.
+
+# catch2_program NAME COUNT: build/NAME, with instant cases that are named as those of templates are.
+catch2_program() {
+    cp "$CATCH2_PUPPET" "build/$1"
+    awk -v program="$1" -v count="$2" 'BEGIN {
+        for (i = 0; i < count; i++)
+            printf "%s algorithm %d works with operation %d - type<%d>\n", program, i / 250, i / 10 % 25, i % 10
+    }' > "build/$1.cases"
+}
+
+bench_catch2_tiny() {
+    local i baseline
+    for i in {1..10}; do
+        catch2_program "p$i" 500
+        awk -v path="$PWD/build/p$i" -v directory="$PWD/build" '{
+            printf "add_test([==[%s]==] %s [==[%s]==])\n", $0, path, $0
+            printf "set_tests_properties([==[%s]==] PROPERTIES WORKING_DIRECTORY %s SKIP_RETURN_CODE 4)\n", $0, directory
+        }' "build/p$i.cases" >> build/CTestTestfile.cmake
+    done
+    testset ctest
+    baseline=$(runs=1 seconds 'ctest --test-dir build -j2')
+    speedup 'Catch2, discovered tests' "$baseline" "$(first_run 'rtest -t s -j2')" 15
+}
+
+bench_catch2_half() {
+    local baseline
+    catch2_program p 20000
+    awk 'BEGIN { srand(1) } rand() < 0.5 { printf "\"%s\"\n", $0 }' build/p.cases > half.skip
+    testset p
+    sed -i 's|</testset>|<exclude file="half.skip"/>&|' rtest.xml
+    baseline=$(seconds build/p)
+    slowdown 'Catch2, a random half against all' "$baseline" "$(first_run 'rtest -t s')" 20
+}
