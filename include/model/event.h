@@ -3,6 +3,7 @@
 #ifndef RTEST_MODEL_EVENT_H
 #define RTEST_MODEL_EVENT_H
 
+#include "model/process_record.h"
 #include "model/result.h"
 #include "model/tags.h"
 
@@ -182,6 +183,7 @@ enum event_kind {
     EVENT_START_COST,
     EVENT_TIMES,
     EVENT_DIVISION,
+    EVENT_PROCESS,
     EVENT_RUN_FINISHED,
     EVENT_JOB_FINISHED,
     /* The rest are not stored. */
@@ -204,6 +206,7 @@ struct event {
         struct start_cost start_cost;
         struct program_times times;
         struct division division;
+        struct process_record process;
         struct job_footer footer;
         struct output_event output;
         struct progress progress;

@@ -19,6 +19,7 @@ struct job {
     VEC(struct exclusion_count) exclusions;
     VEC(struct start_cost) start_costs;
     VEC(struct division) divisions;
+    VEC(struct process_record) processes;
     struct map names; /* strings that many results share */
     size_t settled;   /* the number of results after the last job_settle */
 };

@@ -49,6 +49,8 @@ struct attempt {
     double seconds;
     const char *message;
     const char *output;
+    double started;  /* as in struct result */
+    uint16_t worker; /* likewise */
 };
 
 typedef VEC(struct attempt) attempt_list;

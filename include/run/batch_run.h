@@ -20,6 +20,11 @@ struct gpu_tally {
     double shares; /* the sum of the parts that the process had of a saturated GPU, or of 1 */
 };
 
+struct told_case {
+    size_t index;
+    size_t order; /* as in struct outcome, or that of the case before if it never started */
+};
+
 struct batch_run {
     struct arena *arena;
     struct program_run *program;
@@ -31,12 +36,17 @@ struct batch_run {
     double started;
     bool hit_process_limit; /* ctest's TIMEOUT, for all its cases together */
     bool has_shared_gpu;
+    const char *own_log;    /* of only this process, whereas the origin's may be all of ctest's */
     struct gpu_tally gpu;   /* of the whole process */
     struct map gpu_by_case; /* a name -> struct gpu_tally */
 
-    size_t known_cases; /* the size of the catalog when it started */
-    double clock;       /* when the last case ended */
-    index_list told;    /* the cases that ran, each once */
+    size_t known_cases;             /* the size of the catalog when it started */
+    double clock;                   /* when the last case ended */
+    index_list told;                /* the cases that ran, each once */
+    VEC(struct told_case) sequence; /* the same, for their order */
+    double first_started;           /* of those, or 0 */
+    double case_seconds;
+    struct process_log captured;
     VEC(struct batch_failure) failures;
     index_list starved;
     const char *output_outside_cases; /* once it has ended */

@@ -10,7 +10,6 @@ struct runner {
     struct arena *arena;
     const struct run_options *options;
     struct workspace workspace;
-    double started; /* by clock_now */
 
     bool has_refused; /* a run could not honour the options */
     struct selection_count count;

@@ -31,6 +31,7 @@ struct demand {
 struct pool {
     struct arena *arena;
     struct workspace *workspace;
+    uint32_t run; /* its position in the job */
     size_t workers;
     struct task **tasks; /* by worker; NULL where one is free. Some may be another pool's. */
     size_t running;      /* of its own */

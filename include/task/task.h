@@ -79,6 +79,9 @@ void task_run_as_written(struct task *task);
 /* Logs text and passes it on, as is done with the process's output. */
 void task_record_output(struct task *task, const char *bytes, size_t length);
 
+/* Emits the record of a task that is over, and that no batch accounts for. */
+void task_emit_record(const struct task *task, enum process_kind kind, uint32_t program);
+
 /* For the pool. */
 void task_follow(struct task *task);
 void task_stop(struct task *task, enum stop stop);

@@ -14,6 +14,7 @@ struct workspace {
     const char *logs;      /* a directory, or NULL to keep none */
     const char *scratch;   /* a directory for temporary files */
 
+    double started;    /* when the job did, by clock_now */
     double gpu_memory; /* MiB that the tasks on one GPU can have together; 0 if unknown */
 
     const char *stop_reason; /* once it is set, every pool stops */
@@ -22,6 +23,9 @@ struct workspace {
     size_t log_count;
     bool has_lost_logs;
 };
+
+/* A moment of clock_now, in seconds into the job. */
+double workspace_time(const struct workspace *workspace, double moment);
 
 /* A new prefix for the names of temporary files. */
 const char *workspace_scratch(struct workspace *workspace, struct arena *arena);

@@ -33,8 +33,8 @@ static bool run_locally(const struct project *project, const struct setup *setup
                       .directory = project->directory,
                       .gpu_memory = setup_gpu_memory(recorder->arena, setup),
                       .logs = recorder->logs,
-                      .scratch = recorder->scratch},
-        .started = started,
+                      .scratch = recorder->scratch,
+                      .started = started},
     };
     runner_run(&runner, &project->runs);
     size_t strays = supervisor_end_strays(setup->supervisor);

@@ -90,6 +90,7 @@ static void on_end(struct task *task)
     struct error err = {""};
     listing->is_running = false;
     listing->seconds = task->seconds;
+    task_emit_record(task, PROCESS_LISTING, program->position);
     if (task->stop > STOP_TASK_LIMIT)
         return;
     if (task->end.kind != END_SUCCESS && task->has_shared_gpu &&

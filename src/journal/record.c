@@ -267,6 +267,17 @@ static bool decode_division(struct arena *arena, cJSON *record, struct event *ev
     return event->division.fingerprint != NULL;
 }
 
+static void encode_process(struct arena *arena, cJSON *record, const struct event *event)
+{
+    process_record_to_json(arena, record, &event->process);
+}
+
+static bool decode_process(struct arena *arena, cJSON *record, struct event *event)
+{
+    (void)arena;
+    return process_record_from_json(record, &event->process);
+}
+
 static void encode_footer(struct arena *arena, cJSON *record, const struct event *event)
 {
     json_add_number(arena, record, "seconds", event->footer.seconds);
@@ -304,6 +315,7 @@ static const struct {
     [EVENT_START_COST] = {"start-cost", encode_start_cost, decode_start_cost},
     [EVENT_TIMES] = {"times", encode_times, decode_times},
     [EVENT_DIVISION] = {"division", encode_division, decode_division},
+    [EVENT_PROCESS] = {"process", encode_process, decode_process},
     [EVENT_RUN_FINISHED] = {"run-end", encode_run, decode_run},
     [EVENT_JOB_FINISHED] = {"end", encode_footer, decode_footer},
 };

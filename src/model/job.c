@@ -91,6 +91,9 @@ void job_record(struct job *job, const struct event *event)
         VEC_LAST(&job->divisions)->fingerprint = str_copy(job->arena, event->division.fingerprint);
         VEC_LAST(&job->divisions)->selection = str_copy(job->arena, event->division.selection);
         break;
+    case EVENT_PROCESS:
+        VEC_PUSH(job->arena, &job->processes, process_record_copy(job->arena, &event->process));
+        break;
     case EVENT_JOB_FINISHED:
         job->footer = event->footer;
         job->finished = true;
@@ -111,6 +114,8 @@ void job_replay(const struct job *job, const struct event_sink *sink)
         event_emit(sink, &(struct event){EVENT_EXCLUDED, .excluded = *excluded});
     VEC_EACH (cost, &job->start_costs)
         event_emit(sink, &(struct event){EVENT_START_COST, .start_cost = *cost});
+    VEC_EACH (process, &job->processes)
+        event_emit(sink, &(struct event){EVENT_PROCESS, .process = *process});
 }
 
 static void handle(void *job, const struct event *event)

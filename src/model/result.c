@@ -93,10 +93,10 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
         .properties = tags_copy(arena, &detail->properties),
     };
     VEC_EACH (attempt, &detail->attempts)
-        VEC_PUSH(arena, &copy->attempts,
-                 (struct attempt){attempt->status, attempt->seconds,
-                                  str_copy(arena, attempt->message),
-                                  str_copy(arena, attempt->output)});
+        VEC_PUSH(
+            arena, &copy->attempts,
+            (struct attempt){attempt->status, attempt->seconds, str_copy(arena, attempt->message),
+                             str_copy(arena, attempt->output), attempt->started, attempt->worker});
     return copy;
 }
 

@@ -27,6 +27,10 @@ static void add_detail(struct arena *arena, cJSON *object, const struct detail *
         json_add_number(arena, item, "seconds", attempt->seconds);
         json_add_string(arena, item, "message", attempt->message);
         json_add_string(arena, item, "output", attempt->output);
+        if (attempt->worker) {
+            json_add_count(arena, item, "worker", attempt->worker);
+            json_add_number(arena, item, "started", attempt->started);
+        }
     }
 }
 
@@ -79,8 +83,12 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
     detail.reproduce = json_string(object, "reproduce");
     const cJSON *item;
     cJSON_ArrayForEach (item, attempts) {
-        struct attempt attempt = {STATUS_FAILED, json_number(item, "seconds"),
-                                  json_string(item, "message"), json_string(item, "output")};
+        struct attempt attempt = {STATUS_FAILED,
+                                  json_number(item, "seconds"),
+                                  json_string(item, "message"),
+                                  json_string(item, "output"),
+                                  json_number(item, "started"),
+                                  (uint16_t)json_count(item, "worker")};
         status_parse(json_string(item, "status"), &attempt.status);
         VEC_PUSH(arena, &detail.attempts, attempt);
     }

@@ -2,6 +2,7 @@
 
 #include "format/filter.h"
 #include "run/arrangement.h"
+#include "run/batch_record.h"
 #include "run/queue.h"
 #include "run/recovery.h"
 #include "run/resume.h"
@@ -207,7 +208,7 @@ static void take_case(struct batch_run *self, const struct outcome *outcome)
     }
     bool is_disabled = outcome->message && str_equal(outcome->message, framework->disabled_reason);
     if (counts && record->told_by != self->serial && !is_disabled)
-        VEC_PUSH(self->arena, &self->told, index);
+        batch_record_add_case(self, index, outcome);
     record->told_by = self->serial;
     record->told_in = (uint32_t)outcome->round;
     if (!counts || record->failed_in == self->serial)
@@ -302,7 +303,7 @@ static void note_opacity(struct batch_run *self, const struct evidence *evidence
               program->program->name);
 }
 
-enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
+static enum reach conclude(struct batch_run *self, struct evidence evidence)
 {
     struct program_run *program = self->program;
     add_request(self, &evidence);
@@ -341,4 +342,11 @@ enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
     if (!recovery_review(self, &judgement, &own, evidence.seconds))
         resume_unreached(self, &judgement, &evidence);
     return judgement.reach;
+}
+
+enum reach batch_run_conclude(struct batch_run *self, struct evidence evidence)
+{
+    enum reach reach = conclude(self, evidence);
+    batch_record_emit(self, evidence.seconds);
+    return reach;
 }

@@ -54,7 +54,7 @@ static bool is_timed(const struct batch_task *self)
 static void keep_for_ctests_regexes(struct task *task, const char *bytes, size_t length)
 {
     struct batch_task *self = task->context;
-    self->batch_run->origin.log = task->log.path;
+    self->batch_run->origin.log = self->batch_run->own_log = task->log.path;
     if (!task->demand.test || !ctest_test_reads_output(task->demand.test))
         return;
     self->output_overflowed |= self->output.length + length > JUDGED_OUTPUT_LIMIT;

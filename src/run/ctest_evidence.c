@@ -18,6 +18,7 @@ struct reader {
     struct arena scratch;
     struct watched_test *test; /* NULL if it is of no interest */
     struct observation *observation;
+    struct process_log log;
     bool output_is_cut;
 };
 
@@ -122,7 +123,7 @@ void ctest_call_report_early(struct ctest_call *call, struct watched_test *test)
     struct detail detail;
     struct result result = outcome_to_result(&outcome, call->task->log.path, &detail);
     result.worker = test->slot;
-    result.started = (float)(test->started - call->run->runner->started);
+    result.started = (float)workspace_time(&call->run->runner->workspace, test->started);
     run_report(call->run, program, result);
 }
 
@@ -133,6 +134,7 @@ static void open_test(struct reader *reader, struct watched_test *test)
     bool is_scanned = program && !reader->call->own_output->scanner.failure_regex.regex;
     arena_reset(&reader->scratch);
     reader->test = test;
+    reader->log = (struct process_log){0};
     reader->output_is_cut = false;
     reader->observation = observation_create(
         &reader->scratch, program ? program_observer(&reader->scratch, program) : NULL,
@@ -230,6 +232,7 @@ static void judge_test(struct reader *reader, struct ctest_verdict verdict, doub
                      test->program->program->test->name);
     } else {
         struct batch_run *batch_run = begin_batch_run(&reader->scratch, call, test);
+        batch_run->own_log = reader->log.path;
         batch_run->hit_process_limit = verdict.status == STATUS_TIMEOUT;
         batch_run_conclude(batch_run, evidence);
     }
@@ -271,6 +274,9 @@ static void junit_output(void *context, const char *bytes, size_t length)
 {
     struct reader *reader = context;
     observation_read(reader->observation, bytes, length);
+    if (reader->test && length > 0)
+        workspace_log(reader->call->task->pool->workspace, &reader->scratch, &reader->log,
+                      reader->test->program->program->test->name, bytes, length);
     reader->output_is_cut |= bytes_find(bytes, length, CTEST_CUT_NOTICE) != NULL;
 }
 
@@ -279,6 +285,7 @@ static void junit_end(void *context, struct ctest_verdict verdict, double second
     struct reader *reader = context;
     const struct watched_test *test = reader->test;
     reader->failures += status_is_failure(verdict.status);
+    workspace_close_log(reader->call->task->pool->workspace, &reader->log);
     if (!test)
         return;
     if (verdict.status == STATUS_FAILED && !test->has_namesakes &&
@@ -366,6 +373,7 @@ void ctest_call_conclude(struct ctest_call *call)
     if (has_junit && !ctest_read_junit(call->task->arena, call->junit, &handlers, &reader, &err)) {
         event_warning(run->sink, "ctest's report is damaged: %s", err.message);
         has_junit = false;
+        workspace_close_log(call->task->pool->workspace, &reader.log);
     }
     judge_the_rest(&reader, has_junit);
     if (call->junit == run->plan.command.ctest.junit && !has_junit && call->tests.count > 0)

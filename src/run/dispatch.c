@@ -236,7 +236,7 @@ struct batch dispatch_take(struct schedule *schedule, struct assignment *assignm
     struct program_run *program = assignment->program;
     double now = assignment->started;
     struct batch *waiting = next_batch(program);
-    struct batch batch = {BATCH_FIRST};
+    struct batch batch = {.kind = BATCH_FIRST};
     if (waiting) {
         batch = remove_batch(program, waiting);
     } else {

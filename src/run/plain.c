@@ -52,6 +52,7 @@ static void on_end(struct task *task)
     struct evidence evidence = observation_conclude(plain->observation, NULL);
     evidence.end = task->end;
     evidence.seconds = task->seconds;
+    task_emit_record(task, PROCESS_TESTS, 0);
     if (plan->command.missing &&
         (task->end.status == SHELL_NOT_FOUND || task->end.status == SHELL_CANNOT_EXECUTE))
         evidence.end = (struct process_end){

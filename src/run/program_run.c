@@ -50,10 +50,16 @@ void program_run_add_batch(struct program_run *self, struct batch batch)
     VEC_PUSH(&self->arena, &self->batches, batch);
 }
 
-static struct attempt last_attempt(const struct failed_attempts *attempts)
+static struct attempt last_attempt(const struct program_run *self,
+                                   const struct failed_attempts *attempts)
 {
     const struct outcome *last = &attempts->last;
-    return (struct attempt){last->status, last->seconds, last->message, last->output};
+    return (struct attempt){last->status,
+                            last->seconds,
+                            last->message,
+                            last->output,
+                            workspace_time(&self->run->runner->workspace, last->started),
+                            attempts->origin.worker};
 }
 
 struct failed_attempts *program_run_add_attempt(struct program_run *self,
@@ -63,7 +69,7 @@ struct failed_attempts *program_run_add_attempt(struct program_run *self,
 {
     struct arena *arena = &self->arena;
     if (attempts)
-        VEC_PUSH(arena, &attempts->earlier, last_attempt(attempts));
+        VEC_PUSH(arena, &attempts->earlier, last_attempt(self, attempts));
     else
         attempts = ARENA_NEW(arena, struct failed_attempts);
     *attempts = (struct failed_attempts){
@@ -83,13 +89,14 @@ void program_run_hold_failure(struct program_run *self, size_t index, const stru
     record->state = CASE_CLAIMED;
 }
 
-static void describe_recovery(struct arena *arena, const struct failed_attempts *attempts,
+static void describe_recovery(struct program_run *self, const struct failed_attempts *attempts,
                               struct result *result, struct detail *detail)
 {
+    struct arena *arena = &self->arena;
     const char *culprit = attempts->suspected_culprit;
     VEC_EACH (attempt, &attempts->earlier)
         VEC_PUSH(arena, &detail->attempts, *attempt);
-    VEC_PUSH(arena, &detail->attempts, last_attempt(attempts));
+    VEC_PUSH(arena, &detail->attempts, last_attempt(self, attempts));
     if (result->status != STATUS_PASSED)
         return;
     result->status = STATUS_FLAKY;
@@ -128,12 +135,12 @@ static void emit(struct program_run *self, uint32_t index, bool is_case,
     if (origin) {
         result.device = origin->device;
         result.worker = origin->worker;
-        result.started = (float)MAX(outcome->started - run->runner->started, 0);
+        result.started = (float)workspace_time(&run->runner->workspace, outcome->started);
     }
     if (attempts && outcome == &attempts->last)
         detail.attempts = attempts->earlier;
     else if (attempts && !outcome->provisional)
-        describe_recovery(&self->arena, attempts, &result, &detail);
+        describe_recovery(self, attempts, &result, &detail);
     detail.needs_own_gpu =
         is_case ? self->records.items[index].needs_own_gpu
                 : (attempts && attempts->starved > 0) || (self->selection->listing.is_stand_in &&

@@ -52,7 +52,8 @@ static void report_cases(struct reader *reader, const struct job *job)
         result.status = result.refused ? STATUS_FAILED : result.status;
         result.name = result.is_case ? result.name : NULL;
         result.place.index = index++;
-        result.started = (float)(clock_now() - reader->evidence.seconds - run->runner->started);
+        result.started =
+            (float)workspace_time(&run->runner->workspace, clock_now() - reader->evidence.seconds);
         result.worker = 0;
         result.detail = &detail;
         detail.log = status_is_failure(result.status) ? reader->log : detail.log;

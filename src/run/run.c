@@ -12,6 +12,7 @@ void run_init(struct run *run, struct arena *arena, struct runner *runner,
     const struct run_options *options = runner->options;
     *run = (struct run){.runner = runner, .sink = &runner->workspace.sink, .position = position};
     plan_init(&run->plan, arena, options, &runner->workspace, spec, spec->time_max);
+    run->plan.pool.run = position;
 }
 
 struct failure_regex run_failure_regex(const struct run *run)
@@ -154,7 +155,7 @@ static void report_own(struct run *run, const struct outcome *outcome, const cha
     struct result result = outcome_to_result(outcome, log, &detail);
     result.place = (struct place){.program = PLACE_OUTSIDE, .index = (uint32_t)run->own_results++};
     result.program = result.name = plan_name(&run->plan);
-    result.started = (float)(clock_now() - outcome->seconds - run->runner->started);
+    result.started = (float)workspace_time(&run->runner->workspace, clock_now() - outcome->seconds);
     result.worker = outcome->seconds > 0;
     emit(run, NULL, NULL, result, &detail);
 }

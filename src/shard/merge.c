@@ -154,15 +154,41 @@ static void check_not_empty(struct merger *merger, const struct job *first)
         say_empty(merger, FILTER_LEFT_NONE_MESSAGE);
 }
 
+/* Each shard's workers get numbers of their own, and its times count from the first shard's start.
+ */
+static uint16_t merged_worker(const struct merger *merger, uint16_t worker)
+{
+    return worker ? (uint16_t)(worker + merger->workers) : 0;
+}
+
+static double merged_time(const struct merger *merger, const struct job *shard, double time)
+{
+    return time + shard->header.started - merger->job->header.started;
+}
+
+static struct result merged_result(const struct merger *merger, const struct job *shard,
+                                   struct result result)
+{
+    result.worker = merged_worker(merger, result.worker);
+    result.started = (float)merged_time(merger, shard, result.started);
+    if (result_detail(&result)->attempts.count == 0)
+        return result;
+    struct detail *detail = detail_copy(merger->arena, result.detail);
+    VEC_EACH (attempt, &detail->attempts) {
+        attempt->worker = merged_worker(merger, attempt->worker);
+        attempt->started = merged_time(merger, shard, attempt->started);
+    }
+    result.detail = detail;
+    return result;
+}
+
 /* Every shard has a result for a run with shard="all", and for a program that cannot be listed. The
  * worst stands, and faults outside cases all do, unless they are the same. */
 static void add_results(struct merger *merger, const struct job *shard, struct map *outside)
 {
     struct arena *arena = merger->arena;
     VEC_EACH (result, &shard->results) {
-        struct result own = *result;
-        own.worker = own.worker ? (uint16_t)(own.worker + merger->workers) : 0;
-        own.started += (float)(shard->header.started - merger->job->header.started);
+        struct result own = merged_result(merger, shard, *result);
         if (own.place.index >= PLACE_OUTSIDE) {
             size_t *seen =
                 map_counter(arena, outside,
@@ -178,6 +204,13 @@ static void add_results(struct merger *merger, const struct job *shard, struct m
     size_t workers = 0;
     VEC_EACH (result, &shard->results)
         workers = MAX(workers, result->worker);
+    VEC_EACH (process, &shard->processes) {
+        struct process_record own = *process;
+        own.worker = merged_worker(merger, own.worker);
+        own.started = merged_time(merger, shard, own.started);
+        VEC_PUSH(arena, &merger->job->processes, own);
+        workers = MAX(workers, process->worker);
+    }
     merger->workers += workers;
 }
 

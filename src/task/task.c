@@ -159,6 +159,20 @@ void task_run_as_written(struct task *task)
     pool_run(task->pool, &(struct task_source){.fill = start_nothing});
 }
 
+void task_emit_record(const struct task *task, enum process_kind kind, uint32_t program)
+{
+    const struct workspace *workspace = task->pool->workspace;
+    const struct process_record record = {kind,
+                                          {task->pool->run, program, 0},
+                                          task->name,
+                                          .worker = (uint16_t)(task->worker + 1),
+                                          .started = workspace_time(workspace, task->started),
+                                          .seconds = task->seconds,
+                                          .case_seconds = kind == PROCESS_TESTS ? task->seconds : 0,
+                                          .log = task->log.path};
+    event_emit(&workspace->sink, &(struct event){EVENT_PROCESS, .process = record});
+}
+
 void task_follow(struct task *task)
 {
     const struct time_limit reached = task->limit;

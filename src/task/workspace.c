@@ -3,6 +3,11 @@
 #include "base/path.h"
 #include "os/logfile.h"
 
+double workspace_time(const struct workspace *workspace, double moment)
+{
+    return MAX(moment - workspace->started, 0);
+}
+
 const char *workspace_scratch(struct workspace *workspace, struct arena *arena)
 {
     return str_format(arena, "%s/%zu", workspace->scratch, ++workspace->scratch_count);

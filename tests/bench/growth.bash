@@ -8,6 +8,7 @@ tenfold() {
         mkdir -p "$size/build"
         cd "$size" || return
         "$3" "$size"
+        # shellcheck disable=SC2016 # read expands the subscripts
         read -r 'usage[${#usage[@]}]' 'usage[${#usage[@]}]' < <(own_usage "${@:4}")
         cd .. && rm -r "$size"
     done

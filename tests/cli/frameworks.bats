@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2317 # `both` calls the functions
 # What is particular to Catch2 and doctest. one_judge.bats has their faults on every path.
 
 load helpers
@@ -44,7 +45,7 @@ reproduces() {
             message_has 'adds, then [checks]' '9 == 27'
             message_has 'adds, then [checks]' 'in the section second'
             json_is '.results[0] | "\(.file | sub(".*/"; "")) \(.line > 0)"' "${FRAMEWORK}_puppet.cpp true"
-            [ $command = ctest ] || json_is '.results[0].output | contains("hello")' true
+            [ "$command" = ctest ] || json_is '.results[0].output | contains("hello")' true
             reproduces 'adds, then [checks]' 'adds, then [checks]'
         done
     }
@@ -174,6 +175,7 @@ reproduces() {
         local name quoted
         for name in "${names[@]}"; do
             printf '%s\n' "${names[@]}" ptrs | awk -v n="${name//\\/\\\\}" '{ print $0 ($0 == n ? " | fail me" : "") }' | program p
+            # shellcheck disable=SC2001 # only bash 5.2 has & in a substitution
             quoted=\"$(sed 's/["\\*?]/\\&/g' <<< "$name")\"
             expect_run 1 --filter "$quoted" -- build/p
             results_are "$name=failed"
@@ -234,7 +236,7 @@ reproduces() {
         same "$(process_count)" 1
         discovered_test p 'renamed since'
         for jobs in '' -j1; do
-            run rtest -t s $jobs --json out.json
+            run rtest -t s ${jobs:+"$jobs"} --json out.json
             [ "$status" -ne 0 ]
             json_is '[.results[] | select(.name == "renamed since") | .status]' '["not_run"]'
         done

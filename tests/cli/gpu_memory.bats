@@ -170,8 +170,8 @@ hog_and() {
     printf '%s\n' '{"version":1,"type":"rtest-journal","partial":true,"history":true}' \
         '{"type":"times","program":"z","cases":["0 2000 41000 A.z"]}' \
         '{"type":"times","program":"x","cases":["0 1000 31000 A.mid","0 100 51000 A.big"]}' \
-        '{"type":"times","program":"y","cases":["0 100 31000 A.y"]}' '{"type":"end","records":4}' > times
-    expect_run 0 -j3 --history times -- ctest --test-dir build
+        '{"type":"times","program":"y","cases":["0 100 31000 A.y"]}' '{"type":"end","records":4}' > times.jsonl
+    expect_run 0 -j3 --history times.jsonl -- ctest --test-dir build
     counts_are passed=4
 }
 
