@@ -14,6 +14,10 @@ enum command_bit {
     FOR_SMOKE = 1 << 6,
     FOR_REPORT = 1 << 7,
     FOR_HISTORY = 1 << 8,
+    FOR_DIAGNOSE = 1 << 9,
+    FOR_DEBUG = 1 << 10,
+    FOR_LOG = 1 << 11,
+    FOR_INIT = 1 << 12,
 };
 
 enum option_id {
@@ -43,11 +47,15 @@ enum option_id {
     OPTION_LAUNCHER,
     OPTION_FRAMEWORK,
     OPTION_RETRIES,
+    OPTION_REPEAT,
+    OPTION_UNTIL_FAIL,
+    OPTION_SHUFFLE,
     OPTION_CASE_TIMEOUT,
     OPTION_LIST_TIMEOUT,
     OPTION_HISTORY,
     OPTION_SLURM,
     OPTION_SBATCH,
+    OPTION_DEBUGGER,
 
     OPTION_FAIL_FAST,
     OPTION_FAIL_ON_FLAKY,
@@ -70,6 +78,7 @@ enum option_id {
     OPTION_RESULTS,
     OPTION_OUTPUT,
     OPTION_STATE_DIR,
+    OPTION_VERBOSE,
     OPTION_COLOR,
     OPTION_HELP,
     OPTION_COUNT,

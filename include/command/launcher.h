@@ -47,6 +47,9 @@ struct launchers {
 void launchers_push(struct arena *arena, struct launchers *launchers,
                     const struct launcher *launcher, struct launch *launch);
 
+/* Whether it leaves the environment and the directory alone. */
+bool launcher_only_wraps(const struct launcher *launcher);
+
 bool launchers_have(const struct launchers *launchers, enum launcher_kind kind);
 
 /* Whether a variable that is given to the outermost one reaches the program. */

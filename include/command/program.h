@@ -89,6 +89,9 @@ const struct framework *program_observer(struct arena *arena, const struct progr
 
 /* Whether a process of it gives one verdict that its cases cannot be separated from. */
 bool program_is_judged_whole(const struct program *program);
+/* Whether a filter in the environment of `ctest` reaches the program of one of its tests. */
+bool program_follows_environment(const struct program *program, const struct command *ctest);
+
 /* Whether valgrind or its kind reports on it, and the testset has not said to ignore that. */
 bool program_is_checked(const struct program *program);
 

@@ -1,16 +1,20 @@
-/* Shell commands that run a failure again. They hold nothing of the inherited environment. */
+/* Shell commands that run a failure again. Of the inherited environment they hold only the
+ * variables that select cases. */
 #ifndef RTEST_COMMAND_REPRODUCE_H
 #define RTEST_COMMAND_REPRODUCE_H
 
 #include "command/program.h"
 
-/* For the whole run. NULL if that is too long to be of use. */
-const char *reproduce_run(struct arena *arena, const struct run_spec *run,
-                          const struct command *command);
+struct reproduction {
+    const struct run_spec *run;
+    const struct command *command;
+    const struct program *program; /* NULL for the whole run */
+    struct case_choice choice;
+    bool needs_ctest;  /* since the test's properties make the failure */
+    const char *judge; /* shell words that take the command as their last ones, or NULL */
+};
 
-/* For one program of it, or one case if `test_case` is not NULL. */
-const char *reproduce_program(struct arena *arena, const struct run_spec *run,
-                              const struct command *command, const struct program *program,
-                              const struct test_case *test_case);
+/* NULL if it would be the run's own text, and that is too long to be of use. */
+const char *reproduce_command(struct arena *arena, const struct reproduction *self);
 
 #endif

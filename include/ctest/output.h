@@ -26,6 +26,9 @@ struct ctest_line {
 /* Allocates only for a start or a result. A test's output can imitate either. */
 struct ctest_line ctest_read_line(struct arena *arena, const char *text, size_t length);
 
+/* Whether it is one that -V prints for a test, behind the test's number. */
+bool ctest_line_is_relayed(const char *text, size_t length);
+
 struct ctest_junit_handlers {
     void (*start)(void *context, const char *name);
     lines_handler *output; /* in pieces */

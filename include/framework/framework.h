@@ -5,6 +5,7 @@
 
 #include "framework/catalog.h"
 #include "framework/collector.h"
+#include "model/process_record.h"
 #include "os/image.h"
 
 /* What a program's own arguments and environment ask of it. */
@@ -47,9 +48,17 @@ struct batch_request {
     /* The program has listed its cases. Otherwise the catalog may lack some, and the program may
      * refuse arguments that the command does not give it. */
     bool is_listed;
+    struct ordering ordering;
     bool keep_other_report;
     bool shows_output; /* to the user, who then expects that of the command's own reporter */
     bool is_bulk;      /* so many instant cases that observing them is most of the cost */
+};
+
+/* What a command for a person is to run: one case, several, or else what it selects by itself. */
+struct case_choice {
+    const struct test_case *only;
+    const struct batch_request *several;
+    struct ordering ordering;
 };
 
 /* Positions in a case's name, as in "Suite/3.Case/7". */
@@ -115,12 +124,13 @@ struct framework {
     const char *filter_variable;
     const char *const *shard_variables; /* the first holds the index */
     const char *const *other_variables; /* that select cases or ask for a report */
+    const char *const *debugger_flags;  /* with which a failure stops the program in a debugger */
     const char *temporary_variable;     /* names the directory for a case's temporary files */
     const char *passing_output;         /* what a run that passes prints */
 
     struct request (*read_request)(struct arena *arena, const struct launch *launch);
-    /* Changes the shell words of a call, from its program on, so that it runs only this case. */
-    void (*narrow_command)(struct arena *arena, str_list *words, const struct test_case *test_case);
+    /* Changes the shell words of a call, from its program on, so that it runs the chosen cases. */
+    void (*narrow_command)(struct arena *arena, str_list *words, const struct case_choice *choice);
 
     /* Changes the launch so that it lists its cases. */
     bool (*prepare_listing)(struct arena *arena, struct launch *launch,
@@ -136,6 +146,7 @@ struct framework {
                           struct error *err);
     /* Optional. Whether one process can be asked for `request->wanted`. */
     bool (*can_select)(struct arena *arena, const struct batch_request *request);
+    bool can_shuffle;
     bool can_run_nothing; /* a batch may have no case */
     /* Optional, for real ctest: a value of `filter_variable` that selects `request->wanted`. */
     const char *(*filter_for)(struct arena *arena, const struct batch_request *request);

@@ -41,6 +41,7 @@ struct observer {
     size_t started;
     size_t ended;
     size_t activity; /* grows whenever a case is seen to start or end */
+    uint32_t seed;   /* of its random numbers, if it has told that */
     bool is_live;    /* it would notice a case starting */
 
     const char *printing_case; /* the case that printed the last line, if that shows */

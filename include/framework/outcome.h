@@ -18,6 +18,7 @@ struct outcome {
     str_list failures;            /* the message of each distinct failure in the case */
     const char *sanitizer_report; /* a line of one that came during the case */
     const char *reason;           /* why the test itself expects this failure */
+    enum visibility visibility;
     const char *file;
     int line;
     const char *output;

@@ -46,6 +46,7 @@ struct evidence {
     const struct conclusion *conclusion;
     const struct framework *framework;
     outcome_list cases;
+    uint32_t seed;         /* as in struct observer */
     size_t reported_cases; /* passes and skips that have their results, and are not in `cases` */
     bool shows_cases;      /* matches can be traced to the cases that printed them */
 

@@ -11,6 +11,18 @@ enum process_kind {
     PROCESS_EXPERIMENT, /* it only examines a failure, and gives no result */
 };
 
+enum order_kind {
+    ORDER_LISTED,   /* that of the listing, unless the command asks for another */
+    ORDER_OWN,      /* whatever the program does by itself, as behind real ctest */
+    ORDER_SHUFFLED, /* by --shuffle */
+};
+
+/* With the same ordering, any two cases run in the same order in each process that has both. */
+struct ordering {
+    enum order_kind kind;
+    uint32_t seed; /* of the framework's random numbers, or 0 */
+};
+
 struct process_record {
     enum process_kind kind;
     struct place place; /* of its program; `index` is 0 */
@@ -26,7 +38,7 @@ struct process_record {
     /* The `index` of each case's place, by indices_format. Either may be NULL for none. */
     const char *cases; /* in the order in which they ran */
     const char *failed;
-    unsigned seed; /* that shuffled them, or 0 */
+    struct ordering ordering;
 };
 
 void process_record_to_json(struct arena *arena, cJSON *object,

@@ -43,6 +43,14 @@ enum {
     CAUSE_COUNT = CAUSE_MEMORY + 1
 };
 
+/* What it takes to see a failure again, since a failing program may well exit with status 0. */
+enum visibility {
+    SEEN_BY_STATUS,
+    SEEN_BY_CTEST, /* through the test's properties */
+    SEEN_BY_RTEST, /* in the program's reports and output */
+    SEEN_BY_JOB,   /* only with the job's testset and options */
+};
+
 /* One failed try at a case. */
 struct attempt {
     enum status status;
@@ -64,9 +72,13 @@ struct detail {
     int line;
     const char *output;
     const char *log;
-    const char *reproduce; /* a shell command */
-    const char *reason;    /* of the <known-failure> that applies, or the test's own */
-    const char *culprit;   /* the case whose failure came first in the same process */
+    const char *reproduce;      /* a shell command that runs it alone */
+    const char *replay;         /* and one that runs it after the same cases */
+    enum visibility visibility; /* not stored */
+    uint32_t rounds;            /* under --repeat; else 0 */
+    uint32_t failed_rounds;
+    const char *reason;  /* of the <known-failure> that applies, or the test's own */
+    const char *culprit; /* the case whose failure came first in the same process */
     enum flaky_cause cause;
     uint32_t gpu_memory; /* the peak of its process while it ran, in MiB; 0 if unknown */
     float

@@ -22,8 +22,11 @@ struct cause {
 
 typedef VEC(struct cause *) cause_list;
 
-/* Failures share a cause if their status, location and message agree, numbers aside. New
- * causes come first, and then the most frequent. */
+/* Equal for failures whose status, location and message agree, numbers and their own names aside.
+ * Without a location, the last lines of their output must agree too. */
+const char *cause_signature(struct arena *arena, const struct result *result);
+
+/* New causes come first, and then the most frequent. */
 cause_list causes_find(struct arena *arena, const struct report *report);
 
 #endif

@@ -2,17 +2,22 @@
 #ifndef RTEST_REPORT_LIVE_H
 #define RTEST_REPORT_LIVE_H
 
+#include "base/map.h"
 #include "model/event.h"
 #include "report/screen.h"
 
 struct live {
+    struct arena *arena;
     struct screen *screen;
+    bool is_verbose;
+    struct map causes;  /* how often each has been seen */
     bool is_passing_on; /* the run's output has been shown as it came */
     double last_progress;
     double last_heartbeat;
     size_t failures;
 };
 
+struct live live_new(struct arena *arena, struct screen *screen, bool is_verbose);
 void live_show(struct live *live, const struct event *event);
 
 #endif

@@ -5,6 +5,7 @@
 #include "report/report.h"
 #include "report/screen.h"
 
-void summary_print(struct screen *screen, const struct report *report);
+/* `diagnosis` is the command that examines its failures, or NULL. */
+void summary_print(struct screen *screen, const struct report *report, const char *diagnosis);
 
 #endif

@@ -3,6 +3,7 @@
 #define RTEST_RUN_BATCH_H
 
 #include "framework/outcome.h"
+#include "model/process_record.h"
 
 enum batch_kind {
     BATCH_FIRST,    /* cases that have not run yet */
@@ -21,11 +22,22 @@ enum batch_kind {
     BATCH_REPLAY,    /* the cases of an earlier process, to see a failure come back */
 };
 
+/* What a process with a failure ran, for run/reproduction.h. */
+struct process_cases {
+    index_list cases; /* in their order */
+    struct ordering ordering;
+    bool is_whole;    /* they are what its command selects */
+    bool hides_order; /* so `cases` has them as they are listed */
+    size_t exact_replays;
+    const char *replays[SEEN_BY_JOB + 1]; /* of all of them, by visibility; NULL until needed */
+};
+
 /* Where an attempt ran. */
 struct origin {
     const char *log;
     const char *device;
-    uint16_t worker; /* from 1 */
+    uint16_t worker;               /* from 1 */
+    struct process_cases *process; /* NULL until it is over, and if nothing failed */
 };
 
 /* The failed attempts of something that has no result yet. */
@@ -55,7 +67,8 @@ struct batch {
 
     index_list held_back; /* of a probe: the cases that wait for its outcome */
 
-    struct suspect *suspect; /* of an experiment, which may serve others too */
+    const struct ordering *ordering; /* or NULL for the job's */
+    struct suspect *suspect;         /* of an experiment, which may serve others too */
 
     /* Of a check. */
     const char *excused; /* the first case that it leaves out */

@@ -7,8 +7,9 @@
 /* For each case that the process tells of, once. */
 void batch_record_add_case(struct batch_run *self, size_t index, const struct outcome *outcome);
 
-/* Those cases, in the order in which they ran. */
-index_list batch_record_order(struct arena *arena, struct batch_run *self);
+/* When all are added. A failure outside the cases may be that of one which never started, so then
+ * `with_unreached` takes those in too. */
+void batch_record_describe(struct batch_run *self, bool with_unreached, struct process_cases *out);
 
 /* Call it once, when the process is over. */
 void batch_record_emit(struct batch_run *self, double seconds);

@@ -8,6 +8,9 @@
 struct batch_request batch_request_for(struct arena *arena, struct program_run *program,
                                        const struct batch *batch);
 
+struct ordering batch_request_ordering(const struct program_run *program,
+                                       const struct batch *batch);
+
 /* For the observer of a process that runs as its command says. */
 struct expectation batch_request_expect(struct program_run *program, const struct batch *batch);
 

@@ -44,7 +44,8 @@ struct batch_run {
     double clock;                   /* when the last case ended */
     index_list told;                /* the cases that ran, each once */
     VEC(struct told_case) sequence; /* the same, for their order */
-    double first_started;           /* of those, or 0 */
+    struct ordering ordering;
+    double first_started; /* of those, or 0 */
     double case_seconds;
     struct process_log captured;
     VEC(struct batch_failure) failures;

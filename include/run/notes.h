@@ -15,6 +15,7 @@ enum note_kind {
     NOTE_OWN_FILTER,
     NOTE_OWN_REPORTER,
     NOTE_NO_LIST,
+    NOTE_NO_SHUFFLE,
     NOTE_UNLISTED,
 };
 

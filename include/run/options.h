@@ -8,6 +8,30 @@
 #include "task/devices.h"
 #include "testset/rules.h"
 
+enum {
+    LARGEST_SEED = 99999 /* that every framework takes */
+};
+
+/* Zeroed, the job has one round. */
+struct repetition {
+    size_t rounds;  /* 0 for no such limit */
+    double seconds; /* after which no round starts; likewise */
+    bool until_failure;
+};
+
+static inline bool repetition_is_asked(const struct repetition *repetition)
+{
+    return repetition->rounds > 0 || repetition->seconds > 0 || repetition->until_failure;
+}
+
+/* How the job was called, for commands that call rtest again. */
+struct invocation {
+    const char *directory;
+    const char *program; /* a shell word */
+    const char *options; /* shell words, of those that choose the commands and judge them */
+    const char *filter;  /* of --filter, or NULL */
+};
+
 struct run_options {
     size_t jobs; /* 0 without -j */
     struct devices devices;
@@ -18,6 +42,9 @@ struct run_options {
     bool wants_case_mode;  /* an option asks for it */
     bool wants_properties; /* also those of instant cases, where that slows the run */
     bool overlaps_runs;
+    bool is_verbose;
+    struct repetition repetition;
+    uint32_t seed; /* of --shuffle, or 0 */
     bool fail_fast;
     bool fail_on_flaky;
     const struct regex *fail_on_skip;
@@ -32,7 +59,7 @@ struct run_options {
     size_t unaffected_runs;  /* that --changed-since left out */
 
     const struct history *history;
-    const char *replay; /* an rtest command that runs the chosen sets again */
+    struct invocation invocation;
 };
 
 #endif

@@ -42,6 +42,7 @@ struct task {
     struct wrapping wrapping;
     bool keeps_log;
     bool passes_output_on;
+    bool labels_output; /* passes it on in whole lines, each with the worker's number */
     bool needs_all_devices;
     bool bypasses_hip;
     struct time_limit limit;
@@ -57,6 +58,7 @@ struct task {
         saturated_at; /* when its GPU was last seen to be, or 0 if it has had time to spare since */
     struct process *process;
     struct process_log log;
+    struct lines labelled;
     enum stop stop;
     bool is_over;
     struct ending ending;

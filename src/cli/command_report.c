@@ -92,7 +92,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     compare_with(arena, &arguments->values[OPTION_BASELINE], &report);
     outputs_write(arena, arguments, &report);
     github_publish(screen, &report);
-    summary_print(screen, &report);
+    summary_print(screen, &report, NULL);
     return exit_code_of(report.summary.verdict);
 }
 

@@ -6,6 +6,7 @@
 #include "cli/outputs.h"
 #include "cli/recorder.h"
 #include "cli/setup.h"
+#include "format/shell.h"
 #include "import/sccache.h"
 #include "journal/failures.h"
 #include "os/clock.h"
@@ -13,7 +14,7 @@
 #include "os/slurm.h"
 #include "report/github.h"
 #include "report/summary.h"
-#include "run/runner.h"
+#include "run/rounds.h"
 #include "shard/cluster.h"
 
 enum {
@@ -36,7 +37,8 @@ static bool run_locally(const struct project *project, const struct setup *setup
                       .scratch = recorder->scratch,
                       .started = started},
     };
-    runner_run(&runner, &project->runs);
+    (repetition_is_asked(&setup->options.repetition) ? rounds_run : runner_run)(&runner,
+                                                                                &project->runs);
     size_t strays = supervisor_end_strays(setup->supervisor);
     if (strays > 0)
         event_notice(&recorder->sink, VERDICT_PASSED,
@@ -55,7 +57,8 @@ static void run_on_cluster(const struct arguments *arguments, const struct setup
         OPTION_CHANGED_SINCE, OPTION_JOBS,          OPTION_DEVICES,      OPTION_SPLIT,
         OPTION_RETRIES,       OPTION_CASE_TIMEOUT,  OPTION_LIST_TIMEOUT, OPTION_HISTORY,
         OPTION_FAIL_FAST,     OPTION_FAIL_ON_FLAKY, OPTION_FAIL_ON_SKIP, OPTION_ALLOW_EMPTY,
-        OPTION_LAUNCHER,      OPTION_FRAMEWORK,     OPTION_OVERLAP_RUNS,
+        OPTION_LAUNCHER,      OPTION_FRAMEWORK,     OPTION_OVERLAP_RUNS, OPTION_REPEAT,
+        OPTION_UNTIL_FAIL,
     };
     struct arena *arena = recorder->arena;
     if (!recorder->logs) {
@@ -72,14 +75,28 @@ static void run_on_cluster(const struct arguments *arguments, const struct setup
     VEC_PUSH(arena, &request.command, str_or(host_own_program(arena), "rtest"));
     VEC_PUSH(arena, &request.command, "run");
     arguments_repeat(arena, arguments, passed_on, COUNT_OF(passed_on), &request.command);
+    if (setup->options.seed > 0)
+        VEC_PUSH(arena, &request.command, str_format(arena, "--shuffle=%u", setup->options.seed));
     if (arguments->has_words)
         VEC_PUSH(arena, &request.words, "--");
     str_list_append(arena, &request.words, &arguments->words);
     cluster_run(arena, &request);
 }
 
+/* NULL if the job left nothing to work from. */
+static const char *diagnose_command(const struct arguments *arguments, const struct setup *setup,
+                                    const struct recorder *recorder)
+{
+    str_list words = {0};
+    VEC_PUSH(recorder->arena, &words, "diagnose");
+    arguments_repeat(recorder->arena, arguments, &(enum option_id){OPTION_STATE_DIR}, 1, &words);
+    return recorder->logs ? str_concat(recorder->arena, setup->options.invocation.program, " ",
+                                       shell_join(recorder->arena, &words))
+                          : NULL;
+}
+
 static enum verdict conclude(struct arena *arena, const struct arguments *arguments,
-                             struct job *job, struct screen *screen)
+                             struct job *job, struct screen *screen, const char *diagnosis)
 {
     struct report report = {0};
     struct error err;
@@ -94,7 +111,7 @@ static enum verdict conclude(struct arena *arena, const struct arguments *argume
         screen_print(screen, COLOUR_NONE, "FAILED xml test suite!\n"); /* rtest.py's words */
     }
     github_publish(screen, &report);
-    summary_print(screen, &report);
+    summary_print(screen, &report, diagnosis);
     if (screen->copy)
         logfile_close(screen->copy, &err);
     screen->copy = NULL;
@@ -133,6 +150,9 @@ static void announce(const struct arguments *arguments, const struct project *pr
     arguments_repeat(arena, arguments, narrowing, COUNT_OF(narrowing), &words);
     VEC_EACH (warning, &setup->warnings)
         event_warning(&recorder->sink, "%s", *warning);
+    if (setup->options.seed > 0)
+        event_note(&recorder->sink, "the order is random; --shuffle=%u gives it again",
+                   setup->options.seed);
     if (project->changes_note)
         event_notice(&recorder->sink, VERDICT_PASSED, "%s", project->changes_note);
     if (words.count > 0)
@@ -175,7 +195,8 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     recorder_finish(&recorder, footer);
     if (recorder.logs)
         failures_remember(setup_state_directory(arguments), recorder.job);
-    enum verdict verdict = conclude(arena, arguments, recorder.job, screen);
+    enum verdict verdict = conclude(arena, arguments, recorder.job, screen,
+                                    diagnose_command(arguments, &setup, &recorder));
     return refused ? EXIT_USAGE : exit_code_of(verdict);
 }
 

@@ -20,13 +20,22 @@ static void write_wanted_report(struct recorder *recorder, const struct report_r
         event_notice(&recorder->sink, VERDICT_INCOMPLETE, "%s", err.message);
 }
 
+/* This journal travels, and the call's arguments may hold secrets. */
+static void write_for_others(struct journal_writer *journal, const struct event *event)
+{
+    struct event copy = *event;
+    if (event->kind == EVENT_JOB_STARTED)
+        copy.header.working_directory = NULL;
+    journal_write(journal, &copy);
+}
+
 static void handle(void *context, const struct event *event)
 {
     struct recorder *recorder = context;
     if (recorder->own_journal)
         journal_write(recorder->own_journal, event);
     if (recorder->users_journal)
-        journal_write(recorder->users_journal, event);
+        write_for_others(recorder->users_journal, event);
     job_record(recorder->job, event);
     live_show(&recorder->live, event);
     if (event->kind == EVENT_REPORT_WANTED)
@@ -67,10 +76,11 @@ bool recorder_start(struct recorder *recorder, struct arena *arena,
                     const struct arguments *arguments, struct screen *screen,
                     const struct job_header *header, struct error *err)
 {
-    *recorder = (struct recorder){.arena = arena,
-                                  .sink = {handle, recorder},
-                                  .job = job_create(arena),
-                                  .live.screen = screen};
+    *recorder = (struct recorder){
+        .arena = arena,
+        .sink = {handle, recorder},
+        .job = job_create(arena),
+        .live = live_new(arena, screen, argument_given(arguments, OPTION_VERBOSE))};
     struct error no_state = {""};
     struct error no_results = {""};
     struct error no_log = {""};

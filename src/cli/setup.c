@@ -1,5 +1,6 @@
 #include "cli/setup.h"
 
+#include "base/number.h"
 #include "format/shell.h"
 #include "journal/failures.h"
 #include "journal/state.h"
@@ -215,6 +216,29 @@ static bool read_limits(struct arena *arena, const struct arguments *arguments,
            argument_duration(arguments, OPTION_LIST_TIMEOUT, &options->list_timeout, err);
 }
 
+static bool read_repetition(const struct arguments *arguments, struct repetition *out,
+                            struct error *err)
+{
+    const char *text = argument_value(arguments, OPTION_REPEAT);
+    out->until_failure = argument_given(arguments, OPTION_UNTIL_FAIL);
+    if (!text || (number_parse_count(text, &out->rounds) && out->rounds > 0))
+        return true;
+    bool has_unit = *text && !strchr(DIGITS ".", text[strlen(text) - 1]);
+    return (has_unit && number_parse_duration(text, &out->seconds) && out->seconds > 0) ||
+           FAIL(err, "--repeat: '%s' is neither a number of rounds nor a time such as 10m", text);
+}
+
+static bool read_seed(struct arena *arena, const struct arguments *arguments, uint32_t *out,
+                      struct error *err)
+{
+    const char *text = argument_value(arguments, OPTION_SHUFFLE);
+    size_t seed = text ? hash_text(0, host_random_token(arena)) % LARGEST_SEED + 1 : 0;
+    bool ok = str_is_empty(text) ||
+              argument_count(arguments, OPTION_SHUFFLE, 1, LARGEST_SEED, &seed, err);
+    *out = (uint32_t)seed;
+    return ok;
+}
+
 /* The split must be the same on every machine, so it reads no local state. */
 static bool read_shard(struct arena *arena, const struct arguments *arguments,
                        struct run_options *options, struct error *err)
@@ -241,16 +265,25 @@ static bool read_shard(struct arena *arena, const struct arguments *arguments,
     return !has_history || divider->history;
 }
 
-static const char *replay_command(struct arena *arena, const struct arguments *arguments)
+/* Just its name, where that finds it. */
+static const char *own_program(struct arena *arena)
 {
-    static const enum option_id ids[] = {OPTION_FILE,     OPTION_TEST,  OPTION_EMULATION,
-                                         OPTION_ARGUMENT, OPTION_DEBUG, OPTION_INSTALL_DIR,
-                                         OPTION_TEST_DIR};
+    const char *own = host_own_program(arena);
+    const char *found = fs_find_program(arena, "rtest", env_own("PATH"), "/");
+    return !own || (found && fs_is_same(own, found)) ? "rtest" : shell_quote(arena, own);
+}
+
+static struct invocation describe_invocation(struct arena *arena, const struct arguments *arguments)
+{
+    static const enum option_id ids[] = {OPTION_FILE,        OPTION_TEST,      OPTION_EMULATION,
+                                         OPTION_ARGUMENT,    OPTION_DEBUG,     OPTION_INSTALL_DIR,
+                                         OPTION_TEST_DIR,    OPTION_CI_LABELS, OPTION_TAG,
+                                         OPTION_LAUNCHER,    OPTION_FRAMEWORK, OPTION_CASE_TIMEOUT,
+                                         OPTION_FAIL_ON_SKIP};
     str_list words = {0};
-    VEC_PUSH(arena, &words, "rtest");
     arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
-    return str_format(arena, "cd %s && %s", shell_quote(arena, fs_working_directory(arena)),
-                      shell_join(arena, &words));
+    return (struct invocation){fs_working_directory(arena), own_program(arena),
+                               shell_join(arena, &words), argument_value(arguments, OPTION_FILTER)};
 }
 
 static void destroy_supervisor(void *supervisor)
@@ -276,8 +309,8 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
                 const struct project *project, struct setup *out, struct error *err)
 {
     static const enum option_id case_mode[] = {
-        OPTION_JOBS,         OPTION_DEVICES, OPTION_RETRIES, OPTION_CASE_TIMEOUT,
-        OPTION_RERUN_FAILED, OPTION_FILTER,  OPTION_SHARD};
+        OPTION_JOBS,   OPTION_DEVICES, OPTION_RETRIES, OPTION_CASE_TIMEOUT, OPTION_RERUN_FAILED,
+        OPTION_FILTER, OPTION_SHARD,   OPTION_REPEAT,  OPTION_UNTIL_FAIL,   OPTION_SHUFFLE};
     const char *filter = argument_value(arguments, OPTION_FILTER);
     struct run_options *options = &out->options;
     *out = (struct setup){
@@ -285,19 +318,22 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
             .list_timeout = DEFAULT_LIST_TIMEOUT,
             .wants_properties = argument_given(arguments, OPTION_JUNIT),
             .overlaps_runs = argument_given(arguments, OPTION_OVERLAP_RUNS),
+            .is_verbose = argument_given(arguments, OPTION_VERBOSE),
             .fail_fast = argument_given(arguments, OPTION_FAIL_FAST),
             .fail_on_flaky = argument_given(arguments, OPTION_FAIL_ON_FLAKY),
             .allow_empty = argument_given(arguments, OPTION_ALLOW_EMPTY),
             .filter = filter ? filter_compile_option(arena, filter, &(str_list){0}) : NULL,
             .rules = project->rules,
             .unaffected_runs = project->unaffected_runs,
-            .replay = replay_command(arena, arguments),
+            .invocation = describe_invocation(arena, arguments),
         }};
     for (size_t i = 0; i < COUNT_OF(case_mode); i++)
         options->wants_case_mode |= argument_given(arguments, case_mode[i]);
     if (filter && !options->filter)
         return FAIL(err, "--filter has a quoted pattern that does not end with its closing quote");
     if (!read_limits(arena, arguments, options, err) ||
+        !read_repetition(arguments, &options->repetition, err) ||
+        !read_seed(arena, arguments, &options->seed, err) ||
         !read_tags(arena, arguments, &options->conditions, err) ||
         !read_shard(arena, arguments, options, err) ||
         !read_rerun(arena, arguments, project, options, err) ||

@@ -24,6 +24,11 @@ void launchers_push(struct arena *arena, struct launchers *launchers,
     launchers->inner_env = launch->env;
 }
 
+bool launcher_only_wraps(const struct launcher *launcher)
+{
+    return launcher->settings.count == 0 && !launcher->starts_empty && !launcher->directory;
+}
+
 bool launchers_have(const struct launchers *launchers, enum launcher_kind kind)
 {
     VEC_EACH (launcher, &launchers->stack)

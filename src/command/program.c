@@ -86,7 +86,7 @@ static void inherit_launchers(const struct builder *builder, struct recognition 
     all.stack.count = all.stack.capacity = 0;
     all.stack.items = NULL;
     VEC_EACH (launcher, &builder->ctest_launchers->stack)
-        if (launcher->settings.count == 0 && !launcher->starts_empty && !launcher->directory)
+        if (launcher_only_wraps(launcher))
             VEC_PUSH(builder->arena, &all.stack, *launcher);
     VEC_EACH (launcher, &found->launchers.stack)
         VEC_PUSH(builder->arena, &all.stack, *launcher);
@@ -323,6 +323,13 @@ const struct framework *program_observer(struct arena *arena, const struct progr
 bool program_is_judged_whole(const struct program *program)
 {
     return !program->framework || (program->test && ctest_test_replaces_status(program->test));
+}
+
+bool program_follows_environment(const struct program *program, const struct command *ctest)
+{
+    const char *variable = program->framework->filter_variable;
+    return variable && launchers_pass_environment(&program->launchers) &&
+           str_equal(program->request.filter, env_get(&ctest->launch.env, variable));
 }
 
 bool program_is_checked(const struct program *program)

@@ -23,6 +23,14 @@ static const char *read_number(const char *text, struct ctest_line *line)
     return digits > 0 ? str_after(text + digits, ": ") : NULL;
 }
 
+bool ctest_line_is_relayed(const char *text, size_t length)
+{
+    size_t digits = 0;
+    while (digits < length && str_is_digit(text[digits]))
+        digits++;
+    return digits > 0 && digits < length && text[digits] == ':';
+}
+
 struct ctest_verdict ctest_verdict_with_reason(enum status status, const char *reason)
 {
     const char *text = str_or(reason, "");

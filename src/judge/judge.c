@@ -480,6 +480,15 @@ static void judge_matches(struct judge *self)
                                        : match->description;
 }
 
+static enum visibility visibility_of(const struct evidence *evidence, const struct outcome *outcome)
+{
+    const struct ctest_verdict *ctest = evidence->ctest;
+    if (ctest && ctest->cause != CTEST_BY_EXIT && status_is_failure(ctest->status))
+        return SEEN_BY_CTEST;
+    bool passes = evidence->end.kind == END_SUCCESS || (ctest && !status_is_failure(ctest->status));
+    return passes || outcome->sanitizer_report ? SEEN_BY_RTEST : SEEN_BY_STATUS;
+}
+
 struct judgement judge(struct arena *arena, const struct evidence *evidence)
 {
     struct judge self = {
@@ -497,5 +506,7 @@ struct judgement judge(struct arena *arena, const struct evidence *evidence)
     }
     judge_earlier_rounds(&self);
     judge_matches(&self);
+    VEC_EACH (outcome, &self.judgement.outcomes)
+        outcome->visibility = visibility_of(evidence, outcome);
     return self.judgement;
 }

@@ -134,6 +134,7 @@ struct evidence observation_evidence(struct observation *observation,
         .conclusion = conclusion ? arena_copy(arena, conclusion, sizeof *conclusion) : NULL,
         .framework = observer ? observer->framework : NULL,
         .reported_cases = observation->reported_cases,
+        .seed = observer ? observer->seed : 0,
         .shows_cases = observer && observer->shows_cases,
         .hides_cases = observer && !observer->is_live,
     };

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 
 static const char *const kind_names[] = {"tests", "listing", "experiment"};
+static const char *const order_names[] = {NULL, "own", "shuffled"};
 
 void process_record_to_json(struct arena *arena, cJSON *object, const struct process_record *record)
 {
@@ -22,13 +23,16 @@ void process_record_to_json(struct arena *arena, cJSON *object, const struct pro
     json_add_string(arena, object, "captured", record->captured);
     json_add_string(arena, object, "cases", record->cases);
     json_add_string(arena, object, "failed", record->failed);
-    if (record->seed > 0)
-        json_add_count(arena, object, "seed", record->seed);
+    json_add_string(arena, object, "order", order_names[record->ordering.kind]);
+    if (record->ordering.seed > 0)
+        json_add_count(arena, object, "seed", record->ordering.seed);
 }
 
 bool process_record_from_json(const cJSON *object, struct process_record *out)
 {
     size_t kind = str_find(kind_names, COUNT_OF(kind_names), json_string(object, "kind"));
+    size_t order = str_find(order_names, COUNT_OF(order_names), json_string(object, "order"));
+    double seed = json_number(object, "seed");
     *out = (struct process_record){
         .kind = (enum process_kind)MIN(kind, PROCESS_EXPERIMENT),
         .place = {json_count(object, "run_index"), json_count(object, "program_index"), 0},
@@ -43,7 +47,8 @@ bool process_record_from_json(const cJSON *object, struct process_record *out)
         .captured = json_string(object, "captured"),
         .cases = json_string(object, "cases"),
         .failed = json_string(object, "failed"),
-        .seed = json_count(object, "seed"),
+        .ordering = {order < COUNT_OF(order_names) ? (enum order_kind)order : ORDER_OWN,
+                     seed > 0 && seed <= UINT32_MAX ? (uint32_t)seed : 0},
     };
     return out->program != NULL;
 }

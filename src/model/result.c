@@ -84,6 +84,9 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
         .output = str_copy(arena, detail->output),
         .log = str_copy(arena, detail->log),
         .reproduce = str_copy(arena, detail->reproduce),
+        .replay = str_copy(arena, detail->replay),
+        .rounds = detail->rounds,
+        .failed_rounds = detail->failed_rounds,
         .reason = str_copy(arena, detail->reason),
         .culprit = str_copy(arena, detail->culprit),
         .cause = detail->cause,
@@ -103,5 +106,5 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
 bool detail_is_empty(const struct detail *detail)
 {
     return !detail->message && !detail->reason && detail->properties.count == 0 &&
-           detail->gpu_memory == 0 && !detail->needs_own_gpu;
+           detail->gpu_memory == 0 && !detail->needs_own_gpu && detail->rounds == 0;
 }

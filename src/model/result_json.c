@@ -12,6 +12,11 @@ static void add_detail(struct arena *arena, cJSON *object, const struct detail *
     json_add_string(arena, object, "cause", flaky_cause_name(detail->cause));
     json_add_string(arena, object, "log", detail->log);
     json_add_string(arena, object, "reproduce", detail->reproduce);
+    json_add_string(arena, object, "replay", detail->replay);
+    if (detail->rounds > 0) {
+        json_add_count(arena, object, "rounds", detail->rounds);
+        json_add_count(arena, object, "failed_rounds", detail->failed_rounds);
+    }
     json_add_string(arena, object, "output", detail->output);
     if (detail->gpu_memory > 0)
         json_add_count(arena, object, "gpu_memory", detail->gpu_memory);
@@ -65,6 +70,8 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
         .file = json_string(object, "file"),
         .reason = json_string(object, "reason"),
         .output = json_string(object, "output"),
+        .rounds = json_count(object, "rounds"),
+        .failed_rounds = json_count(object, "failed_rounds"),
         .gpu_memory = json_count(object, "gpu_memory"),
         .contention = (float)json_number(object, "contention"),
         .needs_own_gpu = json_flag(object, "needs_own_gpu"),
@@ -81,6 +88,7 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
         detail.cause = detail.culprit ? CAUSE_VICTIM : CAUSE_RETRY;
     detail.log = json_string(object, "log");
     detail.reproduce = json_string(object, "reproduce");
+    detail.replay = json_string(object, "replay");
     const cJSON *item;
     cJSON_ArrayForEach (item, attempts) {
         struct attempt attempt = {STATUS_FAILED,
@@ -114,7 +122,8 @@ bool result_from_json(struct arena *arena, cJSON *object, struct result *out)
     out->device = json_string(object, "device");
     out->is_case = !str_equal(out->name, out->program) || json_flag(object, "case");
     if (status != STATUS_PASSED || json_get(object, "properties") ||
-        json_get(object, "gpu_memory") || json_get(object, "needs_own_gpu")) {
+        json_get(object, "gpu_memory") || json_get(object, "needs_own_gpu") ||
+        json_get(object, "rounds")) {
         out->detail = read_detail(arena, object, status);
         out->refused = json_flag(object, "refused");
         out->planned = json_flag(object, "planned");

@@ -1,6 +1,7 @@
 #include "report/causes.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "report/baseline.h"
 #include "report/pattern.h"
 
@@ -9,17 +10,33 @@ enum {
     MOST_PATTERNS = 30, /* for the causes that a reader will get to */
 };
 
-static const char *signature_of(struct arena *arena, const struct result *result)
+/* Adds the text without its numbers, and without the names of the result itself. */
+static void add_gist(struct buffer *out, const char *text, const struct result *result)
+{
+    size_t limit = out->length + SIGNATURE_LIMIT;
+    for (const char *at = text, *rest; *at && out->length < limit; at = rest) {
+        rest = at == text || !str_is_word(at[-1])
+                   ? str_or(str_after(at, result->name), str_after(at, result->program))
+                   : NULL;
+        if (rest && rest > at && !str_is_word(*rest))
+            continue;
+        rest = at + (str_is_digit(*at) ? strspn(at, "0123456789abcdefx.") : 1);
+        if (!str_is_digit(*at))
+            buffer_add_char(out, *at);
+    }
+}
+
+const char *cause_signature(struct arena *arena, const struct result *result)
 {
     const struct detail *detail = result_detail(result);
     struct buffer text = buffer_new(arena);
     buffer_printf(&text, "%d %s:%d ", result->status, path_base(str_or(detail->file, "")),
                   detail->line);
-    for (const char *at = str_or(detail->message, ""); *at && text.length < SIGNATURE_LIMIT; at++) {
-        if (str_is_digit(*at))
-            at += strspn(at, "0123456789abcdefx.") - 1;
-        else
-            buffer_add_char(&text, *at);
+    add_gist(&text, str_or(detail->message, ""), result);
+    /* "Exited with status 1" alone makes no two failures alike. */
+    if (!detail->file && detail->output) {
+        buffer_printf(&text, "\n%s\n", result->is_case ? result->program : "");
+        add_gist(&text, text_last_lines(detail->output, 1), result);
     }
     return text.data;
 }
@@ -52,7 +69,7 @@ static void add_failure(struct grouper *self, const struct report *report, size_
 {
     struct arena *arena = self->arena;
     arena_reset(&self->scratch);
-    const char *signature = signature_of(&self->scratch, result);
+    const char *signature = cause_signature(&self->scratch, result);
     struct cause *cause = map_get(&self->by_signature, signature);
     if (!cause) {
         cause = ARENA_NEW(arena, struct cause);

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "os/clock.h"
+#include "report/causes.h"
 #include "report/github.h"
 
 /* In a log. Some CI systems end a job that stays silent. */
@@ -13,6 +14,7 @@ static const double LONGEST_HEARTBEAT_GAP = 60;
 enum {
     BAR_WIDTH = 20,
     NAME_LIMIT = 300,
+    MOST_REPEATS = 3,
 };
 
 /* rtest.py's form, which log parsers look for. */
@@ -25,20 +27,57 @@ static void banner(struct screen *screen, const char *before, const char *name, 
     arena_free(&scratch);
 }
 
+struct live live_new(struct arena *arena, struct screen *screen, bool is_verbose)
+{
+    return (struct live){arena, screen, .is_verbose = is_verbose, .last_progress = clock_now()};
+}
+
+static void show_title(struct screen *screen, struct arena *arena, const struct result *result)
+{
+    enum colour colour = result_verdict(result) == VERDICT_FAILED ? COLOUR_RED
+                         : result->status == STATUS_PASSED        ? COLOUR_GREEN
+                                                                  : COLOUR_YELLOW;
+    screen_start_line(screen);
+    screen_print(screen, colour, "%s", report_status_word(result->status));
+    screen_print(screen, COLOUR_NONE, " %s (%s)\n",
+                 text_one_line(arena, result_title(arena, result), NAME_LIMIT),
+                 number_format_duration(arena, result->seconds));
+}
+
+/* A case's output is worth seeing each time, but not that of program after program which cannot
+ * even start. */
 static void show_failure(struct live *live, struct arena *arena, const struct result *result)
 {
     const struct detail *detail = result_detail(result);
     struct screen *screen = live->screen;
-    screen_start_line(screen);
-    screen_print(screen, COLOUR_RED, "%s", report_status_word(result->status));
-    screen_print(screen, COLOUR_NONE, " %s (%s)\n",
-                 text_one_line(arena, result_title(arena, result), NAME_LIMIT),
-                 number_format_duration(arena, result->seconds));
+    size_t repeats =
+        result->is_case && detail->output
+            ? 0
+            : (*map_counter(live->arena, &live->causes, cause_signature(arena, result)))++;
+    if (repeats == MOST_REPEATS)
+        screen_print(screen, COLOUR_NONE,
+                     "rtest: more tests fail in this way; the summary counts them\n");
+    if (repeats >= MOST_REPEATS)
+        return;
+    show_title(screen, arena, result);
     if (detail->output)
         screen_print_indented(screen, "  | ", detail->output, SIZE_MAX);
     const char *message = str_or(detail->message, "");
     if (!strstr(str_or(detail->output, ""), str_slice(arena, message, strcspn(message, "\n"))))
         screen_print_indented(screen, "    ", message, SIZE_MAX);
+}
+
+static void show_result(struct live *live, struct arena *arena, const struct result *result)
+{
+    /* The counts of rounds come with results that have been shown. */
+    if (result->provisional || result_detail(result)->rounds > 0)
+        return;
+    bool has_failed = result_verdict(result) == VERDICT_FAILED;
+    live->failures += has_failed;
+    if (has_failed && !live->is_passing_on && result->place.program < PLACE_OUTSIDE)
+        show_failure(live, arena, result);
+    else if (live->is_verbose)
+        show_title(live->screen, arena, result);
 }
 
 static const char *describe_activity(struct arena *arena, const struct activity *activity)
@@ -53,6 +92,8 @@ static const char *describe_progress(const struct live *live, struct arena *aren
                                      const struct progress *progress)
 {
     struct buffer text = buffer_new(arena);
+    if (progress->round > 0)
+        buffer_printf(&text, "round %zu, ", progress->round);
     buffer_printf(&text, "%zu/%zu", progress->done, progress->total);
     if (live->failures > 0)
         buffer_printf(&text, ", %zu failed", live->failures);
@@ -115,7 +156,7 @@ static void show_run_boundary(struct live *live, const struct event *event)
 {
     const struct run_event *run = &event->run;
     if (event->kind == EVENT_RUN_STARTED) {
-        *live = (struct live){.screen = live->screen, .last_progress = clock_now()};
+        *live = live_new(live->arena, live->screen, live->is_verbose);
         if (!run->overlaps)
             github_start_group(live->screen, run->name);
         banner(live->screen, "Running: ", run->name, "");
@@ -150,11 +191,7 @@ void live_show(struct live *live, const struct event *event)
         screen_pass_on(screen, event->output.bytes, event->output.length);
         break;
     case EVENT_RESULT:
-        if (event->result.provisional || result_verdict(&event->result) != VERDICT_FAILED)
-            break;
-        live->failures++;
-        if (!live->is_passing_on && event->result.place.program < PLACE_OUTSIDE)
-            show_failure(live, &scratch, &event->result);
+        show_result(live, &scratch, &event->result);
         break;
     case EVENT_NOTICE:
     case EVENT_STATUS:

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "os/fs.h"
 #include "report/baseline.h"
+#include "report/causes.h"
 #include "report/hungriest.h"
 #include "report/pattern.h"
 #include "report/reasons.h"
@@ -13,6 +14,8 @@ enum {
     MOST_ROWS = 12,
     MOST_DETAILED = 25,
     MOST_NAMED = 100,
+    SMALLEST_GROUP = 4,
+    MOST_NAMED_IN_GROUP = 10,
     MOST_MESSAGE_LINES = 8,
     LINE_LIMIT = 300,
 };
@@ -80,6 +83,9 @@ static void print_failure(const struct printer *printer, const struct job *job,
     if (detail->file)
         screen_print(screen, COLOUR_NONE, "    %s:%d\n", one_line(printer, detail->file),
                      detail->line);
+    if (detail->rounds > 0)
+        screen_print(screen, COLOUR_NONE, "    in %u of %u rounds\n", detail->failed_rounds,
+                     detail->rounds);
     if (result->refused)
         screen_print(screen, COLOUR_NONE, "    a failure because of --fail-on-%s\n",
                      result->status == STATUS_FLAKY ? "flaky" : "skip");
@@ -96,35 +102,89 @@ static void print_failure(const struct printer *printer, const struct job *job,
                        str_equal(result_detail(result + 1)->reproduce, detail->reproduce);
     if (detail->reproduce && !is_repeated)
         screen_print(screen, COLOUR_NONE, "    reproduce: %s\n", detail->reproduce);
+    if (detail->replay)
+        screen_print(screen, COLOUR_NONE, "    after the same cases: %s\n", detail->replay);
 }
 
-static void print_failures(const struct printer *printer)
+struct failure {
+    const struct job *job;
+    const struct result *result;
+    struct group *group;
+};
+
+/* Failures of one cause. */
+struct group {
+    VEC(struct failure) members;
+};
+
+typedef VEC(struct failure) failure_list;
+
+static failure_list find_failures(const struct printer *printer)
 {
-    size_t count = 0;
-    size_t suspects = 0;
+    struct arena *arena = printer->arena;
+    struct map groups = {0};
+    failure_list failures = {0};
     VEC_EACH (job, &printer->report->jobs) {
         VEC_EACH (result, &(*job)->results) {
-            const char *culprit = result_detail(result)->culprit;
             /* Victims have their one line among the flaky. */
             if (result_verdict(result) != VERDICT_FAILED ||
-                (culprit && result->status == STATUS_FLAKY))
+                (result_detail(result)->culprit && result->status == STATUS_FLAKY))
                 continue;
-            suspects += culprit != NULL;
-            if (count++ == 0)
-                screen_print(printer->screen, COLOUR_BOLD, "Failures:\n");
-            if (count <= MOST_NAMED)
-                print_failure(printer, *job, result, count <= MOST_DETAILED);
+            const char *signature = cause_signature(arena, result);
+            if (!map_get(&groups, signature))
+                map_put(arena, &groups, signature, ARENA_NEW(arena, struct group));
+            const struct failure failure = {*job, result, map_get(&groups, signature)};
+            VEC_PUSH(arena, &failure.group->members, failure);
+            VEC_PUSH(arena, &failures, failure);
         }
     }
-    if (count > MOST_DETAILED)
+    return failures;
+}
+
+static void print_rest_of_group(const struct printer *printer, const struct group *group)
+{
+    size_t count = group->members.count;
+    screen_print(printer->screen, COLOUR_BOLD, "    %zu tests fail in this way. The others:\n",
+                 count);
+    for (size_t i = 1; i < MIN(count, MOST_NAMED_IN_GROUP); i++) {
+        screen_print(printer->screen, COLOUR_NONE, "    ");
+        print_failure(printer, group->members.items[i].job, group->members.items[i].result, false);
+    }
+    if (count > MOST_NAMED_IN_GROUP)
+        screen_print(printer->screen, COLOUR_NONE, "      and %zu more\n",
+                     count - MOST_NAMED_IN_GROUP);
+}
+
+static void print_failures(const struct printer *printer, const char *diagnosis)
+{
+    const failure_list failures = find_failures(printer);
+    size_t entries = 0;
+    size_t suspects = 0;
+    if (failures.count == 0)
+        return;
+    screen_print(printer->screen, COLOUR_BOLD, "Failures:\n");
+    VEC_EACH (failure, &failures) {
+        const struct group *group = failure->group;
+        bool is_grouped = group->members.count >= SMALLEST_GROUP;
+        suspects += result_detail(failure->result)->culprit != NULL;
+        if ((is_grouped && failure->result != group->members.items[0].result) ||
+            ++entries > MOST_NAMED)
+            continue;
+        print_failure(printer, failure->job, failure->result, entries <= MOST_DETAILED);
+        if (is_grouped)
+            print_rest_of_group(printer, group);
+    }
+    if (failures.count > MIN(entries, MOST_DETAILED))
         screen_print(printer->screen, COLOUR_NONE,
                      "  %zu failures in all; `rtest report --json FILE` has the details of each\n",
-                     count);
+                     failures.count);
     if (suspects > 0)
         screen_print(printer->screen, COLOUR_NONE,
                      "  %zu of these failed after another case in the same process, and may be its "
                      "victims. To find out, run each one's command, or the whole with -j1.\n",
                      suspects);
+    if (diagnosis)
+        screen_print(printer->screen, COLOUR_NONE, "To find the cause: %s\n", diagnosis);
 }
 
 static void print_baseline(const struct printer *printer)
@@ -160,7 +220,7 @@ static void print_notices(const struct printer *printer, bool deciding)
     }
 }
 
-void summary_print(struct screen *screen, const struct report *report)
+void summary_print(struct screen *screen, const struct report *report, const char *diagnosis)
 {
     struct arena arena = {0};
     const struct printer printer = {screen, &arena, report};
@@ -172,7 +232,7 @@ void summary_print(struct screen *screen, const struct report *report)
     for (size_t i = 0; i < REASON_KINDS; i++)
         print_tally(&printer, reasons[i].title, &reasons[i].tally);
     print_notices(&printer, false);
-    print_failures(&printer);
+    print_failures(&printer, diagnosis);
     print_baseline(&printer);
     print_notices(&printer, true);
     const char *pattern = pattern_describe(&arena, report);

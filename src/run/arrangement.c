@@ -46,7 +46,7 @@ static bool may_have_caused(const struct batch_run *self)
             : program->split == SPLIT_CASE || program->split == SPLIT_SUITE;
     return is_arranged && plan->mode == MODE_CASES && self->batch.kind != BATCH_WHOLE &&
            !self->hit_process_limit && !program->resume.is_unstable && !plan->options->fail_fast &&
-           !plan->command.ctest.stop_on_failure;
+           !plan->command.ctest.stop_on_failure && plan->options->seed == 0;
 }
 
 static index_list up_to(struct arena *arena, const index_list *cases, size_t last)

@@ -35,7 +35,7 @@ static int compare_told(const void *left, const void *right)
     return a->order != b->order ? COMPARE(a->order, b->order) : COMPARE(a->index, b->index);
 }
 
-index_list batch_record_order(struct arena *arena, struct batch_run *self)
+static index_list in_order(struct arena *arena, struct batch_run *self)
 {
     index_list cases = {0};
     VEC_SORT(&self->sequence, compare_told);
@@ -44,12 +44,29 @@ index_list batch_record_order(struct arena *arena, struct batch_run *self)
     return cases;
 }
 
+void batch_record_describe(struct batch_run *self, bool with_unreached, struct process_cases *out)
+{
+    struct program_run *program = self->program;
+    const struct framework *framework = program->program->framework;
+    *out = (struct process_cases){.cases = in_order(&program->arena, self),
+                                  .ordering = self->ordering,
+                                  .hides_order = framework && framework->needs_listing &&
+                                                 self->ordering.kind == ORDER_OWN};
+    VEC_EACH (index, &self->batch.cases)
+        if (with_unreached && program->records.items[*index].told_by != self->serial)
+            VEC_PUSH(&program->arena, &out->cases, *index);
+    out->is_whole =
+        program->program->kind != PROGRAM_DISCOVERED &&
+        (self->batch.kind == BATCH_WHOLE || (out->cases.count == program->selected &&
+                                             program->dropped == 0 && !program->program->filter));
+}
+
 void batch_record_emit(struct batch_run *self, double seconds)
 {
     const struct run *run = self->program->run;
     const struct program *program = self->program->program;
     struct workspace *workspace = &run->runner->workspace;
-    const index_list cases = batch_record_order(self->arena, self);
+    const index_list cases = in_order(self->arena, self);
     index_list failed = {0};
     VEC_EACH (failure, &self->failures)
         VEC_PUSH(self->arena, &failed, failure->index);
@@ -67,6 +84,7 @@ void batch_record_emit(struct batch_run *self, double seconds)
         .log = self->own_log,
         .captured = self->captured.path,
         .cases = indices_format(self->arena, &cases),
+        .ordering = self->ordering,
         .failed = indices_format(self->arena, &failed),
     };
     event_emit(run->sink, &(struct event){EVENT_PROCESS, .process = record});

@@ -28,12 +28,21 @@ static const char *filter_for_whole_run(struct arena *arena, const struct progra
     return filter_format(arena, &filter->positive, &negative);
 }
 
+struct ordering batch_request_ordering(const struct program_run *program, const struct batch *batch)
+{
+    const struct framework *framework = program->program->framework;
+    uint32_t seed = framework && framework->can_shuffle ? program->run->plan.options->seed : 0;
+    return batch->ordering ? *batch->ordering
+                           : (struct ordering){seed > 0 ? ORDER_SHUFFLED : ORDER_LISTED, seed};
+}
+
 struct batch_request batch_request_for(struct arena *arena, struct program_run *program,
                                        const struct batch *batch)
 {
     struct batch_request request = {
         .catalog = &program->catalog,
         .is_listed = program_run_is_listed(program),
+        .ordering = batch_request_ordering(program, batch),
         .keep_other_report =
             program->program->request.writes_other_report && batch->kind != BATCH_CHECK &&
             (program->processes == 0 || batch->kind == BATCH_WHOLE || batch->own_failure),

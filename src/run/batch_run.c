@@ -3,6 +3,7 @@
 #include "format/filter.h"
 #include "run/arrangement.h"
 #include "run/batch_record.h"
+#include "run/batch_request.h"
 #include "run/queue.h"
 #include "run/recovery.h"
 #include "run/resume.h"
@@ -17,6 +18,7 @@ struct batch_run *batch_run_begin(struct arena *arena, struct program_run *progr
     *self = (struct batch_run){.arena = arena,
                                .program = program,
                                .batch = batch,
+                               .ordering = batch_request_ordering(program, &batch),
                                .serial = ++program->processes,
                                .known_cases = program->records.count};
     VEC_EACH (index, &batch.cases)
@@ -265,13 +267,10 @@ static int compare_failures(const void *left, const void *right)
 static void settle_failures(struct batch_run *self)
 {
     struct program_run *program = self->program;
-    if (self->failures.count == 0)
-        return;
     VEC_SORT(&self->failures, compare_failures);
-    const index_list process = index_list_copy(&program->arena, &self->told);
     VEC_EACH (failure, &self->failures)
         if (failure->is_held)
-            program->records.items[failure->index].failures->process = process;
+            program->records.items[failure->index].failures->process = self->origin.process->cases;
 }
 
 static void add_request(const struct batch_run *self, struct evidence *evidence)
@@ -307,6 +306,7 @@ static enum reach conclude(struct batch_run *self, struct evidence evidence)
 {
     struct program_run *program = self->program;
     add_request(self, &evidence);
+    self->ordering.seed = evidence.seed > 0 ? evidence.seed : self->ordering.seed;
     starvation_drop_matches(self, &evidence);
     struct judgement judgement = judge(self->arena, &evidence);
     note_opacity(self, &evidence);
@@ -323,6 +323,9 @@ static enum reach conclude(struct batch_run *self, struct evidence evidence)
     bool is_starved = starvation_takes_batch(self, &judgement);
     self->is_bisected = !is_starved && resume_bisects(self, &judgement);
     outcome_list own = {0};
+    VEC_EACH (outcome, &judgement.outcomes)
+        if (status_is_failure(outcome->status) && !self->origin.process)
+            self->origin.process = ARENA_NEW(&program->arena, struct process_cases);
     for (size_t i = 0; i + self->is_bisected < judgement.outcomes.count; i++) {
         struct outcome *outcome = &judgement.outcomes.items[i];
         if (!outcome->name) {
@@ -333,6 +336,8 @@ static enum reach conclude(struct batch_run *self, struct evidence evidence)
             take_case(self, outcome);
         }
     }
+    if (self->origin.process)
+        batch_record_describe(self, own.count > 0, self->origin.process);
     settle_failures(self);
     run_report_regex_failure(program->run, judgement.regex_failure, self->origin.log);
     if (is_starved) {

@@ -311,8 +311,9 @@ void batch_task_start(struct program_run *program, struct batch batch)
     self->observation->diverted = (struct output_sink){on_diverted_output, task};
     self->batch_run->started = task->started;
     self->batch_run->origin.worker = (uint16_t)(task->worker + 1);
-    task->passes_output_on = task->launch.inherit_stdin =
-        run->plan.mode == MODE_AS_WRITTEN && spec->kind == PROGRAM_COMMAND;
+    task->launch.inherit_stdin = run->plan.mode == MODE_AS_WRITTEN && spec->kind == PROGRAM_COMMAND;
+    task->passes_output_on = task->launch.inherit_stdin || run->plan.options->is_verbose;
+    task->labels_output = task->passes_output_on && run->plan.pool.workers > 1;
     if (is_timed(self)) {
         self->timing = timing_launch(&program->timing, task->started);
         self->timing.cases = batch.cases.count;

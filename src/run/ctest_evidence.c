@@ -83,6 +83,7 @@ static struct batch_run *begin_batch_run(struct arena *arena, const struct ctest
     struct batch_run *batch_run = batch_run_begin(arena, test->program, batch_of(call, test));
     batch_run->origin = (struct origin){.log = call->task->log.path, .worker = test->slot};
     batch_run->started = test->started;
+    batch_run->ordering = (struct ordering){ORDER_OWN, 0};
     return batch_run;
 }
 

@@ -19,6 +19,8 @@ bool ctest_run_can_delegate(const struct run_options *options, const struct run_
         option = "--case-timeout";
     else if (spec->launcher.count > 0)
         option = "a launcher";
+    else if (options->seed > 0)
+        option = "--shuffle";
     else if (options->rerun)
         option = "--rerun-failed";
     else if (options->split && *options->split == SPLIT_PROCESS)
@@ -51,14 +53,6 @@ static bool select_by_number(struct plan *plan, const bool *kept, bool keeps_hid
                                path, err);
 }
 
-/* Whether a filter in ctest's environment reaches the test's program. */
-static bool follows_environment(const struct plan *plan, const struct program *program)
-{
-    const char *variable = program->framework->filter_variable;
-    return variable && launchers_pass_environment(&program->launchers) &&
-           str_equal(program->request.filter, env_get(&plan->command.launch.env, variable));
-}
-
 /* Whether rtest can start the test just as ctest would, after ctest has ended. */
 static bool is_self_contained(const struct plan *plan, const struct ctest_test *test)
 {
@@ -79,7 +73,7 @@ static bool prepare_second_call(struct program_run *self, const struct batch *ba
         const struct batch_request request = batch_request_for(plan->arena, self, batch);
         const char *variable = program->framework->filter_variable;
         const char *filter = request.filter;
-        if (request.wanted && follows_environment(plan, program))
+        if (request.wanted && program_follows_environment(program, &plan->command))
             filter = program->framework->filter_for(plan->arena, &request);
         if (request.wanted && (!filter || !env_fits(variable, filter)))
             return FAIL(err, "it needs real ctest, through which rtest cannot choose its cases");
@@ -151,7 +145,7 @@ static void account_for_filter(struct program_run *self)
     const struct program *program = self->program;
     if (!selector_narrows(&run->plan.selector))
         return;
-    if (!follows_environment(&run->plan, program)) {
+    if (!program_follows_environment(program, &run->plan.command)) {
         event_warning(
             run->sink,
             "%s does not follow %s, so under real ctest no exclusion and no --filter applies to it",

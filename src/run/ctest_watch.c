@@ -59,10 +59,19 @@ static void end_test(struct watch *watch, const struct ctest_line *line, const c
         ctest_call_report_early(&watch->call, test);
 }
 
+static bool is_made_verbose(const struct run *run)
+{
+    return run->plan.options->is_verbose && !run->plan.command.ctest.verbose;
+}
+
 static void read_line(void *context, const char *text, size_t length)
 {
     struct arena scratch = {0};
+    const struct watch *watch = context;
     const struct ctest_line line = ctest_read_line(&scratch, text, length);
+    /* What only -v brings out must not change the verdict. */
+    if (is_made_verbose(watch->call.run) && !ctest_line_is_relayed(text, length))
+        observation_read(watch->call.own_output, text, length);
     if (line.kind != CTEST_LINE_OTHER)
         (line.kind == CTEST_LINE_START ? start_test : end_test)(
             context, &line, str_format(&scratch, "%zu", line.number));
@@ -73,7 +82,8 @@ static void on_output(struct task *task, const char *bytes, size_t length)
 {
     struct watch *watch = task->context;
     ctest_call_sweep(&watch->call);
-    observation_read(watch->call.own_output, bytes, length);
+    if (!is_made_verbose(watch->call.run))
+        observation_read(watch->call.own_output, bytes, length);
     lines_feed(&watch->lines, bytes, length);
 }
 
@@ -102,6 +112,8 @@ static void add_arguments(const struct ctest_call *call, str_list *argv)
     str_list_append(arena, &all, &(str_list){ours, COUNT_OF(ours), COUNT_OF(ours)});
     if (call->run->plan.options->fail_fast && call->run->plan.excuses.known.rules.count == 0)
         VEC_PUSH(arena, &all, "--stop-on-failure");
+    if (is_made_verbose(call->run))
+        VEC_PUSH(arena, &all, "--verbose");
     str_list_append(arena, &all, &(str_list){argv->items + 1, argv->count - 1, 0});
     *argv = all;
 }

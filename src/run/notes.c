@@ -45,6 +45,9 @@ static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_NO_LIST] = {"no cases are seen in",
                       "which holds a test framework but lists none, so it is judged as a script; "
                       "have `main` pass its arguments on, or say <program framework=\"none\">"},
+    [NOTE_NO_SHUFFLE] =
+        {"cannot shuffle the cases of",
+         "since its framework has no seeded order; --split process shuffles them anyway"},
     [NOTE_UNLISTED] =
         {"cannot list the cases of",
          "which then ran in one process, with only those exclusions that a filter can "
@@ -115,6 +118,9 @@ static void read_framework(struct notes *notes, const struct plan *plan,
 
 static void read_split(struct notes *notes, const struct plan *plan, const struct program *program)
 {
+    if (plan->options->seed > 0 && program->framework && !program->framework->can_shuffle &&
+        program->split != SPLIT_PROCESS)
+        notes_add(notes, NOTE_NO_SHUFFLE, program->name);
     bool is_asked =
         program->split == SPLIT_PROCESS ||
         (plan->options->jobs > 1 && plan_workers(plan) > 1 && program->split != SPLIT_NONE);
@@ -155,6 +161,7 @@ static void warn_of_what_cannot_apply(const struct plan *plan)
                   "the launcher"},
                  {plan->spec->framework, "the framework"},
                  {options->retries > 0, "--retries"},
+                 {options->seed > 0, "--shuffle"},
                  {options->case_timeout > 0, "--case-timeout"}};
     for (size_t i = 0; i < COUNT_OF(given); i++)
         if (given[i].is_given)

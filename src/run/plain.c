@@ -37,6 +37,7 @@ static void report_visible_failures(const struct plain *plain, const struct task
         struct detail detail;
         struct result result = outcome_to_result(failure, task->log.path, &detail);
         result.place.index = (uint32_t)(failure - failures.items);
+        detail.visibility = task->end.kind == END_SUCCESS ? SEEN_BY_JOB : SEEN_BY_STATUS;
         if (task->end.kind == END_TIMEOUT && failure == VEC_LAST(&failures) &&
             failure->status == STATUS_CRASHED)
             result.status = STATUS_TIMEOUT;

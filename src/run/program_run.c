@@ -2,6 +2,7 @@
 
 #include "run/packing.h"
 #include "run/queue.h"
+#include "run/reproduction.h"
 
 void program_run_init(struct program_run *self, struct run *run, struct selection *selection)
 {
@@ -72,11 +73,12 @@ struct failed_attempts *program_run_add_attempt(struct program_run *self,
         VEC_PUSH(arena, &attempts->earlier, last_attempt(self, attempts));
     else
         attempts = ARENA_NEW(arena, struct failed_attempts);
-    *attempts = (struct failed_attempts){
-        .earlier = attempts->earlier,
-        .starved = attempts->starved,
-        .last = outcome_copy(arena, failure),
-        .origin = {str_copy(arena, origin->log), str_copy(arena, origin->device), origin->worker}};
+    *attempts = (struct failed_attempts){.earlier = attempts->earlier,
+                                         .starved = attempts->starved,
+                                         .last = outcome_copy(arena, failure),
+                                         .origin = {str_copy(arena, origin->log),
+                                                    str_copy(arena, origin->device), origin->worker,
+                                                    origin->process}};
     return attempts;
 }
 
@@ -147,7 +149,14 @@ static void emit(struct program_run *self, uint32_t index, bool is_case,
                                                           self->records.items[0].needs_own_gpu);
     result.detail = &detail;
 
+    struct arena scratch = {0};
+    bool has_recovered = attempts && outcome->status == STATUS_PASSED;
+    const struct origin *failed_in = has_recovered ? &attempts->origin : origin;
+    if ((has_recovered || status_is_failure(outcome->status)) && failed_in && failed_in->process)
+        reproduction_add(&scratch, self, has_case ? index : CATALOG_NONE,
+                         has_recovered ? &attempts->last : outcome, failed_in->process, &detail);
     result = run_report_case(run, self->program, has_case ? &test_case : NULL, result);
+    arena_free(&scratch);
     if (outcome->provisional)
         return;
     self->is_red |= result_verdict(&result) != VERDICT_PASSED;

@@ -61,9 +61,28 @@ static bool stay_together(const struct program_run *self, size_t a, size_t b)
             framework_same_suite(self->program->framework, &cases[a], &cases[b]));
 }
 
+/* The framework shuffles the cases of each process, and this mixes them among processes. */
+static void fill_shuffled(struct program_run *self, const index_list *cases, uint32_t seed)
+{
+    struct arena scratch = {0};
+    index_list mixed = index_list_copy(&scratch, cases);
+    for (size_t i = mixed.count; i > 1; i--) {
+        size_t other = hash_text(seed, self->catalog.cases.items[cases->items[i - 1]].name) % i;
+        size_t index = mixed.items[other];
+        mixed.items[other] = mixed.items[i - 1];
+        mixed.items[i - 1] = index;
+    }
+    queue_return(self, &mixed);
+    arena_free(&scratch);
+}
+
 void queue_fill(struct program_run *self, const index_list *cases)
 {
     self->queue.gpu_memory = packing_memory_of(self, cases);
+    if (self->run->plan.options->seed > 0 && self->split != SPLIT_SUITE) {
+        fill_shuffled(self, cases, self->run->plan.options->seed);
+        return;
+    }
     double mean = self->timing.past_mean;
     if (mean < 0)
         mean = queue_seconds_of(self, cases, 0) / (double)MAX(cases->count, 1);

@@ -55,6 +55,8 @@ static void report_cases(struct reader *reader, const struct job *job)
         result.started =
             (float)workspace_time(&run->runner->workspace, clock_now() - reader->evidence.seconds);
         result.worker = 0;
+        detail.reproduce = detail.replay = NULL;
+        detail.visibility = reader->evidence.end.kind == END_SUCCESS ? SEEN_BY_JOB : SEEN_BY_STATUS;
         result.detail = &detail;
         detail.log = status_is_failure(result.status) ? reader->log : detail.log;
 

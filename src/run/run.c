@@ -1,8 +1,7 @@
 #include "run/run.h"
 
-#include "command/reproduce.h"
-#include "format/shell.h"
 #include "os/clock.h"
+#include "run/reproduction.h"
 
 #define FAIL_FAST_REASON "stopped by --fail-fast"
 
@@ -48,17 +47,22 @@ bool run_declares(const struct run *run, const struct program *program,
     return excuses_declare(&run->plan.excuses, &names);
 }
 
-static const char *reproduce(const struct run *run, struct arena *arena,
-                             const struct program *program, const struct test_case *test_case)
+/* Adds a command where none was made from the failure's process, or where that would pass. */
+static void settle_commands(struct arena *arena, struct run *run, const struct program *program,
+                            const struct test_case *test_case, const struct result *result,
+                            struct detail *detail)
 {
-    const struct plan *plan = &run->plan;
-    const char *command =
-        program ? reproduce_program(arena, plan->spec, &plan->command, program, test_case)
-                : reproduce_run(arena, plan->spec, &plan->command);
-    if (command || !plan->spec->element)
-        return command;
-    return str_format(arena, "(%s --name %s)", plan->options->replay,
-                      shell_quote(arena, plan->spec->name));
+    if (result_verdict(result) != VERDICT_FAILED && result->status != STATUS_FLAKY) {
+        detail->reproduce = detail->replay = NULL;
+        return;
+    }
+    bool is_declared_failure =
+        result->status == STATUS_UNEXPECTED_PASS || result->status == STATUS_SKIPPED;
+    const struct outcome failure = {.status = result->status,
+                                    .visibility =
+                                        is_declared_failure ? SEEN_BY_JOB : detail->visibility};
+    if (!detail->reproduce || is_declared_failure)
+        detail->reproduce = reproduction_alone(arena, run, program, test_case, &failure);
 }
 
 static void account_for(const struct run *run, const char *program, const char *name)
@@ -106,9 +110,7 @@ static struct result emit(struct run *run, const struct program *program,
     result.run = run->plan.spec->name;
     result.place.run = run->position;
     result.refused = excuses_refuse(&run->plan.excuses, result.status, detail->message);
-    if ((result_verdict(&result) == VERDICT_FAILED || result.status == STATUS_FLAKY) &&
-        run->plan.command.launch.directory)
-        detail->reproduce = reproduce(run, &scratch, program, test_case);
+    settle_commands(&scratch, run, program, test_case, &result, detail);
     result.detail = detail_is_empty(detail) ? NULL : detail;
     if (!result.provisional)
         count(run, &result);
@@ -165,7 +167,10 @@ void run_report_regex_failure(struct run *run, const char *message, const char *
     if (!message || run->has_regex_failure)
         return;
     run->has_regex_failure = true;
-    report_own(run, &(struct outcome){.status = STATUS_FAILED, .message = message}, log);
+    report_own(
+        run,
+        &(struct outcome){.status = STATUS_FAILED, .message = message, .visibility = SEEN_BY_JOB},
+        log);
 }
 
 void run_report_judgement(struct run *run, const struct judgement *judgement, const char *log)

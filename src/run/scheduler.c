@@ -186,7 +186,10 @@ static void run_together(struct run *const *runs, const program_run_list *progra
     for (size_t i = 0; i < count; i++) {
         runs[i]->start_ups = &self.schedule.start_ups;
         VEC_EACH (program, &programs[i]) {
-            program->schedule.rank = self.news.count;
+            program->schedule.rank =
+                plan->options->seed > 0
+                    ? (size_t)hash_text(plan->options->seed, program->program->name)
+                    : self.news.count;
             add_news(&self, program);
         }
     }

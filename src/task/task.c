@@ -9,6 +9,24 @@ enum {
     SATURATED_PERCENT = 90
 };
 
+static void pass_on(const struct task *task, const char *bytes, size_t length)
+{
+    event_emit(&task->pool->workspace->sink,
+               &(struct event){EVENT_OUTPUT, .output = {bytes, length}});
+}
+
+static void pass_on_labelled(void *context, const char *line, size_t length)
+{
+    const struct task *task = context;
+    struct arena scratch = {0};
+    struct buffer text = buffer_new(&scratch);
+    buffer_printf(&text, "%zu: ", task->worker + 1);
+    buffer_add_bytes(&text, line, length);
+    buffer_add(&text, text.data[text.length - 1] == '\n' ? "" : "\n");
+    pass_on(task, text.data, text.length);
+    arena_free(&scratch);
+}
+
 struct task *task_create(struct pool *pool, const struct task_type *type, const char *name,
                          struct demand demand, const struct launch *launch)
 {
@@ -30,6 +48,7 @@ struct task *task_create(struct pool *pool, const struct task_type *type, const 
         .follow_at = NEVER,
     };
     task->activity_since = task->started;
+    task->labelled = lines_new(arena, pass_on_labelled, task);
     task->wrapping.scratch = task->scratch;
     task->launch.env = env_copy(arena, &launch->env);
     if (demand.test)
@@ -49,8 +68,10 @@ void task_record_output(struct task *task, const char *bytes, size_t length)
     struct workspace *workspace = task->pool->workspace;
     if (task->keeps_log)
         workspace_log(workspace, task->arena, &task->log, task->name, bytes, length);
-    if (task->passes_output_on)
-        event_emit(&workspace->sink, &(struct event){EVENT_OUTPUT, .output = {bytes, length}});
+    if (task->labels_output)
+        lines_feed(&task->labelled, bytes, length);
+    else if (task->passes_output_on)
+        pass_on(task, bytes, length);
 }
 
 static void on_output(void *context, const char *bytes, size_t length)
@@ -194,6 +215,7 @@ void task_finish(struct task *task)
     pool_remove_task(task->pool, task);
     if (task->demand.test)
         resources_release(&task->pool->resources, &task->demand.test->resources, &task->resources);
+    lines_finish(&task->labelled);
     task->type->end(task);
     workspace_close_log(task->pool->workspace, &task->log);
     arena_destroy(task->arena);

@@ -18,7 +18,8 @@ enum catch2_role {
     CATCH2_QUERY = 1 << 9,    /* it prints help or a list */
     CATCH2_UNKNOWN = 1 << 10, /* an option of the program's own */
     CATCH2_UNSURE = 1 << 11,  /* the word after one: its value, or a spec */
-    CATCH2_OTHER = 1 << 12,
+    CATCH2_SEED = 1 << 12,
+    CATCH2_OTHER = 1 << 13,
 
     CATCH2_SELECTION = CATCH2_SPEC | CATCH2_SPEC_FILE | CATCH2_SHARD,
     CATCH2_REPORTING = CATCH2_REPORTER | CATCH2_OUT,

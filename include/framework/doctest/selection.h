@@ -3,7 +3,7 @@
 #ifndef RTEST_FRAMEWORK_DOCTEST_SELECTION_H
 #define RTEST_FRAMEWORK_DOCTEST_SELECTION_H
 
-#include "framework/catalog.h"
+#include "framework/framework.h"
 
 struct doctest_selection {
     str_list options;
@@ -11,9 +11,8 @@ struct doctest_selection {
     bool is_range; /* which counts in the order of the listing */
 };
 
-/* For the cases with wanted[i]. It has no options if there is none. */
-struct doctest_selection doctest_select(struct arena *arena, struct catalog *catalog,
-                                        const bool *wanted);
+/* For `request->wanted`. It has no options if that holds no case. */
+struct doctest_selection doctest_select(struct arena *arena, const struct batch_request *request);
 
 /* The pattern that comes nearest to a name. */
 const char *doctest_pattern_for(struct arena *arena, const char *name);

@@ -5,6 +5,7 @@
 #include "framework/catch2/observer.h"
 #include "framework/catch2/options.h"
 #include "framework/catch2/spec.h"
+#include "os/env.h"
 #include "os/writer.h"
 
 enum {
@@ -73,6 +74,24 @@ static bool add_spec(struct arena *arena, str_list *argv, const struct batch_req
     return !request->is_listed || writer_write_file(path, str_join(arena, &lines, "\n"), err);
 }
 
+/* The command's own options that add_ordering overrides. */
+static unsigned overridden_by(struct ordering ordering)
+{
+    return (ordering.kind == ORDER_SHUFFLED ? CATCH2_ORDER : 0U) |
+           (ordering.seed > 0 ? CATCH2_SEED : 0U);
+}
+
+static void add_ordering(struct arena *arena, str_list *words, unsigned roles,
+                         struct ordering ordering)
+{
+    if (ordering.kind == ORDER_SHUFFLED)
+        VEC_PUSH(arena, words, "--order=rand");
+    else if (ordering.kind == ORDER_LISTED && !(roles & CATCH2_ORDER))
+        VEC_PUSH(arena, words, "--order=decl");
+    if (ordering.seed > 0)
+        VEC_PUSH(arena, words, str_format(arena, "--rng-seed=%u", ordering.seed));
+}
+
 static bool prepare_batch(struct arena *arena, struct launch *launch,
                           const struct batch_request *request, const char **report,
                           struct error *err)
@@ -84,11 +103,12 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     bool reports = can_add_reporter(arena, &arguments, request);
     bool keeps_reporters = !reports || request->keep_other_report ||
                            (request->shows_output && request->catalog->dialect == CATCH2_VERSION_3);
+    const struct ordering ordering =
+        request->is_listed ? request->ordering : (struct ordering){ORDER_OWN, 0};
     str_list argv = catch2_without(arena, &arguments,
-                                   (chooses ? CATCH2_SELECTION : 0U) |
+                                   overridden_by(ordering) | (chooses ? CATCH2_SELECTION : 0U) |
                                        (keeps_reporters ? 0U : CATCH2_REPORTING));
-    if (request->is_listed && !(arguments.roles & CATCH2_ORDER))
-        VEC_PUSH(arena, &argv, "--order=decl");
+    add_ordering(arena, &argv, arguments.roles, ordering);
     if (chooses && !add_spec(arena, &argv, request, err))
         return false;
     *report = reports ? str_concat(arena, request->scratch, ".xml", "") : NULL;
@@ -98,16 +118,33 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     return true;
 }
 
-static void narrow_command(struct arena *arena, str_list *words, const struct test_case *test_case)
+static const char *spec_for(struct arena *arena, const struct case_choice *choice)
+{
+    if (!choice->several)
+        return choice->only ? catch2_spec_for_name(arena, choice->only->name) : NULL;
+    const str_list lines =
+        catch2_spec_for(arena, choice->several->catalog, choice->several->wanted);
+    const char *spec = str_join(arena, &lines, ",");
+    return strlen(spec) <= ENV_STRING_LIMIT ? spec : NULL;
+}
+
+static void narrow_command(struct arena *arena, str_list *words, const struct case_choice *choice)
 {
     const str_list values = shell_values(arena, words);
+    const char *spec = spec_for(arena, choice);
+    const struct ordering ordering = {choice->only ? ORDER_OWN : choice->ordering.kind,
+                                      choice->ordering.seed};
     struct catch2_arguments arguments = catch2_parse(arena, &values);
     arguments.words = words;
-    const str_list kept = catch2_without(arena, &arguments, CATCH2_SELECTION | CATCH2_REPORTING);
+    const str_list kept =
+        catch2_without(arena, &arguments,
+                       overridden_by(ordering) | (spec ? CATCH2_SELECTION | CATCH2_REPORTING : 0U));
     str_list narrowed = {0};
     VEC_PUSH(arena, &narrowed, kept.items[0]);
-    VEC_PUSH(arena, &narrowed, shell_quote(arena, catch2_spec_for_name(arena, test_case->name)));
+    if (spec)
+        VEC_PUSH(arena, &narrowed, shell_quote(arena, spec));
     str_list_append(arena, &narrowed, &(str_list){kept.items + 1, kept.count - 1, 0});
+    add_ordering(arena, &narrowed, arguments.roles, ordering);
     *words = narrowed;
 }
 
@@ -148,6 +185,8 @@ const struct framework catch2_framework = {
     .recognises = recognises,
     .needs_listing = true,
     .was_script = true,
+    .can_shuffle = true,
+    .debugger_flags = (const char *const[]){"--break", NULL},
     .read_request = read_request,
     .narrow_command = narrow_command,
     .prepare_listing = catch2_prepare_listing,

@@ -1,6 +1,8 @@
 /* Reads the lines of Catch2's console reporter. */
 #include "framework/catch2/observer.h"
 
+#include <stdlib.h>
+
 #include "base/number.h"
 
 enum {
@@ -153,12 +155,15 @@ static bool read_text(struct catch2_observer *self, const char *line)
                                            "</testExecutions>"};
     struct console_tally *console = &self->xml.console;
     const char *filters = str_after(line, "Filters: ");
+    const char *seed = str_after(line, "Randomness seeded to: ");
     if (ends_with_rule(line, '-') || ends_with_rule(line, '=')) {
         self->state = str_ends(line, "-") ? CATCH2_IN_HEADING : CATCH2_IN_SUMMARY;
         buffer_truncate(&self->heading, 0);
         return !line[strspn(line, "-=")];
     }
-    if (filters || str_starts(line, "Randomness seeded to: ")) {
+    if (seed && self->xml.base.seed == 0)
+        self->xml.base.seed = (uint32_t)strtoul(seed, NULL, 10);
+    if (filters || seed) {
         self->has_run_others |= filters && negates_its_case(self, filters);
         console->has_begun = true;
         return true;

@@ -43,7 +43,7 @@ static const struct option options[] = {
     {"section", 'c', true, CATCH2_OTHER},
     {"generator-index", 'g', true, CATCH2_OTHER},
     {"path-filter", 'p', true, CATCH2_OTHER},
-    {"rng-seed", 0, true, CATCH2_OTHER},
+    {"rng-seed", 0, true, CATCH2_SEED},
     {"wait-for-keypress", 0, true, CATCH2_OTHER},
     {"premature-exit-guard-file", 0, true, CATCH2_OTHER},
     {"benchmark-samples", 0, true, CATCH2_OTHER},

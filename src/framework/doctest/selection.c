@@ -74,9 +74,10 @@ static struct name_list list_names(struct arena *arena, struct catalog *catalog,
     return list;
 }
 
-struct doctest_selection doctest_select(struct arena *arena, struct catalog *catalog,
-                                        const bool *wanted)
+struct doctest_selection doctest_select(struct arena *arena, const struct batch_request *request)
 {
+    struct catalog *catalog = request->catalog;
+    const bool *wanted = request->wanted;
     struct doctest_selection selection = {0};
     size_t range[2] = {SIZE_MAX, 0};
     size_t count = 0;
@@ -89,9 +90,10 @@ struct doctest_selection doctest_select(struct arena *arena, struct catalog *cat
         return selection;
     const struct name_list holes = list_names(arena, catalog, wanted, range, false);
     const struct name_list names = list_names(arena, catalog, wanted, range, true);
-    bool is_whole = catalog->narrowing < NARROWING_NAMES;
+    bool is_whole =
+        catalog->narrowing < NARROWING_NAMES && request->ordering.kind != ORDER_SHUFFLED;
     selection.is_range = is_whole && holes.is_exact && (holes.count < count || !names.is_exact);
-    /* Of a part of the cases, nothing better than their names can be said. */
+    /* Of a part of the cases, or of shuffled ones, nothing better than their names can be said. */
     selection.is_exact = selection.is_range || names.is_exact ||
                          (!is_whole && names.option.length <= ENV_STRING_LIMIT);
     VEC_PUSH(arena, &selection.options, "--dt-no-skip");

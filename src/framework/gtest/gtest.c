@@ -93,6 +93,11 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     } else if (gtest_has_oversized_filter(launch)) {
         filter = gtest_setting(arena, launch, "filter");
     }
+    if (request->ordering.seed > 0) {
+        gtest_set(arena, launch, "shuffle", "1", by_flag);
+        gtest_set(arena, launch, "random_seed", str_format(arena, "%u", request->ordering.seed),
+                  by_flag);
+    }
     *report = NULL;
     if (!request->keep_other_report && needs_report(arena, launch, request)) {
         *report = str_format(arena, "%s.xml", request->scratch);
@@ -104,15 +109,28 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     return !filter || gtest_set_filter(arena, launch, filter, by_flag, request->scratch, err);
 }
 
-static void narrow_command(struct arena *arena, str_list *words, const struct test_case *test_case)
+static void narrow_command(struct arena *arena, str_list *words, const struct case_choice *choice)
 {
+    const char *filter = choice->only      ? filter_pattern_for(arena, choice->only->name)
+                         : choice->several ? filter_for(arena, choice->several)
+                                           : NULL;
+    filter = filter && gtest_filter_fits_an_argument(filter) ? filter : NULL;
     str_list kept = {0};
-    VEC_EACH (word, words)
-        if (!strstr(*word, GTEST_FILTER_FLAG) && !strstr(*word, GTEST_FLAG_PREFIX "output"))
+    VEC_EACH (word, words) {
+        bool selects = strstr(*word, GTEST_FILTER_FLAG) ||
+                       strstr(*word, GTEST_FLAG_PREFIX "shard_index") ||
+                       strstr(*word, GTEST_FLAG_PREFIX "total_shards");
+        if (!filter || !(selects || strstr(*word, GTEST_FLAG_PREFIX "output")))
             VEC_PUSH(arena, &kept, *word);
-    const char *flag =
-        str_concat(arena, GTEST_FILTER_FLAG, filter_pattern_for(arena, test_case->name), "");
-    VEC_PUSH(arena, &kept, shell_quote(arena, flag));
+    }
+    if (filter)
+        VEC_PUSH(arena, &kept,
+                 shell_quote(arena, str_concat(arena, GTEST_FILTER_FLAG, filter, "")));
+    if (choice->ordering.seed > 0) {
+        VEC_PUSH(arena, &kept, GTEST_FLAG_PREFIX "shuffle");
+        VEC_PUSH(arena, &kept,
+                 str_format(arena, GTEST_FLAG_PREFIX "random_seed=%u", choice->ordering.seed));
+    }
     *words = kept;
 }
 
@@ -153,6 +171,8 @@ const struct framework gtest_framework = {
     .failure_status = 1,
     .split_name = split_name,
     .disabled_reason = GTEST_DISABLED_REASON,
+    .debugger_flags = (const char *const[]){GTEST_FLAG_PREFIX "break_on_failure",
+                                            GTEST_FLAG_PREFIX "catch_exceptions=0", NULL},
     .flag_prefix = GTEST_FLAG_PREFIX,
     .filter_flag = GTEST_FILTER_FLAG,
     .filter_variable = GTEST_FILTER_VARIABLE,
@@ -172,6 +192,7 @@ const struct framework gtest_framework = {
     .prepare_batch = prepare_batch,
     .can_select = can_select,
     .temporary_variable = "TEST_TMPDIR",
+    .can_shuffle = true,
     .can_run_nothing = true,
     .filter_for = filter_for,
     .observe = gtest_observe,

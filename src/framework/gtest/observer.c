@@ -1,5 +1,6 @@
 #include "framework/gtest/observer.h"
 
+#include "base/bytes.h"
 #include "framework/gtest/report.h"
 #include "framework/gtest/state.h"
 #include "framework/gtest/stream.h"
@@ -204,6 +205,16 @@ struct observer *gtest_observe(struct arena *arena)
     return &state->base;
 }
 
+static uint32_t seed_in(const char *line, size_t length)
+{
+    static const char note[] = "Note: Randomizing tests' orders with a seed of ";
+    const char *at = bytes_find(line, length, note);
+    uint32_t seed = 0;
+    for (at = at ? at + strlen(note) : line + length; at < line + length && str_is_digit(*at); at++)
+        seed = seed * 10 + (uint32_t)(*at - '0');
+    return seed;
+}
+
 struct line_parts gtest_observe_line(struct observer *base, const char *line, size_t length)
 {
     struct gtest_state *state = state_of(base);
@@ -211,6 +222,8 @@ struct line_parts gtest_observe_line(struct observer *base, const char *line, si
     bool was_in_case = console->in_case;
     const struct outcome *closed;
     const struct line_parts parts = gtest_console_read(&state->console, line, length, &closed);
+    if (base->seed == 0 && console->started == 0)
+        base->seed = seed_in(line, length);
     base->printing_case = was_in_case ? console->open_name.data : NULL;
     base->shows_cases = console->started > 0;
     base->shows_end = console->finished;

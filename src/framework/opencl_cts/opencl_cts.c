@@ -273,14 +273,19 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
                              selection.count > 0 ? str_join(arena, &selection, "\n") : "*", err);
 }
 
-static void narrow_command(struct arena *arena, str_list *words, const struct test_case *test_case)
+static void narrow_command(struct arena *arena, str_list *words, const struct case_choice *choice)
 {
-    const char *name = test_case->name;
-    if (str_equal(name, CONVERSIONS))
+    const struct batch_request *several = choice->several;
+    str_list names = {0};
+    if (choice->only)
+        VEC_PUSH(arena, &names, shell_quote(arena, choice->only->name));
+    for (size_t i = 0; several && i < several->catalog->cases.count; i++)
+        if (several->wanted[i])
+            VEC_PUSH(arena, &names, shell_quote(arena, several->catalog->cases.items[i].name));
+    if (names.count == 0 || str_equal(names.items[0], CONVERSIONS))
         return;
     struct arguments arguments = parse(arena, words, NULL);
-    arguments.names = (str_list){0};
-    VEC_PUSH(arena, &arguments.names, shell_quote(arena, name));
+    arguments.names = names;
     *words = assemble(arena, arguments, &(str_list){0});
 }
 

@@ -1,0 +1,170 @@
+#include "run/reproduction.h"
+
+#include "base/path.h"
+#include "command/reproduce.h"
+#include "format/glob.h"
+#include "format/pattern_quote.h"
+#include "format/shell.h"
+#include "os/writer.h"
+#include "run/batch_request.h"
+
+enum {
+    /* A longer command goes into a script beside the logs. */
+    LONGEST_COMMAND = 2000,
+    /* Each costs a pass over the program's cases, so further failures of a process share one. */
+    MOST_EXACT_REPLAYS = 10,
+    /* Without a listing, each case has to be named. */
+    MOST_UNLISTED_CASES = 30,
+};
+
+/* The job's own command, for as little as --name and --filter can choose. */
+static const char *by_job(struct arena *arena, const struct invocation *job,
+                          const struct reproduction *request)
+{
+    const struct program *program = request->program;
+    const char *name = request->choice.only ? request->choice.only->name
+                       : program            ? program_test_of(program, NULL)
+                                            : NULL;
+    const char *filter = job->filter;
+    if (name && program && (program->framework || program->test)) {
+        const char *pattern = pattern_quote(arena, glob_for_text(arena, name));
+        filter = *pattern != '"' && strchr(pattern, '-') ? str_concat(arena, "\"", pattern, "\"")
+                                                         : pattern;
+    }
+    struct buffer text = buffer_new(arena);
+    buffer_printf(&text, "(cd %s && %s", shell_quote(arena, job->directory), job->program);
+    buffer_printf(&text, "%s%s", *job->options ? " " : "", job->options);
+    if (request->run->element)
+        buffer_printf(&text, " --name %s", shell_quote(arena, request->run->name));
+    if (filter)
+        buffer_printf(&text, " --filter %s", shell_quote(arena, filter));
+    buffer_printf(&text, "%s%s)", request->run->element ? "" : " -- ",
+                  request->run->element ? "" : request->run->command);
+    return text.data;
+}
+
+/* A time limit is part of the failure, and only the one who set it can apply it. */
+static enum visibility visibility_of(const struct run *run, const struct program *program,
+                                     const struct outcome *failure)
+{
+    bool has_cases = program && program->framework;
+    if (failure->status != STATUS_TIMEOUT)
+        return failure->visibility == SEEN_BY_RTEST && !has_cases ? SEEN_BY_JOB
+                                                                  : failure->visibility;
+    if (program && program->timeout > 0 && run->plan.options->case_timeout == 0)
+        return SEEN_BY_CTEST;
+    if (run->plan.options->case_timeout > 0)
+        return has_cases ? SEEN_BY_RTEST : SEEN_BY_JOB;
+    return program && launchers_have(&program->launchers, LAUNCHER_TIMEOUT) ? SEEN_BY_STATUS
+                                                                            : SEEN_BY_JOB;
+}
+
+static const char *judge_for(struct arena *arena, const struct run *run,
+                             const struct program *program, const struct outcome *failure)
+{
+    double option = run->plan.options->case_timeout;
+    double limit = option > 0 && program->timeout > 0 ? MIN(option, program->timeout)
+                                                      : MAX(option, program->timeout);
+    struct buffer words = buffer_new(arena);
+    buffer_add(&words, run->plan.options->invocation.program);
+    if (failure->status == STATUS_TIMEOUT)
+        buffer_printf(&words, " --case-timeout %g", limit);
+    if (program->is_declared)
+        buffer_printf(&words, " --framework %s", program->framework->key);
+    buffer_add(&words, " --");
+    return words.data;
+}
+
+static const char *store_if_long(struct arena *arena, struct workspace *workspace,
+                                 const char *command)
+{
+    if (strlen(command) <= LONGEST_COMMAND || !workspace->logs)
+        return command;
+    const char *path =
+        str_format(arena, "%s/%03zu-command.sh", workspace->logs, ++workspace->log_count);
+    struct error ignored; /* it then stays as long as it is */
+    return writer_write_file(path, str_concat(arena, command, "\n", ""), &ignored)
+               ? str_concat(arena, "sh ", shell_quote(arena, path), "")
+               : command;
+}
+
+static const char *command_for(struct arena *arena, struct run *run, const struct program *program,
+                               struct case_choice choice, const struct outcome *failure)
+{
+    const struct plan *plan = &run->plan;
+    if (!plan->command.launch.directory)
+        return NULL;
+    enum visibility visibility = visibility_of(run, program, failure);
+    bool is_joined = choice.several && program->kind == PROGRAM_DISCOVERED;
+    struct reproduction request = {plan->spec, &plan->command, program, choice,
+                                   .needs_ctest = visibility == SEEN_BY_CTEST};
+    if (visibility == SEEN_BY_RTEST || (request.needs_ctest && is_joined))
+        request.judge = judge_for(arena, run, program, failure);
+    const char *command = visibility == SEEN_BY_JOB ? NULL : reproduce_command(arena, &request);
+    return store_if_long(arena, &run->runner->workspace,
+                         command ? command : by_job(arena, &plan->options->invocation, &request));
+}
+
+const char *reproduction_alone(struct arena *arena, struct run *run, const struct program *program,
+                               const struct test_case *test_case, const struct outcome *failure)
+{
+    const struct case_choice choice = {.only = program && program->framework ? test_case : NULL,
+                                       .ordering.kind = ORDER_OWN};
+    return command_for(arena, run, program, choice, failure);
+}
+
+const char *reproduction_of_process(struct arena *arena, struct program_run *program,
+                                    const struct process_cases *process, size_t count,
+                                    const struct outcome *failure)
+{
+    struct case_choice choice = {.ordering = process->ordering};
+    const struct batch batch = {.cases = {process->cases.items, count, 0}};
+    struct batch_request request;
+    bool is_all = count >= process->cases.count && process->is_whole;
+    bool can_choose = program->program->framework && !program->selection->listing.is_stand_in;
+    if (count == 1 && !is_all && can_choose) {
+        choice.only = &program->catalog.cases.items[batch.cases.items[0]];
+    } else if (count > 1 && !is_all && can_choose) {
+        request = batch_request_for(arena, program, &batch);
+        request.ordering = process->ordering;
+        choice.several = &request;
+    }
+    /* A seed without an effect would only lengthen the command. */
+    if (choice.only && !program->program->framework->needs_listing)
+        choice.ordering = (struct ordering){ORDER_OWN, 0};
+    return command_for(arena, program->run, program->program, choice, failure);
+}
+
+static const char *replay(struct arena *arena, struct program_run *program, size_t index,
+                          const struct outcome *failure, struct process_cases *process)
+{
+    const index_list *cases = &process->cases;
+    if (cases->count < 2 || (cases->items[0] == index && !process->hides_order))
+        return NULL;
+    size_t count = 0;
+    while (process->exact_replays < MOST_EXACT_REPLAYS && count < cases->count &&
+           cases->items[count] != index)
+        count++;
+    if (process->exact_replays++ < MOST_EXACT_REPLAYS && count < cases->count &&
+        !process->hides_order && (program_run_is_listed(program) || count < MOST_UNLISTED_CASES))
+        return reproduction_of_process(arena, program, process, count + 1, failure);
+    const char **shared = &process->replays[visibility_of(program->run, program->program, failure)];
+    if (!*shared)
+        *shared = str_copy(&program->arena,
+                           reproduction_of_process(arena, program, process, cases->count, failure));
+    return *shared;
+}
+
+void reproduction_add(struct arena *arena, struct program_run *program, size_t index,
+                      const struct outcome *failure, struct process_cases *process,
+                      struct detail *detail)
+{
+    if (index == CATALOG_NONE) {
+        detail->reproduce =
+            reproduction_of_process(arena, program, process, process->cases.count, failure);
+        return;
+    }
+    const struct process_cases alone = {.cases = {&index, 1, 1}, .ordering = process->ordering};
+    detail->reproduce = reproduction_of_process(arena, program, &alone, 1, failure);
+    detail->replay = replay(arena, program, index, failure, process);
+}
