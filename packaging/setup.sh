@@ -6,7 +6,7 @@ packages_of() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev ;;
     test) echo g++ cmake libgtest-dev catch2 doctest-dev libcmocka-dev bats jq libxml2-utils procps git zsh \
-        valgrind openmpi-bin ;;
+        valgrind openmpi-bin gdb ;;
     upstream) echo googletest ;;
     deb) echo build-essential debhelper git ;;
     package-test) echo clang lintian ;;

@@ -34,6 +34,10 @@ extern const struct cli_command command_tidy;
 extern const struct cli_command command_smoke;
 extern const struct cli_command command_report;
 extern const struct cli_command command_history;
+extern const struct cli_command command_diagnose;
+extern const struct cli_command command_debug;
+extern const struct cli_command command_log;
+extern const struct cli_command command_init;
 
 /* A signal outranks the verdict. */
 int exit_code_of(enum verdict verdict);

@@ -16,7 +16,10 @@ struct setup {
 bool setup_read(struct arena *arena, const struct arguments *arguments,
                 const struct project *project, struct setup *out, struct error *err);
 
-/* Adds the journals of --history, or else those of the state directory. With `sets`, it reads the
+/* Those of --history, or else those of the state directory; newest first. */
+str_list setup_journals(struct arena *arena, const struct arguments *arguments);
+
+/* Adds those journals. With `sets`, it reads the
  * state directory only as far back as the last job that ran them all. */
 bool setup_fill_history(struct arena *arena, const struct arguments *arguments,
                         const str_list *sets, struct history *history, str_list *warnings,

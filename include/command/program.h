@@ -46,12 +46,14 @@ struct program {
     struct tests_by_case *tests_by_case; /* NULL unless it is discovered */
     index_list globs;                    /* the entries that are globs */
     bool is_wrapped;                     /* its own command has a launcher or a wrapper */
-    bool is_made_from_sources;           /* as in struct discovered_test */
-    const char *fault;                   /* why it cannot start, or NULL */
-    double timeout;     /* for a process, or for a case if discovered; 0 for none */
-    index_list after;   /* programs that must be over first */
-    index_list set_ups; /* of those, the ones that must not fail */
-    index_list serves;  /* programs that it sets up for or cleans up after */
+    bool
+        shares_own_report; /* another test writes the same file, so that says nothing of this one */
+    bool is_made_from_sources; /* as in struct discovered_test */
+    const char *fault;         /* why it cannot start, or NULL */
+    double timeout;            /* for a process, or for a case if discovered; 0 for none */
+    index_list after;          /* programs that must be over first */
+    index_list set_ups;        /* of those, the ones that must not fail */
+    index_list serves;         /* programs that it sets up for or cleans up after */
 };
 
 typedef VEC(struct program) program_list;

@@ -30,6 +30,9 @@ bool ctest_is_program(const char *path);
 bool ctest_is_cmake(const char *path);
 struct ctest_command ctest_command_read(struct arena *arena, const struct launch *launch);
 
+/* For -R or -L: the regex that matches only this name. */
+const char *ctest_exact_regex(struct arena *arena, const char *name);
+
 /* Adds an option before any `--`, after which ctest would hand it to the tests. `value` may be
  * NULL. */
 void ctest_add_option(struct arena *arena, str_list *argv, const char *name, const char *value);

@@ -10,7 +10,7 @@
 /* What the command's own reporter writes. */
 enum reporter_kind {
     REPORTER_CONSOLE,
-    REPORTER_DOCUMENT, /* XML, whose last line shows that the run reached its end */
+    REPORTER_DOCUMENT, /* such as XML, whose last line shows that the run reached its end */
     REPORTER_OTHER,
 };
 

@@ -20,6 +20,7 @@ struct request {
     const char *report;   /* the absolute path of an XML report that it would write, or NULL */
     size_t (*suite_length)(const char *name); /* for that report, as in struct report_request */
     bool writes_other_report;                 /* one that rtest cannot put together from batches */
+    const char *other_report;                 /* its absolute path, where rtest reads it; or NULL */
     bool runs_no_tests;                       /* it only prints help or a list */
 };
 
@@ -27,8 +28,9 @@ struct request {
 struct listing_request {
     const char *scratch; /* a prefix for the names of its files */
     struct catalog *catalog;
-    unsigned *stage; /* the adapter's own; 0 for the first process */
-    bool has_failed; /* by its exit status, once it is over */
+    unsigned *stage;      /* the adapter's own; 0 for the first process */
+    bool has_failed;      /* by its exit status, once it is over */
+    bool names_its_cases; /* each process does, so the command's own selection does not matter */
 };
 
 enum listing_step {

@@ -24,10 +24,11 @@ struct observer_sink {
 struct expectation {
     const struct launch *launch; /* as the command has it */
     struct catalog *catalog;
-    index_list cases;   /* that it is to run; empty if they are unknown */
-    bool is_listed;     /* as in struct batch_request */
-    bool is_narrowed;   /* rtest has chosen those cases in the command's place */
-    const char *report; /* that it is writing, or NULL */
+    index_list cases;       /* that it is to run; empty if they are unknown */
+    bool is_listed;         /* as in struct batch_request */
+    bool is_narrowed;       /* rtest has chosen those cases in the command's place */
+    bool shares_own_report; /* as in struct program */
+    const char *report;     /* that it is writing, or NULL */
 };
 
 /* Each adapter's own state comes after this. */
@@ -63,6 +64,7 @@ struct conclusion {
     bool failed;           /* by its own account */
     bool printed_usage;    /* in place of running */
     bool is_opaque;        /* nothing shows how its cases fared, so it is judged as a script */
+    bool hides_end;        /* nor whether it reached its end */
     bool gave_up;          /* after a failure, as its command asks, and left cases unrun */
     bool explains_status;  /* it exits with a failure for a reason that is none of its outcomes' */
     outcome_list outside;  /* failures that belong to no case */

@@ -23,6 +23,9 @@ struct linter {
 /* Reads the runs and rules of `sets`, and checks the elements, variables and sets. */
 void lint_structure(struct linter *linter, const str_list *sets, const variable_list *arguments,
                     const char *directory);
+/* In place of that, for the run of `-- COMMAND`. */
+void lint_take_command(struct linter *linter, struct run_spec run);
+
 /* Checks the commands of linter->runs, and their filters. */
 void lint_commands(struct linter *linter);
 void lint_filters(struct linter *linter);

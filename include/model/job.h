@@ -47,6 +47,9 @@ void job_replay(const struct job *job, const struct event_sink *sink);
  * occurrences. Call it before reading `results`. */
 void job_settle(struct job *job);
 
+/* In a settled job. NULL if the place is empty. */
+struct result *job_result_at(const struct job *job, struct place place);
+
 /* `groups` maps keys, which it borrows, to lists of jobs. */
 void job_groups_add(struct arena *arena, struct map *groups, const char *key, struct job *job);
 

@@ -27,7 +27,7 @@ struct process_record {
     enum process_kind kind;
     struct place place; /* of its program; `index` is 0 */
     const char *program;
-    const char *framework; /* its key, or NULL */
+    const char *framework; /* its name, or NULL */
     uint16_t worker;       /* from 1 */
     double started;        /* seconds into the job */
     double seconds;

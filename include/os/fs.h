@@ -43,6 +43,7 @@ void fs_stream_from(const char *path, size_t *offset, lines_handler *handler, vo
 bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *err);
 /* A small file's content, or NULL. */
 char *fs_read_or_null(struct arena *arena, const char *path);
+bool fs_change_directory(const char *path, struct error *err);
 bool fs_rename(const char *from, const char *to);
 
 bool fs_make_directories(const char *path, struct error *err);

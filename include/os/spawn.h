@@ -6,8 +6,13 @@
 
 #include "os/process.h"
 
+enum {
+    /* As `output_fd`: it keeps rtest's process group and standard streams. */
+    SPAWN_INTERACTIVE = -1
+};
+
 /* Starts `launch` in a new process group, with default signals and its output on `output_fd`.
- * `extra_variable` is a NAME=VALUE to add to its environment. */
+ * `extra_variable` is a NAME=VALUE to add to its environment, or NULL. */
 bool spawn(const struct launch *launch, int output_fd, const char *extra_variable, pid_t *pid,
            struct error *err);
 

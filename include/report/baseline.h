@@ -30,6 +30,8 @@ struct baseline {
 struct baseline *baseline_compare(struct arena *arena, const struct report *report,
                                   const struct report *earlier);
 
+bool baseline_is_much_slower(double before, double now);
+
 /* "new_failures", and "New failures". */
 const char *change_kind_key(enum change_kind kind);
 const char *change_kind_title(enum change_kind kind);

@@ -3,6 +3,7 @@
 #define RTEST_RUN_BATCH_H
 
 #include "framework/outcome.h"
+#include "judge/judge.h"
 #include "model/process_record.h"
 
 enum batch_kind {
@@ -16,10 +17,11 @@ enum batch_kind {
     BATCH_PROBE,    /* one of those, to see whether rechecking the others is worth it */
     BATCH_CHECK,    /* the cases of an earlier process, without those that are excused */
     BATCH_CONFIRM,  /* a known failure and what followed it, to see its victims fail again */
-    /* Experiments, for run/arrangement.h. Their outcomes are no results. */
+    /* Experiments, whose outcomes are no results. All but the last are for run/arrangement.h. */
     BATCH_OWN_ORDER, /* cases as the command would have run them */
     BATCH_TRACE,     /* some of the joined tests whose process failed outside its cases */
     BATCH_REPLAY,    /* the cases of an earlier process, to see a failure come back */
+    BATCH_TRIAL,     /* one of rtest diagnose */
 };
 
 /* What a process with a failure ran, for run/reproduction.h. */
@@ -58,6 +60,14 @@ static inline bool attempts_only_starved(const struct failed_attempts *attempts)
     return attempts && attempts->starved > attempts->earlier.count;
 }
 
+/* Takes what a trial showed. */
+struct trial_sink {
+    void (*conclude)(void *context, const struct judgement *judgement,
+                     const struct evidence *evidence);
+    void *context;
+    bool runs_whole; /* as BATCH_WHOLE does */
+};
+
 struct batch {
     enum batch_kind kind;
     index_list cases;
@@ -68,7 +78,8 @@ struct batch {
     index_list held_back; /* of a probe: the cases that wait for its outcome */
 
     const struct ordering *ordering; /* or NULL for the job's */
-    struct suspect *suspect;         /* of an experiment, which may serve others too */
+    const struct trial_sink *trial;
+    struct suspect *suspect; /* of an experiment, which may serve others too */
 
     /* Of a check. */
     const char *excused; /* the first case that it leaves out */

@@ -17,6 +17,9 @@ void lifecycle_begin(struct program_run *self, const char *failed_set_up);
 /* For a test that real ctest is about to run. Returns that batch. */
 struct batch lifecycle_begin_behind_ctest(struct program_run *self);
 
+/* For a program that has been listed, and whose batches will all be trials. */
+void lifecycle_begin_for_trials(struct program_run *self);
+
 /* For a program that does not run here, and has been counted as such. */
 void lifecycle_skip(struct program_run *self);
 

@@ -5,6 +5,7 @@
 #include "cli/inspection.h"
 #include "cli/outputs.h"
 #include "command/call.h"
+#include "format/case_pattern.h"
 #include "format/glob.h"
 #include "format/pattern_quote.h"
 #include "select/inventory_json.h"
@@ -16,15 +17,6 @@ struct explainer {
     size_t count;
     bool by_substring; /* tried if nothing matches as a pattern */
 };
-
-static bool is_asked_for(const struct explainer *self, const char *program, const char *name)
-{
-    VEC_EACH (pattern, &self->inspection.arguments->operands)
-        if (glob_match(*pattern, name) || str_equal(*pattern, program) ||
-            (self->by_substring && strstr(name, *pattern)))
-            return true;
-    return false;
-}
 
 static void print_reason(const struct explainer *self, struct arena *arena,
                          struct source_line source, const char *text)
@@ -76,7 +68,8 @@ static void explain(struct explainer *self, const struct inventory *inventory, c
 {
     VEC_EACH (program, &inventory->programs) {
         for (size_t i = 0; i < program->catalog.cases.count; i++) {
-            if (!is_asked_for(self, program->name, program->catalog.cases.items[i].name))
+            if (!case_patterns_match(&self->inspection.arguments->operands, program->name,
+                                     program->catalog.cases.items[i].name, self->by_substring))
                 continue;
             self->count++;
             if (self->cases)
@@ -177,7 +170,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_explain = {
     .name = "explain",
     .bit = FOR_EXPLAIN,
-    .usage = "-t SET [OPTION...] PATTERN...",
+    .usage = "-t SET [OPTION...] PATTERN...\n[OPTION...] PATTERN... -- COMMAND...",
     .summary = "Says why each matching case runs or does not",
     .example = "rtest explain -t smoke 'ScanByKey/*.InPlace*'",
     .takes_operands = true,

@@ -41,7 +41,7 @@ static bool check_against_cases(struct arena *arena, const struct arguments *arg
                                             : NULL;
     if (!inventory)
         return false;
-    lint_cases(linter, inventory, !project_has_choice(project));
+    lint_cases(linter, inventory, project->testset && !project_has_choice(project));
     return true;
 }
 
@@ -75,20 +75,36 @@ static void print_notes(struct arena *arena, struct screen *screen, const struct
                                : "");
 }
 
+static bool read_runs(struct arena *arena, const struct arguments *arguments,
+                      struct project *project, struct linter *linter, struct error *err)
+{
+    if (arguments->has_words) {
+        if (!project_load(arena, arguments, project, err))
+            return false;
+        lint_take_command(linter, project->runs.items[0]);
+        return true;
+    }
+    if (argument_given(arguments, OPTION_FRAMEWORK) || argument_given(arguments, OPTION_LAUNCHER))
+        return FAIL(err, "lint takes --framework and --launcher only with -- COMMAND");
+    if (!project_open(arena, arguments, NULL, project, err) ||
+        !runs_resolve_sets(arena, project->testset, &project->choice, &project->sets, err))
+        return false;
+    if (!project_has_choice(project))
+        project->sets = project->testset->sets;
+    find_directory(arena, arguments, project);
+    linter->testset = project->testset;
+    lint_structure(linter, &project->sets, &project->choice.arguments, project->directory);
+    return true;
+}
+
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
     struct inspection inspection = {
         .wants_deselected = true, .wants_notes = true, .is_quiet = true};
     struct project *project = &inspection.project;
-    if (!project_open(arena, arguments, NULL, project, err) ||
-        !runs_resolve_sets(arena, project->testset, &project->choice, &project->sets, err))
+    struct linter linter = {.findings.arena = arena};
+    if (!read_runs(arena, arguments, project, &linter, err))
         return EXIT_USAGE;
-    if (!project_has_choice(project))
-        project->sets = project->testset->sets;
-    find_directory(arena, arguments, project);
-
-    struct linter linter = {.testset = project->testset, .findings.arena = arena};
-    lint_structure(&linter, &project->sets, &project->choice.arguments, project->directory);
     lint_commands(&linter);
     lint_filters(&linter);
     if (!check_against_cases(arena, arguments, &inspection, &linter, err))
@@ -117,7 +133,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_lint = {
     .name = "lint",
     .bit = FOR_LINT,
-    .usage = "[OPTION...]",
+    .usage = "[OPTION...]\n[OPTION...] -- COMMAND...",
     .summary = "Finds faults in a testset; with a build, also in its patterns",
     .example = "rtest lint --strict",
     .handle = handle,

@@ -36,9 +36,11 @@ static void print_coverage(struct arena *arena, struct screen *screen, const str
 static int lack_history(struct arena *arena, const struct project *project, struct error *err)
 {
     error_write(err,
-                "there is no history of these cases' times; run `rtest -t %s` once, or name the "
+                "there is no history of these cases' times; run `rtest %s%s` once, or name the "
                 "--results file of a run with --history",
-                str_join(arena, &project->sets, " -t "));
+                project->testset ? "-t " : "-- ",
+                project->testset ? str_join(arena, &project->sets, " -t ")
+                                 : project->runs.items[0].command);
     return EXIT_USAGE;
 }
 
@@ -53,8 +55,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         return EXIT_USAGE;
     }
     const struct history *history = NULL;
-    if (!project_open(arena, arguments, NULL, &inspection.project, err) ||
-        !project_choose(arena, arguments, &inspection.project, err) ||
+    if (!project_load(arena, arguments, &inspection.project, err) ||
         !inspection_open(&inspection, arena, arguments, err) ||
         !(history = setup_history(arena, arguments, NULL, &(str_list){0}, err)))
         return EXIT_USAGE;
@@ -84,7 +85,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_smoke = {
     .name = "smoke",
     .bit = FOR_SMOKE,
-    .usage = "-t SET --budget TIME [OPTION...]",
+    .usage = "-t SET --budget TIME [OPTION...]\n--budget TIME [OPTION...] -- COMMAND...",
     .summary = "Prints exclusions that fit a set into a time budget",
     .example = "rtest smoke -t osdb --budget 5m > smoke.skip",
     .handle = handle,

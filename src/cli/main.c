@@ -8,8 +8,9 @@
 #include "report/screen.h"
 
 static const struct cli_command *const commands[] = {
-    &command_run,  &command_plan,  &command_list,   &command_explain, &command_lint,
-    &command_tidy, &command_smoke, &command_report, &command_history};
+    &command_run,  &command_plan,    &command_list,   &command_explain,  &command_lint,
+    &command_tidy, &command_smoke,   &command_report, &command_diagnose, &command_debug,
+    &command_log,  &command_history, &command_init};
 
 int exit_code_of(enum verdict verdict)
 {

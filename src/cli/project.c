@@ -2,8 +2,26 @@
 
 #include "cli/changes.h"
 #include "cli/overwrite.h"
+#include "ctest/tree.h"
+#include "format/shell.h"
 #include "os/fs.h"
 #include "testset/directory.h"
+
+/* What to type in a directory without a testset. */
+static const char *advise(struct arena *arena)
+{
+    bool is_project =
+        fs_exists("CMakeLists.txt") || fs_exists("CMakeCache.txt") || fs_is_directory("build");
+    const char *tree = is_project ? ctest_tree_find(arena) : NULL;
+    if (!tree && !fs_exists("CMakeLists.txt"))
+        return "name a testset with -f, or see rtest --help";
+    return str_format(
+        arena, "%s:\n%s  rtest -- ctest --test-dir %s\nor write a testset for them:\n  rtest init",
+        tree ? "run the project's tests without one"
+             : "build the project, and run its tests without one",
+        tree ? "" : "  cmake -B build && cmake --build build\n",
+        shell_quote(arena, str_or(tree, "build")));
+}
 
 bool project_open(struct arena *arena, const struct arguments *arguments, const char *path,
                   struct project *out, struct error *err)
@@ -17,8 +35,7 @@ bool project_open(struct arena *arena, const struct arguments *arguments, const 
                  (struct variable){.name = pairs->items[i], .value = pairs->items[i + 1]});
     path = str_or(path, argument_value(arguments, OPTION_FILE));
     if (!path && !fs_exists(TESTSET_DEFAULT_FILE))
-        return FAIL(err, "there is no " TESTSET_DEFAULT_FILE
-                         " here; name a testset with -f, or see rtest --help");
+        return FAIL(err, "there is no " TESTSET_DEFAULT_FILE " here; %s", advise(arena));
     out->testset = testset_load(arena, str_or(path, TESTSET_DEFAULT_FILE), err);
     return out->testset && overwrite_check_testset(arena, arguments, out->testset, err);
 }

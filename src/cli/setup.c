@@ -25,8 +25,10 @@ const char *setup_state_directory(const struct arguments *arguments)
     return str_or(argument_value(arguments, OPTION_STATE_DIR), STATE_DEFAULT_DIRECTORY);
 }
 
-static str_list named_journals(struct arena *arena, const struct arguments *arguments)
+str_list setup_journals(struct arena *arena, const struct arguments *arguments)
 {
+    if (!argument_given(arguments, OPTION_HISTORY))
+        return state_journals(arena, setup_state_directory(arguments));
     str_list paths = {0};
     VEC_EACH (path, &arguments->values[OPTION_HISTORY]) {
         str_list files =
@@ -44,8 +46,7 @@ bool setup_fill_history(struct arena *arena, const struct arguments *arguments,
                         struct error *err)
 {
     bool are_named = argument_given(arguments, OPTION_HISTORY);
-    const str_list paths = are_named ? named_journals(arena, arguments)
-                                     : state_journals(arena, setup_state_directory(arguments));
+    const str_list paths = setup_journals(arena, arguments);
     VEC_EACH (path, &paths) {
         const char *damage;
         if (!are_named && sets && history_covers(history, sets))
@@ -76,7 +77,7 @@ static bool read_rerun(struct arena *arena, const struct arguments *arguments,
     VEC_EACH (run, &project->runs)
         VEC_PUSH(arena, &header.runs, run->name);
     struct failures failures;
-    const str_list named = named_journals(arena, arguments);
+    const str_list named = setup_journals(arena, arguments);
     if (named.count == 0 && argument_given(arguments, OPTION_HISTORY))
         return FAIL(err, "--rerun-failed: --history names no journal");
     if (!failures_read(arena, setup_state_directory(arguments), &named, &header, &failures, err))

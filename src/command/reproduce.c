@@ -114,18 +114,6 @@ static void add_environment(struct arena *arena, const struct reproduction *self
     str_list_append(arena, words, &settings);
 }
 
-static const char *exact_regex(struct arena *arena, const char *name)
-{
-    struct buffer regex = buffer_new(arena);
-    buffer_add_char(&regex, '^');
-    for (; *name; name++) {
-        buffer_add(&regex, strchr("^$.[]*+?()|\\", *name) ? "\\" : "");
-        buffer_add_char(&regex, *name);
-    }
-    buffer_add_char(&regex, '$');
-    return regex.data;
-}
-
 /* The value of the framework's filter variable that makes the test run the chosen cases, or NULL.
  */
 static const char *filter_through_ctest(struct arena *arena, const struct reproduction *self)
@@ -163,7 +151,8 @@ static const char *through_ctest(struct arena *arena, const struct reproduction 
         {"-C", ctest->config},
         {"--resource-spec-file", ctest->resource_spec},
         {"--timeout", ctest->timeout > 0 ? str_format(arena, "%g", ctest->timeout) : NULL},
-        {"-R", exact_regex(arena, str_or(program_test_of(program, name), program->test->name))},
+        {"-R",
+         ctest_exact_regex(arena, str_or(program_test_of(program, name), program->test->name))},
     };
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (options[i][1])

@@ -248,3 +248,15 @@ void ctest_add_option(struct arena *arena, str_list *argv, const char *name, con
         VEC_PUSH(arena, &all, argv->items[i]);
     *argv = all;
 }
+
+const char *ctest_exact_regex(struct arena *arena, const char *name)
+{
+    struct buffer regex = buffer_new(arena);
+    buffer_add_char(&regex, '^');
+    for (; *name; name++) {
+        buffer_add(&regex, strchr("^$.[]*+?()|\\", *name) ? "\\" : "");
+        buffer_add_char(&regex, *name);
+    }
+    buffer_add_char(&regex, '$');
+    return regex.data;
+}

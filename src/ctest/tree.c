@@ -129,3 +129,16 @@ const char *ctest_tree_above(struct arena *arena, const char *directory)
     }
     return top && scan_tree(arena, top, directory).declarations > 0 ? top : NULL;
 }
+
+const char *ctest_tree_find(struct arena *arena)
+{
+    static const char *const patterns[] = {TEST_FILE, "build/" TEST_FILE, "*/" TEST_FILE,
+                                           "*/*/" TEST_FILE, "build*/*/*/" TEST_FILE};
+    const char *newest = NULL;
+    for (size_t i = 0; i < COUNT_OF(patterns) && !newest; i++) {
+        const str_list files = fs_glob(arena, ".", patterns[i]);
+        VEC_EACH (file, &files)
+            newest = !newest || fs_modified(*file) > fs_modified(newest) ? *file : newest;
+    }
+    return newest ? path_parent(arena, path_join(arena, ".", newest)) : NULL;
+}

@@ -86,7 +86,8 @@ static void on_end(struct task *task)
     struct listing *listing = &lister->selection->listing;
     const char *output = excerpt_text(&lister->output, task->arena);
     const struct listing_request request = {task->scratch, &listing->catalog, &listing->stage,
-                                            task->end.kind != END_SUCCESS};
+                                            task->end.kind != END_SUCCESS,
+                                            program->kind == PROGRAM_DISCOVERED};
     struct error err = {""};
     listing->is_running = false;
     listing->seconds = task->seconds;
@@ -133,7 +134,7 @@ void discover_start_listing(struct pool *pool, struct selection *selection, stru
     listing->is_running = true;
     if (program->framework->prepare_listing(
             task->arena, &task->launch,
-            &(struct listing_request){task->scratch, &listing->catalog, &listing->stage, false},
+            &(struct listing_request){task->scratch, &listing->catalog, .stage = &listing->stage},
             &err))
         task_start(task, NULL);
     else

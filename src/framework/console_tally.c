@@ -119,6 +119,7 @@ struct conclusion console_tally_conclude(struct console_tally *self, struct obse
         observer->framework->is_embeddable && !expected->is_listed && !self->has_begun;
     if (is_application || reporter == REPORTER_OTHER ||
         (reporter == REPORTER_DOCUMENT && self->has_closed_document)) {
+        ended.hides_end = !is_application && reporter == REPORTER_OTHER;
         ended.has_unseen_cases = count > 0 || expected->cases.count == 0;
         return ended;
     }

@@ -39,7 +39,7 @@ size_t expected_cases_find(struct expected_cases *self, const char *name, uint32
     if (place != CATALOG_NONE)
         return place;
     /* Another case may be spelled just so, as "a b" is beside "a-b". */
-    if (self->expected->catalog && catalog_find(self->expected->catalog, name) != CATALOG_NONE)
+    if (!self->expected->catalog || catalog_find(self->expected->catalog, name) != CATALOG_NONE)
         return CATALOG_NONE;
     return find_by(self, &self->by_squeezed_name, spelling_squeeze, name, line);
 }

@@ -259,12 +259,22 @@ static void feed_lines(void *lines, const char *bytes, size_t length)
     lines_feed(lines, bytes, length);
 }
 
-static void read_own_file(struct xml_observer *self, const char *name)
+/* Returns whether what the reporter wrote has been read now, here or as the process's output. */
+static bool read_own_file(struct xml_observer *self, const char *name)
 {
+    static const char *const streams[] = {"/dev/stdout", "/dev/stderr",     "/dev/fd/1",
+                                          "/dev/fd/2",   "/proc/self/fd/1", "/proc/self/fd/2"};
+    const char *path = path_join(self->arena, self->base.expected.launch->directory, name);
+    if (str_find(streams, COUNT_OF(streams), path) < COUNT_OF(streams))
+        return true;
+    /* doctest runs without its file, if it cannot make that. */
+    if (self->base.expected.shares_own_report ||
+        (fs_exists(path) ? !fs_is_file(path) : !fs_is_directory(path_parent(self->arena, path))))
+        return false;
     struct lines lines = lines_new(self->arena, read_own_line, self);
-    fs_stream_from(path_join(self->arena, self->base.expected.launch->directory, name),
-                   &(size_t){0}, feed_lines, &lines);
+    fs_stream_from(path, &(size_t){0}, feed_lines, &lines);
     lines_finish(&lines);
+    return true;
 }
 
 struct conclusion xml_observer_conclude(struct xml_observer *self, const char *report,
@@ -273,8 +283,8 @@ struct conclusion xml_observer_conclude(struct xml_observer *self, const char *r
     struct observer *base = &self->base;
     if (report)
         report_tail_read(&self->tail, report);
-    else if (own_file && reporter != REPORTER_OTHER)
-        read_own_file(self, own_file);
+    else if (own_file && reporter != REPORTER_OTHER && !read_own_file(self, own_file))
+        reporter = REPORTER_OTHER;
     tell_waiting(self);
     if (!self->tail.has_begun)
         return console_tally_conclude(&self->console, base, report ? REPORTER_CONSOLE : reporter);

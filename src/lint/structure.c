@@ -202,3 +202,14 @@ void lint_structure(struct linter *linter, const str_list *sets, const variable_
         findings_add(&linter->findings, SEVERITY_WARNING, "empty-set",
                      lint_source(linter, linter->testset->root->line), "the testset has no sets");
 }
+
+void lint_take_command(struct linter *linter, struct run_spec run)
+{
+    struct arena *arena = linter->findings.arena;
+    const struct xml_element element = {"run", 1, .text = run.command};
+    run.element = arena_copy(arena, &element, sizeof element);
+    const struct testset testset = {"command", .root = run.element};
+    linter->testset = arena_copy(arena, &testset, sizeof testset);
+    VEC_PUSH(arena, &run.sets, "command");
+    VEC_PUSH(arena, &linter->runs, (struct lint_run){.spec = run});
+}

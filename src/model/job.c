@@ -180,14 +180,17 @@ static int compare_with_place(const void *place, const void *result)
     return compare_places(place, &((const struct result *)result)->place);
 }
 
+struct result *job_result_at(const struct job *job, struct place place)
+{
+    return job->results.count == 0 ? NULL
+                                   : bsearch(&place, job->results.items, job->results.count,
+                                             sizeof *job->results.items, compare_with_place);
+}
+
 static void add_annotations(struct job *job)
 {
     VEC_EACH (annotation, &job->annotations) {
-        struct result *result =
-            job->results.count == 0
-                ? NULL
-                : bsearch(&annotation->place, job->results.items, job->results.count,
-                          sizeof *result, compare_with_place);
+        struct result *result = job_result_at(job, annotation->place);
         if (!result)
             continue;
         struct detail *detail = arena_copy(job->arena, result_detail(result), sizeof *detail);

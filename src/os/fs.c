@@ -182,6 +182,11 @@ char *fs_read_or_null(struct arena *arena, const char *path)
     return fs_read(path, SMALL_FILE_LIMIT, &content, &ignored) ? content.data : NULL;
 }
 
+bool fs_change_directory(const char *path, struct error *err)
+{
+    return chdir(path) == 0 || FAIL_ERRNO(err, "cannot enter %s", path);
+}
+
 bool fs_rename(const char *from, const char *to)
 {
     return rename(from, to) == 0;

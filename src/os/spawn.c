@@ -29,15 +29,15 @@ static void connect_streams(posix_spawn_file_actions_t *actions, const struct la
         posix_spawn_file_actions_adddup2(actions, output_fd, STDERR_FILENO);
 }
 
-static void isolate(posix_spawnattr_t *attributes)
+static void isolate(posix_spawnattr_t *attributes, bool has_own_group)
 {
     sigset_t signals;
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(attributes, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(attributes, &signals);
-    posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
-                                             POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(attributes, (has_own_group ? POSIX_SPAWN_SETPGROUP : 0) |
+                                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 }
 
 bool spawn(const struct launch *launch, int output_fd, const char *extra_variable, pid_t *pid,
@@ -48,15 +48,17 @@ bool spawn(const struct launch *launch, int output_fd, const char *extra_variabl
 
     struct arena scratch = {0};
     str_list env = env_copy(&scratch, &launch->env);
-    env_assign(&scratch, &env, extra_variable);
+    if (extra_variable)
+        env_assign(&scratch, &env, extra_variable);
 
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
-    connect_streams(&actions, launch, output_fd);
+    if (output_fd != SPAWN_INTERACTIVE)
+        connect_streams(&actions, launch, output_fd);
     posix_spawn_file_actions_addchdir_np(&actions, launch->directory);
-    isolate(&attributes);
+    isolate(&attributes, output_fd != SPAWN_INTERACTIVE);
 
     int failure = posix_spawn(pid, launch->path, &actions, &attributes,
                               terminated(&scratch, &launch->argv), terminated(&scratch, &env));

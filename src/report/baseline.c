@@ -48,6 +48,11 @@ static const char *key_of(struct arena *arena, struct map *counts, const struct 
     return (*count)++ ? str_format(arena, "%s\n%zu", key, *count) : key;
 }
 
+bool baseline_is_much_slower(double before, double now)
+{
+    return now >= before * SLOWER_FACTOR && now >= before + SLOWER_SECONDS;
+}
+
 static enum change_kind classify(const struct result *now, const struct result *before)
 {
     bool failed_before = before && result_verdict(before) == VERDICT_FAILED;
@@ -57,9 +62,8 @@ static enum change_kind classify(const struct result *now, const struct result *
         return CHANGE_KIND_COUNT;
     if (failed_before)
         return CHANGE_FIXED;
-    bool is_slower = before->status == STATUS_PASSED &&
-                     now->seconds >= before->seconds * SLOWER_FACTOR &&
-                     now->seconds >= before->seconds + SLOWER_SECONDS;
+    bool is_slower =
+        before->status == STATUS_PASSED && baseline_is_much_slower(before->seconds, now->seconds);
     return is_slower ? CHANGE_SLOWER : CHANGE_KIND_COUNT;
 }
 

@@ -6,7 +6,7 @@
 static void keep_captured(struct batch_run *self, size_t index, const char *output)
 {
     const struct program *program = self->program->program;
-    if (str_is_empty(output) || program->framework->read_marker)
+    if (str_is_empty(output) || program->framework->log_signs)
         return;
     struct arena scratch = {0};
     const char *line = captured_format(&scratch, index, output);
@@ -75,7 +75,7 @@ void batch_record_emit(struct batch_run *self, double seconds)
         .kind = batch_is_experiment(&self->batch) ? PROCESS_EXPERIMENT : PROCESS_TESTS,
         .place = {run->position, program->position, 0},
         .program = program->name,
-        .framework = program->framework ? program->framework->key : NULL,
+        .framework = program->framework ? program->framework->name : NULL,
         .worker = self->origin.worker,
         .started = workspace_time(workspace, self->started),
         .seconds = seconds,

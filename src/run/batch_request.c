@@ -50,7 +50,8 @@ struct batch_request batch_request_for(struct arena *arena, struct program_run *
         .is_bulk = !program->run->plan.options->wants_properties &&
                    timing_is_bulk(&program->timing, batch->cases.count),
     };
-    if (batch->kind == BATCH_WHOLE && batch->cases.count == 0) {
+    if ((batch->kind == BATCH_WHOLE && batch->cases.count == 0) ||
+        (batch->trial && batch->trial->runs_whole)) {
         request.filter = filter_for_whole_run(arena, program);
         return request;
     }
@@ -66,6 +67,7 @@ struct expectation batch_request_expect(struct program_run *program, const struc
     return (struct expectation){.launch = &program->program->launch,
                                 .catalog = &program->catalog,
                                 .cases = batch->cases,
+                                .shares_own_report = program->program->shares_own_report,
                                 .is_listed = program_run_is_listed(program)};
 }
 

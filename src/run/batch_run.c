@@ -289,16 +289,19 @@ static void add_request(const struct batch_run *self, struct evidence *evidence)
     evidence->may_lack_its_case = program->program->is_made_from_sources;
 }
 
-/* A ctest test of one case loses nothing by having one result. */
+/* A ctest test of one case loses nothing by having one result, as long as its end shows. */
 static void note_opacity(struct batch_run *self, const struct evidence *evidence)
 {
     struct program_run *program = self->program;
-    if (!evidence->conclusion || !evidence->conclusion->is_opaque || evidence->is_one_case_test ||
-        program->was_opaque)
+    const struct conclusion *conclusion = evidence->conclusion;
+    if (!conclusion || !conclusion->is_opaque ||
+        (evidence->is_one_case_test && !conclusion->hides_end) || program->was_opaque)
         return;
     program->was_opaque = true;
     notes_add(&program->run->runner->notes,
-              program_run_is_listed(program) ? NOTE_OWN_REPORTER : NOTE_NO_LIST,
+              conclusion->hides_end            ? NOTE_UNSEEN_END
+              : program_run_is_listed(program) ? NOTE_OWN_REPORTER
+                                               : NOTE_NO_LIST,
               program->program->name);
 }
 
@@ -311,7 +314,11 @@ static enum reach conclude(struct batch_run *self, struct evidence evidence)
     struct judgement judgement = judge(self->arena, &evidence);
     note_opacity(self, &evidence);
     if (batch_is_experiment(&self->batch)) {
-        arrangement_conclude(self, &judgement, evidence.seconds);
+        const struct trial_sink *trial = self->batch.trial;
+        if (trial)
+            trial->conclude(trial->context, &judgement, &evidence);
+        else
+            arrangement_conclude(self, &judgement, evidence.seconds);
         return judgement.reach;
     }
     if (resume_may_be_skipped(self) && evidence.ctest && evidence.ctest->status == STATUS_SKIPPED) {

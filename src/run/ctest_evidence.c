@@ -171,7 +171,7 @@ static struct collected collect(struct reader *reader, const struct ctest_verdic
     /* Such a framework may print nothing until its end, but its listing shows that it starts. */
     if (program->framework && program->framework->needs_listing)
         return (struct collected){.never_begins = !program_run_is_listed(reader->test->program)};
-    if (!collector || !leaves_a_report(program))
+    if (!program->framework || !collector || !leaves_a_report(program))
         return (struct collected){.never_begins = true};
     const struct finished_test finished = {
         .launch = &program->launch,

@@ -287,6 +287,14 @@ struct batch lifecycle_begin_behind_ctest(struct program_run *self)
     return batch;
 }
 
+void lifecycle_begin_for_trials(struct program_run *self)
+{
+    self->state = PROGRAM_ACTIVE;
+    self->timing.listing = self->selection->listing.seconds;
+    self->catalog = self->selection->listing.catalog;
+    program_run_add_records(self);
+}
+
 void lifecycle_skip(struct program_run *self)
 {
     self->dropped++;

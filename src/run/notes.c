@@ -39,9 +39,14 @@ static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_OWN_FILTER] = {"cannot choose the cases of",
                          "which is run whole, without exclusions or --filter; have `main` keep the "
                          "filter that it is given"},
-    [NOTE_OWN_REPORTER] = {"no cases are seen in",
-                           "whose output does not show them, so it has one result; let rtest start "
-                           "it with -j, and use --junit in place of a reporter of its own"},
+    [NOTE_OWN_REPORTER] = {"no cases are seen in", "whose output does not show them, so it has one "
+                                                   "result; with -j, and with --junit in place "
+                                                   "of a reporter of its own, each case has one"},
+    [NOTE_UNSEEN_END] =
+        {"no cases are seen in",
+         "and neither would an early exit be, since its reporter shows no end, or writes where "
+         "rtest "
+         "cannot read it or another test does too; use -j, and --junit in place of that reporter"},
     [NOTE_NO_LIST] = {"no cases are seen in",
                       "which holds a test framework but lists none, so it is judged as a script; "
                       "have `main` pass its arguments on, or say <program framework=\"none\">"},

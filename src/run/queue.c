@@ -172,7 +172,7 @@ index_list queue_take_sample(struct arena *arena, struct program_run *self, size
     index_list taken = {0};
     for (size_t i = cases; i-- > 0 && self->queue.count > 0;) {
         size_t at = i * order->count / cases +
-                    (size_t)hash_text(i + self->queue.count, "") % (order->count / cases);
+                    (size_t)hash_text(i + self->queue.count, "") % MAX(order->count / cases, 1);
         while (self->records.items[order->items[at]].state != CASE_WAITING)
             at = (at + 1) % order->count;
         claim(arena, self, order->items[at], &taken);

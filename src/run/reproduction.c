@@ -48,6 +48,10 @@ static enum visibility visibility_of(const struct run *run, const struct program
                                      const struct outcome *failure)
 {
     bool has_cases = program && program->framework;
+    /* Under rtest's reporter, an exit(0) can die of a signal that it would not get by hand. */
+    if (has_cases && program->framework->needs_listing && failure->status == STATUS_CRASHED &&
+        failure->visibility == SEEN_BY_STATUS)
+        return SEEN_BY_RTEST;
     if (failure->status != STATUS_TIMEOUT)
         return failure->visibility == SEEN_BY_RTEST && !has_cases ? SEEN_BY_JOB
                                                                   : failure->visibility;

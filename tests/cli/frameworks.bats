@@ -387,3 +387,65 @@ END
     expect_run 0 -- "$EXAMPLE_BUILD/test/test_recipes" '[bits]'
     json_is .summary.passed 2
 }
+
+@test "any reporter that shows its end must reach it, and one that does not gets a note" {
+    check() {
+        local options
+        program p a 'b | _exit 0' 'c | fail no'
+        for options in "$([ "$FRAMEWORK" = catch2 ] && echo '-r compact' || echo -r=console,junit)" \
+            "$([ "$FRAMEWORK" = catch2 ] && echo '-r junit -o /dev/stdout' || echo '-r=junit -o=/dev/stdout')"; do
+            echo "add_test(p $PWD/build/p $options)" > build/CTestTestfile.cmake
+            program p a 'b | _exit 0'
+            expect_run 1 -- ctest --test-dir build
+            program p a 'b | check 27'
+            expect_run 0 -- ctest --test-dir build
+            # shellcheck disable=SC2086 # several words
+            expect_run 0 -- build/p $options
+        done
+        echo "add_test(p $PWD/build/p --out=/dev/null)" > build/CTestTestfile.cmake
+        expect_run 0 -- ctest --test-dir build
+        says 'neither would an early exit be'
+    }
+    both check
+}
+
+@test "a report that two tests write is evidence for neither" {
+    check() {
+        local option=
+        [ "$FRAMEWORK" = catch2 ] || option=--test-case=
+        program p a 'b | _exit 0'
+        ctest_file "add_test(a $PWD/build/p ${option}a --out=own.txt)" "add_test(b $PWD/build/p ${option}b --out=own.txt)"
+        expect_run 0 -- ctest --test-dir build
+        says 'neither would an early exit be'
+    }
+    both check
+}
+
+@test "what a case prints does not pass for Catch2's rules and durations" {
+    local dashes
+    dashes=$(printf -- '-%.0s' {1..79})
+    FRAMEWORK=catch2 discovered_program p 'bar | check 27 | write [=====' "rule | check 27 | print $dashes" 'no error | write dots...'
+    expect_run 0 -- ctest --test-dir build
+    json_is .summary.passed 3
+    testset '<run>./p</run>'
+    expect_run 0 -t s
+    FRAMEWORK=catch2 program p "a | print $dashes\\nerror: bad"
+    expect_run 1 -t s
+    says 'error: bad'
+}
+
+@test "a main's default spec holds, and a spec after its own option is narrowed" {
+    FRAMEWORK=catch2 program p '@main | default-spec ~[slow]' a b c 'd | tags [slow]'
+    expect_run 0 -j2 -- build/p
+    results_are a=passed b=passed c=passed
+    rm "$PUPPET_TRACE"
+    expect_run 0 --filter c -- build/p --gpu a,b,c
+    same "$(started_cases)" $'p\tc'
+}
+
+@test "Catch2 3: a case that skips one of its sections passes behind ctest too" {
+    need_catch2_3
+    FRAMEWORK=catch2 discovered_program p 'partly | section x | check 27 | section y | skip no'
+    expect_run 0 -- ctest --test-dir build
+    results_are partly=passed
+}

@@ -39,6 +39,16 @@ program() {
     if [ $# -gt 0 ]; then printf '%s\n' "$@"; else cat; fi > "$path.cases"
 }
 
+# each_framework FUNCTION: once for each scripted framework, each time in a new directory.
+each_framework() {
+    for FRAMEWORK in gtest catch2 doctest; do
+        echo "with $FRAMEWORK"
+        mkdir -p "$BATS_TEST_TMPDIR/$FRAMEWORK/build" && cd "$BATS_TEST_TMPDIR/$FRAMEWORK" || return
+        rm -f "$PUPPET_TRACE"
+        "$1"
+    done
+}
+
 # tool NAME SCRIPT: a shell script on PATH.
 tool() {
     printf '#!/bin/sh\n%s\n' "$2" > "$TOOLS/$1"

@@ -61,6 +61,7 @@ int main(void)
     failures += run_judge_tests();
     failures += run_observation_tests();
     failures += run_recovery_tests();
+    failures += run_reduce_tests();
     failures += run_timing_tests();
     return failures > 0;
 }

@@ -1,5 +1,6 @@
 #include "framework/catch2/catch2.h"
 
+#include "base/path.h"
 #include "format/shell.h"
 #include "framework/catch2/listing.h"
 #include "framework/catch2/observer.h"
@@ -27,7 +28,9 @@ static struct request read_request(struct arena *arena, const struct launch *lau
     struct request request = {.spec = selection.count > 0 ? str_join(arena, &selection, " ") : NULL,
                               .runs_no_tests = arguments.roles & CATCH2_QUERY};
     VEC_EACH (reporter, &reporters)
-        request.writes_other_report |= reporter->file != NULL;
+        if (reporter->file)
+            request.other_report = path_join(arena, launch->directory, reporter->file);
+    request.writes_other_report = request.other_report != NULL;
     return request;
 }
 
@@ -92,11 +95,27 @@ static void add_ordering(struct arena *arena, str_list *words, unsigned roles,
         VEC_PUSH(arena, words, str_format(arena, "--rng-seed=%u", ordering.seed));
 }
 
+/* Catch2 joins a further spec only to the last part of a list. So a list that follows an option of
+ * the program's own has to go, if it is a spec and not that option's value. */
+static void find_spec_lists(struct arena *arena, struct catch2_arguments *arguments,
+                            struct catalog *catalog)
+{
+    VEC_EACH (argument, &arguments->list) {
+        const str_list parts =
+            str_split(arena, argument->role == CATCH2_UNSURE ? argument->value : "", ",");
+        for (size_t i = 0; parts.count > 1 && i < parts.count; i++)
+            if (strpbrk(parts.items[i], "[*") ||
+                catalog_find(catalog, str_trim(arena, parts.items[i])) != CATALOG_NONE)
+                argument->role = CATCH2_SPEC;
+    }
+}
+
 static bool prepare_batch(struct arena *arena, struct launch *launch,
                           const struct batch_request *request, const char **report,
                           struct error *err)
 {
-    const struct catch2_arguments arguments = catch2_parse(arena, &launch->argv);
+    struct catch2_arguments arguments = catch2_parse(arena, &launch->argv);
+    find_spec_lists(arena, &arguments, request->catalog);
     /* What a shard holds depends on the order, which may be drawn anew in each process. */
     bool chooses = request->wanted && ((arguments.roles & CATCH2_SHARD) ||
                                        !catalog_takes_just(request->catalog, request->wanted));

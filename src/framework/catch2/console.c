@@ -3,7 +3,9 @@
 
 #include <stdlib.h>
 
+#include "base/bytes.h"
 #include "base/number.h"
+#include "framework/spelling.h"
 
 enum {
     RULE_LENGTH = 79
@@ -16,8 +18,9 @@ static bool ends_with_rule(const char *line, char c)
     size_t count = 0;
     while (count < length && line[length - count - 1] == c)
         count++;
-    /* Version 3 rounds the coloured parts of the last one. */
-    return count == RULE_LENGTH || (c == '=' && count == RULE_LENGTH + 1);
+    /* That may end in the same character, and version 3 rounds the coloured parts of the last rule.
+     */
+    return count >= RULE_LENGTH;
 }
 
 /* A heading has the case's name and then those of its sections, each of them wrapped. */
@@ -44,6 +47,29 @@ static void enter_case(struct catch2_observer *self)
         buffer_printf(&self->section, "%s%.*s", self->section.length ? " / " : "\nin the section ",
                       (int)strcspn(line, "\n"), line);
     }
+}
+
+/* A case can print a rule too. A long name is wrapped, with a hyphen if need be. */
+static bool starts_a_name(const struct catch2_observer *self, const char *line)
+{
+    const struct expectation *expected = &self->xml.base.expected;
+    size_t length = strlen(line) - str_ends(line, "-");
+    if (!expected->is_listed || catalog_find(expected->catalog, line) != CATALOG_NONE)
+        return true;
+    VEC_EACH (test_case, &expected->catalog->cases) {
+        const char *name = test_case->name + strspn(test_case->name, " ");
+        size_t plain = spelling_plain_length(name);
+        if (length > 0 && strncmp(name, line, name[plain] ? MIN(length, plain) : length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_in_heading(const struct catch2_observer *self, const char *line)
+{
+    return self->heading.length > 0
+               ? !ends_with_rule(line, '=')
+               : !ends_with_rule(line, '-') && starts_a_name(self, line + strspn(line, " "));
 }
 
 static bool read_heading(struct catch2_observer *self, const char *line)
@@ -117,6 +143,18 @@ static size_t read_count(const char *line, const char *label)
     return 0;
 }
 
+/* The report tells which sections passed. Here only the totals of a single case can. */
+static void pass_partly_skipped(struct catch2_observer *self)
+{
+    const struct console_tally *console = &self->xml.console;
+    struct outcome *only =
+        console->total == 1 && console->outcomes.count == 1 ? console->outcomes.items[0] : NULL;
+    if (only && only->status == STATUS_SKIPPED && self->section.length > 0) {
+        only->status = STATUS_PASSED;
+        only->message = only->file = NULL;
+    }
+}
+
 static bool read_summary(struct catch2_observer *self, const char *line)
 {
     struct console_tally *console = &self->xml.console;
@@ -128,6 +166,8 @@ static bool read_summary(struct catch2_observer *self, const char *line)
     size_t total = (size_t)number_leading(number);
     if (!counts && !passed && !str_equal(line, "No tests ran")) {
         self->state = CATCH2_IN_TEXT;
+        if (str_starts(line, "assertions: ") && read_count(line, " passed") > 0)
+            pass_partly_skipped(self);
         return str_starts(line, "assertions: ");
     }
     console_tally_count(console, self->has_run_others ? 0 : total, read_count(line, " failed"));
@@ -135,10 +175,33 @@ static bool read_summary(struct catch2_observer *self, const char *line)
     return true;
 }
 
-/* "0.002 s: NAME" */
-static bool is_duration(const char *line)
+/* Where "0.002 s: NAME" starts, which may follow output without a line break; or `length`. */
+static size_t find_duration(const char *line, size_t length)
 {
-    return str_is_digit(*line) && str_starts(line + strspn(line, DIGITS "."), " s: ");
+    const char *unit = bytes_find(line, length, " s: ");
+    const char *start = unit;
+    while (start && start > line &&
+           (str_is_digit(start[-1]) || (start[-1] == '.' && unit - start == 3)))
+        start--;
+    return start && unit - start >= 5 && unit[-4] == '.' ? (size_t)(start - line) : length;
+}
+
+/* Of the reporters that are no console. */
+static bool closes_document(const char *line)
+{
+    static const char *const closings[] = {"</Catch>",
+                                           "</Catch2TestRun>",
+                                           "</testsuites>",
+                                           "</testExecutions>",
+                                           "##teamcity[testSuiteFinished ",
+                                           "test cases: ",
+                                           "All tests passed (",
+                                           "No tests ran"};
+    for (size_t i = 0; i < COUNT_OF(closings); i++)
+        if (strstr(line, closings[i]))
+            return true;
+    return str_starts(line, "1..") || ((strstr(line, "Passed ") || strstr(line, "Failed ")) &&
+                                       strstr(line, " test case") && strstr(line, "assertion"));
 }
 
 /* Discovery leaves a '~' at the start of a name as it is, so that test runs all the other cases. */
@@ -151,8 +214,6 @@ static bool negates_its_case(const struct catch2_observer *self, const char *fil
 
 static bool read_text(struct catch2_observer *self, const char *line)
 {
-    static const char *const closings[] = {"</Catch>", "</Catch2TestRun>", "</testsuites>",
-                                           "</testExecutions>"};
     struct console_tally *console = &self->xml.console;
     const char *filters = str_after(line, "Filters: ");
     const char *seed = str_after(line, "Randomness seeded to: ");
@@ -168,9 +229,8 @@ static bool read_text(struct catch2_observer *self, const char *line)
         console->has_begun = true;
         return true;
     }
-    console->has_closed_document |=
-        str_find(closings, COUNT_OF(closings), line) < COUNT_OF(closings);
-    return read_assertion(self, line) || is_duration(line) || ends_with_rule(line, '~') ||
+    console->has_closed_document |= closes_document(line);
+    return read_assertion(self, line) || ends_with_rule(line, '~') ||
            str_ends(line, " host application.") || str_equal(line, "Run with -? for options") ||
            str_starts(line, "No test cases matched '");
 }
@@ -180,7 +240,10 @@ static bool read_line(struct catch2_observer *self, const char *line)
 {
     switch (self->state) {
     case CATCH2_IN_HEADING:
-        return read_heading(self, line);
+        if (is_in_heading(self, line))
+            return read_heading(self, line);
+        self->state = CATCH2_IN_TEXT;
+        return read_text(self, line);
     case CATCH2_IN_MESSAGE:
         return read_message(self, line);
     case CATCH2_AFTER_HEADING:
@@ -197,6 +260,10 @@ static bool read_line(struct catch2_observer *self, const char *line)
 struct line_parts catch2_read_line(struct observer *observer, const char *line, size_t length)
 {
     struct catch2_observer *self = (struct catch2_observer *)observer;
-    bool is_frameworks = read_line(self, xml_observer_clean_line(&self->xml, line, length));
-    return xml_observer_take_line(&self->xml, is_frameworks, line, length);
+    struct xml_observer *xml = &self->xml;
+    if (xml->has_no_console)
+        return xml_observer_take_line(xml, false, line, length);
+    bool is_frameworks = read_line(self, xml_observer_clean_line(xml, line, length));
+    size_t own = is_frameworks ? 0 : find_duration(line, length);
+    return xml_observer_take_line(xml, own == 0, line, own);
 }

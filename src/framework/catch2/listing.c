@@ -4,7 +4,6 @@
 #include "format/xml_stream.h"
 #include "framework/catch2/options.h"
 #include "framework/catch2/text_listing.h"
-#include "model/case_tags.h"
 #include "os/fs.h"
 
 enum stage {
@@ -92,13 +91,12 @@ static bool read_xml(const char *path, struct catalog *found, struct error *err)
     return ok || FAIL(err, "--list-tests wrote no list");
 }
 
-/* Whether a hidden case runs is up to the command, and to what its `main` adds to that. */
+/* Which of them run is up to the command, and to a `main` that has a spec of its own for when the
+ * command gives none. */
 static enum listing_step take_all(const struct listing_request *request,
                                   const struct catalog *found, unsigned roles)
 {
-    bool takes_all = !(roles & (CATCH2_SELECTION | CATCH2_UNSURE));
-    VEC_EACH (test_case, &found->cases)
-        takes_all &= !case_tags_match(test_case->tags, ".");
+    bool takes_all = request->names_its_cases && !(roles & (CATCH2_SELECTION | CATCH2_UNSURE));
     VEC_EACH (test_case, &found->cases) {
         test_case->choice = takes_all ? CHOICE_TAKEN : CHOICE_LEFT_OUT;
         catalog_add(request->catalog, *test_case);

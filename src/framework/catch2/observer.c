@@ -132,7 +132,8 @@ struct observer *catch2_observe(struct arena *arena)
 
 static enum reporter_kind kind_of_reporter(const char *name)
 {
-    static const char *const documents[] = {"xml", "junit", "sonarqube"};
+    static const char *const documents[] = {"xml",     "junit", "sonarqube",
+                                            "compact", "tap",   "teamcity"};
     if (str_equal(name, "console"))
         return REPORTER_CONSOLE;
     return str_find(documents, COUNT_OF(documents), name) < COUNT_OF(documents) ? REPORTER_DOCUMENT

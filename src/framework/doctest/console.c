@@ -79,9 +79,10 @@ static bool read_heading(struct doctest_observer *self, const char *line)
 {
     struct arena *arena = self->xml.arena;
     const char *suite = str_after(line, "TEST SUITE: ");
-    const char *name = str_starts(line, "  Scenario:") ? line : str_after(line, "TEST CASE:  ");
-    if (name) {
-        console_tally_enter(&self->xml.console, str_concat(arena, self->suite.data, name, ""),
+    const char *name = str_after(line, "TEST CASE:  ");
+    if (name || str_starts(line, "  Scenario:")) {
+        console_tally_enter(&self->xml.console,
+                            str_concat(arena, self->suite.data, str_or(name, line), ""),
                             self->heading_line);
         buffer_truncate(&self->subcase, 0);
         self->state = DOCTEST_AFTER_NAME;

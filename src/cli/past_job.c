@@ -1,0 +1,96 @@
+#include "cli/past_job.h"
+
+#include "cli/recorder.h"
+#include "os/clock.h"
+#include "os/fs.h"
+
+/* The first release kept no arguments, but enough for a testset without variables. */
+static str_list arguments_of(struct arena *arena, const struct job_header *header)
+{
+    str_list words = {0};
+    if (header->working_directory || !header->testset)
+        return header->arguments;
+    VEC_PUSH(arena, &words, str_concat(arena, "--file=", header->testset, ""));
+    if (header->directory)
+        VEC_PUSH(arena, &words, str_concat(arena, "--test_dir=", header->directory, ""));
+    VEC_EACH (set, &header->sets)
+        VEC_PUSH(arena, &words, str_concat(arena, "--test=", *set, ""));
+    return words;
+}
+
+bool past_job_open(struct past_job *self, struct arena *arena, const struct arguments *arguments,
+                   const struct job *job, struct screen *screen, struct error *err)
+{
+    static const enum option_id todays[] = {OPTION_JOBS, OPTION_DEVICES, OPTION_CASE_TIMEOUT};
+    const struct job_header *header = &job->header;
+    const str_list words = arguments_of(arena, header);
+    *self = (struct past_job){arena, job, .live = live_new(arena, screen, false)};
+    if (words.count == 0)
+        return FAIL(err, "the last run's journal does not say what it ran; run the tests again");
+    /* The default state directory is in that directory, wherever the two have been moved. */
+    if (header->working_directory && argument_given(arguments, OPTION_STATE_DIR) &&
+        !fs_change_directory(header->working_directory, err))
+        return false;
+    if (!arguments_parse(arena, FOR_RUN, &words, &self->arguments, err))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(todays); i++)
+        if (argument_given(arguments, todays[i]))
+            self->arguments.values[todays[i]] = arguments->values[todays[i]];
+    if (!project_load(arena, &self->arguments, &self->project, err) ||
+        !setup_read(arena, &self->arguments, &self->project, &self->setup, err))
+        return false;
+    self->jobs = argument_given(arguments, OPTION_JOBS) ? self->setup.options.jobs
+                 : argument_given(arguments, OPTION_DEVICES)
+                     ? self->setup.options.devices.entries.count
+                     : 1;
+    if (!self->project.directory)
+        return FAIL(err, "%s", self->project.no_directory);
+    return (self->scratch = recorder_make_scratch(arena, err)) != NULL;
+}
+
+static void show(void *live, const struct event *event)
+{
+    if (event->kind == EVENT_STATUS || event->kind == EVENT_PROGRESS || event->kind == EVENT_IDLE)
+        live_show(live, event);
+}
+
+struct subject past_job_subject(struct past_job *self, struct arena *arena,
+                                const struct result *result, double deadline)
+{
+    return (struct subject){arena,
+                            self->job,
+                            result,
+                            &self->setup.options,
+                            &self->project.runs,
+                            .workspace = {self->setup.supervisor,
+                                          {show, &self->live},
+                                          &self->setup.options.devices,
+                                          self->project.directory,
+                                          .scratch = self->scratch,
+                                          .started = clock_now()},
+                            .jobs = MAX(self->jobs, 1),
+                            .deadline = deadline};
+}
+
+bool past_job_find(struct arena *arena, const struct arguments *arguments, struct found_cases *out,
+                   struct error *err)
+{
+    if (arguments->has_words)
+        return FAIL(err, "this command works on an earlier run, and takes no -- COMMAND");
+    if (arguments->operands.count == 0)
+        return FAIL(err, "name a CASE of an earlier run, such as 'Suite.Case'");
+    return lookup_cases(arena, setup_state_directory(arguments), &arguments->operands, out, err);
+}
+
+result_list past_job_failures(struct arena *arena, const result_list *results)
+{
+    result_list failed = {0};
+    result_list flaky = {0};
+    VEC_EACH (result, results) {
+        if (result_verdict(*result) == VERDICT_FAILED)
+            VEC_PUSH(arena, &failed, *result);
+        else if ((*result)->status == STATUS_FLAKY)
+            VEC_PUSH(arena, &flaky, *result);
+    }
+    return failed.count > 0 ? failed : flaky;
+}

@@ -1,0 +1,117 @@
+#include "diagnose/debugger.h"
+
+#include "base/path.h"
+#include "diagnose/trial.h"
+#include "format/shell.h"
+#include "os/env.h"
+#include "os/fs.h"
+#include "run/batch_request.h"
+
+/* A longer case is not tried first, since the person is waiting. */
+static const double QUICK_SECONDS = 10;
+
+static void add_words(struct arena *arena, str_list *words, const char *const *more)
+{
+    for (; more && *more; more++)
+        VEC_PUSH(arena, words, *more);
+}
+
+/* Those that the debugger needs before the program. Its other builds, such as rocgdb and cuda-gdb,
+ * take the same. A command with words of its own is left to start the program by itself. */
+static void add_options(struct arena *arena, str_list *words, const struct result *result)
+{
+    const char *name = path_base(words->items[0]);
+    bool is_bare = words->count == 1;
+    /* A case that calls exit() raises no signal. */
+    bool may_exit = status_is_failure(result->status) && !result_detail(result)->file;
+    if (strstr(name, "lldb") && !str_list_has(words, "--")) {
+        add_words(arena, words, is_bare ? (const char *const[]){"-o", "run", NULL} : NULL);
+        VEC_PUSH(arena, words, "--");
+    } else if ((str_ends(name, "gdb") || str_starts(name, "gdb-")) &&
+               !str_list_has(words, "--args")) {
+        add_words(arena, words,
+                  is_bare && may_exit
+                      ? (const char *const[]){"-ex", "catch syscall exit_group", NULL}
+                      : NULL);
+        add_words(arena, words,
+                  is_bare ? (const char *const[]){"-q", "-ex", "run", "-ex", "backtrace 8", NULL}
+                          : NULL);
+        VEC_PUSH(arena, words, "--args");
+    }
+}
+
+static index_list choose_predecessors(struct subject *subject)
+{
+    const struct result *result = subject->result;
+    const index_list all = subject_predecessors(subject);
+    if (subject->target.index == CATALOG_NONE)
+        return all;
+    struct trial alone = {subject->target, .ordering = subject_ordering(subject)};
+    bool has_failed = status_is_failure(result->status) || result->status == STATUS_FLAKY;
+    if (all.count == 0 || !has_failed || result->status == STATUS_TIMEOUT ||
+        result->seconds > QUICK_SECONDS || !trials_run(subject, &alone, 1) ||
+        alone.end == TRIAL_FAILED)
+        return (index_list){0};
+    event_status(&subject->workspace.sink, "%s passes alone, so the %zu case%s before it run%s too",
+                 result->name, all.count, str_plural(all.count), all.count == 1 ? "s" : "");
+    return all;
+}
+
+static str_list program_words(struct subject *subject, str_list *env)
+{
+    struct arena *arena = subject->arena;
+    struct program_run *program = subject->target.program;
+    const struct framework *framework = program->program->framework;
+    str_list words = {0};
+    VEC_EACH (word, &program->program->launch.argv)
+        VEC_PUSH(arena, &words, shell_quote(arena, *word));
+    if (!framework)
+        return shell_values(arena, &words);
+    const struct trial trial = {subject->target, choose_predecessors(subject),
+                                .ordering = subject_ordering(subject)};
+    const struct batch batch = {.cases = trial_cases(arena, &trial), .ordering = &trial.ordering};
+    const struct batch_request request = batch_request_for(arena, program, &batch);
+    struct case_choice choice = {.ordering = trial.ordering};
+    if (batch.cases.count > 1)
+        choice.several = &request;
+    else if (batch.cases.count == 1)
+        choice.only = &program->catalog.cases.items[batch.cases.items[0]];
+    if (batch.cases.count > 0)
+        frameworks_clear_settings(arena, env);
+    framework->narrow_command(arena, &words, &choice);
+    add_words(arena, &words, framework->debugger_flags);
+    return shell_values(arena, &words);
+}
+
+bool debugger_launch(struct subject *subject, const str_list *debugger, struct launch *out,
+                     struct error *err)
+{
+    struct arena *arena = subject->arena;
+    const struct program *program =
+        subject->target.program ? subject->target.program->program : NULL;
+    const char *path =
+        fs_find_program(arena, debugger->items[0], env_own("PATH"), fs_working_directory(arena));
+    if (!path)
+        return FAIL(err, "%s was not found; install it, or name a debugger with --debugger",
+                    debugger->items[0]);
+    if (!program)
+        return FAIL(err, "%s comes from all of run '%s', and not from one program",
+                    subject->result->name, subject->result->run);
+    if (program->fault || program->is_declared)
+        return FAIL(err, "%s: %s", program->name,
+                    str_or(program->fault, "its program is hidden behind a wrapper"));
+    *out = (struct launch){path, env_copy(arena, debugger), env_copy(arena, &program->launch.env),
+                           .directory = program->launch.directory};
+    str_list words = program_words(subject, &out->env);
+    words.items[0] = str_or(program->launch.path, words.items[0]);
+    add_options(arena, &out->argv, subject->result);
+    str_list_append(arena, &out->argv, &words);
+    if (program->test)
+        resources_take(arena, &subject->run.plan.pool.resources, &program->test->resources,
+                       &out->env);
+    VEC_EACH (launcher, &program->launchers.stack)
+        if (launcher_only_wraps(launcher))
+            event_status(&subject->workspace.sink, "it runs without its launcher, %s",
+                         path_base(launcher->words.items[0]));
+    return true;
+}
