@@ -33,6 +33,8 @@ struct test_case {
     bool disabled : 1;      /* runs only on request */
     bool is_absent : 1;     /* a discovered test names it, but the program has no such case */
     unsigned choice : 2;    /* enum own_choice */
+
+    const char *value_param; /* or NULL */
 };
 
 struct catalog {

@@ -9,6 +9,7 @@
 struct outcome {
     const char *name; /* NULL if it is about the program and none of its cases */
     const char *type_param;
+    const char *value_param;
     const char *tags;
     size_t position; /* 1 + that of its case in the catalog, if the observer knows it; else 0 */
     enum status status;
@@ -27,7 +28,7 @@ struct outcome {
     tag_list properties;
     uint32_t gpu_memory; /* as in struct detail */
     float contention;    /* likewise */
-    bool only_annotates; /* it adds `properties` to a pass that was told before */
+    bool only_annotates; /* it adds `properties` and `value_param` to a pass told before */
     bool planned;        /* skipped on purpose, not by the test itself */
     bool provisional;    /* a failure that is not sure yet, and will be told again */
 };

@@ -94,6 +94,7 @@ const char *notice_kind(const struct notice *notice);
 struct annotation {
     struct place place;
     tag_list properties;
+    const char *value_param; /* or NULL */
 };
 
 /* Cases that <exclude> entries dropped. */

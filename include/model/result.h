@@ -95,6 +95,7 @@ struct result {
     const char *program;
     const char *name; /* equals `program` if the result belongs to no case */
     const char *type_param;
+    const char *value_param;
     const char *tags; /* as in model/case_tags.h */
     const char *device;
     const struct detail *detail; /* may be NULL; read it through result_detail */

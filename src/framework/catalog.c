@@ -16,6 +16,7 @@ size_t catalog_add(struct catalog *catalog, struct test_case test_case)
     test_case.type_param = str_equal(previous, test_case.type_param)
                                ? previous
                                : str_copy(catalog->arena, test_case.type_param);
+    test_case.value_param = str_copy(catalog->arena, test_case.value_param);
     VEC_PUSH(catalog->arena, &catalog->cases, test_case);
     return catalog->cases.count - 1;
 }

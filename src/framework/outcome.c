@@ -10,6 +10,7 @@ struct outcome outcome_copy(struct arena *arena, const struct outcome *outcome)
     struct outcome copy = *outcome;
     copy.name = str_copy(arena, outcome->name);
     copy.type_param = str_copy(arena, outcome->type_param);
+    copy.value_param = str_copy(arena, outcome->value_param);
     copy.tags = str_copy(arena, outcome->tags);
     copy.reason = str_copy(arena, outcome->reason);
     copy.message = str_copy(arena, outcome->message);
@@ -42,8 +43,10 @@ void outcome_add_message(struct arena *arena, struct outcome *outcome, const cha
 
 struct test_case outcome_case(const struct outcome *outcome)
 {
-    return (struct test_case){
-        .name = outcome->name, .type_param = outcome->type_param, .tags = outcome->tags};
+    return (struct test_case){.name = outcome->name,
+                              .type_param = outcome->type_param,
+                              .value_param = outcome->value_param,
+                              .tags = outcome->tags};
 }
 
 struct result outcome_to_result(const struct outcome *outcome, const char *log,
@@ -70,6 +73,7 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
     return (struct result){.name = outcome->name,
                            .is_case = outcome->name != NULL,
                            .type_param = outcome->type_param,
+                           .value_param = outcome->value_param,
                            .tags = outcome->tags,
                            .status = (uint8_t)outcome->status,
                            .seconds = outcome->seconds,

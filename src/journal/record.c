@@ -105,6 +105,7 @@ static void encode_properties(struct arena *arena, cJSON *record, const struct e
     json_add_count(arena, record, "program_index", annotation->place.program);
     json_add_count(arena, record, "index", annotation->place.index);
     tags_to_json(arena, record, "properties", &annotation->properties);
+    json_add_string(arena, record, "value_param", annotation->value_param);
 }
 
 static bool decode_properties(struct arena *arena, cJSON *record, struct event *event)
@@ -112,7 +113,8 @@ static bool decode_properties(struct arena *arena, cJSON *record, struct event *
     event->annotation =
         (struct annotation){{json_count(record, "run_index"), json_count(record, "program_index"),
                              json_count(record, "index")},
-                            tags_from_json_strings(arena, json_get(record, "properties"))};
+                            tags_from_json_strings(arena, json_get(record, "properties")),
+                            json_string(record, "value_param")};
     return json_get(record, "index") != NULL;
 }
 

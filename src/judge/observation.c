@@ -15,10 +15,12 @@ static void collect(void *context, const struct outcome *outcome)
     struct outcome *earlier = map_get(&self->by_name, outcome->name);
     bool failed = status_is_failure(outcome->status);
     if (outcome->only_annotates) {
-        if (earlier)
+        if (earlier) {
             earlier->properties = tags_copy(self->arena, &outcome->properties);
-        else if (self->report_early)
+            earlier->value_param = str_copy(self->arena, outcome->value_param);
+        } else if (self->report_early) {
             self->report_early(self->context, outcome);
+        }
         return;
     }
     if (!outcome->provisional && earlier && earlier->round != outcome->round) {

@@ -40,6 +40,7 @@ static void record_result(struct job *job, struct result result)
     result.run = map_intern(arena, &job->names, result.run);
     result.program = map_intern(arena, &job->names, result.program);
     result.type_param = map_intern(arena, &job->names, result.type_param);
+    result.value_param = map_intern(arena, &job->names, result.value_param);
     result.tags = map_intern(arena, &job->names, result.tags);
     result.device = map_intern(arena, &job->names, result.device);
     result.name = str_copy(arena, result.name);
@@ -70,8 +71,9 @@ void job_record(struct job *job, const struct event *event)
         break;
     case EVENT_PROPERTIES:
         VEC_PUSH(job->arena, &job->annotations,
-                 (struct annotation){event->annotation.place,
-                                     tags_copy(job->arena, &event->annotation.properties)});
+                 (struct annotation){
+                     event->annotation.place, tags_copy(job->arena, &event->annotation.properties),
+                     map_intern(job->arena, &job->names, event->annotation.value_param)});
         job->settled = SIZE_MAX;
         break;
     case EVENT_NOTICE:
@@ -185,7 +187,9 @@ static void add_annotations(struct job *job)
                 ? NULL
                 : bsearch(&annotation->place, job->results.items, job->results.count,
                           sizeof *result, compare_with_place);
-        if (!result)
+        if (result)
+            result->value_param = str_or(result->value_param, annotation->value_param);
+        if (!result || annotation->properties.count == 0)
             continue;
         struct detail *detail = arena_copy(job->arena, result_detail(result), sizeof *detail);
         detail->properties = annotation->properties;

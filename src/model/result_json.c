@@ -47,6 +47,7 @@ void result_to_json(struct arena *arena, cJSON *object, const struct result *res
         json_add_number(arena, object, "started", result->started);
     }
     json_add_string(arena, object, "type_param", result->type_param);
+    json_add_string(arena, object, "value_param", result->value_param);
     case_tags_to_json(arena, object, result->tags);
     json_add_string(arena, object, "device", result->device);
     json_add_flag(arena, object, "case",
@@ -110,6 +111,7 @@ bool result_from_json(struct arena *arena, cJSON *object, struct result *out)
     out->worker = (uint16_t)json_as_count(json_take(object, "worker"));
     out->started = (float)json_as_number(json_take(object, "started"));
     out->type_param = json_string(object, "type_param");
+    out->value_param = json_string(object, "value_param");
     out->tags = case_tags_from_json(arena, object);
     out->device = json_string(object, "device");
     out->is_case = !str_equal(out->name, out->program) || json_flag(object, "case");

@@ -227,10 +227,11 @@ bool batch_run_report_early(void *context, const struct outcome *outcome)
         size_t index = catalog_find(&self->program->catalog, outcome->name);
         const struct place place = {program->run->position, program->program->position,
                                     (uint32_t)index};
-        if (index != CATALOG_NONE && program->records.items[index].told_by == self->serial)
-            event_emit(
-                program->run->sink,
-                &(struct event){EVENT_PROPERTIES, .annotation = {place, outcome->properties}});
+        if (index != CATALOG_NONE && program->records.items[index].told_by == self->serial &&
+            (outcome->properties.count > 0 || !program->catalog.cases.items[index].value_param))
+            event_emit(program->run->sink,
+                       &(struct event){EVENT_PROPERTIES, .annotation = {place, outcome->properties,
+                                                                        outcome->value_param}});
         return true;
     }
     /* A pass of a declared case is a failure, which a later round could take back. */

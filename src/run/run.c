@@ -129,6 +129,7 @@ struct result run_report_case(struct run *run, const struct program *program,
     result.is_case = test_case != NULL;
     result.name = test_case ? test_case->name : NULL;
     result.type_param = test_case ? test_case->type_param : NULL;
+    result.value_param = str_or(result.value_param, test_case ? test_case->value_param : NULL);
     result.tags = test_case ? test_case->tags : NULL;
     if (run->plan.excuses.known.rules.count > 0) {
         const struct case_names names = program_names_of(program, test_case);

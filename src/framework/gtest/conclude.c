@@ -24,6 +24,7 @@ static void tell(struct concluder *self, struct outcome outcome)
     if (outcome.status == STATUS_FAILED) {
         self->conclusion.failed = true;
         outcome.output = seen ? seen->output : NULL;
+        outcome.value_param = str_or(seen ? seen->value_param : NULL, outcome.value_param);
         outcome.message = str_or(outcome.message, "failed without a message");
     }
     self->state->base.sink.tell(self->state->base.sink.context, &outcome);
@@ -92,13 +93,14 @@ static void check_against_stream(void *context, const struct gtest_entry *entry)
     } else if (item && outcome.status != STATUS_PASSED) {
         item->outcome.status = outcome.status;
         item->outcome.properties = tags_copy(self->arena, &outcome.properties);
+        item->outcome.value_param = str_copy(self->arena, outcome.value_param);
         item->resolved = true;
         map_put(self->arena, &self->unpassed, item->outcome.name, item->next_twin);
     } else if (outcome.status == STATUS_FAILED) {
         /* The stream said that it passed, so the stream was not the program's. */
         outcome.round = state->round + 1;
         tell(self, outcome);
-    } else if (outcome.properties.count > 0) {
+    } else if (outcome.properties.count > 0 || outcome.value_param) {
         outcome.only_annotates = true;
         tell(self, outcome);
     }

@@ -12,6 +12,7 @@
 #define FILTER_NOTE "Note: Google Test filter = "
 #define STREAM_WARNING "stream_result_to: failed to stream to "
 #define TYPE_NOTE ", where TypeParam = "
+#define VALUE_NOTE " GetParam() = "
 
 enum marker_kind {
     MARKER_RUN,
@@ -149,7 +150,7 @@ const char *gtest_console_type(const struct gtest_console *console, const char *
 }
 
 static const struct outcome *close_case(struct gtest_console *console, enum marker_kind marker,
-                                        const char *name, double seconds)
+                                        const char *name, const char *value_note, double seconds)
 {
     struct arena *arena = console->arena;
     console->ended++;
@@ -159,7 +160,7 @@ static const struct outcome *close_case(struct gtest_console *console, enum mark
     /* A message is cut from the output, by way of a few copies. */
     size_t output =
         marker == MARKER_OK ? 0 : MIN(console->slice.total, EXCERPT_HEAD + EXCERPT_TAIL);
-    if (!take_room(console, strlen(name) + 4 * output))
+    if (!take_room(console, strlen(name) + strlen(str_or(value_note, "")) + 4 * output))
         return NULL;
     struct outcome *outcome = ARENA_NEW(arena, struct outcome);
     *outcome = (struct outcome){.name = str_copy(arena, name),
@@ -170,6 +171,7 @@ static const struct outcome *close_case(struct gtest_console *console, enum mark
     if (marker == MARKER_OK)
         return NULL;
     outcome->status = marker == MARKER_FAILED ? STATUS_FAILED : STATUS_SKIPPED;
+    outcome->value_param = value_note ? str_copy(arena, value_note + strlen(VALUE_NOTE)) : NULL;
     outcome->output = excerpt_text(&console->slice, arena);
     gtest_console_message(arena, outcome, outcome->output,
                           marker == MARKER_FAILED ? "Failure" : "Skipped");
@@ -189,13 +191,14 @@ static const struct outcome *read_lone_closer(struct gtest_console *console,
                      str_slice(console->arena, rest, strlen(rest) - strlen(SUITE_FAILURE)));
         return NULL;
     }
+    const char *value_note = strstr(rest, VALUE_NOTE);
     double seconds = cut_to_name(rest);
     const struct outcome *known = map_get(&console->unpassed, rest);
     bool is_count = str_is_digit(*rest) && strstr(rest, " test");
     bool is_repeated = known && (known->status == STATUS_FAILED || marker == MARKER_SKIPPED);
     if (is_count || !strchr(rest, '.') || (is_repeated && seconds < 0))
         return NULL;
-    return close_case(console, marker, rest, seconds);
+    return close_case(console, marker, rest, value_note, seconds);
 }
 
 static void read_section(struct gtest_console *console, char *rest)
@@ -331,13 +334,14 @@ struct line_parts gtest_console_read(struct gtest_console *console, const char *
                                      names_cases(marker, rest) ? offset + MARKER_LENGTH : length};
     console->saw_closing_banner |= marker == MARKER_BANNER && strstr(rest, " ran.");
     if (console->in_case) {
+        const char *value_note = strstr(rest, VALUE_NOTE);
         double seconds = cut_to_name(rest);
         bool closes = marker >= MARKER_OK && marker <= MARKER_SKIPPED &&
                       str_equal(rest, console->open_name.data);
         read_text(console, line, closes ? parts.own : length);
         if (!closes)
             return (struct line_parts){length, length};
-        *closed = close_case(console, marker, rest, seconds);
+        *closed = close_case(console, marker, rest, value_note, seconds);
     } else {
         read_text(console, line, parts.own);
         *closed = read_marker_outside(console, marker, rest);

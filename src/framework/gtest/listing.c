@@ -124,6 +124,7 @@ static void add_listed(void *context, const struct gtest_entry *entry)
     const struct outcome *listed = &entry->outcome;
     if (listed->name)
         catalog_add(list->catalog, (struct test_case){listed->name, listed->type_param,
+                                                      .value_param = listed->value_param,
                                                       .disabled = is_disabled(listed->name)});
 }
 
@@ -167,6 +168,7 @@ static bool merge(struct catalog *own, const struct catalog *all, const struct p
             VEC_PUSH(merged.arena, &merged.cases, taken[next]);
         if (!is_taken && !is_probe(probes, test_case))
             catalog_add(&merged, (struct test_case){test_case->name, test_case->type_param,
+                                                    .value_param = test_case->value_param,
                                                     .disabled = test_case->disabled,
                                                     .choice = CHOICE_LEFT_OUT});
     }

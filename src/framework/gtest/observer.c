@@ -40,6 +40,7 @@ static void announce_if_failed(struct gtest_state *state, struct gtest_unpassed 
     item->announced = true;
     struct outcome outcome = item->outcome;
     outcome.output = seen->output;
+    outcome.value_param = seen->value_param;
     outcome.provisional = true;
     state->base.sink.tell(state->base.sink.context, &outcome);
 }

@@ -1,6 +1,7 @@
 #include "framework/gtest/report.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "format/json.h"
 #include "format/xml_stream.h"
 
@@ -43,6 +44,13 @@ static bool is_epoch(const char *timestamp)
     return year == 1969 || year == 1970;
 }
 
+/* A parameter can print as kilobytes, and a program can have a million. */
+static const char *brief_value(struct arena *arena, const char *value)
+{
+    const size_t limit = 100;
+    return value ? text_one_line(arena, value, limit) : NULL;
+}
+
 static void start_case(struct reader *reader, const struct xml_tag *tag)
 {
     struct arena *arena = &reader->case_arena;
@@ -53,6 +61,7 @@ static void start_case(struct reader *reader, const struct xml_tag *tag)
     reader->entry = (struct gtest_entry){
         .outcome.name = str_is_empty(name) ? NULL : str_concat(arena, suite, ".", name),
         .outcome.type_param = xml_tag_attribute(tag, arena, "type_param"),
+        .outcome.value_param = brief_value(arena, xml_tag_attribute(tag, arena, "value_param")),
         .suite = suite,
         .registered = reader->entry.registered,
         .disabled = str_equal(status, "notrun"),
@@ -131,6 +140,7 @@ static struct gtest_entry read_json_case(struct arena *arena, const cJSON *item)
     struct gtest_entry entry = {
         .outcome = {.name = str_is_empty(name) ? NULL : str_concat(arena, suite, ".", name),
                     .type_param = json_string(item, "type_param"),
+                    .value_param = brief_value(arena, json_string(item, "value_param")),
                     .seconds = number_leading_seconds(json_string(item, "time"))},
         .suite = *suite ? suite : GTEST_ENVIRONMENT_SUITE,
         .disabled = str_equal(status, "NOTRUN"),
