@@ -14,25 +14,37 @@ struct earlier_case {
 
 const char *change_kind_key(enum change_kind kind)
 {
-    static const char *const keys[CHANGE_KIND_COUNT] = {"new_failures", "old_failures", "fixed",
-                                                        "vanished", "slower"};
+    static const char *const keys[CHANGE_KIND_COUNT] = {"new_failures",
+                                                        "old_failures",
+                                                        "fixed",
+                                                        "vanished",
+                                                        "slower",
+                                                        "failures_without_baseline",
+                                                        "jobs_without_baseline"};
     return keys[kind];
 }
 
 const char *change_kind_title(enum change_kind kind)
 {
-    static const char *const titles[CHANGE_KIND_COUNT] = {
-        "New failures", "Already failing in the baseline", "Fixed", "Vanished", "Much slower"};
+    static const char *const titles[CHANGE_KIND_COUNT] = {"New failures",
+                                                          "Already failing in the baseline",
+                                                          "Fixed",
+                                                          "Vanished",
+                                                          "Much slower",
+                                                          "Failures without a baseline",
+                                                          "Jobs without a baseline"};
     return titles[kind];
 }
 
 const char *change_describe(struct arena *arena, const struct report *report, enum change_kind kind,
                             const struct change *change)
 {
-    const char *text = result_title(arena, change->now ? change->now : change->before);
     const char *job = report_job_name(arena, report, change->job);
     if (report->jobs.count == 1 && change->job != report->jobs.items[0])
         job = tags_format(arena, &change->job->header.tags);
+    if (kind == CHANGE_UNCOMPARED_JOB)
+        return *job ? job : tags_format(arena, &change->job->header.tags);
+    const char *text = result_title(arena, change->now ? change->now : change->before);
     if (kind == CHANGE_SLOWER && change->before && change->now)
         text = str_format(arena, "%s, from %s to %s", text,
                           number_format_duration(arena, change->before->seconds),
@@ -93,6 +105,24 @@ static void compare_cell(struct arena *arena, struct baseline *baseline, const j
     arena_free(&scratch);
 }
 
+static void add_uncompared(struct arena *arena, struct baseline *baseline, const struct job *job)
+{
+    VEC_PUSH(arena, &baseline->changes[CHANGE_UNCOMPARED_JOB], (struct change){.job = job});
+    VEC_EACH (result, &job->results)
+        if (result_verdict(result) == VERDICT_FAILED)
+            VEC_PUSH(arena, &baseline->changes[CHANGE_UNCOMPARED_FAILURE],
+                     (struct change){job, result, NULL});
+}
+
+bool baseline_lacks(const struct baseline *baseline, const struct job *job)
+{
+    if (baseline)
+        VEC_EACH (change, &baseline->changes[CHANGE_UNCOMPARED_JOB])
+            if (change->job == job)
+                return true;
+    return false;
+}
+
 /* Several files may fill one cell of the matrix. */
 static struct map find_cells(struct arena *arena, const struct report *report)
 {
@@ -131,8 +161,15 @@ struct baseline *baseline_compare(struct arena *arena, const struct report *repo
     bool has_one_cell = first.count == earlier->jobs.count;
     VEC_EACH (job, &report->jobs) {
         const job_list now = cell_of(arena, &cells, *job);
-        const job_list before = has_one_cell ? first : cell_of(arena, &earlier_cells, *job);
-        if (now.count > 0 && now.items[0] == *job)
+        const job_list own = cell_of(arena, &earlier_cells, *job);
+        const job_list before = has_one_cell ? first : own;
+        if ((*job)->is_missing)
+            continue;
+        if (has_one_cell && own.count == 0)
+            baseline->shared = earlier->jobs.items[0];
+        if (before.count == 0)
+            add_uncompared(arena, baseline, *job);
+        else if (now.count > 0 && now.items[0] == *job)
             compare_cell(arena, baseline, &now, &before);
     }
     VEC_EACH (job, &earlier->jobs) {

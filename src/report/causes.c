@@ -75,7 +75,8 @@ static void add_failure(struct grouper *self, const struct report *report, size_
     if (test->jobs.count == 0 || *VEC_LAST(&test->jobs) != job)
         VEC_PUSH(arena, &test->jobs, job);
     cause->in_job[job] = true;
-    cause->is_new |= !map_get(&self->old_failures, address_of(&self->scratch, result));
+    cause->is_new |= !map_get(&self->old_failures, address_of(&self->scratch, result)) &&
+                     !baseline_lacks(report->baseline, report->jobs.items[job]);
     cause->results++;
 }
 

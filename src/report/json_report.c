@@ -79,8 +79,9 @@ static void add_baseline(struct arena *arena, cJSON *root, const struct report *
         VEC_EACH (change, &report->baseline->changes[kind]) {
             const struct result *result = change->now ? change->now : change->before;
             cJSON *item = json_add_object(arena, array, NULL);
-            json_add_string(arena, item, "program", result->program);
-            json_add_string(arena, item, "name", result->name);
+            json_add_string(arena, item, "program", result ? result->program : NULL);
+            json_add_string(arena, item, "name", result ? result->name : NULL);
+            json_add_string(arena, item, "source", result ? NULL : change->job->source);
             tags_to_json(arena, item, "tags", &change->job->header.tags);
             if (change->now)
                 json_add_number(arena, item, "seconds", change->now->seconds);

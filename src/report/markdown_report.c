@@ -145,6 +145,16 @@ static const char *what_happened(const struct result *result)
                                           : "skipped under --fail-on-skip";
 }
 
+static const char *standing_of(const struct report *report, const struct cause *cause)
+{
+    if (cause->is_new)
+        return "";
+    for (size_t i = 0; i < report->jobs.count; i++)
+        if (cause->in_job[i] && !baseline_lacks(report->baseline, report->jobs.items[i]))
+            return ", as in the baseline";
+    return ", without a baseline";
+}
+
 static void add_cause(struct page *page, const struct cause *cause)
 {
     struct buffer *out = &page->out;
@@ -153,7 +163,7 @@ static void add_cause(struct page *page, const struct cause *cause)
                   what_happened(cause->example));
     if (detail->attempts.count > 0)
         buffer_printf(out, " in %zu attempts", detail->attempts.count + 1);
-    buffer_add(out, cause->is_new ? "**" : ", as in the baseline**");
+    buffer_printf(out, "%s**", standing_of(page->report, cause));
     if (detail->file)
         buffer_printf(out, " at %s",
                       markdown_code(out->arena,

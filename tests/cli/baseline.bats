@@ -38,6 +38,24 @@ changes_are() {
     json_is '.baseline | [.new_failures[].tags.std, .old_failures[].tags.std]' '["20","17"]'
 }
 
+@test "a job that the baseline lacks is without a baseline, and its failures are neither new nor old" {
+    job build/1 std=17 Old=failed=old New=passed
+    job build/2 std=20 Old=passed
+    job 1 std=17 Old=failed=old New=failed=new
+    job 2 std=20 Old=passed
+    job 3 std=23 Old=failed=old Other=failed=other
+    job 4 std=26 Old=passed
+    echo '[{"std":29}]' > planned
+    roll_up 1 --baseline build/1.jsonl --baseline build/2.jsonl --expect-jobs planned
+    json_is '.baseline | [.new_failures, .old_failures, .failures_without_baseline | map(.name)]' '[["New"],["Old"],["Old","Other"]]'
+    json_is '.baseline.jobs_without_baseline' '[{"source":"./3.jsonl","tags":{"std":"23"}},{"source":"./4.jsonl","tags":{"std":"26"}}]'
+    says $'### Jobs without a baseline: 2\n\n- `std=23`\n- `std=26`'
+    same "$(grep -o '^\*\*1 test[^*]*' out.md)" $'**1 test failed\n**1 test failed, as in the baseline\n**1 test failed, without a baseline'
+    expect_exit 1 rtest report ./*.jsonl --baseline build/1.jsonl --baseline build/2.jsonl
+    says $'Failures without a baseline: 2\n  p: Old [std=23]'
+    says 'New failures: 1'
+}
+
 @test "files with the same tags are compared as one" {
     job build/1 os=linux A=passed B=failed
     job build/2 os=linux C=failed
