@@ -7,7 +7,10 @@
 struct matrix_totals {
     size_t jobs;
     size_t passed;
-    size_t missing; /* neither passed nor failed */
+    size_t failed;
+    size_t incomplete;
+    size_t empty;
+    size_t missing;
     double seconds;
     double longest;
     struct cache_counts cache;
@@ -38,8 +41,6 @@ struct matrix {
 };
 
 struct matrix matrix_build(struct arena *arena, const struct report *report);
-
-size_t matrix_failed(const struct matrix_totals *totals);
 
 /* Adds a job for each tag object of `expected` that no job of the report has all the tags of. */
 bool matrix_add_missing(struct arena *arena, struct report *report, const cJSON *expected,

@@ -4,8 +4,9 @@
 
 #include "report/report.h"
 
-/* A sentence such as "Exactly the jobs with cxx_family=MSVC fail", without its full stop. NULL if
- * there is only one job, or none fails. Missing jobs count on neither side. */
+/* A sentence such as "Exactly the jobs with cxx_family=MSVC fail", without its full stop. Where
+ * none fails, it is about the incomplete jobs, or else the empty ones. NULL if there is nothing to
+ * tell. Only a job that passed or failed is evidence against a pattern. */
 const char *pattern_describe(struct arena *arena, const struct report *report);
 
 /* "jobs=NVRTC and std=17", with alternatives if need be, for the jobs with chosen[i]. NULL if there

@@ -1,14 +1,12 @@
 #include "report/matrix.h"
 
-size_t matrix_failed(const struct matrix_totals *totals)
-{
-    return totals->jobs - totals->passed - totals->missing;
-}
-
-static void count_job(struct matrix_totals *totals, const struct job *job, bool passed)
+static void count_job(struct matrix_totals *totals, const struct job *job, enum verdict verdict)
 {
     totals->jobs++;
-    totals->passed += passed;
+    totals->passed += verdict == VERDICT_PASSED;
+    totals->failed += verdict == VERDICT_FAILED;
+    totals->incomplete += verdict == VERDICT_INCOMPLETE && !job->is_missing;
+    totals->empty += verdict == VERDICT_EMPTY;
     totals->missing += job->is_missing;
     totals->seconds += job->footer.seconds;
     totals->longest = MAX(totals->longest, job->footer.seconds);
@@ -75,8 +73,8 @@ static void rank_axis(struct matrix_axis *axis)
     size_t failing = 0;
     VEC_SORT(&axis->values, compare_values);
     VEC_EACH (value, &axis->values) {
-        failing += matrix_failed(&value->totals) > 0;
-        axis->suspect = matrix_failed(&value->totals) > 0 ? value->name : axis->suspect;
+        failing += value->totals.failed > 0;
+        axis->suspect = value->totals.failed > 0 ? value->name : axis->suspect;
     }
     if (failing != 1 || axis->values.count == 1)
         axis->suspect = NULL;
@@ -98,18 +96,18 @@ struct matrix matrix_build(struct arena *arena, const struct report *report)
             str_list_add_once(arena, &systems, tags_get(&(*job)->header.tags, "os"));
     VEC_EACH (entry, &report->jobs) {
         const struct job *job = *entry;
-        bool passed = job_summary(job).verdict == VERDICT_PASSED;
+        enum verdict verdict = job_summary(job).verdict;
         struct matrix_project *project =
             project_named(arena, &matrix, str_or(tags_get(&job->header.tags, "project"), ""));
-        count_job(&matrix.totals, job, passed);
-        count_job(&project->totals, job, passed);
+        count_job(&matrix.totals, job, verdict);
+        count_job(&project->totals, job, verdict);
         VEC_EACH (tag, &job->header.tags) {
             if (str_equal(tag->key, "project") || str_equal(tag->key, "runner") ||
                 (str_equal(tag->key, "os") && systems.count < 2))
                 continue;
             struct matrix_axis *axis = axis_named(arena, project, tag->key);
-            count_job(&axis->totals, job, passed);
-            count_job(&value_named(arena, axis, tag->value)->totals, job, passed);
+            count_job(&axis->totals, job, verdict);
+            count_job(&value_named(arena, axis, tag->value)->totals, job, verdict);
         }
     }
     VEC_EACH (project, &matrix.projects) {

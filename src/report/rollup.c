@@ -41,6 +41,10 @@ static void add_totals(struct buffer *out, const struct matrix_totals *totals, b
                       totals->cache.requests ? 100 * totals->cache.hits / totals->cache.requests
                                              : 0,
                       totals->cache.requests);
+    if (totals->incomplete > 0)
+        buffer_printf(out, " | Incomplete: %zu", totals->incomplete);
+    if (totals->empty > 0)
+        buffer_printf(out, " | Empty: %zu", totals->empty);
     if (totals->missing > 0)
         buffer_printf(out, " | Missing: %zu", totals->missing);
     while (out->data[out->length - 1] == ' ')

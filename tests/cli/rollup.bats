@@ -169,6 +169,46 @@ fits_a_comment() {
     says 'There is no pattern'
 }
 
+@test "a job that is cut off or empty is not said to fail, and speaks against no pattern" {
+    job 1 'cxx=a std=1' A=passed
+    job 2 'cxx=a std=2' A=passed
+    job 3 'cxx=b std=1' A=passed
+    sed -i '$d' 3.jsonl
+    roll_up 3
+    json_is .explanation 'Exactly the jobs with cxx=b are incomplete'
+    says 'Pass: 66%/3 | Incomplete: 1<'
+    never_says fail
+    never_says 🚨
+    job 4 'cxx=b std=2' A=failed
+    roll_up 1
+    json_is .explanation 'Exactly the jobs with cxx=b fail, 1 incomplete job aside'
+    rm ./[124].jsonl
+    job 1 'cxx=a std=1' A=failed
+    expect_exit 1 rtest report ./*.jsonl
+    never_says 'Every job'
+    rm ./*.jsonl
+    expect_exit 0 rtest --tag cxx=a --results 1.jsonl -- true
+    program p 'A.a | skip no GPU'
+    expect_exit 4 rtest --tag cxx=b --results 2.jsonl -- "$PWD/build/p"
+    roll_up 4
+    json_is .explanation 'Exactly the jobs with cxx=b are empty'
+    says 'Empty: 1<'
+}
+
+@test "a tag that differs in every job is the last explanation, and a runner's name is none" {
+    job 1 'host=h1 runner=r1 cxx=a std=1' A=failed
+    job 2 'host=h2 runner=r2 cxx=a std=2' A=passed
+    job 3 'host=h3 runner=r3 cxx=b std=1' A=passed
+    roll_up 1
+    json_is .explanation 'Exactly the jobs with cxx=a and std=1 fail'
+    job 4 'host=h4 runner=r4 cxx=a std=1' A=passed
+    roll_up 1
+    json_is .explanation 'Exactly the jobs with host=h1 fail'
+    sed -i 's/"host":"h.",//' ./*.jsonl
+    roll_up 1
+    says 'There is no pattern'
+}
+
 @test "failing tests are grouped by cause, numbers aside, with their jobs" {
     job 1 'cxx=a std=1' 'A=failed=got 7' 'B=failed=got 0x1f' C=passed
     job 2 'cxx=a std=2' 'A=failed=got 8' 'B=failed=got 9' C=crashed=SIGSEGV
