@@ -7,7 +7,7 @@
 
 enum {
     /* Bounds the memory that one JSON tree takes. */
-    BLOCK_RESULTS = 2000
+    BLOCK_ROWS = 2000
 };
 
 /* Texts that the page has been given. A matrix repeats the same names in every job. */
@@ -41,31 +41,35 @@ static void add_notices(struct arena *arena, cJSON *root, const struct report *r
     }
 }
 
+static void add_change(struct arena *arena, cJSON *items, const struct report *report,
+                       enum change_kind kind, const struct change *change)
+{
+    cJSON *item = json_add_object(arena, items, NULL);
+    json_add_string(arena, item, "text", change_describe(arena, report, kind, change));
+    for (size_t job = 0; job < report->jobs.count; job++)
+        if (report->jobs.items[job] == change->job)
+            json_add_count(arena, item, "job", job);
+    if (change->now)
+        json_add_count(arena, item, "position", (size_t)(change->now - change->job->results.items));
+}
+
 static void add_changes(struct arena *arena, cJSON *root, const struct report *report)
 {
+    const struct job *shared = report->baseline->shared;
+    if (shared)
+        json_add_string(arena, root, "shared_baseline", shared->source);
     cJSON *kinds = json_add_array(arena, root, "changes");
     for (enum change_kind kind = CHANGE_NEW_FAILURE; kind < CHANGE_KIND_COUNT; kind++) {
         cJSON *item = json_add_object(arena, kinds, NULL);
         json_add_string(arena, item, "key", change_kind_key(kind));
         json_add_string(arena, item, "title", change_kind_title(kind));
-        cJSON *cases = json_add_array(arena, item, "cases");
+        cJSON *items = json_add_array(arena, item, "items");
         VEC_EACH (change, &report->baseline->changes[kind])
-            json_add_string(arena, cases, NULL, change_describe(arena, report, kind, change));
+            add_change(arena, items, report, kind, change);
     }
 }
 
-/* As positions among the job's results. */
-static void add_new_failures(struct arena *arena, cJSON *object, const struct baseline *baseline,
-                             const struct job *job)
-{
-    cJSON *positions = json_add_array(arena, object, "new_failures");
-    VEC_EACH (change, &baseline->changes[CHANGE_NEW_FAILURE])
-        if (change->job == job)
-            json_add_count(arena, positions, NULL, (size_t)(change->now - job->results.items));
-}
-
-static void add_job(struct arena *arena, cJSON *jobs, const struct report *report,
-                    const struct job *job)
+static void add_job(struct arena *arena, cJSON *jobs, const struct job *job)
 {
     cJSON *object = json_add_object(arena, jobs, NULL);
     json_add_string(arena, object, "source", job->source);
@@ -75,8 +79,6 @@ static void add_job(struct arena *arena, cJSON *jobs, const struct report *repor
     json_add_number(arena, object, "seconds", job->footer.seconds);
     json_add_strings(arena, object, "sets", &job->header.sets);
     tags_to_json(arena, object, "tags", &job->header.tags);
-    if (report->baseline)
-        add_new_failures(arena, object, report->baseline, job);
     cJSON *exclusions = json_add_array(arena, object, "excluded");
     VEC_EACH (exclusion, &job->exclusions) {
         cJSON *item = json_add_object(arena, exclusions, NULL);
@@ -105,7 +107,7 @@ static void write_overview(struct writer *out, const struct report *report)
         add_changes(&arena, root, report);
     cJSON *jobs = json_add_array(&arena, root, "jobs");
     VEC_EACH (job, &report->jobs)
-        add_job(&arena, jobs, report, *job);
+        add_job(&arena, jobs, *job);
     write_inert(out, &arena, root);
     arena_free(&arena);
 }
@@ -129,6 +131,8 @@ static void add_result(struct arena *arena, cJSON *rows, struct dictionary *know
     add_text(arena, row, known, result->program);
     add_text(arena, row, known, result->name);
     add_text(arena, row, known, result->type_param);
+    add_text(arena, row, known, result->value_param);
+    add_text(arena, row, known, result->tags);
     add_text(arena, row, known, result->device);
     json_add_count(arena, row, NULL, result->status);
     json_add_number(arena, row, NULL, result->seconds);
@@ -142,17 +146,37 @@ static void add_result(struct arena *arena, cJSON *rows, struct dictionary *know
 }
 
 /* Results of one run, from `*next`, which moves past them. */
-static cJSON *make_block(struct arena *arena, struct dictionary *known, const struct job *job,
-                         size_t *next)
+static cJSON *make_result_block(struct arena *arena, struct dictionary *known,
+                                const struct job *job, size_t *next)
 {
     const struct result *results = job->results.items;
     const char *run = results[*next].run;
-    const size_t end = MIN(job->results.count, *next + BLOCK_RESULTS);
+    const size_t end = MIN(job->results.count, *next + BLOCK_ROWS);
     cJSON *block = json_add_object(arena, NULL, NULL);
     json_add_string(arena, block, "run", run);
     cJSON *rows = json_add_array(arena, block, "rows");
     for (; *next < end && str_equal(results[*next].run, run); ++*next)
         add_result(arena, rows, known, &results[*next]);
+    return block;
+}
+
+static cJSON *make_process_block(struct arena *arena, struct dictionary *known,
+                                 const struct job *job, size_t *next)
+{
+    const size_t end = MIN(job->processes.count, *next + BLOCK_ROWS);
+    cJSON *block = json_add_object(arena, NULL, NULL);
+    cJSON *rows = json_add_array(arena, block, "processes");
+    for (; *next < end; ++*next) {
+        const struct process_record *process = &job->processes.items[*next];
+        cJSON *row = json_add_array(arena, rows, NULL);
+        add_text(arena, row, known, process->program);
+        json_add_count(arena, row, NULL, process->kind);
+        json_add_count(arena, row, NULL, process->worker);
+        json_add_number(arena, row, NULL, process->started);
+        json_add_number(arena, row, NULL, process->seconds);
+        json_add_number(arena, row, NULL, process->start_up);
+        json_add_number(arena, row, NULL, process->case_seconds);
+    }
     return block;
 }
 
@@ -163,11 +187,16 @@ static void write_results(struct writer *out, const struct report *report)
     struct dictionary known = {.arena = &arena};
     const char *separator = "";
     writer_add(out, "[");
-    for (size_t job = 0; job < report->jobs.count; job++) {
-        for (size_t next = 0; next < report->jobs.items[job]->results.count;) {
+    for (size_t index = 0; index < report->jobs.count; index++) {
+        const struct job *job = report->jobs.items[index];
+        size_t result = 0;
+        size_t process = 0;
+        while (result < job->results.count || process < job->processes.count) {
             arena_reset(&scratch);
-            cJSON *block = make_block(&scratch, &known, report->jobs.items[job], &next);
-            json_add_count(&scratch, block, "job", job);
+            cJSON *block = result < job->results.count
+                               ? make_result_block(&scratch, &known, job, &result)
+                               : make_process_block(&scratch, &known, job, &process);
+            json_add_count(&scratch, block, "job", index);
             writer_add(out, separator);
             write_inert(out, &scratch, block);
             separator = ",\n";

@@ -61,8 +61,17 @@ json_quote() {
     printf '"%s"' "${text//$'\n'/\\n}"
 }
 
+# browser_open FILE[#FRAGMENT]: anew, as someone does who was sent the address.
 browser_open() {
-    webdriver url "{\"url\": $(json_quote "file://$PWD/$1")}"
+    webdriver url '{"url": "about:blank"}' && webdriver url "{\"url\": $(json_quote "file://$PWD/$1")}"
+}
+
+# screen_size WIDTH HEIGHT: a phone's, with touch, if it is narrow.
+screen_size() {
+    local is_phone=false
+    (($1 > 500)) || is_phone=true
+    devtools Emulation.setDeviceMetricsOverride "{\"width\": $1, \"height\": $2, \"deviceScaleFactor\": 1, \"mobile\": $is_phone}" &&
+        devtools Emulation.setTouchEmulationEnabled "{\"enabled\": $is_phone}"
 }
 
 # evaluate EXPRESSION: prints its value. all(SELECTOR) is an array of elements, and one(SELECTOR) the first.
@@ -81,6 +90,18 @@ click() {
     local element
     element=$(webdriver element "{\"using\": \"css selector\", \"value\": $(json_quote "$1")}" '.[]') &&
         webdriver "element/$element/click" '{}'
+}
+
+# tap SELECTOR [PIXELS]: with a finger, that far to the right of the element's middle.
+tap() {
+    local point
+    point=$(evaluate "(element => {
+        element.scrollIntoView({block: 'center'});
+        const box = element.getBoundingClientRect();
+        return {x: box.x + box.width / 2 + ${2:-0}, y: box.y + box.height / 2};
+    })(one('$1'))") || return
+    devtools Input.dispatchTouchEvent "{\"type\": \"touchStart\", \"touchPoints\": [$point]}" &&
+        devtools Input.dispatchTouchEvent '{"type": "touchEnd", "touchPoints": []}'
 }
 
 # press KEY...: each is one character, or the name of a key.

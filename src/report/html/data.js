@@ -3,19 +3,33 @@
 /**
  * @typedef {{name: string, word: string, count: number}} Status
  * @typedef {{verdict: string, warning?: boolean, message: string}} Notice
- * @typedef {{status: string, seconds: number, message?: string, output?: string}} Attempt
+ * @typedef {{status: string, seconds: number, message?: string, output?: string,
+ *            worker?: number, started?: number}} Attempt
+ * @typedef {{text: string, job?: number, position?: number}} Change  `position` is among the job's results
  *
  * @typedef {object} Job
  * @property {string} verdict  or "missing"
  * @property {string} [source]
  * @property {number} started  in seconds since 1970; 0 if unknown
- * @property {number} seconds
+ * @property {number} seconds  0 if unknown
  * @property {string[]} sets
  * @property {Record<string, string>} tags
  * @property {{reason: string, cases: number}[]} excluded
- * @property {number[]} [new_failures]  positions among its results
- * @property {string} name  added here: what tells it from the other jobs
- * @property {Result[]} results  added here
+ * @property {string} name  added here, as is what follows: what tells it from the other jobs
+ * @property {string} label  the name, short enough for a phone
+ * @property {Result[]} results
+ * @property {Process[]} processes  none in an imported file
+ * @property {boolean} [lacksBaseline]
+ *
+ * @typedef {object} Process
+ * @property {Job} job
+ * @property {string} program
+ * @property {string} kind  one of PROCESS_KINDS
+ * @property {number} worker
+ * @property {number} started
+ * @property {number} seconds
+ * @property {number} startUp  until its first case began; 0 if unknown
+ * @property {number} caseSeconds
  *
  * @typedef {object} Detail
  * @property {string} verdict
@@ -27,9 +41,13 @@
  * @property {string} [cause]  why a flaky result is excused
  * @property {string} [log]
  * @property {string} [reproduce]
+ * @property {string} [replay]
  * @property {string} [output]
  * @property {number} [gpu_memory]  in MiB
+ * @property {number} [rounds]
+ * @property {number} [failed_rounds]
  * @property {boolean} [refused]
+ * @property {Record<string, string>} [properties]
  * @property {Attempt[]} [attempts]
  *
  * @typedef {object} Result
@@ -38,13 +56,17 @@
  * @property {string} program
  * @property {string} name
  * @property {string} type
+ * @property {string} value
+ * @property {string} tags  as "[gpu][large]"
  * @property {string} device
  * @property {Status} status
- * @property {number} seconds
+ * @property {number} seconds  of its last attempt
  * @property {number} worker  from 1; 0 if it ran on none
  * @property {number} started  in seconds into the job
  * @property {Detail} detail
- * @property {boolean} [isNew]  a failure that the baseline does not have
+ * @property {string} [change]  the key of its kind of change since the baseline
+ * @property {Result} [culprit]
+ * @property {Result[]} [followers]  those that name it as their culprit
  *
  * @typedef {object} TestReport
  * @property {string} version
@@ -53,117 +75,121 @@
  * @property {Status[]} statuses
  * @property {string} [pattern]
  * @property {Notice[]} notices
- * @property {{key: string, title: string, cases: string[]}[]} [changes]  since the baseline
+ * @property {{key: string, title: string, items: Change[]}[]} [changes]  since the baseline
+ * @property {string} [shared_baseline]  the one file that jobs with other tags were compared with
  * @property {Job[]} jobs
  * @property {string[]} axes  added here: the tags on which jobs differ
  * @property {Result[]} results  added here
  *
  * A text on its first use, and after that its number.
  * @typedef {string | number} Word
- * @typedef {[program: Word, name: Word, type: Word, device: Word, status: number, seconds: number,
- *            worker: number, started: number, detail?: Detail]} Row
- * @typedef {{job: number, run: string, rows: Row[]}} Block
+ * @typedef {[program: Word, name: Word, type: Word, value: Word, tags: Word, device: Word, status: number,
+ *            seconds: number, worker: number, started: number, detail?: Detail]} Row
+ * @typedef {[program: Word, kind: number, worker: number, started: number, seconds: number,
+ *            startUp: number, caseSeconds: number]} ProcessRow
+ * @typedef {{job: number, run: string, rows?: Row[], processes?: ProcessRow[]}} Block
  */
 
 /** @type {Detail} */
 const NO_DETAIL = {verdict: "passed"};
+const PROCESS_KINDS = ["tests", "listing", "experiment"];
 
 /** @returns {TestReport} */
 function readReport() {
     /** @type {TestReport} */
     const report = JSON.parse(byId("overview-data").textContent ?? "");
-    const keys = new Set(report.jobs.flatMap(job => Object.keys(job.tags)));
     for (const job of report.jobs) {
         // A tag may be called "constructor".
         Object.setPrototypeOf(job.tags, null);
         job.results = [];
+        job.processes = [];
     }
-    report.axes = [...keys].filter(key => isAxis(report.jobs, key));
-    const telling = tellingKeys(report.jobs, report.axes);
-    report.jobs.forEach((job, index) => {
-        job.name = describeTags(job, telling) || job.source || `job ${index + 1}`;
-    });
-    for (const twins of groupBy(report.jobs, job => job.name).filter(jobs => jobs.length > 1))
-        twins.forEach((job, index) => (job.name += ` (${job.source ?? index + 1})`));
-    report.results = readResults(report);
-    for (const job of report.jobs)
-        for (const position of job.new_failures ?? []) job.results[position].isNew = true;
+    report.results = [];
+    report.axes = findAxes(report.jobs);
+    nameJobs(report);
+    readBlocks(report);
+    markChanges(report);
+    report.jobs.forEach(linkCulprits);
     return report;
 }
 
-/**
- * A missing job has only the tags that were expected of it, not the detected ones.
- * @param {Job[]} jobs
- * @param {string} key
- */
-function isAxis(jobs, key) {
-    return tagValues(jobs.filter(job => job.verdict !== "missing" || key in job.tags), key).length > 1;
-}
-
-/**
- * Leaves out the keys that are not needed to tell the jobs apart, such as cxx_family beside cxx.
- * @param {Job[]} jobs
- * @param {string[]} keys
- */
-function tellingKeys(jobs, keys) {
-    /** @param {string[]} some */
-    const kinds = some => new Set(jobs.map(job => describeTags(job, some))).size;
-    let kept = keys;
-    for (const key of [...keys].reverse().sort((a, b) => kinds([a]) - kinds([b]))) {
-        const others = kept.filter(other => other !== key);
-        if (kinds(others) === kinds(keys)) kept = others;
-    }
-    return kept;
-}
-
 /** @param {TestReport} report */
-function readResults(report) {
+function readBlocks(report) {
     /** @type {Block[]} */
     const blocks = JSON.parse(byId("results-data").textContent ?? "");
     const texts = [""];
     /** @param {Word} word */
     const text = word => (typeof word === "number" ? texts[word] : (texts.push(word), word));
-    /** @type {Result[]} */
-    const results = [];
     for (const block of blocks) {
         const job = report.jobs[block.job];
-        for (const row of block.rows) {
+        for (const row of block.rows ?? []) {
             const result = {
                 job,
                 run: block.run,
                 program: text(row[0]),
                 name: text(row[1]),
                 type: text(row[2]),
-                device: text(row[3]),
-                status: report.statuses[row[4]],
-                seconds: row[5],
-                worker: row[6],
-                started: row[7],
-                detail: row[8] ?? NO_DETAIL,
+                value: text(row[3]),
+                tags: text(row[4]),
+                device: text(row[5]),
+                status: report.statuses[row[6]],
+                seconds: row[7],
+                worker: row[8],
+                started: row[9],
+                detail: row[10] ?? NO_DETAIL,
             };
             job.results.push(result);
-            results.push(result);
+            report.results.push(result);
+        }
+        for (const [program, kind, worker, started, seconds, startUp, caseSeconds] of block.processes ?? [])
+            job.processes.push(
+                {job, program: text(program), kind: PROCESS_KINDS[kind], worker, started, seconds, startUp, caseSeconds});
+    }
+}
+
+/** @param {TestReport} report */
+function markChanges(report) {
+    for (const {key, items} of report.changes ?? []) {
+        for (const change of items) {
+            const result = resultOfChange(report, change);
+            if (result) result.change = key;
+            if (key === "jobs_without_baseline") report.jobs[change.job ?? 0].lacksBaseline = true;
         }
     }
-    return results;
 }
 
 /**
- * In natural order. "" stands for jobs without the tag.
- * @param {Job[]} jobs
- * @param {string} key
+ * @param {TestReport} report
+ * @param {Change} change
+ * @returns {Result | undefined}
  */
-function tagValues(jobs, key) {
-    const values = [...new Set(jobs.map(job => job.tags[key] ?? ""))];
-    return values.sort((a, b) => a.localeCompare(b, "en", {numeric: true}));
+function resultOfChange(report, {job = -1, position = -1}) {
+    return report.jobs[job]?.results[position];
+}
+
+/** @param {Job} job */
+function linkCulprits(job) {
+    const followers = job.results.filter(result => result.detail.culprit);
+    if (followers.length === 0) return;
+    const unpassed = new Map(job.results.filter(result => result.status.name !== "passed")
+        .map(result => [`${result.run}\n${result.program}\n${result.name}`, result]));
+    for (const follower of followers) {
+        follower.culprit = unpassed.get(`${follower.run}\n${follower.program}\n${follower.detail.culprit}`);
+        if (follower.culprit) (follower.culprit.followers ??= []).push(follower);
+    }
+}
+
+/** @param {Result} result */
+function titleOf(result) {
+    return result.name === result.program ? result.name : `${result.program}: ${result.name}`;
 }
 
 /**
- * @param {Job} job
- * @param {string[]} keys
+ * The class that gives a result its colour.
+ * @param {Result} result
  */
-function describeTags(job, keys) {
-    return keys.filter(key => key in job.tags).map(key => `${key}=${job.tags[key]}`).join(" ");
+function toneOf(result) {
+    return result.detail.refused ? "failed" : result.status.name;
 }
 
 /**
@@ -172,6 +198,30 @@ function describeTags(job, keys) {
  */
 function isFailure(result) {
     return result.detail.verdict !== "passed";
+}
+
+/**
+ * Whether it was shown to fail only after its culprit. A failure with a culprit only may be a victim.
+ * @param {Result} result
+ */
+function isVictim(result) {
+    return result.detail.cause === "victim";
+}
+
+/**
+ * The time of all its attempts.
+ * @param {Result} result
+ */
+function totalSeconds({seconds, detail}) {
+    return detail.attempts?.reduce((sum, attempt) => sum + attempt.seconds, seconds) ?? seconds;
+}
+
+/**
+ * @param {TestReport} report
+ * @param {Attempt} attempt
+ */
+function wordOf(report, attempt) {
+    return report.statuses.find(status => status.name === attempt.status)?.word ?? attempt.status;
 }
 
 /**

@@ -36,13 +36,11 @@ function makeButton(className, action, ...children) {
 /**
  * @param {HTMLElement} element  a select
  * @param {string[]} labels
- * @param {number} chosen
  * @param {() => void} onChange
  */
-function fillSelect(element, labels, chosen, onChange) {
+function fillSelect(element, labels, onChange) {
     const select = /** @type {HTMLSelectElement} */ (element);
     for (const label of labels) select.append(make("option", "", label));
-    select.selectedIndex = chosen;
     select.addEventListener("change", onChange);
     return select;
 }
@@ -52,15 +50,15 @@ function fillSelect(element, labels, chosen, onChange) {
  * @param {HTMLElement} summary
  * @param {() => HTMLElement} makeBody
  */
-function makeFold(summary, makeBody, isOpen = false) {
-    const fold = make("details", "", summary, isOpen && makeBody());
-    fold.open = isOpen;
+function makeFold(summary, makeBody) {
+    const fold = make("details", "", summary);
     fold.addEventListener("toggle", () => fold.children.length > 1 || fold.append(makeBody()));
     return fold;
 }
 
 /**
  * Builds only the first items, and a button that adds more: a list may have a million.
+ * `reach` gives the element of an item, and builds the list as far as that.
  * @template T
  * @param {T[]} items
  * @param {number} firstCount
@@ -69,19 +67,25 @@ function makeFold(summary, makeBody, isOpen = false) {
 function makePagedList(items, firstCount, makeItem) {
     const STEP = 100;
     const list = make("div", "list");
-    const more = makeButton("more", () => extend(STEP)[0].querySelector("summary")?.focus());
+    /** @type {HTMLElement[]} */
+    const built = [];
+    const more = makeButton("more", () => {
+        const first = built.length;
+        extendTo(first + STEP);
+        /** @type {HTMLElement | null} */ (built[first].querySelector("summary, a"))?.focus();
+    });
     /** @param {number} count */
-    function extend(count) {
-        const from = list.children.length;
-        const added = items.slice(from, from + count).map((item, i) => makeItem(item, from + i));
-        list.append(...added);
-        const left = items.length - list.children.length;
+    function extendTo(count) {
+        while (built.length < Math.min(count, items.length))
+            built.push(list.appendChild(makeItem(items[built.length], built.length)));
+        const left = items.length - built.length;
         more.hidden = left === 0;
         more.textContent = left > STEP ? `Show ${STEP} more of ${formatCount(left)}` : `Show ${left} more`;
-        return added;
     }
-    extend(firstCount);
-    return make("div", "card", list, more);
+    extendTo(firstCount);
+    /** @param {number} index */
+    const reach = index => (extendTo(index + 1), built[index]);
+    return Object.assign(make("div", "card", list, more), {reach});
 }
 
 /**
@@ -91,32 +95,4 @@ function makePagedList(items, firstCount, makeItem) {
 function showSection(id, ...children) {
     for (const child of children) if (child) byId(id).append(child);
     byId(id).hidden = false;
-}
-
-/**
- * @param {number} count
- * @param {string} [noun]  in the singular
- */
-function formatCount(count, noun) {
-    const digits = String(count).replace(/\B(?=(\d{3})+$)/g, ",");
-    return noun ? `${digits} ${noun}${count === 1 ? "" : "s"}` : digits;
-}
-
-/** @param {number} seconds */
-function formatSeconds(seconds) {
-    if (seconds < 0.9995) return `${Math.round(seconds * 1000)} ms`;
-    if (seconds < 59.95) return `${Number(seconds.toPrecision(3))} s`;
-    const whole = Math.round(seconds);
-    const [units, large, small] = whole < 3600 ? [whole, "m", "s"] : [Math.floor(whole / 60), "h", "m"];
-    return `${Math.floor(units / 60)}${large} ${String(units % 60).padStart(2, "0")}${small}`;
-}
-
-/** @param {number} mebibytes */
-function formatMemory(mebibytes) {
-    return mebibytes < 1024 ? `${mebibytes} MiB` : `${(mebibytes / 1024).toFixed(1)} GiB`;
-}
-
-/** @param {number} fraction */
-function formatPercent(fraction) {
-    return `${100 * fraction}%`;
 }

@@ -1,29 +1,35 @@
 // The jobs as a grid. Two tags are its axes, and the others tell apart the jobs of one cell.
 
-/**
- * @param {TestReport} report
- * @param {(job: Job) => void} onChoice
- */
-function showMatrix(report, onChoice) {
+const NO_AXIS = "(none)";
+
+/** @param {TestReport} report */
+function showMatrix(report) {
     if (report.jobs.length < 2) return;
-    const [rowAxis, columnAxis] = chooseAxes(report);
+    const defaults = chooseAxes(report);
     const keys = [...report.axes, ""];
-    const labels = keys.map(key => key || "(none)");
-    const draw = () => drawGrid(report, keys[rows.selectedIndex], keys[columns.selectedIndex], onChoice);
-    const rows = fillSelect(byId("row-axis"), labels, keys.indexOf(rowAxis), draw);
-    const columns = fillSelect(byId("column-axis"), labels, keys.indexOf(columnAxis), draw);
+    const labels = keys.map(key => key || NO_AXIS);
+    const record = () => choose("matrix", {rows: labels[rows.selectedIndex], columns: labels[columns.selectedIndex]});
+    const rows = fillSelect(byId("row-axis"), labels, record);
+    const columns = fillSelect(byId("column-axis"), labels, record);
+    followChoices(["rows", "columns"], (...chosen) => {
+        [rows.selectedIndex, columns.selectedIndex] = chosen.map(
+            (label, axis) => (labels.includes(label) ? labels.indexOf(label) : keys.indexOf(defaults[axis])));
+        drawGrid(report, keys[rows.selectedIndex], keys[columns.selectedIndex]);
+    });
     byId("axes").hidden = report.axes.length === 0;
-    draw();
     showSection("matrix");
 }
 
 /**
- * The pair of tags that spreads the jobs over the most cells, and of those the smallest grid.
+ * Of the tags that say the most, the pair that spreads the jobs over the most cells, and of those
+ * the smallest grid.
  * @param {TestReport} report
  */
 function chooseAxes({jobs, axes}) {
     const MOST_COLUMNS = 8;
-    const sizes = new Map(axes.map(key => [key, tagValues(jobs, key).length]));
+    const leastNoise = Math.min(...axes.map(key => noiseOf(jobs, key)));
+    const sizes = new Map(axes.filter(key => noiseOf(jobs, key) === leastNoise)
+        .map(key => [key, tagValues(jobs, key).length]));
     let best = {pair: ["", ""], filled: 0, area: 0};
     for (const [row, height] of sizes) {
         for (const [column, width] of new Map([["", 1], ...sizes])) {
@@ -41,41 +47,50 @@ function chooseAxes({jobs, axes}) {
  * @param {TestReport} report
  * @param {string} rowAxis  "" for a single row
  * @param {string} columnAxis
- * @param {(job: Job) => void} onChoice
  */
-function drawGrid(report, rowAxis, columnAxis, onChoice) {
-    const columns = tagValues(report.jobs, columnAxis);
+function drawGrid(report, rowAxis, columnAxis) {
+    const [rows, columns] = [rowAxis, columnAxis].map(axis => tagValues(report.jobs, axis));
     const otherAxes = report.axes.filter(key => key !== rowAxis && key !== columnAxis);
-    /** @type {(scope: string, axis: string, value: string) => HTMLElement} */
-    const makeHeader = (scope, axis, value) =>
-        Object.assign(make("th", "", axis && (value || `no ${axis}`)), {scope});
+    /** @type {(scope: string, axis: string, values: string[]) => HTMLElement[]} */
+    const makeHeaders = (scope, axis, values) => shorten(values).map((text, index) =>
+        Object.assign(make("th", "", axis && (text || `no ${axis}`)), {scope, title: values[index]}));
     const head = make("tr", "", make("td", "quiet", [rowAxis, columnAxis].filter(Boolean).join(" \\ ")),
-        ...columns.map(value => makeHeader("col", columnAxis, value)));
-    const rows = tagValues(report.jobs, rowAxis).map(row => {
-        const inRow = report.jobs.filter(job => (job.tags[rowAxis] ?? "") === row);
-        const cells = columns.map(column => {
-            const jobs = inRow.filter(job => (job.tags[columnAxis] ?? "") === column);
-            const telling = tellingKeys(jobs, otherAxes);
-            return make("td", "", make("div", "cell", ...jobs.map(job => {
-                const label = jobs.length > 1 && (describeTags(job, telling) || job.source);
-                return makeJobButton(job, label, onChoice);
-            })));
-        });
-        return make("tr", "", makeHeader("row", rowAxis, row), ...cells);
+        ...makeHeaders("col", columnAxis, columns));
+    const body = makeHeaders("row", rowAxis, rows).map((header, index) => {
+        const inRow = report.jobs.filter(job => (job.tags[rowAxis] ?? "") === rows[index]);
+        return make("tr", "", header, ...columns.map(
+            column => makeCell(inRow.filter(job => (job.tags[columnAxis] ?? "") === column), otherAxes)));
     });
-    byId("grid").replaceChildren(make("thead", "", head), make("tbody", "", ...rows));
+    byId("grid").replaceChildren(make("thead", "", head), make("tbody", "", ...body));
+}
+
+/**
+ * @param {Job[]} jobs
+ * @param {string[]} otherAxes
+ */
+function makeCell(jobs, otherAxes) {
+    const labels = labelJobs(jobs, tellingKeys(jobs, otherAxes));
+    const tellApart = new Set(labels).size === jobs.length;
+    return make("td", "", make("div", "cell",
+        ...jobs.map((job, index) => makeJobButton(job, tellApart ? labels[index] : job.label))));
 }
 
 /**
  * @param {Job} job
- * @param {Child} label
- * @param {(job: Job) => void} onChoice
+ * @param {string} label
  */
-function makeJobButton(job, label, onChoice) {
+function makeJobButton(job, label) {
     const failed = job.results.filter(result => result.detail.verdict === "failed").length;
     const outcome = failed > 0 ? `${formatCount(failed)} failed` : job.verdict;
-    const button = makeButton(`job ${job.verdict}`, () => onChoice(job),
-        make("span", `status ${job.verdict}`, outcome), label && make("span", "quiet", " ", label));
+    const duration = describeDuration(job);
+    const button = makeButton(`job ${job.verdict}`, () => {
+        goTo("results", {job: job.name, timeline: "", search: "", status: ""});
+        byId("job-filter").focus({preventScroll: true});
+    },
+        make("span", `status ${job.verdict}`, outcome),
+        label && make("span", "label quiet", label),
+        job.lacksBaseline && make("span", "uncompared quiet", "without a baseline"),
+        duration && make("span", "duration quiet", duration));
     button.title = `${describeTags(job, Object.keys(job.tags)) || job.name}: ${outcome}`;
     return button;
 }

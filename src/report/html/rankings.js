@@ -1,34 +1,93 @@
-// The tests that took the most time, and the most GPU memory.
+// What took the most time, and the most GPU memory.
+
+const RANKED = 10;
+
+/**
+ * Time that a program spent on no case.
+ * @typedef {{job: Job, program: string, name: string, seconds: number, count: number, total: number}} Overhead
+ */
 
 /** @param {TestReport} report */
 function showRankings(report) {
-    showRanking(report, "slowest", result => result.seconds);
-    showRanking(report, "hungriest", result => result.detail.gpu_memory ?? 0, formatMemory);
+    showRanking(report, "slowest", [...report.jobs.flatMap(findOverheads), ...findTop(report.results, totalSeconds)],
+        item => ("status" in item ? totalSeconds(item) : item.seconds));
+    showRanking(report, "hungriest", report.results, result => result.detail.gpu_memory ?? 0, formatMemory);
+}
+
+/**
+ * Each program's longest listing, start-up and so on, where a reader would notice it.
+ * @param {Job} job
+ * @returns {Overhead[]}
+ */
+function findOverheads(job) {
+    const NOTICEABLE = 0.1;
+    /** @type {Record<string, (process: Process) => number>} */
+    const kinds = {
+        "listing": each => (each.kind === "listing" ? each.seconds : 0),
+        "start-up": each => (each.kind === "tests" ? each.startUp : 0),
+        "outside cases": each => (each.kind === "tests" ? each.seconds - each.startUp - each.caseSeconds : 0),
+        "experiment": each => (each.kind === "experiment" ? each.seconds : 0),
+    };
+    return Object.entries(kinds).flatMap(([name, secondsOf]) =>
+        groupBy(job.processes.filter(each => secondsOf(each) >= NOTICEABLE), each => each.program).map(group => ({
+            job,
+            program: group[0].program,
+            name,
+            seconds: group.reduce((most, each) => Math.max(most, secondsOf(each)), 0),
+            count: group.length,
+            total: group.reduce((sum, each) => sum + secondsOf(each), 0),
+        })));
+}
+
+/**
+ * @template {Result | Overhead} T
+ * @param {T[]} items
+ * @param {(item: T) => number} amountOf
+ */
+function findTop(items, amountOf) {
+    /** @type {T[]} */
+    let top = [];
+    for (const item of items) {
+        if (amountOf(item) <= (top.length < RANKED ? 0 : amountOf(top[RANKED - 1]))) continue;
+        // A test counts once, where it took most; else one test of a matrix would fill the list.
+        const twin = top.find(each => each.name === item.name && each.program === item.program);
+        if (twin && amountOf(twin) >= amountOf(item)) continue;
+        top = [...top.filter(each => each !== twin), item].sort((a, b) => amountOf(b) - amountOf(a)).slice(0, RANKED);
+    }
+    return top;
+}
+
+/**
+ * @template {Result | Overhead} T
+ * @param {TestReport} report
+ * @param {string} section
+ * @param {T[]} items
+ * @param {(item: T) => number} amountOf
+ * @param {(amount: number) => string} [format]  for an amount that a result's line does not show
+ */
+function showRanking(report, section, items, amountOf, format) {
+    const top = findTop(items, amountOf);
+    if (top.length === 0) return;
+    showSection(section, makeResultList(section, top, RANKED, item => {
+        const bar = make("span", "");
+        bar.style.width = formatPercent(amountOf(item) / amountOf(top[0]));
+        const gauge = make("span", "gauge", bar);
+        return "status" in item
+            ? makeResult(report, [item], gauge, format && make("span", "amount", format(amountOf(item))))
+            : makeOverhead(report, item, gauge);
+    }, Object.is));
 }
 
 /**
  * @param {TestReport} report
- * @param {string} section
- * @param {(result: Result) => number} amountOf
- * @param {(amount: number) => string} [format]  for an amount that a result's line does not show
+ * @param {Overhead} overhead
+ * @param {HTMLElement} gauge
  */
-function showRanking(report, section, amountOf, format) {
-    const COUNT = 10;
-    /** @type {Result[]} */
-    let top = [];
-    for (const result of report.results) {
-        if (amountOf(result) <= (top.length < COUNT ? 0 : amountOf(top[COUNT - 1]))) continue;
-        // A test counts once, where it took most; else one test of a matrix would fill the list.
-        const twin = top.find(each => each.name === result.name && each.program === result.program);
-        if (twin && amountOf(twin) >= amountOf(result)) continue;
-        top = [...top.filter(each => each !== twin), result]
-            .sort((a, b) => amountOf(b) - amountOf(a)).slice(0, COUNT);
-    }
-    if (top.length === 0) return;
-    showSection(section, makePagedList(top, COUNT, result => {
-        const bar = make("span", "");
-        bar.style.width = formatPercent(amountOf(result) / amountOf(top[0]));
-        const amount = format && make("span", "amount", format(amountOf(result)));
-        return makeResult(report, [result], {extras: [make("span", "gauge", bar), amount]});
-    }));
+function makeOverhead(report, overhead, gauge) {
+    const {program, name, seconds, count, total} = overhead;
+    return make("div", "result overhead",
+        make("span", "status process", name),
+        make("span", "title", make("span", "name", program),
+            count > 1 && make("span", "quiet", ` ${formatCount(count)} times, ${formatSeconds(total)} in all`)),
+        make("span", "aside", gauge, makeWhere(report, [overhead]), make("span", "time", formatSeconds(seconds))));
 }

@@ -1,120 +1,164 @@
-// One result, or one failure that several jobs share: a line that unfolds into all that is known.
+// Lists of results. Each entry is one result, or one failure that several jobs share: a line that
+// unfolds into all that is known.
 
 /**
- * The class that gives a result its colour.
- * @param {Result} result
+ * @typedef {HTMLDetailsElement & {show: (result: Result) => void}} Entry
  */
-function toneOf(result) {
-    return result.detail.refused ? "failed" : result.status.name;
+
+/**
+ * A paged list, in which the address can open a result.
+ * @template T
+ * @param {string} section
+ * @param {T[]} items
+ * @param {number} firstCount
+ * @param {(item: T) => HTMLElement | Entry} makeItem
+ * @param {(item: T, result: Result) => boolean} holds
+ */
+function makeResultList(section, items, firstCount, makeItem, holds) {
+    const list = makePagedList(items, firstCount, makeItem);
+    revealers.set(section, result => {
+        const index = items.findIndex(item => holds(item, result));
+        const entry = index < 0 ? undefined : /** @type {Entry} */ (list.reach(index));
+        entry?.show(result);
+        if (entry) markChosen(entry);
+        return entry;
+    });
+    return list;
 }
 
-/** @param {Result} result */
-function titleOf(result) {
-    return result.name === result.program ? result.name : `${result.program}: ${result.name}`;
+/**
+ * Marks the one entry that the address names, so that Back can close it.
+ * @param {HTMLElement} entry
+ */
+function markChosen(entry) {
+    document.querySelector(".chosen")?.classList.remove("chosen");
+    entry.classList.add("chosen");
+}
+
+/**
+ * @param {TestReport} report
+ * @param {Result[]} results  at least one; the first is shown first
+ * @param {HTMLElement} summary
+ * @param {(result: Result) => Child[]} labelOf  what tells a result from the others
+ * @returns {Entry}
+ */
+function makeEntry(report, results, summary, labelOf) {
+    const entry = make("details", "", summary);
+    const body = make("div", "body");
+    /** @type {HTMLElement[]} */
+    let chips = [];
+    let shown = results[0];
+    /** @param {Result} result */
+    function show(result) {
+        if (results.length > 1 && chips.length === 0) {
+            chips = results.map(each => makeButton("chip", () => (show(each), record(true)), ...labelOf(each)));
+            const row = body.appendChild(make("div", "controls choices"));
+            for (const chip of chips) row.append(chip);
+        }
+        chips.forEach((chip, index) => chip.setAttribute("aria-pressed", String(results[index] === result)));
+        body.querySelector(":scope > dl")?.remove();
+        body.append(makeDetail(report, result));
+        shown = result;
+        if (!body.parentNode) entry.append(body);
+        entry.open = true;
+    }
+    /** @param {boolean} isOpen */
+    function record(isOpen) {
+        if (!isOpen && !entry.classList.contains("chosen")) return;
+        markChosen(entry);
+        choose(entry.closest("section")?.id ?? "", isOpen ? choicesOf(report, shown) : {});
+    }
+    // Not "toggle", which also comes when the address opens an entry.
+    summary.addEventListener("click", () => record(!entry.open));
+    entry.addEventListener("toggle", () => entry.open && !body.parentNode && show(shown));
+    return Object.assign(entry, {show});
 }
 
 /**
  * @param {TestReport} report
  * @param {Result[]} results  of one test, at least one
- * @param {{isOpen?: boolean, extras?: Child[]}} [options]
+ * @param {Child[]} extras
  */
-function makeResult(report, results, options = {}) {
-    const {isOpen, extras = []} = options;
+function makeResult(report, results, ...extras) {
     const [result] = results;
-    const jobs = new Set(results.map(each => each.job));
-    const where = jobs.size > 1 ? formatCount(jobs.size, "job") : result.job.name;
+    const attempts = (result.detail.attempts?.length ?? 0) + 1;
     const summary = make("summary", "result",
         make("span", `status ${toneOf(result)}`, result.status.word),
         make("span", "title",
             result.name !== result.program && make("span", "quiet", `${result.program} `),
             make("span", "name", result.name),
-            result.type && make("span", "quiet", ` ${result.type}`)),
+            result.type && make("span", "quiet", ` ${result.type}`),
+            result.value && make("span", "quiet value", ` ${cutShort(result.value, 60)}`)),
         make("span", "aside", ...extras,
-            results.some(each => each.isNew) && make("span", "badge", "new"),
-            report.jobs.length > 1 && make("span", "where", where),
-            results.length === 1 && make("span", "time", formatSeconds(result.seconds))),
-        make("span", "gist", result.detail.message?.slice(0, 300)));
-    return makeFold(summary, () => makeResultBody(report, results), isOpen);
+            makeTollBadge(results), makeBaselineBadge(results),
+            !!result.detail.failed_rounds && make("span", "badge", describeRounds(result.detail)),
+            makeWhere(report, results),
+            results.length === 1 && attempts > 1 && make("span", "attempts", formatCount(attempts, "attempt")),
+            results.length === 1 && make("span", "time", formatSeconds(totalSeconds(result)))),
+        make("span", "gist", gistOf(result)));
+    const isInOneJob = results.every(each => each.job === result.job);
+    return makeEntry(report, results, summary,
+        each => [isInOneJob ? each.run : each.job.label, makeBaselineBadge([each])]);
+}
+
+/**
+ * The cases that one culprit took down, as one entry.
+ * @param {TestReport} report
+ * @param {Result[]} victims
+ */
+function makeVictims(report, victims) {
+    const [first] = victims;
+    const summary = make("summary", "result",
+        make("span", `status ${toneOf(first)}`, first.status.word),
+        make("span", "title victims", `${formatCount(countTests(victims), "victim")} of `,
+            make("span", "quiet", `${first.program} `), make("span", "name", first.detail.culprit)),
+        make("span", "aside", makeBaselineBadge(victims), makeWhere(report, victims)),
+        make("span", "gist", "failed only after it in the same process, and passed in a fresh one"));
+    const isInOneJob = victims.every(each => each.job === first.job);
+    return makeEntry(report, victims, summary, each => [each.name, !isInOneJob && ` (${each.job.label})`]);
 }
 
 /**
  * @param {TestReport} report
+ * @param {{job: Job}[]} things
+ */
+function makeWhere(report, things) {
+    if (report.jobs.length < 2) return undefined;
+    const jobs = new Set(things.map(each => each.job));
+    return make("span", "where", jobs.size > 1 ? formatCount(jobs.size, "job") : things[0].job.label);
+}
+
+/** @param {Result[]} results */
+function makeBaselineBadge(results) {
+    if (results.some(each => each.change === "new_failures")) return make("span", "badge", "new");
+    return results.every(each => each.change === "failures_without_baseline") &&
+        make("span", "badge quiet", "without a baseline");
+}
+
+/** @param {Result[]} results */
+function makeTollBadge(results) {
+    const followers = results.flatMap(each => each.followers ?? []);
+    const victims = countTests(followers.filter(isVictim));
+    return followers.length > 0 && make("span", "badge toll", victims > 0
+        ? `took down ${formatCount(victims, "case")}`
+        : `${formatCount(countTests(followers))} failed after it`);
+}
+
+/**
+ * A test counts once, in however many jobs it ran.
  * @param {Result[]} results
  */
-function makeResultBody(report, results) {
-    const body = make("div", "body", makeDetail(report, results[0]));
-    if (results.length === 1) return body;
-    const choices = results.map(result => {
-        const choice = makeButton("chip", () => {
-            for (const other of choices) other.setAttribute("aria-pressed", String(other === choice));
-            body.lastElementChild?.replaceWith(makeDetail(report, result));
-        }, report.jobs.length > 1 ? result.job.name : result.run);
-        choice.setAttribute("aria-pressed", String(result === results[0]));
-        return choice;
-    });
-    body.prepend(make("div", "controls choices", ...choices));
-    return body;
+function countTests(results) {
+    return new Set(results.map(titleOf)).size;
 }
 
-/**
- * @param {TestReport} report
- * @param {Result} result
- */
-function makeDetail(report, result) {
-    const {detail} = result;
-    const list = make("dl", "");
-    /** @type {(label: string, content: Child) => void} */
-    const add = (label, content) => {
-        if (content) list.append(make("dt", "", label), make("dd", "", content));
-    };
-    add("Message", makeText(detail.message));
-    add("Location", detail.file && make("code", "", detail.file, !!detail.line && `:${detail.line}`));
-    add("Verdict", detail.refused && "An option of the run makes this a failure.");
-    add("Declared", detail.reason);
-    add("Cause", detail.cause);
-    add("Failed after", detail.culprit);
-    add("Output", makeText(detail.output));
-    detail.attempts?.forEach((attempt, index) => {
-        const word = report.statuses.find(status => status.name === attempt.status)?.word;
-        add(`Attempt ${index + 1}`, make("div", "attempt",
-            `${word} after ${formatSeconds(attempt.seconds)}`,
-            makeText(attempt.message), makeText(attempt.output)));
-    });
-    add("Reproduce", detail.reproduce && makeCommand(detail.reproduce));
-    add("Log", detail.log && make("code", "", detail.log));
-    add("Run", [
-        result.run,
-        report.jobs.length > 1 && (describeTags(result.job, report.axes) || result.job.name),
-        result.worker && `worker ${result.worker}`,
-        result.device && `device ${result.device}`,
-        formatSeconds(result.seconds),
-        detail.gpu_memory && `${formatMemory(detail.gpu_memory)} of GPU memory`,
-    ].filter(Boolean).join(" · "));
-    return list;
+/** @param {Result} result */
+function gistOf({status, detail}) {
+    const reason = status.name === "known_failure" && detail.reason;
+    return cutShort([reason, detail.message].filter(Boolean).join(" · "), 300);
 }
 
-/** @param {string | undefined} text */
-function makeText(text) {
-    if (!text) return undefined;
-    const block = make("pre", "", text.trimEnd());
-    // So that the keyboard can scroll it.
-    if (text.length > 600 || text.split("\n").length > 15) block.tabIndex = 0;
-    return block;
-}
-
-/** @param {string} command */
-function makeCommand(command) {
-    const text = make("pre", "", command);
-    const copy = makeButton("chip", async () => {
-        getSelection()?.selectAllChildren(text);
-        try {
-            await navigator.clipboard.writeText(command);
-            copy.textContent = "Copied";
-        } catch {
-            // A page that came over plain HTTP has no clipboard.
-            copy.textContent = "Selected";
-        }
-    }, "Copy");
-    copy.addEventListener("blur", () => (copy.textContent = "Copy"));
-    return make("div", "command", text, copy);
+/** @param {Detail} detail */
+function describeRounds({rounds = 0, failed_rounds: failed = 0}) {
+    return `${formatCount(failed)} of ${formatCount(rounds, "round")} failed`;
 }

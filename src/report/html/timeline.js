@@ -2,127 +2,150 @@
 
 /** @typedef {{start: number, end: number, tone: string}} Bar */
 
-/**
- * @param {TestReport} report
- * @returns {(job: Job) => void} turns to that job, if it had workers
- */
+/** @param {TestReport} report */
 function showTimeline(report) {
-    const jobs = report.jobs.filter(job => job.results.some(result => result.worker > 0));
-    if (jobs.length === 0) return () => {};
-    const draw = () => drawTimeline(jobs[choice.selectedIndex]);
-    const firstFailed = Math.max(jobs.findIndex(job => job.verdict === "failed"), 0);
-    const choice = fillSelect(byId("timeline-job"), jobs.map(job => job.name), firstFailed, draw);
+    const jobs = report.jobs.filter(job => job.processes.length > 0 || job.results.some(result => result.worker > 0));
+    if (jobs.length === 0) return;
+    const choice = fillSelect(byId("timeline-job"), jobs.map(job => job.label),
+        () => choose("timeline", {timeline: jobs[choice.selectedIndex].name}));
     choice.hidden = report.jobs.length < 2;
-    draw();
-    showSection("timeline");
-    return job => {
-        if (!jobs.includes(job)) return;
+    // Until it is turned to another, it shows the job that Results does.
+    followChoices(["timeline", "job"], (...names) => {
+        const named = names.map(name => jobs.find(job => job.name === name)).find(Boolean);
+        const job = named ?? jobs.find(each => each.verdict === "failed") ?? jobs[0];
         choice.selectedIndex = jobs.indexOf(job);
-        draw();
-    };
+        drawTimeline(report, job);
+    });
+    showSection("timeline");
 }
 
-/** @param {Job} job */
-function drawTimeline(job) {
-    const worked = job.results.filter(result => result.worker > 0).sort((a, b) => a.started - b.started);
-    const lanes = groupBy(worked, result => result.worker).sort((a, b) => a[0].worker - b[0].worker);
-    const span = worked.reduce((end, each) => Math.max(end, each.started + each.seconds), job.seconds || 0.001);
-    const tracks = lanes.map(lane => make("div", "track",
-        ...mergeBars(lane, span).map(bar => placeBar(make("span", `bar ${bar.tone}`), bar, span))));
-    const rows = lanes.map((lane, index) => {
-        const busy = Math.min(lane.reduce((sum, result) => sum + result.seconds, 0) / span, 1);
-        return make("div", "lane", make("span", "", `worker ${lane[0].worker}`), tracks[index],
-            make("span", "quiet", `${Math.round(100 * busy)}% busy`));
-    });
-    const ticks = [0, 0.25, 0.5, 0.75, 1].map(part => make("span", "", part ? formatSeconds(part * span) : "0"));
-    byId("chart").replaceChildren(...rows, make("div", "lane", make("span", ""), make("div", "ticks quiet", ...ticks)));
-    byId("readout").textContent = "Point at a bar, or use the arrow keys in the chart.";
-    followCursor(lanes, tracks, span);
+/**
+ * @param {TestReport} report
+ * @param {Job} job
+ */
+function drawTimeline(report, job) {
+    const lanes = findLanes(report, job);
+    const length = lanes.reduce(
+        (most, lane) => lane.reduce((end, span) => Math.max(end, span.end), most), job.seconds || 0.001);
+    const bars = lanes.map(lane => mergeBars(lane, length));
+    const tracks = bars.map(own => make("div", "track",
+        ...own.map(bar => placeBar(make("span", `bar ${bar.tone}`), bar, length))));
+    const rows = lanes.map((lane, index) => make("div", "lane", make("span", "", `worker ${lane[0].worker}`),
+        tracks[index], make("span", "quiet", `${Math.round((100 * busySeconds(lane)) / length)}% busy`)));
+    const ticks = [0, 0.25, 0.5, 0.75, 1].map(part => make("span", "", part ? formatSeconds(part * length) : "0"));
+    byId("chart").replaceChildren(...rows, make("div", "lane", make("div", "ticks quiet", ...ticks)),
+        makeLegend(report, new Set(bars.flat().map(bar => bar.tone))));
+    byId("timeline-facts").textContent = [
+        report.jobs.length > 1 && job.name,
+        `${describeDuration(job)} on ${formatCount(lanes.length, "worker")}`,
+        job.processes.length > 0 ? `${formatCount(job.processes.length)} ${job.processes.length > 1 ? "processes" : "process"}`
+            : "its journal has the times of cases only",
+    ].filter(Boolean).join(" · ");
+    followCursor(report, lanes, tracks, length);
+}
+
+/**
+ * @param {TestReport} report
+ * @param {Set<string>} tones  that the chart has
+ */
+function makeLegend(report, tones) {
+    const keys = [
+        ...report.statuses,
+        ...["listing", "start-up", "experiment"].map(name => ({name, word: name})),
+        {name: "process", word: "outside cases"},
+    ];
+    return make("p", "legend quiet",
+        ...keys.filter(key => tones.has(key.name)).map(key => make("span", key.name, key.word)));
 }
 
 /**
  * Joins neighbours of one colour that are too thin to see, so that a lane has few elements.
- * @param {Result[]} lane
- * @param {number} span
+ * @param {Span[]} lane
+ * @param {number} length
  */
-function mergeBars(lane, span) {
-    const thin = span / 400;
+function mergeBars(lane, length) {
+    const thin = length / 400;
     /** @type {Map<string, Bar>} */
     const latest = new Map();
     /** @type {Bar[]} */
     const bars = [];
-    for (const result of lane) {
-        const bar = barOf(result);
-        const last = latest.get(bar.tone);
-        if (last && result.seconds < thin && bar.start - last.start < thin) {
-            last.end = Math.max(last.end, bar.end);
+    for (const {start, end, tone} of lane) {
+        const last = latest.get(tone);
+        if (last && end - start < thin && start - last.start < thin) {
+            last.end = Math.max(last.end, end);
         } else {
+            const bar = {start, end, tone};
             bars.push(bar);
-            latest.set(bar.tone, bar);
+            latest.set(tone, bar);
         }
     }
     return bars;
 }
 
 /**
- * @param {Result} result
- * @returns {Bar}
- */
-function barOf(result) {
-    return {start: result.started, end: result.started + result.seconds, tone: toneOf(result)};
-}
-
-/**
  * @param {HTMLElement} element
  * @param {Bar} bar
- * @param {number} span
+ * @param {number} length
  */
-function placeBar(element, bar, span) {
-    element.style.left = formatPercent(bar.start / span);
-    element.style.width = formatPercent((bar.end - bar.start) / span);
+function placeBar(element, bar, length) {
+    element.style.left = formatPercent(bar.start / length);
+    element.style.width = formatPercent((bar.end - bar.start) / length);
     return element;
 }
 
 /**
- * Marks and describes the result that the pointer or the arrow keys choose.
- * @param {Result[][]} lanes
+ * Marks and describes the span that the pointer, a finger or the arrow keys choose.
+ * @param {TestReport} report
+ * @param {Span[][]} lanes
  * @param {HTMLElement[]} tracks
- * @param {number} span
+ * @param {number} length
  */
-function followCursor(lanes, tracks, span) {
+function followCursor(report, lanes, tracks, length) {
+    const [chart, readout] = [byId("chart"), byId("readout")];
     const cursor = make("span", "cursor");
     let lane = 0;
     let position = -1;
+    // A click holds the cursor, so that the pointer can cross other bars on its way to the link.
+    let isHeld = false;
     /** @param {number} wanted */
     function moveTo(wanted) {
         position = Math.max(0, Math.min(wanted, lanes[lane].length - 1));
-        const result = lanes[lane][position];
-        tracks[lane].append(placeBar(cursor, barOf(result), span));
-        byId("readout").textContent = `${titleOf(result)} · ${result.status.word} · ` +
-            `${formatSeconds(result.seconds)} from ${formatSeconds(result.started)} on worker ${result.worker}`;
+        const span = lanes[lane][position];
+        const {owner} = span;
+        tracks[lane].append(placeBar(cursor, span, length));
+        readout.replaceChildren(
+            "status" in owner ? makeResultLink(report, owner, titleOf(owner)) : owner.program, ` · ${describeSpan(span)}`);
     }
-    /** @type {(wanted: number, time: number) => void} */
-    const moveToLane = (wanted, time) => {
+    /** @type {(wanted: number, time: number, reach: number) => void} */
+    const moveToLane = (wanted, time, reach) => {
         lane = Math.max(0, Math.min(wanted, lanes.length - 1));
-        const later = lanes[lane].findIndex(result => result.started > time);
-        moveTo(later < 0 ? Infinity : later - 1);
+        moveTo(findSpan(lanes[lane], time, reach));
     };
-    tracks.forEach((track, index) => track.addEventListener("pointermove", event => {
-        const box = track.getBoundingClientRect();
-        moveToLane(index, (span * (event.clientX - box.left)) / box.width);
-    }));
-    byId("chart").onkeydown = event => {
-        if (event.altKey || event.ctrlKey || event.metaKey) return;
-        const time = lanes[lane][position]?.started ?? 0;
+    tracks.forEach((track, index) => {
+        /** @param {PointerEvent} event */
+        const point = event => {
+            const box = track.getBoundingClientRect();
+            const pixel = length / box.width;
+            moveToLane(index, (event.clientX - box.left) * pixel, (event.pointerType === "touch" ? 10 : 3) * pixel);
+        };
+        track.onpointermove = event => isHeld || point(event);
+        track.onpointerdown = event => (isHeld = true, point(event));
+    });
+    chart.onpointerleave = () => (isHeld = false);
+    chart.onkeydown = event => {
+        if (event.altKey || event.ctrlKey || event.metaKey || lanes.length === 0) return;
+        const time = lanes[lane][position]?.start ?? 0;
         switch (event.key) {
         case "ArrowLeft": moveTo(position - 1); break;
         case "ArrowRight": moveTo(position + 1); break;
         case "Home": moveTo(0); break;
         case "End": moveTo(Infinity); break;
-        case "ArrowUp": moveToLane(lane - 1, time); break;
-        case "ArrowDown": moveToLane(lane + 1, time); break;
+        case "ArrowUp": moveToLane(lane - 1, time, 0); break;
+        case "ArrowDown": moveToLane(lane + 1, time, 0); break;
+        case "Enter": readout.querySelector("a")?.click(); break;
         default: return;
         }
         event.preventDefault();
     };
+    readout.textContent = "Point at a bar or tap it, or use the arrow keys in the chart.";
 }

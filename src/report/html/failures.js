@@ -1,0 +1,91 @@
+// The failures, and those that were excused. Each test is listed once for all its jobs.
+
+const FIRST_FAILURES = 20;
+
+/**
+ * @param {TestReport} report
+ * @returns {() => void} fits them to the window, once all that is above them is there
+ */
+function showFailures(report) {
+    const groups = groupByTest(report.results.filter(isFailure))
+        .sort((a, b) => rankFailure(a) - rankFailure(b) || b.length - a.length);
+    if (groups.length === 0) return () => {};
+    const list = makeGroupList(report, "failures", groups, FIRST_FAILURES);
+    showSection("failures", list);
+    return () => fitFirstScreen(list, groups);
+}
+
+/**
+ * What is usually the consequence of another failure comes last.
+ * @param {Result[]} group
+ */
+function rankFailure([first]) {
+    if (isVictim(first) || first.detail.verdict !== "failed") return 6;
+    return 2 * rankChange(first) + (first.culprit ? 1 : 0);
+}
+
+/** @param {Result} result */
+function rankChange({change}) {
+    return change === "new_failures" ? 0 : change === "old_failures" ? 2 : 1;
+}
+
+/**
+ * Every failure's reason and one command matter more than one failure's detail. So the first is open
+ * only if the others still fit the window. Else it shows its command, and lines close up if need be.
+ * @param {ReturnType<typeof makeGroupList>} list
+ * @param {Result[][]} groups
+ */
+function fitFirstScreen(list, groups) {
+    const fits = () => list.getBoundingClientRect().bottom + scrollY <= innerHeight;
+    const first = /** @type {Entry} */ (list.reach(0));
+    first.show(groups[0][0]);
+    if (groups.length === 1 || fits()) return;
+    first.open = false;
+    const index = groups.slice(0, FIRST_FAILURES).findIndex(([result]) => result.detail.reproduce);
+    const {replay, reproduce = ""} = groups[index]?.[0].detail ?? NO_DETAIL;
+    if (index >= 0) list.reach(index).after(make("div", "lead", makeCommand(replay ?? reproduce)));
+    list.classList.toggle("dense", !fits());
+}
+
+/** @param {TestReport} report */
+function showExcused(report) {
+    // A case that is flaky by itself is the one that needs a reader.
+    /** @param {Result[]} group */
+    const rank = ([first]) => (isVictim(first) ? 2 : first.status.name === "known_failure" ? 3
+        : first.detail.cause === "retry" ? 0 : 1);
+    const groups = groupByTest(report.results.filter(
+        result => !isFailure(result) && ["flaky", "known_failure"].includes(result.status.name)));
+    if (groups.length > 0)
+        showSection("excused", describeCauses(report),
+            makeGroupList(report, "excused", groups.sort((a, b) => rank(a) - rank(b)), 10));
+}
+
+/** @param {TestReport} report */
+function describeCauses(report) {
+    const parts = groupBy(report.results.filter(result => result.detail.cause), result => result.detail.cause)
+        .map(group => `${group[0].detail.cause} ${formatCount(group.length)}`);
+    return parts.length > 0 && make("p", "quiet", `Flaky, by cause: ${parts.join(", ")}.`);
+}
+
+/**
+ * All victims of one culprit are one group. A group starts with a job in which it is new.
+ * @param {Result[]} results
+ */
+function groupByTest(results) {
+    return groupBy(results, result => (isVictim(result)
+        ? `victim ${result.program}: ${result.detail.culprit}`
+        : `${toneOf(result)} ${result.status.name} ${titleOf(result)}`))
+        .map(group => group.sort((a, b) => rankChange(a) - rankChange(b)));
+}
+
+/**
+ * @param {TestReport} report
+ * @param {string} section
+ * @param {Result[][]} groups
+ * @param {number} firstCount
+ */
+function makeGroupList(report, section, groups, firstCount) {
+    return makeResultList(section, groups, firstCount,
+        group => (isVictim(group[0]) ? makeVictims(report, group) : makeResult(report, group)),
+        (group, result) => group.includes(result));
+}

@@ -1,0 +1,130 @@
+// What tells the jobs apart: their tags, and the names that are made of those.
+
+/** @param {Job[]} jobs */
+function findAxes(jobs) {
+    const keys = new Set(jobs.flatMap(job => Object.keys(job.tags)));
+    // A missing job has only the tags that were expected of it, not the detected ones.
+    return [...keys].filter(
+        key => tagValues(jobs.filter(job => job.verdict !== "missing" || key in job.tags), key).length > 1);
+}
+
+/**
+ * How little a tag says about what was tested: 2 for where the job ran, 1 for any other tag that
+ * differs in every job, as a host's name or a build's number does, and else 0.
+ * @param {Job[]} jobs
+ * @param {string} key
+ */
+function noiseOf(jobs, key) {
+    if (key === "runner") return 2;
+    const values = jobs.filter(job => key in job.tags).map(job => job.tags[key]);
+    return Number(values.length > 1 && new Set(values).size === values.length);
+}
+
+/**
+ * Leaves out the keys that are not needed to tell the jobs apart, such as cxx_family beside cxx.
+ * @param {Job[]} jobs
+ * @param {string[]} keys
+ */
+function tellingKeys(jobs, keys) {
+    /** @param {string[]} some */
+    const kinds = some => new Set(jobs.map(job => describeTags(job, some))).size;
+    const leastUsefulFirst = [...keys].reverse()
+        .sort((a, b) => noiseOf(jobs, b) - noiseOf(jobs, a) || kinds([a]) - kinds([b]));
+    let kept = keys;
+    for (const key of leastUsefulFirst) {
+        const others = kept.filter(other => other !== key);
+        if (kinds(others) === kinds(keys)) kept = others;
+    }
+    return kept;
+}
+
+/** @param {TestReport} report */
+function nameJobs({jobs, axes}) {
+    const telling = tellingKeys(jobs, axes);
+    const sources = shorten(jobs.map(job => job.source ?? ""));
+    const labels = labelJobs(jobs, telling);
+    jobs.forEach((job, index) => {
+        job.name = describeTags(job, telling) || job.source || `job ${index + 1}`;
+        job.label = labels[index] || sources[index] || job.name;
+    });
+    for (const twins of groupBy(jobs, job => job.name).filter(group => group.length > 1)) {
+        const hasOwnFiles = new Set(twins.map(job => job.source)).size === twins.length;
+        twins.forEach((job, index) => {
+            const mark = ` (${(hasOwnFiles && sources[jobs.indexOf(job)]) || index + 1})`;
+            job.name += mark;
+            job.label += mark;
+        });
+    }
+}
+
+/**
+ * Each job's tags, without their keys if those take too much room.
+ * @param {Job[]} jobs
+ * @param {string[]} keys
+ */
+function labelJobs(jobs, keys) {
+    const MOST_CHARACTERS = 36;
+    const columns = keys.map(key => ({key, values: shorten(jobs.map(job => job.tags[key] ?? ""))}));
+    const tags = jobs.map((_, index) =>
+        columns.map(({key, values}) => ({key, value: values[index]})).filter(tag => tag.value));
+    const full = tags.map(own => own.map(tag => `${tag.key}=${tag.value}`).join(" "));
+    const bare = tags.map(own => own.map(tag => tag.value).join(" "));
+    const fits = full.every(label => label.length <= MOST_CHARACTERS);
+    return fits || new Set(bare).size < new Set(full).size ? full : bare;
+}
+
+/**
+ * Of long texts, leaves out the words that all begin and end with, and so keeps the part that differs.
+ * @param {string[]} texts
+ */
+function shorten(texts) {
+    const [LONG, LEAST_SAVED] = [20, 6];
+    /** @param {string} text */
+    const wordsOf = text => text.split(/(?=[-_/:. ])/);
+    const all = [...new Set(texts)].filter(Boolean).map(wordsOf);
+    if (all.length < 2 || texts.every(text => text.length <= LONG)) return texts;
+    /** @type {(lists: string[][], most: number) => number} */
+    const countShared = (lists, most) => {
+        let count = 0;
+        while (count < most && lists.every(words => words[count] === lists[0][count])) count++;
+        // A short stretch is worth more than the room that it takes, such as "gcc" before "-13".
+        while (count > 0 && /^.?\d/.test(lists[0][count])) count--;
+        return lists[0].slice(0, count).join("").length < LEAST_SAVED ? 0 : count;
+    };
+    const spare = Math.min(...all.map(words => words.length)) - 1;
+    const head = countShared(all, spare);
+    const tail = countShared(all.map(words => [...words].reverse()), spare - head);
+    return texts.map(text => {
+        const kept = wordsOf(text).slice(head, -tail || undefined).join("");
+        return text && (head ? "…" : "") + kept + (tail ? "…" : "");
+    });
+}
+
+/**
+ * In natural order. "" stands for jobs without the tag.
+ * @param {Job[]} jobs
+ * @param {string} key
+ */
+function tagValues(jobs, key) {
+    const values = [...new Set(jobs.map(job => job.tags[key] ?? ""))];
+    return values.sort((a, b) => a.localeCompare(b, "en", {numeric: true}));
+}
+
+/**
+ * @param {Job} job
+ * @param {string[]} keys
+ */
+function describeTags(job, keys) {
+    return keys.filter(key => key in job.tags).map(key => `${key}=${job.tags[key]}`).join(" ");
+}
+
+/**
+ * Of a job that was cut off, only the time of its last record is known. "" if nothing is.
+ * @param {Job} job
+ */
+function describeDuration(job) {
+    if (job.seconds > 0) return formatSeconds(job.seconds);
+    const end = [...job.results, ...job.processes]
+        .reduce((last, each) => (each.worker > 0 ? Math.max(last, each.started + each.seconds) : last), 0);
+    return end > 0 ? `≥ ${formatSeconds(end)}` : "";
+}
