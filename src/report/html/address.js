@@ -147,6 +147,18 @@ function updateViews() {
 }
 
 /**
+ * Brings the window there, and the keyboard too.
+ * @param {HTMLElement | undefined} place  a section or an entry
+ */
+function land(place) {
+    if (!place) return;
+    const summary = place.querySelector(":scope > summary");
+    if (!summary) place.tabIndex = -1;
+    place.scrollIntoView();
+    /** @type {HTMLElement} */ (summary ?? place).focus({preventScroll: true});
+}
+
+/**
  * Shows what the address names, now and whenever the reader or the browser changes it.
  * @param {TestReport} report
  */
@@ -164,8 +176,7 @@ function followAddress(report) {
             location.replace(addressWith("results", result ? choicesToFind(report, result) : {search, job: "", status: ""}));
             return;
         }
-        (fold ?? [...document.querySelectorAll("section")].find(each => each.id === section))?.scrollIntoView();
-        fold?.querySelector("summary")?.focus({preventScroll: true});
+        land(fold ?? [...document.querySelectorAll("section")].find(each => each.id === section));
     }
     addEventListener("hashchange", arrive);
     arrive();

@@ -11,7 +11,8 @@ function showChanges(report) {
             ? make("p", "quiet", "Nothing changed.")
             : makePagedList(kinds, kinds.length, ({key, title, items}) => makeFold(
                 make("summary", "result change",
-                    make("span", `status ${key}`, formatCount(items.length, key === "jobs_without_baseline" ? "job" : "case")),
+                    make("span", `status ${key}`,
+                        formatCount(items.length, key === "jobs_without_baseline" ? "job" : "case")),
                     make("span", "", title)),
                 () => make("div", "body cases", makePagedList(items, 20, change => makeChange(report, change))))));
 }

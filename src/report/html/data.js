@@ -16,7 +16,7 @@
  * @property {Record<string, string>} tags
  * @property {{reason: string, cases: number}[]} excluded
  * @property {string} name  added here, as is what follows: what tells it from the other jobs
- * @property {string} label  the name, short enough for a phone
+ * @property {string} label  the name, short enough for the window
  * @property {Result[]} results
  * @property {Process[]} processes  none in an imported file
  * @property {boolean} [lacksBaseline]
@@ -175,6 +175,7 @@ function linkCulprits(job) {
         .map(result => [`${result.run}\n${result.program}\n${result.name}`, result]));
     for (const follower of followers) {
         follower.culprit = unpassed.get(`${follower.run}\n${follower.program}\n${follower.detail.culprit}`);
+        if (follower.culprit === follower) follower.culprit = undefined; // its twin
         if (follower.culprit) (follower.culprit.followers ??= []).push(follower);
     }
 }

@@ -16,17 +16,13 @@ function showFailures(report) {
 }
 
 /**
- * What is usually the consequence of another failure comes last.
+ * New failures come first, and what is usually the consequence of another failure comes last.
  * @param {Result[]} group
  */
 function rankFailure([first]) {
     if (isVictim(first) || first.detail.verdict !== "failed") return 6;
-    return 2 * rankChange(first) + (first.culprit ? 1 : 0);
-}
-
-/** @param {Result} result */
-function rankChange({change}) {
-    return change === "new_failures" ? 0 : change === "old_failures" ? 2 : 1;
+    const age = first.change === "new_failures" ? 0 : first.change === "old_failures" ? 2 : 1;
+    return 2 * age + (first.culprit ? 1 : 0);
 }
 
 /**
@@ -72,10 +68,12 @@ function describeCauses(report) {
  * @param {Result[]} results
  */
 function groupByTest(results) {
+    /** @param {Result} result */
+    const rank = ({change}) => (change === "new_failures" ? 0 : change === "old_failures" ? 1 : 2);
     return groupBy(results, result => (isVictim(result)
         ? `victim ${result.program}: ${result.detail.culprit}`
         : `${toneOf(result)} ${result.status.name} ${titleOf(result)}`))
-        .map(group => group.sort((a, b) => rankChange(a) - rankChange(b)));
+        .map(group => group.sort((a, b) => rank(a) - rank(b)));
 }
 
 /**

@@ -1,5 +1,8 @@
 // What tells the jobs apart: their tags, and the names that are made of those.
 
+/** In characters; less where style.css lays the page out for a phone. */
+const LABEL_ROOM = matchMedia("(max-width: 46rem)").matches ? 32 : 48;
+
 /** @param {Job[]} jobs */
 function findAxes(jobs) {
     const keys = new Set(jobs.flatMap(job => Object.keys(job.tags)));
@@ -63,13 +66,12 @@ function nameJobs({jobs, axes}) {
  * @param {string[]} keys
  */
 function labelJobs(jobs, keys) {
-    const MOST_CHARACTERS = 36;
     const columns = keys.map(key => ({key, values: shorten(jobs.map(job => job.tags[key] ?? ""))}));
     const tags = jobs.map((_, index) =>
         columns.map(({key, values}) => ({key, value: values[index]})).filter(tag => tag.value));
     const full = tags.map(own => own.map(tag => `${tag.key}=${tag.value}`).join(" "));
     const bare = tags.map(own => own.map(tag => tag.value).join(" "));
-    const fits = full.every(label => label.length <= MOST_CHARACTERS);
+    const fits = full.every(label => label.length <= LABEL_ROOM);
     return fits || new Set(bare).size < new Set(full).size ? full : bare;
 }
 
@@ -78,16 +80,16 @@ function labelJobs(jobs, keys) {
  * @param {string[]} texts
  */
 function shorten(texts) {
-    const [LONG, LEAST_SAVED] = [20, 6];
+    const LEAST_SAVED = 6;
     /** @param {string} text */
     const wordsOf = text => text.split(/(?=[-_/:. ])/);
     const all = [...new Set(texts)].filter(Boolean).map(wordsOf);
-    if (all.length < 2 || texts.every(text => text.length <= LONG)) return texts;
+    if (all.length < 2 || texts.every(text => text.length <= LABEL_ROOM / 2)) return texts;
     /** @type {(lists: string[][], most: number) => number} */
     const countShared = (lists, most) => {
         let count = 0;
         while (count < most && lists.every(words => words[count] === lists[0][count])) count++;
-        // A short stretch is worth more than the room that it takes, such as "gcc" before "-13".
+        // A number needs the word beside it, as "-13" needs "gcc".
         while (count > 0 && /^.?\d/.test(lists[0][count])) count--;
         return lists[0].slice(0, count).join("").length < LEAST_SAVED ? 0 : count;
     };
@@ -96,7 +98,7 @@ function shorten(texts) {
     const tail = countShared(all.map(words => [...words].reverse()), spare - head);
     return texts.map(text => {
         const kept = wordsOf(text).slice(head, -tail || undefined).join("");
-        return text && (head ? "…" : "") + kept + (tail ? "…" : "");
+        return head && text ? `…${kept.slice(1)}` : kept;
     });
 }
 

@@ -83,13 +83,11 @@ function makeJobButton(job, label) {
     const failed = job.results.filter(result => result.detail.verdict === "failed").length;
     const outcome = failed > 0 ? `${formatCount(failed)} failed` : job.verdict;
     const duration = describeDuration(job);
-    const button = makeButton(`job ${job.verdict}`, () => {
-        goTo("results", {job: job.name, timeline: "", search: "", status: ""});
-        byId("job-filter").focus({preventScroll: true});
-    },
+    const button = makeButton(`job ${job.verdict}`,
+        () => goTo("results", {job: job.name, timeline: "", search: "", status: ""}),
         make("span", `status ${job.verdict}`, outcome),
         label && make("span", "label quiet", label),
-        job.lacksBaseline && make("span", "uncompared quiet", "without a baseline"),
+        job.lacksBaseline && make("span", "quiet", "without a baseline"),
         duration && make("span", "duration quiet", duration));
     button.title = `${describeTags(job, Object.keys(job.tags)) || job.name}: ${outcome}`;
     return button;

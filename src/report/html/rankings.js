@@ -85,9 +85,10 @@ function showRanking(report, section, items, amountOf, format) {
  */
 function makeOverhead(report, overhead, gauge) {
     const {program, name, seconds, count, total} = overhead;
-    return make("div", "result overhead",
+    return make("div", "result",
         make("span", "status process", name),
         make("span", "title", make("span", "name", program),
+            name === "outside cases" && make("span", "quiet", " (starting, setting up or exiting)"),
             count > 1 && make("span", "quiet", ` ${formatCount(count)} times, ${formatSeconds(total)} in all`)),
         make("span", "aside", gauge, makeWhere(report, [overhead]), make("span", "time", formatSeconds(seconds))));
 }

@@ -1,9 +1,7 @@
 // Lists of results. Each entry is one result, or one failure that several jobs share: a line that
 // unfolds into all that is known.
 
-/**
- * @typedef {HTMLDetailsElement & {show: (result: Result) => void}} Entry
- */
+/** @typedef {HTMLDetailsElement & {show: (result: Result) => void}} Entry */
 
 /**
  * A paged list, in which the address can open a result.
@@ -108,12 +106,14 @@ function makeResult(report, results, ...extras) {
  */
 function makeVictims(report, victims) {
     const [first] = victims;
+    const names = [...new Set(victims.map(each => each.name))];
     const summary = make("summary", "result",
         make("span", `status ${toneOf(first)}`, first.status.word),
-        make("span", "title victims", `${formatCount(countTests(victims), "victim")} of `,
+        make("span", "title victims", `${formatCount(names.length, "victim")} of `,
             make("span", "quiet", `${first.program} `), make("span", "name", first.detail.culprit)),
         make("span", "aside", makeBaselineBadge(victims), makeWhere(report, victims)),
-        make("span", "gist", "failed only after it in the same process, and passed in a fresh one"));
+        make("span", "gist",
+            `passed in a fresh process: ${names.slice(0, 10).join(", ")}${names.length > 10 ? ", …" : ""}`));
     const isInOneJob = victims.every(each => each.job === first.job);
     return makeEntry(report, victims, summary, each => [each.name, !isInOneJob && ` (${each.job.label})`]);
 }
@@ -125,7 +125,8 @@ function makeVictims(report, victims) {
 function makeWhere(report, things) {
     if (report.jobs.length < 2) return undefined;
     const jobs = new Set(things.map(each => each.job));
-    return make("span", "where", jobs.size > 1 ? formatCount(jobs.size, "job") : things[0].job.label);
+    if (jobs.size > 1) return make("span", "where", formatCount(jobs.size, "job"));
+    return Object.assign(make("span", "where", things[0].job.label), {title: things[0].job.name});
 }
 
 /** @param {Result[]} results */
@@ -139,7 +140,7 @@ function makeBaselineBadge(results) {
 function makeTollBadge(results) {
     const followers = results.flatMap(each => each.followers ?? []);
     const victims = countTests(followers.filter(isVictim));
-    return followers.length > 0 && make("span", "badge toll", victims > 0
+    return followers.length > 0 && make("span", "badge", victims > 0
         ? `took down ${formatCount(victims, "case")}`
         : `${formatCount(countTests(followers))} failed after it`);
 }

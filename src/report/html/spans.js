@@ -58,20 +58,21 @@ function busySeconds(lane) {
 
 /**
  * The position of the span that a reader means by pointing at a time. A thin bar that did not pass
- * wins if it is within reach, since it lies on top; then the innermost; then the nearest.
+ * wins if it is within reach, since it lies on top; then any other; and a whole process last.
  * @param {Span[]} lane
  * @param {number} time
  * @param {number} reach  how far the pointer may miss, in seconds
  */
 function findSpan(lane, time, reach) {
-    let best = {position: 0, rank: Infinity, size: Infinity};
+    let best = {position: 0, rank: Infinity, distance: Infinity};
     lane.forEach(({start, end, tone, owner}, position) => {
         const miss = Math.max(start - time, time - end, 0);
         const standsOut = "status" in owner && tone !== "passed" && tone !== "skipped";
         const isThin = end - start < 2 * reach;
         const rank = miss > reach ? 3 : standsOut && isThin ? 0 : tone === "process" ? 2 : 1;
-        const size = miss > 0 ? miss : -1 / (end - start + 1);
-        if (rank < best.rank || (rank === best.rank && size < best.size)) best = {position, rank, size};
+        const distance = rank === 0 ? Math.abs((start + end) / 2 - time) : miss;
+        // Of two that touch, the later starts at that time.
+        if (rank < best.rank || (rank === best.rank && distance <= best.distance)) best = {position, rank, distance};
     });
     return best.position;
 }

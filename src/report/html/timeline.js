@@ -38,7 +38,8 @@ function drawTimeline(report, job) {
     byId("timeline-facts").textContent = [
         report.jobs.length > 1 && job.name,
         `${describeDuration(job)} on ${formatCount(lanes.length, "worker")}`,
-        job.processes.length > 0 ? `${formatCount(job.processes.length)} ${job.processes.length > 1 ? "processes" : "process"}`
+        job.processes.length > 0
+            ? formatCount(job.processes.length, "start")
             : "its journal has the times of cases only",
     ].filter(Boolean).join(" · ");
     followCursor(report, lanes, tracks, length);
