@@ -25,7 +25,7 @@ export EXAMPLE_BUILD=$prefix/example
 LDFLAGS=$libraries make example
 
 # Slurm and the browser take long, and depend on none of them.
-tests=$(printf '%s\n' tests/cli/*.bats | grep -v -e /slurm.bats -e /html.bats | xargs)
+tests=$(printf '%s\n' tests/cli/*.bats | grep -v -e /slurm.bats -e /html | xargs)
 make cli-test CLI_TESTS="$tests" PUPPET=build/newest/puppet \
     GTEST_FLAGS="-isystem '$prefix/include' $libraries -lgtest" \
     CATCH2_PUPPET=build/newest/catch2-puppet CATCH2_FLAGS="-isystem '$prefix/include' $libraries -lCatch2" \

@@ -106,7 +106,7 @@ tap() {
 
 # press KEY...: each is one character, or the name of a key.
 press() {
-    local -A codes=([Backspace]=E003 [Tab]=E004 [Enter]=E007 [Up]=E013 [Right]=E014)
+    local -A codes=([Backspace]=E003 [Tab]=E004 [Enter]=E007 [Left]=E012 [Up]=E013 [Right]=E014)
     local key value actions=
     for key in "$@"; do
         if [ "${#key}" -gt 1 ]; then value="\"\\u${codes[$key]}\""; else value=$(json_quote "$key"); fi

@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# Several jobs in the HTML report: the grid, the banner and baselines.
+# shellcheck disable=SC2016 # jq's variables
+
+load html_helpers
+
+# twelve_journals TAGS [RESULTS]: 01 to 12, of four compilers and three standards. jq has the number as $n.
+twelve_journals() {
+    local n
+    for n in {01..12}; do
+        journal "$n" "($((10#$n - 1)) as \$n | $1 + {cxx: \"c\(\$n / 3 | floor)\", std: \"s\(\$n % 3)\"})" \
+            "$((10#$n - 1)) as \$n | ${2:-{name: \"A.a\"\}}"
+    done
+}
+
+@test "jobs form a grid, and a failure that they share shows once" {
+    matrix_journals
+    open_page 1 report 1 2 3
+    shows header '3 jobs (2 failed)' os=linux 'Exactly the jobs with cxx=gcc10 fail.'
+    texts_are '#grid :is(th, .status, .cell:empty)' 17 20 gcc9 passed '' gcc10 '1 failed' '1 failed'
+    texts_are '#failures :is(.where, pre)' '2 jobs' 'in 17'
+    click '#failures .choices :last-child'
+    texts_are '#failures pre' 'in 20'
+    click '#column-axis :last-child'
+    texts_are '#grid :is(.status, .label)' passed '1 failed' std=17 '1 failed' std=20
+    click '#grid .job.passed'
+    texts_are '#matches .where' 'cxx=gcc9 std=17'
+}
+
+@test "an expected job that left no journal is missing in the grid" {
+    matrix_journals
+    echo '[{"cxx": "gcc9", "std": 17}, {"cxx": "gcc9", "std": 20}]' > expected
+    open_page 3 report 1 --expect-jobs expected
+    shows header Incomplete '2 jobs (1 missing)' os=linux
+    texts_are '#grid tbody :is(th, .status)' 17 passed 20 missing
+}
+
+@test "a baseline puts new failures first, and lists what changed" {
+    journal before '{}' '{name: ("A.old", "A.fixed"), status: "failed"}, {name: ("A.new", "A.slow", "A.gone")}'
+    journal now '{}' '{name: ("A.old", "A.new"), status: "failed"}, {name: "A.fixed"}, {name: "A.slow", seconds: 9}'
+    open_page 1 report now --baseline before
+    texts_are '#failures :is(.name, .badge)' A.new new A.old
+    click '#baseline .vanished'
+    shows '#baseline' 'New failures' Fixed Vanished A.gone 'Much slower'
+}
+
+@test "jobs that the baseline lacks are without one, and a new failure opens where it is new" {
+    twelve_journals '{}' '{name: "A.all", status: "failed", message: "in \($n)"}, (select($n == 0) | {name: "A.one", status: "failed"})'
+    cp 05 old05
+    sed 's/"failed"/"passed"/' 09 > old09
+    open_page 1 report {01..12} --baseline old05 --baseline old09
+    shows '#facts' '10 without a baseline'
+    is 'all("#grid .job").map(job => +job.innerText.includes("without a baseline")).join("")' 111101110111
+    texts_are '#failures summary :is(.name, .badge)' A.all new A.one 'without a baseline'
+    texts_are '#failures [open] :is([aria-pressed=true], pre)' 'cxx=c2 std=s2new' 'in 8'
+    texts_are '#baseline summary' '1 caseNew failures' '1 caseAlready failing in the baseline' \
+        '11 casesFailures without a baseline' '10 jobsJobs without a baseline'
+    click '#baseline .old_failures'
+    click '#baseline a'
+    texts_are '#failures [open] pre' 'in 4'
+    open_page 1 report {01..12} --baseline old05
+    shows '#baseline' 'Every job is compared with the only baseline, old05.'
+}
+
+@test "a cut journal is incomplete, and no job is said to fail" {
+    twelve_journals '{}' '{name: "A.a", worker: 1, started: 2, seconds: 1}'
+    sed -i '$d' 04
+    open_page 3 report 01 02 04
+    texts_are '#pattern' 'Exactly the jobs with cxx=c1 are incomplete.'
+    is '/fail/i.test(one("header").innerText)' false
+    texts_are '#grid :is(.status, .duration)' passed '10 s' passed '10 s' incomplete '≥ 3 s'
+}
+
+@test "a tag that differs in each job takes over neither the grid, the names nor the banner" {
+    local key
+    for key in runner host; do
+        twelve_journals "{$key: \"r\(\$n)\", arch: \"a\(\$n % 2)\"}" '{name: "A.a", status: (if $n == 4 then "failed" else "passed" end)}'
+        open_page 1 report {01..12}
+        texts_are '#grid th' s0 s1 s2 c0 c1 c2 c3
+        texts_are '#failures .where' 'cxx=c1 std=s1'
+        is "one('#pattern').textContent.includes('$key')" false
+    done
+    twelve_journals '{runner: "r\($n)"}'
+    open_page 0 report 01 04 07
+    texts_are '#grid tbody th' c0 c1 c2
+}
+
+@test "a phone shows the part of a job's name that differs" {
+    local arch names=()
+    for arch in gfx90a gfx942; do
+        mkdir -p "artifacts/nightly-integration-tests/ubuntu-$arch"
+        names+=("artifacts/nightly-integration-tests/ubuntu-$arch/journal.jsonl")
+        journal "$arch" "{image: \"registry.example.com/rocm/dev-ubuntu-complete-$arch\"}" "{name: \"A.$arch\", status: \"failed\", worker: 1}"
+        journal "${names[-1]}" '{}' "{name: \"A.$arch\", status: \"failed\", worker: 1}"
+    done
+    width=360 open_page 1 report gfx90a gfx942
+    texts_are '#failures .where, #grid tbody th, #timeline-job option' image=…gfx90a image=…gfx942 …gfx90a …gfx942 image=…gfx90a image=…gfx942
+    width=360 open_page 1 report "${names[@]}"
+    texts_are '#failures .where, #grid .label' …gfx90a …gfx942 …gfx90a …gfx942
+    journal 1 '{a: ("x" * 50 + "1")}' '{name: "A.a", status: "failed"}'
+    journal 2 '{a: ("x" * 50 + "2")}' '{name: "A.a"}'
+    width=360 open_page 1 report 1 2
+    is '[all(".where, .scrolls").filter(each => each.scrollWidth > each.clientWidth).length, innerWidth]' '[0,360]'
+}
