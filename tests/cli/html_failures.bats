@@ -98,14 +98,17 @@ load html_helpers
 
 @test "a value-parameterised case shows its parameter, from a listing, the output or a report" {
     program p 'Sizes/A.a/0 | value (4096, 0.5) | fail wrong' "Sizes/A.a/1 | value $(printf 'x%.0s' {1..300})"
-    open_page 1 run -j2 --json out.json -- "$PWD/build/p"
-    json_is '[.results[].value_param | length <= 101]' '[true,true]'
-    texts_are '#failures .value' ' (4096, 0.5)'
-    press / x x x
-    texts_are '#matches .name' Sizes/A.a/1
+    local file workers
+    for workers in '' -j2; do
+        expect_exit 1 rtest ${workers:+"$workers"} --results j -- "$PWD/build/p"
+        open_page 1 report j --json out.json
+        json_is '[.results[].value_param | length <= 101]' '[true,true]'
+        texts_are '#failures .value' ' (4096, 0.5)'
+        press / x x x
+        texts_are '#matches .name' Sizes/A.a/1
+    done
     build/p --gtest_output=xml:p.xml > p.log || true
     build/p --gtest_output=json:p.json > /dev/null || true
-    local file
     for file in p.log p.xml p.json; do
         open_page 1 report "$file"
         shows '#failures dl' Parameter '(4096, 0.5)'
