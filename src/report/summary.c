@@ -74,6 +74,10 @@ static void print_failure(const struct printer *printer, const struct job *job,
     if (result->type_param)
         screen_print(screen, COLOUR_NONE, ", where TypeParam = %s",
                      one_line(printer, result->type_param));
+    if (result->value_param)
+        screen_print(screen, COLOUR_NONE, "%s GetParam() = %s",
+                     result->type_param ? " and" : ", where",
+                     one_line(printer, result->value_param));
     if (job->header.runs.count > 1 && !str_equal(result->run, result->program))
         screen_print(screen, COLOUR_NONE, " (run '%s')", one_line(printer, result->run));
     screen_print(screen, COLOUR_NONE, "%s%s%s\n", *job_name ? " [" : "",
