@@ -52,7 +52,8 @@ static const char *with_recent_output(const struct xml_observer *self, struct ar
     if (self->has_no_console || !strstr(self->recent.data, captured))
         excerpt_add(&output, captured, strlen(captured));
     excerpt_add(&output, self->recent.data, self->recent.length);
-    return excerpt_text(&output, arena);
+    const char *text = excerpt_text(&output, arena);
+    return text[strspn(text, WHITE_SPACE)] ? text : "";
 }
 
 static void tell_waiting(struct xml_observer *self)
