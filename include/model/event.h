@@ -44,8 +44,6 @@ struct job_header {
     const char *selection;          /* a hash of what chose the commands and narrowed them */
     const char *relative_directory; /* the test directory as seen from the testset */
     const char *commit;             /* of the sources; recorded for shards */
-    const char *working_directory;  /* of the call, for commands that take the job up again */
-    str_list arguments;             /* likewise; only those that say what to run and how */
     uint32_t seed;                  /* of --shuffle, or 0 */
     const char *narrowed_by;        /* one of the NARROWED_BY constants */
     bool partial;                   /* options chose only a part of the sets */

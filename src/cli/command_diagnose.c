@@ -32,6 +32,7 @@ static bool read_last_job(struct arena *arena, const struct arguments *arguments
     const struct event_sink sink = job_sink(out->job);
     if (!path || !journal_read(path, &sink, err))
         return false;
+    out->job->source = path;
     job_settle(out->job);
     VEC_EACH (result, &out->job->results)
         VEC_PUSH(arena, &out->results, result);

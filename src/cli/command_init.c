@@ -117,6 +117,6 @@ const struct cli_command command_init = {
     .bit = FOR_INIT,
     .usage = "[OPTION...]",
     .summary = "Writes an rtest.xml for the ctest tree that it finds",
-    .example = "cmake -B build && cmake --build build && rtest init",
+    .example = "rtest init",
     .handle = handle,
 };

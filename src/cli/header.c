@@ -75,22 +75,6 @@ static const char *relative_directory(struct arena *arena, const struct project 
     return *way ? str_slice(arena, way, strlen(way) - 1) : ".";
 }
 
-static str_list kept_arguments(struct arena *arena, const struct arguments *arguments)
-{
-    static const enum option_id ids[] = {
-        OPTION_FILE,        OPTION_TEST,      OPTION_EMULATION,    OPTION_NAME,
-        OPTION_ARGUMENT,    OPTION_DEBUG,     OPTION_INSTALL_DIR,  OPTION_TEST_DIR,
-        OPTION_CI_LABELS,   OPTION_TAG,       OPTION_JOBS,         OPTION_DEVICES,
-        OPTION_LAUNCHER,    OPTION_FRAMEWORK, OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT,
-        OPTION_FAIL_ON_SKIP};
-    str_list words = {0};
-    arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
-    if (arguments->has_words)
-        VEC_PUSH(arena, &words, "--");
-    str_list_append(arena, &words, &arguments->words);
-    return words;
-}
-
 struct job_header header_describe(struct arena *arena, const struct arguments *arguments,
                                   const struct project *project, const struct setup *setup)
 {
@@ -105,8 +89,6 @@ struct job_header header_describe(struct arena *arena, const struct arguments *a
         .commit = options->divider
                       ? git_commit(arena, setup->supervisor, base_directory(arena, project))
                       : NULL,
-        .working_directory = options->invocation.directory,
-        .arguments = kept_arguments(arena, arguments),
         .seed = options->seed,
         .narrowed_by = options->filter  ? NARROWED_BY_FILTER
                        : options->rerun ? NARROWED_BY_RERUN

@@ -1,6 +1,7 @@
 #include "cli/past_job.h"
 
 #include "cli/recorder.h"
+#include "journal/call_file.h"
 #include "os/clock.h"
 #include "os/fs.h"
 
@@ -8,8 +9,8 @@
 static str_list arguments_of(struct arena *arena, const struct job_header *header)
 {
     str_list words = {0};
-    if (header->working_directory || !header->testset)
-        return header->arguments;
+    if (!header->testset)
+        return words;
     VEC_PUSH(arena, &words, str_concat(arena, "--file=", header->testset, ""));
     if (header->directory)
         VEC_PUSH(arena, &words, str_concat(arena, "--test_dir=", header->directory, ""));
@@ -22,14 +23,14 @@ bool past_job_open(struct past_job *self, struct arena *arena, const struct argu
                    const struct job *job, struct screen *screen, struct error *err)
 {
     static const enum option_id todays[] = {OPTION_JOBS, OPTION_DEVICES, OPTION_CASE_TIMEOUT};
-    const struct job_header *header = &job->header;
-    const str_list words = arguments_of(arena, header);
+    const struct job_call call = call_file_read(arena, job->source);
+    const str_list words = call.directory ? call.arguments : arguments_of(arena, &job->header);
     *self = (struct past_job){arena, job, .live = live_new(arena, screen, false)};
     if (words.count == 0)
         return FAIL(err, "the last run's journal does not say what it ran; run the tests again");
     /* The default state directory is in that directory, wherever the two have been moved. */
-    if (header->working_directory && argument_given(arguments, OPTION_STATE_DIR) &&
-        !fs_change_directory(header->working_directory, err))
+    if (call.directory && argument_given(arguments, OPTION_STATE_DIR) &&
+        !fs_change_directory(call.directory, err))
         return false;
     if (!arguments_parse(arena, FOR_RUN, &words, &self->arguments, err))
         return false;

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "cli/setup.h"
+#include "journal/call_file.h"
 #include "journal/state.h"
 #include "os/fs.h"
 #include "os/signals.h"
@@ -20,22 +21,13 @@ static void write_wanted_report(struct recorder *recorder, const struct report_r
         event_notice(&recorder->sink, VERDICT_INCOMPLETE, "%s", err.message);
 }
 
-/* This journal travels, and the call's arguments may hold secrets. */
-static void write_for_others(struct journal_writer *journal, const struct event *event)
-{
-    struct event copy = *event;
-    if (event->kind == EVENT_JOB_STARTED)
-        copy.header.working_directory = NULL;
-    journal_write(journal, &copy);
-}
-
 static void handle(void *context, const struct event *event)
 {
     struct recorder *recorder = context;
     if (recorder->own_journal)
         journal_write(recorder->own_journal, event);
     if (recorder->users_journal)
-        write_for_others(recorder->users_journal, event);
+        journal_write(recorder->users_journal, event);
     job_record(recorder->job, event);
     live_show(&recorder->live, event);
     if (event->kind == EVENT_REPORT_WANTED)
@@ -55,8 +47,27 @@ const char *recorder_make_scratch(struct arena *arena, struct error *err)
     return path;
 }
 
-static bool open_state(struct recorder *recorder, const char *directory, struct error *err)
+/* Those that say what to run and how, but not which cases. */
+static str_list kept_arguments(struct arena *arena, const struct arguments *arguments)
 {
+    static const enum option_id ids[] = {
+        OPTION_FILE,        OPTION_TEST,      OPTION_EMULATION,    OPTION_NAME,
+        OPTION_ARGUMENT,    OPTION_DEBUG,     OPTION_INSTALL_DIR,  OPTION_TEST_DIR,
+        OPTION_CI_LABELS,   OPTION_TAG,       OPTION_JOBS,         OPTION_DEVICES,
+        OPTION_LAUNCHER,    OPTION_FRAMEWORK, OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT,
+        OPTION_FAIL_ON_SKIP};
+    str_list words = {0};
+    arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
+    if (arguments->has_words)
+        VEC_PUSH(arena, &words, "--");
+    str_list_append(arena, &words, &arguments->words);
+    return words;
+}
+
+static bool open_state(struct recorder *recorder, const struct arguments *arguments,
+                       struct error *err)
+{
+    const char *directory = setup_state_directory(arguments);
     struct arena *arena = recorder->arena;
     struct state state;
     if (!state_open(arena, directory, &state, err) ||
@@ -65,6 +76,10 @@ static bool open_state(struct recorder *recorder, const char *directory, struct 
     recorder->logs = state.folder;
     char *scratch = path_join(arena, state.folder, STATE_SCRATCH_NAME);
     struct error ignored;
+    call_file_write(
+        state.journal,
+        &(struct job_call){fs_working_directory(arena), kept_arguments(arena, arguments)},
+        &ignored);
     if (fs_free_space(state.folder) >= SCRATCH_ROOM && fs_make_directories(scratch, &ignored)) {
         recorder->scratch = scratch;
         arena_defer(arena, remove_tree, scratch);
@@ -86,7 +101,7 @@ bool recorder_start(struct recorder *recorder, struct arena *arena,
     struct error no_log = {""};
     const char *results = argument_value(arguments, OPTION_RESULTS);
     const char *log = argument_value(arguments, OPTION_OUTPUT);
-    if (!open_state(recorder, setup_state_directory(arguments), &no_state))
+    if (!open_state(recorder, arguments, &no_state))
         state_note_unrecorded(arena, setup_state_directory(arguments));
     if (!recorder->scratch && !(recorder->scratch = recorder_make_scratch(arena, err)))
         return false;

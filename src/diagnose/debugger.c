@@ -33,9 +33,7 @@ static void add_options(struct arena *arena, str_list *words, const struct resul
                   is_bare && may_exit
                       ? (const char *const[]){"-ex", "catch syscall exit_group", NULL}
                       : NULL);
-        add_words(arena, words,
-                  is_bare ? (const char *const[]){"-q", "-ex", "run", "-ex", "backtrace 8", NULL}
-                          : NULL);
+        add_words(arena, words, is_bare ? (const char *const[]){"-q", "-ex", "run", NULL} : NULL);
         VEC_PUSH(arena, words, "--args");
     }
 }

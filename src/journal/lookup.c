@@ -10,6 +10,7 @@ static struct found_cases read_cases(struct arena *arena, const char *path,
     struct found_cases found = {.job = job_create(arena)};
     const struct event_sink sink = job_sink(found.job);
     struct error ignored; /* an earlier job may have the case */
+    found.job->source = path;
     journal_read(path, &sink, &ignored);
     job_settle(found.job);
     VEC_EACH (result, &found.job->results)

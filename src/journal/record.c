@@ -15,9 +15,6 @@ static void encode_header(struct arena *arena, cJSON *record, const struct event
     json_add_string(arena, record, "relative_directory", header->relative_directory);
     json_add_string(arena, record, "commit", header->commit);
     json_add_string(arena, record, "narrowed_by", header->narrowed_by);
-    json_add_string(arena, record, "working_directory", header->working_directory);
-    if (header->working_directory)
-        json_add_strings(arena, record, "arguments", &header->arguments);
     if (header->seed > 0)
         json_add_count(arena, record, "seed", header->seed);
     json_add_flag(arena, record, "partial", header->partial);
@@ -49,8 +46,6 @@ static bool decode_header(struct arena *arena, cJSON *record, struct event *even
         .relative_directory = json_string(record, "relative_directory"),
         .commit = json_string(record, "commit"),
         .narrowed_by = json_string(record, "narrowed_by"),
-        .working_directory = json_string(record, "working_directory"),
-        .arguments = json_strings(arena, json_get(record, "arguments")),
         .seed = json_count(record, "seed"),
         .partial = json_flag(record, "partial"),
         .allows_empty = json_flag(record, "allows_empty"),

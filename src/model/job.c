@@ -21,8 +21,6 @@ static void record_header(struct job *job, const struct job_header *header)
         .relative_directory = str_copy(arena, header->relative_directory),
         .commit = str_copy(arena, header->commit),
         .narrowed_by = str_copy(arena, header->narrowed_by),
-        .working_directory = str_copy(arena, header->working_directory),
-        .arguments = str_list_copy(arena, &header->arguments),
         .seed = header->seed,
         .partial = header->partial,
         .allows_empty = header->allows_empty,

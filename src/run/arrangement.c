@@ -292,7 +292,9 @@ static struct findings read_findings(struct arena *arena, const struct judgement
 static void report_new_failure(struct batch_run *self, const struct outcome *failure)
 {
     struct program_run *program = self->program;
-    size_t index = failure ? catalog_find(&program->catalog, failure->name) : CATALOG_NONE;
+    size_t index = !failure                ? CATALOG_NONE
+                   : failure->position > 0 ? failure->position - 1
+                                           : catalog_find(&program->catalog, failure->name);
     if (index != CATALOG_NONE && program->records.items[index].state == CASE_DONE &&
         !status_is_failure(program->records.items[index].status)) {
         program_run_hold_failure(program, index, failure, &self->origin);

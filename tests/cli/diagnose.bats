@@ -226,9 +226,8 @@ exec "$@"'
     program p 'A.bad | fail no'
     program q B.good
     testset '<run>./{NAME}</run>'
-    expect_run 1 -t s -a NAME p --state-dir state --results shared.jsonl
+    expect_run 1 -t s -a NAME p --state-dir state
     says 'rtest diagnose --state-dir=state'
-    same "$(head -n 1 shared.jsonl | jq .arguments)" null
     expect_run 0 -t s -a NAME q --state-dir state
     cd build
     expect_exit 0 rtest diagnose --state-dir ../state
@@ -246,7 +245,8 @@ exec "$@"'
     testset '<run>./p</run>'
     expect_run 1 -t s
     local journal=(.rtest/runs/*/journal.jsonl)
-    jq -c 'select(.type != "process") | del(.arguments, .working_directory)' "${journal[0]}" > old
+    jq -c 'select(.type != "process")' "${journal[0]}" > old
+    rm .rtest/runs/*/call.json
     mv old "${journal[0]}"
     finds polluted A.a
 }

@@ -53,7 +53,7 @@ load case_helpers
     program p A.c
     expect_exit 4 rtest history --export times
     [ ! -e times ]
-    expect_exit 2 rtest history
+    expect_exit 2 rtest history --export times.jsonl A.a
     expect_run 0 --results full.jsonl -- build/p
     expect_exit 2 rtest history --history full.jsonl --export full.jsonl
     says 'which is a journal'

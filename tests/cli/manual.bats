@@ -111,7 +111,7 @@ readme_lines() {
     both_offer 'report --json --ht' --html
     both_offer 'report bur' burst.jsonl
     both_offer '-g --split ' case suite none process
-    both_offer '--ver' --version
+    both_offer '--vers' --version
     both_offer '-j2 -- ctest bur' burst.jsonl
     same "$(bash_offers --test_dir bu)" $'build\nbunch'
     same "$(bash_offers --color = a)" $'always\nauto'
@@ -164,7 +164,7 @@ readme_lines() {
     local command example
     for command in $(commands); do
         example=$(rtest "$command" --help | sed -n '/^Example:/{n;s/^ *//;p}')
-        [[ $example == "rtest $command "* || $command == run ]]
+        [[ "$example " == "rtest $command "* || $command == run ]]
         # All the arguments are read before --help takes effect.
         expect_exit 0 sh -c "${example%% > *} --help"
     done
