@@ -23,13 +23,14 @@ struct diagnosis {
     const char *reproduce;
     const char *message;   /* of a failure that was seen, or NULL */
     const char *sanitizer; /* compute-sanitizer's first error, or NULL */
+    const char *fixture;   /* the set-up that fails in its place, or NULL */
     bool needs_place;      /* an intermittent failure was seen only after other cases */
     bool is_cut_short; /* so `with` may hold more than it needs to, or another kind may be right */
 };
 
 /* One sentence. */
-const char *diagnosis_describe(struct arena *arena, const struct diagnosis *diagnosis);
+const char *diagnosis_describe(struct arena *arena, const struct diagnosis *self);
 
-void diagnosis_to_json(struct arena *arena, cJSON *object, const struct diagnosis *diagnosis);
+void diagnosis_to_json(struct arena *arena, cJSON *object, const struct diagnosis *self);
 
 #endif

@@ -10,7 +10,7 @@ struct series {
     struct trial trial; /* holds the last failure */
     size_t runs;
     size_t failures;
-    size_t passes; /* the rest were skips */
+    size_t passes; /* the rest were unclear */
     double seconds;
 };
 

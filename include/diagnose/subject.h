@@ -28,8 +28,10 @@ struct subject {
     struct runner runner;
     struct run run;
     program_run_list programs;
-    struct member target; /* has no program if only its whole run can show it */
-    bool *is_set_up;      /* for each program: it is a fixture that has run */
+    struct member target;       /* has no program if only its whole run can show it */
+    const char *failed_fixture; /* its name, if that has become the target */
+    const char *sought; /* which failure outside the cases is meant, once one has been seen */
+    bool *is_set_up;    /* for each program: it is a fixture that has run */
 };
 
 /* Reads the run's command, sets up the case's fixtures and lists its program. If a fixture fails,

@@ -7,7 +7,7 @@
 enum trial_end {
     TRIAL_UNFINISHED, /* the budget ran out, or a signal came */
     TRIAL_PASSED,
-    TRIAL_SKIPPED,
+    TRIAL_UNCLEAR, /* as after a skip */
     TRIAL_FAILED,
 };
 

@@ -10,6 +10,9 @@ typedef VEC(struct program_run) program_run_list;
 /* One for each program of the run's plan. */
 program_run_list lifecycle_create_all(struct run *run);
 
+/* Why the program must not start, or NULL. */
+const char *lifecycle_obstacle(struct program_run *self, const char *failed_set_up);
+
 /* For a program that rtest starts itself, once those that it comes after are done. `failed_set_up`
  * names a fixture of it that failed, or is NULL. */
 void lifecycle_begin(struct program_run *self, const char *failed_set_up);

@@ -13,13 +13,16 @@ enum {
     CITED_COMMAND_LIMIT = 500,
 };
 
-/* Of several, the only one that failed. */
-static const struct result *choose_case(struct arena *arena, const result_list *found,
-                                        struct error *err)
+/* Of several, the one that is named in full, or else the only one that failed. */
+static const struct result *choose_case(struct arena *arena, const str_list *patterns,
+                                        const result_list *found, struct error *err)
 {
     const result_list failures = past_job_failures(arena, found);
     const result_list *choices = failures.count > 0 ? &failures : found;
     str_list titles = {0};
+    VEC_EACH (result, choices)
+        if (str_list_has(patterns, result_title(arena, *result)))
+            return *result;
     VEC_EACH (result, choices)
         if (titles.count < MOST_NAMED)
             str_list_add_once(
@@ -61,9 +64,10 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         argument_blame(OPTION_DEBUGGER, err);
         return EXIT_USAGE;
     }
-    const struct result *result = past_job_find(arena, arguments, &found, err)
-                                      ? choose_case(arena, &found.results, err)
-                                      : NULL;
+    const struct result *result =
+        past_job_find(arena, arguments, &found, err)
+            ? choose_case(arena, &arguments->operands, &found.results, err)
+            : NULL;
     if (!result || !past_job_open(&past, arena, arguments, found.job, screen, err))
         return EXIT_USAGE;
     struct subject *subject = ARENA_NEW(arena, struct subject);

@@ -45,10 +45,15 @@ static bool read_process(struct arena *arena, const struct process_record *proce
     struct buffer log = buffer_new(arena);
     if (process->log && !fs_read(process->log, SIZE_MAX, &log, err))
         return false;
-    if (result->is_case &&
+    bool has_others = result->is_case && (!process->cases || strpbrk(process->cases, ",-"));
+    /* A leak, or a failed set-up, is outside the case that it fails. */
+    bool may_be_outside =
+        result->status == STATUS_NOT_RUN ||
+        (!has_others && status_is_failure(result->status) && !result_detail(result)->file);
+    if (result->is_case && !may_be_outside &&
         read_marked(arena, framework_named(process->framework), &log, result->name, &out->text))
         return true;
-    bool has_others = result->is_case && (!process->cases || strpbrk(process->cases, ",-"));
+    has_others &= !may_be_outside;
     const char *own = has_others && process->captured
                           ? captured_find(arena, process->captured, result->place.index)
                           : NULL;

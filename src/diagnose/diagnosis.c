@@ -33,7 +33,7 @@ static const char *describe_kind(struct arena *arena, const struct diagnosis *se
         if (self->with.count > 0)
             return str_format(arena, "fails outside its cases whenever it runs %s", with);
         return str_format(arena, "%s every time%s, in %s", fails,
-                          self->result->is_case ? ", also alone" : "", tries);
+                          self->result->is_case && !self->fixture ? ", also alone" : "", tries);
     case DIAGNOSIS_INTERMITTENT:
         return str_format(arena, "%s some of the time%s, in %zu of %s", fails,
                           self->needs_place ? " after the cases before it" : "", self->failures,
@@ -52,8 +52,10 @@ static const char *describe_kind(struct arena *arena, const struct diagnosis *se
 
 const char *diagnosis_describe(struct arena *arena, const struct diagnosis *self)
 {
-    return str_format(arena, "%s %s%s.", result_title(arena, self->result),
-                      describe_kind(arena, self),
+    const char *title = result_title(arena, self->result);
+    if (self->fixture)
+        title = str_format(arena, "%s needs the fixture %s, which", title, self->fixture);
+    return str_format(arena, "%s %s%s.", title, describe_kind(arena, self),
                       self->is_cut_short ? ", as far as there was time to see" : "");
 }
 

@@ -203,8 +203,9 @@ static void examine_passing(struct examination *self, struct series *alone, stru
 
 struct diagnosis examine(struct subject *subject)
 {
-    struct examination self = {
-        subject, {.result = subject->result}, .width = subject->target.program ? subject->jobs : 1};
+    struct examination self = {subject,
+                               {.result = subject->result, .fixture = subject->failed_fixture},
+                               .width = subject->target.program ? subject->jobs : 1};
     const index_list before = subject_predecessors(subject);
     bool is_case = subject->target.index != CATALOG_NONE;
     struct series alone =
@@ -221,6 +222,8 @@ struct diagnosis examine(struct subject *subject)
                          str_plural(before.count));
         series_extend(&self, place, FIRST_RUNS, FIRST_SHARE);
     }
+    if (place->runs + alone.failures == 0)
+        return (struct diagnosis){.result = subject->result};
     if (series_is_mixed(&alone) || series_is_mixed(place))
         conclude_intermittent(&self, alone.failures > 0 ? &alone : place);
     else if (alone.failures > 0 ? place->passes > 0 : place->failures > 0)

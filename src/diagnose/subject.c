@@ -144,6 +144,7 @@ static bool find_target(struct subject *self, struct error *err)
     self->target = (struct member){failed ? failed : program, CATALOG_NONE};
     if (failed) {
         self->process = NULL;
+        self->failed_fixture = failed->program->name;
         return true;
     }
     list_cases(self, program);
@@ -159,6 +160,7 @@ bool subject_open(struct subject *self, struct error *err)
 {
     const struct run_spec *spec = find_run(self);
     const process_list processes = lookup_processes(self->arena, self->job, self->result);
+    self->target = (struct member){NULL, CATALOG_NONE};
     if (!spec)
         return FAIL(err, "the testset no longer has the run '%s'", self->result->run);
     self->process = processes.count > 0 ? *VEC_LAST(&processes) : NULL;

@@ -1,6 +1,7 @@
 #include "diagnose/trial.h"
 
 #include "os/clock.h"
+#include "report/causes.h"
 #include "run/batch_request.h"
 #include "run/batch_task.h"
 #include "run/packing.h"
@@ -53,7 +54,7 @@ static enum trial_end end_of(const struct subject *subject, const struct trial *
         return status == STATUS_PASSED ? TRIAL_FAILED : TRIAL_PASSED;
     if (status == STATUS_SKIPPED)
         return is_target && result->status == STATUS_SKIPPED && result->refused ? TRIAL_FAILED
-                                                                                : TRIAL_SKIPPED;
+                                                                                : TRIAL_UNCLEAR;
     return status == STATUS_PASSED ? TRIAL_PASSED : TRIAL_FAILED;
 }
 
@@ -73,6 +74,46 @@ static bool drop_fatal_case(struct arena *arena, struct trial *trial,
     bool has_lost = kept.count < trial->before.count;
     trial->before = kept;
     return has_lost;
+}
+
+static const char *signature_of(struct arena *arena, const struct outcome *outcome)
+{
+    const struct detail detail = {
+        .message = outcome->message, .file = outcome->file, .line = outcome->line};
+    return cause_signature(
+        arena,
+        &(struct result){.program = "", .name = "", .status = outcome->status, .detail = &detail});
+}
+
+/* A process can fail outside its cases in several ways at once. The job may have worded its
+ * failure differently, as behind ctest, so the first time the nearest wording decides. */
+static const struct outcome *find_sought(struct subject *subject, const struct judgement *judgement)
+{
+    const char *recorded = str_or(result_detail(subject->result)->message, "");
+    const struct outcome *best = NULL;
+    size_t longest = 0;
+    VEC_EACH (outcome, &judgement->outcomes) {
+        if (outcome->name || !status_is_failure(outcome->status) ||
+            (subject->sought && !str_equal(subject->sought, signature_of(subject->arena, outcome))))
+            continue;
+        size_t shared = 0;
+        while (recorded[shared] && recorded[shared] == str_or(outcome->message, "")[shared])
+            shared++;
+        best = !best || shared > longest ? outcome : best;
+        longest = MAX(longest, shared);
+    }
+    /* One outcome for the whole process is the same failure, whatever it says. */
+    if (best && judgement->reach != REACH_WHOLE)
+        subject->sought = signature_of(subject->arena, best);
+    return best;
+}
+
+static bool fails_outside_cases(const struct judgement *judgement)
+{
+    VEC_EACH (outcome, &judgement->outcomes)
+        if (!outcome->name && status_is_failure(outcome->status))
+            return true;
+    return false;
 }
 
 /* The target's failure; or else a failure of the whole process that cost it its outcome; or else
@@ -97,21 +138,29 @@ static void conclude(void *context, const struct judgement *judgement,
     struct entry *entry = context;
     struct trial *trial = entry->trial;
     struct arena *arena = entry->subject->arena;
-    const struct outcome *outcome = find_outcome(trial, judgement);
     entry->is_running = false;
     if (entry->subject->run.plan.pool.stop)
         return;
-    entry->is_due =
-        (!outcome || outcome->status == STATUS_NOT_RUN) && drop_fatal_case(arena, trial, judgement);
+    bool is_case = trial->target.index != CATALOG_NONE;
+    bool seeks_outside = !is_case && !entry->subject->result->is_case &&
+                         trial->target.program == entry->subject->target.program;
+    const struct outcome *outcome =
+        seeks_outside ? find_sought(entry->subject, judgement) : find_outcome(trial, judgement);
+    entry->is_due = is_case && (!outcome || outcome->status == STATUS_NOT_RUN) &&
+                    drop_fatal_case(arena, trial, judgement);
     if (entry->is_due)
         return;
-    bool is_case = trial->target.index != CATALOG_NONE;
     const struct outcome missing = {.status = !is_case ? STATUS_PASSED
                                               : judgement->reach == REACH_OPTED_OUT
                                                   ? STATUS_SKIPPED
                                                   : STATUS_NOT_RUN,
                                     .message = judgement->reason};
     trial->end = end_of(entry->subject, trial, (outcome ? outcome : &missing)->status);
+    /* A test of one case answers for all its process, so such a failure may well be its own. */
+    if (trial->end == TRIAL_PASSED && is_case &&
+        trial->target.program->program->kind == PROGRAM_DISCOVERED &&
+        fails_outside_cases(judgement))
+        trial->end = TRIAL_UNCLEAR;
     trial->seconds = evidence->seconds;
     if (trial->end == TRIAL_FAILED)
         trial->failure = outcome_copy(arena, outcome ? outcome : &missing);
@@ -123,12 +172,20 @@ static void start(struct entry *entry)
 {
     struct trial *trial = entry->trial;
     struct program_run *program = trial->target.program;
+    const char *obstacle = lifecycle_obstacle(program, NULL);
+    entry->is_due = false;
+    if (obstacle) {
+        trial->end = TRIAL_FAILED;
+        trial->failure = (struct outcome){.status = STATUS_FAILED,
+                                          .message = str_copy(entry->subject->arena, obstacle),
+                                          .visibility = SEEN_BY_CTEST};
+        return;
+    }
     struct batch batch = {BATCH_TRIAL, trial_cases(entry->subject->arena, trial),
                           .ordering = &trial->ordering, .trial = &entry->sink};
     entry->sink = (struct trial_sink){conclude, entry,
                                       trial->runs_whole || !batch_request_fits(program, &batch)};
     batch.cases.count = entry->sink.runs_whole ? 0 : batch.cases.count;
-    entry->is_due = false;
     entry->is_running = true;
     batch_task_start(program, batch);
 }

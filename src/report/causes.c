@@ -38,6 +38,12 @@ const char *cause_signature(struct arena *arena, const struct result *result)
         buffer_printf(&text, "\n%s\n", result->is_case ? result->program : "");
         add_gist(&text, text_last_lines(detail->output, 1), result);
     }
+    /* Nor does a silent crash, except in the instances of one typed or parameterised test. */
+    if (!detail->file && !detail->output && result->is_case &&
+        (result->status == STATUS_CRASHED || result->status == STATUS_TIMEOUT)) {
+        buffer_printf(&text, "\n%s\n", result->program);
+        add_gist(&text, result->name, &(struct result){.program = "", .name = ""});
+    }
     return text.data;
 }
 

@@ -185,7 +185,7 @@ static void print_failures(const struct printer *printer, const char *diagnosis)
     if (suspects > 0)
         screen_print(printer->screen, COLOUR_NONE,
                      "  %zu of these failed after another case in the same process, and may be its "
-                     "victims. To find out, run each one's command, or the whole with -j1.\n",
+                     "victims. To find out, diagnose them, or run the whole with -j1.\n",
                      suspects);
     if (diagnosis)
         screen_print(printer->screen, COLOUR_NONE, "To find the cause: %s\n", diagnosis);

@@ -63,7 +63,8 @@ bool trends_add(struct trends *trends, const char *path, struct error *err)
                         (detail->failed_rounds > 0 && detail->failed_rounds < detail->rounds);
         add_sample(trends, result->program, result->name,
                    (struct sample){reader.job->header.started, detail->message,
-                                   (float)result->seconds, result->status, is_flaky, false});
+                                   (float)result->seconds, detail->rounds, detail->failed_rounds,
+                                   result->status, is_flaky, false});
     }
     trends->jobs += ok;
     arena_free(&arena);
@@ -73,7 +74,7 @@ bool trends_add(struct trends *trends, const char *path, struct error *err)
 struct row {
     const struct trend *trend;
     double weight;
-    size_t runs;
+    size_t runs;           /* each round counts */
     size_t failures;       /* flaky ones too */
     double seconds;        /* the last time that it passed */
     double seconds_before; /* the median of the times before that; negative if it has none */
@@ -103,8 +104,8 @@ static struct row sum_up(struct arena *scratch, const struct trend *trend)
         row.seconds = row.seconds > 0 ? row.seconds : sample->seconds;
         if (sample->is_history)
             continue;
-        row.runs++;
-        row.failures += has_failed || sample->is_flaky;
+        row.runs += MAX(sample->rounds, 1);
+        row.failures += MAX(sample->failed_rounds, has_failed || sample->is_flaky);
         row.unrest += sample->is_flaky;
         changes += later && status_is_failure(later->status) != has_failed;
         later = sample;

@@ -270,7 +270,7 @@ static void settle_failures(struct batch_run *self)
     struct program_run *program = self->program;
     VEC_SORT(&self->failures, compare_failures);
     VEC_EACH (failure, &self->failures)
-        if (failure->is_held)
+        if (failure->is_held && self->origin.process)
             program->records.items[failure->index].failures->process = self->origin.process->cases;
 }
 

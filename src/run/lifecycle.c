@@ -213,8 +213,7 @@ void lifecycle_start_listing(struct program_run *self)
                            plan->options->list_timeout);
 }
 
-/* Why the program must not start, or NULL. */
-static const char *find_obstacle(struct program_run *self, const char *failed_set_up)
+const char *lifecycle_obstacle(struct program_run *self, const char *failed_set_up)
 {
     const struct program *program = self->program;
     struct error err;
@@ -236,7 +235,7 @@ void lifecycle_begin(struct program_run *self, const char *failed_set_up)
 {
     struct selection *selection = self->selection;
     const struct plan *plan = &self->run->plan;
-    const char *obstacle = find_obstacle(self, failed_set_up);
+    const char *obstacle = lifecycle_obstacle(self, failed_set_up);
     self->state = PROGRAM_ACTIVE;
     if (!select_may_run(&plan->selector, selection))
         run_leave_out(self->run, selection);

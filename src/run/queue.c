@@ -174,7 +174,7 @@ index_list queue_take_sample(struct arena *arena, struct program_run *self, size
         size_t at = i * order->count / cases +
                     (size_t)hash_text(i + self->queue.count, "") % MAX(order->count / cases, 1);
         while (self->records.items[order->items[at]].state != CASE_WAITING)
-            at = (at + 1) % order->count;
+            at = at + 1 < order->count ? at + 1 : 0;
         claim(arena, self, order->items[at], &taken);
     }
     drop_stale_entries(self);

@@ -5,8 +5,13 @@
 #include "format/glob.h"
 #include "format/pattern_quote.h"
 #include "format/shell.h"
+#include "journal/state.h"
+#include "os/env.h"
 #include "os/writer.h"
 #include "run/batch_request.h"
+
+/* So that trying a command does not replace the run that `rtest diagnose` works on. */
+#define OWN_STATE " --state-dir " STATE_DEFAULT_DIRECTORY "/again"
 
 enum {
     /* A longer command goes into a script beside the logs. */
@@ -17,23 +22,44 @@ enum {
     MOST_UNLISTED_CASES = 30,
 };
 
+static const char *pattern_for(struct arena *arena, const char *name)
+{
+    const char *pattern = pattern_quote(arena, glob_for_text(arena, name));
+    return *pattern != '"' && strchr(pattern, '-') ? str_concat(arena, "\"", pattern, "\"")
+                                                   : pattern;
+}
+
+/* NULL if the choice is all of the run. */
+static const char *filter_for(struct arena *arena, const struct reproduction *request)
+{
+    const struct program *program = request->program;
+    const struct batch_request *several = request->choice.several;
+    str_list patterns = {0};
+    for (size_t i = 0; several && i < several->catalog->cases.count; i++)
+        if (several->wanted[i])
+            VEC_PUSH(arena, &patterns, pattern_for(arena, several->catalog->cases.items[i].name));
+    const char *filter = str_join(arena, &patterns, ":");
+    if (several && strlen(filter) < ENV_STRING_LIMIT)
+        return filter;
+    const char *name = request->choice.only ? request->choice.only->name
+                       : program            ? program_test_of(program, NULL)
+                                            : NULL;
+    return name ? pattern_for(arena, name) : NULL;
+}
+
 /* The job's own command, for as little as --name and --filter can choose. */
 static const char *by_job(struct arena *arena, const struct invocation *job,
                           const struct reproduction *request)
 {
-    const struct program *program = request->program;
-    const char *name = request->choice.only ? request->choice.only->name
-                       : program            ? program_test_of(program, NULL)
-                                            : NULL;
-    const char *filter = job->filter;
-    if (name && program && (program->framework || program->test)) {
-        const char *pattern = pattern_quote(arena, glob_for_text(arena, name));
-        filter = *pattern != '"' && strchr(pattern, '-') ? str_concat(arena, "\"", pattern, "\"")
-                                                         : pattern;
-    }
+    const char *filter = str_or(filter_for(arena, request), job->filter);
     struct buffer text = buffer_new(arena);
     buffer_printf(&text, "(cd %s && %s", shell_quote(arena, job->directory), job->program);
-    buffer_printf(&text, "%s%s", *job->options ? " " : "", job->options);
+    buffer_printf(&text, OWN_STATE "%s%s", *job->options ? " " : "", job->options);
+    /* One process, whose failure must not be excused for being joined. */
+    if (request->choice.several)
+        buffer_add(&text, " -j1 --fail-on-flaky");
+    if (request->choice.several && request->choice.ordering.kind == ORDER_SHUFFLED)
+        buffer_printf(&text, " --shuffle=%u", request->choice.ordering.seed);
     if (request->run->element)
         buffer_printf(&text, " --name %s", shell_quote(arena, request->run->name));
     if (filter)
@@ -70,7 +96,7 @@ static const char *judge_for(struct arena *arena, const struct run *run,
     double limit = option > 0 && program->timeout > 0 ? MIN(option, program->timeout)
                                                       : MAX(option, program->timeout);
     struct buffer words = buffer_new(arena);
-    buffer_add(&words, run->plan.options->invocation.program);
+    buffer_printf(&words, "%s" OWN_STATE, run->plan.options->invocation.program);
     if (failure->status == STATUS_TIMEOUT)
         buffer_printf(&words, " --case-timeout %g", limit);
     if (program->is_declared)
@@ -100,9 +126,13 @@ static const char *command_for(struct arena *arena, struct run *run, const struc
         return NULL;
     enum visibility visibility = visibility_of(run, program, failure);
     bool is_joined = choice.several && program->kind == PROGRAM_DISCOVERED;
+    /* Only rtest can both join tests and give them what ctest would. */
+    if (is_joined && (visibility == SEEN_BY_CTEST ||
+                      program->test->fixtures_required.count + program->test->resources.count > 0))
+        visibility = SEEN_BY_JOB;
     struct reproduction request = {plan->spec, &plan->command, program, choice,
                                    .needs_ctest = visibility == SEEN_BY_CTEST};
-    if (visibility == SEEN_BY_RTEST || (request.needs_ctest && is_joined))
+    if (visibility == SEEN_BY_RTEST)
         request.judge = judge_for(arena, run, program, failure);
     const char *command = visibility == SEEN_BY_JOB ? NULL : reproduce_command(arena, &request);
     return store_if_long(arena, &run->runner->workspace,

@@ -4,6 +4,12 @@
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/signals.h"
+#include "shard/divide.h"
+
+enum {
+    /* Beyond those that the first round gave to failures outside the cases. */
+    LATER_PLACES = PLACE_OUTSIDE + PLACE_OUTSIDE / 2
+};
 
 struct tally {
     struct result worst;
@@ -17,7 +23,7 @@ struct rounds {
     size_t number;          /* of the round at hand, from 1 */
     struct job *round;
     struct job *kept; /* holds the worst results' texts */
-    struct map by_place;
+    struct map by_key;
     VEC(struct tally *) tallies;
     struct map notices;
     VEC(struct report_request) requests;
@@ -64,26 +70,42 @@ static int badness(const struct result *result)
            (result->status == STATUS_FLAKY || result->status == STATUS_KNOWN_FAILURE);
 }
 
-/* Returns whether the result is the worst so far. */
-static bool count(struct rounds *self, const struct result *result)
+/* Failures outside the cases are numbered as they come, so their places differ between rounds. */
+static const char *key_of(struct arena *arena, const struct result *result)
 {
     const struct place *place = &result->place;
-    const char *key =
-        str_format(self->round->arena, "%u %u %u", place->run, place->program, place->index);
-    struct tally *tally = map_get(&self->by_place, key);
-    bool is_worst = !tally || badness(result) > badness(&tally->worst);
+    struct buffer key = buffer_new(arena);
+    buffer_printf(&key, "%u %u %u ", place->run, place->program,
+                  MIN(place->index, (uint32_t)PLACE_OUTSIDE));
+    for (const char *at = result_detail(result)->message;
+         place->index >= PLACE_OUTSIDE && at && *at && *at != '\n'; at++)
+        if (!str_is_digit(*at))
+            buffer_add_char(&key, *at);
+    return key.data;
+}
+
+/* Returns the result as it is kept, if it is the worst so far. */
+static const struct result *count(struct rounds *self, struct result result)
+{
+    const char *key = key_of(self->round->arena, &result);
+    struct tally *tally = map_get(&self->by_key, key);
+    bool is_worst = !tally || badness(&result) > badness(&tally->worst);
+    if (tally)
+        result.place = tally->worst.place;
+    else if (self->number > 1 && result.place.index >= PLACE_OUTSIDE)
+        result.place.index = LATER_PLACES + (uint32_t)self->tallies.count;
     if (!tally) {
-        map_put(self->arena, &self->by_place, str_copy(self->arena, key),
+        map_put(self->arena, &self->by_key, str_copy(self->arena, key),
                 tally = ARENA_NEW(self->arena, struct tally));
         VEC_PUSH(self->arena, &self->tallies, tally);
     }
     tally->rounds++;
-    tally->failed_rounds += result_verdict(result) == VERDICT_FAILED;
-    if (is_worst) {
-        job_record(self->kept, &(struct event){EVENT_RESULT, .result = *result});
-        tally->worst = *VEC_LAST(&self->kept->results);
-    }
-    return is_worst;
+    tally->failed_rounds += result_verdict(&result) == VERDICT_FAILED;
+    if (!is_worst)
+        return NULL;
+    job_record(self->kept, &(struct event){EVENT_RESULT, .result = result});
+    tally->worst = *VEC_LAST(&self->kept->results);
+    return &tally->worst;
 }
 
 static void take_round(struct rounds *self, bool was_stopped)
@@ -92,9 +114,10 @@ static void take_round(struct rounds *self, bool was_stopped)
     VEC_EACH (result, &self->round->results) {
         if (self->number > 1 && was_stopped && result->status == STATUS_NOT_RUN)
             continue;
-        if (count(self, result) && self->number > 1) {
+        const struct result *worst = count(self, *result);
+        if (worst && self->number > 1) {
             has_news = true;
-            event_emit(&self->sink, &(struct event){EVENT_RESULT, .result = *result});
+            event_emit(&self->sink, &(struct event){EVENT_RESULT, .result = *worst});
         }
     }
     for (size_t i = 0; self->number > 1 && i < self->round->processes.count; i++) {
@@ -115,6 +138,11 @@ static bool run_round(struct rounds *self, struct runner *runner, const run_list
     struct run_options options = *runner->options;
     if (options.seed > 0)
         options.seed = (uint32_t)((options.seed - 1 + self->number - 1) % LARGEST_SEED + 1);
+    /* A divider remembers what it has dealt out, and each round must be divided alike. */
+    if (options.divider) {
+        options.divider = arena_copy(&arena, options.divider, sizeof *options.divider);
+        options.divider->partition = partition_new(&arena, options.divider->shard.count);
+    }
     struct runner own = {&arena, &options, .workspace = runner->workspace};
     own.workspace.sink = (struct event_sink){handle, self};
     self->round = job_create(&arena);
@@ -140,7 +168,7 @@ static void conclude(const struct rounds *self)
         struct detail detail = *result_detail(&result);
         /* A failure outside the cases has no result in the rounds that lack it. */
         detail.rounds = result.is_case ? (*entry)->rounds : (uint32_t)self->number;
-        detail.failed_rounds = (*entry)->failed_rounds;
+        detail.failed_rounds = MIN((*entry)->failed_rounds, detail.rounds);
         result.detail = &detail;
         event_emit(&self->sink, &(struct event){EVENT_RESULT, .result = result});
     }

@@ -139,3 +139,13 @@ run_path() {
     expect_run 1 -t s
     same "$(grep -c 'reproduce: ' <<< "$output")" 5
 }
+
+@test "the replay of joined tests has their fixtures, and leaves the last run alone" {
+    discovered_program p 'A.a | shell test -e ready | set x' 'A.victim | if x | fail polluted'
+    ctest_file 'add_test(up touch ready)' 'add_test(down rm ready)' 'set_tests_properties(up PROPERTIES FIXTURES_SETUP f)' \
+        'set_tests_properties(down PROPERTIES FIXTURES_CLEANUP f)' 'set_tests_properties(A.a A.victim PROPERTIES FIXTURES_REQUIRED f)'
+    expect_run 0 -j1 -- ctest --test-dir build
+    fails "$(jq -r '.results[].replay // empty' out.json)"
+    says '(3 passed, 1 flaky)'
+    expect_exit 0 rtest report
+}

@@ -180,6 +180,7 @@ many() {
 @test "scripts, missing programs and timeouts have findings too" {
     program p 'A.hangs | hang'
     ctest_file "add_test(missing $PWD/build/missing)"
+    # shellcheck disable=SC2016 # the run's shell expands it
     testset '<run name="script">echo >> count; test $(($(wc -l &lt; count) % 2)) = 0</run><run>ctest</run><run>./p</run>'
     expect_run 1 -t s --case-timeout 0.1
     expect_exit 0 rtest diagnose --json out.json
@@ -249,4 +250,41 @@ exec "$@"'
     rm .rtest/runs/*/call.json
     mv old "${journal[0]}"
     finds polluted A.a
+}
+
+@test "a shell command that always fails, and tests that ctest cannot start" {
+    ctest_file 'add_test(up false)' 'add_test(needs true)' 'add_test(lacks true)' "add_test(missing $PWD/absent)" \
+        'set_tests_properties(up PROPERTIES FIXTURES_SETUP f)' 'set_tests_properties(needs PROPERTIES FIXTURES_REQUIRED f)' \
+        'set_tests_properties(lacks PROPERTIES REQUIRED_FILES data.bin)'
+    testset '<run name="pipe">echo | false</run><run>ctest</run>'
+    expect_run 1 -t s
+    expect_exit 0 rtest diagnose --json out.json pipe needs lacks missing
+    json_is '.findings | map(.kind) | join(" ")' 'always always always always'
+    says 'needs needs the fixture up, which fails every time'
+    says data.bin
+    says "cannot find the test's program"
+}
+
+@test "a discovered test that fails at exit depends on nothing" {
+    discovered_program p A.a 'A.leaks | at-exit 23'
+    expect_run 1 -- ctest --test-dir build
+    finds always ''
+}
+
+@test "failures outside the cases, and silent crashes, are told apart" {
+    program p A.a B.a C.a '@setup A | fail no set-up' '@teardown C | fail no tear-down'
+    expect_run 1 -- build/p
+    expect_exit 0 rtest diagnose --json out.json
+    json_is '.findings | map(.with) | sort' '[["A.a"],["C.a"]]'
+    program p 'T/0.a | segv' 'T/1.a | segv' 'A.d | set x' 'A.e | if x | segv'
+    expect_run 1 -- build/p
+    expect_exit 0 rtest diagnose --json out.json
+    json_is '.findings | map([.name, .kind])' '[["T/0.a","always"],["A.e","polluted"]]'
+}
+
+@test "tries alone are no finding, if there was no time for its place" {
+    program p "A.a | set x | every 2 $PWD/count | hang" 'A.victim | if x | fail polluted'
+    expect_run 1 -- build/p
+    expect_exit 3 rtest diagnose --budget 1s --json out.json
+    json_is .findings '[]'
 }

@@ -34,6 +34,11 @@ logs() {
     logs greeting hello
     expect_exit 0 rtest log A.flake
     says 'at first'
+    rm build/CTestTestfile.cmake
+    discovered_program q 'B.leaks | at-exit 23' '@environment-teardown | print 5 bytes leaked'
+    expect_run 1 -- ctest --test-dir build
+    expect_exit 0 rtest log B.leaks
+    says '5 bytes leaked'
 }
 
 @test "log has what Catch2 captured, and says where it cannot tell cases apart" {

@@ -123,3 +123,17 @@ order() {
     testset '<run>ctest</run>' '' 'failure-regex="100% tests"'
     expect_run 1 -t s -v
 }
+
+@test "a shard has the same cases in every round" {
+    program p A.a "A.flake | every 3 $PWD/count | fail now and then" A.c A.d A.e
+    rtest --repeat 4 --shard 1/2 --results 1.jsonl -- build/p || true
+    rtest --repeat 4 --shard 2/2 --results 2.jsonl -- build/p || true
+    expect_exit 1 rtest report --json out.json 1.jsonl 2.jsonl
+    json_is '.results | map(.rounds)' '[4,4,4,4,4]'
+}
+
+@test "each failure outside the cases has its own count" {
+    program p A.a B.a "@setup B | every 3 $PWD/m | fail in set-up" "@teardown A | every 2 $PWD/k | fail in tear-down"
+    expect_run 1 --repeat 6 -- build/p
+    json_is '[.results[] | select(.name == "p") | .failed_rounds]' '[3,2]'
+}
