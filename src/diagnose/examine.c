@@ -118,13 +118,18 @@ static void examine_order(struct examination *self, struct series *alone, struct
 static bool seek_dependency(struct examination *self, struct series *alone,
                             const struct series *place)
 {
-    size_t tried = place->trial.ordering.seed == 0 ? place->trial.before.count : 0;
+    /* Where a seed does not order the cases, it may still decide what they draw. */
+    const struct ordering own = place->trial.ordering;
+    bool seed_orders = !place->trial.target.program->program->framework->needs_listing;
+    const struct ordering listed = {ORDER_LISTED, seed_orders ? 0 : own.seed};
+    bool was_listed = seed_orders ? own.seed == 0 : own.kind == ORDER_LISTED;
+    size_t tried = was_listed ? place->trial.before.count : 0;
     for (int only_selected = 1; only_selected >= 0 && !self->is_stopped; only_selected--) {
         const index_list before = subject_listed_before(self->subject, only_selected);
         if (before.count <= tried)
             continue;
         tried = before.count;
-        struct series after = series_after(self, before, (struct ordering){ORDER_LISTED, 0});
+        struct series after = series_after(self, before, listed);
         examination_tell(self, "running it after the %zu case%s that its program lists before it",
                          tried, str_plural(tried));
         series_extend(self, &after, 1, LATER_SHARE);

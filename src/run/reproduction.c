@@ -58,7 +58,7 @@ static const char *by_job(struct arena *arena, const struct invocation *job,
     /* One process, whose failure must not be excused for being joined. */
     if (request->choice.several)
         buffer_add(&text, " -j1 --fail-on-flaky");
-    if (request->choice.several && request->choice.ordering.kind == ORDER_SHUFFLED)
+    if (request->choice.ordering.kind == ORDER_SHUFFLED)
         buffer_printf(&text, " --shuffle=%u", request->choice.ordering.seed);
     if (request->run->element)
         buffer_printf(&text, " --name %s", shell_quote(arena, request->run->name));
@@ -163,9 +163,6 @@ const char *reproduction_of_process(struct arena *arena, struct program_run *pro
         request.ordering = process->ordering;
         choice.several = &request;
     }
-    /* A seed without an effect would only lengthen the command. */
-    if (choice.only && !program->program->framework->needs_listing)
-        choice.ordering = (struct ordering){ORDER_OWN, 0};
     return command_for(arena, program->run, program->program, choice, failure);
 }
 

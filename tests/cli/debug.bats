@@ -9,7 +9,8 @@ debugs() {
     local input prompts=0
     has_prompt() { [ "$(grep -o '(gdb) ' screen | wc -l)" -gt "$prompts" ]; }
     rm -f keys && mkfifo keys && : > screen
-    TERM=dumb DEBUGINFOD_URLS='' timeout 100 script -qefc "exec rtest debug '$1'" /dev/null < keys > screen &
+    mkdir -p home && echo 'set pagination off' > home/.gdbinit
+    HOME=$PWD/home TERM=dumb DEBUGINFOD_URLS='' timeout 100 script -qefc "exec rtest debug '$1'" /dev/null < keys > screen &
     local pid=$!
     {
         for input in "${@:2}" $'kill\ny' quit; do
