@@ -99,7 +99,7 @@ check_remains() {
         kill -KILL "${file//[^0-9]/}" || true
     done < <(grep -lsxzF "SOAK_RUN=$PWD" /proc/[0-9]*/environ)
     find . \( -path './tmp/*' -o -name '*.tmp' -not -path './build/Testing/*' -o \
-        -path './.rtest/runs/*/*' -not -name journal.jsonl -not -name '*.log' \) \
+        -path './.rtest/runs/*/*' -not -name journal.jsonl -not -name call.json -not -name '*.log' \) \
         -printf 'a temporary file: %p\n'
 }
 
