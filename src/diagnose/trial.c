@@ -80,9 +80,10 @@ static const char *signature_of(struct arena *arena, const struct outcome *outco
 {
     const struct detail detail = {
         .message = outcome->message, .file = outcome->file, .line = outcome->line};
-    return cause_signature(
-        arena,
-        &(struct result){.program = "", .name = "", .status = outcome->status, .detail = &detail});
+    return cause_signature(arena, &(struct result){.program = "",
+                                                   .name = "",
+                                                   .status = (uint8_t)outcome->status,
+                                                   .detail = &detail});
 }
 
 /* A process can fail outside its cases in several ways at once. The job may have worded its

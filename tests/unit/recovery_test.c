@@ -18,8 +18,9 @@ static void simulate(struct simulation *self, struct program_run *program, struc
 {
     struct arena *arena = self->arena;
     struct conclusion conclusion = {.began = true, .completed = true, .itemised = true};
-    struct evidence evidence = {
-        .end = {END_SUCCESS}, .framework = program->program->framework, .conclusion = &conclusion};
+    struct evidence evidence = {.end.kind = END_SUCCESS,
+                                .framework = program->program->framework,
+                                .conclusion = &conclusion};
     struct buffer ran = buffer_new(arena);
     bool is_poisoned = false;
     for (size_t i = 0; i < batch.cases.count && conclusion.completed; i++) {
