@@ -3,11 +3,22 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "os/env.h"
 #include "os/fs.h"
+
+/* Made ready beforehand, since the child borrows rtest's memory and may only make system calls. */
+struct child {
+    const struct launch *launch;
+    int output_fd;
+    char *const *argv;
+    char *const *shell_argv; /* shells and ctest both run a script that has no "#!" line */
+    char *const *env;
+    volatile int failure; /* the child's errno, if it could not become the program */
+};
 
 static char *const *terminated(struct arena *arena, const str_list *list)
 {
@@ -17,27 +28,62 @@ static char *const *terminated(struct arena *arena, const str_list *list)
     return array;
 }
 
-static void connect_streams(posix_spawn_file_actions_t *actions, const struct launch *launch,
-                            int output_fd)
+/* The new descriptor takes the lowest free number. A bare chroot has no /dev. */
+static bool connect_to_nothing(int stream, int mode)
 {
-    if (!launch->inherit_stdin || isatty(STDIN_FILENO))
-        posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(actions, output_fd, STDOUT_FILENO);
-    if (launch->discard_stderr)
-        posix_spawn_file_actions_addopen(actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    else
-        posix_spawn_file_actions_adddup2(actions, output_fd, STDERR_FILENO);
+    close(stream);
+    return open("/dev/null", mode) == stream || memfd_create("null", 0) == stream;
 }
 
-static void isolate(posix_spawnattr_t *attributes, bool has_own_group)
+static bool connect_streams(const struct launch *launch, int output_fd)
 {
-    sigset_t signals;
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(attributes, &signals);
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(attributes, &signals);
-    posix_spawnattr_setflags(attributes, (has_own_group ? POSIX_SPAWN_SETPGROUP : 0) |
-                                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    bool keeps_stdin = launch->inherit_stdin && !isatty(STDIN_FILENO);
+    return (keeps_stdin || connect_to_nothing(STDIN_FILENO, O_RDONLY)) &&
+           dup2(output_fd, STDOUT_FILENO) >= 0 &&
+           (launch->discard_stderr ? connect_to_nothing(STDERR_FILENO, O_WRONLY)
+                                   : dup2(output_fd, STDERR_FILENO) >= 0);
+}
+
+static void reset_signals(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static _Noreturn void become_program(struct child *child)
+{
+    bool is_connected = child->output_fd == SPAWN_INTERACTIVE ||
+                        (setpgid(0, 0) == 0 && connect_streams(child->launch, child->output_fd));
+    if (is_connected && chdir(child->launch->directory) == 0) {
+        reset_signals();
+        execve(child->launch->path, child->argv, child->env);
+        if (errno == ENOEXEC)
+            execve(child->shell_argv[0], child->shell_argv, child->env);
+    }
+    child->failure = errno;
+    _exit(127);
+}
+
+/* posix_spawn cannot change the directory before glibc 2.29, and fork costs more as the heap grows.
+ * Signals are blocked so that none of rtest's handlers runs in the child. */
+static pid_t start(struct child *child)
+{
+    sigset_t all;
+    sigset_t own;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &own);
+    pid_t pid = vfork();
+    if (pid == 0)
+        become_program(child); /* NOLINT(clang-analyzer-unix.Vfork): it ends in execve or _exit */
+    if (pid < 0)
+        child->failure = errno;
+    else if (child->failure)
+        waitpid(pid, NULL, 0);
+    sigprocmask(SIG_SETMASK, &own, NULL);
+    return pid;
 }
 
 bool spawn(const struct launch *launch, int output_fd, const char *extra_variable, pid_t *pid,
@@ -50,29 +96,18 @@ bool spawn(const struct launch *launch, int output_fd, const char *extra_variabl
     str_list env = env_copy(&scratch, &launch->env);
     if (extra_variable)
         env_assign(&scratch, &env, extra_variable);
+    str_list shell_argv = {0};
+    VEC_PUSH(&scratch, &shell_argv, "/bin/sh");
+    str_list_append(&scratch, &shell_argv, &launch->argv);
+    shell_argv.items[1] = launch->path;
 
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    if (output_fd != SPAWN_INTERACTIVE)
-        connect_streams(&actions, launch, output_fd);
-    posix_spawn_file_actions_addchdir_np(&actions, launch->directory);
-    isolate(&attributes, output_fd != SPAWN_INTERACTIVE);
-
-    int failure = posix_spawn(pid, launch->path, &actions, &attributes,
-                              terminated(&scratch, &launch->argv), terminated(&scratch, &env));
-    if (failure == ENOEXEC) {
-        /* Shells and ctest both run a script that has no "#!" line. */
-        str_list argv = {0};
-        VEC_PUSH(&scratch, &argv, "/bin/sh");
-        str_list_append(&scratch, &argv, &launch->argv);
-        argv.items[1] = launch->path;
-        failure = posix_spawn(pid, "/bin/sh", &actions, &attributes, terminated(&scratch, &argv),
-                              terminated(&scratch, &env));
-    }
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    struct child child = {.launch = launch,
+                          .output_fd = output_fd,
+                          .argv = terminated(&scratch, &launch->argv),
+                          .shell_argv = terminated(&scratch, &shell_argv),
+                          .env = terminated(&scratch, &env)};
+    *pid = start(&child);
     arena_free(&scratch);
-    return failure == 0 || FAIL(err, "cannot start %s: %s", launch->path, strerror(failure));
+    return child.failure == 0 ||
+           FAIL(err, "cannot start %s: %s", launch->path, strerror(child.failure));
 }
