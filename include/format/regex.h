@@ -5,9 +5,10 @@
 #include "base/error.h"
 
 enum regex_syntax {
-    REGEX_PLAIN,    /* Python's, as far as PCRE2 shares it; UTF-8 that tolerates bad bytes */
-    REGEX_CASELESS, /* the same, ignoring case */
-    REGEX_CMAKE,    /* the dialect of CTest's properties */
+    REGEX_PLAIN,          /* Python's, as far as PCRE2 shares it; UTF-8 that tolerates bad bytes */
+    REGEX_CASELESS,       /* the same, ignoring case */
+    REGEX_CASELESS_BYTES, /* bytes, not characters, so that the text needs no checking */
+    REGEX_CMAKE,          /* the dialect of CTest's properties */
 };
 
 enum regex_answer {

@@ -75,6 +75,22 @@ static str_list find_clues(struct arena *arena, const char *pattern)
     return (str_list){0};
 }
 
+/* Only two characters beyond ASCII are another case of one in it: the Kelvin sign and the long s.
+ */
+static struct regex *compile_clue(struct arena *arena, const char *clue, struct error *err)
+{
+    struct buffer pattern = buffer_new(arena);
+    for (; *clue; clue++) {
+        if (strchr("kK", *clue))
+            buffer_add(&pattern, "(?:k|\xe2\x84\xaa)");
+        else if (strchr("sS", *clue))
+            buffer_add(&pattern, "(?:s|\xc5\xbf)");
+        else
+            buffer_add_char(&pattern, *clue);
+    }
+    return regex_compile(arena, pattern.data, REGEX_CASELESS_BYTES, err);
+}
+
 struct line_regex *line_regex_compile(struct arena *arena, const char *pattern, struct error *err)
 {
     struct line_regex *regex = ARENA_NEW(arena, struct line_regex);
@@ -83,7 +99,7 @@ struct line_regex *line_regex_compile(struct arena *arena, const char *pattern, 
         return NULL;
     str_list clues = find_clues(arena, pattern);
     VEC_EACH (clue, &clues)
-        VEC_PUSH(arena, &regex->clues, regex_compile(arena, *clue, REGEX_CASELESS, err));
+        VEC_PUSH(arena, &regex->clues, compile_clue(arena, *clue, err));
     return regex;
 }
 

@@ -62,6 +62,7 @@ int main(void)
     failures += run_observation_tests();
     failures += run_recovery_tests();
     failures += run_reduce_tests();
+    failures += run_regex_tests();
     failures += run_timing_tests();
     return failures > 0;
 }

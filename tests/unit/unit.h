@@ -40,6 +40,7 @@ int run_judge_tests(void);
 int run_observation_tests(void);
 int run_recovery_tests(void);
 int run_reduce_tests(void);
+int run_regex_tests(void);
 int run_timing_tests(void);
 
 #endif
