@@ -79,10 +79,11 @@ bool git_changed_files(struct arena *arena, struct supervisor *supervisor, const
     const char *prefix =
         ask_line(&git, (const char *[]){"git", "rev-parse", "--show-prefix", NULL}, err);
     const char *base = prefix ? find_merge_base(&git, ref, err) : NULL;
+    /* git has no --no-relative before 2.28, but every version accepts a setting. */
     const char *const *questions[] = {
-        (const char *[]){"git", "diff", "--name-only", "--no-renames", "--no-relative",
+        (const char *[]){"git", "-c", "diff.relative=false", "diff", "--name-only", "--no-renames",
                          "--ignore-submodules=none", "-z", base, "--", NULL},
-        (const char *[]){"git", "diff", "--name-only", "--no-renames", "--no-relative",
+        (const char *[]){"git", "-c", "diff.relative=false", "diff", "--name-only", "--no-renames",
                          "--ignore-submodules=none", "-z", "--cached", base, "--", NULL},
         (const char *[]){"git", "ls-files", "--others", "--exclude-standard", "--full-name", "-z",
                          "--", ":/", NULL},

@@ -31,7 +31,8 @@ repository() {
     testset "$runs<run name=\"always\">echo always >> ran</run>" "$PROJECTS"
     echo 'Slow.*' > slow.skip
     printf '%s\n' build 'out.*' > .gitignore
-    git init --quiet --initial-branch main
+    git init --quiet
+    git symbolic-ref HEAD refs/heads/main
     commit
     git checkout --quiet -b topic
 }
@@ -116,6 +117,10 @@ EVERYTHING='app cub thrust core solo always'
         '<project name="in" paths="solo/"/><project name="out" paths="../core/"/>')
     commit
     git branch --force main
+    git config diff.relative true
+    echo more >> core/file
+    runs_are out -f sub/rtest.xml
+    git checkout --quiet core
     touch sub/solo/new
     runs_are in -f sub/rtest.xml
     (cd sub && runs_are in)
