@@ -39,8 +39,9 @@ static void use_arena(struct arena *arena)
 cJSON *json_parse(struct arena *arena, const char *text, size_t length, int *error_line)
 {
     use_arena(arena);
+    text = str_slice(arena, text, length); /* cJSON takes no length before 1.7.13 */
     const char *end = text;
-    cJSON *value = cJSON_ParseWithLengthOpts(text, length, &end, false);
+    cJSON *value = cJSON_ParseWithOpts(text, &end, false);
     while (value && end < text + length && str_is_space(*end))
         end++;
     if (value && end == text + length)
