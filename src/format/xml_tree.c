@@ -2,6 +2,7 @@
 
 #include <libxml/entities.h>
 #include <libxml/parser.h>
+#include <strings.h>
 
 #include "base/text.h"
 #include "format/encoding.h"
@@ -151,6 +152,14 @@ static int drop_leading_space(struct buffer *text)
     return lines;
 }
 
+/* A new libxml2 believes such a declaration, and then complains of the nonsense that it reads. */
+static bool declares_utf16(struct arena *arena, const char *text)
+{
+    const char *tag = str_starts(text, "<?xml ") ? str_slice(arena, text, strcspn(text, ">")) : "";
+    const char *name = strstr(tag, "encoding");
+    return name && strncasecmp(name + strcspn(name, "uU"), "UTF-16", strlen("UTF-16")) == 0;
+}
+
 struct xml_element *xml_tree_parse(struct arena *arena, struct buffer *text, const char *name,
                                    struct error *err)
 {
@@ -166,6 +175,10 @@ struct xml_element *xml_tree_parse(struct arena *arena, struct buffer *text, con
     if (before_nul < text->length) {
         refuse(&reader, 1 + count_line_breaks(text->data, before_nul),
                "a NUL byte; save the file as UTF-8 text");
+        return NULL;
+    }
+    if (!is_utf8 && declares_utf16(arena, text->data)) {
+        refuse(&reader, 1, "the declaration says UTF-16, but the file is not saved as that");
         return NULL;
     }
 
