@@ -199,14 +199,15 @@ static void write_report(struct writer *out, const struct report *report,
                           .suite_length = suite_length};
     VEC(struct result) faults = {0};
     notice_list notices = report_notices(&arena, report);
-    VEC_EACH (notice, &notices)
+    VEC_EACH (notice, &notices) {
+        const struct detail detail = {.message = notice->message};
         if (notice->verdict != VERDICT_PASSED)
-            VEC_PUSH(
-                &arena, &faults,
-                (struct result){
-                    .name = verdict_name(notice->verdict),
-                    .status = notice->verdict == VERDICT_FAILED ? STATUS_FAILED : STATUS_NOT_RUN,
-                    .detail = detail_copy(&arena, &(struct detail){.message = notice->message})});
+            VEC_PUSH(&arena, &faults,
+                     (struct result){.name = verdict_name(notice->verdict),
+                                     .status = notice->verdict == VERDICT_FAILED ? STATUS_FAILED
+                                                                                 : STATUS_NOT_RUN,
+                                     .detail = detail_copy(&arena, &detail)});
+    }
     size_t counts[ELEMENT_COUNT] = {0};
     VEC_EACH (fault, &faults)
         counts[element_of(fault)]++;

@@ -198,6 +198,9 @@ static bool read_discovered_test(struct arena *arena, const char *name, const st
     return out->pattern && (!has_operator || strstr(name, out->pattern));
 }
 
+static const struct discovery DISCOVERY = {"catch_discover_tests", .skip_code = ALL_SKIPPED_STATUS,
+                                           .read_test = read_discovered_test};
+
 const struct framework catch2_framework = {
     .name = "Catch2",
     .key = "catch2",
@@ -215,6 +218,5 @@ const struct framework catch2_framework = {
     .read_line = catch2_read_line,
     .catch_up = xml_observer_catch_up,
     .conclude = catch2_conclude,
-    .discovery = &(const struct discovery){"catch_discover_tests", .skip_code = ALL_SKIPPED_STATUS,
-                                           .read_test = read_discovered_test},
+    .discovery = &DISCOVERY,
 };
