@@ -15,5 +15,6 @@ printf '%s\n' "$@" | xargs -P "${TEST_JOBS:-3}" -I {} sh -c '
 passed=$(cat "$logs"/*.tap | grep '^ok ' | grep -vc ' # skip' || true)
 skipped=$(cat "$logs"/*.tap | grep '^ok ' | grep -c ' # skip' || true)
 failed=$(cat "$logs"/*.tap | grep -c '^not ok ' || true)
+cat "$logs"/*.tap | sed -n 's/^ok .* # skip /skipped: /p' | sort | uniq -c
 echo "$passed passed, $failed failed, $skipped skipped"
 ! cat "$logs"/*.exit 2> /dev/null && [ "$passed" -gt 0 ]

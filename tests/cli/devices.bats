@@ -6,7 +6,7 @@ load helpers
 load case_helpers
 
 need_no_amd_gpu() {
-    [ ! -e /dev/kfd ] || skip "real GPUs would be found before the mock ones"
+    [ ! -e /dev/kfd ] || skip "real GPUs would be found before the mock ones; run this in a container without /dev/kfd"
 }
 
 nvidia() {

@@ -154,8 +154,8 @@ XML
 }
 
 vram_testset() {
-    [ ! -e /dev/kfd ] || skip "a real AMD GPU would answer first"
-    [ ! -e /opt/rocm/bin/rocminfo ] || skip "the real rocminfo would answer"
+    [ ! -e /dev/kfd ] || skip "a real AMD GPU would answer first; run this in a container without /dev/kfd"
+    [ ! -e /opt/rocm/bin/rocminfo ] || skip "the real rocminfo would answer; run this on a machine without /opt/rocm"
     testset '<run name="small" vram_min="16">true</run><run name="large" vram_min="64">true</run>'
 }
 

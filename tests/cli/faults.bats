@@ -34,7 +34,7 @@ programs_are_gone() {
 }
 
 need_namespace() {
-    unshare --map-root-user "$@" 2> /dev/null || skip "this user cannot make such a namespace"
+    unshare --map-root-user "$@" 2> /dev/null || skip "cannot make such a namespace; run this outside a chroot or container, with user.max_user_namespaces above 0"
 }
 
 @test "SIGKILL leaves what had finished, and the next run tidies up" {
@@ -133,7 +133,7 @@ need_namespace() {
     local obedient=(env)
     [ "$(id -u)" != 0 ] || obedient=(setpriv --inh-caps=-all --bounding-set=-dac_override)
     chmod a-w . build
-    "${obedient[@]}" test ! -w . || skip "this user cannot be kept from writing"
+    "${obedient[@]}" test ! -w . || skip "this user cannot be kept from writing; run this as an ordinary user"
     expect_exit 0 "${obedient[@]}" rtest -t s -j2
     says 'keeping no journal'
     chmod u+w build # real ctest keeps its log there

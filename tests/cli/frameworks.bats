@@ -19,7 +19,7 @@ is_catch2_3() {
 }
 
 need_catch2_3() {
-    is_catch2_3 || skip "this is Catch2 2"
+    is_catch2_3 || skip "this is Catch2 2; install Catch2 3, or run .ci/newest.sh"
 }
 
 may_fail() {

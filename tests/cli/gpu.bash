@@ -8,7 +8,7 @@ hidden_gpu() {
 
 # measured_gpu: rtest sees it through NVML and nvidia-smi.
 measured_gpu() {
-    [ ! -e /sys/class/kfd ] || skip "this machine has an AMD GPU"
+    [ ! -e /sys/class/kfd ] || skip "the real AMD GPU would be measured; run this on a machine without one"
     hidden_gpu
     export LD_LIBRARY_PATH=$ROOT/build/nvml
     tool rocminfo 'exit 1'

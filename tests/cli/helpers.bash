@@ -25,7 +25,7 @@ setup() {
 }
 
 need_shared() {
-    [ -d "$SHARED" ] || skip "../shared is absent"
+    [ -d "$SHARED" ] || skip "this reads real projects' testsets and logs, which are not distributed; ask the maintainers for the folder ../shared"
 }
 
 # program NAME [LINE...]: build/NAME, a program of $FRAMEWORK. Its script (tests/fixtures/script.hpp)
@@ -99,7 +99,7 @@ testset() {
 # use_example [LEFT_OUT]: the example's testset and its built tests, here. By default, without the Catch2 program.
 use_example() {
     : "${EXAMPLE_BUILD:=$ROOT/examples/scanbits/build}"
-    [ -x "$EXAMPLE_BUILD/test/test_large_input" ] || skip "the example is not built"
+    [ -x "$EXAMPLE_BUILD/test/test_large_input" ] || skip "the example is not built; run make example"
     cp "$ROOT"/examples/scanbits/{rtest.xml,*.skip} .
     # ctest writes its logs where it starts, so it gets a tree of its own.
     grep -v -e scanbits.device -e "${1:-test_recipes}" "$EXAMPLE_BUILD/test/CTestTestfile.cmake" > build/CTestTestfile.cmake

@@ -18,7 +18,7 @@ teardown() {
 
 # open_page CODE ARGUMENT...: runs rtest, and opens its page on a screen of $width by $height.
 open_page() {
-    has_browser || skip "chromium, chromedriver or curl is not installed"
+    has_browser || skip "chromium, chromedriver or curl is absent; run packaging/setup.sh browser"
     expect_exit "$1" rtest "$2" --html page.html "${@:3}"
     screen_size "${width:-1280}" "${height:-800}"
     browser_open page.html

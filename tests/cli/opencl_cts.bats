@@ -169,7 +169,7 @@ holding() {
 }
 
 @test "--devices reaches OpenCL through ROCR's variable" {
-    [ ! -e /dev/kfd ] || skip "real GPUs would be found before the mock ones"
+    [ ! -e /dev/kfd ] || skip "real GPUs would be found before the mock ones; run this in a container without /dev/kfd"
     suite "a pass"
     tool rocminfo 'printf "Agent %s\n  Name: %s\n  Device Type: %s\n" 1 gfx90a GPU 2 gfx90a GPU'
     # shellcheck disable=SC2016 # the tool expands these

@@ -79,7 +79,7 @@ started_are() {
 @test "GoogleTest's shard flags choose the cases that they would" {
     program p A.{One,Two,Three,Four}
     build/p --gtest_total_shards=2 --gtest_shard_index=1 > alone.log
-    grep -q 'shard 2 of 2' alone.log || skip 'this GoogleTest has no shard flags'
+    grep -q 'shard 2 of 2' alone.log || skip 'this GoogleTest has no shard flags; run .ci/newest.sh, which has one that does'
     rm "$PUPPET_TRACE"
     expect_run 0 -j2 -- build/p --gtest_total_shards=2 --gtest_shard_index=1
     results_are A.{Two,Four}=passed

@@ -71,7 +71,7 @@ END
 }
 
 @test "the words after -- go to the tests, and listing runs none" {
-    ctest --help | grep -q 'Forward extra arguments' || skip 'this ctest takes no words for its tests'
+    ctest --help | grep -q 'Forward extra arguments' || skip 'this ctest takes no words for its tests; run .ci/newest.sh, which has one that does'
     ctest_program p A.One 'A.Bad | fail no'
     local mode
     for mode in --color=never -j2; do

@@ -5,7 +5,7 @@ load helpers
 load case_helpers
 
 @test "a terminal gets a bar with counts, time left and the running case" {
-    command -v script > /dev/null || skip "script is absent"
+    command -v script > /dev/null || skip "script is absent; install util-linux, or bsdutils on Debian"
     program p A.c{1..3} A.waits
     expect_run 0 -j1 -- build/p
     program p A.c{1..3} "A.waits | shell until grep -qs '3/4.* left: A.waits' screen; do sleep 0.05; done"
@@ -30,7 +30,7 @@ load case_helpers
 }
 
 @test "the bar gives no time left while a case outlasts all that was expected" {
-    command -v script > /dev/null || skip "script is absent"
+    command -v script > /dev/null || skip "script is absent; install util-linux, or bsdutils on Debian"
     program p A.c{1..3} "A.waits | shell until grep -qs '3/4: A.waits' screen; do sleep 0.05; done"
     TERM=xterm expect_exit 0 script -qefc 'stty cols 100; rtest -j2 --split none --case-timeout 30 -- build/p' screen < /dev/null
 }

@@ -51,7 +51,7 @@ spec() {
 }
 
 @test "a generated spec is read after its test, which runs on every shard" {
-    ctest --help-property-list | grep -q GENERATED_RESOURCE_SPEC_FILE || skip 'this ctest cannot generate a spec'
+    ctest --help-property-list | grep -q GENERATED_RESOURCE_SPEC_FILE || skip 'this ctest cannot generate a spec; put CMake 3.28 or later on PATH, as .ci/newest.sh does'
     spec source.json '"gpus": [{"id": "7"}]'
     shell_test generate 'cp source.json made.json' "FIXTURES_SETUP spec GENERATED_RESOURCE_SPEC_FILE $PWD/build/made.json"
     numbered A.c 4 ' | shell test $CTEST_RESOURCE_GROUP_0_GPUS = id:7,slots:1' | ctest_program p

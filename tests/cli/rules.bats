@@ -11,7 +11,7 @@ leaves() {
 }
 
 need_no_real_gpu() {
-    if [ -e /sys/class/kfd ] || [ -e /opt/rocm ]; then skip "a real GPU would be found first"; fi
+    if [ -e /sys/class/kfd ] || [ -e /opt/rocm ]; then skip "a real GPU would be found first; run this on a machine without ROCm and an AMD GPU"; fi
 }
 
 @test "sets, program, type and when narrow an exclusion" {

@@ -63,12 +63,12 @@ setup_file() {
     for program in slurmctld slurmd sbatch munged; do
         command -v $program > /dev/null && continue
         [ -z "${REQUIRE_SLURM-}" ] || { echo "$program is absent: run packaging/setup.sh slurm" && return 1; }
-        export NO_CLUSTER='Slurm is not installed'
+        export NO_CLUSTER='Slurm is absent; run packaging/setup.sh slurm'
         return
     done
     # The daemons bind to the host name's address, whatever NodeAddr says.
     if [ "$(getent ahostsv4 "$(hostname)" | awk '{ print $1 }' | sort -u)" != 127.0.0.1 ]; then
-        export NO_CLUSTER="the host name is not 127.0.0.1, so Slurm would listen elsewhere"
+        export NO_CLUSTER="Slurm would listen beyond loopback; give the host name the address 127.0.0.1 in /etc/hosts"
         return
     fi
     unset "${!SLURM_@}" "${!SBATCH_@}" "${!SQUEUE_@}" "${!SCANCEL_@}"

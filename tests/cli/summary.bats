@@ -80,7 +80,7 @@ reproduces() {
 }
 
 @test "colour appears on a terminal only" {
-    command -v script > /dev/null || skip "script is absent"
+    command -v script > /dev/null || skip "script is absent; install util-linux, or bsdutils on Debian"
     export TERM=xterm
     expect_exit 1 rtest -- false
     never_says $'\e['

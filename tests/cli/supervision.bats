@@ -119,7 +119,7 @@ interrupt() {
 }
 
 @test "output is not held in memory" {
-    ! grep -q __asan_init "$RTEST" || skip "the sanitizer's own memory would count"
+    ! grep -q __asan_init "$RTEST" || skip "the sanitizer's own memory would count; run make test without SANITIZE"
     testset '<run>yes "a line of output that is of an ordinary length" | head -c 50000000; head -c 50000000 /dev/zero; grep VmHWM /proc/$PPID/status > peak</run>'
     rtest -t s > /dev/null
     [ "$(tr -dc 0-9 < build/peak)" -lt 32768 ]
