@@ -30,16 +30,17 @@ COMPILE = $(CC) $(OWN_CPPFLAGS) $(call extensions_for,$<) $(CPPFLAGS) $(WARNINGS
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
 OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -ldl $(LDLIBS)
 
-SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
+SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c)) $(EXTRA_SOURCES)
 PAGE := src/report/html
 PAGE_SCRIPTS := $(sort $(wildcard $(PAGE)/*.js))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/html_files.o
 MODULES := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
 DOCUMENTS := README.md LICENSE $(wildcard docs/* examples/ci/*)
+STATIC_PREFIX := $(BUILD)/static/libraries
 TARBALL := $(BUILD)/rtest-$(VERSION).tar.gz
 
 .DELETE_ON_ERROR:
-.PHONY: all setup example demo install uninstall dist deb clean help
+.PHONY: all setup static example demo install uninstall dist deb clean help
 
 all: $(BUILD)/rtest ## build build/rtest
 
@@ -49,7 +50,11 @@ AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 $(BUILD)/rtest: $(OBJECTS)
 	$(LINK) -o $@ $^ $(OWN_LDLIBS)
 
-$(BUILD)/%.o: %.c Makefile | $(AFTER_SETUP)
+$(BUILD)/versions-checked: packaging/check-versions.sh | $(AFTER_SETUP)
+	@CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' $<
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/%.o: %.c Makefile | $(BUILD)/versions-checked
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
@@ -59,15 +64,34 @@ $(BUILD)/html_files.c: $(wildcard $(PAGE)/*) Makefile
 	sh $(PAGE)/embed.sh html_style $(PAGE)/style.css >> $@
 	sh $(PAGE)/embed.sh html_script $(PAGE_SCRIPTS) >> $@
 
-$(BUILD)/html_files.o: $(BUILD)/html_files.c | $(AFTER_SETUP)
+$(BUILD)/html_files.o: $(BUILD)/html_files.c | $(BUILD)/versions-checked
 	$(CC) $(CFLAGS) -c -o $@ $<
 
 setup: ## install what the build, the example and the tests need
 	packaging/setup.sh build test
 
+$(STATIC_PREFIX)/built: packaging/static-libraries.sh | $(AFTER_SETUP)
+	packaging/setup.sh build static
+	CC='$(CC)' CFLAGS='$(CFLAGS)' $< $(@D) $(JOBS)
+	touch $@
+
+static: $(STATIC_PREFIX)/built ## build build/static/rtest, one file that needs no library
+	PKG_CONFIG_PATH="$(abspath $(STATIC_PREFIX))/lib/pkgconfig" $(MAKE) BUILD=$(BUILD)/static \
+		PKG_CONFIG='$(PKG_CONFIG) --static' LDFLAGS='-static -s -Wl,--wrap=dlopen $(LDFLAGS)' \
+		EXTRA_SOURCES=packaging/no_dlopen.c
+
 example: | $(AFTER_SETUP)
-	cmake -S examples/scanbits -B $(EXAMPLE_BUILD)
-	cmake --build $(EXAMPLE_BUILD) --parallel $(JOBS)
+	cmake -S examples/scanbits -B $(EXAMPLE_BUILD) > /dev/null
+	cmake --build $(EXAMPLE_BUILD) --parallel $(JOBS) > /dev/null
+
+# The demo is about rtest's output, so its builds show only their faults.
+ifneq ($(filter demo,$(MAKECMDGOALS)),)
+.SILENT:
+.PHONY: demo-notice
+$(BUILD)/versions-checked example: | demo-notice
+demo-notice: | $(AFTER_SETUP)
+	echo 'Building rtest and the example...'
+endif
 
 demo: $(BUILD)/rtest example ## build the example and run its psdb set
 	cd examples/scanbits && "$(abspath $(BUILD))/rtest" -t psdb

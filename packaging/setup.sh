@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the packages of the named groups that are missing. Without apt, says what to install.
+# Installs the packages of the named groups that are missing. Where it cannot, says what to install.
 set -eu
 
 packages_of() {
@@ -9,6 +9,8 @@ packages_of() {
         valgrind openmpi-bin gdb ;;
     upstream) echo googletest ;;
     deb) echo build-essential debhelper git ;;
+    static) echo cmake dpkg-dev ;;
+    static-test) echo busybox-static ;;
     package-test) echo clang lintian ;;
     bench) echo hyperfine time jq ;;
     fuzz) echo clang libclang-rt-dev ;;
@@ -36,6 +38,8 @@ is_present() {
     chromium-driver) command -v chromedriver ;;
     slurm-client) command -v sbatch ;;
     build-essential) dpkg-query --show --showformat='${Status}' "$1" | grep 'ok installed' ;;
+    dpkg-dev) command -v dpkg-source ;;
+    busybox-static) command -v busybox && ! ldd "$(command -v busybox)" ;;
     debhelper) command -v dh ;;
     openmpi-bin) command -v mpirun ;;
     procps) command -v ps ;;
@@ -51,6 +55,7 @@ missing=
 for group in "$@"; do
     packages=$(packages_of "$group")
     for package in $packages; do
+        case "$missing " in *" $package "*) continue ;; esac
         is_present "$package" || missing="$missing $package"
     done
 done
@@ -58,12 +63,24 @@ done
 
 if ! command -v apt-get > /dev/null; then
     echo "Please install your system's equivalents of these Debian packages:$missing" >&2
+    echo "docs/installing.md has the names for RHEL." >&2
     exit 1
 fi
+echo "Installing:$missing"
 as_root=
 [ "$(id -u)" -eq 0 ] || as_root=sudo
-echo "Installing:$missing"
-$as_root apt-get update
+if ! $as_root true 2> /dev/null; then
+    echo "That needs root, and sudo is absent or refuses. Have this run as root, and try again:" >&2
+    echo "    apt-get update && apt-get install --no-install-recommends$missing" >&2
+    exit 1
+fi
+
+# Shows the command's output only if it fails.
+quietly() {
+    output=$($as_root env DEBIAN_FRONTEND=noninteractive "$@" 2>&1) || { echo "$output" >&2 && return 1; }
+}
+
+quietly apt-get update
 # The tests start a private cluster, so Slurm's packages must not start the system's daemons.
 policy=/usr/sbin/policy-rc.d
 case $missing in *slurm* | *munge*)
@@ -76,4 +93,4 @@ case $missing in *slurm* | *munge*)
     ;;
 esac
 # shellcheck disable=SC2086 # one word for each package
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $missing
+quietly apt-get install --yes --no-install-recommends $missing

@@ -2,7 +2,7 @@
 include tests/fuzz/fuzz.mk
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
-C_SOURCES := $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(wildcard tests/fixtures/*.c)
+C_SOURCES := $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(wildcard packaging/*.c tests/fixtures/*.c)
 FORMATTED := $(C_SOURCES) $(wildcard include/*/*.h include/*/*/*.h tests/*/*.h tests/*/*.cpp tests/*/*.hpp) \
 	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
 SCRIPTS := .ci/run $(wildcard .ci/*.sh examples/ci/*.sh packaging/*.sh packaging/*/*.bash \
@@ -23,7 +23,7 @@ TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))" \
 	CATCH2_PUPPET="$(abspath $(CATCH2_PUPPET))" DOCTEST_PUPPET="$(abspath $(DOCTEST_PUPPET))" \
 	CTS_PUPPET="$(abspath $(CTS_PUPPET))" EXAMPLE_BUILD="$(abspath $(EXAMPLE_BUILD))"
 
-.PHONY: test unit-test cli-test upstream-test package-test soak bench lint format
+.PHONY: test unit-test cli-test upstream-test package-test static-test soak bench lint format
 
 $(PUPPET): tests/fixtures/puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
 	$(BUILD_PUPPET) $(GTEST_FLAGS) -pthread
@@ -62,6 +62,10 @@ upstream-test: $(BUILD)/rtest ## run GoogleTest's own tests, and read real Catch
 package-test: ## install the last commit from the package, the tarball and a clone, and try each
 	packaging/setup.sh build test deb package-test
 	tests/packaging.sh
+
+static-test: static ## try build/static/rtest in a chroot that has only a shell
+	packaging/setup.sh test static-test
+	RTEST="$(abspath $(BUILD))/static/rtest" tests/run-bats.sh tests/static/chroot.bats
 
 soak: $(BUILD)/rtest $(PUPPET) ## make 200 seeded runs with random crashes, hangs and signals
 	$(TEST_ENV) tests/soak.sh

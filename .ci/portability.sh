@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Builds and tests with the oldest versions that docs/installing.md allows, and with the newest libxml2.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+if ! command -v micromamba > /dev/null || [ "$(uname -m)" != x86_64 ]; then
+    echo 'old systems and the newest libxml2 are not tested; that needs micromamba on PATH, and x86-64'
+    exit 0
+fi
+
+root=$PWD/build/portability
+rm -rf "$root"
+
+# create NAME PACKAGE...
+create() {
+    micromamba create --quiet -y -p "$root/$1" --override-channels -c conda-forge "${@:2}"
+}
+
+# cli_tests NAME...
+cli_tests() {
+    printf 'CLI_TESTS=%s' "$(printf 'tests/cli/%s.bats ' "$@")"
+}
+
+# These are ordinary programs, for the system's compiler.
+make build/{puppet,catch2-puppet,doctest-puppet,cts-puppet,nvml/libnvidia-ml.so.1}
+
+create old gcc_impl_linux-64=8 sysroot_linux-64=2.28 make=4.2 pcre2=10.31 libxml2=2.9.5
+create git git=2.18
+micromamba list --quiet -p "$root/old" '^(gcc_impl.*|sysroot.*|make|pcre2|libxml2)$'
+
+# conda-forge has no cJSON. The system's is copied, so that no other library of the system is in reach.
+mkdir -p "$root/old/include/cjson" "$root/tools"
+cp "$(pkg-config --variable=includedir libcjson)/cjson/cJSON.h" "$root/old/include/cjson"
+cp "$(pkg-config --variable=libdir libcjson)"/libcjson.so* "$root/old/lib"
+printf '%s\n' 'Name: cJSON' 'Description: copied' "Version: $(pkg-config --modversion libcjson)" \
+    "Cflags: -I$root/old/include -I$root/old/include/cjson" "Libs: -L$root/old/lib -lcjson" > "$root/old/lib/pkgconfig/libcjson.pc"
+
+# The program also runs on the old C library, through its loader.
+old_libc=$root/old/x86_64-conda-linux-gnu/sysroot/lib64
+MAKEFLAGS="--silent -j$(nproc)" PKG_CONFIG_LIBDIR=$root/old/lib/pkgconfig "$root/old/bin/make" BUILD=build/portability/oldest \
+    CC="$root/old/bin/x86_64-conda-linux-gnu-gcc" CFLAGS=-O1 \
+    LDFLAGS="-Wl,--dynamic-linker=$old_libc/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,$old_libc:$root/old/lib"
+ln -s ../git/bin/git "$root/tools"
+PATH=$root/tools:$PATH make -o build/portability/oldest/rtest BUILD=build/portability/oldest cli-test \
+    "$(cli_tests changes commands dialect import junit saved_files supervision)"
+
+create new libxml2-devel
+micromamba list --quiet -p "$root/new" '^libxml2$'
+PKG_CONFIG_PATH=$root/new/lib/pkgconfig make BUILD=build/portability/newest CFLAGS=-O0 LDFLAGS="-Wl,-rpath,$root/new/lib" \
+    cli-test "$(cli_tests bad_input dialect import junit saved_files)"
