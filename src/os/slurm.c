@@ -1,5 +1,6 @@
 #include "os/slurm.h"
 
+#include "os/env.h"
 #include "os/tool.h"
 
 static const double TIME_LIMIT = 120;
@@ -29,6 +30,33 @@ static bool read_id(struct arena *arena, const char *output, struct slurm_job *o
     return out->id != NULL;
 }
 
+/* The word without a request to wait for the job, or NULL if nothing else is left of it. */
+static const char *without_wait(struct arena *arena, const char *word)
+{
+    static const char flags[] = "HhOQsVvW"; /* the short options that take no value */
+    if (str_starts(word, "--wa") && str_starts("--wait", word))
+        return NULL;
+    if (word[0] != '-' || !word[1])
+        return word;
+    struct buffer kept = buffer_new(arena);
+    size_t end = 1 + strspn(word + 1, flags);
+    for (size_t i = 0; word[i]; i++)
+        if (i >= end || word[i] != 'W')
+            buffer_add_bytes(&kept, word + i, 1);
+    return kept.length > 1 ? kept.data : NULL;
+}
+
+/* rtest does the waiting. While sbatch did, rtest could neither follow the job nor cancel it. */
+static void add_extra(struct arena *arena, const str_list *extra, struct launch *launch)
+{
+    env_set(arena, &launch->env, "SBATCH_WAIT", NULL);
+    VEC_EACH (word, extra) {
+        const char *kept = without_wait(arena, *word);
+        if (kept)
+            VEC_PUSH(arena, &launch->argv, kept);
+    }
+}
+
 bool slurm_submit(struct arena *arena, struct supervisor *supervisor,
                   const struct slurm_array *array, struct slurm_job *out, struct error *err)
 {
@@ -42,13 +70,14 @@ bool slurm_submit(struct arena *arena, struct supervisor *supervisor,
     /* A requeued task would run again over its own files. */
     const char *fixed[] = {"--parsable", "--no-requeue",
                            str_concat(arena, "--array=", array->ids, ""), array->script};
-    str_list_append(arena, &launch.argv, array->extra);
+    add_extra(arena, array->extra, &launch);
     str_list_append(arena, &launch.argv, &(str_list){fixed, COUNT_OF(fixed), 0});
     launch.outlasts_signals = true; /* without its answer, the job could not be cancelled */
     *out = (struct slurm_job){.supervisor = supervisor};
-    return tool_run(supervisor, &launch, TIME_LIMIT, &output, err) &&
-           (read_id(arena, output.data, out) ||
-            FAIL(err, "sbatch printed no job id: %s", output.data));
+    bool has_ended_well = tool_run(supervisor, &launch, TIME_LIMIT, &output, err);
+    /* A job that has an id exists, however sbatch ended, and must not be left to itself. */
+    return read_id(arena, output.data, out) ||
+           (has_ended_well && FAIL(err, "sbatch printed no job id: %s", output.data));
 }
 
 /* A user's defaults, such as SQUEUE_STATES or SCANCEL_PARTITION, could hide the job's tasks. */

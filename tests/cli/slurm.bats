@@ -173,6 +173,24 @@ CANCEL='scancel $SLURM_ARRAY_JOB_ID"_"$SLURM_ARRAY_TASK_ID; sleep 60'
     for pid in $(cut -f 3 "$PUPPET_TRACE" | xargs); do wait_for is_gone "$pid"; done
 }
 
+@test "rtest follows the job itself, however sbatch is asked to wait" {
+    # The case ends only once rtest knows the job's id.
+    on_cluster 'S.a | shell echo $SLURM_JOB_NAME > ran; until grep -q "submitted 1 shard" ../screen; do sleep 0.1; done'
+    local words
+    for words in --wait --wai -W '-vW -WJWide' '--wait-all-nodes=0 -JWide'; do
+        # shellcheck disable=SC2046,SC2086 # each word is an option
+        SBATCH_WAIT=1 timeout -k 5 60 rtest -t s --slurm 1 $(printf -- '--sbatch=%s ' $words) > screen 3>&-
+        [[ $words != *Wide ]] || ran Wide
+    done
+}
+
+@test "a job that has an id is followed, although sbatch then fails" {
+    on_cluster S.a
+    tool sbatch "$(command -v sbatch) \"\$@\"; exit 1"
+    expect_run 0 -t s --slurm 1
+    results_are S.a=passed
+}
+
 @test "a run that vanishes from the testset while the job waits makes it incomplete" {
     on_cluster S.a
     mv rtest.xml shorter.xml
