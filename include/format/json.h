@@ -11,6 +11,8 @@
 cJSON *json_parse(struct arena *arena, const char *text, size_t length, int *error_line);
 /* The error has the form "path:line: cause". */
 cJSON *json_read_file(struct arena *arena, const char *path, struct error *err);
+/* The same, but a number becomes the string that spells it, so that 12.10 is not 12.1. */
+cJSON *json_read_file_as_written(struct arena *arena, const char *path, struct error *err);
 
 /* Each takes NULL for `object`, and gives NULL, 0 or false for a missing or mistyped member. */
 const cJSON *json_get(const cJSON *object, const char *key);

@@ -49,7 +49,7 @@ static void judge_emptiness(struct arena *arena, struct report *report, bool all
 static bool expect_jobs(struct arena *arena, const char *path, struct report *report,
                         struct error *err)
 {
-    const cJSON *expected = json_read_file(arena, path, err);
+    const cJSON *expected = json_read_file_as_written(arena, path, err);
     return expected &&
            (matrix_add_missing(arena, report, expected, err) || FAIL_CONTEXT(err, "%s:1", path));
 }

@@ -54,21 +54,46 @@ cJSON *json_parse(struct arena *arena, const char *text, size_t length, int *err
     return NULL;
 }
 
-cJSON *json_read_file(struct arena *arena, const char *path, struct error *err)
+static cJSON *read_file(struct buffer *text, const char *path, struct error *err)
 {
-    struct buffer text = buffer_new(arena);
     bool is_utf8;
-    if (!fs_read(path, FILE_LIMIT, &text, err))
+    if (!fs_read(path, FILE_LIMIT, text, err))
         return NULL;
-    if (!encoding_normalise(&text, &is_utf8, err)) {
+    if (!encoding_normalise(text, &is_utf8, err)) {
         error_write_context(err, "%s:1", path);
         return NULL;
     }
     int line = 0;
-    cJSON *value = json_parse(arena, text.data, text.length, &line);
+    cJSON *value = json_parse(text->arena, text->data, text->length, &line);
     if (!value)
         error_write(err, "%s:%d: not valid JSON", path, line);
     return value;
+}
+
+cJSON *json_read_file(struct arena *arena, const char *path, struct error *err)
+{
+    struct buffer text = buffer_new(arena);
+    return read_file(&text, path, err);
+}
+
+/* cJSON keeps only a number's value, so the text is read again with quotes around each. */
+cJSON *json_read_file_as_written(struct arena *arena, const char *path, struct error *err)
+{
+    struct buffer text = buffer_new(arena);
+    struct buffer quoted = buffer_new(arena);
+    if (!read_file(&text, path, err))
+        return NULL;
+    bool in_string = false;
+    for (size_t at = 0, length; at < text.length; at += length) {
+        const char *next = text.data + at;
+        bool is_number = !in_string && (*next == '-' || str_is_digit(*next));
+        length = is_number ? strspn(next, DIGITS "+-.eE") : *next == '\\' ? 2 : 1;
+        in_string ^= *next == '"';
+        buffer_add(&quoted, is_number ? "\"" : "");
+        buffer_add_bytes(&quoted, next, length);
+        buffer_add(&quoted, is_number ? "\"" : "");
+    }
+    return json_parse(arena, quoted.data, quoted.length, NULL);
 }
 
 const cJSON *json_get(const cJSON *object, const char *key)

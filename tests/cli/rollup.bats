@@ -93,8 +93,8 @@ fits_a_comment() {
 }
 
 @test "--sccache-stats feeds Hits, with nvcc's inner stages where it has them" {
-    echo '{"stats":{"compile_requests":30,"cache_hits":{"counts":{"C/C++":15,"CUDA":5,"Rust":9}}}}' > outer
-    echo '{"stats":{"compile_requests":4,"cache_hits":{"counts":{"CUDA":3,"PTX":1}},"cache_misses":{"counts":{"CUDA":1,"CUBIN":3}}}}' > inner
+    echo '{"stats":{"compile_requests":30,"cache_hits":{"counts":{"C/C++":10,"CUDA":4,"HIP":3,"Assembler":2,"Rust":1}}}}' > outer
+    echo '{"stats":{"compile_requests":4,"cache_hits":{"counts":{"CUDA":3,"PTX":1}},"cache_misses":{"counts":{"HIP":1,"CUBIN":3}}}}' > inner
     expect_run 0 --sccache-stats outer --results 1.jsonl -- true
     roll_up 0
     says 'Hits: 66%/30<'
@@ -103,6 +103,16 @@ fits_a_comment() {
     expect_run 0 --sccache-stats absent --markdown - -- true
     says 'warning: --sccache-stats: '
     never_says Hits
+}
+
+@test "a number in --expect-jobs keeps its written form" {
+    job 1 'ctk=12.0 std=17' A=passed
+    job 2 'ctk=12.1 note=1\"2' A=passed
+    echo '[{"ctk": 12.0, "std": 17}, {"note": "1\"2", "ctk": 12.1}]' > expected
+    roll_up 0 --expect-jobs expected
+    echo '[{"ctk": 12.10}, {"n": -1e3, "on": true}]' > expected
+    roll_up 3 --expect-jobs expected
+    json_is '[.jobs[] | select(.missing) | .tags] | sort_by(length)' '[{"ctk":"12.10"},{"n":"-1e3","on":"true"}]'
 }
 
 @test "axes go by rank and name, values in natural order, and a job may lack an axis" {
