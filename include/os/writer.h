@@ -19,6 +19,8 @@ struct writer *writer_stderr(void);
 void writer_add(struct writer *writer, const char *text);
 void writer_add_bytes(struct writer *writer, const char *bytes, size_t length);
 void writer_printf(struct writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+/* How many bytes have been added. */
+size_t writer_size(const struct writer *writer);
 
 void writer_flush(struct writer *writer);
 /* Flushes, and fails if any write has. */

@@ -7,6 +7,9 @@
 
 void junit_write(struct writer *out, const struct report *report);
 
+/* What to tell the user of a report of this size, or NULL. */
+const char *junit_size_warning(struct arena *arena, size_t bytes);
+
 /* Only the results that a command's own report would have held. */
 void junit_write_part(struct writer *out, struct job *job, const struct report_request *request);
 

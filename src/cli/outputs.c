@@ -12,11 +12,12 @@
 static const struct {
     enum option_id option;
     void (*write)(struct writer *out, const struct report *report);
+    const char *(*size_warning)(struct arena *arena, size_t bytes); /* or NULL */
 } formats[] = {
-    {OPTION_HTML, html_write},
-    {OPTION_JUNIT, junit_write},
-    {OPTION_MARKDOWN, markdown_report_write},
-    {OPTION_JSON, json_report_write},
+    {OPTION_HTML, html_write, NULL},
+    {OPTION_JUNIT, junit_write, junit_size_warning},
+    {OPTION_MARKDOWN, markdown_report_write, NULL},
+    {OPTION_JSON, json_report_write, NULL},
 };
 
 bool outputs_is_standard(const char *path)
@@ -100,6 +101,11 @@ void outputs_write(struct arena *arena, const struct arguments *arguments, struc
         struct writer *out = outputs_open(path, &err);
         if (out)
             formats[i].write(out, report);
+        const char *warning = out && formats[i].size_warning
+                                  ? formats[i].size_warning(arena, writer_size(out))
+                                  : NULL;
+        if (warning)
+            VEC_PUSH(arena, &report->notices, (struct notice){warning, .warning = true});
         if (!out || !writer_close(out, &err))
             outputs_add_notice(arena, report, VERDICT_INCOMPLETE, err.message);
     }

@@ -29,6 +29,7 @@ struct writer {
     const char *name;
     const char *draft; /* renamed to `target` on closing */
     const char *target;
+    size_t size;
     int fd;
     bool has_reader; /* it may be a pipe or a terminal */
     int failure;     /* the errno of the first failed write */
@@ -139,12 +140,18 @@ bool writer_is_whole(struct writer *writer, struct error *err)
 
 void writer_add_bytes(struct writer *writer, const char *bytes, size_t length)
 {
+    writer->size += length;
     if (writer->pending.length + length > FLUSH_SIZE)
         writer_flush(writer);
     if (length > FLUSH_SIZE)
         write_all(writer, bytes, length);
     else
         buffer_add_bytes(&writer->pending, bytes, length);
+}
+
+size_t writer_size(const struct writer *writer)
+{
+    return writer->size;
 }
 
 void writer_add(struct writer *writer, const char *text)

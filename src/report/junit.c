@@ -4,8 +4,10 @@
 #include "format/xml_writer.h"
 
 enum {
-    /* GitLab refuses a file of 30 MB. Markup takes the rest, and escaping can grow text sixfold. */
-    TEXT_BUDGET = 16 * 1000 * 1000,
+    MEGABYTE = 1000 * 1000,
+    GITLAB_LIMIT = 30 * MEGABYTE,
+    /* Markup takes the rest, and escaping can grow text sixfold. */
+    TEXT_BUDGET = 16 * MEGABYTE,
     SHORT_MESSAGE = 200,
     ESCAPED_SIZE = 6,
 };
@@ -229,6 +231,16 @@ static void write_report(struct writer *out, const struct report *report,
 void junit_write(struct writer *out, const struct report *report)
 {
     write_report(out, report, NULL);
+}
+
+const char *junit_size_warning(struct arena *arena, size_t bytes)
+{
+    if (bytes < GITLAB_LIMIT)
+        return NULL;
+    return str_format(arena,
+                      "the JUnit report has %.1f MB, and GitLab refuses one of %d MB or more; let "
+                      "each job write its own, and divide a large job with --shard",
+                      (double)bytes / MEGABYTE, GITLAB_LIMIT / MEGABYTE);
 }
 
 static bool is_requested(const struct report_request *request, const struct place *place)

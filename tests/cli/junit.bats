@@ -45,3 +45,17 @@ awkward_report() {
     [ "$(wc -c < out.xml)" -lt 30000000 ]
     xpath_is 'count(//failure)' 400
 }
+
+@test "a report whose names alone pass GitLab's 30 MB comes with a warning" {
+    local count
+    for count in 2900 3000; do
+        jq -nc --argjson count $count '{version: 1, type: "rtest-journal"},
+            (range($count) | {type: "result", index: ., run: "r", program: "p", name: "\("n" * 10000)\(.)", status: "passed"}),
+            {type: "end", records: ($count + 1)}' > $count.jsonl
+    done
+    expect_exit 0 rtest report 2900.jsonl --junit out.xml
+    never_says GitLab
+    expect_exit 0 rtest report 3000.jsonl --junit out.xml
+    says 'warning: the JUnit report has 30.2 MB, and GitLab refuses'
+    says --shard
+}
