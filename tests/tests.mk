@@ -13,7 +13,7 @@ PUPPET ?= build/puppet
 CATCH2_PUPPET ?= build/catch2-puppet
 DOCTEST_PUPPET ?= build/doctest-puppet
 CTS_PUPPET ?= build/cts-puppet
-NVML := build/nvml/libnvidia-ml.so.1
+NVML := build/nvml/libnvidia-ml.so.1 build/nvml/libcuda.so.1
 GTEST_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs gtest)
 # Version 2 is only a header, and version 3 has a library too.
 CATCH2_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs catch2)
@@ -38,9 +38,11 @@ $(CTS_PUPPET): tests/fixtures/cts_puppet.c | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) -o $@ $<
 
-$(NVML): tests/fixtures/nvml.c | $(AFTER_SETUP)
+build/nvml/libnvidia-ml.so.1: tests/fixtures/nvml.c
+build/nvml/libcuda.so.1: tests/fixtures/cuda.c
+$(NVML): | $(AFTER_SETUP)
 	@mkdir -p $(@D)
-	$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) -shared -fPIC -o $@ $<
+	$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) -shared -fPIC -o $@ $^
 
 $(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(MODULES)
 	$(LINK) -o $@ $^ $(OWN_LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka)

@@ -5,7 +5,7 @@
 #include "journal/history.h"
 #include "select/rerun.h"
 #include "shard/divide.h"
-#include "task/devices.h"
+#include "task/gpu_choice.h"
 #include "testset/rules.h"
 
 enum {
@@ -54,7 +54,7 @@ struct run_options {
     struct rerun *rerun;
     rule_list rules;
     struct conditions conditions;
-    double vram;             /* GiB; 0 if unknown */
+    struct gpu_choice gpus;  /* zeroed if nothing asked for it */
     struct divider *divider; /* NULL without --shard */
     size_t unaffected_runs;  /* that --changed-since left out */
 

@@ -7,8 +7,9 @@
 struct devices {
     enum gpu_vendor vendor;
     str_list entries;      /* as the variables spell them; empty without --devices */
+    gpu_list gpus;         /* one for each entry */
     str_list variables;    /* the visibility variables to set */
-    bool is_everything;    /* "auto" */
+    bool is_everything;    /* "auto" left none out */
     const char *inherited; /* the first one's value in rtest's environment, or NULL */
 };
 

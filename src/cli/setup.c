@@ -155,24 +155,15 @@ static bool settle_arch(struct arena *arena, const gpu_list *gpus, const struct 
                 rule->source.file, rule->source.line, str_join(arena, &kinds, ", "));
 }
 
-/* Of the first `count`. Without --devices, a test takes the first alone. */
-static double least_vram(const gpu_list *gpus, size_t count)
-{
-    double least = 0;
-    for (size_t i = 0; i < MIN(gpus->count, count); i++)
-        least = i == 0 ? gpus->items[i].vram : MIN(least, gpus->items[i].vram);
-    return least;
-}
-
 double setup_gpu_memory(struct arena *arena, const struct setup *setup)
 {
     const struct run_options *options = &setup->options;
     if (options->jobs < 2 || !history_has_memory(options->history))
         return 0;
-    double vram = options->vram;
+    double vram = options->gpus.smallest.vram;
     if (vram == 0) {
         const struct gpu_inventory inventory = gpu_detect(arena, setup->supervisor);
-        vram = least_vram(&inventory.visible, 1);
+        vram = gpu_choice_make(arena, &inventory, &options->devices).smallest.vram;
     }
     return vram * MIB_PER_GIB * USABLE_MEMORY;
 }
@@ -193,13 +184,16 @@ static bool read_gpus(struct arena *arena, const struct arguments *arguments,
     str_list env = env_inherited(arena);
     if (devices && !devices_resolve(arena, devices, &inventory, &env, &options->devices, err))
         return argument_blame(OPTION_DEVICES, err);
-    gpu_list used =
-        gpu_restrict(arena, &inventory.visible, options->devices.is_everything ? NULL : devices);
-    used = used.count ? used : inventory.visible;
-    options->vram = least_vram(&used, devices ? used.count : 1);
-    if (needs_vram && options->vram == 0)
-        VEC_PUSH(arena, &setup->warnings, "the GPU's memory is unknown, so vram_min skips nothing");
-    return settle_arch(arena, &used, rule, setup, err);
+    options->gpus = gpu_choice_make(arena, &inventory, &options->devices);
+    const char *doubt = devices || rule ? gpu_choice_doubt(arena, &options->gpus) : NULL;
+    if (doubt)
+        VEC_PUSH(arena, &setup->warnings, doubt);
+    VEC_EACH (run, &project->runs) {
+        const char *warning = gpu_choice_vram_warning(arena, &options->gpus, run->vram_min);
+        if (warning)
+            str_list_add_once(arena, &setup->warnings, warning);
+    }
+    return settle_arch(arena, &options->gpus.used, rule, setup, err);
 }
 
 static bool read_limits(struct arena *arena, const struct arguments *arguments,

@@ -1,6 +1,5 @@
 #include "os/gpu_meter.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,11 +9,13 @@
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/helper.h"
+#include "os/library.h"
 
 static const double INTERVAL = 0.02;
 
 enum {
-    MIB_SHIFT = 20
+    MIB_SHIFT = 20,
+    KFD_GPU = 63, /* apart from NVML's numbers, since a machine can have both kinds */
 };
 
 /* These follow NVML's binary interface. Its functions return 0 on success. */
@@ -39,24 +40,17 @@ struct nvml {
     unsigned devices;
 };
 
-static bool find_function(void *library, const char *name, void *function)
-{
-    void *address = dlsym(library, name);
-    memcpy(function, (void *)&address, sizeof address);
-    return address != NULL;
-}
-
 static struct nvml open_nvml(void)
 {
     struct nvml nvml = {0};
-    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
-    bool ok = library && find_function(library, "nvmlInit_v2", (void *)&nvml.init) &&
-              find_function(library, "nvmlDeviceGetCount_v2", (void *)&nvml.count) &&
-              find_function(library, "nvmlDeviceGetHandleByIndex_v2", (void *)&nvml.device) &&
-              find_function(library, "nvmlDeviceGetComputeRunningProcesses_v2",
-                            (void *)&nvml.processes) &&
-              find_function(library, "nvmlDeviceGetUtilizationRates", (void *)&nvml.utilization) &&
-              nvml.init() == 0 && nvml.count(&nvml.devices) == 0;
+    void *library = library_open("libnvidia-ml.so.1");
+    bool ok =
+        library && library_find(library, "nvmlInit_v2", (void *)&nvml.init) &&
+        library_find(library, "nvmlDeviceGetCount_v2", (void *)&nvml.count) &&
+        library_find(library, "nvmlDeviceGetHandleByIndex_v2", (void *)&nvml.device) &&
+        library_find(library, "nvmlDeviceGetComputeRunningProcesses_v2", (void *)&nvml.processes) &&
+        library_find(library, "nvmlDeviceGetUtilizationRates", (void *)&nvml.utilization) &&
+        nvml.init() == 0 && nvml.count(&nvml.devices) == 0;
     return ok ? nvml : (struct nvml){0};
 }
 
@@ -96,7 +90,8 @@ bool gpu_meter_ask_kfd(const char *root, struct gpu_sample *sample)
         if (bytes >> MIB_SHIFT > 0)
             add_client(sample, (struct gpu_client){
                                    .pid = number_leading(path_base(path_parent(&scratch, *path))),
-                                   .memory = (uint32_t)(bytes >> MIB_SHIFT)});
+                                   .memory = (uint32_t)(bytes >> MIB_SHIFT),
+                                   .gpu = KFD_GPU});
     }
     bool exists = fs_exists(clients);
     arena_free(&scratch);

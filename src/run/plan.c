@@ -4,9 +4,6 @@
 #include "ctest/preset.h"
 #include "discover/cases.h"
 
-/* A card that is sold as 80 GiB reports a little less. */
-static const double VRAM_TOLERANCE = 0.99;
-
 struct selector plan_selector(struct arena *arena, const struct run_options *options,
                               const struct run_spec *spec)
 {
@@ -24,7 +21,7 @@ struct selector plan_selector(struct arena *arena, const struct run_options *opt
 
 bool plan_lacks_vram(const struct run_options *options, const struct run_spec *spec)
 {
-    return options->vram > 0 && options->vram < spec->vram_min * VRAM_TOLERANCE;
+    return gpu_choice_lacks(&options->gpus, spec->vram_min);
 }
 
 bool plan_is_wanted(const struct run_options *options, const struct run_spec *spec)

@@ -75,8 +75,8 @@ static void perform(struct run *run)
 {
     const struct plan *plan = &run->plan;
     if (plan_lacks_vram(plan->options, plan->spec)) {
-        run_skip(run, str_format(plan->arena, "vram_min is %g GiB, and the GPU has %.3g GiB",
-                                 plan->spec->vram_min, plan->options->vram));
+        run_skip(run,
+                 gpu_choice_skip_reason(plan->arena, &plan->options->gpus, plan->spec->vram_min));
         finish(run, RUN_LACKED_VRAM);
         return;
     }

@@ -3,10 +3,6 @@
 #include "base/number.h"
 #include "os/env.h"
 
-#define HIP_VARIABLE "HIP_VISIBLE_DEVICES"
-#define CUDA_VARIABLE "CUDA_VISIBLE_DEVICES"
-#define ROCR_VARIABLE "ROCR_VISIBLE_DEVICES"
-
 /* The variables stack, so only the topmost one that is set may be changed. */
 static void choose_variables(struct arena *arena, const str_list *env, struct devices *devices)
 {
@@ -26,28 +22,57 @@ static void choose_variables(struct arena *arena, const str_list *env, struct de
         VEC_PUSH(arena, &devices->variables, CUDA_VARIABLE);
 }
 
-static str_list split_list(struct arena *arena, const char *value)
+/* How the variable must spell each GPU that the job may use, in the order of the visible ones. */
+static str_list name_allowed(struct arena *arena, const struct devices *devices,
+                             const gpu_list *visible)
 {
-    str_list entries = str_split(arena, value, ", ");
-    for (size_t i = 0; i < entries.count; i++)
-        if (entries.items[i][0] == '-' || str_equal(entries.items[i], "NoDevFiles"))
-            entries.count = i; /* an invalid entry ends the list */
-    return entries;
-}
-
-static str_list name_all(struct arena *arena, const struct gpu_inventory *gpus)
-{
-    str_list entries = {0};
-    for (size_t i = 0; i < gpus->visible.count; i++) {
-        /* CUDA and nvidia-smi may number the GPUs differently. */
-        const char *uuid = gpus->vendor == GPU_NVIDIA ? gpus->visible.items[i].uuid : NULL;
+    str_list entries = gpu_entries(arena, devices->inherited);
+    /* An entry that names no GPU ends the list. Where none was found, the user knows better. */
+    if (visible->count > 0)
+        entries.count = MIN(entries.count, visible->count);
+    for (size_t i = 0; !devices->inherited && i < visible->count; i++) {
+        /* A UUID holds whatever order CUDA takes. */
+        const char *uuid = devices->vendor == GPU_NVIDIA ? visible->items[i].uuid : NULL;
         VEC_PUSH(arena, &entries, uuid ? uuid : str_format(arena, "%zu", i));
     }
     return entries;
 }
 
+static void add_device(struct arena *arena, struct devices *devices, const char *entry,
+                       const gpu_list *visible, size_t position)
+{
+    if (str_list_has(&devices->entries, entry))
+        return;
+    VEC_PUSH(arena, &devices->entries, entry);
+    VEC_PUSH(arena, &devices->gpus,
+             position < visible->count ? visible->items[position] : (struct gpu){0});
+}
+
+/* A processor's own GPU is no match for a card beside it, unless the inherited list names it. */
+static void pick_all(struct arena *arena, const str_list *allowed, const gpu_list *visible,
+                     struct devices *devices)
+{
+    bool wants_cards = !devices->inherited && gpu_first_card(visible);
+    for (size_t i = 0; i < allowed->count; i++)
+        if (!wants_cards || !visible->items[i].is_built_in)
+            add_device(arena, devices, allowed->items[i], visible, i);
+    devices->is_everything = devices->entries.count == allowed->count;
+}
+
+/* The entry's position among the allowed, or their count. */
+static size_t find_allowed(const str_list *allowed, const gpu_list *visible, const char *entry,
+                           bool is_position)
+{
+    size_t position;
+    if (number_parse_count(entry, &position))
+        return is_position ? MIN(position, allowed->count)
+                           : str_find(allowed->items, allowed->count, entry);
+    const struct gpu *gpu = gpu_find(visible, entry);
+    return gpu ? (size_t)(gpu - visible->items) : str_find(allowed->items, allowed->count, entry);
+}
+
 static bool pick(struct arena *arena, const str_list *asked, const str_list *allowed,
-                 struct devices *devices, struct error *err)
+                 const gpu_list *visible, struct devices *devices, struct error *err)
 {
     bool all_positions = true;
     VEC_EACH (entry, asked) {
@@ -57,20 +82,19 @@ static bool pick(struct arena *arena, const str_list *asked, const str_list *all
             return FAIL(err, "'%s' is neither a device's number nor a GPU-... UUID", *entry);
         all_positions = all_positions && position < allowed->count;
     }
+    /* CUDA has no numbers for MIG instances. */
+    bool is_respelled = devices->inherited || (visible->count > 0 && gpu_is_mig(visible->items));
     VEC_EACH (entry, asked) {
-        const char *device = *entry;
-        size_t position = 0;
-        number_parse_count(device, &position);
-        if (devices->inherited && all_positions && position < allowed->count)
-            device = allowed->items[position];
-        /* Where no GPU was found, the user knows better. */
-        bool is_allowed = devices->inherited ? str_list_has(allowed, device)
-                                             : allowed->count == 0 || position < allowed->count;
-        if (!is_allowed)
-            return FAIL(err, "device %s is not among the %zu that this job may use%s%s", device,
+        size_t position =
+            find_allowed(allowed, visible, *entry, all_positions || !devices->inherited);
+        bool is_found = position < allowed->count;
+        /* Of what rtest has not found, the user knows better. */
+        if (!is_found && (devices->inherited || (allowed->count > 0 && str_is_digit(**entry))))
+            return FAIL(err, "device %s is not among the %zu that this job may use%s%s", *entry,
                         allowed->count, devices->inherited ? ": " : "",
                         str_or(devices->inherited, ""));
-        str_list_add_once(arena, &devices->entries, device);
+        add_device(arena, devices, is_found && is_respelled ? allowed->items[position] : *entry,
+                   visible, position);
     }
     return true;
 }
@@ -78,13 +102,13 @@ static bool pick(struct arena *arena, const str_list *asked, const str_list *all
 bool devices_resolve(struct arena *arena, const char *request, const struct gpu_inventory *gpus,
                      const str_list *env, struct devices *out, struct error *err)
 {
-    *out = (struct devices){.vendor = gpus->vendor, .is_everything = str_equal(request, "auto")};
+    *out = (struct devices){.vendor = gpus->vendor};
     choose_variables(arena, env, out);
-    str_list allowed = out->inherited ? split_list(arena, out->inherited) : name_all(arena, gpus);
-    str_list asked = str_split(arena, request, ", ");
-    if (out->is_everything)
-        out->entries = allowed;
-    else if (!pick(arena, &asked, &allowed, out, err))
+    const str_list allowed = name_allowed(arena, out, &gpus->visible);
+    const str_list asked = str_split(arena, request, ", ");
+    if (str_equal(request, "auto"))
+        pick_all(arena, &allowed, &gpus->visible, out);
+    else if (!pick(arena, &asked, &allowed, &gpus->visible, out, err))
         return false;
     if (out->entries.count > 0)
         return true;
@@ -116,7 +140,7 @@ static struct devices devices_for(struct arena *arena, const struct devices *dev
         return *devices;
     struct devices own = {.vendor = devices->vendor, .is_everything = true};
     choose_variables(arena, env, &own);
-    own.entries = split_list(arena, own.inherited);
+    own.entries = gpu_entries(arena, own.inherited);
     return own;
 }
 
@@ -148,8 +172,8 @@ void devices_assign_all(struct arena *arena, const struct devices *devices, str_
 
 void devices_assign_below_hip(struct arena *arena, const struct devices *devices, str_list *env)
 {
-    str_list chosen = split_list(arena, env_get(env, HIP_VARIABLE));
-    const str_list below = split_list(arena, env_get(env, ROCR_VARIABLE));
+    str_list chosen = gpu_entries(arena, env_get(env, HIP_VARIABLE));
+    const str_list below = gpu_entries(arena, env_get(env, ROCR_VARIABLE));
     if (devices->entries.count == 0 || devices->vendor == GPU_NVIDIA || chosen.count == 0)
         return;
     VEC_EACH (entry, &chosen) {

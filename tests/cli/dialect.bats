@@ -173,7 +173,7 @@ vram_testset() {
     vram_testset
     tool rocminfo 'exit 1'
     tool nvidia-smi 'printf "0, GPU-aa, 8.6, 24576\n1, GPU-bb, 9.0, 81559\n"'
-    CUDA_VISIBLE_DEVICES=0 expect_run 0 -t s
+    CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=0 expect_run 0 -t s
     results_are small=passed large=skipped
     CUDA_VISIBLE_DEVICES=GPU-bb expect_run 0 -t s
     results_are small=passed large=passed

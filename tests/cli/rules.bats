@@ -105,6 +105,7 @@ need_no_real_gpu() {
     program p A.{a,b}
     tool rocminfo 'exit 1'
     tool nvidia-smi 'printf "0, GPU-a, 9.0, 81559\n1, GPU-b, 8.6, 24576\n"'
+    export CUDA_DEVICE_ORDER=PCI_BUS_ID
     CUDA_VISIBLE_DEVICES=0 leaves '<exclude when="arch=sm_90">A.a</exclude>' A.b
     CUDA_VISIBLE_DEVICES=1 leaves '<exclude when="arch=sm_90">A.a</exclude>' 'A.a A.b'
     expect_exit 2 rtest -t s

@@ -2,8 +2,9 @@
 
 #include "base/path.h"
 #include "os/fs.h"
-#include "os/gpu.h"
+#include "os/gpu_amd.h"
 #include "os/gpu_meter.h"
+#include "os/gpu_nvidia.h"
 #include "os/writer.h"
 
 #define CLIENTS "sys/class/kfd/kfd/proc/"
@@ -43,19 +44,73 @@ static void kfd_gives_the_gpus_that_can_be_opened_in_numeric_order(void **state)
         {"dev/dri/renderD130", ""},
     };
     const char *root = unit_directory(*state);
-    assert_int_equal(gpu_read_kfd(*state, root).count, 0);
+    str_list env = {0};
+    assert_int_equal(gpu_read_kfd(*state, root, &env).count, 0);
     write_files(*state, root, files, COUNT_OF(files));
-    assert_string_equal(describe(*state, gpu_read_kfd(*state, root)), "gfx90a:64 gfx1100:0");
+    assert_string_equal(describe(*state, gpu_read_kfd(*state, root, &env)), "gfx90a:64 gfx1100:0");
+    VEC_PUSH(*state, &env, "HSA_OVERRIDE_GFX_VERSION=10.3.0");
+    VEC_PUSH(*state, &env, "HSA_OVERRIDE_GFX_VERSION_2=11.0.1");
+    assert_string_equal(describe(*state, gpu_read_kfd(*state, root, &env)), "gfx1030:64 gfx1101:0");
+}
+
+static void a_ryzens_gpu_stays_built_in_under_an_override(void **state)
+{
+    static const char *const files[][2] = {
+        {NODES "1/properties", "simd_count 4\ngfx_target_version 100306\ndrm_render_minor 128\n"},
+        {NODES "2/properties", "simd_count 80\ngfx_target_version 100301\ndrm_render_minor 128\n"},
+        {"dev/dri/renderD128", ""},
+    };
+    const char *root = unit_directory(*state);
+    write_files(*state, root, files, COUNT_OF(files));
+    const str_list env = str_split(*state, "HSA_OVERRIDE_GFX_VERSION=10.3.0", " ");
+    const gpu_list gpus = gpu_read_kfd(*state, root, &env);
+    assert_string_equal(gpu_describe(*state, &gpus.items[0]), "gfx1030, built in");
+    assert_string_equal(gpu_describe(*state, &gpus.items[1]), "gfx1030");
 }
 
 static void nvidia_smi_may_lack_fields_and_a_bad_entry_ends_the_visible_list(void **state)
 {
-    const gpu_list gpus = gpu_parse_nvidia_smi(
-        *state, "0, GPU-aa, 9.0, 81920\n1, GPU-bb, [N/A], [N/A]\n2, GPU-cc, 1024\n");
+    const gpu_list gpus =
+        nvidia_parse(*state, "0, GPU-aa, 9.0, 81920\n1, GPU-ab, [N/A], [N/A]\n2, GPU-cc, 1024\n",
+                     NULL)
+            .cards;
     assert_string_equal(describe(*state, gpus), "sm_90:80 ?:0 ?:1");
     assert_string_equal(describe(*state, gpu_restrict(*state, &gpus, "GPU-c,0,7,1")),
                         "?:1 sm_90:80");
-    assert_int_equal(gpu_restrict(*state, &gpus, "").count, 0);
+    assert_int_equal(gpu_restrict(*state, &gpus, "GPU-a,0").count, 0);
+}
+
+/* All of it is recorded from an H100: nvidia-smi's output, and cuDeviceGetCount for each value. */
+static void the_visible_gpus_are_those_of_a_real_driver(void **state)
+{
+    static const struct {
+        const char *value;
+        size_t count;
+    } recorded[] = {
+        {"0", 1},
+        {"", 0},
+        {" 0", 1},
+        {"0,7", 1},
+        {"7,0", 0},
+        {",0", 0},
+        {"0,", 1},
+        {"00", 1},
+        {"-1,0", 0},
+        {"GPU-", 0},
+        {"GPU", 0},
+        {"GPU-8", 1},
+        {"0,GPU-zz", 1},
+        {"NoDevFiles", 0},
+        {"GPU-897EF92A-F92D-8AC3-9BEE-3E8CAE068010", 1},
+        {"gpu-897ef92a-f92d-8ac3-9bee-3e8cae068010", 0},
+    };
+    const struct nvidia nvidia = nvidia_parse(
+        *state, "0, GPU-897ef92a-f92d-8ac3-9bee-3e8cae068010, 9.0, 81559\n",
+        "GPU 0: NVIDIA H100 80GB HBM3 (UUID: GPU-897ef92a-f92d-8ac3-9bee-3e8cae068010)\n");
+    assert_string_equal(gpu_describe(*state, nvidia.cards.items), "NVIDIA H100 80GB HBM3, sm_90");
+    for (size_t i = 0; i < COUNT_OF(recorded); i++)
+        assert_int_equal(nvidia_visible(*state, &nvidia, recorded[i].value).count,
+                         recorded[i].count);
 }
 
 static void kfd_gives_each_clients_memory(void **state)
@@ -74,6 +129,7 @@ static void kfd_gives_each_clients_memory(void **state)
     assert_int_equal(sample.count, 2);
     assert_int_equal(sample.clients[0].pid, 41);
     assert_int_equal(sample.clients[0].memory, 45 * 1024);
+    assert_int_not_equal(sample.clients[0].gpu, 0); /* which is NVIDIA's first */
     assert_int_equal(sample.clients[1].pid, 52);
     assert_int_equal(sample.clients[1].memory, 2);
 }
@@ -83,6 +139,8 @@ int run_gpu_tests(void)
     const struct CMUnitTest tests[] = {
         UNIT_TEST(kfd_gives_each_clients_memory),
         UNIT_TEST(kfd_gives_the_gpus_that_can_be_opened_in_numeric_order),
+        UNIT_TEST(a_ryzens_gpu_stays_built_in_under_an_override),
+        UNIT_TEST(the_visible_gpus_are_those_of_a_real_driver),
         UNIT_TEST(nvidia_smi_may_lack_fields_and_a_bad_entry_ends_the_visible_list),
     };
     return cmocka_run_group_tests_name("gpu", tests, NULL, NULL);

@@ -1,0 +1,13 @@
+/* Shared libraries that a machine may lack, such as a GPU's driver. Only helpers load them. */
+#ifndef RTEST_OS_LIBRARY_H
+#define RTEST_OS_LIBRARY_H
+
+#include <stdbool.h>
+
+/* NULL if there is none. */
+void *library_open(const char *name);
+
+/* `function` points to a pointer to a function. */
+bool library_find(void *library, const char *name, void *function);
+
+#endif
