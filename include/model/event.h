@@ -98,10 +98,19 @@ struct annotation {
     const char *value_param; /* or NULL */
 };
 
-/* Cases that <exclude> entries dropped. */
-struct exclusion_count {
+/* Cases of one program that <exclude> entries dropped for one reason. */
+struct exclusion {
     const char *reason;
     size_t cases;
+    const char *program; /* NULL in older journals, which only count */
+    str_list names;      /* as in model/packed_names.h */
+    bool is_whole;       /* the program itself was dropped, so its cases are unknown */
+};
+
+/* The file name of a program that is called otherwise, as a ctest test may be. */
+struct executable {
+    const char *program;
+    const char *name;
 };
 
 /* What starting a program's process was seen to cost, in seconds. */
@@ -183,6 +192,7 @@ enum event_kind {
     EVENT_PROPERTIES,
     EVENT_NOTICE,
     EVENT_EXCLUDED,
+    EVENT_EXECUTABLE,
     EVENT_START_COST,
     EVENT_TIMES,
     EVENT_DIVISION,
@@ -205,7 +215,8 @@ struct event {
         struct result result;
         struct annotation annotation;
         struct notice notice;
-        struct exclusion_count excluded;
+        struct exclusion excluded;
+        struct executable executable;
         struct start_cost start_cost;
         struct program_times times;
         struct division division;

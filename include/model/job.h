@@ -16,7 +16,8 @@ struct job {
     VEC(struct result) results;
     VEC(struct annotation) annotations; /* that job_settle has yet to add to their results */
     VEC(struct notice) notices;
-    VEC(struct exclusion_count) exclusions;
+    VEC(struct exclusion) exclusions;
+    VEC(struct executable) executables;
     VEC(struct start_cost) start_costs;
     VEC(struct division) divisions;
     VEC(struct process_record) processes;

@@ -18,4 +18,7 @@ struct reasons {
 /* Returns REASON_KINDS of them, some possibly empty. */
 struct reasons *reasons_count(struct arena *arena, const struct report *report);
 
+/* Adds "excluded": how many cases the job excluded for each reason. */
+void reasons_add_exclusions(struct arena *arena, cJSON *object, const struct job *job);
+
 #endif

@@ -24,6 +24,7 @@ struct run {
     size_t dropped;         /* cases and programs that the selection left out on purpose */
     size_t elsewhere;       /* of those, the programs that other shards have whole */
     bool has_regex_failure;
+    struct map named_programs; /* whose executables have been told */
 };
 
 void run_init(struct run *run, struct arena *arena, struct runner *runner,
@@ -68,7 +69,7 @@ void run_fail_fast(struct run *run);
 /* Counts a program that does not run here. */
 void run_leave_out(struct run *run, const struct selection *selection);
 
-/* Counts the cases that the decisions drop, emits the counts of exclusions, and returns the first.
+/* Counts the cases that the decisions drop, emits the exclusions, and returns the first.
  */
 size_t run_count_dropped(struct run *run, const struct selection *selection);
 

@@ -1,5 +1,6 @@
 #include "journal/record.h"
 
+#include "model/packed_names.h"
 #include "model/result_json.h"
 
 static void encode_header(struct arena *arena, cJSON *record, const struct event *event)
@@ -143,14 +144,32 @@ static void encode_excluded(struct arena *arena, cJSON *record, const struct eve
 {
     json_add_string(arena, record, "reason", event->excluded.reason);
     json_add_count(arena, record, "cases", event->excluded.cases);
+    json_add_string(arena, record, "program", event->excluded.program);
+    json_add_flag(arena, record, "whole", event->excluded.is_whole);
+    if (event->excluded.names.count > 0)
+        json_add_strings(arena, record, "names", &event->excluded.names);
 }
 
 static bool decode_excluded(struct arena *arena, cJSON *record, struct event *event)
 {
-    (void)arena;
-    event->excluded =
-        (struct exclusion_count){json_string(record, "reason"), json_count(record, "cases")};
+    event->excluded = (struct exclusion){
+        json_string(record, "reason"), json_count(record, "cases"), json_string(record, "program"),
+        json_strings(arena, json_get(record, "names")), json_flag(record, "whole")};
     return event->excluded.reason != NULL;
+}
+
+static void encode_executable(struct arena *arena, cJSON *record, const struct event *event)
+{
+    json_add_string(arena, record, "program", event->executable.program);
+    json_add_string(arena, record, "name", event->executable.name);
+}
+
+static bool decode_executable(struct arena *arena, cJSON *record, struct event *event)
+{
+    (void)arena;
+    event->executable =
+        (struct executable){json_string(record, "program"), json_string(record, "name")};
+    return event->executable.program && event->executable.name;
 }
 
 static void encode_start_cost(struct arena *arena, cJSON *record, const struct event *event)
@@ -173,8 +192,7 @@ static bool decode_start_cost(struct arena *arena, cJSON *record, struct event *
     return event->start_cost.program != NULL;
 }
 
-/* A case is one string, and has only the part of its name that the one before it lacks. That cuts
- * no character in two, since only ASCII is shared. */
+/* A case is one string, and has only the part of its name that the one before it lacks. */
 static void encode_times(struct arena *arena, cJSON *record, const struct event *event)
 {
     json_add_string(arena, record, "program", event->times.program);
@@ -182,10 +200,7 @@ static void encode_times(struct arena *arena, cJSON *record, const struct event 
     const char *previous = "";
     VEC_EACH (entry, &event->times.cases) {
         const struct case_history *known = &entry->known;
-        size_t shared = 0;
-        while (previous[shared] && (unsigned char)previous[shared] < 0x80 &&
-               previous[shared] == entry->name[shared])
-            shared++;
+        size_t shared = packed_names_shared(previous, entry->name);
         const char *flags =
             str_concat(arena, known->failed ? "f" : "", known->needs_own_gpu ? "g" : "",
                        known->was_contended ? "c" : "");
@@ -317,6 +332,7 @@ static const struct {
     [EVENT_PROPERTIES] = {"properties", encode_properties, decode_properties},
     [EVENT_NOTICE] = {"notice", encode_notice, decode_notice},
     [EVENT_EXCLUDED] = {"excluded", encode_excluded, decode_excluded},
+    [EVENT_EXECUTABLE] = {"executable", encode_executable, decode_executable},
     [EVENT_START_COST] = {"start-cost", encode_start_cost, decode_start_cost},
     [EVENT_TIMES] = {"times", encode_times, decode_times},
     [EVENT_DIVISION] = {"division", encode_division, decode_division},

@@ -49,15 +49,11 @@ static void record_result(struct job *job, struct result result)
     VEC_PUSH(arena, &job->results, result);
 }
 
-static void record_exclusion(struct job *job, struct exclusion_count excluded)
+static void record_exclusion(struct job *job, struct exclusion excluded)
 {
-    VEC_EACH (known, &job->exclusions) {
-        if (str_equal(known->reason, excluded.reason)) {
-            known->cases += excluded.cases;
-            return;
-        }
-    }
-    excluded.reason = str_copy(job->arena, excluded.reason);
+    excluded.reason = map_intern(job->arena, &job->names, excluded.reason);
+    excluded.program = map_intern(job->arena, &job->names, excluded.program);
+    excluded.names = str_list_copy(job->arena, &excluded.names);
     VEC_PUSH(job->arena, &job->exclusions, excluded);
 }
 
@@ -83,6 +79,11 @@ void job_record(struct job *job, const struct event *event)
         break;
     case EVENT_EXCLUDED:
         record_exclusion(job, event->excluded);
+        break;
+    case EVENT_EXECUTABLE:
+        VEC_PUSH(job->arena, &job->executables,
+                 (struct executable){map_intern(job->arena, &job->names, event->executable.program),
+                                     map_intern(job->arena, &job->names, event->executable.name)});
         break;
     case EVENT_START_COST:
         VEC_PUSH(job->arena, &job->start_costs, event->start_cost);
@@ -115,6 +116,8 @@ void job_replay(const struct job *job, const struct event_sink *sink)
         event_emit(sink, &(struct event){EVENT_NOTICE, .notice = *notice});
     VEC_EACH (excluded, &job->exclusions)
         event_emit(sink, &(struct event){EVENT_EXCLUDED, .excluded = *excluded});
+    VEC_EACH (executable, &job->executables)
+        event_emit(sink, &(struct event){EVENT_EXECUTABLE, .executable = *executable});
     VEC_EACH (cost, &job->start_costs)
         event_emit(sink, &(struct event){EVENT_START_COST, .start_cost = *cost});
     VEC_EACH (process, &job->processes)

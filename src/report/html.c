@@ -3,7 +3,9 @@
 
 #include "model/result_json.h"
 #include "report/baseline.h"
+#include "report/nowhere.h"
 #include "report/pattern.h"
+#include "report/reasons.h"
 
 enum {
     /* Bounds the memory that one JSON tree takes. */
@@ -69,6 +71,23 @@ static void add_changes(struct arena *arena, cJSON *root, const struct report *r
     }
 }
 
+static void add_nowhere(struct arena *arena, cJSON *root, const struct report *report)
+{
+    const struct nowhere nowhere = nowhere_find(arena, report);
+    if (nowhere.cases.count == 0)
+        return;
+    cJSON *object = json_add_object(arena, root, "ran_nowhere");
+    json_add_string(arena, object, "caveat", nowhere.caveat);
+    cJSON *groups = json_add_array(arena, object, "groups");
+    VEC_EACH (group, &nowhere.groups) {
+        cJSON *item = json_add_object(arena, groups, NULL);
+        json_add_string(arena, item, "reasons", group->reasons);
+        cJSON *titles = json_add_array(arena, item, "titles");
+        VEC_EACH (unrun, &group->cases)
+            json_add_string(arena, titles, NULL, nowhere_title(arena, *unrun));
+    }
+}
+
 static void add_job(struct arena *arena, cJSON *jobs, const struct job *job)
 {
     cJSON *object = json_add_object(arena, jobs, NULL);
@@ -79,12 +98,7 @@ static void add_job(struct arena *arena, cJSON *jobs, const struct job *job)
     json_add_number(arena, object, "seconds", job->footer.seconds);
     json_add_strings(arena, object, "sets", &job->header.sets);
     tags_to_json(arena, object, "tags", &job->header.tags);
-    cJSON *exclusions = json_add_array(arena, object, "excluded");
-    VEC_EACH (exclusion, &job->exclusions) {
-        cJSON *item = json_add_object(arena, exclusions, NULL);
-        json_add_string(arena, item, "reason", exclusion->reason);
-        json_add_count(arena, item, "cases", exclusion->cases);
-    }
+    reasons_add_exclusions(arena, object, job);
 }
 
 static void write_overview(struct writer *out, const struct report *report)
@@ -105,6 +119,7 @@ static void write_overview(struct writer *out, const struct report *report)
     add_notices(&arena, root, report);
     if (report->baseline)
         add_changes(&arena, root, report);
+    add_nowhere(&arena, root, report);
     cJSON *jobs = json_add_array(&arena, root, "jobs");
     VEC_EACH (job, &report->jobs)
         add_job(&arena, jobs, *job);

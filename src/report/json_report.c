@@ -2,7 +2,9 @@
 
 #include "model/result_json.h"
 #include "report/baseline.h"
+#include "report/nowhere.h"
 #include "report/pattern.h"
+#include "report/reasons.h"
 
 enum {
     REPORT_VERSION = 1
@@ -52,12 +54,7 @@ static void add_job(struct arena *arena, cJSON *jobs, const struct job *job)
     json_add_strings(arena, object, "sets", &job->header.sets);
     json_add_string(arena, object, "directory", job->header.directory);
     add_summary(arena, object, &summary);
-    cJSON *exclusions = json_add_array(arena, object, "excluded");
-    VEC_EACH (exclusion, &job->exclusions) {
-        cJSON *item = json_add_object(arena, exclusions, NULL);
-        json_add_string(arena, item, "reason", exclusion->reason);
-        json_add_count(arena, item, "cases", exclusion->cases);
-    }
+    reasons_add_exclusions(arena, object, job);
 }
 
 static void add_notices(struct arena *arena, cJSON *root, const struct report *report)
@@ -88,6 +85,26 @@ static void add_baseline(struct arena *arena, cJSON *root, const struct report *
             if (change->before)
                 json_add_number(arena, item, "seconds_before", change->before->seconds);
         }
+    }
+}
+
+static void add_nowhere(struct arena *arena, cJSON *root, const struct report *report)
+{
+    const struct nowhere nowhere = nowhere_find(arena, report);
+    cJSON *array = json_add_array(arena, root, "ran_nowhere");
+    VEC_EACH (entry, &nowhere.cases) {
+        const struct unrun_case *unrun = *entry;
+        cJSON *item = json_add_object(arena, array, NULL);
+        json_add_string(arena, item, "program", unrun->program);
+        json_add_string(arena, item, "name", unrun->name);
+        json_add_flag(arena, item, "excluded", unrun->excluded.count > 0);
+        json_add_flag(arena, item, "skipped", unrun->skipped.count > 0);
+        cJSON *reasons = json_add_array(arena, item, "reasons");
+        VEC_EACH (reason, &unrun->excluded)
+            json_add_string(arena, reasons, NULL, *reason);
+        VEC_EACH (reason, &unrun->skipped)
+            if (!str_list_has(&unrun->excluded, *reason))
+                json_add_string(arena, reasons, NULL, *reason);
     }
 }
 
@@ -122,6 +139,8 @@ void json_report_write(struct writer *out, const struct report *report)
     add_notices(&arena, root, report);
     if (report->baseline)
         add_baseline(&arena, root, report);
+    if (report->jobs.count > 1)
+        add_nowhere(&arena, root, report);
     cJSON *jobs = json_add_array(&arena, root, "jobs");
     VEC_EACH (job, &report->jobs)
         add_job(&arena, jobs, *job);

@@ -5,6 +5,7 @@
 #include "report/baseline.h"
 #include "report/causes.h"
 #include "report/hungriest.h"
+#include "report/nowhere.h"
 #include "report/pattern.h"
 #include "report/reasons.h"
 #include "report/rollup.h"
@@ -13,6 +14,9 @@ enum {
     COMMENT_LIMIT = 65000, /* in bytes, of GitHub's 65,536 characters */
     LINE_LIMIT = 200,
     TAGS_LIMIT = 400,
+    /* So that what ran nowhere takes no room from the failures. */
+    UNRUN_GROUPS = 10,
+    UNRUN_CASES = 5,
 };
 
 /* How much to say. Green detail goes first, and the names of failing tests last. */
@@ -37,6 +41,7 @@ struct page {
     struct matrix matrix;
     cause_list causes;
     const struct reasons *reasons;
+    struct nowhere nowhere;
     result_refs hungriest;
     notice_list notices;
     const char *pattern;
@@ -216,6 +221,37 @@ static void add_baseline(struct page *page)
     }
 }
 
+static void add_nowhere(struct page *page)
+{
+    struct buffer *out = &page->out;
+    const struct nowhere *nowhere = &page->nowhere;
+    size_t groups = MIN(page->level->rows, UNRUN_GROUPS);
+    size_t cases = MIN(page->level->jobs, UNRUN_CASES);
+    size_t left = nowhere->cases.count;
+    if (left == 0)
+        return;
+    buffer_printf(out,
+                  "### Ran nowhere: %zu\n\nEvery job that knows these tests skipped or excluded "
+                  "them.%s%s\n\n",
+                  left, nowhere->caveat ? " " : "", str_or(nowhere->caveat, ""));
+    for (size_t i = 0; i < MIN(nowhere->groups.count, groups); i++) {
+        const struct unrun_group *group = &nowhere->groups.items[i];
+        buffer_printf(out, "- %zu × %s\n", group->cases.count,
+                      markdown_text(out->arena, group->reasons, TAGS_LIMIT));
+        for (size_t at = 0; at < MIN(group->cases.count, cases); at++)
+            buffer_printf(out, "  - %s\n",
+                          markdown_code(out->arena,
+                                        nowhere_title(out->arena, group->cases.items[at]),
+                                        LINE_LIMIT));
+        add_rest(page, "  ", group->cases.count, cases);
+        left -= group->cases.count;
+    }
+    if (left > 0)
+        buffer_printf(out, "- %zu × other reasons; the HTML and JSON reports have them all\n",
+                      left);
+    buffer_add(out, "\n");
+}
+
 static void add_reasons(struct page *page, const struct reasons *reasons)
 {
     struct buffer *out = &page->out;
@@ -261,6 +297,7 @@ static void compose(struct page *page)
     add_notices(page, true);
     add_baseline(page);
     add_failures(page);
+    add_nowhere(page);
     for (size_t i = 0; i < REASON_KINDS; i++)
         add_reasons(page, &page->reasons[i]);
     add_hungriest(page);
@@ -279,6 +316,7 @@ void markdown_report_write(struct writer *out, const struct report *report)
         .matrix = matrix_build(&arena, report),
         .causes = causes_find(&arena, report),
         .reasons = reasons_count(&arena, report),
+        .nowhere = nowhere_find(&arena, report),
         .hungriest = hungriest_find(&arena, report),
         .notices = report_notices(&arena, report),
         .pattern = pattern_describe(&arena, report),

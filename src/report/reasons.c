@@ -16,6 +16,12 @@ static const enum kind kind_of_cause[CAUSE_COUNT] = {
     [CAUSE_NONE] = RETRIED,   [CAUSE_RETRY] = RETRIED,   [CAUSE_VICTIM] = VICTIM,
     [CAUSE_JOINING] = JOINED, [CAUSE_SPLITTING] = SPLIT, [CAUSE_MEMORY] = MEMORY};
 
+static void count_exclusions(struct tally *tally, const struct job *job)
+{
+    VEC_EACH (exclusion, &job->exclusions)
+        tally_add(tally, exclusion->reason, exclusion->cases, NULL);
+}
+
 struct reasons *reasons_count(struct arena *arena, const struct report *report)
 {
     static const char *const titles[REASON_KINDS] = {
@@ -32,8 +38,7 @@ struct reasons *reasons_count(struct arena *arena, const struct report *report)
     for (size_t i = 0; i < REASON_KINDS; i++)
         all[i] = (struct reasons){titles[i], {.arena = arena}};
     VEC_EACH (job, &report->jobs) {
-        VEC_EACH (exclusion, &(*job)->exclusions)
-            tally_add(&all[EXCLUDED].tally, exclusion->reason, exclusion->cases, NULL);
+        count_exclusions(&all[EXCLUDED].tally, *job);
         VEC_EACH (result, &(*job)->results) {
             const struct detail *detail = result_detail(result);
             const char *message = str_or(detail->message, "no reason given");
@@ -50,4 +55,16 @@ struct reasons *reasons_count(struct arena *arena, const struct report *report)
     for (size_t i = 0; i < REASON_KINDS; i++)
         tally_sort(&all[i].tally);
     return all;
+}
+
+void reasons_add_exclusions(struct arena *arena, cJSON *object, const struct job *job)
+{
+    struct tally tally = {.arena = arena};
+    count_exclusions(&tally, job);
+    cJSON *array = json_add_array(arena, object, "excluded");
+    VEC_EACH (row, &tally.rows) {
+        cJSON *item = json_add_object(arena, array, NULL);
+        json_add_string(arena, item, "reason", (*row)->key);
+        json_add_count(arena, item, "cases", (*row)->count);
+    }
 }

@@ -7,6 +7,7 @@
 #include "report/baseline.h"
 #include "report/causes.h"
 #include "report/hungriest.h"
+#include "report/nowhere.h"
 #include "report/pattern.h"
 #include "report/reasons.h"
 
@@ -49,6 +50,17 @@ static void print_tally(const struct printer *printer, const char *heading,
     if (tally->rows.count > MOST_ROWS)
         screen_print(printer->screen, COLOUR_NONE, "         and %zu more\n",
                      tally->rows.count - MOST_ROWS);
+}
+
+static void print_nowhere(const struct printer *printer)
+{
+    const struct nowhere nowhere = nowhere_find(printer->arena, printer->report);
+    size_t count = nowhere.cases.count;
+    if (count == 0)
+        return;
+    screen_print(printer->screen, COLOUR_BOLD, "Ran nowhere: %zu", count);
+    screen_print(printer->screen, COLOUR_NONE, " (%s%s)\n", count > 1 ? "such as " : "",
+                 one_line(printer, nowhere_title(printer->arena, nowhere.cases.items[0])));
 }
 
 static void print_hungriest(const struct printer *printer)
@@ -235,6 +247,7 @@ void summary_print(struct screen *screen, const struct report *report, const cha
     const struct reasons *reasons = reasons_count(&arena, report);
     for (size_t i = 0; i < REASON_KINDS; i++)
         print_tally(&printer, reasons[i].title, &reasons[i].tally);
+    print_nowhere(&printer);
     print_notices(&printer, false);
     print_failures(&printer, diagnosis);
     print_baseline(&printer);

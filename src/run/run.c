@@ -1,6 +1,8 @@
 #include "run/run.h"
 
+#include "base/path.h"
 #include "os/clock.h"
+#include "run/exclusions.h"
 #include "run/reproduction.h"
 
 #define FAIL_FAST_REASON "stopped by --fail-fast"
@@ -120,12 +122,24 @@ static struct result emit(struct run *run, const struct program *program,
     return result;
 }
 
+/* A wrapper's file, or a script's interpreter, says nothing of whose cases it runs. */
+static void name_executable(struct run *run, const struct program *program)
+{
+    if (!program->framework || program->is_declared || program->launch.argv.count == 0)
+        return;
+    const struct executable executable = {program->name, path_base(program->launch.argv.items[0])};
+    if (!str_equal(executable.name, program->name) &&
+        (*map_counter(run->plan.arena, &run->named_programs, program->name))++ == 0)
+        event_emit(run->sink, &(struct event){EVENT_EXECUTABLE, .executable = executable});
+}
+
 struct result run_report_case(struct run *run, const struct program *program,
                               const struct test_case *test_case, struct result result)
 {
     struct arena scratch = {0};
     struct detail detail = *result_detail(&result);
     const char *warning = NULL;
+    name_executable(run, program);
     result.place.program = program->position;
     result.program = program->name;
     result.is_case = test_case != NULL;
@@ -216,25 +230,6 @@ void run_leave_out(struct run *run, const struct selection *selection)
         account_for(run, NULL, NULL);
 }
 
-static void emit_exclusions(const struct run *run, const struct selection *selection)
-{
-    struct arena scratch = {0};
-    struct map by_reason = {0};
-    for (size_t i = 0; i < selection->listing.catalog.cases.count; i++)
-        if (selection->decisions[i].rule)
-            ++*map_counter(&scratch, &by_reason, selection->decisions[i].rule->reason);
-    const rule_list *rules = &run->plan.selector.exclusions.rules;
-    for (size_t i = 0; i < rules->count && by_reason.count > 0; i++) {
-        size_t *cases = map_get(&by_reason, rules->items[i]->reason);
-        if (!cases || *cases == 0)
-            continue;
-        event_emit(run->sink,
-                   &(struct event){EVENT_EXCLUDED, .excluded = {rules->items[i]->reason, *cases}});
-        *cases = 0;
-    }
-    arena_free(&scratch);
-}
-
 size_t run_count_dropped(struct run *run, const struct selection *selection)
 {
     const struct listing *listing = &selection->listing;
@@ -247,7 +242,8 @@ size_t run_count_dropped(struct run *run, const struct selection *selection)
         account_for(run, selection->program->name,
                     listing->is_stand_in ? NULL : listing->catalog.cases.items[i].name);
     }
-    emit_exclusions(run, selection);
+    if (exclusions_emit(run->sink, &run->plan.selector, selection))
+        name_executable(run, selection->program);
     run->dropped += dropped;
     return dropped;
 }

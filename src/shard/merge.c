@@ -226,7 +226,9 @@ static int compare_best_first(const void *left, const void *right)
 static void add_shard(struct merger *merger, const struct job *shard, struct map *said)
 {
     struct job *job = merger->job;
-    struct job rest = {.exclusions = shard->exclusions, .start_costs = shard->start_costs};
+    struct job rest = {.exclusions = shard->exclusions,
+                       .executables = shard->executables,
+                       .start_costs = shard->start_costs};
     VEC_EACH (notice, &shard->notices)
         if ((*map_counter(merger->arena, said, notice->message))++ == 0)
             VEC_PUSH(merger->arena, &rest.notices, *notice);

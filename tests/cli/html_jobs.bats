@@ -102,3 +102,21 @@ twelve_journals() {
     width=360 open_page 1 report 1 2
     is '[all(".where, .scrolls").filter(each => each.scrollWidth > each.clientWidth).length, innerWidth]' '[0,360]'
 }
+
+@test "what ran nowhere is counted at the top, and listed as text by reason" {
+    local skips='{name: "A.a"}, {name: "A.<b>", status: "skipped", message: "<i>needs</i> two GPUs"},
+        (range(1200) | {name: "B.c\(.)", status: "skipped", message: "too large"})'
+    journal 1 '{arch: "gfx90a"}' "$skips"', {name: "A.some", status: "skipped"}'
+    journal 2 '{arch: "gfx942"}' "$skips"', {name: "A.some"}'
+    open_page 0 report 1 2
+    shows '#counts' '1,201 ran nowhere'
+    click '#counts .nowhere a'
+    in_sight '#nowhere summary' 2
+    texts_are '#nowhere summary > :not(.gist)' '1,200 tests' 'skipped: too large' '1 test' 'skipped: <i>needs</i> two GPUs'
+    click '#nowhere details:last-child summary'
+    texts_are '#nowhere .title' 'p: A.<b>'
+    click '#nowhere summary'
+    shows '#nowhere' 'p: B.c19' 'Show 100 more of 1,180'
+    open_page 0 report 1
+    is "one('#nowhere').hidden" true
+}

@@ -77,6 +77,7 @@
  * @property {Notice[]} notices
  * @property {{key: string, title: string, items: Change[]}[]} [changes]  since the baseline
  * @property {string} [shared_baseline]  the one file that jobs with other tags were compared with
+ * @property {{caveat?: string, groups: {reasons: string, titles: string[]}[]}} [ran_nowhere]
  * @property {Job[]} jobs
  * @property {string[]} axes  added here: the tags on which jobs differ
  * @property {Result[]} results  added here

@@ -14,6 +14,7 @@ document.addEventListener("DOMContentLoaded", () => {
     const fitFailures = showFailures(report);
     showChanges(report);
     showExcused(report);
+    showNowhere(report);
     showMatrix(report);
     showResults(report);
     showRankings(report);
