@@ -103,13 +103,14 @@ install: $(BUILD)/rtest ## install under DESTDIR and PREFIX
 	install -D -m 644 packaging/completions/rtest.bash "$(DESTDIR)$(BASHDIR)/rtest"
 	install -D -m 644 packaging/completions/_rtest "$(DESTDIR)$(ZSHDIR)/_rtest"
 	install -D -m 644 packaging/rtest.xsd "$(DESTDIR)$(DATADIR)/rtest/rtest.xsd"
+	install -D -m 755 packaging/rtest.py "$(DESTDIR)$(DATADIR)/rtest/rtest.py"
 	for file in $(DOCUMENTS); do install -D -m 644 $$file "$(DESTDIR)$(DOCDIR)/$$file" || exit; done
 
 uninstall: ## remove what install put there
 	rm -f "$(DESTDIR)$(BINDIR)/rtest" "$(DESTDIR)$(MANDIR)/man1/rtest.1" \
 		"$(DESTDIR)$(MANDIR)/man5/rtest.xml.5" "$(DESTDIR)$(BASHDIR)/rtest" \
 		"$(DESTDIR)$(ZSHDIR)/_rtest" "$(DESTDIR)$(DATADIR)/rtest/rtest.xsd" \
-		$(DOCUMENTS:%="$(DESTDIR)$(DOCDIR)/%")
+		"$(DESTDIR)$(DATADIR)/rtest/rtest.py" $(DOCUMENTS:%="$(DESTDIR)$(DOCDIR)/%")
 	rmdir "$(DESTDIR)$(DATADIR)/rtest" \
 		$(patsubst %,"$(DESTDIR)$(DOCDIR)/%",docs examples/ci examples) "$(DESTDIR)$(DOCDIR)" 2> /dev/null || true
 

@@ -6,7 +6,7 @@ packages_of() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev ;;
     test) echo g++ cmake libgtest-dev catch2 doctest-dev libcmocka-dev bats jq libxml2-utils procps git zsh \
-        valgrind openmpi-bin gdb ;;
+        valgrind openmpi-bin gdb python3 ;;
     upstream) echo googletest ;;
     deb) echo build-essential debhelper git ;;
     static) echo cmake dpkg-dev ;;
@@ -14,7 +14,7 @@ packages_of() {
     package-test) echo clang lintian ;;
     bench) echo hyperfine time jq ;;
     fuzz) echo clang libclang-rt-dev ;;
-    lint) echo clang-format clang-tidy shellcheck mandoc node-typescript ;;
+    lint) echo mypy clang-format clang-tidy shellcheck mandoc node-typescript ;;
     browser) echo chromium chromium-driver curl jq ;;
     slurm) echo slurmctld slurmd slurm-client munge ;;
     *) echo "setup.sh: no group '$1'" >&2 && return 1 ;;

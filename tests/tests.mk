@@ -82,6 +82,7 @@ lint: ## check the format, the layers, the scripts and the man pages, and run cl
 	.ci/check-adapters.sh
 	shellcheck --external-sources $(SCRIPTS)
 	tsc --allowJs --checkJs --noEmit --strict --target es2021 $(PAGE_SCRIPTS)
+	mypy --strict --cache-dir=/dev/null packaging/rtest.py
 	if command -v actionlint > /dev/null; then actionlint examples/ci/github-actions.yml; \
 		else echo 'actionlint is not on PATH, so the GitHub Actions example is not checked'; fi
 	mandoc -T lint -W style man/rtest.1 man/rtest.xml.5

@@ -1,8 +1,6 @@
 #!/bin/sh
-# One shard, for a workflow that sets SHARD_INDEX (from 1) and TOTAL_SHARDS, as TheRock's do. rtest
-# keeps GTEST_SHARD_INDEX and GTEST_TOTAL_SHARDS from the tests, so it is no harm if they are set.
-# Restore the same times.jsonl for every shard, if there is one. Afterwards, collect the journals, and run:
-#     rtest report journals/*.jsonl
-#     rtest history --history journals --export times.jsonl
-touch times.jsonl
-exec rtest -t psdb --shard auto --history times.jsonl --results "journals/${SHARD_INDEX:-1}.jsonl"
+# One test job of TheRock, in place of its test_runner.py. The workflow sets THEROCK_BIN_DIR,
+# TEST_COMPONENT, TEST_TYPE, AMDGPU_FAMILIES, SHARD_INDEX and TOTAL_SHARDS, and rtest reads them all.
+# Afterwards, collect the journals of all jobs, and check that no shard or case was lost:
+#     rtest report journals/*.jsonl --markdown comment.md
+exec rtest --category auto --results "journals/$TEST_COMPONENT-$AMDGPU_FAMILIES-${SHARD_INDEX:-1}.jsonl" "$@"

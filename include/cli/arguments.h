@@ -10,6 +10,7 @@ struct arguments {
     str_list words; /* after "--" */
     bool has_words;
     enum command_bit command;
+    const char *handover; /* the folder of journal/handover.h, inside another rtest; or NULL */
 };
 
 /* On failure, *out has what came before the fault. */

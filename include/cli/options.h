@@ -23,6 +23,7 @@ enum command_bit {
 enum option_id {
     OPTION_TEST,
     OPTION_EMULATION,
+    OPTION_CATEGORY,
     OPTION_NAME,
     OPTION_FILE,
     OPTION_ARGUMENT,

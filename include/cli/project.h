@@ -7,13 +7,17 @@
 #include "testset/rules.h"
 
 struct project {
-    const struct testset *testset; /* NULL for `-- COMMAND` */
+    const struct testset *testset; /* NULL for `-- COMMAND` and --category */
     struct run_choice choice;
     str_list sets;
     run_list runs;
     rule_list rules;
     const char *directory;    /* absolute; NULL if none was found */
     const char *no_directory; /* then, where it was sought */
+
+    /* With --category. */
+    const char *arch; /* of the GPU that was found, or NULL */
+    VEC(struct notice) notices;
 
     /* With --changed-since. */
     project_change_list changes;
@@ -33,7 +37,10 @@ bool project_choose(struct arena *arena, const struct arguments *arguments, stru
 void project_find_directory(struct arena *arena, const struct arguments *arguments,
                             struct project *project, const run_list *runs);
 
-/* project_open and project_choose, or the one run of `-- COMMAND`. */
+/* Whether the options name a command or a category, in place of a testset. */
+bool project_lacks_testset(const struct arguments *arguments);
+
+/* project_open and project_choose, or the one run of `-- COMMAND` or --category. */
 bool project_load(struct arena *arena, const struct arguments *arguments, struct project *out,
                   struct error *err);
 

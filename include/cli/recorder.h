@@ -14,6 +14,8 @@ struct recorder {
     struct live live;
     struct journal_writer *own_journal;   /* in the state directory; may be NULL */
     struct journal_writer *users_journal; /* of --results; may be NULL */
+    struct journal_writer *outer_journal; /* for an outer rtest; may be NULL */
+    const char *handover_line;            /* or NULL */
     const char *logs;                     /* or NULL */
     const char *scratch;                  /* removed when the arena is freed */
 };

@@ -30,6 +30,11 @@ struct history *setup_history(struct arena *arena, const struct arguments *argum
 
 const char *setup_state_directory(const struct arguments *arguments);
 
+/* Looks for the GPUs that the tests will get, with --devices if that is given. */
+bool setup_find_gpus(struct arena *arena, const struct arguments *arguments,
+                     struct supervisor *supervisor, struct devices *devices, struct gpu_choice *out,
+                     struct error *err);
+
 /* As in struct workspace. It looks for the GPU only where history has peaks to pack it by. */
 double setup_gpu_memory(struct arena *arena, const struct setup *setup);
 

@@ -16,6 +16,14 @@ struct ctest_tree {
 
 struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory);
 
+struct ctest_declaration {
+    const char *file;
+    int line;
+};
+
+/* A test's name -> the struct ctest_declaration of its add_test. Included files are not read. */
+struct map ctest_tree_declarations(struct arena *arena, const char *directory);
+
 /* The test launcher and the emulator in the cache of the build that holds `directory`, each as a
  * CMake list. */
 str_list ctest_tree_emulators(struct arena *arena, const char *directory);

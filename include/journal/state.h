@@ -27,4 +27,7 @@ const char *state_last_journal(struct arena *arena, const char *directory, struc
 /* The journals of the jobs that are over, newest first. */
 str_list state_journals(struct arena *arena, const char *directory);
 
+/* Whether the absolute path lies in the folder of one of its jobs. */
+bool state_holds(struct arena *arena, const char *directory, const char *path);
+
 #endif

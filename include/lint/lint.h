@@ -34,6 +34,10 @@ void lint_filters(struct linter *linter);
  * no `when` holding. `has_all_sets` says that no other set could run a case. */
 void lint_cases(struct linter *linter, const struct inventory *inventory, bool has_all_sets);
 
+/* Checks the whole ctest tree behind the inventory's one run, whatever that selects: the filters of
+ * its tests, and its tiers. File names are given as seen from `directory`. */
+void lint_tree(struct linter *linter, const struct inventory *inventory, const char *directory);
+
 struct source_line lint_source(const struct linter *linter, int line);
 
 #endif

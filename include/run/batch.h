@@ -40,6 +40,7 @@ struct origin {
     const char *device;
     uint16_t worker;               /* from 1 */
     struct process_cases *process; /* NULL until it is over, and if nothing failed */
+    const struct nested *nested;   /* NULL unless it is over, and had an rtest inside */
 };
 
 /* The failed attempts of something that has no result yet. */

@@ -36,9 +36,10 @@ struct batch_run {
     double started;
     bool hit_process_limit; /* ctest's TIMEOUT, for all its cases together */
     bool has_shared_gpu;
-    const char *own_log;    /* of only this process, whereas the origin's may be all of ctest's */
-    struct gpu_tally gpu;   /* of the whole process */
-    struct map gpu_by_case; /* a name -> struct gpu_tally */
+    const char *own_log;     /* of only this process, whereas the origin's may be all of ctest's */
+    str_list inner_journals; /* as in run/nested.h */
+    struct gpu_tally gpu;    /* of the whole process */
+    struct map gpu_by_case;  /* a name -> struct gpu_tally */
 
     size_t known_cases;             /* the size of the catalog when it started */
     double clock;                   /* when the last case ended */

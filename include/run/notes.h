@@ -17,6 +17,7 @@ enum note_kind {
     NOTE_UNSEEN_END,
     NOTE_NO_LIST,
     NOTE_NO_SHUFFLE,
+    NOTE_NESTED,
     NOTE_UNLISTED,
 };
 
@@ -27,10 +28,7 @@ enum {
 /* Zeroed but for the arena, it is ready. */
 struct notes {
     struct arena *arena;
-    struct {
-        const char *first;
-        size_t count;
-    } programs[NOTE_KINDS];
+    str_list programs[NOTE_KINDS];
     str_list variables; /* inherited ones, as NAME=VALUE */
     struct {
         double seconds; /* for which task/level.h left workers out */
@@ -40,6 +38,11 @@ struct notes {
 };
 
 void notes_add(struct notes *notes, enum note_kind kind, const char *program);
+/* For what turned out otherwise than the plan showed. */
+void notes_remove(struct notes *notes, enum note_kind kind, const char *program);
+/* What notes_read_plan calls the program. */
+const char *notes_name_of(const struct plan *plan, const struct program *program);
+
 void notes_add_level(struct notes *notes, size_t usable, size_t workers, double seconds);
 
 /* Adds what the plan shows before anything runs, and warns of what cannot apply to it. */

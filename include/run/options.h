@@ -9,7 +9,8 @@
 #include "testset/rules.h"
 
 enum {
-    LARGEST_SEED = 99999 /* that every framework takes */
+    LARGEST_SEED = 99999, /* that every framework takes */
+    DEFAULT_LIST_TIMEOUT = 600,
 };
 
 /* Zeroed, the job has one round. */
@@ -30,6 +31,7 @@ struct invocation {
     const char *program; /* a shell word */
     const char *options; /* shell words, of those that choose the commands and judge them */
     const char *filter;  /* of --filter, or NULL */
+    bool has_command;    /* after `--` */
 };
 
 struct run_options {
@@ -60,6 +62,7 @@ struct run_options {
 
     const struct history *history;
     struct invocation invocation;
+    str_list for_inner_rtest; /* the options that a ctest test gets if it is an rtest too */
 };
 
 #endif

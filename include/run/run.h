@@ -19,10 +19,11 @@ struct run {
     struct selection_count count;
     size_t results;
     size_t failures;
-    size_t own_results;     /* that belong to no program */
-    size_t fixture_results; /* of programs that ran only for the sake of others */
-    size_t dropped;         /* cases and programs that the selection left out on purpose */
-    size_t elsewhere;       /* of those, the programs that other shards have whole */
+    size_t own_results;       /* that belong to no program */
+    size_t fixture_results;   /* of programs that ran only for the sake of others */
+    size_t dropped;           /* cases and programs that the selection left out on purpose */
+    size_t elsewhere;         /* of those, the programs that other shards have whole */
+    uint64_t inner_divisions; /* a hash of how the rtests inside it divided their cases */
     bool has_regex_failure;
     struct map named_programs; /* whose executables have been told */
 };

@@ -30,6 +30,11 @@ struct listed_run {
     const char *name;
     const char *command;
     bool has_failed; /* so some of its cases are unknown */
+
+    /* Only where ctest was asked, and for the tests that its selection leaves out too. */
+    const char *tree;      /* the directory; else NULL */
+    ctest_test_list tests; /* with only their names, labels and `disabled` */
+    bool lacks_deselected; /* some of those could not be listed */
 };
 
 struct inventory {
@@ -42,6 +47,8 @@ struct inventory *inventory_create(struct arena *arena, const run_list *runs);
 
 /* Copies what it needs. */
 void inventory_add(struct inventory *inventory, size_t run, const struct selection *selection);
+
+void inventory_add_tests(struct inventory *inventory, size_t run, const ctest_test_list *tests);
 
 /* Call it after the last inventory_add. Puts the programs in the order of their runs. */
 void inventory_finish(struct inventory *inventory);

@@ -14,6 +14,9 @@ struct rerun *rerun_create(struct arena *arena, const struct job *failures, cons
  * that belongs to no case wants its whole program or run. */
 bool rerun_wants(const struct rerun *rerun, const char *run, const char *program, const char *name);
 
+/* Whether any case of the program failed. One whose cases rtest cannot choose then runs whole. */
+bool rerun_has_failures(const struct rerun *rerun, const char *run, const char *program);
+
 /* Differs between jobs that leave different things to run again. */
 uint64_t rerun_fingerprint(const struct rerun *rerun);
 

@@ -14,6 +14,9 @@ struct gpu_choice {
 struct gpu_choice gpu_choice_make(struct arena *arena, const struct gpu_inventory *inventory,
                                   const struct devices *devices);
 
+/* The different architectures among those that are used. */
+str_list gpu_choice_archs(struct arena *arena, const struct gpu_choice *choice);
+
 /* Whether every GPU that the tests may get is known to have less than `vram_min` GiB. */
 bool gpu_choice_lacks(const struct gpu_choice *choice, double vram_min);
 const char *gpu_choice_skip_reason(struct arena *arena, const struct gpu_choice *choice,

@@ -44,6 +44,7 @@ struct task {
     bool passes_output_on;
     bool labels_output; /* passes it on in whole lines, each with the worker's number */
     bool needs_all_devices;
+    bool deals_out_devices; /* itself, so it keeps the variables as they are */
     bool bypasses_hip;
     struct time_limit limit;
     double follow_at;     /* when `follow` is due although nothing has happened; NEVER at first */

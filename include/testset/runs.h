@@ -42,6 +42,7 @@ struct run_spec {
     const char *shell;
     str_list results; /* patterns for the report files that the command writes */
     const char *project;
+    const char *why_empty;             /* if it is known beforehand to select no test; else NULL */
     str_list launcher;                 /* to put in front of each test program */
     const struct framework *framework; /* of the programs that are not recognised; or NULL */
     enum split split;

@@ -41,7 +41,10 @@ static bool check_against_cases(struct arena *arena, const struct arguments *arg
                                             : NULL;
     if (!inventory)
         return false;
-    lint_cases(linter, inventory, project->testset && !project_has_choice(project));
+    /* The first listing still has what the programs themselves said of their cases. */
+    if (!project->testset)
+        lint_tree(linter, inspection->saved, project->directory);
+    lint_cases(linter, inventory, !project_has_choice(project));
     return true;
 }
 
@@ -78,7 +81,7 @@ static void print_notes(struct arena *arena, struct screen *screen, const struct
 static bool read_runs(struct arena *arena, const struct arguments *arguments,
                       struct project *project, struct linter *linter, struct error *err)
 {
-    if (arguments->has_words) {
+    if (project_lacks_testset(arguments)) {
         if (!project_load(arena, arguments, project, err))
             return false;
         lint_take_command(linter, project->runs.items[0]);
@@ -133,8 +136,8 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_lint = {
     .name = "lint",
     .bit = FOR_LINT,
-    .usage = "[OPTION...]\n[OPTION...] -- COMMAND...",
-    .summary = "Finds faults in a testset; with a build, also in its patterns",
+    .usage = "[OPTION...]\n--category TIER [OPTION...]\n[OPTION...] -- COMMAND...",
+    .summary = "Finds faults in a testset or a ctest tree, and what never runs",
     .example = "rtest lint --strict",
     .handle = handle,
 };

@@ -163,12 +163,13 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     const char *json = argument_value(arguments, OPTION_JSON);
     struct inspection inspection = {.wants_deselected = excluded};
     struct project old;
-    bool clashes =
-        excluded || arguments->has_words || argument_given(arguments, OPTION_CHANGED_SINCE);
+    bool clashes = excluded || project_lacks_testset(arguments) ||
+                   argument_given(arguments, OPTION_CHANGED_SINCE);
     if (is_diff ? clashes : argument_given(arguments, OPTION_MARKDOWN)) {
-        error_write(err, "%s",
-                    is_diff ? "--diff cannot go with --excluded, --changed-since or -- COMMAND"
-                            : "--markdown needs --diff");
+        error_write(
+            err, "%s",
+            is_diff ? "--diff cannot go with --excluded, --changed-since, --category or -- COMMAND"
+                    : "--markdown needs --diff");
         return EXIT_USAGE;
     }
     if (!project_load(arena, arguments, &inspection.project, err) ||
@@ -204,7 +205,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_list = {
     .name = "list",
     .bit = FOR_LIST,
-    .usage = "-t SET [OPTION...]\n[OPTION...] -- COMMAND...",
+    .usage = "-t SET [OPTION...]\n--category TIER [OPTION...]\n[OPTION...] -- COMMAND...",
     .summary = "Prints the cases that run would start with the same options",
     .example = "rtest list -t smoke --diff old/rtest.xml --markdown comment.md",
     .handle = handle,

@@ -65,6 +65,15 @@ static void write_json(struct arena *arena, struct writer *out, const struct pro
     json_write(out, arena, root);
 }
 
+static bool load(struct arena *arena, const struct arguments *arguments, struct project *out,
+                 struct error *err)
+{
+    if (project_lacks_testset(arguments))
+        return project_load(arena, arguments, out, err);
+    return project_open(arena, arguments, NULL, out, err) &&
+           (!project_has_choice(out) || project_choose(arena, arguments, out, err));
+}
+
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
     struct project project;
@@ -72,8 +81,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         error_write(err, "plan is for a testset, not for -- COMMAND");
         return EXIT_USAGE;
     }
-    if (!project_open(arena, arguments, NULL, &project, err) ||
-        (project_has_choice(&project) && !project_choose(arena, arguments, &project, err)))
+    if (!load(arena, arguments, &project, err))
         return EXIT_USAGE;
     const char *ref = argument_value(arguments, OPTION_CHANGED_SINCE);
     if (ref && !project_has_choice(&project) && !changes_apply(arena, ref, &project, err))
@@ -98,7 +106,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_plan = {
     .name = "plan",
     .bit = FOR_PLAN,
-    .usage = "[-t SET] [OPTION...]",
+    .usage = "[-t SET] [OPTION...]\n--category TIER [OPTION...]",
     .summary = "Prints a set's expanded commands, or without -t the sets",
     .example = "rtest plan -t psdb --json",
     .handle = handle,

@@ -58,7 +58,7 @@ static void run_on_cluster(const struct arguments *arguments, const struct setup
         OPTION_RETRIES,       OPTION_CASE_TIMEOUT,  OPTION_LIST_TIMEOUT, OPTION_HISTORY,
         OPTION_FAIL_FAST,     OPTION_FAIL_ON_FLAKY, OPTION_FAIL_ON_SKIP, OPTION_ALLOW_EMPTY,
         OPTION_LAUNCHER,      OPTION_FRAMEWORK,     OPTION_OVERLAP_RUNS, OPTION_REPEAT,
-        OPTION_UNTIL_FAIL,
+        OPTION_UNTIL_FAIL,    OPTION_CATEGORY,
     };
     struct arena *arena = recorder->arena;
     if (!recorder->logs) {
@@ -150,6 +150,10 @@ static void announce(const struct arguments *arguments, const struct project *pr
     arguments_repeat(arena, arguments, narrowing, COUNT_OF(narrowing), &words);
     VEC_EACH (warning, &setup->warnings)
         event_warning(&recorder->sink, "%s", *warning);
+    /* Under Slurm, each shard says what it chose. */
+    for (size_t i = 0; i < project->notices.count && setup->slurm_shards == 0; i++)
+        event_emit(&recorder->sink,
+                   &(struct event){EVENT_NOTICE, .notice = project->notices.items[i]});
     if (setup->options.seed > 0)
         event_note(&recorder->sink, "the order is random; --shuffle=%u gives it again",
                    setup->options.seed);
@@ -203,7 +207,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_run = {
     .name = "run",
     .bit = FOR_RUN,
-    .usage = "-t SET [OPTION...]\n[OPTION...] -- COMMAND...",
+    .usage = "-t SET [OPTION...]\n--category TIER [OPTION...]\n[OPTION...] -- COMMAND...",
     .summary = "Runs a set of ./rtest.xml, or one command",
     .example = "rtest -t smoke -j8 --junit report.xml",
     .handle = handle,

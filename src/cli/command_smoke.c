@@ -38,9 +38,11 @@ static int lack_history(struct arena *arena, const struct project *project, stru
     error_write(err,
                 "there is no history of these cases' times; run `rtest %s%s` once, or name the "
                 "--results file of a run with --history",
-                project->testset ? "-t " : "-- ",
-                project->testset ? str_join(arena, &project->sets, " -t ")
-                                 : project->runs.items[0].command);
+                project->testset          ? "-t "
+                : project->sets.count > 0 ? "--category "
+                                          : "-- ",
+                project->sets.count > 0 ? str_join(arena, &project->sets, " -t ")
+                                        : project->runs.items[0].command);
     return EXIT_USAGE;
 }
 
@@ -85,7 +87,8 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_smoke = {
     .name = "smoke",
     .bit = FOR_SMOKE,
-    .usage = "-t SET --budget TIME [OPTION...]\n--budget TIME [OPTION...] -- COMMAND...",
+    .usage = "-t SET --budget TIME [OPTION...]\n--category TIER --budget TIME "
+             "[OPTION...]\n--budget TIME [OPTION...] -- COMMAND...",
     .summary = "Prints exclusions that fit a set into a time budget",
     .example = "rtest smoke -t osdb --budget 5m > smoke.skip",
     .handle = handle,

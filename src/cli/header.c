@@ -40,7 +40,7 @@ static const char *hash_selection(struct arena *arena, const struct arguments *a
     uint64_t hash = hash_text(0, project->testset ? path_base(project->testset->path) : "");
     hash = hash_text(hash, str_or(header->relative_directory, ""));
     const str_list *lists[] = {&project->sets, &arguments->values[OPTION_ARGUMENT],
-                               &arguments->words};
+                               project->testset ? &(str_list){0} : &project->runs.items[0].words};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         VEC_EACH (word, lists[i])
             hash = hash_without(hash, arena, *word, base);

@@ -43,6 +43,9 @@ bool inspection_open(struct inspection *inspection, struct arena *arena,
         return false;
     VEC_EACH (warning, &inspection->setup.warnings)
         screen_print(inspection->screen, COLOUR_NONE, "rtest: warning: %s\n", *warning);
+    VEC_EACH (notice, &inspection->project.notices)
+        screen_print(inspection->screen, COLOUR_NONE, "rtest: %s: %s\n", notice_kind(notice),
+                     notice->message);
     return !cases || (inspection->saved = inventory_read_json(arena, cases, err));
 }
 

@@ -1,7 +1,10 @@
+#include "base/path.h"
 #include "base/suggest.h"
 #include "cli/help.h"
 #include "cli/outputs.h"
 #include "cli/setup.h"
+#include "cli/therock.h"
+#include "journal/handover.h"
 #include "journal/state.h"
 #include "os/host.h"
 #include "os/signals.h"
@@ -52,10 +55,21 @@ static int print_version(struct error *err)
     return writer_close(out, err) ? EXIT_PASSED : EXIT_INCOMPLETE;
 }
 
+/* In the outer rtest's state directory, an inner job would be taken for the last run. */
+static void notice_outer_rtest(struct arena *arena, struct arguments *arguments)
+{
+    const char *state = setup_state_directory(arguments);
+    arguments->handover = handover_take_folder(arena);
+    if (arguments->handover && state_holds(arena, state, arguments->handover))
+        VEC_PUSH(arena, &arguments->values[OPTION_STATE_DIR], path_join(arena, state, "nested"));
+}
+
 static int perform(struct arena *arena, const struct cli_command *command, bool is_named,
                    const str_list *argv, struct arguments *arguments, struct error *err)
 {
-    if (!arguments_parse(arena, command->bit, argv, arguments, err))
+    bool is_parsed = arguments_parse(arena, command->bit, argv, arguments, err);
+    notice_outer_rtest(arena, arguments);
+    if (!is_parsed)
         return EXIT_USAGE;
     if (argument_given(arguments, OPTION_HELP))
         return print_help(is_named ? command : NULL, err);
@@ -64,8 +78,9 @@ static int perform(struct arena *arena, const struct cli_command *command, bool 
                     arguments->operands.items[0], command->name);
         return EXIT_USAGE;
     }
-    return outputs_check(arena, arguments, err) ? command->handle(arena, arguments, err)
-                                                : EXIT_USAGE;
+    if (!therock_expand(arena, arguments, err) || !outputs_check(arena, arguments, err))
+        return EXIT_USAGE;
+    return command->handle(arena, arguments, err);
 }
 
 static int dispatch(struct arena *arena, str_list argv, struct error *err)

@@ -17,6 +17,8 @@ const struct option option_table[OPTION_COUNT] = {
         "choose a set; may be repeated", true, "Choosing tests"},
     [OPTION_EMULATION] = {"emulation", 'e', ARITY_ONE, "SET", FOR_TESTSET,
         "choose emulation_SET if there is one, else SET", true, NULL},
+    [OPTION_CATEGORY] = {"category", 0, ARITY_ONE, "TIER", FOR_LISTING | FOR_PLAN | FOR_LINT,
+        "a tier of a ROCm ctest tree; auto asks TheRock's variables", false, NULL},
     [OPTION_NAME] = {"name", 0, ARITY_ONE, "RUN", FOR_SETS,
         "keep only the runs of this name", true, NULL},
     [OPTION_FILE] = {"file", 'f', ARITY_ONE, "FILE", FOR_TESTSET,

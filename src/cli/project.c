@@ -1,5 +1,6 @@
 #include "cli/project.h"
 
+#include "cli/category_run.h"
 #include "cli/changes.h"
 #include "cli/overwrite.h"
 #include "ctest/tree.h"
@@ -42,7 +43,7 @@ bool project_open(struct arena *arena, const struct arguments *arguments, const 
 
 bool project_has_choice(const struct project *project)
 {
-    return project->choice.sets.count + project->choice.emulations.count > 0;
+    return !project->testset || project->choice.sets.count + project->choice.emulations.count > 0;
 }
 
 void project_find_directory(struct arena *arena, const struct arguments *arguments,
@@ -77,27 +78,51 @@ bool project_choose(struct arena *arena, const struct arguments *arguments, stru
     return !ref || changes_apply(arena, ref, project, err);
 }
 
-static bool load_runs(struct arena *arena, const struct arguments *arguments, struct project *out,
-                      struct error *err)
+bool project_lacks_testset(const struct arguments *arguments)
 {
-    static const enum option_id needing_testset[] = {
+    return arguments->has_words || argument_given(arguments, OPTION_CATEGORY);
+}
+
+static bool refuse_testset_options(const struct arguments *arguments, struct error *err)
+{
+    static const enum option_id ids[] = {
         OPTION_TEST,  OPTION_EMULATION,   OPTION_NAME,     OPTION_FILE,         OPTION_ARGUMENT,
         OPTION_DEBUG, OPTION_INSTALL_DIR, OPTION_TEST_DIR, OPTION_CHANGED_SINCE};
-    const char *framework = argument_value(arguments, OPTION_FRAMEWORK);
-    if (!arguments->has_words && framework)
-        return FAIL(err,
-                    "--framework is for -- COMMAND; in a testset, use <program framework=...>");
-    if (!arguments->has_words)
-        return project_open(arena, arguments, NULL, out, err) &&
-               project_choose(arena, arguments, out, err);
-    for (size_t i = 0; i < COUNT_OF(needing_testset); i++)
-        if (argument_given(arguments, needing_testset[i]))
-            return FAIL(err, "--%s is for a testset, and cannot go with -- COMMAND",
-                        option_table[needing_testset[i]].name);
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        bool suits_category = ids[i] == OPTION_ARGUMENT || ids[i] == OPTION_TEST_DIR;
+        if (argument_given(arguments, ids[i]) && (arguments->has_words || !suits_category))
+            return FAIL(err, "--%s is for a testset, and cannot go with %s",
+                        option_table[ids[i]].name,
+                        arguments->has_words ? "-- COMMAND" : "--category");
+    }
+    return true;
+}
+
+static bool load_command(struct arena *arena, const struct arguments *arguments,
+                         struct project *out, struct error *err)
+{
     if (arguments->words.count == 0)
         return FAIL(err, "-- needs a command after it");
     *out = (struct project){.directory = fs_working_directory(arena)};
     VEC_PUSH(arena, &out->runs, run_spec_from_words(arena, &arguments->words));
+    return true;
+}
+
+static bool load_runs(struct arena *arena, const struct arguments *arguments, struct project *out,
+                      struct error *err)
+{
+    const char *framework = argument_value(arguments, OPTION_FRAMEWORK);
+    if (!project_lacks_testset(arguments) && framework)
+        return FAIL(err,
+                    "--framework is for -- COMMAND; in a testset, use <program framework=...>");
+    if (!project_lacks_testset(arguments))
+        return project_open(arena, arguments, NULL, out, err) &&
+               project_choose(arena, arguments, out, err);
+    if (arguments->has_words && argument_given(arguments, OPTION_CATEGORY))
+        return FAIL(err, "--category makes its own call of ctest, and cannot go with -- COMMAND");
+    if (!refuse_testset_options(arguments, err) ||
+        !(arguments->has_words ? load_command : category_run_load)(arena, arguments, out, err))
+        return false;
     struct run_spec *run = VEC_LAST(&out->runs);
     run->has_no_framework = str_equal(framework, "none");
     return !framework || framework_parse(framework, &run->framework, err) ||

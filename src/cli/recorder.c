@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "cli/setup.h"
 #include "journal/call_file.h"
+#include "journal/handover.h"
 #include "journal/state.h"
 #include "os/fs.h"
 #include "os/signals.h"
@@ -28,6 +29,8 @@ static void handle(void *context, const struct event *event)
         journal_write(recorder->own_journal, event);
     if (recorder->users_journal)
         journal_write(recorder->users_journal, event);
+    if (recorder->outer_journal)
+        journal_write(recorder->outer_journal, event);
     job_record(recorder->job, event);
     live_show(&recorder->live, event);
     if (event->kind == EVENT_REPORT_WANTED)
@@ -51,11 +54,11 @@ const char *recorder_make_scratch(struct arena *arena, struct error *err)
 static str_list kept_arguments(struct arena *arena, const struct arguments *arguments)
 {
     static const enum option_id ids[] = {
-        OPTION_FILE,        OPTION_TEST,      OPTION_EMULATION,    OPTION_NAME,
-        OPTION_ARGUMENT,    OPTION_DEBUG,     OPTION_INSTALL_DIR,  OPTION_TEST_DIR,
-        OPTION_CI_LABELS,   OPTION_TAG,       OPTION_JOBS,         OPTION_DEVICES,
-        OPTION_LAUNCHER,    OPTION_FRAMEWORK, OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT,
-        OPTION_FAIL_ON_SKIP};
+        OPTION_FILE,         OPTION_TEST,      OPTION_EMULATION,    OPTION_NAME,
+        OPTION_ARGUMENT,     OPTION_DEBUG,     OPTION_INSTALL_DIR,  OPTION_TEST_DIR,
+        OPTION_CI_LABELS,    OPTION_TAG,       OPTION_JOBS,         OPTION_DEVICES,
+        OPTION_LAUNCHER,     OPTION_FRAMEWORK, OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT,
+        OPTION_FAIL_ON_SKIP, OPTION_CATEGORY};
     str_list words = {0};
     arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
     if (arguments->has_words)
@@ -87,6 +90,29 @@ static bool open_state(struct recorder *recorder, const struct arguments *argume
     return true;
 }
 
+/* At the start, in case the job is killed, and at the end, since ctest cuts the start off long
+ * output. */
+static void print_handover_line(const struct recorder *recorder)
+{
+    struct error ignored;
+    if (!recorder->handover_line)
+        return;
+    screen_flush(recorder->live.screen);
+    struct writer *out = writer_stderr();
+    writer_add(out, recorder->handover_line);
+    writer_close(out, &ignored);
+}
+
+/* Without this journal the outer rtest goes by the exit status, and says so. */
+static void open_outer_journal(struct recorder *recorder, const char *folder)
+{
+    struct error ignored;
+    const char *path = handover_new_journal(recorder->arena, folder);
+    recorder->outer_journal = journal_open(writer_create(path, &ignored));
+    recorder->handover_line = handover_line(recorder->arena, path);
+    print_handover_line(recorder);
+}
+
 bool recorder_start(struct recorder *recorder, struct arena *arena,
                     const struct arguments *arguments, struct screen *screen,
                     const struct job_header *header, struct error *err)
@@ -107,6 +133,8 @@ bool recorder_start(struct recorder *recorder, struct arena *arena,
         return false;
     if (results)
         recorder->users_journal = journal_open(writer_create(results, &no_results));
+    if (arguments->handover)
+        open_outer_journal(recorder, arguments->handover);
     if (log && !str_equal(log, "xml"))
         screen->copy = logfile_create(log, &no_log);
 
@@ -145,4 +173,6 @@ void recorder_finish(struct recorder *recorder, struct job_footer footer)
     event_emit(&recorder->sink, &end);
     if (!close_journal(&recorder->own_journal, &err))
         event_warning(&recorder->sink, "the journal is incomplete: %s", err.message);
+    close_journal(&recorder->outer_journal, &err); /* its reader notices a cut */
+    print_handover_line(recorder);
 }

@@ -9,8 +9,6 @@
 #include "os/host.h"
 #include "shard/detect.h"
 
-static const double DEFAULT_LIST_TIMEOUT = 600;
-
 /* The driver keeps a little of a GPU's memory. */
 static const double USABLE_MEMORY = 0.98;
 
@@ -92,15 +90,18 @@ static bool read_rerun(struct arena *arena, const struct arguments *arguments,
         return true;
     }
     return FAIL(err, "--rerun-failed: there is no earlier run of %s in %s",
-                project->testset ? str_join(arena, &project->sets, ", ") : "this command",
+                project->sets.count > 0 ? str_join(arena, &project->sets, ", ") : "this command",
                 argument_given(arguments, OPTION_HISTORY) ? "the --history files"
                                                           : setup_state_directory(arguments));
 }
 
 static bool read_tags(struct arena *arena, const struct arguments *arguments,
-                      struct conditions *conditions, struct error *err)
+                      const struct project *project, struct conditions *conditions,
+                      struct error *err)
 {
     tags_set(arena, &conditions->tags, "os", host_system(arena));
+    if (project->arch)
+        tags_set(arena, &conditions->tags, "arch", project->arch);
     VEC_EACH (text, &arguments->values[OPTION_TAG]) {
         struct tag tag;
         if (!tag_parse(arena, *text, &tag, err))
@@ -134,13 +135,10 @@ static const struct rule *rule_needing_arch(struct arena *arena, const struct pr
     return NULL;
 }
 
-static bool settle_arch(struct arena *arena, const gpu_list *gpus, const struct rule *rule,
-                        struct setup *setup, struct error *err)
+static bool settle_arch(struct arena *arena, const struct rule *rule, struct setup *setup,
+                        struct error *err)
 {
-    str_list kinds = {0};
-    VEC_EACH (gpu, gpus)
-        if (gpu->arch)
-            str_list_add_once(arena, &kinds, gpu->arch);
+    const str_list kinds = gpu_choice_archs(arena, &setup->options.gpus);
     tag_list *tags = &setup->options.conditions.tags;
     if (kinds.count == 1 && !tags_get(tags, "arch"))
         tags_set(arena, tags, "arch", kinds.items[0]);
@@ -168,6 +166,19 @@ double setup_gpu_memory(struct arena *arena, const struct setup *setup)
     return vram * MIB_PER_GIB * USABLE_MEMORY;
 }
 
+bool setup_find_gpus(struct arena *arena, const struct arguments *arguments,
+                     struct supervisor *supervisor, struct devices *devices, struct gpu_choice *out,
+                     struct error *err)
+{
+    const char *request = argument_value(arguments, OPTION_DEVICES);
+    const struct gpu_inventory inventory = gpu_detect(arena, supervisor);
+    const str_list env = env_inherited(arena);
+    if (request && !devices_resolve(arena, request, &inventory, &env, devices, err))
+        return argument_blame(OPTION_DEVICES, err);
+    *out = gpu_choice_make(arena, &inventory, devices);
+    return true;
+}
+
 static bool read_gpus(struct arena *arena, const struct arguments *arguments,
                       const struct project *project, struct setup *setup, struct error *err)
 {
@@ -180,11 +191,9 @@ static bool read_gpus(struct arena *arena, const struct arguments *arguments,
     if (!devices && !rule && !needs_vram)
         return true;
 
-    const struct gpu_inventory inventory = gpu_detect(arena, setup->supervisor);
-    str_list env = env_inherited(arena);
-    if (devices && !devices_resolve(arena, devices, &inventory, &env, &options->devices, err))
-        return argument_blame(OPTION_DEVICES, err);
-    options->gpus = gpu_choice_make(arena, &inventory, &options->devices);
+    if (!setup_find_gpus(arena, arguments, setup->supervisor, &options->devices, &options->gpus,
+                         err))
+        return false;
     const char *doubt = devices || rule ? gpu_choice_doubt(arena, &options->gpus) : NULL;
     if (doubt)
         VEC_PUSH(arena, &setup->warnings, doubt);
@@ -193,7 +202,7 @@ static bool read_gpus(struct arena *arena, const struct arguments *arguments,
         if (warning)
             str_list_add_once(arena, &setup->warnings, warning);
     }
-    return settle_arch(arena, &options->gpus.used, rule, setup, err);
+    return settle_arch(arena, rule, setup, err);
 }
 
 static bool read_limits(struct arena *arena, const struct arguments *arguments,
@@ -275,15 +284,26 @@ static const char *own_program(struct arena *arena)
 
 static struct invocation describe_invocation(struct arena *arena, const struct arguments *arguments)
 {
-    static const enum option_id ids[] = {OPTION_FILE,        OPTION_TEST,      OPTION_EMULATION,
-                                         OPTION_ARGUMENT,    OPTION_DEBUG,     OPTION_INSTALL_DIR,
-                                         OPTION_TEST_DIR,    OPTION_CI_LABELS, OPTION_TAG,
-                                         OPTION_LAUNCHER,    OPTION_FRAMEWORK, OPTION_CASE_TIMEOUT,
-                                         OPTION_FAIL_ON_SKIP};
+    static const enum option_id ids[] = {OPTION_FILE,         OPTION_TEST,      OPTION_EMULATION,
+                                         OPTION_ARGUMENT,     OPTION_DEBUG,     OPTION_INSTALL_DIR,
+                                         OPTION_TEST_DIR,     OPTION_CI_LABELS, OPTION_TAG,
+                                         OPTION_LAUNCHER,     OPTION_FRAMEWORK, OPTION_CASE_TIMEOUT,
+                                         OPTION_FAIL_ON_SKIP, OPTION_CATEGORY};
     str_list words = {0};
     arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
     return (struct invocation){fs_working_directory(arena), own_program(arena),
-                               shell_join(arena, &words), argument_value(arguments, OPTION_FILTER)};
+                               shell_join(arena, &words), argument_value(arguments, OPTION_FILTER),
+                               arguments->has_words};
+}
+
+static str_list options_for_inner_rtest(struct arena *arena, const struct arguments *arguments)
+{
+    static const enum option_id ids[] = {OPTION_JOBS,      OPTION_DEVICES,      OPTION_SPLIT,
+                                         OPTION_RETRIES,   OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT,
+                                         OPTION_FAIL_FAST, OPTION_ALLOW_EMPTY,  OPTION_TAG};
+    str_list words = {0};
+    arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
+    return words;
 }
 
 static void destroy_supervisor(void *supervisor)
@@ -326,6 +346,7 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
             .rules = project->rules,
             .unaffected_runs = project->unaffected_runs,
             .invocation = describe_invocation(arena, arguments),
+            .for_inner_rtest = options_for_inner_rtest(arena, arguments),
         }};
     for (size_t i = 0; i < COUNT_OF(case_mode); i++)
         options->wants_case_mode |= argument_given(arguments, case_mode[i]);
@@ -334,7 +355,7 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
     if (!read_limits(arena, arguments, options, err) ||
         !read_repetition(arguments, &options->repetition, err) ||
         !read_seed(arena, arguments, &options->seed, err) ||
-        !read_tags(arena, arguments, &options->conditions, err) ||
+        !read_tags(arena, arguments, project, &options->conditions, err) ||
         !read_shard(arena, arguments, options, err) ||
         !read_rerun(arena, arguments, project, options, err) ||
         !(out->supervisor = supervisor_create(err)))

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "command/call.h"
+#include "command/rtest_call.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/tool.h"
@@ -119,6 +120,8 @@ static void take_recognition(const struct reader *self, struct recognition found
         out->request = found.framework->read_request(arena, &found.launch);
         out->calls_test_tool = true;
         out->kind = out->request.runs_no_tests ? COMMAND_PLAIN : COMMAND_PROGRAM;
+    } else if (!found.no_framework && !self->run->has_no_framework) {
+        out->calls_test_tool = rtest_call_options(&found.launch) > 0;
     }
     bool takes_launcher = self->run->launcher.count > 0 && !ctest_is_program(word);
     if (takes_launcher)

@@ -14,43 +14,77 @@ enum {
     MOST_DIRECTORIES = 100000 /* in case subdirs() form a cycle */
 };
 
+struct scan {
+    struct arena *arena;
+    struct ctest_tree tree;
+    str_list pending;         /* directories */
+    struct map *declarations; /* to fill, or NULL */
+};
+
+/* The first argument of a call: in quotes, in brackets or bare. */
+static char *first_argument(struct arena *arena, const char *text)
+{
+    size_t level = *text == '[' ? strspn(text + 1, "=") : 0;
+    if (*text == '"')
+        return str_slice(arena, text + 1, strcspn(text + 1, "\""));
+    if (*text != '[' || text[level + 1] != '[')
+        return str_slice(arena, text, strcspn(text, " )"));
+    const char *start = text + level + 2;
+    const char *end = strstr(start, str_format(arena, "]%.*s]", (int)level, text + 1));
+    return str_slice(arena, start, end ? (size_t)(end - start) : strlen(start));
+}
+
+static void scan_line(struct scan *scan, const char *directory, struct ctest_declaration place,
+                      const char *line)
+{
+    struct arena *arena = scan->arena;
+    struct ctest_tree *tree = &scan->tree;
+    const char *test = str_after(line, "add_test(");
+    const char *child = str_after(line, "subdirs(");
+    const char *spec = str_after(line, "set(CTEST_RESOURCE_SPEC_FILE \"");
+    tree->declarations += test || str_starts(line, "include(");
+    tree->needs_config |= *line != '#' && strstr(line, "NOT_AVAILABLE");
+    if (test && scan->declarations)
+        map_put(arena, scan->declarations, first_argument(arena, test),
+                arena_copy(arena, &place, sizeof place));
+    if (spec && str_ends(spec, "\")") && !strpbrk(spec, "$\\"))
+        tree->resource_spec = str_slice(arena, spec, strlen(spec) - strlen("\")"));
+    else if (*line != '#' && strstr(line, "CTEST_RESOURCE_SPEC_FILE"))
+        tree->unsupported = "CTEST_RESOURCE_SPEC_FILE";
+    if (child && scan->pending.count < MOST_DIRECTORIES)
+        VEC_PUSH(arena, &scan->pending, path_join(arena, directory, first_argument(arena, child)));
+}
+
 /* These files are generated, with one call a line. */
-static void scan_test_file(struct arena *arena, const char *directory, struct ctest_tree *tree,
-                           str_list *pending)
+static void scan_test_file(struct scan *scan, const char *directory)
 {
     struct arena scratch = {0};
-    const char *text = fs_read_or_null(&scratch, path_join(&scratch, directory, TEST_FILE));
-    str_list lines = str_split(&scratch, text, "\n");
-    VEC_EACH (raw, &lines) {
-        const char *line = *raw + strspn(*raw, " \t");
-        const char *child = str_after(line, "subdirs(");
-        if (str_starts(line, "add_test(") || str_starts(line, "include("))
-            tree->declarations++;
-        tree->needs_config |= *line != '#' && strstr(line, "NOT_AVAILABLE");
-        const char *spec = str_after(line, "set(CTEST_RESOURCE_SPEC_FILE \"");
-        if (spec && str_ends(spec, "\")") && !strpbrk(spec, "$\\"))
-            tree->resource_spec = str_slice(arena, spec, strlen(spec) - strlen("\")"));
-        else if (*line != '#' && strstr(line, "CTEST_RESOURCE_SPEC_FILE"))
-            tree->unsupported = "CTEST_RESOURCE_SPEC_FILE";
-        if (child && pending->count < MOST_DIRECTORIES) {
-            bool quoted = *child == '"';
-            child =
-                str_slice(&scratch, child + quoted, strcspn(child + quoted, quoted ? "\"" : ")"));
-            VEC_PUSH(arena, pending, path_join(arena, directory, child));
-        }
+    struct ctest_declaration place = {path_join(scan->arena, directory, TEST_FILE), 1};
+    for (char *line = fs_read_or_null(&scratch, place.file), *end; line; place.line++) {
+        if ((end = strchr(line, '\n')))
+            *end++ = '\0';
+        scan_line(scan, directory, place, line + strspn(line, " \t"));
+        line = end;
     }
     arena_free(&scratch);
 }
 
-static struct ctest_tree scan_tree(struct arena *arena, const char *directory, const char *except)
+static struct ctest_tree scan_tree(struct arena *arena, const char *directory, const char *except,
+                                   struct map *declarations)
 {
-    struct ctest_tree tree = {0};
-    str_list pending = {0};
-    VEC_PUSH(arena, &pending, directory);
-    for (size_t i = 0; i < pending.count; i++)
-        if (!str_equal(pending.items[i], except))
-            scan_test_file(arena, pending.items[i], &tree, &pending);
-    return tree;
+    struct scan scan = {arena, .declarations = declarations};
+    VEC_PUSH(arena, &scan.pending, directory);
+    for (size_t i = 0; i < scan.pending.count; i++)
+        if (!str_equal(scan.pending.items[i], except))
+            scan_test_file(&scan, scan.pending.items[i]);
+    return scan.tree;
+}
+
+struct map ctest_tree_declarations(struct arena *arena, const char *directory)
+{
+    struct map declarations = {0};
+    scan_tree(arena, directory, NULL, &declarations);
+    return declarations;
 }
 
 static const char *read_in(struct arena *arena, const char *directory, const char *name)
@@ -63,7 +97,7 @@ struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory)
 {
     static const char *const hooks[] = {"ctest_custom_pre_test", "ctest_custom_post_test",
                                         "ctest_custom_tests_ignore", "include("};
-    struct ctest_tree tree = scan_tree(arena, directory, NULL);
+    struct ctest_tree tree = scan_tree(arena, directory, NULL, NULL);
     const char *custom = str_concat(arena, read_in(arena, directory, "CTestCustom.cmake"), "",
                                     read_in(arena, directory, "CTestCustom.ctest"));
     custom = str_lower(arena, custom);
@@ -127,7 +161,7 @@ const char *ctest_tree_above(struct arena *arena, const char *directory)
         else if (top)
             break;
     }
-    return top && scan_tree(arena, top, directory).declarations > 0 ? top : NULL;
+    return top && scan_tree(arena, top, directory, NULL).declarations > 0 ? top : NULL;
 }
 
 const char *ctest_tree_find(struct arena *arena)

@@ -106,3 +106,8 @@ const char *state_last_journal(struct arena *arena, const char *directory, struc
         return journals.items[0];
     return NULL;
 }
+
+bool state_holds(struct arena *arena, const char *directory, const char *path)
+{
+    return str_starts(path, str_concat(arena, fs_absolute(arena, directory), "/runs/", ""));
+}

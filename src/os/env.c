@@ -69,3 +69,8 @@ str_list env_changes(struct arena *arena, const str_list *from, const str_list *
             VEC_PUSH(arena, &changes, *assignment);
     return changes;
 }
+
+void env_forget(const char *name)
+{
+    unsetenv(name);
+}

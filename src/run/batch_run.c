@@ -4,6 +4,7 @@
 #include "run/arrangement.h"
 #include "run/batch_record.h"
 #include "run/batch_request.h"
+#include "run/nested.h"
 #include "run/queue.h"
 #include "run/recovery.h"
 #include "run/resume.h"
@@ -326,6 +327,8 @@ static enum reach conclude(struct batch_run *self, struct evidence evidence)
         resume_in_halves(self);
         return judgement.reach;
     }
+    if (self->inner_journals.count > 0)
+        self->origin.nested = nested_keep(&program->arena, &self->inner_journals, &evidence);
     self->output_outside_cases =
         judgement.reach == REACH_WHOLE ? evidence.output : evidence.output_outside_cases;
     bool is_starved = starvation_takes_batch(self, &judgement);

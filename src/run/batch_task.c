@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "format/filter.h"
 #include "framework/rank_labels.h"
+#include "journal/handover.h"
 #include "judge/observation.h"
 #include "os/clock.h"
 #include "os/env.h"
@@ -36,6 +37,7 @@ struct batch_task {
     struct process_timing timing;
     const char *report;    /* that the process should write, or NULL */
     const char *temporary; /* a directory of its own, or NULL */
+    const char *handover;  /* the folder of journal/handover.h, or NULL */
     bool has_port;
     bool has_connected;
     size_t seen_activity;
@@ -104,7 +106,7 @@ static void update_limit(struct task *task)
     const struct program *program = self->program->program;
     const struct observer *observer = self->observation->observer;
     bool is_discovered = program->kind == PROGRAM_DISCOVERED;
-    double option = self->program->run->plan.options->case_timeout;
+    double option = program->takes_options ? 0 : self->program->run->plan.options->case_timeout;
     struct time_limit limit = {.seconds = is_discovered ? program->timeout : 0,
                                .name = "ctest's time limit"};
     const struct time_limit of_process = {
@@ -198,6 +200,8 @@ static void on_end(struct task *task)
             ? task->end.kind == END_TIMEOUT
             : self->batch_run->hit_process_limit && task->stop == STOP_TASK_LIMIT;
 
+    if (self->handover)
+        self->batch_run->inner_journals = handover_journals(task->arena, self->handover);
     enum reach reach = batch_run_conclude(self->batch_run, evidence);
     if (is_timed(self))
         timing_finish(&program->timing, &self->timing, self->batch_run->told.count, clock_now());
@@ -304,6 +308,9 @@ void batch_task_start(struct program_run *program, struct batch batch)
         .output = buffer_new(arena),
     };
     task->launchers = &spec->launchers;
+    task->deals_out_devices = spec->takes_options;
+    if (plan_takes_inner_results(&run->plan, spec))
+        self->handover = handover_offer(arena, task->scratch, false, &task->launch.env);
     task->bypasses_hip = framework && framework->bypasses_hip;
     self->observation->is_checked = program_is_checked(spec);
     self->observation->report_early = batch_run_report_early;

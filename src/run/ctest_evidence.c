@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "ctest/output.h"
+#include "journal/handover.h"
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/tool.h"
@@ -13,6 +14,7 @@ struct reader {
     struct ctest_call *call;
     size_t failures; /* by ctest's account */
     size_t unlisted;
+    bool has_inner_journals;
 
     /* Of the test at hand. */
     struct arena scratch;
@@ -20,6 +22,8 @@ struct reader {
     struct observation *observation;
     struct process_log log;
     bool output_is_cut;
+    struct lines lines;
+    str_list inner_journals; /* that its output names */
 };
 
 static struct collector *collector_of(const struct ctest_call *call, const struct program *program)
@@ -128,6 +132,15 @@ void ctest_call_report_early(struct ctest_call *call, struct watched_test *test)
     run_report(call->run, program, result);
 }
 
+static void find_inner_journal(void *context, const char *line, size_t length)
+{
+    struct reader *reader = context;
+    const char *journal =
+        handover_read_line(&reader->scratch, reader->call->handover, line, length);
+    if (journal)
+        str_list_add_once(&reader->scratch, &reader->inner_journals, journal);
+}
+
 static void open_test(struct reader *reader, struct watched_test *test)
 {
     struct run *run = reader->call->run;
@@ -137,6 +150,8 @@ static void open_test(struct reader *reader, struct watched_test *test)
     reader->test = test;
     reader->log = (struct process_log){0};
     reader->output_is_cut = false;
+    reader->lines = lines_new(&reader->scratch, find_inner_journal, reader);
+    reader->inner_journals = (str_list){0};
     reader->observation = observation_create(
         &reader->scratch, program ? program_observer(&reader->scratch, program) : NULL,
         OUTPUT_RECORDED,
@@ -234,6 +249,9 @@ static void judge_test(struct reader *reader, struct ctest_verdict verdict, doub
     } else {
         struct batch_run *batch_run = begin_batch_run(&reader->scratch, call, test);
         batch_run->own_log = reader->log.path;
+        lines_finish(&reader->lines);
+        if (plan_takes_inner_results(&call->run->plan, test->program->program))
+            batch_run->inner_journals = reader->inner_journals;
         batch_run->hit_process_limit = verdict.status == STATUS_TIMEOUT;
         batch_run_conclude(batch_run, evidence);
     }
@@ -275,6 +293,8 @@ static void junit_output(void *context, const char *bytes, size_t length)
 {
     struct reader *reader = context;
     observation_read(reader->observation, bytes, length);
+    if (reader->has_inner_journals)
+        lines_feed(&reader->lines, bytes, length);
     if (reader->test && length > 0)
         workspace_log(reader->call->task->pool->workspace, &reader->scratch, &reader->log,
                       reader->test->program->program->test->name, bytes, length);
@@ -367,7 +387,7 @@ void ctest_call_conclude(struct ctest_call *call)
 {
     static const struct ctest_junit_handlers handlers = {junit_start, junit_output, junit_end};
     struct run *run = call->run;
-    struct reader reader = {.call = call};
+    struct reader reader = {.call = call, .has_inner_journals = fs_exists(call->handover)};
     bool has_junit = fs_modified(call->junit) != call->old_junit;
     struct error err;
     ctest_call_sweep(call);

@@ -2,6 +2,7 @@
 
 #include "ctest/output.h"
 #include "framework/rank_labels.h"
+#include "journal/handover.h"
 #include "os/clock.h"
 #include "os/fs.h"
 #include "run/ctest_evidence.h"
@@ -159,6 +160,7 @@ static struct ctest_call *create_call(struct run *run, const char *name,
         .paused = clock_paused(),
     };
     task->launchers = &run->plan.command.launchers;
+    watch->call.handover = handover_offer(arena, task->scratch, true, &task->launch.env);
     add_arguments(&watch->call, &task->launch.argv);
     if (can_label_ranks(&run->plan))
         rank_labels_ask(arena, &task->launch.env);

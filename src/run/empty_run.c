@@ -24,6 +24,8 @@ static const char *hint_for_ctest(struct plan *plan)
 
 static const char *find_hint(struct plan *plan)
 {
+    if (plan->spec->why_empty)
+        return plan->spec->why_empty;
     if (plan->command.kind == COMMAND_CTEST && plan->suite.tests.count == 0)
         return hint_for_ctest(plan);
     bool has_filter = false;
@@ -63,6 +65,9 @@ static void emit_division(const struct run *run)
     bool allows_empty = plan->options->allow_empty;
     struct division division = plan->division;
     division.run = run->position;
+    if (run->inner_divisions)
+        division.fingerprint =
+            hash_format(plan->arena, hash_text(run->inner_divisions, division.fingerprint));
     division.is_empty = !allows_empty && !plan->spec->allow_empty &&
                         selects_nothing(run, run->dropped - run->elsewhere);
     division.filter_left_none =

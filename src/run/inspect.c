@@ -23,6 +23,7 @@ static void add_programs(const struct inspector *inspector, struct plan *plan, s
         if (!select_may_run(&plan->selector, selection))
             continue;
         const char *fault = find_fault(plan, selection);
+        inspector->inventory->runs.items[run].lacks_deselected |= fault && program->is_deselected;
         if (!fault && selection->listing.state == LISTING_DONE)
             inventory_add(inspector->inventory, run, selection);
         else if (fault && program->is_deselected) /* which it often is because it is broken */
@@ -39,6 +40,10 @@ static bool add_deselected(const struct inspector *inspector, struct plan *plan,
     ctest_test_list tests;
     if (!discover_deselected_tests(plan->arena, &plan->suite, &tests, err))
         return false;
+    struct inventory *inventory = inspector->inventory;
+    inventory->runs.items[run].tree = str_copy(inventory->arena, plan->command.ctest.directory);
+    inventory_add_tests(inventory, run, &plan->suite.tests);
+    inventory_add_tests(inventory, run, &tests);
     program_list programs = plan_ctest_programs(plan, &tests, true);
     VEC_EACH (program, &programs)
         program->is_deselected = true;

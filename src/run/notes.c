@@ -53,6 +53,9 @@ static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_NO_SHUFFLE] =
         {"cannot shuffle the cases of",
          "since its framework has no seeded order; --split process shuffles them anyway"},
+    [NOTE_NESTED] = {"cannot choose the cases of",
+                     "since an rtest of its own runs them; put --filter in that one's command, and "
+                     "<exclude> in its testset"},
     [NOTE_UNLISTED] =
         {"cannot list the cases of",
          "which then ran in one process, with only those exclusions that a filter can "
@@ -61,8 +64,15 @@ static const char *const wordings[NOTE_KINDS][2] = {
 
 void notes_add(struct notes *notes, enum note_kind kind, const char *program)
 {
-    if (notes->programs[kind].count++ == 0)
-        notes->programs[kind].first = str_copy(notes->arena, program);
+    VEC_PUSH(notes->arena, &notes->programs[kind], str_copy(notes->arena, program));
+}
+
+void notes_remove(struct notes *notes, enum note_kind kind, const char *program)
+{
+    str_list *names = &notes->programs[kind];
+    size_t at = str_find(names->items, names->count, program);
+    if (at < names->count)
+        names->items[at] = names->items[--names->count];
 }
 
 void notes_add_level(struct notes *notes, size_t usable, size_t workers, double seconds)
@@ -99,7 +109,7 @@ static void read_variables(struct notes *notes, const struct plan *plan,
     add_inherited(notes, &plan->command.launch, &names);
 }
 
-static const char *describe(const struct plan *plan, const struct program *program)
+const char *notes_name_of(const struct plan *plan, const struct program *program)
 {
     return program->kind == PROGRAM_COMMAND ? str_format(plan->arena, "run '%s'", plan->spec->name)
                                             : program->name;
@@ -115,10 +125,10 @@ static void read_framework(struct notes *notes, const struct plan *plan,
     else if (plan->spec->has_no_framework)
         notes_add(notes, NOTE_NO_FRAMEWORK, program->name);
     else if (program->is_other_script)
-        notes_add(notes, NOTE_OTHER_SCRIPT, describe(plan, program));
+        notes_add(notes, NOTE_OTHER_SCRIPT, notes_name_of(plan, program));
     else if (!program->framework && !gives_cases && program->serves.count == 0 &&
              !(program->test && program->test->generated_spec))
-        notes_add(notes, NOTE_EXIT_STATUS, describe(plan, program));
+        notes_add(notes, NOTE_EXIT_STATUS, notes_name_of(plan, program));
 }
 
 static void read_split(struct notes *notes, const struct plan *plan, const struct program *program)
@@ -132,7 +142,7 @@ static void read_split(struct notes *notes, const struct plan *plan, const struc
     if (!is_asked || plan->mode == MODE_DELEGATED || program->kind == PROGRAM_DISCOVERED)
         return;
     if (program->kind == PROGRAM_COMMAND && !program->framework)
-        notes_add(notes, NOTE_SCRIPT, describe(plan, program));
+        notes_add(notes, NOTE_SCRIPT, notes_name_of(plan, program));
     else if (program->framework && program_is_judged_whole(program))
         notes_add(notes, NOTE_JUDGED_WHOLE, program->name);
     else if (program->request.writes_other_report)
@@ -221,7 +231,7 @@ void notes_emit(const struct notes *notes, const struct event_sink *sink)
     for (size_t kind = 0; kind < NOTE_KINDS; kind++) {
         size_t count = notes->programs[kind].count;
         if (count > 0)
-            event_note(sink, "%s %s%s, %s", wordings[kind][0], notes->programs[kind].first,
+            event_note(sink, "%s %s%s, %s", wordings[kind][0], notes->programs[kind].items[0],
                        count > 1 ? str_format(&scratch, " and %zu more", count - 1) : "",
                        wordings[kind][1]);
     }

@@ -1,6 +1,8 @@
 #include "run/plain.h"
 
+#include "journal/handover.h"
 #include "judge/observation.h"
+#include "run/nested.h"
 #include "run/output_reader.h"
 #include "run/results.h"
 #include "task/task.h"
@@ -15,6 +17,7 @@ struct plain {
     struct map old_files;
     struct observation *observation;
     struct output_reader *reader; /* or NULL */
+    const char *handover;         /* the folder of journal/handover.h, or NULL */
 };
 
 static void on_output(struct task *task, const char *bytes, size_t length)
@@ -27,12 +30,14 @@ static void on_output(struct task *task, const char *bytes, size_t length)
 
 /* They stand beside the command's own result, which still rests on its status and the regex. */
 static void report_visible_failures(const struct plain *plain, const struct task *task,
-                                    outcome_list failures)
+                                    outcome_list failures, const struct nested_report *inner)
 {
     struct run *run = plain->run;
     const struct program *program = run->plan.programs.items[0].program;
     VEC_EACH (failure, &failures) {
-        if (task->end.kind == END_CANCELLED && failure->status == STATUS_CRASHED)
+        bool is_reported =
+            failure->name ? map_get(&inner->names, failure->name) != NULL : inner->is_red;
+        if (is_reported || (task->end.kind == END_CANCELLED && failure->status == STATUS_CRASHED))
             continue;
         struct detail detail;
         struct result result = outcome_to_result(failure, task->log.path, &detail);
@@ -43,6 +48,18 @@ static void report_visible_failures(const struct plain *plain, const struct task
             result.status = STATUS_TIMEOUT;
         run_report(run, program, result);
     }
+}
+
+static struct nested_report conclude(const struct plain *plain, const struct task *task,
+                                     const struct evidence *evidence)
+{
+    const struct nested nested = {plain->handover ? handover_journals(task->arena, plain->handover)
+                                                  : (str_list){0},
+                                  *evidence};
+    if (nested.journals.count == 0)
+        return (struct nested_report){.judgement = judge(task->arena, evidence)};
+    return nested_report(task->arena, plain->run, plain->run->plan.programs.items[0].program,
+                         &nested, task->log.path);
 }
 
 static void on_end(struct task *task)
@@ -64,9 +81,9 @@ static void on_end(struct task *task)
         const struct output_findings found =
             plain->reader ? output_reader_finish(plain->reader) : (struct output_findings){0};
         evidence.matches = found.matches.count > 0 ? found.matches : evidence.matches;
-        const struct judgement judgement = judge(task->arena, &evidence);
-        report_visible_failures(plain, task, found.failures);
-        run_report_judgement(run, &judgement, task->log.path);
+        const struct nested_report report = conclude(plain, task, &evidence);
+        report_visible_failures(plain, task, found.failures, &report);
+        run_report_judgement(run, &report.judgement, task->log.path);
     }
 }
 
@@ -96,6 +113,8 @@ void plain_run(struct run *run)
     struct task *task =
         task_create(&plan->pool, &type, plan->spec->name, (struct demand){0}, &command->launch);
     task->context = &plain;
+    if (plain.reader)
+        plain.handover = handover_offer(task->arena, task->scratch, false, &task->launch.env);
     task->launchers = &command->launchers;
     task_run_as_written(task);
 }

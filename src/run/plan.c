@@ -1,8 +1,10 @@
 #include "run/plan.h"
 
 #include "base/path.h"
+#include "command/rtest_call.h"
 #include "ctest/preset.h"
 #include "discover/cases.h"
+#include "os/env.h"
 
 struct selector plan_selector(struct arena *arena, const struct run_options *options,
                               const struct run_spec *spec)
@@ -151,6 +153,46 @@ static bool is_known_to_fail(const struct plan *plan, const struct program *prog
     return excuses_find_for_test(&plan->excuses, &names);
 }
 
+bool plan_takes_inner_results(const struct plan *plan, const struct program *program)
+{
+    if (!program->test || program->framework || program->no_framework ||
+        plan->spec->has_no_framework || ctest_test_replaces_status(program->test))
+        return false;
+    const struct case_names names = program_names_of(program, NULL);
+    return !excuses_declare(&plan->excuses, &names);
+}
+
+/* The job's options go first, so that the test's own win. A test that is tied to others stays with
+ * them on one shard. */
+static void pass_options_down(struct plan *plan, struct program *program)
+{
+    struct arena *arena = plan->arena;
+    const struct run_options *options = plan->options;
+    const str_list own = program->launch.argv;
+    size_t start = rtest_call_options(&program->launch);
+    if (start == 0 || !plan_takes_inner_results(plan, program))
+        return;
+    str_list *argv = &program->launch.argv;
+    *argv = env_copy(arena, &(str_list){own.items, start, 0});
+    str_list_append(arena, argv, &options->for_inner_rtest);
+    if (options->seed > 0)
+        VEC_PUSH(arena, argv, str_format(arena, "--shuffle=%u", options->seed));
+    program->takes_options = true;
+    program->takes_shard =
+        plan_is_sharded(plan) && !program_is_disabled(program) &&
+        program->after.count + program->serves.count + program->test->fixtures_required.count == 0;
+    if (program->takes_shard)
+        VEC_PUSH(arena, argv,
+                 str_format(arena, "--shard=%zu/%zu", options->divider->shard.index + 1,
+                            options->divider->shard.count));
+    str_list_append(arena, argv, &(str_list){own.items + start, own.count - start, 0});
+
+    struct ctest_test *test = arena_copy(arena, program->test, sizeof *test);
+    test->serial |= options->jobs > 0; /* it has all the workers */
+    test->shares = str_concat(arena, test->shares, " rtest", "");
+    program->test = test;
+}
+
 void plan_find_programs(struct plan *plan, bool joins)
 {
     struct arena *arena = plan->arena;
@@ -158,6 +200,9 @@ void plan_find_programs(struct plan *plan, bool joins)
     const program_list programs = plan->command.kind == COMMAND_CTEST
                                       ? plan_ctest_programs(plan, &plan->suite.tests, joins)
                                       : programs_from_command(arena, &plan->command, &settings);
+    if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_CASES)
+        VEC_EACH (program, &programs)
+            pass_options_down(plan, program);
     plan->programs = selections_create(arena, &plan->selector, &programs);
     if (!plan_is_sharded(plan))
         return;

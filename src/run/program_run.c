@@ -1,5 +1,6 @@
 #include "run/program_run.h"
 
+#include "run/nested.h"
 #include "run/packing.h"
 #include "run/queue.h"
 #include "run/reproduction.h"
@@ -78,7 +79,7 @@ struct failed_attempts *program_run_add_attempt(struct program_run *self,
                                          .last = outcome_copy(arena, failure),
                                          .origin = {str_copy(arena, origin->log),
                                                     str_copy(arena, origin->device), origin->worker,
-                                                    origin->process}};
+                                                    origin->process, origin->nested}};
     return attempts;
 }
 
@@ -215,6 +216,22 @@ void program_run_give_up_case(struct program_run *self, size_t index, const char
     program_run_report_failure(self, index);
 }
 
+/* Returns whether the inner rtest's results say all that there is to say of the process. */
+static bool report_nested(struct program_run *self, const struct origin *origin)
+{
+    struct arena scratch = {0};
+    const struct nested_report report =
+        nested_report(&scratch, self->run, self->program, origin->nested, origin->log);
+    bool says_all = true;
+    VEC_EACH (outcome, &report.judgement.outcomes)
+        says_all &= outcome->name != NULL;
+    self->is_red |= report.is_red;
+    self->has_failed |= report.is_red;
+    self->has_passed |= !report.is_red;
+    arena_free(&scratch);
+    return says_all;
+}
+
 void program_run_report_own(struct program_run *self, const struct outcome *outcome,
                             const struct origin *origin, const struct failed_attempts *attempts,
                             bool is_whole)
@@ -224,6 +241,9 @@ void program_run_report_own(struct program_run *self, const struct outcome *outc
     bool is_first = is_whole && self->own_messages.count == 0 &&
                     (self->records.count == 0 || self->records.items[0].state != CASE_DONE);
     if (!outcome->provisional && str_list_has(&self->own_messages, message))
+        return;
+    bool has_recovered = attempts && outcome != &attempts->last;
+    if (origin && origin->nested && report_nested(self, origin) && !has_recovered)
         return;
     emit(self, is_first ? 0 : PLACE_OUTSIDE + (uint32_t)self->own_messages.count, false, outcome,
          origin, attempts);

@@ -64,8 +64,9 @@ static const char *by_job(struct arena *arena, const struct invocation *job,
         buffer_printf(&text, " --name %s", shell_quote(arena, request->run->name));
     if (filter)
         buffer_printf(&text, " --filter %s", shell_quote(arena, filter));
-    buffer_printf(&text, "%s%s)", request->run->element ? "" : " -- ",
-                  request->run->element ? "" : request->run->command);
+    if (job->has_command)
+        buffer_printf(&text, " -- %s", request->run->command);
+    buffer_add(&text, ")");
     return text.data;
 }
 

@@ -9,7 +9,8 @@ bool retry_is_known_failure(const struct program_run *program, size_t index)
 
 static bool has_retries_left(const struct batch_run *self)
 {
-    return self->batch.retries < self->program->run->plan.options->retries;
+    return !self->program->program->takes_options &&
+           self->batch.retries < self->program->run->plan.options->retries;
 }
 
 static bool is_about_the_process(const struct batch_run *self)

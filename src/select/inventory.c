@@ -9,7 +9,8 @@ struct inventory *inventory_create(struct arena *arena, const run_list *runs)
     struct inventory *inventory = ARENA_NEW(arena, struct inventory);
     inventory->arena = arena;
     VEC_EACH (run, runs)
-        VEC_PUSH(arena, &inventory->runs, (struct listed_run){run->name, run->command, false});
+        VEC_PUSH(arena, &inventory->runs,
+                 (struct listed_run){.name = run->name, .command = run->command});
     return inventory;
 }
 
@@ -69,6 +70,16 @@ void inventory_add(struct inventory *inventory, size_t run, const struct selecti
     if (program->test)
         add_ctest_facts(arena, &listed, program);
     VEC_PUSH(arena, &inventory->programs, listed);
+}
+
+void inventory_add_tests(struct inventory *inventory, size_t run, const ctest_test_list *tests)
+{
+    struct arena *arena = inventory->arena;
+    VEC_EACH (test, tests)
+        VEC_PUSH(arena, &inventory->runs.items[run].tests,
+                 (struct ctest_test){.name = str_copy(arena, test->name),
+                                     .labels = str_list_copy(arena, &test->labels),
+                                     .disabled = test->disabled});
 }
 
 static int compare_programs(const void *left, const void *right)

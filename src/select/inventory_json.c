@@ -153,9 +153,9 @@ static bool read_content(struct inventory *inventory, const cJSON *root)
     const cJSON *item;
     cJSON_ArrayForEach (item, runs)
         VEC_PUSH(inventory->arena, &inventory->runs,
-                 (struct listed_run){str_or(json_string(item, "name"), ""),
-                                     str_or(json_string(item, "command"), ""),
-                                     json_flag(item, "failed")});
+                 (struct listed_run){.name = str_or(json_string(item, "name"), ""),
+                                     .command = str_or(json_string(item, "command"), ""),
+                                     .has_failed = json_flag(item, "failed")});
     if (!read_programs(inventory, root))
         return false;
     cJSON_ArrayForEach (item, cases) {

@@ -82,6 +82,11 @@ bool rerun_wants(const struct rerun *rerun, const char *run, const char *program
     return rerun->cut_short ? !(name && (own & IN_ORDER)) : rerun->has_faults && of_run == 0;
 }
 
+bool rerun_has_failures(const struct rerun *rerun, const char *run, const char *program)
+{
+    return marks_of(rerun, run, program, NULL) & HAS_WANTED_PART;
+}
+
 void rerun_account_for(struct rerun *rerun, const char *run, const char *program, const char *name)
 {
     size_t *marks = map_get(&rerun->marks, key_of(rerun, run, program, name));

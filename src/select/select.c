@@ -85,7 +85,8 @@ struct decision select_case(const struct selector *selector, const struct select
     if (!must_stay && !option_accepts(selector->filter, &names, &pattern))
         return (struct decision){.step = STEP_OPTION, .pattern = pattern};
     if (!must_stay && selector->rerun &&
-        !rerun_wants(selector->rerun, selector->run, program->name, name))
+        !rerun_wants(selector->rerun, selector->run, program->name, name) &&
+        (program->framework || !rerun_has_failures(selector->rerun, selector->run, program->name)))
         return (struct decision){.step = STEP_RERUN};
     bool disabled =
         (test_case->disabled && !program->request.runs_disabled) || program_is_disabled(program);

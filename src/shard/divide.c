@@ -27,7 +27,7 @@ static size_t root_of(size_t *roots, size_t position)
 /* A resource spec describes the machine, and all tests need it. */
 static bool runs_on_every_shard(const struct program *program)
 {
-    return program->test && program->test->generated_spec;
+    return program->takes_shard || (program->test && program->test->generated_spec);
 }
 
 /* For each program, the first of those that it is tied to. */
@@ -139,7 +139,7 @@ static void cut_whole(struct cutter *cutter, const struct program *program, size
     double seconds = history_program_seconds(cutter->history, program->name);
     VEC_EACH (entry, &program->discovered)
         add_case(cutter, piece, program, entry->case_name, 0);
-    if (program->kind != PROGRAM_DISCOVERED)
+    if (program->kind != PROGRAM_DISCOVERED && !program->takes_shard)
         cutter->pieces.items[piece].cost +=
             microseconds(seconds > 0 ? seconds + start_cost_of(cutter, program) : UNKNOWN_PROGRAM);
 }

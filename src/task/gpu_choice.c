@@ -44,6 +44,15 @@ struct gpu_choice gpu_choice_make(struct arena *arena, const struct gpu_inventor
     return choice;
 }
 
+str_list gpu_choice_archs(struct arena *arena, const struct gpu_choice *choice)
+{
+    str_list archs = {0};
+    VEC_EACH (gpu, &choice->used)
+        if (gpu->arch)
+            str_list_add_once(arena, &archs, gpu->arch);
+    return archs;
+}
+
 static bool is_too_small(const struct gpu *gpu, double vram_min)
 {
     return gpu->vram > 0 && gpu->vram < vram_min * VRAM_TOLERANCE;

@@ -144,9 +144,9 @@ void task_start(struct task *task, const struct listener *listener)
     const struct process_handlers handlers = {on_output, on_port, on_end,
                                               task->type->gpu ? on_gpu : NULL};
     const struct workspace *workspace = task->pool->workspace;
-    if (task->needs_all_devices)
+    if (task->needs_all_devices && !task->deals_out_devices)
         devices_assign_all(task->arena, workspace->devices, &task->launch.env);
-    else
+    else if (!task->deals_out_devices)
         task->device =
             devices_assign(task->arena, workspace->devices, task->worker, &task->launch.env);
     if (task->bypasses_hip)

@@ -1,0 +1,11 @@
+/* `--category auto`: the variables with which TheRock's workflows describe a test job. */
+#ifndef RTEST_CLI_THEROCK_H
+#define RTEST_CLI_THEROCK_H
+
+#include "cli/arguments.h"
+
+/* Replaces `--category auto` by the options that the variables stand for, so that the job can be
+ * repeated without them. Options that were given win. */
+bool therock_expand(struct arena *arena, struct arguments *arguments, struct error *err);
+
+#endif

@@ -1,0 +1,31 @@
+/* How an rtest that runs inside another hands its results up.
+ *
+ * The outer one names a folder in the environment of a script, and each `rtest run` below that
+ * script writes a copy of its journal there. All the tests of a real ctest get one folder, so there
+ * the inner one also prints a line that names its journal. */
+#ifndef RTEST_JOURNAL_HANDOVER_H
+#define RTEST_JOURNAL_HANDOVER_H
+
+#include "base/str.h"
+
+/* For the outer rtest. Returns the folder, whose name starts with `prefix`. It is not made yet. */
+const char *handover_offer(struct arena *arena, const char *prefix, bool is_shared, str_list *env);
+
+/* Oldest first. */
+str_list handover_journals(struct arena *arena, const char *folder);
+
+/* The journal that a line of output names, or NULL. */
+const char *handover_read_line(struct arena *arena, const char *folder, const char *line,
+                               size_t length);
+
+/* For the inner rtest. Takes the folder out of its environment, so that its own tests do not see
+ * it. NULL if there is no outer rtest, or if that one's files are out of reach. */
+const char *handover_take_folder(struct arena *arena);
+
+/* The path for a new journal in the folder. */
+const char *handover_new_journal(struct arena *arena, const char *folder);
+
+/* The line to print for that journal, or NULL if none is needed. */
+const char *handover_line(struct arena *arena, const char *journal);
+
+#endif

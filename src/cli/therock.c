@@ -1,0 +1,80 @@
+#include "cli/therock.h"
+
+#include "base/path.h"
+#include "ctest/category.h"
+#include "os/env.h"
+#include "os/fs.h"
+
+/* The components whose tests are not in <bin>/<component>. */
+static const struct {
+    const char *component;
+    const char *tier; /* NULL for all */
+    const char *directory;
+} places[] = {
+    {"hipblasltprovider", NULL, "hipblaslt_plugin"},
+    {"hipdnn-integration-tests", NULL, "hipdnn_integration_tests_ctest"},
+    {"hipdnn-samples", NULL, "hipdnn_samples"},
+    {"hipkernelprovider", NULL, "hip_kernel_provider"},
+    {"hiprand", NULL, "hipRAND"},
+    {"miopen", NULL, "MIOpen"},
+    {"miopen_plugin", NULL, "miopen_legacy_plugin"},
+    {"miopenprovider", NULL, "miopen_plugin"},
+    {"rocprofiler-compute", NULL, "../libexec/rocprofiler-compute"},
+    {"rocprofiler-systems", NULL, "../share/rocprofiler-systems/tests"},
+    {"rocrand", NULL, "rocRAND"},
+    {"rocwmma", "quick", "rocwmma/regression"},
+};
+
+static const char *directory_of(const char *component, const char *tier)
+{
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (str_equal(component, places[i].component) &&
+            str_equal(tier, str_or(places[i].tier, tier)))
+            return places[i].directory;
+    return component;
+}
+
+/* Of an option's values the last one wins. */
+static void put_first(struct arena *arena, struct arguments *arguments, enum option_id id,
+                      const char *value)
+{
+    str_list values = {0};
+    VEC_PUSH(arena, &values, value);
+    str_list_append(arena, &values, &arguments->values[id]);
+    arguments->values[id] = values;
+}
+
+bool therock_expand(struct arena *arena, struct arguments *arguments, struct error *err)
+{
+    if (!str_equal(argument_value(arguments, OPTION_CATEGORY), "auto"))
+        return true;
+    const char *bin = env_own("THEROCK_BIN_DIR");
+    const char *component = env_own("TEST_COMPONENT");
+    const char *families = env_own("AMDGPU_FAMILIES");
+    const char *tier = str_lower(arena, str_or(env_own("TEST_TYPE"), "quick"));
+    bool has_directory = argument_given(arguments, OPTION_TEST_DIR);
+    if (!has_directory && (!bin || !component))
+        return FAIL(err, "--category auto needs %s, or else --test_dir",
+                    bin ? "TEST_COMPONENT" : "THEROCK_BIN_DIR and TEST_COMPONENT");
+
+    arguments->values[OPTION_CATEGORY] = (str_list){0};
+    put_first(arena, arguments, OPTION_CATEGORY, tier);
+    if (!has_directory)
+        put_first(arena, arguments, OPTION_TEST_DIR,
+                  path_join(arena, bin, directory_of(component, tier)));
+    if (families)
+        put_first(
+            arena, arguments, OPTION_TAG,
+            str_concat(arena, "arch=", str_or(category_arch_in(arena, families), families), ""));
+    if (component)
+        put_first(arena, arguments, OPTION_TAG, str_concat(arena, "component=", component, ""));
+    if (bin) {
+        put_first(arena, arguments, OPTION_ARGUMENT, path_parent(arena, fs_absolute(arena, bin)));
+        put_first(arena, arguments, OPTION_ARGUMENT, "ROCM_PATH");
+    }
+    bool can_shard = (option_table[OPTION_SHARD].commands & arguments->command) &&
+                     !argument_given(arguments, OPTION_SLURM);
+    if (can_shard && !str_equal(str_or(env_own("TOTAL_SHARDS"), "1"), "1"))
+        put_first(arena, arguments, OPTION_SHARD, "auto");
+    return true;
+}

@@ -1,0 +1,31 @@
+#include "command/rtest_call.h"
+
+#include "base/path.h"
+#include "os/fs.h"
+
+#define SCRIPT_MARK "Starts rtest in the place of ROCm's test driver."
+
+/* ROCm's own drivers have the same names. */
+static bool is_script(const struct launch *launch, const char *path)
+{
+    struct arena scratch = {0};
+    bool is_marked =
+        str_ends(path, "rtest.py") &&
+        strstr(str_or(fs_read_or_null(&scratch, path_join(&scratch, launch->directory, path)), ""),
+               SCRIPT_MARK);
+    arena_free(&scratch);
+    return is_marked;
+}
+
+size_t rtest_call_options(const struct launch *launch)
+{
+    const str_list *argv = &launch->argv;
+    if (!launch->path || argv->count < 2)
+        return 0;
+    const char *name = path_base(launch->path);
+    if (str_equal(name, "rtest"))
+        return *argv->items[1] == '-' ? 1 : str_equal(argv->items[1], "run") ? 2 : 0;
+    if (str_starts(name, "python"))
+        return is_script(launch, argv->items[1]) ? 2 : 0;
+    return is_script(launch, launch->path) ? 1 : 0;
+}

@@ -1,0 +1,60 @@
+#include "journal/handover.h"
+
+#include "base/bytes.h"
+#include "base/path.h"
+#include "os/clock.h"
+#include "os/env.h"
+#include "os/fs.h"
+#include "os/host.h"
+
+#define VARIABLE "RTEST_PARENT"
+#define SHARED_SUFFIX "-shared-journals"
+#define LINE_START "rtest: the results go to the outer rtest as "
+
+const char *handover_offer(struct arena *arena, const char *prefix, bool is_shared, str_list *env)
+{
+    const char *folder = str_concat(arena, prefix, is_shared ? SHARED_SUFFIX : "-journals", "");
+    env_set(arena, env, VARIABLE, folder);
+    return folder;
+}
+
+str_list handover_journals(struct arena *arena, const char *folder)
+{
+    str_list journals = fs_list(arena, folder);
+    VEC_EACH (name, &journals)
+        *name = path_join(arena, folder, *name);
+    return journals;
+}
+
+const char *handover_read_line(struct arena *arena, const char *folder, const char *line,
+                               size_t length)
+{
+    const char *start = bytes_find(line, length, LINE_START);
+    if (!start)
+        return NULL;
+    const char *name =
+        str_slice(arena, start, length - (size_t)(start - line)) + strlen(LINE_START);
+    const char *path = path_join(arena, folder, str_slice(arena, name, strspn(name, DIGITS "-")));
+    return fs_is_file(path) ? path : NULL;
+}
+
+const char *handover_take_folder(struct arena *arena)
+{
+    const char *folder = str_copy(arena, env_own(VARIABLE));
+    env_forget(VARIABLE);
+    return folder && fs_is_directory(path_parent(arena, folder)) ? folder : NULL;
+}
+
+const char *handover_new_journal(struct arena *arena, const char *folder)
+{
+    struct error ignored; /* opening the journal then fails, and says why */
+    fs_make_directories(folder, &ignored);
+    return str_format(arena, "%s/%.0f-%ld", folder, clock_wall() * 1e6, host_process_id());
+}
+
+const char *handover_line(struct arena *arena, const char *journal)
+{
+    return str_ends(path_parent(arena, journal), SHARED_SUFFIX)
+               ? str_concat(arena, LINE_START, path_base(journal), "\n")
+               : NULL;
+}
