@@ -11,7 +11,7 @@ make_target() {
 @test "install honours PREFIX and DESTDIR, and uninstall undoes it" {
     make_target install
     same "$(cd 'stage area/opt/tools' && find . -type f ! -path '*/doc/*' -printf '%m %P\n' | sort)" \
-        "$(printf '%s\n' '755 bin/rtest' '644 share/'{man/man1/rtest.1,man/man5/rtest.xml.5,rtest/rtest.xsd} \
+        "$(printf '%s\n' '755 bin/rtest' '755 share/rtest/rtest.py' '644 share/'{man/man1/rtest.1,man/man5/rtest.xml.5,rtest/rtest.xsd} \
             '644 share/'{bash-completion/completions/rtest,zsh/site-functions/_rtest} | sort)"
     diff -r "$ROOT/docs" 'stage area/opt/tools/share/doc/rtest/docs'
     expect_exit 0 'stage area/opt/tools/bin/rtest' -- true
