@@ -155,7 +155,7 @@ has_gpus() {
     expect_exit 8 sh -c "$(jq -r '.results[] | select(.name == "A.bad") | .reproduce' out.json)"
     says 'FAILED  ] A.bad'
     expect_exit 0 rtest diagnose
-    says always
+    says 'A.bad fails every time'
     (therock full && expect_run 1 --category auto --rerun-failed)
     results_are A.bad=failed
 }
