@@ -188,3 +188,12 @@ readme_lines() {
         sh -c "$line" > log 2>&1 || { tail -n 30 log && return 1; }
     done
 }
+
+@test "the README's testset is sound, and selects from the example" {
+    use_example
+    # shellcheck disable=SC2016 # Markdown's backquotes
+    sed -n '/^```xml$/,/^```$/p' "$ROOT/README.md" | grep -v '^```' > rtest.xml
+    expect_exit 0 rtest lint --strict
+    expect_run 0 -t psdb
+    says 'too slow before a merge'
+}
