@@ -1,12 +1,14 @@
 #!/usr/bin/env bats
 # Which GPU vram_min, arch and --devices go by, with imitations of the vendors' tools.
-# shellcheck disable=SC2016 # the runs expand their own variables
+# shellcheck disable=SC2016,SC2030,SC2031 # the runs expand their own variables; each test has its own
 
 load helpers
 
 # machine: it has no GPU yet. Of the two runs, `large` needs 64 GiB, and `small` notes its devices.
 machine() {
-    [ ! -e /dev/kfd ] && [ ! -e /opt/rocm/bin/rocminfo ] || skip "a real AMD GPU would answer"
+    if [ -e /dev/kfd ] || [ -e /opt/rocm/bin/rocminfo ]; then
+        skip "a real AMD GPU would answer; run this in a container without /dev/kfd and /opt/rocm"
+    fi
     unset CUDA_DEVICE_ORDER "${!HSA_@}"
     export LD_LIBRARY_PATH=$ROOT/build/nvml
     tool rocminfo "cat '$PWD/agents'"
