@@ -21,6 +21,15 @@ static gpu_list used_by_default(struct arena *arena, const gpu_list *visible)
     return used;
 }
 
+/* CUDA gives a test the GPU of a UUID, in whatever order it numbers them. */
+static bool is_by_uuid(const struct devices *devices)
+{
+    VEC_EACH (entry, &devices->entries)
+        if (str_is_digit(**entry))
+            return false;
+    return devices->vendor == GPU_NVIDIA && devices->entries.count > 0;
+}
+
 struct gpu_choice gpu_choice_make(struct arena *arena, const struct gpu_inventory *inventory,
                                   const struct devices *devices)
 {
@@ -33,7 +42,7 @@ struct gpu_choice gpu_choice_make(struct arena *arena, const struct gpu_inventor
         if (i == 0 || choice.used.items[i].vram < choice.smallest.vram)
             choice.smallest = choice.used.items[i];
     VEC_EACH (other, &inventory->others)
-        if (!has_gpu(&choice.used, count, other))
+        if (!is_by_uuid(devices) && !has_gpu(&choice.used, count, other))
             VEC_PUSH(arena, &choice.others, *other);
     /* Many suites pass over a built-in GPU by themselves. */
     const struct gpu *card = gpu_first_card(&choice.used);

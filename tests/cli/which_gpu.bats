@@ -144,6 +144,17 @@ large_is() {
     large_is skipped null --devices auto
 }
 
+@test "a UUID in --devices leaves no doubt about the order" {
+    machine "$ARCH_RULE"
+    t4_and_h100
+    mig 1g.10gb 11
+    nvidia c H200 9.0 143771
+    large_is skipped sm_75 --devices "$(uuid a)"
+    never_says warning
+    large_is skipped sm_90 --devices MIG-11
+    never_says warning
+}
+
 @test "--devices, arch and vram_min mean the same GPU, however it is spelled" {
     machine
     nvidia c L4 8.9 23034
