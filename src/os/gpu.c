@@ -77,9 +77,12 @@ static struct gpu_inventory choose_vendor(struct arena *arena, struct gpu_invent
         return amd;
     bool is_amd = names_amd != names_nvidia ? names_amd : gpu_first_card(&amd.visible) != NULL;
     struct gpu_inventory chosen = is_amd ? amd : nvidia;
-    const struct gpu *rival = gpu_first_card(is_amd ? &nvidia.visible : &amd.visible);
+    const struct gpu_inventory *passed_over = is_amd ? &nvidia : &amd;
+    const struct gpu *rival = gpu_first_card(&passed_over->visible);
     if (rival) {
         VEC_PUSH(arena, &chosen.others, *rival);
+        VEC_EACH (other, &passed_over->others)
+            VEC_PUSH(arena, &chosen.others, *other);
         chosen.doubt =
             "both AMD and NVIDIA GPUs are visible; hide AMD's with an empty " HIP_VARIABLE
             ", or name them there and empty " CUDA_VARIABLE;

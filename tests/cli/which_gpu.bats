@@ -155,6 +155,16 @@ large_is() {
     never_says warning
 }
 
+@test "beside an AMD card, too, nothing is skipped on a guess of CUDA's order" {
+    machine
+    amd gfx1100 24
+    nvidia a 'A100 80GB PCIe' 8.0 81920
+    nvidia b L4 8.9 23034
+    large_is passed gfx1100
+    says 'may get another (NVIDIA A100 80GB PCIe, sm_80)'
+    PUPPET_CUDA_ORDER=ba large_is skipped gfx1100
+}
+
 @test "--devices, arch and vram_min mean the same GPU, however it is spelled" {
     machine
     nvidia c L4 8.9 23034
