@@ -129,13 +129,17 @@ struct regex *regex_compile(struct arena *arena, const char *pattern, enum regex
     regex->pattern = str_copy(arena, pattern);
     regex->is_utf8 = options[syntax] & PCRE2_UTF;
     regex->code = compile(source, options[syntax], pattern, err);
-    if (regex->code && regex->is_utf8) {
-        /* Only now, since the translation could hide a fault such as [\A]. */
-        pcre2_code_free(regex->code);
-        regex->code = compile(translate_anchors(arena, source), options[syntax], pattern, err);
-    }
     if (!regex->code)
         return NULL;
+    /* The translation could hide a fault such as [\A], and breaks a comment such as (?#\A). */
+    struct error ignored;
+    pcre2_code *translated = regex->is_utf8 ? compile(translate_anchors(arena, source),
+                                                      options[syntax], pattern, &ignored)
+                                            : NULL;
+    if (translated) {
+        pcre2_code_free(regex->code);
+        regex->code = translated;
+    }
     arena_defer(arena, release, regex);
     regex->match = pcre2_match_data_create(1, NULL);
     regex->limits = pcre2_match_context_create(NULL);

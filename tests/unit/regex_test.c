@@ -50,6 +50,7 @@ static void anchors_keep_their_meaning(void **state)
     assert_int_equal(position(arena, "x\\z", "x\n"), -1);
     assert_int_equal(position(arena, "\\\\A", "x\\A"), 1);
     assert_int_equal(position(arena, "\\Q\\A\\E\\z", "x\\A"), 1);
+    assert_int_equal(position(arena, "x(?#not \\A)y", "wxy"), 1);
     assert_null(regex_compile(arena, "[\\A]", REGEX_PLAIN, &err));
 }
 
