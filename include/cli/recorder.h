@@ -15,6 +15,7 @@ struct recorder {
     struct journal_writer *own_journal;   /* in the state directory; may be NULL */
     struct journal_writer *users_journal; /* of --results; may be NULL */
     struct journal_writer *outer_journal; /* for an outer rtest; may be NULL */
+    const char *own_path;                 /* of `own_journal` */
     const char *handover_line;            /* or NULL */
     const char *logs;                     /* or NULL */
     const char *scratch;                  /* removed when the arena is freed */

@@ -16,6 +16,17 @@ struct found_cases {
 bool lookup_cases(struct arena *arena, const char *directory, const str_list *patterns,
                   struct found_cases *out, struct error *err);
 
+/* A result, with the job that has it. */
+struct located_result {
+    const struct job *job;
+    const struct result *result;
+};
+
+/* Follows a result that an inner rtest handed up to the job that ran it. Any other is left alone.
+ * `jobs` keeps those that have been read. */
+bool lookup_inner(struct arena *arena, struct map *jobs, struct located_result *located,
+                  struct error *err);
+
 typedef VEC(const struct process_record *) process_list;
 
 /* Those in which it failed, in their order; or else the first that ran it. For a result that

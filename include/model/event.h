@@ -40,6 +40,8 @@ struct job_header {
     str_list runs; /* their names, by position */
     const char *testset;
     const char *directory;
+    const char
+        *own_journal; /* in the copy for an outer rtest: the one in the state directory, or NULL */
     /* These tell whether two jobs ran the same thing. Each may be NULL. */
     const char *selection;          /* a hash of what chose the commands and narrowed them */
     const char *relative_directory; /* the test directory as seen from the testset */

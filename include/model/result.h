@@ -72,6 +72,7 @@ struct detail {
     int line;
     const char *output;
     const char *log;
+    const char *inner_journal;  /* of the rtest that handed it up, or NULL */
     const char *reproduce;      /* a shell command that runs it alone */
     const char *replay;         /* and one that runs it after the same cases */
     enum visibility visibility; /* not stored */

@@ -39,7 +39,8 @@ struct notes {
 
 void notes_add(struct notes *notes, enum note_kind kind, const char *program);
 /* For what turned out otherwise than the plan showed. */
-void notes_remove(struct notes *notes, enum note_kind kind, const char *program);
+/* Returns whether it was there. */
+bool notes_remove(struct notes *notes, enum note_kind kind, const char *program);
 /* What notes_read_plan calls the program. */
 const char *notes_name_of(const struct plan *plan, const struct program *program);
 

@@ -16,9 +16,7 @@ struct output_findings {
     match_list matches; /* that neither those failures nor the names of tests explain */
 };
 
-/* NULL if the command says that its tests may fail. `directory` is where it starts. */
-struct output_reader *output_reader_create(struct arena *arena, const char *command,
-                                           const char *directory,
+struct output_reader *output_reader_create(struct arena *arena, bool last_attempt_counts,
                                            struct failure_regex failure_regex);
 
 /* Takes output in pieces of any size. */

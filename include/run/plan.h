@@ -3,6 +3,7 @@
 #ifndef RTEST_RUN_PLAN_H
 #define RTEST_RUN_PLAN_H
 
+#include "command/intent.h"
 #include "discover/tests.h"
 #include "judge/excuse.h"
 #include "run/options.h"
@@ -68,6 +69,12 @@ bool plan_takes_inner_results(const struct plan *plan, const struct program *pro
 const char *plan_name(const struct plan *plan);
 
 bool plan_is_sharded(const struct plan *plan);
+
+/* Whether --fail-fast can go to a ctest or an rtest, neither of which knows the known failures. */
+bool plan_passes_fail_fast_on(const struct plan *plan);
+
+/* Of a run's or a ctest test's command. */
+enum intent plan_intent_of(const struct plan *plan, const struct program *program);
 
 /* Whether real ctest starts the programs. */
 bool plan_is_behind_ctest(const struct plan *plan);

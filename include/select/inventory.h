@@ -9,6 +9,7 @@ struct listed_program {
     uint32_t position;
     const char *name;
     const char *executable;            /* its file name, which ctest's tests may share */
+    const char *path;                  /* of that file; NULL if it is unknown, as for saved cases */
     const struct framework *framework; /* NULL if it has no cases */
     struct catalog catalog;
     struct decision *decisions; /* one for each case */

@@ -7,4 +7,8 @@
 /* Reads "K/N", where K counts from 1, or "auto", which asks the CI system's variables in `env`. */
 bool shard_parse(const char *text, const str_list *env, struct shard *out, struct error *err);
 
+/* Makes "auto" mean everything for an rtest that gets this environment, since it runs on one shard
+ * only. */
+void shard_hide(struct arena *arena, str_list *env);
+
 #endif

@@ -68,10 +68,12 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         past_job_find(arena, arguments, &found, err)
             ? choose_case(arena, &arguments->operands, &found.results, err)
             : NULL;
-    if (!result || !past_job_open(&past, arena, arguments, found.job, screen, err))
+    struct located_result located = {result ? found.job : NULL, result};
+    if (!result || !lookup_inner(arena, &(struct map){0}, &located, err) ||
+        !past_job_open(&past, arena, arguments, located.job, screen, err))
         return EXIT_USAGE;
     struct subject *subject = ARENA_NEW(arena, struct subject);
-    *subject = past_job_subject(&past, arena, result, NEVER);
+    *subject = past_job_subject(&past, arena, located.result, NEVER);
     int code = debug(subject, &debugger, screen, err);
     subject_close(subject);
     return code;

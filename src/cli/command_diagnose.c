@@ -69,24 +69,45 @@ static result_list choose_cases(struct arena *arena, const str_list *patterns,
     return named;
 }
 
-static diagnosis_list diagnose_all(struct past_job *past, const result_list *cases, double budget)
+static void diagnose_one(struct past_job *past, const struct result *result, double deadline,
+                         diagnosis_list *all)
 {
+    struct subject *subject = ARENA_NEW(past->arena, struct subject);
+    struct error err;
+    *subject = past_job_subject(past, past->arena, result, deadline);
+    const struct diagnosis diagnosis =
+        subject_open(subject, &err) ? examine(subject) : (struct diagnosis){0};
+    if (diagnosis.runs > 0)
+        VEC_PUSH(past->arena, all, diagnosis);
+    else if (!diagnosis.result && !subject->run.plan.pool.stop)
+        event_status(&subject->workspace.sink, "%s", err.message);
+    subject_close(subject);
+}
+
+/* A case that an inner rtest ran is examined in that one's job. */
+static bool diagnose_all(struct arena *arena, const struct arguments *arguments,
+                         struct screen *screen, const struct found_cases *chosen, double budget,
+                         diagnosis_list *all, struct error *err)
+{
+    const char *start = fs_working_directory(arena);
+    const result_list *cases = &chosen->results;
+    struct map inner_jobs = {0};
+    struct past_job *past = NULL;
     double end = clock_deadline(clock_now(), budget);
-    diagnosis_list all = {0};
     for (size_t i = 0; i < cases->count && clock_now() < end && !signals_stop_requested(); i++) {
+        struct located_result located = {chosen->job, cases->items[i]};
+        if (!lookup_inner(arena, &inner_jobs, &located, err))
+            return false;
+        if (!past || past->job != located.job) {
+            past = ARENA_NEW(arena, struct past_job);
+            if (!fs_change_directory(start, err) ||
+                !past_job_open(past, arena, arguments, located.job, screen, err))
+                return false;
+        }
         double share = (end - clock_now()) / (double)MIN(cases->count - i, MOST_SHARES);
-        struct subject *subject = ARENA_NEW(past->arena, struct subject);
-        struct error err;
-        *subject = past_job_subject(past, past->arena, cases->items[i], clock_now() + share);
-        const struct diagnosis diagnosis =
-            subject_open(subject, &err) ? examine(subject) : (struct diagnosis){0};
-        if (diagnosis.runs > 0)
-            VEC_PUSH(past->arena, &all, diagnosis);
-        else if (!diagnosis.result && !subject->run.plan.pool.stop)
-            event_status(&subject->workspace.sink, "%s", err.message);
-        subject_close(subject);
+        diagnose_one(past, located.result, clock_now() + share, all);
     }
-    return all;
+    return true;
 }
 
 static void print_diagnosis(struct arena *arena, struct screen *screen,
@@ -121,7 +142,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     const char *json = argument_value(arguments, OPTION_JSON);
     double budget = DEFAULT_BUDGET;
     struct found_cases found;
-    struct past_job past;
+    diagnosis_list all = {0};
     if (json && !outputs_is_standard(json))
         json = path_join(arena, fs_working_directory(arena), json);
     bool is_named = arguments->operands.count > 0 || arguments->has_words;
@@ -132,9 +153,9 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     if (cases.count == 0)
         screen_print(screen, COLOUR_NONE,
                      "rtest: no test of the last run failed; name a CASE to examine one anyway\n");
-    else if (!past_job_open(&past, arena, arguments, found.job, screen, err))
+    if (!diagnose_all(arena, arguments, screen, &(struct found_cases){found.job, cases},
+                      budget > 0 ? budget : DEFAULT_BUDGET, &all, err))
         return EXIT_USAGE;
-    const diagnosis_list all = diagnose_all(&past, &cases, budget > 0 ? budget : DEFAULT_BUDGET);
     bool is_whole = all.count == cases.count;
     VEC_EACH (diagnosis, &all) {
         print_diagnosis(arena, screen, diagnosis);

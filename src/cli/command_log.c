@@ -12,11 +12,14 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     if (!past_job_find(arena, arguments, &found, err))
         return EXIT_USAGE;
     bool is_whole = true;
+    struct map inner_jobs = {0};
     VEC_EACH (result, &found.results) {
         struct arena scratch = {0};
-        struct case_output output;
+        struct case_output output = {0};
+        struct located_result located = {found.job, *result};
         struct error lack;
-        bool ok = case_output_read(&scratch, found.job, *result, &output, &lack);
+        bool ok = lookup_inner(arena, &inner_jobs, &located, &lack) &&
+                  case_output_read(&scratch, located.job, located.result, &output, &lack);
         const char *remark = !ok ? lack.message
                              : output.text.length == 0 && found.results.count == 1
                                  ? "it printed nothing"

@@ -2,6 +2,7 @@
 
 #include "cli/recorder.h"
 #include "journal/call_file.h"
+#include "journal/state.h"
 #include "os/clock.h"
 #include "os/fs.h"
 
@@ -29,8 +30,10 @@ bool past_job_open(struct past_job *self, struct arena *arena, const struct argu
     if (words.count == 0)
         return FAIL(err, "the last run's journal does not say what it ran; run the tests again");
     /* The default state directory is in that directory, wherever the two have been moved. */
-    if (call.directory && argument_given(arguments, OPTION_STATE_DIR) &&
-        !fs_change_directory(call.directory, err))
+    bool is_elsewhere =
+        argument_given(arguments, OPTION_STATE_DIR) ||
+        !state_holds(arena, setup_state_directory(arguments), fs_absolute(arena, job->source));
+    if (call.directory && is_elsewhere && !fs_change_directory(call.directory, err))
         return false;
     if (!arguments_parse(arena, FOR_RUN, &words, &self->arguments, err))
         return false;

@@ -11,8 +11,8 @@
 /* What to type in a directory without a testset. */
 static const char *advise(struct arena *arena)
 {
-    bool is_project =
-        fs_exists("CMakeLists.txt") || fs_exists("CMakeCache.txt") || fs_is_directory("build");
+    bool is_project = fs_exists("CMakeLists.txt") || fs_exists("CMakeCache.txt") ||
+                      fs_exists("CTestTestfile.cmake") || fs_is_directory("build");
     const char *tree = is_project ? ctest_tree_find(arena) : NULL;
     if (!tree && !fs_exists("CMakeLists.txt"))
         return "name a testset with -f, or see rtest --help";

@@ -77,6 +77,7 @@ static bool open_state(struct recorder *recorder, const struct arguments *argume
         !(recorder->own_journal = journal_open(writer_append(state.journal, err))))
         return false;
     recorder->logs = state.folder;
+    recorder->own_path = fs_absolute(arena, state.journal);
     char *scratch = path_join(arena, state.folder, STATE_SCRATCH_NAME);
     struct error ignored;
     call_file_write(
@@ -104,11 +105,16 @@ static void print_handover_line(const struct recorder *recorder)
 }
 
 /* Without this journal the outer rtest goes by the exit status, and says so. */
-static void open_outer_journal(struct recorder *recorder, const char *folder)
+static void open_outer_journal(struct recorder *recorder, const char *folder,
+                               struct job_header header)
 {
     struct error ignored;
     const char *path = handover_new_journal(recorder->arena, folder);
     recorder->outer_journal = journal_open(writer_create(path, &ignored));
+    header.own_journal = recorder->own_path;
+    if (recorder->outer_journal)
+        journal_write(recorder->outer_journal,
+                      &(struct event){EVENT_JOB_STARTED, .header = header});
     recorder->handover_line = handover_line(recorder->arena, path);
     print_handover_line(recorder);
 }
@@ -133,12 +139,12 @@ bool recorder_start(struct recorder *recorder, struct arena *arena,
         return false;
     if (results)
         recorder->users_journal = journal_open(writer_create(results, &no_results));
-    if (arguments->handover)
-        open_outer_journal(recorder, arguments->handover);
     if (log && !str_equal(log, "xml"))
         screen->copy = logfile_create(log, &no_log);
 
     event_emit(&recorder->sink, &(struct event){EVENT_JOB_STARTED, .header = *header});
+    if (arguments->handover)
+        open_outer_journal(recorder, arguments->handover, *header);
     if (*no_state.message)
         event_warning(&recorder->sink, "keeping no journal and no logs: %s", no_state.message);
     if (*no_results.message)

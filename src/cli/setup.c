@@ -298,9 +298,9 @@ static struct invocation describe_invocation(struct arena *arena, const struct a
 
 static str_list options_for_inner_rtest(struct arena *arena, const struct arguments *arguments)
 {
-    static const enum option_id ids[] = {OPTION_JOBS,      OPTION_DEVICES,      OPTION_SPLIT,
-                                         OPTION_RETRIES,   OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT,
-                                         OPTION_FAIL_FAST, OPTION_ALLOW_EMPTY,  OPTION_TAG};
+    static const enum option_id ids[] = {
+        OPTION_JOBS,         OPTION_DEVICES,      OPTION_SPLIT,       OPTION_RETRIES,
+        OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT, OPTION_ALLOW_EMPTY, OPTION_TAG};
     str_list words = {0};
     arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
     return words;

@@ -25,6 +25,28 @@ static const struct {
     {"rocwmma", "quick", "rocwmma/regression"},
 };
 
+/* What some components' tests need in their environment. Each path is relative to ROCM_PATH. It
+ * goes in front of a search path, and replaces any other value. */
+static const struct {
+    const char *component;
+    const char *variable;
+    const char *paths;
+} settings[] = {
+    {"rocprofiler-compute", "PATH", "bin"},
+    {"rocprofiler-compute", "LD_LIBRARY_PATH", "lib"},
+    {"rocprofiler-systems", "PATH", "bin"},
+    {"rocprofiler-systems", "LD_LIBRARY_PATH",
+     "lib/rocprofiler-systems share/rocprofiler-systems/examples/lib"},
+    {"rocprofiler-systems", "ROCPROFSYS_INSTALL_DIR", "."},
+    {"rocprofiler-systems", "OPAL_PREFIX", "."},
+    {"rocprofiler-systems", "PRTE_PREFIX", "."},
+    {"rocprofiler-systems", "PMIX_PREFIX", "."},
+    {"rocroller", "LD_LIBRARY_PATH",
+     "core/clr/dist/lib core/clr/dist/lib/llvm/lib math-libs/BLAS/rocRoller/dist/lib "
+     "math-libs/BLAS/rocRoller/dist/lib/host-math/lib"},
+    {"rocshmem", "LD_LIBRARY_PATH", "lib lib/rocm_sysdeps/lib"},
+};
+
 static const char *directory_of(const char *component, const char *tier)
 {
     for (size_t i = 0; i < COUNT_OF(places); i++)
@@ -44,8 +66,34 @@ static void put_first(struct arena *arena, struct arguments *arguments, enum opt
     arguments->values[id] = values;
 }
 
+static void set_variable(struct arena *arena, struct arguments *arguments, const char *name,
+                         const char *value)
+{
+    put_first(arena, arguments, OPTION_ARGUMENT, value);
+    put_first(arena, arguments, OPTION_ARGUMENT, name);
+}
+
+static void set_variables(struct arena *arena, struct arguments *arguments, const char *rocm,
+                          const char *component)
+{
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        if (!str_equal(component, settings[i].component))
+            continue;
+        const char *variable = settings[i].variable;
+        str_list paths = str_split(arena, settings[i].paths, " ");
+        VEC_EACH (path, &paths)
+            *path = str_equal(*path, ".") ? rocm : path_join(arena, rocm, *path);
+        if (str_ends(variable, "PATH") && env_own(variable))
+            VEC_PUSH(arena, &paths, env_own(variable));
+        set_variable(arena, arguments, variable, str_join(arena, &paths, ":"));
+    }
+    set_variable(arena, arguments, "ROCM_PATH", rocm);
+}
+
 bool therock_expand(struct arena *arena, struct arguments *arguments, struct error *err)
 {
+    if (arguments->values[OPTION_CATEGORY].count > 1)
+        return FAIL(err, "--category can be given only once; run each tier as a job of its own");
     if (!str_equal(argument_value(arguments, OPTION_CATEGORY), "auto"))
         return true;
     const char *bin = env_own("THEROCK_BIN_DIR");
@@ -68,10 +116,8 @@ bool therock_expand(struct arena *arena, struct arguments *arguments, struct err
             str_concat(arena, "arch=", str_or(category_arch_in(arena, families), families), ""));
     if (component)
         put_first(arena, arguments, OPTION_TAG, str_concat(arena, "component=", component, ""));
-    if (bin) {
-        put_first(arena, arguments, OPTION_ARGUMENT, path_parent(arena, fs_absolute(arena, bin)));
-        put_first(arena, arguments, OPTION_ARGUMENT, "ROCM_PATH");
-    }
+    if (bin)
+        set_variables(arena, arguments, path_parent(arena, fs_absolute(arena, bin)), component);
     bool can_shard = (option_table[OPTION_SHARD].commands & arguments->command) &&
                      !argument_given(arguments, OPTION_SLURM);
     if (can_shard && !str_equal(str_or(env_own("TOTAL_SHARDS"), "1"), "1"))

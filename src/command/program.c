@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/path.h"
+#include "command/rtest_call.h"
 #include "ctest/tree.h"
 #include "format/glob.h"
 #include "framework/ranks.h"
@@ -109,7 +110,8 @@ static struct program read_test(struct builder *builder, const struct ctest_test
     /* Its verdict may rest on output that rtest's reporter would replace. */
     if (found.framework && found.framework->was_script && ctest_test_replaces_status(test))
         found.framework = NULL;
-    if (!is_fixture || found.framework)
+    /* An rtest is told of the launcher instead. */
+    if ((!is_fixture || found.framework) && rtest_call_options(&found.launch) == 0)
         recognise_add_launcher(recogniser, &found);
     inherit_launchers(builder, &found);
     struct program program = {

@@ -3,14 +3,20 @@
 #include "base/path.h"
 #include "os/fs.h"
 
+#define SCRIPT_NAME "rtest.py"
 #define SCRIPT_MARK "Starts rtest in the place of ROCm's test driver."
+
+bool rtest_call_is_named(const char *path)
+{
+    return str_equal(path_base(path), "rtest") || str_ends(path, SCRIPT_NAME);
+}
 
 /* ROCm's own drivers have the same names. */
 static bool is_script(const struct launch *launch, const char *path)
 {
     struct arena scratch = {0};
     bool is_marked =
-        str_ends(path, "rtest.py") &&
+        str_ends(path, SCRIPT_NAME) &&
         strstr(str_or(fs_read_or_null(&scratch, path_join(&scratch, launch->directory, path)), ""),
                SCRIPT_MARK);
     arena_free(&scratch);

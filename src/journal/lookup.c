@@ -4,15 +4,26 @@
 #include "journal/reader.h"
 #include "journal/state.h"
 
+enum {
+    MOST_NESTING = 16 /* in case a journal names itself */
+};
+
+/* A damaged journal gives what it has. */
+static struct job *read_job(struct arena *arena, const char *path)
+{
+    struct job *job = job_create(arena);
+    const struct event_sink sink = job_sink(job);
+    struct error ignored;
+    job->source = path;
+    journal_read(path, &sink, &ignored);
+    job_settle(job);
+    return job;
+}
+
 static struct found_cases read_cases(struct arena *arena, const char *path,
                                      const str_list *patterns, bool by_substring)
 {
-    struct found_cases found = {.job = job_create(arena)};
-    const struct event_sink sink = job_sink(found.job);
-    struct error ignored; /* an earlier job may have the case */
-    found.job->source = path;
-    journal_read(path, &sink, &ignored);
-    job_settle(found.job);
+    struct found_cases found = {.job = read_job(arena, path)};
     VEC_EACH (result, &found.job->results)
         if (case_patterns_match(patterns, result->program, result->name, by_substring))
             VEC_PUSH(arena, &found.results, result);
@@ -41,6 +52,41 @@ bool lookup_cases(struct arena *arena, const char *directory, const str_list *pa
     }
     return FAIL(err, "no run that is kept in %s has a case that matches %s", directory,
                 str_join(arena, patterns, " or "));
+}
+
+/* Of several results with that name, one that ended alike. */
+static const struct result *find_original(const struct job *job, const struct result *handed_up)
+{
+    const struct result *found = NULL;
+    VEC_EACH (result, &job->results) {
+        bool is_namesake = str_equal(result->name, handed_up->name);
+        if (is_namesake && result->status == handed_up->status)
+            return result;
+        found = is_namesake && !found ? result : found;
+    }
+    return found;
+}
+
+bool lookup_inner(struct arena *arena, struct map *jobs, struct located_result *located,
+                  struct error *err)
+{
+    for (size_t depth = 0; depth < MOST_NESTING; depth++) {
+        const struct result *outer = located->result;
+        const char *path = result_detail(outer)->inner_journal;
+        if (!path)
+            break;
+        struct job *job = map_get(jobs, path);
+        if (!job)
+            map_put(arena, jobs, path, job = read_job(arena, path));
+        const struct result *result = find_original(job, outer);
+        if (!result)
+            return FAIL(err,
+                        "%s ran under an rtest of its own, which no longer keeps it in %s; run the "
+                        "tests again",
+                        outer->name, path);
+        *located = (struct located_result){job, result};
+    }
+    return true;
 }
 
 static bool has_index(struct arena *arena, const char *indices, size_t index)

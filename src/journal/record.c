@@ -12,6 +12,7 @@ static void encode_header(struct arena *arena, cJSON *record, const struct event
     json_add_strings(arena, record, "runs", &header->runs);
     json_add_string(arena, record, "testset", header->testset);
     json_add_string(arena, record, "directory", header->directory);
+    json_add_string(arena, record, "own_journal", header->own_journal);
     json_add_string(arena, record, "selection", header->selection);
     json_add_string(arena, record, "relative_directory", header->relative_directory);
     json_add_string(arena, record, "commit", header->commit);
@@ -43,6 +44,7 @@ static bool decode_header(struct arena *arena, cJSON *record, struct event *even
         .runs = json_strings(arena, json_get(record, "runs")),
         .testset = json_string(record, "testset"),
         .directory = json_string(record, "directory"),
+        .own_journal = json_string(record, "own_journal"),
         .selection = json_string(record, "selection"),
         .relative_directory = json_string(record, "relative_directory"),
         .commit = json_string(record, "commit"),

@@ -5,6 +5,7 @@
 #include "ctest/tree.h"
 #include "format/pattern_quote.h"
 #include "model/case_tags.h"
+#include "os/fs.h"
 
 struct checker {
     struct arena *arena;
@@ -16,6 +17,7 @@ struct checker {
     struct map declarations;
     struct map tests;      /* a name -> its struct ctest_test */
     struct map with_cases; /* the names of the tests that run any */
+    const char *script;    /* the first test of a tier whose cases are not seen, or NULL */
     struct category_choices choices;
     str_list tiers; /* the usual ones among those */
 };
@@ -102,10 +104,12 @@ static bool is_in_a_tier(const struct checker *self, const struct ctest_test *te
     return false;
 }
 
-/* Several tests may share a program, and each run a part of it. */
-static const char *key_of(struct arena *arena, const struct listed_program *program, size_t index)
+/* Several tests may share a program, and each run a part of it. The key of a case starts with this.
+ */
+static const char *key_start(struct arena *arena, const struct listed_program *program)
 {
-    return str_concat(arena, program->executable, "\t", program->catalog.cases.items[index].name);
+    return program->framework && program->path ? fs_absolute(arena, program->path)
+                                               : program->executable;
 }
 
 /* Fills `with_cases`, and returns the keys of the cases that some tier runs. */
@@ -116,6 +120,7 @@ static struct map find_running_cases(struct checker *self)
     VEC_EACH (program, &self->inventory->programs) {
         const struct filter *filter =
             program->own_filter ? filter_compile(arena, program->own_filter) : NULL;
+        const char *start = key_start(arena, program);
         const struct ctest_test *last = NULL;
         bool counts = false;
         for (size_t i = 0; i < program->catalog.cases.count; i++) {
@@ -124,9 +129,12 @@ static struct map find_running_cases(struct checker *self)
                 map_intern(arena, &self->with_cases, test->name);
                 counts = !test->disabled && is_in_a_tier(self, test);
                 last = test;
+                if (counts && !program->framework && !program->is_fixture)
+                    self->script = str_or(self->script, test->name);
             }
             if (test && counts)
-                map_put(arena, &running, key_of(arena, program, i), self);
+                map_put(arena, &running,
+                        str_concat(arena, start, "\t", program->catalog.cases.items[i].name), self);
         }
     }
     return running;
@@ -136,17 +144,22 @@ static void check_cases(const struct checker *self, struct map settled)
 {
     struct arena *arena = self->arena;
     VEC_EACH (program, &self->inventory->programs) {
+        const char *start = key_start(arena, program);
+        const char *place = !program->framework ? ""
+                            : self->script
+                                ? str_format(arena, " of %s, unless a script such as %s does",
+                                             program->executable, self->script)
+                                : str_concat(arena, " of ", program->executable, "");
         for (size_t i = 0; i < program->catalog.cases.count; i++) {
             const struct test_case *test_case = &program->catalog.cases.items[i];
-            const char *key = key_of(arena, program, i);
+            const char *key = str_concat(arena, start, "\t", test_case->name);
             if (map_get(&settled, key) || test_case->disabled || program->is_disabled ||
                 program->is_fixture || case_tags_match(test_case->tags, "."))
                 continue;
             map_put(arena, &settled, key, &settled);
             findings_add(self->findings, SEVERITY_WARNING, "never-run",
-                         source_of(self, program->tests[i]), "no tier runs %s%s%s", test_case->name,
-                         program->framework ? " of " : "",
-                         program->framework ? program->executable : "");
+                         source_of(self, program->tests[i]), "no tier runs %s%s", test_case->name,
+                         place);
         }
     }
 }

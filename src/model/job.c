@@ -17,6 +17,7 @@ static void record_header(struct job *job, const struct job_header *header)
         .runs = str_list_copy(arena, &header->runs),
         .testset = str_copy(arena, header->testset),
         .directory = str_copy(arena, header->directory),
+        .own_journal = str_copy(arena, header->own_journal),
         .selection = str_copy(arena, header->selection),
         .relative_directory = str_copy(arena, header->relative_directory),
         .commit = str_copy(arena, header->commit),

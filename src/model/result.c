@@ -88,6 +88,7 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
         .rounds = detail->rounds,
         .failed_rounds = detail->failed_rounds,
         .reason = str_copy(arena, detail->reason),
+        .inner_journal = str_copy(arena, detail->inner_journal),
         .culprit = str_copy(arena, detail->culprit),
         .cause = detail->cause,
         .gpu_memory = detail->gpu_memory,
@@ -106,5 +107,6 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
 bool detail_is_empty(const struct detail *detail)
 {
     return !detail->message && !detail->reason && detail->properties.count == 0 &&
-           detail->gpu_memory == 0 && !detail->needs_own_gpu && detail->rounds == 0;
+           detail->gpu_memory == 0 && !detail->needs_own_gpu && detail->rounds == 0 &&
+           !detail->inner_journal;
 }

@@ -11,6 +11,7 @@ static void add_detail(struct arena *arena, cJSON *object, const struct detail *
     json_add_string(arena, object, "culprit", detail->culprit);
     json_add_string(arena, object, "cause", flaky_cause_name(detail->cause));
     json_add_string(arena, object, "log", detail->log);
+    json_add_string(arena, object, "inner_journal", detail->inner_journal);
     json_add_string(arena, object, "reproduce", detail->reproduce);
     json_add_string(arena, object, "replay", detail->replay);
     if (detail->rounds > 0) {
@@ -71,6 +72,7 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
         .file = json_string(object, "file"),
         .reason = json_string(object, "reason"),
         .output = json_string(object, "output"),
+        .inner_journal = json_string(object, "inner_journal"),
         .rounds = json_count(object, "rounds"),
         .failed_rounds = json_count(object, "failed_rounds"),
         .gpu_memory = json_count(object, "gpu_memory"),
@@ -125,7 +127,7 @@ bool result_from_json(struct arena *arena, cJSON *object, struct result *out)
     out->is_case = !str_equal(out->name, out->program) || json_flag(object, "case");
     if (status != STATUS_PASSED || json_get(object, "properties") ||
         json_get(object, "gpu_memory") || json_get(object, "needs_own_gpu") ||
-        json_get(object, "rounds")) {
+        json_get(object, "rounds") || json_get(object, "inner_journal")) {
         out->detail = read_detail(arena, object, status);
         out->refused = json_flag(object, "refused");
         out->planned = json_flag(object, "planned");

@@ -238,7 +238,7 @@ static void start_process(struct task *task, struct batch_request *request)
 {
     struct batch_task *self = task->context;
     const struct framework *framework = self->framework;
-    struct listener listener;
+    struct listener listener = {0};
     struct error err;
     self->has_port = framework && framework->read_port && loopback_listen(&listener);
     request->scratch = task->scratch;

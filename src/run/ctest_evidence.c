@@ -8,6 +8,7 @@
 #include "os/tool.h"
 #include "run/batch_request.h"
 #include "run/batch_run.h"
+#include "run/nested.h"
 
 /* Goes through the tests when ctest is over. */
 struct reader {
@@ -15,6 +16,7 @@ struct reader {
     size_t failures; /* by ctest's account */
     size_t unlisted;
     bool has_inner_journals;
+    struct map claimed; /* the journals that some test's output names */
 
     /* Of the test at hand. */
     struct arena scratch;
@@ -137,8 +139,10 @@ static void find_inner_journal(void *context, const char *line, size_t length)
     struct reader *reader = context;
     const char *journal =
         handover_read_line(&reader->scratch, reader->call->handover, line, length);
-    if (journal)
-        str_list_add_once(&reader->scratch, &reader->inner_journals, journal);
+    if (!journal)
+        return;
+    str_list_add_once(&reader->scratch, &reader->inner_journals, journal);
+    map_intern(reader->call->task->arena, &reader->claimed, journal);
 }
 
 static void open_test(struct reader *reader, struct watched_test *test)
@@ -360,6 +364,40 @@ static void judge_the_rest(struct reader *reader, bool has_junit)
     }
 }
 
+/* The line that names a journal is lost if a script hides it, or if ctest is stopped. Its results
+ * then count without a test, unless they may be those of a test or a round that is allowed to fail.
+ */
+static void report_unclaimed_journals(const struct reader *reader)
+{
+    const struct ctest_call *call = reader->call;
+    struct run *run = call->run;
+    struct arena *arena = call->task->arena;
+    const str_list journals = handover_journals(arena, call->handover);
+    struct nested nested = {.evidence.end.kind = END_UNKNOWN};
+    VEC_EACH (journal, &journals)
+        if (!map_get(&reader->claimed, *journal))
+            VEC_PUSH(arena, &nested.journals, *journal);
+    if (nested.journals.count == 0 || call->is_follow_up || run->plan.command.ctest.repeats)
+        return;
+    bool is_wanted = false;
+    bool is_in_doubt = false;
+    VEC_EACH (test, &call->tests) {
+        const struct program *program = (*test)->program->program;
+        bool takes_results = plan_takes_inner_results(&run->plan, program);
+        is_wanted |= takes_results;
+        is_in_doubt |= !takes_results && !program->framework;
+    }
+    const struct program owner = {.kind = PROGRAM_COMMAND,
+                                  .position =
+                                      (uint32_t)(run->plan.programs.count + reader->unlisted),
+                                  .name = run->plan.spec->name};
+    if (is_wanted && is_in_doubt)
+        event_warning(run->sink, "the results of an rtest inside ctest are left out, since no "
+                                 "test's output shows whose they are; -j1 tells");
+    else if (is_wanted)
+        nested_report(arena, run, &owner, &nested, call->task->log.path);
+}
+
 /* ctest is a tool like any other, whose failed tests must explain its exit status. */
 static void judge_ctest(const struct reader *reader)
 {
@@ -397,6 +435,7 @@ void ctest_call_conclude(struct ctest_call *call)
         workspace_close_log(call->task->pool->workspace, &reader.log);
     }
     judge_the_rest(&reader, has_junit);
+    report_unclaimed_journals(&reader);
     if (call->junit == run->plan.command.ctest.junit && !has_junit && call->tests.count > 0)
         event_emit(run->sink,
                    &(struct event){EVENT_REPORT_WANTED,

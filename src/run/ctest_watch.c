@@ -111,7 +111,7 @@ static void add_arguments(const struct ctest_call *call, str_list *argv)
     str_list all = {0};
     VEC_PUSH(arena, &all, argv->items[0]);
     str_list_append(arena, &all, &(str_list){ours, COUNT_OF(ours), COUNT_OF(ours)});
-    if (call->run->plan.options->fail_fast && call->run->plan.excuses.known.rules.count == 0)
+    if (plan_passes_fail_fast_on(&call->run->plan))
         VEC_PUSH(arena, &all, "--stop-on-failure");
     if (is_made_verbose(call->run))
         VEC_PUSH(arena, &all, "--verbose");

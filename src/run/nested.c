@@ -1,6 +1,8 @@
 #include "run/nested.h"
 
+#include "command/rtest_call.h"
 #include "journal/reader.h"
+#include "judge/emptiness.h"
 #include "model/job.h"
 #include "os/clock.h"
 
@@ -14,6 +16,7 @@ struct reporter {
     struct run *run;
     const struct program *program;
     const char *log;
+    bool retries; /* the script is written so */
     struct evidence evidence;
     VEC(struct inner_result) results;
     struct map failed;    /* by identify -> 1 + the position in `results` */
@@ -51,17 +54,18 @@ static struct result as_retried(struct arena *arena, struct result result,
     return result;
 }
 
-/* A script that succeeds with `rtest ... || rtest ... --rerun-failed` has retried. */
+/* Calls that merely have the same cases, as on two GPUs, are no retries of each other. */
 static void add_result(struct reporter *self, const struct job *job, const struct result *result)
 {
     struct arena *arena = self->arena;
     bool has_failed = result_verdict(result) != VERDICT_PASSED;
+    bool is_retry = self->retries || str_equal(job->header.narrowed_by, NARROWED_BY_RERUN);
     bool may_be_retried = self->evidence.end.kind == END_SUCCESS &&
                           result->status != STATUS_SKIPPED &&
-                          (has_failed || self->failed.count > 0);
+                          (has_failed || (is_retry && self->failed.count > 0));
     size_t *earlier =
         may_be_retried ? map_counter(arena, &self->failed, identify(arena, job, result)) : NULL;
-    if (earlier && *earlier > 0) {
+    if (earlier && *earlier > 0 && is_retry) {
         struct inner_result *entry = &self->results.items[*earlier - 1];
         *entry = (struct inner_result){
             result->status == STATUS_PASSED ? as_retried(arena, *result, &entry->result) : *result,
@@ -86,12 +90,35 @@ static void pass_notices_on(struct reporter *self, const struct job *job)
 {
     VEC_EACH (entry, &job->notices) {
         struct notice notice = *entry;
+        /* Whether all tests skipped is a question about the whole job, which this one has. A
+         * script's failing status may have other causes too. */
+        if (notice.verdict == VERDICT_EMPTY && str_starts(notice.message, ALL_SKIPPED_MESSAGE) &&
+            rtest_call_options(&self->program->launch) > 0 &&
+            self->evidence.end.kind == END_FAILURE) {
+            self->evidence.end.kind = END_SUCCESS;
+            self->evidence.ctest = NULL;
+            continue;
+        }
         notice.message = str_concat(self->arena, self->program->name, ": ", notice.message);
         event_emit(self->run->sink, &(struct event){EVENT_NOTICE, .notice = notice});
         if (notice.verdict != VERDICT_PASSED)
             add_reason_to_fail(self, notice.verdict);
     }
-    job_replay(&(struct job){.exclusions = job->exclusions}, self->run->sink);
+}
+
+/* For telling which cases ran in no job. */
+static void pass_names_on(const struct reporter *self, const struct job *job)
+{
+    struct job names = {.exclusions = job->exclusions};
+    struct map seen = {0};
+    VEC_EACH (executable, &job->executables)
+        VEC_PUSH(self->arena, &names.executables, *executable);
+    VEC_EACH (result, &job->results)
+        if (self->program->test && result->is_case &&
+            (*map_counter(self->arena, &seen, result->program))++ == 0)
+            VEC_PUSH(self->arena, &names.executables,
+                     (struct executable){self->program->name, result->program});
+    job_replay(&names, self->run->sink);
 }
 
 /* The shards of this job must prove for the inner one too that they divided the same cases. */
@@ -107,14 +134,7 @@ static void account_for_shard(struct reporter *self, const struct job *job)
     }
     run->dropped += job->results.count == 0;
     run->elsewhere += job->results.count == 0 && is_empty && self->program->takes_shard;
-    if (shard.count < 2 || self->program->takes_shard)
-        return;
-    if (plan_is_sharded(&run->plan))
-        event_notice(run->sink, VERDICT_INCOMPLETE,
-                     "only this shard runs %s, whose own rtest ran just part %zu/%zu; take --shard "
-                     "out of its command",
-                     self->program->name, shard.index + 1, shard.count);
-    else
+    if (shard.count > 1 && !self->program->takes_shard)
         event_note(run->sink, "the rtest in %s ran only part %zu/%zu", self->program->name,
                    shard.index + 1, shard.count);
 }
@@ -130,6 +150,7 @@ static void read_journal(struct reporter *self, const char *path)
     VEC_EACH (result, &job->results)
         add_result(self, job, result);
     pass_notices_on(self, job);
+    pass_names_on(self, job);
     account_for_shard(self, job);
 }
 
@@ -139,7 +160,8 @@ static struct program program_for(struct reporter *self, const struct result *re
         return *self->program;
     size_t *position = map_counter(self->arena, &self->positions, result->program);
     *position = *position > 0 ? *position : self->positions.count;
-    return (struct program){.position = (uint32_t)*position, .name = result->program};
+    return (struct program){.position = self->program->position + (uint32_t)*position,
+                            .name = result->program};
 }
 
 static void report_result(struct reporter *self, const struct inner_result *entry)
@@ -161,6 +183,7 @@ static void report_result(struct reporter *self, const struct inner_result *entr
     result.worker = 0;
     result.provisional = result.cold = false;
     detail.log = was_red ? str_or(detail.log, self->log) : detail.log;
+    detail.inner_journal = header->own_journal;
     result.detail = &detail;
 
     result = run_report(self->run, &program, result);
@@ -172,10 +195,15 @@ struct nested_report nested_report(struct arena *arena, struct run *run,
                                    const struct program *program, const struct nested *nested,
                                    const char *log)
 {
-    struct reporter self = {arena, run, program, log, .evidence = nested->evidence};
+    struct reporter self = {arena,
+                            run,
+                            program,
+                            log,
+                            plan_intent_of(&run->plan, program) == INTENT_RETRIES,
+                            .evidence = nested->evidence};
     const char *name = notes_name_of(&run->plan, program);
-    notes_remove(&run->runner->notes, NOTE_EXIT_STATUS, name);
-    if (program->test && selector_narrows(&run->plan.selector))
+    if (notes_remove(&run->runner->notes, NOTE_EXIT_STATUS, name) && program->test &&
+        selector_narrows(&run->plan.selector))
         notes_add(&run->runner->notes, NOTE_NESTED, name);
     VEC_EACH (path, &nested->journals)
         read_journal(&self, *path);

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "command/call.h"
+#include "command/rtest_call.h"
 #include "format/shell.h"
 #include "os/env.h"
 #include "os/fs.h"
@@ -67,12 +68,14 @@ void notes_add(struct notes *notes, enum note_kind kind, const char *program)
     VEC_PUSH(notes->arena, &notes->programs[kind], str_copy(notes->arena, program));
 }
 
-void notes_remove(struct notes *notes, enum note_kind kind, const char *program)
+bool notes_remove(struct notes *notes, enum note_kind kind, const char *program)
 {
     str_list *names = &notes->programs[kind];
     size_t at = str_find(names->items, names->count, program);
-    if (at < names->count)
-        names->items[at] = names->items[--names->count];
+    if (at == names->count)
+        return false;
+    names->items[at] = names->items[--names->count];
+    return true;
 }
 
 void notes_add_level(struct notes *notes, size_t usable, size_t workers, double seconds)
@@ -119,6 +122,8 @@ static void read_framework(struct notes *notes, const struct plan *plan,
                            const struct program *program)
 {
     bool gives_cases = program->kind == PROGRAM_COMMAND && plan->spec->results.count > 0;
+    bool is_rtest =
+        rtest_call_options(&program->launch) > 0 && plan_takes_inner_results(plan, program);
     if (program->no_framework)
         notes_add(notes, NOTE_NO_FRAMEWORK,
                   str_format(plan->arena, "%s (%s)", program->name, program->no_framework->reason));
@@ -126,7 +131,9 @@ static void read_framework(struct notes *notes, const struct plan *plan,
         notes_add(notes, NOTE_NO_FRAMEWORK, program->name);
     else if (program->is_other_script)
         notes_add(notes, NOTE_OTHER_SCRIPT, notes_name_of(plan, program));
-    else if (!program->framework && !gives_cases && program->serves.count == 0 &&
+    else if (is_rtest && selector_narrows(&plan->selector))
+        notes_add(notes, NOTE_NESTED, program->name);
+    else if (!program->framework && !gives_cases && !is_rtest && program->serves.count == 0 &&
              !(program->test && program->test->generated_spec))
         notes_add(notes, NOTE_EXIT_STATUS, notes_name_of(plan, program));
 }

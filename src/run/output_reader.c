@@ -1,16 +1,10 @@
 #include "run/output_reader.h"
 
 #include "base/bytes.h"
-#include "base/path.h"
 #include "base/text.h"
-#include "ctest/command.h"
 #include "ctest/output.h"
-#include "format/shell.h"
 #include "import/transcript.h"
 #include "judge/judge.h"
-#include "os/env.h"
-#include "os/fs.h"
-#include "os/image.h"
 
 #include <string.h>
 
@@ -32,77 +26,17 @@ struct output_reader {
     struct map tests_by_number; /* of the present call of ctest; -> 1 + the position */
 };
 
-/* Whether a part of a command could start a test program: it names one, or a script. */
-static bool may_run_tests(struct arena *arena, const struct shell_part *part, const char *directory)
-{
-    const char *search = str_concat(arena, directory, ":", str_or(env_own("PATH"), ""));
-    VEC_EACH (word, &part->words) {
-        const char *path = fs_find_program(arena, word->value, search, directory);
-        bool is_first = word == part->words.items;
-        if (is_first && shell_is_builtin(word->value) && !str_equal(word->value, "time"))
-            return false;
-        if (word->expands ? is_first
-            : path        ? framework_of(path) || ctest_is_program(path) ||
-                         (is_first && !image_open(arena, path))
-                   : is_first && !shell_is_assignment(word->value))
-            return true;
-    }
-    return false;
-}
-
-static bool only_succeeds(const struct shell_part *part)
-{
-    const char *first = part->words.count > 0 ? path_base(part->words.items[0].value) : "";
-    return str_equal(first, "true") || str_equal(first, ":") ||
-           (str_equal(first, "exit") && part->words.count == 2 &&
-            str_equal(part->words.items[1].value, "0"));
-}
-
-/* The script of `sh -c SCRIPT` stands in the place of that command. */
-static shell_part_list split_with_inner_shells(struct arena *arena, const char *command)
-{
-    const shell_part_list outer = shell_split(arena, command);
-    shell_part_list parts = {0};
-    VEC_EACH (part, &outer) {
-        const struct shell_word *words = part->words.items;
-        bool is_shell = part->words.count > 2 && str_ends(words[0].value, "sh") &&
-                        str_starts(words[1].value, "-") && str_ends(words[1].value, "c");
-        const shell_part_list inner =
-            is_shell ? shell_split(arena, words[2].value) : (shell_part_list){part, 1, 1};
-        inner.items[0].join = part->join;
-        inner.items[0].is_negated |= part->is_negated;
-        VEC_EACH (entry, &inner)
-            VEC_PUSH(arena, &parts, *entry);
-    }
-    return parts;
-}
-
 static void read_lines(void *context, const char *text, size_t length);
 
-struct output_reader *output_reader_create(struct arena *arena, const char *command,
-                                           const char *directory,
+struct output_reader *output_reader_create(struct arena *arena, bool last_attempt_counts,
                                            struct failure_regex failure_regex)
 {
-    const shell_part_list parts = split_with_inner_shells(arena, command);
     struct output_reader *self = ARENA_NEW(arena, struct output_reader);
-    *self = (struct output_reader){arena, lines_new(arena, read_lines, self),
+    *self = (struct output_reader){arena, lines_new(arena, read_lines, self), last_attempt_counts,
                                    .transcript = transcript_new(arena)};
     self->lines.in_blocks = true;
     self->transcript.failure_regex = failure_regex;
     self->scanner = (struct scanner){.arena = arena, .failure_regex = failure_regex};
-    bool ran_tests = false; /* since the last `;` */
-    VEC_EACH (part, &parts) {
-        bool runs_tests = may_run_tests(arena, part, directory);
-        bool ends_loop = part->join == SHELL_AND && part->words.count > 0 &&
-                         str_equal(part->words.items[0].value, "break");
-        ran_tests &= part->join != SHELL_AFTER;
-        if ((part->is_negated && runs_tests) ||
-            (ran_tests && part->join == SHELL_OR && only_succeeds(part)))
-            return NULL;
-        self->last_attempt_counts |=
-            ran_tests && ((runs_tests && part->join == SHELL_OR) || ends_loop);
-        ran_tests |= runs_tests;
-    }
     return self;
 }
 

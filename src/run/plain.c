@@ -103,10 +103,11 @@ void plain_run(struct run *run)
     const struct failure_regex regex = run_failure_regex(run);
     const struct failure_regex none = {0};
     struct plain plain = {.run = run, .old_files = results_find_old_files(run)};
-    if (is_read && plan->spec->results.count == 0 && !command->is_other_script)
-        plain.reader =
-            output_reader_create(plan->arena, plan->spec->command, plan->pool.workspace->directory,
-                                 regex.is_default ? regex : none);
+    enum intent intent = plan_intent_of(plan, plan->programs.items[0].program);
+    if (is_read && plan->spec->results.count == 0 && !command->is_other_script &&
+        intent != INTENT_MAY_FAIL)
+        plain.reader = output_reader_create(plan->arena, intent == INTENT_RETRIES,
+                                            regex.is_default ? regex : none);
     plain.observation = observation_create(plan->arena, NULL, OUTPUT_LIVE,
                                            plain.reader && regex.is_default ? none : regex);
     plain.observation->is_checked = is_read && command->is_checked;

@@ -4,7 +4,9 @@
 #include "command/rtest_call.h"
 #include "ctest/preset.h"
 #include "discover/cases.h"
+#include "format/shell.h"
 #include "os/env.h"
+#include "shard/detect.h"
 
 struct selector plan_selector(struct arena *arena, const struct run_options *options,
                               const struct run_spec *spec)
@@ -102,6 +104,8 @@ bool plan_read_command(struct plan *plan, struct error *err)
     /* Otherwise the framework would split each shard again, and cases would silently never run. */
     if (plan->options->divider)
         frameworks_clear_sharding(plan->arena, &command->launch.env);
+    if (plan_is_sharded(plan))
+        shard_hide(plan->arena, &command->launch.env);
 
     bool calls_ctest = command->kind == COMMAND_CTEST;
     if ((calls_ctest || command->kind == COMMAND_PROGRAM) &&
@@ -153,44 +157,74 @@ static bool is_known_to_fail(const struct plan *plan, const struct program *prog
     return excuses_find_for_test(&plan->excuses, &names);
 }
 
+enum intent plan_intent_of(const struct plan *plan, const struct program *program)
+{
+    return program->test ? intent_of(shell_join(plan->arena, &program->launch.argv),
+                                     str_or(program->launch.directory, "."))
+                         : intent_of(plan->spec->command, plan->pool.workspace->directory);
+}
+
 bool plan_takes_inner_results(const struct plan *plan, const struct program *program)
 {
     if (!program->test || program->framework || program->no_framework ||
         plan->spec->has_no_framework || ctest_test_replaces_status(program->test))
         return false;
     const struct case_names names = program_names_of(program, NULL);
-    return !excuses_declare(&plan->excuses, &names);
+    return !excuses_declare(&plan->excuses, &names) &&
+           plan_intent_of(plan, program) != INTENT_MAY_FAIL;
 }
 
-/* The job's options go first, so that the test's own win. A test that is tied to others stays with
- * them on one shard. */
-static void pass_options_down(struct plan *plan, struct program *program)
+/* A test that is tied to others stays with them on one shard, and so does one that names its own
+ * part. */
+static bool can_take_shard(const struct plan *plan, const struct program *program)
+{
+    VEC_EACH (word, &program->launch.argv)
+        if (str_equal(*word, "--shard") || str_starts(*word, "--shard="))
+            return false;
+    return plan_is_sharded(plan) && !program_is_disabled(program) &&
+           program->after.count + program->serves.count + program->test->fixtures_required.count ==
+               0;
+}
+
+/* Gives the job's options to a test that is an rtest. */
+static void take_options(struct plan *plan, struct program *program, str_list *argv)
 {
     struct arena *arena = plan->arena;
     const struct run_options *options = plan->options;
-    const str_list own = program->launch.argv;
-    size_t start = rtest_call_options(&program->launch);
-    if (start == 0 || !plan_takes_inner_results(plan, program))
-        return;
-    str_list *argv = &program->launch.argv;
-    *argv = env_copy(arena, &(str_list){own.items, start, 0});
+    program->takes_options = true;
+    program->takes_shard = can_take_shard(plan, program);
     str_list_append(arena, argv, &options->for_inner_rtest);
+    if (plan_passes_fail_fast_on(plan))
+        VEC_PUSH(arena, argv, "--fail-fast");
     if (options->seed > 0)
         VEC_PUSH(arena, argv, str_format(arena, "--shuffle=%u", options->seed));
-    program->takes_options = true;
-    program->takes_shard =
-        plan_is_sharded(plan) && !program_is_disabled(program) &&
-        program->after.count + program->serves.count + program->test->fixtures_required.count == 0;
     if (program->takes_shard)
         VEC_PUSH(arena, argv,
                  str_format(arena, "--shard=%zu/%zu", options->divider->shard.index + 1,
                             options->divider->shard.count));
-    str_list_append(arena, argv, &(str_list){own.items + start, own.count - start, 0});
 
     struct ctest_test *test = arena_copy(arena, program->test, sizeof *test);
     test->serial |= options->jobs > 0; /* it has all the workers */
     test->shares = str_concat(arena, test->shares, " rtest", "");
     program->test = test;
+}
+
+/* They go first, so that the test's own win. */
+static void pass_options_down(struct plan *plan, struct program *program)
+{
+    struct arena *arena = plan->arena;
+    const str_list own = program->launch.argv;
+    size_t start = rtest_call_options(&program->launch);
+    if (start == 0)
+        return;
+    str_list argv = env_copy(arena, &(str_list){own.items, start, 0});
+    if (plan->spec->launcher.count > 0)
+        VEC_PUSH(arena, &argv,
+                 str_concat(arena, "--launcher=", shell_join(arena, &plan->spec->launcher), ""));
+    if (plan_takes_inner_results(plan, program))
+        take_options(plan, program, &argv);
+    str_list_append(arena, &argv, &(str_list){own.items + start, own.count - start, 0});
+    program->launch.argv = argv;
 }
 
 void plan_find_programs(struct plan *plan, bool joins)
@@ -233,6 +267,11 @@ const char *plan_name(const struct plan *plan)
 bool plan_is_sharded(const struct plan *plan)
 {
     return plan->options->divider && !plan->spec->every_shard;
+}
+
+bool plan_passes_fail_fast_on(const struct plan *plan)
+{
+    return plan->options->fail_fast && plan->excuses.known.rules.count == 0;
 }
 
 bool plan_is_behind_ctest(const struct plan *plan)

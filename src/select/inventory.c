@@ -54,6 +54,7 @@ void inventory_add(struct inventory *inventory, size_t run, const struct selecti
         .executable =
             str_copy(arena, program->test ? path_base(str_or(program->launch.path, program->name))
                                           : program->name),
+        .path = str_copy(arena, program->launch.path),
         .framework = program->framework,
         .catalog.arena = arena,
         .decisions = arena_copy(arena, selection->decisions,

@@ -3,6 +3,8 @@
 #include "base/number.h"
 #include "os/env.h"
 
+#define HIDING_VARIABLE "RTEST_SHARDED"
+
 static const struct system {
     const char *index;
     const char *count;
@@ -63,6 +65,8 @@ static bool detect(const str_list *env, struct shard *out, struct error *err)
 {
     const struct system *found = NULL;
     *out = (struct shard){0, 1};
+    if (env_get(env, HIDING_VARIABLE))
+        return true;
     for (const struct system *system = systems; system < systems + COUNT_OF(systems); system++) {
         const char *count = env_get(env, system->count);
         struct shard own;
@@ -96,4 +100,9 @@ bool shard_parse(const char *text, const str_list *env, struct shard *out, struc
     arena_free(&scratch);
     return ok || FAIL(err, "'%s' is neither auto nor K/N, with K from 1 to N and N at most %d",
                       text, MOST_SHARDS);
+}
+
+void shard_hide(struct arena *arena, str_list *env)
+{
+    env_set(arena, env, HIDING_VARIABLE, "1");
 }

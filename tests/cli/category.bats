@@ -17,7 +17,7 @@ therock() {
 
 # has_gpus ARCH...
 has_gpus() {
-    [ ! -e /dev/kfd ] || skip "a real AMD GPU would answer"
+    [ ! -e /dev/kfd ] || skip "a real AMD GPU would answer; run this in a container without /dev/kfd"
     tool nvidia-smi 'exit 1'
     tool rocminfo "printf 'Agent 1\n Name: %s\n Device Type: GPU\n' $*"
 }
@@ -133,6 +133,15 @@ has_gpus() {
     says rocm/bin/absent
 }
 
+@test "auto gives a component the search paths that TheRock's runner does" {
+    mkdir -p rocm/bin rocm/libexec/rocprofiler-compute
+    shell_test t 'rocprof-compute && test "$LD_LIBRARY_PATH" = "$ROCM_PATH/lib:/own"' 'LABELS quick'
+    mv build/CTestTestfile.cmake rocm/libexec/rocprofiler-compute
+    ln -s /bin/true rocm/bin/rocprof-compute
+    LD_LIBRARY_PATH=/own THEROCK_BIN_DIR=rocm/bin TEST_COMPONENT=rocprofiler-compute expect_run 0 --category auto
+    results_are t=passed
+}
+
 @test "the generated resource spec reaches the tests, and a generator that fails stops the job" {
     shell_test t 'test "$CTEST_RESOURCE_GROUP_0_GFX942" = id:3,slots:1' 'LABELS quick RESOURCE_GROUPS "1,gfx942:1"'
     tool generate_resource_spec \
@@ -160,12 +169,14 @@ has_gpus() {
     results_are A.bad=failed
 }
 
-@test "it goes with no testset and no command" {
+@test "it goes with no testset, no command and no second tier" {
     labelled t quick
     expect_exit 2 rtest --category quick -t s
     says 'cannot go with --category'
     expect_exit 2 rtest --category quick -- true
     says 'cannot go with -- COMMAND'
+    expect_exit 2 rtest --category quick --category full
+    says 'only once'
 }
 
 # tests_by_the_rules LIBRARY TIER ARCH

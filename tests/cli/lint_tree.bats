@@ -74,3 +74,18 @@ finds() {
     never_says unmatched-pattern
     never_says never-run
 }
+
+@test "programs of one name in two folders are not taken for one" {
+    program x/t A.a
+    program y/t A.a A.b
+    suite x_quick x/t '*' quick
+    suite y_quick y/t A.b quick
+    finds '3 never-run: no tier runs A.a of t'
+}
+
+@test "a tier's script may run what seems to be in no tier, and the finding says so" {
+    program p A.a B.b
+    suite p_quick p 'A.*' quick
+    shell_test driver true 'LABELS full'
+    finds '1 never-run: no tier runs B.b of p, unless a script such as driver does'
+}

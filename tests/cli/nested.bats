@@ -114,11 +114,109 @@ driver() {
     results_are A.only=passed
 }
 
-@test "a script that shards again inside a shard makes the job incomplete" {
-    inner A.a A.b
-    shell_test script "$CALL --shard 1/2"
-    expect_run 3 --shard 1/1 "${CTEST[@]}"
-    says 'ran just part 1/2'
+@test "a test that names its own part, and a script that asks the CI system for one, lose no case" {
+    inner A.a A.b A.c A.d
+    program q B.a B.b
+    ctest_file "add_test(first $CALL --shard 1/2)" "add_test(second $CALL --shard=2/2)"
+    shell_test script "rtest --shard auto -- $PWD/build/q"
+    local k
+    for k in 1 2; do
+        SHARD_INDEX=$k TOTAL_SHARDS=2 expect_exit 0 rtest --shard auto --results $k.jsonl "${CTEST[@]}"
+    done
+    expect_exit 0 rtest report 1.jsonl 2.jsonl --json out.json
+    says 'ran only part 1/2'
+    results_are {A.a,A.b,A.c,A.d,B.a,B.b}=passed
+}
+
+@test "a second call is a retry only where the script says so" {
+    inner "A.a | once $PWD/failed | fail"
+    local script
+    for script in "$CALL || $CALL" "$CALL; $CALL --rerun-failed"; do
+        rm -f failed
+        testset "<run name=\"script\" failure-regex=\"\">$script</run>"
+        expect_run 0 -t s
+        json_is '.results[] | select(.name == "A.a") | .status' flaky
+    done
+    rm failed
+    testset "<run name=\"script\">for gpu in 0 1; do HIP_VISIBLE_DEVICES=\$gpu $CALL > /dev/null; done</run>"
+    expect_run 1 -t s
+    json_is '[.results[] | select(.name == "A.a") | .status]' '["failed","passed"]'
+}
+
+@test "a test whose script lets rtest fail is taken at its word" {
+    inner 'A.bad | fail'
+    shell_test negated "! $CALL"
+    shell_test waived "$CALL > /dev/null 2>&1 || true"
+    local options
+    for options in --color=never -j2; do
+        expect_run 0 "$options" "${CTEST[@]}"
+        results_are negated=passed waived=passed
+    done
+}
+
+@test "behind ctest, a failure counts although the script hides all output" {
+    inner 'A.bad | fail'
+    shell_test script "$CALL > /dev/null 2>&1; exit 0"
+    expect_run 1 "${CTEST[@]}"
+    results_are A.bad=failed script=passed
+}
+
+@test "an interrupted ctest keeps the inner failures so far" {
+    driver 'A.bad | fail' 'A.hangs | hang'
+    rtest --json out.json "${CTEST[@]}" > log 2>&1 3>&- &
+    local pid=$! code=0
+    wait_for grep -qs A.hangs "$PUPPET_TRACE"
+    kill -TERM $pid
+    wait $pid || code=$?
+    same $code 143
+    json_is '.results[] | select(.name == "A.bad") | .status' failed
+}
+
+@test "an inner job in which every test skips does not make the outer one empty" {
+    driver 'A.a | skip'
+    expect_run 4 "${CTEST[@]}"
+    shell_test other true
+    expect_run 0 "${CTEST[@]}"
+    results_are A.a=skipped other=passed
+}
+
+@test "--fail-fast does not stop the inner rtest at a failure that the outer one knows" {
+    driver 'A.known | fail' A.later
+    testset '<run>ctest</run>' '<known-failure reason="outer">A.known</known-failure>'
+    expect_run 0 -t s --fail-fast -j1
+    results_are A.known=known_failure A.later=passed
+}
+
+@test "a launcher goes before the test program, not before the driver" {
+    driver A.a
+    tool note "echo \"\${1##*/}\" >> '$PWD/build/ran'; exec \"\$@\""
+    expect_run 0 --launcher note "${CTEST[@]}"
+    same "$(sort -u build/ran)" p
+}
+
+@test "diagnose, debug and log go on to the inner job" {
+    driver 'A.pollutes | set x' 'A.victim | if x | fail' 'A.talks | print hello'
+    ctest_program q 'B.bad | fail'
+    expect_run 1 "${CTEST[@]}"
+    expect_exit 0 rtest diagnose --json out.json A.victim B.bad
+    json_is '[.findings[] | [.name, .kind, .with]]' '[["A.victim","polluted",["A.pollutes"]],["B.bad","always",[]]]'
+    expect_exit 0 rtest debug --debugger echo A.talks
+    says '/p --gtest_filter=A.talks'
+    expect_exit 0 rtest log A.talks
+    says hello
+    never_says A.victim
+    rm -r build/.rtest
+    expect_exit 2 rtest diagnose A.victim
+    says 'no longer keeps it'
+}
+
+@test "a case that one tier's driver skips has run if another test runs it" {
+    driver "A.a | once $PWD/skipped | skip" A.b 'A.never | skip'
+    ctest_file 'add_test(standard python3 p_rtest.py -t s)'
+    expect_exit 0 rtest --tag tier=quick --results 1.jsonl "${CTEST[@]}" -R quick
+    expect_exit 0 rtest --tag tier=standard --results 2.jsonl "${CTEST[@]}" -R standard
+    expect_exit 0 rtest report 1.jsonl 2.jsonl --json out.json
+    json_is '[.ran_nowhere[].name]' '["A.never"]'
 }
 
 @test "workers, retries and the limit of a case go down to the inner rtest" {
@@ -143,6 +241,7 @@ driver() {
 @test "a filter that cannot reach the inner cases is not taken for a pass" {
     driver A.good 'A.bad | fail'
     expect_run 4 --filter A.bad "${CTEST[@]}"
+    says 'an rtest of its own runs them'
     expect_run 1 --filter quick "${CTEST[@]}"
 }
 

@@ -47,7 +47,7 @@ nowhere_are() {
 }
 
 @test "a run that vram_min skipped is listed only if no job had the memory" {
-    [ ! -e /dev/kfd ] && [ ! -e /opt/rocm/bin/rocminfo ] || skip "a real AMD GPU would answer"
+    [ ! -e /dev/kfd ] && [ ! -e /opt/rocm/bin/rocminfo ] || skip "a real AMD GPU would answer; run this in a container without /dev/kfd and /opt/rocm"
     program p A.a B.a 'B.b | skip broken' C.a
     testset '<run name="small">./p --gtest_filter=A.*</run><run name="large" vram_min="64">./p --gtest_filter=B.*</run>
         <run name="huge" vram_min="200">./p --gtest_filter=C.*</run>'
