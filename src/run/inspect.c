@@ -77,8 +77,13 @@ void inspect_runs(const struct inspector *inspector, const run_list *runs)
     struct notes notes = {.arena = &arena};
     for (size_t run = 0; run < runs->count; run++) {
         const struct run_spec *spec = &runs->items[run];
-        if (plan_lacks_vram(inspector->options, spec) || !plan_is_wanted(inspector->options, spec))
+        if (!plan_is_wanted(inspector->options, spec))
             continue;
+        if (plan_lacks_vram(inspector->options, spec)) {
+            event_note(&inspector->workspace->sink, "run '%s' is left out: %s", spec->name,
+                       gpu_choice_skip_reason(&arena, &inspector->options->gpus, spec->vram_min));
+            continue;
+        }
         struct arena scratch = {0};
         struct plan plan;
         struct error err;

@@ -86,15 +86,21 @@ static void add_reason_to_fail(struct reporter *self, enum verdict verdict)
              (struct outcome){.name = "", .status = is_red ? STATUS_FAILED : STATUS_KNOWN_FAILURE});
 }
 
+/* Whether all tests skipped is a question about the whole job, so the outer one answers it. A
+ * script's failing status may have other causes too. */
+static bool fails_only_by_skips(const struct reporter *self, const struct notice *notice)
+{
+    const struct evidence *evidence = &self->evidence;
+    return notice->verdict == VERDICT_EMPTY && str_starts(notice->message, ALL_SKIPPED_MESSAGE) &&
+           rtest_call_options(&self->program->launch) > 0 && evidence->end.kind == END_FAILURE &&
+           !(evidence->ctest && evidence->ctest->cause == CTEST_BY_FAIL_REGEX);
+}
+
 static void pass_notices_on(struct reporter *self, const struct job *job)
 {
     VEC_EACH (entry, &job->notices) {
         struct notice notice = *entry;
-        /* Whether all tests skipped is a question about the whole job, which this one has. A
-         * script's failing status may have other causes too. */
-        if (notice.verdict == VERDICT_EMPTY && str_starts(notice.message, ALL_SKIPPED_MESSAGE) &&
-            rtest_call_options(&self->program->launch) > 0 &&
-            self->evidence.end.kind == END_FAILURE) {
+        if (fails_only_by_skips(self, &notice)) {
             self->evidence.end.kind = END_SUCCESS;
             self->evidence.ctest = NULL;
             continue;

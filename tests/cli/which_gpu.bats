@@ -236,3 +236,10 @@ large_is() {
     HSA_OVERRIDE_GFX_VERSION=10.3.0 large_is skipped gfx1030
     HSA_OVERRIDE_GFX_VERSION=10.3.0 HSA_OVERRIDE_GFX_VERSION_1=9.0.10 large_is skipped gfx90a
 }
+
+@test "list says which GPU made it leave a run out" {
+    machine
+    nvidia 1 T4 7.5 15360
+    expect_exit 0 rtest list -t s
+    says "run 'large' is left out: vram_min is 64 GiB, and the GPU has 15 GiB (NVIDIA T4, sm_75)"
+}
