@@ -99,9 +99,13 @@ teardown_file() {
     [ -z "${CLUSTER-}" ] || rm -rf "$CLUSTER"
 }
 
+need_cluster() {
+    [ -z "${NO_CLUSTER-}" ] || skip "$NO_CLUSTER"
+}
+
 # on_cluster LINE...: the set is one program with this script.
 on_cluster() {
-    [ -z "${NO_CLUSTER-}" ] || skip "$NO_CLUSTER"
+    need_cluster
     program p "$@"
     testset '<run name="r">./p</run>'
 }
@@ -220,6 +224,7 @@ CANCEL='scancel $SLURM_ARRAY_JOB_ID"_"$SLURM_ARRAY_TASK_ID; sleep 60'
 }
 
 @test "under srun a case has one result, and a failure names the task's rank" {
+    need_cluster
     program p A.One 'A.Bad | shell test "$SLURM_PROCID" != 1' A.Last
     expect_run 1 -j1 -- srun -J p -n 2 build/p
     results_are A.{One,Last}=passed A.Bad=failed
