@@ -39,12 +39,13 @@ static const char *hash_selection(struct arena *arena, const struct arguments *a
     const char *base = base_directory(arena, project);
     uint64_t hash = hash_text(0, project->testset ? path_base(project->testset->path) : "");
     hash = hash_text(hash, str_or(header->relative_directory, ""));
-    const str_list *lists[] = {&project->sets, &arguments->values[OPTION_ARGUMENT],
-                               project->testset ? &(str_list){0} : &project->runs.items[0].words};
+    const str_list *lists[] = {&project->sets, &arguments->values[OPTION_ARGUMENT]};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         VEC_EACH (word, lists[i])
             hash = hash_without(hash, arena, *word, base);
     VEC_EACH (run, &project->runs) {
+        for (size_t i = 0; !project->testset && i < run->words.count; i++)
+            hash = hash_without(hash, arena, run->words.items[i], base);
         const rule_list rules = rules_for_run(arena, &project->rules, run, conditions);
         hash = header->shard.count > 0 && run->element ? hash_text(hash, run->element->text) : hash;
         /* An exclusion that holds only in some jobs must not make a failure seem gone. */
