@@ -21,8 +21,9 @@ micromamba list --quiet -p "$prefix" '^(cmake|gtest|catch2|doctest)$'
 
 # These frameworks need the prefix's C++ library, which may be newer than the compiler's.
 libraries="-L'$prefix/lib' -Wl,-rpath,'$prefix/lib'"
-export EXAMPLE_BUILD=$prefix/example
-LDFLAGS=$libraries make example
+make # rtest itself is linked with the system's libraries
+export EXAMPLE_BUILD=$prefix/example LDFLAGS=$libraries
+make example
 
 # Slurm and the browser take long, and depend on none of them.
 tests=$(printf '%s\n' tests/cli/*.bats | grep -v -e /slurm.bats -e /html | xargs)
