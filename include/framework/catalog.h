@@ -37,6 +37,13 @@ struct test_case {
     const char *value_param; /* or NULL */
 };
 
+/* Each name once, in order. */
+struct sorted_names {
+    str_list names;
+    uint32_t *places; /* for each case, where its name stands in `names` */
+    size_t case_count;
+};
+
 struct catalog {
     struct arena *arena;
     VEC(struct test_case) cases;
@@ -49,8 +56,8 @@ struct catalog {
     uint32_t *next_twins;
     size_t slot_count;
     size_t indexed;
-    uint32_t *sorted;
-    size_t sorted_count;
+    bool has_twins;
+    struct sorted_names sorted;
 };
 
 /* Copies the case, and returns its position. */
@@ -59,6 +66,9 @@ size_t catalog_add(struct catalog *catalog, struct test_case test_case);
 /* The first case of this name, and the next twin of a case; CATALOG_NONE if there is none. */
 size_t catalog_find(struct catalog *catalog, const char *name);
 size_t catalog_next_twin(struct catalog *catalog, size_t position);
+
+/* The first case that has this one's name, which may be the case itself. */
+size_t catalog_first_twin(struct catalog *catalog, size_t position);
 bool catalog_has_twin(struct catalog *catalog, size_t position);
 
 /* Whether a process can be asked for certain cases. */
@@ -70,7 +80,7 @@ void catalog_mark_taken(struct catalog *catalog, const struct catalog *own);
 /* Whether the program has said that its command runs just the cases with wanted[i]. */
 bool catalog_takes_just(const struct catalog *catalog, const bool *wanted);
 
-/* All positions, ordered by name. */
-const uint32_t *catalog_sorted(struct catalog *catalog);
+/* Sorts once, and again only after cases were added. */
+const struct sorted_names *catalog_sorted_names(struct catalog *catalog);
 
 #endif

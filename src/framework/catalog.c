@@ -42,6 +42,7 @@ static void update_index(struct catalog *catalog)
     }
     while (catalog->indexed < catalog->cases.count) {
         struct catalog_slot *slot = find_slot(catalog, catalog->cases.items[catalog->indexed].name);
+        catalog->has_twins |= slot->first != 0;
         uint32_t *link = slot->first ? &catalog->next_twins[slot->last - 1] : &slot->first;
         *link = slot->last = (uint32_t)++catalog->indexed;
     }
@@ -61,9 +62,16 @@ size_t catalog_next_twin(struct catalog *catalog, size_t position)
     return next ? next - 1 : CATALOG_NONE;
 }
 
+size_t catalog_first_twin(struct catalog *catalog, size_t position)
+{
+    update_index(catalog);
+    return catalog->has_twins ? catalog_find(catalog, catalog->cases.items[position].name)
+                              : position;
+}
+
 bool catalog_has_twin(struct catalog *catalog, size_t position)
 {
-    return catalog_find(catalog, catalog->cases.items[position].name) != position ||
+    return catalog_first_twin(catalog, position) != position ||
            catalog_next_twin(catalog, position) != CATALOG_NONE;
 }
 
@@ -78,22 +86,27 @@ static int compare_names(const void *a, const void *b)
                   ((const struct named_position *)b)->name);
 }
 
-const uint32_t *catalog_sorted(struct catalog *catalog)
+const struct sorted_names *catalog_sorted_names(struct catalog *catalog)
 {
+    struct sorted_names *sorted = &catalog->sorted;
     size_t count = catalog->cases.count;
-    if (catalog->sorted && catalog->sorted_count == count)
-        return catalog->sorted;
-    catalog->sorted = ARENA_ARRAY(catalog->arena, uint32_t, count);
-    catalog->sorted_count = count;
+    if (sorted->case_count == count)
+        return sorted;
     struct arena scratch = {0};
     struct named_position *entries = ARENA_ARRAY(&scratch, struct named_position, count);
     for (size_t i = 0; i < count; i++)
         entries[i] = (struct named_position){catalog->cases.items[i].name, (uint32_t)i};
     vec_sort(entries, count, sizeof *entries, compare_names);
-    for (size_t i = 0; i < count; i++)
-        catalog->sorted[i] = entries[i].position;
+
+    *sorted = (struct sorted_names){.places = ARENA_ARRAY(catalog->arena, uint32_t, count),
+                                    .case_count = count};
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || strcmp(entries[i].name, entries[i - 1].name) != 0)
+            VEC_PUSH(catalog->arena, &sorted->names, entries[i].name);
+        sorted->places[entries[i].position] = (uint32_t)sorted->names.count - 1;
+    }
     arena_free(&scratch);
-    return catalog->sorted;
+    return sorted;
 }
 
 bool catalog_is_divisible(const struct catalog *catalog)

@@ -115,8 +115,8 @@ void queue_fill(struct program_run *self, const index_list *cases)
 /* A filter cannot tell cases of the same name apart, so they go together. */
 static void claim(struct arena *arena, struct program_run *self, size_t index, index_list *taken)
 {
-    for (size_t twin = catalog_find(&self->catalog, self->catalog.cases.items[index].name);
-         twin != CATALOG_NONE; twin = catalog_next_twin(&self->catalog, twin)) {
+    for (size_t twin = catalog_first_twin(&self->catalog, index); twin != CATALOG_NONE;
+         twin = catalog_next_twin(&self->catalog, twin)) {
         if (self->records.items[twin].state != CASE_WAITING)
             continue;
         queue_remove(self, twin);

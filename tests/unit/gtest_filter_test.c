@@ -55,6 +55,16 @@ static void one_wanted_twin_selects_the_name(void **state)
                         "A.twin");
 }
 
+static void selects_cases_that_came_after_an_earlier_filter(void **state)
+{
+    struct catalog catalog = {.arena = *state};
+    catalog_add(&catalog, (struct test_case){.name = "B.old"});
+    assert_string_equal(gtest_short_filter(*state, &catalog, (bool[]){true}), "*");
+    catalog_add(&catalog, (struct test_case){.name = "A.new"});
+    assert_string_equal(gtest_short_filter(*state, &catalog, (bool[]){true, false}), "B.old");
+    assert_string_equal(gtest_short_filter(*state, &catalog, (bool[]){false, true}), "A.new");
+}
+
 /* For the cases from `first` up to `end`, but for `gap`. */
 static const char *filter_of_range(struct arena *arena, size_t first, size_t end, size_t gap)
 {
@@ -84,6 +94,7 @@ int run_gtest_filter_tests(void)
         UNIT_TEST(selects_exactly_the_wanted_cases),
         UNIT_TEST(takes_in_only_names_that_no_filter_can_spell),
         UNIT_TEST(one_wanted_twin_selects_the_name),
+        UNIT_TEST(selects_cases_that_came_after_an_earlier_filter),
         UNIT_TEST(stays_short),
     };
     return cmocka_run_group_tests_name("gtest_filter", tests, NULL, NULL);

@@ -16,7 +16,7 @@ static const double COST_TO_TRY_WILDCARD = 25;
 struct builder {
     struct arena *arena;
     const char **names;
-    size_t *wanted_before; /* how many of the names before each are wanted */
+    uint32_t *wanted_before; /* how many of the names before each are wanted */
     double name_cost;
     double wildcard_cost;
     str_list patterns[2]; /* negative, positive */
@@ -56,6 +56,20 @@ static double cover_by_names(struct builder *builder, struct range range, bool w
     return cost;
 }
 
+/* The end of the names that have the first one's byte after the range's shared prefix. */
+static size_t end_of_part(const struct builder *builder, struct range range, size_t shared)
+{
+    char byte = builder->names[range.first][shared];
+    while (range.first < range.end) {
+        size_t middle = range.first + (range.end - range.first) / 2;
+        if (builder->names[middle][shared] == byte)
+            range.first = middle + 1;
+        else
+            range.end = middle;
+    }
+    return range.end;
+}
+
 static double cover(struct builder *builder, struct range range, bool wanted);
 
 /* NOLINTNEXTLINE(misc-no-recursion): each level shares a longer prefix */
@@ -64,9 +78,7 @@ static double cover_by_parts(struct builder *builder, struct range range, size_t
 {
     double cost = 0;
     for (size_t first = range.first, end; first < range.end; first = end) {
-        for (end = first + 1; end < range.end; end++)
-            if (builder->names[end][shared] != builder->names[first][shared])
-                break;
+        end = end_of_part(builder, (struct range){first, range.end}, shared);
         cost += cover(builder, (struct range){first, end}, wanted);
     }
     return cost;
@@ -126,20 +138,17 @@ char *gtest_short_filter(struct arena *arena, struct catalog *catalog, const boo
 {
     struct arena scratch = {0};
     size_t total = catalog->cases.count;
-    const uint32_t *order = catalog_sorted(catalog);
+    const struct sorted_names *sorted = catalog_sorted_names(catalog);
+    size_t distinct = sorted->names.count;
     struct builder builder = {.arena = &scratch,
-                              .names = ARENA_ARRAY(&scratch, const char *, total),
-                              .wanted_before = ARENA_ARRAY(&scratch, size_t, total + 1)};
-    size_t distinct = 0;
-    size_t running = 0;
-    for (size_t i = 0; i < total; i++) {
-        const char *name = catalog->cases.items[order[i]].name;
-        if (distinct == 0 || strcmp(name, builder.names[distinct - 1]) != 0)
-            builder.names[distinct++] = name;
-        if (wanted[order[i]])
-            running = builder.wanted_before[distinct - 1] + 1;
-        builder.wanted_before[distinct] = running;
-    }
+                              .names = sorted->names.items,
+                              .wanted_before = ARENA_ARRAY(&scratch, uint32_t, distinct + 1)};
+    for (size_t i = 0; i < total; i++)
+        if (wanted[i])
+            builder.wanted_before[sorted->places[i] + 1] = 1;
+    for (size_t i = 0; i < distinct; i++)
+        builder.wanted_before[i + 1] += builder.wanted_before[i];
+    size_t running = builder.wanted_before[distinct];
     builder.name_cost = COST_TO_PARSE_PATTERN + COST_TO_COPY_PATTERN * (double)running;
     builder.wildcard_cost = builder.name_cost + COST_TO_TRY_WILDCARD * (double)total;
 
