@@ -14,8 +14,10 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     mkdir work tools tmp
     ln -s "$RTEST" tools/rtest
-    export PATH=$PWD/tools:$PATH TMPDIR=$PWD/tmp PUPPET_TRACE=$PWD/trace
     TOOLS=$PWD/tools
+    # An mpirun can remove the session directory that another is about to use, so each gets its own.
+    tool mpirun "exec '$(command -v mpirun)' --mca orte_tmpdir_base '$PWD'/mpi.\$\$ \"\$@\""
+    export PATH=$TOOLS:$PATH TMPDIR=$PWD/tmp PUPPET_TRACE=$PWD/trace
     # A sanitizer's finding must not look like one of rtest's own exit codes.
     export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
     unset "${!GTEST_@}" "${!GITHUB_@}" "${!CTEST_@}" "${!SLURM_ARRAY_@}" NO_COLOR \

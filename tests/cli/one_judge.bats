@@ -152,7 +152,7 @@ row() {
             # shellcheck disable=SC2053 # the exception is a pattern
             [[ ${path//-//} != ${exception%%=*}.cell ]] || expected=${exception#*=}
         done
-        same "$(cat "$path")" "$expected" "$path" || wrong=1
+        same "$(cat "$path")" "$expected" "$path" || { cat "${path%.cell}/output"; wrong=1; }
     done
     return "$wrong"
 }
