@@ -4,7 +4,7 @@ set -eu
 
 awk '
 BEGIN {
-    count = split("base os format model framework,journal testset,ctest command,judge select,import,task shard,discover run,report,lint diagnose cli", layers, " ")
+    count = split("base os format model framework,journal testset,ctest command,judge select,import,task,inquiry shard,discover run,report,lint diagnose cli", layers, " ")
     for (level = 1; level <= count; level++) {
         split(layers[level], folders, ",")
         for (i in folders)

@@ -38,9 +38,10 @@ enum flaky_cause {
     CAUSE_JOINING,
     CAUSE_SPLITTING,
     CAUSE_MEMORY,
+    CAUSE_CONTENTION,
 };
 enum {
-    CAUSE_COUNT = CAUSE_MEMORY + 1
+    CAUSE_COUNT = CAUSE_CONTENTION + 1
 };
 
 /* What it takes to see a failure again, since a failing program may well exit with status 0. */

@@ -1,6 +1,6 @@
 #include "diagnose/contention.h"
 
-#include "diagnose/reduce.h"
+#include "inquiry/narrow.h"
 
 /* Seconds. The recorded times of cases are only so exact. */
 static const double SLACK = 0.25;
@@ -173,7 +173,7 @@ size_t contention_examine(struct examination *examination, const struct trial *o
     index_list fewest = all;
     /* Timing can hide the failure from any of the tests, and mislead the search. */
     if (failures == ENOUGH_FAILURES && all.count > 1 &&
-        reduce(subject->arena, &(struct reducer){test, &self, 1}, &fewest) &&
+        narrow(subject->arena, &(struct narrower){test, &self, 1}, &fewest) &&
         count_failures(&self, &fewest, FIRST_TRIES, 1) == 0)
         fewest = all;
     describe(&self, &fewest);

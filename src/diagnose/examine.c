@@ -4,7 +4,7 @@
 
 #include "diagnose/contention.h"
 #include "diagnose/gpu_fault.h"
-#include "diagnose/reduce.h"
+#include "inquiry/narrow.h"
 
 /* Parts of the time that is left: for a first look, and for tries that only add certainty. */
 static const double FIRST_SHARE = 0.05;
@@ -32,7 +32,7 @@ static bool test(void *context, const index_list *lists, size_t count, bool *sho
 {
     const struct search *search = context;
     struct examination *examination = search->examination;
-    struct trial trials[REDUCE_WIDEST];
+    struct trial trials[NARROW_WIDEST];
     for (size_t i = 0; i < count; i++)
         trials[i] = series_after(examination, lists[i], search->ordering).trial;
     trials_run(examination->subject, trials, count);
@@ -83,7 +83,7 @@ static bool find_fewest(struct examination *self, struct series *series)
                          series->trial.before.count);
     for (size_t width = self->width; width > 0; width = width > 1 ? 1 : 0) {
         index_list fewest = series->trial.before;
-        reduce(self->subject->arena, &(struct reducer){test, &search, width}, &fewest);
+        narrow(self->subject->arena, &(struct narrower){test, &search, width}, &fewest);
         struct series check = series_after(self, fewest, search.ordering);
         series_extend(self, &check, FIRST_RUNS, LATER_SHARE);
         if ((search.sought == TRIAL_FAILED ? check.failures : check.passes) == check.runs) {

@@ -9,12 +9,14 @@ enum kind {
     JOINED,
     SPLIT,
     MEMORY,
+    CONTENTION,
     NOT_RUN,
 };
 
 static const enum kind kind_of_cause[CAUSE_COUNT] = {
-    [CAUSE_NONE] = RETRIED,   [CAUSE_RETRY] = RETRIED,   [CAUSE_VICTIM] = VICTIM,
-    [CAUSE_JOINING] = JOINED, [CAUSE_SPLITTING] = SPLIT, [CAUSE_MEMORY] = MEMORY};
+    [CAUSE_NONE] = RETRIED,         [CAUSE_RETRY] = RETRIED,   [CAUSE_VICTIM] = VICTIM,
+    [CAUSE_JOINING] = JOINED,       [CAUSE_SPLITTING] = SPLIT, [CAUSE_MEMORY] = MEMORY,
+    [CAUSE_CONTENTION] = CONTENTION};
 
 static void count_exclusions(struct tally *tally, const struct job *job)
 {
@@ -33,6 +35,7 @@ struct reasons *reasons_count(struct arena *arena, const struct report *report)
         [JOINED] = "Flaky, from being joined in one process",
         [SPLIT] = "Flaky, from being split into batches",
         [MEMORY] = "Flaky, for lack of memory beside other workers",
+        [CONTENTION] = "Flaky, from clashing with another process",
         [NOT_RUN] = "Not run"};
     struct reasons *all = ARENA_ARRAY(arena, struct reasons, REASON_KINDS);
     for (size_t i = 0; i < REASON_KINDS; i++)

@@ -48,6 +48,7 @@ int main(void)
     int failures = 0;
     failures += run_expand_tests();
     failures += run_gtest_filter_tests();
+    failures += run_inquiry_tests();
     failures += run_level_tests();
     failures += run_live_tests();
     failures += run_batch_size_tests();
@@ -61,7 +62,7 @@ int main(void)
     failures += run_judge_tests();
     failures += run_observation_tests();
     failures += run_recovery_tests();
-    failures += run_reduce_tests();
+    failures += run_narrow_tests();
     failures += run_regex_tests();
     failures += run_timing_tests();
     return failures > 0;

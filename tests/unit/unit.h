@@ -26,6 +26,7 @@ const char *unit_directory(struct arena *arena);
 
 int run_expand_tests(void);
 int run_gtest_filter_tests(void);
+int run_inquiry_tests(void);
 int run_level_tests(void);
 int run_live_tests(void);
 int run_batch_size_tests(void);
@@ -39,7 +40,7 @@ int run_text_tests(void);
 int run_judge_tests(void);
 int run_observation_tests(void);
 int run_recovery_tests(void);
-int run_reduce_tests(void);
+int run_narrow_tests(void);
 int run_regex_tests(void);
 int run_timing_tests(void);
 

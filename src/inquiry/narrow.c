@@ -1,13 +1,13 @@
-#include "diagnose/reduce.h"
+#include "inquiry/narrow.h"
 
-struct reduction {
+struct search {
     struct arena *arena;
-    const struct reducer *reducer;
+    const struct narrower *narrower;
     index_list open;   /* with `needed`, they show the effect */
     index_list needed; /* they come after those */
 };
 
-static index_list with_needed(const struct reduction *self, size_t open)
+static index_list with_needed(const struct search *self, size_t open)
 {
     index_list list = index_list_copy(self->arena, &(index_list){self->open.items, open, 0});
     VEC_EACH (item, &self->needed)
@@ -16,19 +16,19 @@ static index_list with_needed(const struct reduction *self, size_t open)
 }
 
 /* Cuts `open` to its shortest start that will do, so that its last item is needed. */
-static bool cut_open(struct reduction *self)
+static bool cut_open(struct search *self)
 {
     for (size_t too_few = 0; self->open.count - too_few > 1;) {
         size_t span = self->open.count - too_few;
-        size_t count = MIN(MIN(self->reducer->width, REDUCE_WIDEST), span - 1);
-        size_t lengths[REDUCE_WIDEST];
-        index_list lists[REDUCE_WIDEST];
-        bool shows[REDUCE_WIDEST];
+        size_t count = MIN(MIN(self->narrower->width, NARROW_WIDEST), span - 1);
+        size_t lengths[NARROW_WIDEST];
+        index_list lists[NARROW_WIDEST];
+        bool shows[NARROW_WIDEST];
         for (size_t i = 0; i < count; i++) {
             lengths[i] = too_few + span * (i + 1) / (count + 1);
             lists[i] = with_needed(self, lengths[i]);
         }
-        if (!self->reducer->test(self->reducer->context, lists, count, shows))
+        if (!self->narrower->test(self->narrower->context, lists, count, shows))
             return false;
         for (size_t i = 0; i < count && lengths[i] < self->open.count; i++)
             *(shows[i] ? &self->open.count : &too_few) = lengths[i];
@@ -36,13 +36,13 @@ static bool cut_open(struct reduction *self)
     return true;
 }
 
-static bool test_one(const struct reduction *self, index_list list, bool *shows)
+static bool test_one(const struct search *self, index_list list, bool *shows)
 {
-    return self->reducer->test(self->reducer->context, &list, 1, shows);
+    return self->narrower->test(self->narrower->context, &list, 1, shows);
 }
 
 /* An item can have been needed only to make up for another, which is gone now. */
-static bool drop_needless(struct reduction *self)
+static bool drop_needless(struct search *self)
 {
     for (size_t at = 1; self->needed.count > 1 && at < self->needed.count;) {
         index_list rest = {0};
@@ -58,13 +58,13 @@ static bool drop_needless(struct reduction *self)
     return true;
 }
 
-bool reduce(struct arena *arena, const struct reducer *reducer, index_list *items)
+bool narrow(struct arena *arena, const struct narrower *narrower, index_list *items)
 {
-    struct reduction self = {arena, reducer, .open = *items};
+    struct search self = {arena, narrower, .open = *items};
     bool ok = true;
     while (ok && self.open.count > 0 && (ok = cut_open(&self))) {
         self.needed = with_needed(
-            &(struct reduction){arena, .open = {VEC_LAST(&self.open), 1, 0}, .needed = self.needed},
+            &(struct search){arena, .open = {VEC_LAST(&self.open), 1, 0}, .needed = self.needed},
             1);
         bool suffices = false;
         if (--self.open.count > 0)

@@ -1,10 +1,10 @@
 /* Finds the few items of a list that an effect needs. Each takes about log2(count) tests. */
-#ifndef RTEST_DIAGNOSE_REDUCE_H
-#define RTEST_DIAGNOSE_REDUCE_H
+#ifndef RTEST_INQUIRY_NARROW_H
+#define RTEST_INQUIRY_NARROW_H
 
 #include "base/vec.h"
 
-struct reducer {
+struct narrower {
     /* Sets shows[i] for each of the lists. Returns false if it could not test them all. */
     bool (*test)(void *context, const index_list *lists, size_t count, bool *shows);
     void *context;
@@ -13,12 +13,12 @@ struct reducer {
 
 enum {
     /* More would save little time, and cost many more tests. */
-    REDUCE_WIDEST = 4
+    NARROW_WIDEST = 4
 };
 
 /* `items` must show the effect, and the empty list must not. Leaves in it, in their order, items
  * of which none can be left out. If a test fails it returns false, and leaves the shortest list
  * that is known to show the effect. */
-bool reduce(struct arena *arena, const struct reducer *reducer, index_list *items);
+bool narrow(struct arena *arena, const struct narrower *narrower, index_list *items);
 
 #endif

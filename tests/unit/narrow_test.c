@@ -1,4 +1,4 @@
-#include "diagnose/reduce.h"
+#include "inquiry/narrow.h"
 
 #include "unit.h"
 
@@ -65,7 +65,7 @@ static void it_finds_just_the_planted_items(void **state)
             plant.spoiler = cure + 1 + unit_random(&seed, ITEMS - 1 - cure);
         }
         size_t width = 1 + unit_random(&seed, 8);
-        assert_true(reduce(*state, &(struct reducer){test, &plant, width}, &items));
+        assert_true(narrow(*state, &(struct narrower){test, &plant, width}, &items));
         assert_int_equal(items.count, plant.count);
         assert_true(shows_effect(&plant, &items));
         if (plant.count == 1 && plant.cure == ITEMS)
@@ -80,16 +80,16 @@ static void what_it_has_when_stopped_still_shows_the_effect(void **state)
         struct plant plant;
         index_list items = plant_items(*state, &seed, &plant, 3);
         plant.most_tests = most;
-        assert_false(reduce(*state, &(struct reducer){test, &plant, 1}, &items));
+        assert_false(narrow(*state, &(struct narrower){test, &plant, 1}, &items));
         assert_true(shows_effect(&plant, &items));
     }
 }
 
-int run_reduce_tests(void)
+int run_narrow_tests(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(it_finds_just_the_planted_items),
         UNIT_TEST(what_it_has_when_stopped_still_shows_the_effect),
     };
-    return cmocka_run_group_tests_name("reduce", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("narrow", tests, NULL, NULL);
 }

@@ -1,0 +1,125 @@
+/* The data that passes between the inquiry and the processes. An experiment says what one process
+ * is to run, and a trial says what one process showed. */
+#ifndef RTEST_INQUIRY_TRIAL_H
+#define RTEST_INQUIRY_TRIAL_H
+
+#include "framework/catalog.h"
+#include "framework/outcome.h"
+#include "judge/judge.h"
+#include "model/process_record.h"
+
+/* Where a process ran, and its log. The inquiry only hands it back with each finding. */
+struct origin;
+
+/* What may run at the same time as a process. */
+enum company {
+    COMPANY_ANY,
+    COMPANY_OTHER_PROGRAMS, /* but no other process of its own program */
+    COMPANY_OTHER_GPUS,     /* it has its GPU to itself */
+    COMPANY_NONE,
+    COMPANY_NEIGHBOURS, /* nothing but the cases that ran beside an earlier failure */
+};
+
+/* What the outcomes of a process count for. */
+enum role {
+    ROLE_FIRST,  /* the scheduler chose its cases, which have not run yet */
+    ROLE_SECOND, /* it takes the place of a process that left something open */
+    ROLE_PROOF,  /* an excuse may rest on it, so its failures need excuses of their own */
+    ROLE_PROBE,  /* it only answers a question, and its failures count for nothing else */
+};
+
+/* Whether the budget may refuse an experiment. */
+enum need {
+    NEED_BUDGET,
+    NEED_TO_FINISH, /* it is the second half of a proof, and is refused only in a red job */
+    NEED_ALWAYS,
+};
+
+/* A span of time in one process, by clock_now. */
+struct moment {
+    const struct origin *origin;
+    double from;
+    double to;
+};
+
+struct experiment {
+    index_list cases; /* they run in the order that `ordering` gives them */
+    bool is_whole;    /* it runs whatever the command selects, which includes `cases` */
+    struct ordering ordering;
+    enum company company;
+    struct moment moment;  /* of the failure whose neighbours are meant */
+    index_list neighbours; /* the positions of some of those; empty for all */
+    size_t attempt;        /* tells apart experiments that are otherwise the same */
+
+    enum role role;
+    enum need need;
+    bool is_own_order;   /* it runs its cases as the command would have */
+    const char *without; /* the name of an excused case that it leaves out, or NULL */
+    const char *purpose; /* words for the user, such as "with the GPU to itself"; or NULL */
+};
+
+/* How one case, or the program outside its cases, fared in one process. */
+struct sighting {
+    size_t index;                  /* CATALOG_NONE for the program */
+    const struct outcome *outcome; /* may be NULL for a pass or a skip */
+    float seconds;
+    uint8_t status;     /* enum status */
+    bool is_known;      /* a <known-failure> describes this failure */
+    bool lacks_memory;  /* it ran out of GPU memory while other workers were on its GPU */
+    bool has_gpu_fault; /* such as an illegal memory access */
+    const struct failure *failure; /* the inquiry's own */
+};
+
+typedef VEC(struct sighting) sighting_list;
+
+struct trial {
+    struct experiment asked;
+    bool is_over;
+    bool is_refused; /* it never started, for `reason` */
+
+    sighting_list cases; /* each once, in the order in which they ran */
+    sighting_list own;
+    enum reach reach;
+    const char *reason; /* why the other cases have no sighting */
+    const struct origin *origin;
+    double started;   /* by clock_now */
+    double seconds;   /* with those of the neighbours that were started for it */
+    bool had_company; /* rtest ran another process at the same time */
+    bool hit_limit;   /* ctest's TIMEOUT, which is for all its cases together */
+    bool is_void;     /* one joined test skipped the process, which hides how the others fared */
+    bool was_interrupted; /* rtest ended it, to examine a failure sooner */
+
+    /* For trial_find and for the budget. */
+    const struct sighting **by_index;
+    double estimate;
+};
+
+typedef VEC(const struct trial *) trial_list;
+
+/* A copy that lasts as long as `arena`, and that trial_find can search. */
+struct trial trial_copy(struct arena *arena, const struct trial *trial);
+
+/* NULL if the case has no sighting. */
+const struct sighting *trial_find(const struct trial *trial, size_t index);
+
+/* The first case that failed, in a known way or not; or NULL. */
+const struct sighting *trial_find_failed_case(const struct trial *trial);
+
+/* The cases of the first `count` sightings. */
+index_list trial_cases(struct arena *arena, const struct trial *trial, size_t count);
+
+/* An experiment that runs these cases with the order and the seed that the trial had. */
+struct experiment trial_with_cases(const struct trial *trial, index_list cases, enum role role);
+
+/* An experiment that asks for the same as the trial did. */
+struct experiment trial_again(const struct trial *trial, enum role role);
+
+/* Whether the process got to the end of its cases and exited. */
+bool trial_is_complete(const struct trial *trial);
+
+/* Whether it is a failure that no <known-failure> describes. It takes NULL. */
+bool sighting_is_bad(const struct sighting *sighting);
+
+bool sightings_have_bad(const sighting_list *sightings);
+
+#endif

@@ -1,0 +1,126 @@
+#include "inquiry/contention.h"
+
+#include "base/buffer.h"
+#include "inquiry/own_order.h"
+#include "inquiry/proof.h"
+
+enum {
+    MOST_FRUITLESS = 3,
+    /* Each failure that is seen doubles both numbers of tries. */
+    FEWEST_TRIES = 4,
+    MOST_TRIES = 32, /* if they are quick */
+};
+
+static const double QUICK_SECONDS = BUDGET_SPARE_SECONDS / 4;
+
+bool contention_is_plausible(const struct inquiry *inquiry)
+{
+    return !inquiry->is_red || inquiry->fruitless_clashes < MOST_FRUITLESS;
+}
+
+static struct experiment by_themselves(const struct hearing *self, const failure_list *failures)
+{
+    index_list cases = {0};
+    VEC_EACH (failure, failures) {
+        if (proof_needs_whole_process(self, *failure))
+            return trial_again(self->trial, ROLE_PROBE);
+        VEC_PUSH(self->scratch, &cases, (*failure)->suspect->index);
+    }
+    return trial_with_cases(self->trial, cases, ROLE_PROBE);
+}
+
+static const struct trial *run_alone(struct hearing *self, struct experiment experiment)
+{
+    experiment.company = COMPANY_NONE;
+    experiment.purpose = "with nothing beside it, to see whether another process caused a failure";
+    return lab_run(self->lab, experiment);
+}
+
+/* The failed cases by themselves make the shortest process, so a real failure is soon known. But a
+ * case that has passed in its own order may only be lacking the cases before it. */
+void contention_pass_alone(struct hearing *self)
+{
+    const struct trial *quick = run_alone(self, by_themselves(self, &self->suspects));
+    VEC_EACH (entry, &self->suspects) {
+        struct failure *failure = *entry;
+        const struct trial *earlier = own_order_find(self, failure, COMPANY_ANY);
+        if (proof_find_pass(self, quick, failure) ||
+            (earlier && proof_find_pass(self, earlier, failure)))
+            failure->rerun = own_order_ask(self, failure, COMPANY_NONE);
+    }
+    VEC_EACH (failure, &self->suspects)
+        if ((*failure)->rerun)
+            (*failure)->pass = proof_find_pass(self, (*failure)->rerun, *failure);
+}
+
+static struct moment moment_of(const struct trial *trial, const struct failure *failure)
+{
+    const struct outcome *outcome = failure->sighting->outcome;
+    if (failure->suspect->index == CATALOG_NONE)
+        return (struct moment){trial->origin, trial->started, trial->started + trial->seconds};
+    return (struct moment){trial->origin, outcome->started, outcome->started + outcome->seconds};
+}
+
+/* Returns how many tries it took to fail clearly more often than by chance, or 0. */
+static size_t try_beside(struct hearing *self, struct experiment beside, struct failure *failure)
+{
+    size_t failures = 0;
+    double seconds = 0;
+    beside.company = COMPANY_NEIGHBOURS;
+    beside.moment = moment_of(self->trial, failure);
+    beside.purpose = "beside the cases that ran when it failed";
+    for (size_t tries = 1;; tries++) {
+        beside.attempt = tries;
+        beside.need = tries <= FEWEST_TRIES ? NEED_TO_FINISH : NEED_BUDGET;
+        const struct trial *trial = lab_run(self->lab, beside);
+        failures += proof_fails_in(self, trial, failure);
+        seconds += trial->seconds;
+        if (failures >= 2 && tries <= (size_t)1 << failures)
+            return tries;
+        size_t most = seconds < QUICK_SECONDS * (double)(failures + 1) ? MOST_TRIES : FEWEST_TRIES;
+        if (!trial->is_over || trial->is_refused || tries >= most << failures)
+            return 0;
+    }
+}
+
+static bool fails_only_beside(struct hearing *self, struct failure *failure)
+{
+    struct experiment subject = by_themselves(self, &(failure_list){&failure, 1, 1});
+    if (!proof_find_pass(self, run_alone(self, subject), failure))
+        subject = proof_up_to(self, failure, ROLE_PROBE);
+    size_t tries = try_beside(self, subject, failure);
+    subject.need = NEED_TO_FINISH;
+    for (subject.attempt = 0; subject.attempt < tries; subject.attempt++)
+        if (!proof_find_pass(self, run_alone(self, subject), failure))
+            return false;
+    return tries > 0;
+}
+
+/* Numbers, such as those of ports and processes, differ from one failure to the next. */
+static const char *kind_of(struct arena *arena, const struct failure *failure)
+{
+    struct buffer kind = buffer_new(arena);
+    for (const char *at = failure->sighting->outcome->message; at && *at; at++)
+        if (!str_is_digit(*at))
+            buffer_add_char(&kind, *at);
+    return kind.data;
+}
+
+/* One failure that comes back counts for all that have its message. */
+void contention_fail_again(struct hearing *self)
+{
+    struct inquiry *inquiry = self->inquiry;
+    size_t misses = 0;
+    VEC_EACH (failure, &self->suspects) {
+        const char *kind = kind_of(self->scratch, *failure);
+        if (map_get(&inquiry->clashes, kind) || misses == MOST_FRUITLESS)
+            continue;
+        if (fails_only_beside(self, *failure))
+            map_intern(inquiry->arena, &inquiry->clashes, kind);
+        else
+            misses++;
+    }
+    VEC_EACH (failure, &self->suspects)
+        (*failure)->has_failed_again =
+            map_get(&inquiry->clashes, kind_of(self->scratch, *failure)) != NULL;
+}

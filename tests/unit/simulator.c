@@ -1,0 +1,248 @@
+#include "simulator.h"
+
+#include <string.h>
+
+#include "base/buffer.h"
+
+static const double START_SECONDS = 0.001;
+
+struct world {
+    struct arena *arena;
+    const struct play *play;
+    bool has_run[MOST_CASES];
+    struct played *played;
+};
+
+/* The state of one process. */
+struct process {
+    bool has_neighbour; /* of its own program */
+    bool shares_gpu;
+    bool is_marked;
+    bool has_known_mark;
+    bool is_poisoned;
+    bool has_faulted;
+    bool leaks;
+};
+
+static const struct outcome PASS = {.status = STATUS_PASSED, .order = 1};
+static const struct outcome FAILURE = {.status = STATUS_FAILED, .message = "no", .order = 1};
+static const struct outcome CLASH = {.status = STATUS_FAILED, .message = "in use", .order = 1};
+static const struct outcome CRASH = {.status = STATUS_CRASHED, .message = "died", .order = 1};
+static const struct outcome KNOWN = {.status = STATUS_FAILED, .message = "known", .order = 1};
+static const struct outcome KNOWN_CRASH = {
+    .status = STATUS_CRASHED, .message = "known", .order = 1};
+static const struct outcome LEAK = {.status = STATUS_FAILED, .message = "status 1", .order = 1};
+
+static bool is_known_kind(enum kind kind)
+{
+    return kind >= KNOWN_FAILS;
+}
+
+static const struct outcome *behave(struct process *process, enum kind kind, bool has_run)
+{
+    process->is_poisoned = kind == POISONS || kind == KNOWN_POISONS;
+    process->has_faulted = kind == FAULTS;
+    process->is_marked |= kind == MARKS || kind == KNOWN_MARKS;
+    process->has_known_mark |= kind == KNOWN_MARKS;
+    process->leaks |= kind == LEAKS;
+    if (is_known_kind(kind))
+        return kind == KNOWN_CRASHES ? &KNOWN_CRASH : &KNOWN;
+    if (kind == CRASHES || (kind == CLASHES && process->has_neighbour))
+        return kind == CRASHES ? &CRASH : &CLASH;
+    bool fails = kind == FAILS || kind == POISONS || (kind == FAILS_ONCE && !has_run) ||
+                 (kind == HATES_MARK && process->is_marked) ||
+                 (kind == NEEDS_MARK && !process->is_marked) ||
+                 (kind == LACKS_MEMORY && process->shares_gpu) ||
+                 (kind == RETURNS_EARLY && !process->shares_gpu);
+    return fails ? &FAILURE : &PASS;
+}
+
+static struct sighting run_case(struct world *world, struct process *process, size_t index)
+{
+    enum kind kind = world->play->kinds[index];
+    struct sighting seen = {index, &FAILURE, (float)world->play->case_seconds,
+                            .has_gpu_fault = process->has_faulted};
+    if (!process->is_poisoned && !process->has_faulted) {
+        seen.outcome = behave(process, kind, world->has_run[index]);
+        seen.is_known = is_known_kind(kind);
+        seen.lacks_memory = process->shares_gpu && (kind == LACKS_MEMORY || kind == RETURNS_EARLY);
+        world->has_run[index] = true;
+    }
+    seen.status = (uint8_t)seen.outcome->status;
+    return seen;
+}
+
+/* As the judge would see it: a failed case explains the exit status, and a test of one case
+ * answers for its whole process. */
+static void add_exit(struct world *world, struct trial *trial, const struct process *process)
+{
+    bool has_failure = false;
+    VEC_EACH (sighting, &trial->cases)
+        has_failure |= status_is_failure(sighting->status);
+    if (has_failure || !(process->leaks || world->play->always_leaks))
+        return;
+    struct sighting leak = {CATALOG_NONE, &LEAK, .status = STATUS_FAILED};
+    if (world->play->arrangement == ARRANGEMENT_JOINED && trial->cases.count == 1) {
+        leak.index = trial->cases.items[0].index;
+        trial->cases.items[0] = leak;
+    } else {
+        VEC_PUSH(world->arena, &trial->own, leak);
+    }
+}
+
+static struct trial run_process(struct world *world, struct experiment asked,
+                                struct process process)
+{
+    struct trial trial = {asked, .reach = REACH_END, .reason = "its process ended before it",
+                          .seconds = START_SECONDS, .had_company = process.shares_gpu};
+    bool is_asked[MOST_CASES];
+    memset(is_asked, 0, world->play->count);
+    VEC_EACH (index, &asked.cases)
+        is_asked[*index] = true;
+    for (size_t i = 0; i < world->play->count && trial.reach == REACH_END; i++) {
+        if (!is_asked[i])
+            continue;
+        const struct sighting seen = run_case(world, &process, i);
+        VEC_PUSH(world->arena, &trial.cases, seen);
+        world->played->cases[i].met_order |=
+            asked.role != ROLE_PROBE && seen.status != STATUS_PASSED && !process.is_poisoned &&
+            !process.has_known_mark &&
+            (seen.has_gpu_fault || world->play->kinds[i] == HATES_MARK ||
+             world->play->kinds[i] == NEEDS_MARK);
+        trial.seconds += seen.seconds;
+        trial.reach = seen.status == STATUS_CRASHED ? REACH_DIED : REACH_END;
+    }
+    add_exit(world, &trial, &process);
+    world->played->processes++;
+    world->played->case_runs += trial.cases.count;
+    world->played->seconds += trial.seconds;
+    return trial;
+}
+
+static struct process surroundings(const struct play *play, enum company company)
+{
+    bool may_meet = play->is_crowded && company <= COMPANY_OTHER_PROGRAMS;
+    return (struct process){.has_neighbour = company == COMPANY_NEIGHBOURS ||
+                                             (may_meet && company == COMPANY_ANY),
+                            .shares_gpu = company == COMPANY_NEIGHBOURS || may_meet};
+}
+
+static void take_finding(struct played *played, const struct finding *finding)
+{
+    enum status status = finding->outcome->status;
+    bool is_known = str_equal(finding->outcome->message, "known");
+    if (finding->is_provisional)
+        return;
+    played->is_red |= status != STATUS_PASSED && !is_known;
+    if (finding->index == CATALOG_NONE)
+        return;
+    struct case_report *report = &played->cases[finding->index];
+    *report = (struct case_report){report->results + 1, status,          is_known, finding->cause,
+                                   report->met_order,   finding->culprit};
+}
+
+typedef VEC(index_list) batch_queue;
+
+static batch_queue make_batches(struct arena *arena, const struct play *play)
+{
+    batch_queue batches = {0};
+    for (size_t i = 0; i < play->count; i++) {
+        while (batches.count <= play->batch_of[i])
+            VEC_PUSH(arena, &batches, (index_list){0});
+        VEC_PUSH(arena, &batches.items[play->batch_of[i]], i);
+    }
+    return batches;
+}
+
+void play_against_inquiry(struct arena *arena, const struct play *play, struct played *out)
+{
+    const struct policy policy = {
+        play->retries,   play->arrangement,    .can_run_nothing = true,      .seeks_victims = true,
+        .resumes = true, .resumes_late = true, .is_urgent = play->fails_fast};
+    struct budget budget = {0};
+    struct inquiry *inquiry = inquiry_create(arena, &policy, &budget);
+    struct world world = {arena, play, .played = out};
+    batch_queue batches = make_batches(arena, play);
+    const struct process first = {batches.count > 1, batches.count > 1};
+    memset(out->cases, 0, play->count * sizeof *out->cases);
+    out->processes = out->case_runs = 0;
+    out->seconds = 0;
+    out->is_red = false;
+    for (size_t i = 0; i < play->count; i++)
+        inquiry_add_case(inquiry, i, "case",
+                         play->arrangement == ARRANGEMENT_JOINED ? CATALOG_NONE : i - 1,
+                         is_known_kind(play->kinds[i]));
+
+    bool is_stopped = false;
+    struct trial seen;
+    for (size_t next = 0;;) {
+        const struct inquiry_step step = inquiry_next(inquiry, next < batches.count, true);
+        if (step.action == INQUIRY_REPORT) {
+            take_finding(out, &step.finding);
+        } else if (step.action == INQUIRY_RESUME) {
+            const index_list cases = index_list_copy(arena, &step.cases);
+            VEC_PUSH(arena, &batches, cases);
+        } else if (!is_stopped &&
+                   (step.action == INQUIRY_DONE || (play->fails_fast && out->is_red))) {
+            out->summary = inquiry_summarise(inquiry);
+            inquiry_stop(inquiry, "stopped");
+            is_stopped = true;
+        } else if (step.action == INQUIRY_DONE) {
+            return;
+        } else if (step.action == INQUIRY_WAIT) {
+            seen = run_process(&world, (struct experiment){batches.items[next++]}, first);
+            inquiry_observe(inquiry, NULL, &seen);
+        } else if (inquiry_admit(inquiry, step.trial)) {
+            const struct experiment asked = step.trial->asked;
+            seen = run_process(&world, asked, surroundings(play, asked.company));
+            inquiry_observe(inquiry, step.trial, &seen);
+        }
+    }
+}
+
+bool play_by_hand(struct arena *arena, const struct play *play, bool *passes)
+{
+    static struct played unused;
+    struct world world = {arena, play, .played = &unused};
+    index_list cases = {0};
+    bool all_pass = !play->always_leaks;
+    bool has_faulted = false;
+    for (size_t i = 0; i < play->count; i++) {
+        world.has_run[i] = true;
+        passes[i] = false;
+        if (!is_known_kind(play->kinds[i]))
+            VEC_PUSH(arena, &cases, i);
+        /* After a fault, a known failure is not the one that its entry describes. */
+        all_pass &= !has_faulted || play->arrangement == ARRANGEMENT_JOINED;
+        has_faulted |= play->kinds[i] == FAULTS;
+    }
+    size_t size = play->arrangement == ARRANGEMENT_JOINED ? 1 : cases.count;
+    for (size_t first = 0; first < cases.count; first += size) {
+        const struct trial trial = run_process(
+            &world, (struct experiment){{cases.items + first, size, 0}}, (struct process){0});
+        VEC_EACH (sighting, &trial.cases)
+            passes[sighting->index] = sighting->status == STATUS_PASSED;
+        all_pass &= !sightings_have_bad(&trial.cases) && !sightings_have_bad(&trial.own);
+    }
+    return all_pass;
+}
+
+struct play play_spelled(const char *letters)
+{
+    struct play play = {.count = strlen(letters), .arrangement = ARRANGEMENT_KEPT};
+    for (size_t i = 0; i < play.count; i++)
+        play.kinds[i] = (enum kind)(strchr(KIND_LETTERS, letters[i]) - KIND_LETTERS);
+    return play;
+}
+
+const char *play_describe(struct arena *arena, const struct play *play)
+{
+    static const char *const arrangements[] = {"shuffled", "kept", "split", "joined"};
+    struct buffer text = buffer_new(arena);
+    for (size_t i = 0; i < play->count; i++)
+        buffer_printf(&text, "%c%zu ", KIND_LETTERS[play->kinds[i]], play->batch_of[i]);
+    buffer_printf(&text, "%s, %zu retries%s%s%s", arrangements[play->arrangement], play->retries,
+                  play->is_crowded ? ", crowded" : "", play->fails_fast ? ", fail-fast" : "",
+                  play->always_leaks ? ", always leaks" : "");
+    return text.data;
+}
