@@ -45,7 +45,7 @@ struct program {
     VEC(struct discovered) discovered;   /* of its cases, only these are ctest's */
     struct tests_by_case *tests_by_case; /* NULL unless it is discovered */
     index_list globs;                    /* the entries that are globs */
-    bool is_wrapped;                     /* its own command has a launcher or a wrapper */
+    bool has_own_limit;                  /* its own command starts it through `timeout` */
     bool
         shares_own_report; /* another test writes the same file, so that says nothing of this one */
     bool is_made_from_sources; /* as in struct discovered_test */

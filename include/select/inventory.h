@@ -20,11 +20,13 @@ struct listed_program {
     str_list labels;
     const char *own_filter; /* that the test sets, so that ctest's environment cannot */
     bool is_discovered;
-    bool is_wrapped;
     bool is_fixture;
     bool is_disabled;
     bool runs_disabled;
     bool takes_all; /* only negative patterns narrow its filter */
+
+    /* As much of the program as it takes to name and select its cases just as a run does. */
+    struct program likeness;
 };
 
 struct listed_run {
@@ -46,6 +48,9 @@ struct inventory {
 
 struct inventory *inventory_create(struct arena *arena, const run_list *runs);
 
+/* Fills `likeness` from the other members. */
+void inventory_make_likeness(struct arena *arena, struct listed_program *listed);
+
 /* Copies what it needs. */
 void inventory_add(struct inventory *inventory, size_t run, const struct selection *selection);
 
@@ -53,8 +58,6 @@ void inventory_add_tests(struct inventory *inventory, size_t run, const ctest_te
 
 /* Call it after the last inventory_add. Puts the programs in the order of their runs. */
 void inventory_finish(struct inventory *inventory);
-
-struct case_names inventory_names_of(const struct listed_program *program, size_t index);
 
 /* Whether the run would start the case. */
 bool decision_runs(const struct decision *decision);

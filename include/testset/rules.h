@@ -95,21 +95,21 @@ struct case_names {
     /* The ctest test that runs it, or NULL. Its exact name stands for all its cases. */
     const char *test;
     bool is_whole_test; /* the test has no other case */
-
-    /* What testsets could rely on while rtest saw less of such a test. */
-    bool test_takes_globs; /* it had one result, under its own name */
-    bool test_is_wrapped;  /* its launcher showed a crash as a plain failure */
-    bool test_is_program;  /* it was not joined with others */
 };
 
-/* The position of the pattern that takes the case by its test's name, or GLOB_NONE. */
+/* The position of the pattern that is the exact name of the case's test, or GLOB_NONE. */
 size_t case_names_match_test(const struct case_names *names, const struct glob_set *patterns);
 
-/* Whether `program`, `type` and `tag` let the rule look at a case. */
+/* Whether `program`, `type` and `tag` let the rule look at a case. `program` is a glob on the name
+ * of the case's program or of its ctest test. */
 bool rule_reaches(const struct rule *rule, const struct case_names *names);
 
 /* The position of the pattern that takes the case, or GLOB_NONE. The first goes by both names. */
 size_t rule_match(const struct rule *rule, const struct case_names *names);
 size_t rule_match_own_name(const struct rule *rule, const struct case_names *names);
+
+/* The position of a glob that matches the name of the case's test, or GLOB_NONE. Such a glob takes
+ * no case by that name, although its author may expect it to. */
+size_t rule_find_test_glob(const struct rule *rule, const struct case_names *names);
 
 #endif

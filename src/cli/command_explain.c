@@ -43,7 +43,7 @@ static void print_case(const struct explainer *self, const struct run_spec *run,
         inventory_explain(&scratch, inspection->project.testset, run, program, index);
     print_reason(self, &scratch, why.source, why.text);
 
-    const struct case_names names = inventory_names_of(program, index);
+    const struct case_names names = program_names_of(&program->likeness, test_case);
     rule_list rules = rules_for_run(&scratch, &inspection->project.rules, run, NULL);
     rule_list holding = rules_for_run(&scratch, &rules, run, &inspection->setup.options.conditions);
     for (size_t i = 0, next = 0; runs && i < rules.count; i++) {

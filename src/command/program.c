@@ -103,7 +103,7 @@ static struct program read_test(struct builder *builder, const struct ctest_test
     bool can_start = ctest_test_launch(arena, test, &builder->env, &launch, &err);
     struct recognition found = recognise(recogniser, &launch, test->name);
     bool is_fixture = test->fixtures_setup.count + test->fixtures_cleanup.count > 0;
-    bool is_wrapped = found.launchers.stack.count > 0 || found.is_declared;
+    bool has_own_limit = launchers_have(&found.launchers, LAUNCHER_TIMEOUT);
     /* What the run says of all its programs is not meant for their helpers. */
     if (is_fixture && found.is_declared && found.framework == recogniser->run->framework)
         found.framework = NULL;
@@ -125,7 +125,7 @@ static struct program read_test(struct builder *builder, const struct ctest_test
         .is_declared = found.is_declared,
         .is_other_script = found.is_other_script,
         .test = test,
-        .is_wrapped = is_wrapped,
+        .has_own_limit = has_own_limit,
         .fault = can_start ? NULL : str_copy(arena, err.message),
         .timeout = test->timeout >= 0 ? test->timeout : builder->settings->default_timeout,
     };
@@ -185,8 +185,8 @@ static struct program *add_discovered(struct builder *builder, struct program pr
     program.name = path_base(executable_of(&program));
     program.is_made_from_sources = found->is_from_sources;
     /* A launcher's time limit is meant for one test. */
-    bool is_limited = program.is_wrapped && launchers_have(&program.launchers, LAUNCHER_TIMEOUT);
-    bool joins = builder->settings->joins && !program_is_judged_whole(&program) && !is_limited;
+    bool joins =
+        builder->settings->joins && !program_is_judged_whole(&program) && !program.has_own_limit;
     if (entry.is_glob && !(joins && builder->settings->joins_globs))
         return add_program(builder, program);
 
@@ -313,8 +313,6 @@ struct case_names program_names_of(const struct program *program, const struct t
 {
     const char *name = test_case ? test_case->name : NULL;
     const struct discovered *entry = name ? program_find_discovered(program, name) : NULL;
-    bool had_one_result =
-        program->is_wrapped || (program->framework && program->framework->was_script);
     return (struct case_names){
         .program = program->name,
         /* A test without cases is its own one case. */
@@ -323,9 +321,6 @@ struct case_names program_names_of(const struct program *program, const struct t
         .tags = name ? test_case->tags : NULL,
         .test = program_test_of(program, name),
         .is_whole_test = entry && !entry->is_glob,
-        .test_takes_globs = had_one_result,
-        .test_is_wrapped = program->is_wrapped,
-        .test_is_program = had_one_result || program->is_made_from_sources,
     };
 }
 

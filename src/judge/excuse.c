@@ -21,15 +21,11 @@ static bool message_fits(const struct rule *rule, const char *message)
     return !rule->message || regex_search_string(rule->message, str_or(message, "")) == REGEX_MATCH;
 }
 
-/* A sanitizer's report is covered only by a `message` that matches it. And to ctest, a launcher
- * shows any bad end of its program as a plain failure. */
-static bool describes(const struct rule *rule, const struct case_names *names, enum status status,
-                      const char *message, const char *sanitizer_report)
+/* A sanitizer's report is covered only by a `message` that matches it. */
+static bool describes(const struct rule *rule, enum status status, const char *message,
+                      const char *sanitizer_report)
 {
-    bool takes_any_failure =
-        names->test_is_wrapped && case_names_match_test(names, rule->matcher) != GLOB_NONE;
-    return ((rule->statuses & 1U << status) || (takes_any_failure && status == STATUS_CRASHED)) &&
-           message_fits(rule, message) &&
+    return (rule->statuses & 1U << status) && message_fits(rule, message) &&
            (!sanitizer_report || (rule->message && message_fits(rule, sanitizer_report)));
 }
 
@@ -57,7 +53,7 @@ bool excuses_cover(const struct excuses *excuses, const struct case_names *names
 {
     const struct rule *rule;
     EACH_ENTRY (rule, excuses, names)
-        if (describes(rule, names, failure->status, failure->message, failure->sanitizer_report))
+        if (describes(rule, failure->status, failure->message, failure->sanitizer_report))
             return true;
     return false;
 }
@@ -119,7 +115,7 @@ const char *excuses_apply(struct arena *arena, const struct excuses *excuses,
     EACH_ENTRY (rule, excuses, names) {
         if (!has_failed && !declares(rule, names))
             continue;
-        if (describes(rule, names, result->status, detail->message, detail->sanitizer_report))
+        if (describes(rule, result->status, detail->message, detail->sanitizer_report))
             return excuse(arena, excuses, names, rule, result, detail);
         declared = declared ? declared : rule;
     }

@@ -10,6 +10,7 @@ struct pattern_catch {
     const char *any;   /* a case that it matches */
     const char *meant; /* one whose test ends where the text before a final '*' does */
     const char *extra; /* one whose name goes on there */
+    const char *test;  /* a ctest test whose name it matches, without taking its cases */
     const struct test_case *typed;
     const char *type_index; /* as it stands in that case's name, such as "/12" */
 };
@@ -83,14 +84,16 @@ static bool match_run(struct matcher *matcher, const struct inventory *inventory
         matcher->framework = program->framework;
         VEC_EACH (test_case, &program->catalog.cases) {
             matcher->current = test_case;
-            const struct case_names names =
-                inventory_names_of(program, (size_t)(test_case - program->catalog.cases.items));
+            const struct case_names names = program_names_of(&program->likeness, test_case);
             if (rule && !rule_reaches(rule, &names))
                 continue;
             glob_set_each(matcher->set, test_case->name, note_match, matcher);
             size_t by_test = rule ? case_names_match_test(&names, matcher->set) : GLOB_NONE;
             if (by_test != GLOB_NONE)
                 note_match(matcher, by_test);
+            size_t by_glob = rule ? rule_find_test_glob(rule, &names) : GLOB_NONE;
+            if (by_glob != GLOB_NONE)
+                matcher->catches[by_glob].test = names.test;
         }
     }
     return has_cases && !inventory->runs.items[run].has_failed;
@@ -116,7 +119,11 @@ static void report_catches(struct findings *findings, const struct matcher *matc
         const struct pattern_catch *caught = &matcher->catches[i];
         if (!caught->any && is_complete)
             findings_add(findings, SEVERITY_WARNING, "unmatched-pattern", sources[i],
-                         "%s matches no case", pattern);
+                         "%s matches no case%s", pattern,
+                         caught->test ? str_concat(findings->arena,
+                                                   "; a glob on the name of the ctest test ",
+                                                   caught->test, " belongs in program=")
+                                      : "");
         if (drops && caught->meant && caught->extra)
             findings_add(findings, SEVERITY_WARNING, "greedy-pattern", sources[i],
                          "the final '*' of %s catches %s as well as %s", pattern, caught->extra,

@@ -194,6 +194,30 @@ static void warn_of_what_cannot_apply(const struct plan *plan)
                       plan->spec->name, str_join(arena, &ignored, ", "));
 }
 
+/* The names of a discovered test's case are known here, and those of other tests' cases are not. */
+static void warn_of_test_glob(const struct plan *plan, const struct rule *rule)
+{
+    VEC_EACH (selection, &plan->programs) {
+        const struct program *program = selection->program;
+        for (size_t i = 0; program->framework && i < MAX(program->discovered.count, 1); i++) {
+            const struct test_case test_case = {
+                .name = program->discovered.count ? program->discovered.items[i].case_name : NULL};
+            const struct case_names names = program_names_of(program, &test_case);
+            size_t at = rule_find_test_glob(rule, &names);
+            if (at == GLOB_NONE || str_equal(rule->patterns.items[at], "*"))
+                continue;
+            event_warning(&plan->pool.workspace->sink,
+                          "%s:%d: %s matches the name of the ctest test %s, but a glob takes cases "
+                          "only by their own names; for the whole test, write its exact name or "
+                          "program=\"%s\", and to mean just cases, add program=\"*\"",
+                          rule->pattern_sources.items[at].file,
+                          rule->pattern_sources.items[at].line, rule->patterns.items[at],
+                          names.test, rule->patterns.items[at]);
+            return;
+        }
+    }
+}
+
 void notes_read_plan(struct notes *notes, const struct plan *plan)
 {
     const struct command *command = &plan->command;
@@ -213,6 +237,9 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
         if (command->kind == COMMAND_PLAIN && !command->missing)
             warn_of_what_cannot_apply(plan);
     }
+    VEC_EACH (rule, &plan->selector.rules)
+        if (rule_has_patterns(*rule))
+            warn_of_test_glob(plan, *rule);
     if (plan->spec->results.count > 0 && command->kind != COMMAND_PLAIN)
         event_warning(sink, "run '%s' gives its own results, so its results attribute is not read",
                       plan->spec->name);

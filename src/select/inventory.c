@@ -34,12 +34,33 @@ static void add_ctest_facts(struct arena *arena, struct listed_program *listed,
     for (size_t i = 0; i < count; i++)
         listed->tests[i] = map_intern(
             arena, &names, program_test_of(program, listed->catalog.cases.items[i].name));
-    listed->is_wrapped = program->is_wrapped;
     listed->labels = str_list_copy(arena, &program->test->labels);
     listed->own_filter = program->framework ? own_filter_of(arena, program) : NULL;
     listed->is_discovered = program->kind == PROGRAM_DISCOVERED;
     listed->is_fixture = program->serves.count > 0;
     listed->is_disabled = program->test->disabled;
+}
+
+void inventory_make_likeness(struct arena *arena, struct listed_program *listed)
+{
+    const struct ctest_test test = {.name = listed->name, .disabled = listed->is_disabled};
+    struct program *program = &listed->likeness;
+    *program =
+        (struct program){.kind = listed->tests ? PROGRAM_TEST : PROGRAM_COMMAND,
+                         .name = listed->name,
+                         .framework = listed->framework,
+                         .launch.path = listed->executable,
+                         .test = listed->tests ? arena_copy(arena, &test, sizeof test) : NULL};
+    if (!listed->is_discovered || !listed->tests)
+        return;
+    program->kind = PROGRAM_DISCOVERED;
+    program->tests_by_case = ARENA_NEW(arena, struct tests_by_case);
+    for (size_t i = 0; i < listed->catalog.cases.count; i++) {
+        /* A discovered test that the command leaves out is known only by its case's name. */
+        const char *name = listed->catalog.cases.items[i].name;
+        const struct discovered entry = {name, .test_name = str_or(listed->tests[i], name)};
+        map_put(arena, &program->tests_by_case->map, name, arena_copy(arena, &entry, sizeof entry));
+    }
 }
 
 void inventory_add(struct inventory *inventory, size_t run, const struct selection *selection)
@@ -70,6 +91,7 @@ void inventory_add(struct inventory *inventory, size_t run, const struct selecti
     }
     if (program->test)
         add_ctest_facts(arena, &listed, program);
+    inventory_make_likeness(arena, &listed);
     VEC_PUSH(arena, &inventory->programs, listed);
 }
 
@@ -125,24 +147,6 @@ void inventory_finish(struct inventory *inventory)
 {
     VEC_SORT(&inventory->programs, compare_programs);
     drop_repeated_listings(inventory);
-}
-
-struct case_names inventory_names_of(const struct listed_program *program, size_t index)
-{
-    const struct test_case *test_case = &program->catalog.cases.items[index];
-    bool had_one_result =
-        program->is_wrapped || (program->framework && program->framework->was_script);
-    return (struct case_names){
-        .program = program->name,
-        .name = test_case->name,
-        .type_param = test_case->type_param,
-        .tags = test_case->tags,
-        .test = program->tests ? program->tests[index] : NULL,
-        .is_whole_test = program->is_discovered,
-        .test_takes_globs = had_one_result,
-        .test_is_wrapped = program->is_wrapped,
-        .test_is_program = had_one_result,
-    };
 }
 
 bool decision_runs(const struct decision *decision)

@@ -178,6 +178,8 @@ static bool read_content(struct inventory *inventory, const cJSON *root)
         if (program->tests)
             program->tests[index] = json_string(item, "test");
     }
+    VEC_EACH (program, &inventory->programs)
+        inventory_make_likeness(inventory->arena, program);
     return true;
 }
 

@@ -113,14 +113,7 @@ static struct listed_program reselect_program(const struct reselection *self,
                                               struct listed_program listed)
 {
     struct arena *arena = self->arena;
-    const struct ctest_test test = {.name = listed.is_discovered ? NULL : listed.name,
-                                    .disabled = listed.is_disabled};
-    struct program program = {.kind = listed.tests ? PROGRAM_TEST : PROGRAM_COMMAND,
-                              .name = listed.name,
-                              .framework = listed.framework,
-                              .is_wrapped = listed.is_wrapped,
-                              .launch.path = listed.executable,
-                              .test = listed.tests ? &test : NULL};
+    struct program program = listed.likeness;
     if (listed.framework && !listed.tests) {
         program.request = listed.framework->read_request(arena, &self->launch);
     } else if (listed.framework) {
@@ -145,8 +138,7 @@ static struct listed_program reselect_program(const struct reselection *self,
     const struct decision *before = listed.decisions;
     listed.decisions = selection->decisions;
     for (size_t i = 0; listed.tests && i < listed.catalog.cases.count; i++) {
-        /* A discovered test that the saved command left out is known only by its case's name. */
-        const char *name = str_or(listed.tests[i], listed.catalog.cases.items[i].name);
+        const char *name = program_test_of(&program, listed.catalog.cases.items[i].name);
         if (self->keeps_ctest_decisions
                 ? before[i].step == STEP_CTEST
                 : !listed.is_fixture && !ctest_selects(self, name, &listed.labels))

@@ -250,9 +250,11 @@ const char *select_as_filter(struct arena *arena, const struct selector *selecto
         add_negatives(arena, &negative, &option->negative, exact);
     VEC_EACH (entry, &selector->exclusions.rules) {
         const struct rule *rule = *entry;
-        if (rule->program && program && !glob_match(rule->program, program->name))
+        bool takes_program = program && rule->program && glob_match(rule->program, program->name);
+        /* The entry may still name some of the tests that a discovered program stands for. */
+        if (rule->program && program && !takes_program && program->kind != PROGRAM_DISCOVERED)
             continue;
-        if (rule->type || rule->tag || (rule->program && !program))
+        if (rule->type || rule->tag || (rule->program && !takes_program))
             *exact = false;
         else
             add_negatives(arena, &negative, &rule->patterns, exact);

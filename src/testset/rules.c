@@ -331,16 +331,13 @@ bool rule_has_expired(const struct rule *rule)
 
 size_t case_names_match_test(const struct case_names *names, const struct glob_set *patterns)
 {
-    if (!names->test)
-        return GLOB_NONE;
-    return names->test_takes_globs ? glob_set_first(patterns, names->test)
-                                   : glob_set_find(patterns, names->test);
+    return names->test ? glob_set_find(patterns, names->test) : GLOB_NONE;
 }
 
 bool rule_reaches(const struct rule *rule, const struct case_names *names)
 {
     return (!rule->program || glob_match(rule->program, names->program) ||
-            (names->test && names->test_is_program && glob_match(rule->program, names->test))) &&
+            (names->test && glob_match(rule->program, names->test))) &&
            (!rule->type || (names->type_param && glob_match(rule->type, names->type_param))) &&
            (!rule->tag || case_tags_match(names->tags, rule->tag));
 }
@@ -357,4 +354,10 @@ size_t rule_match(const struct rule *rule, const struct case_names *names)
     return position == GLOB_NONE && rule_reaches(rule, names)
                ? case_names_match_test(names, rule->matcher)
                : position;
+}
+
+size_t rule_find_test_glob(const struct rule *rule, const struct case_names *names)
+{
+    bool is_in_doubt = names->test && !rule_has_scope(rule) && rule_match(rule, names) == GLOB_NONE;
+    return is_in_doubt ? glob_set_first(rule->matcher, names->test) : GLOB_NONE;
 }

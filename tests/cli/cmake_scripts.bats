@@ -74,15 +74,6 @@ launcher_scripts() {
     results_are A.One=passed
 }
 
-@test "a known failure by the test's name still covers the crash that the script showed as a failure" {
-    launcher_scripts
-    program p A.One 'A.Dies | segv' A.Last
-    ctest_file "add_test(unit cmake -Dwhat=$PWD/build/p -P outer.cmake)"
-    testset '<run>ctest</run>' '<known-failure>uni*</known-failure>'
-    expect_run 0 -t s
-    results_are A.{One,Last}=passed A.Dies=known_failure
-}
-
 @test "listing runs no case, however the script spells its program" {
     program p A.One
     script by_name 'get_filename_component(name ${P} NAME)' 'execute_process(COMMAND ./${name} COMMAND_ERROR_IS_FATAL ANY)'

@@ -54,3 +54,23 @@ load selection_helpers
     expect_exit 4 rtest explain -t s Nothing
     expect_exit 2 rtest explain -t s
 }
+
+@test "explain, lint and list name a discovered test's case as run does, also from saved cases" {
+    program p A.One 'A.Bad | fail no'
+    ctest_file "add_test(x.A.One $PWD/build/p --gtest_filter=A.One)" "add_test(x.A.Bad $PWD/build/p --gtest_filter=A.Bad)"
+    local entry saved
+    for entry in '<exclude program="x.A.B*" reason="bug 1"/>' '<exclude reason="bug 1">x.A.Bad</exclude>'; do
+        testset '<run>ctest</run>' "$entry"
+        expect_run 0 -t s
+        results_are A.One=passed
+        rtest list -t s --excluded --json cases.json
+        for saved in --color=never --cases=cases.json; do
+            expect_exit 0 rtest list -t s "$saved"
+            same "$output" $'p\tA.One'
+            expect_exit 0 rtest explain -t s "$saved" A.Bad
+            says 'bug 1'
+            expect_exit 0 rtest lint "$saved"
+            never_says unmatched-pattern
+        done
+    done
+}

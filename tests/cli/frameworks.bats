@@ -269,15 +269,15 @@ reproduces() {
     done
 }
 
-@test "what a testset and a tree said of such a test still holds" {
+@test "an entry takes a test by its name, and WILL_FAIL still judges it whole" {
     check() {
         program p 'a | fail no' b
         ctest_file "add_test(unit.p $PWD/build/p)" "add_test(inverted $PWD/build/p)" \
             'set_tests_properties(inverted PROPERTIES WILL_FAIL 1)'
-        testset '<run>ctest</run>' '<exclude>unit.*</exclude>'
+        testset '<run>ctest</run>' '<exclude program="unit.*"/>'
         expect_run 0 -t s -j2
         results_are inverted=passed
-        testset '<run>ctest</run>' '<known-failure>unit.*</known-failure>'
+        testset '<run>ctest</run>' '<known-failure>unit.p</known-failure>'
         expect_run 0 -t s -j2
         results_are inverted=passed a=known_failure b=passed
     }

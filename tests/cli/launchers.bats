@@ -134,7 +134,7 @@ MODES=(--color=never -j2)
     says "framework is 'boost', not gtest, catch2, doctest, opencl-cts or none"
 }
 
-@test "ctest's names work in --filter and in entries, and globs only where they always did" {
+@test "ctest's exact names work in --filter and in entries" {
     program p A.One 'A.Bad | fail no'
     program q '@main | shell touch started' B.One
     ctest_file "add_test(unit-a:1 $PWD/build/p)" "add_test(other $PWD/build/q)"
@@ -146,14 +146,37 @@ MODES=(--color=never -j2)
     expect_run 0 -j2 --filter other -- ctest --test-dir build --repeat until-fail:1
     results_are B.One=passed
     printf '%s\n' "add_test(unit $PWD/build/p)" "add_test(launched nice $PWD/build/p)" > build/CTestTestfile.cmake
-    testset '<run>ctest</run>' '<exclude>uni* launch*</exclude>'
-    expect_run 1 -t s
-    json_is '[.results[].program] | unique' '["unit"]'
-    testset '<run>ctest</run>' '<exclude>unit</exclude><known-failure>launch*</known-failure>'
+    testset '<run>ctest</run>' '<exclude>unit</exclude><known-failure>launched</known-failure>'
     expect_run 0 -t s -j2
     results_are A.One=passed A.Bad=known_failure
     expect_exit 0 rtest lint
     never_says 'matches no case'
+}
+
+@test "a glob on the name of a test with cases takes none of them, and the warning names program=" {
+    program p 'A.Bad | fail no'
+    FRAMEWORK=catch2 program q 'b | fail no'
+    ctest_file "add_test(unit.bare $PWD/build/p)" "add_test(unit.launched nice $PWD/build/p)" "add_test(unit.catch $PWD/build/q)"
+    shell_test unit.script false
+    testset '<run>ctest</run>' '<exclude>unit.*</exclude>'
+    expect_run 1 -t s
+    results_are A.{Bad,Bad}=failed b=failed
+    says 'rtest.xml:5: unit.* matches the name of the ctest test unit.bare'
+    testset '<run>ctest</run>' '<exclude>*.launched</exclude>'
+    expect_exit 0 rtest lint
+    says 'a glob on the name of the ctest test unit.launched belongs in program='
+    testset '<run>ctest</run>' '<exclude program="unit.*"/>'
+    expect_run 0 -t s
+    never_says warning
+}
+
+@test "a known failure by the test's name excuses no crash behind a launcher" {
+    program p 'A.Dies | segv'
+    ctest_file "add_test(unit env X=1 $PWD/build/p)"
+    testset '<run>ctest</run>' '<known-failure>unit</known-failure>'
+    expect_run 1 -t s
+    testset '<run>ctest</run>' '<known-failure status="crashed">unit</known-failure>'
+    expect_run 0 -t s
 }
 
 @test "a test that is a known failure passes unexpectedly only if nothing in it fails" {
