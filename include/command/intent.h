@@ -1,16 +1,14 @@
-/* What the shape of a shell command says about the failures of the tests that it runs. */
+/* The three forms in which a whole command says what a failure of its program means. A longer
+ * command says nothing, since its output does not show which part of it printed what. */
 #ifndef RTEST_COMMAND_INTENT_H
 #define RTEST_COMMAND_INTENT_H
 
-#include "base/str.h"
-
 enum intent {
     INTENT_NONE,
-    INTENT_RETRIES,  /* `prog || prog`, or `prog && break` in a loop */
-    INTENT_MAY_FAIL, /* `! prog`, or `prog || true` */
+    INTENT_RETRIES,  /* `PROGRAM || PROGRAM` */
+    INTENT_MAY_FAIL, /* `! PROGRAM`, or `PROGRAM || true` */
 };
 
-/* `directory` is where the command starts. */
-enum intent intent_of(const char *command, const char *directory);
+enum intent intent_of(const char *command);
 
 #endif

@@ -7,7 +7,4 @@
 /* The position in `argv` at which its options start, or 0 if it is no such call. */
 size_t rtest_call_options(const struct launch *launch);
 
-/* Whether a path has the name of rtest, or of a test driver. */
-bool rtest_call_is_named(const char *path);
-
 #endif

@@ -31,26 +31,14 @@ struct shell_command {
 
 struct shell_command shell_parse(struct arena *arena, const char *text);
 
-/* How a command follows the one before it. */
-enum shell_operator {
-    SHELL_AFTER, /* `;`, `&`, a line break, or nothing */
-    SHELL_AND,
-    SHELL_OR,
-    SHELL_PIPE,
-};
+typedef VEC(shell_word_list) shell_call_list;
 
-struct shell_part {
-    enum shell_operator join;
-    bool is_negated;
-    shell_word_list
-        words; /* without leading keywords; the targets of redirections are among them */
-};
+/* The words of each call in `CALL || CALL ...`, among them the targets of redirections. It is empty
+ * if the text has any other operator, or a second command. */
+shell_call_list shell_alternatives(struct arena *arena, const char *text);
 
-typedef VEC(struct shell_part) shell_part_list;
-
-/* The simple commands of a script, whatever groups and loops they stand in. */
-shell_part_list shell_split(struct arena *arena, const char *text);
-
+/* Whether the program is a shell that speaks this language. */
+bool shell_is_posix(const char *path);
 /* Whether the word has the form NAME=VALUE. */
 bool shell_is_assignment(const char *word);
 /* Whether the shell itself serves a command of this name. */

@@ -63,6 +63,7 @@ struct evidence {
     bool hides_start;    /* it may have begun although nothing shows that */
     bool hides_cases;    /* nothing shows which case was running */
     bool output_is_cut;  /* so it may not show the program's end */
+    bool is_garbled;     /* it reached its end, but its lines were filtered or mixed with others */
     bool report_was_due; /* only an early end would explain a missing report */
     bool lacks_a_round;  /* it ended early in one round of ctest's --repeat */
     bool failed_before;  /* ctest failed an earlier round */

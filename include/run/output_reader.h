@@ -13,7 +13,7 @@ struct output_reader;
 struct output_findings {
     outcome_list
         failures;       /* of cases, of ctest's tests, and without a name those outside the cases */
-    match_list matches; /* that neither those failures nor the names of tests explain */
+    match_list matches; /* outside the cases, and outside ctest */
 };
 
 struct output_reader *output_reader_create(struct arena *arena, bool last_attempt_counts,
@@ -22,6 +22,7 @@ struct output_reader *output_reader_create(struct arena *arena, bool last_attemp
 /* Takes output in pieces of any size. */
 void output_reader_read(struct output_reader *reader, const char *bytes, size_t length);
 
-struct output_findings output_reader_finish(struct output_reader *reader);
+struct output_findings output_reader_finish(struct output_reader *reader,
+                                            const struct process_end *command_end);
 
 #endif

@@ -253,12 +253,6 @@ static bool change_directory(struct reader *self, struct shell_word directory)
     return names.count == 1 && fs_is_directory(self->directory);
 }
 
-static bool speaks_posix(const char *shell)
-{
-    static const char *const shells[] = {"sh", "bash", "dash", "ash", "ksh", "zsh"};
-    return str_find(shells, COUNT_OF(shells), path_base(shell)) < COUNT_OF(shells);
-}
-
 bool command_recognise(struct recogniser *recogniser, const char *directory, struct command *out,
                        struct error *err)
 {
@@ -278,7 +272,7 @@ bool command_recognise(struct recogniser *recogniser, const char *directory, str
         out->kind = COMMAND_BLANK;
         return true;
     }
-    if (parsed.shape == SHELL_SIMPLE && speaks_posix(self.shell.items[0]) &&
+    if (parsed.shape == SHELL_SIMPLE && shell_is_posix(self.shell.items[0]) &&
         (!parsed.directory.source || change_directory(&inside, parsed.directory)))
         read_simple_call(&inside, &parsed, out);
     if (!needs_shell(&self, out))

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "command/known_launchers.h"
+#include "format/shell.h"
 #include "os/env.h"
 #include "os/fs.h"
 
@@ -85,11 +86,9 @@ static size_t count_emulator_words(struct recogniser *self, const struct launch 
 /* As in `python3 driver.py`, where the script is a declared wrapper. */
 static bool starts_with_interpreter(const struct recogniser *self, const struct launch *launch)
 {
-    static const char *const interpreters[] = {"sh", "bash", "dash", "zsh", "perl", "ruby"};
     const char *name = path_base(launch->argv.items[0]);
-    if (launch->argv.count < 2 ||
-        (!str_starts(name, "python") &&
-         str_find(interpreters, COUNT_OF(interpreters), name) == COUNT_OF(interpreters)))
+    if (launch->argv.count < 2 || !(shell_is_posix(name) || str_starts(name, "python") ||
+                                    str_equal(name, "perl") || str_equal(name, "ruby")))
         return false;
     const struct rule *rule = rules_find_framework(self->rules, NULL, launch->argv.items[1]);
     return rule && rule->framework;

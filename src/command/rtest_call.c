@@ -6,11 +6,6 @@
 #define SCRIPT_NAME "rtest.py"
 #define SCRIPT_MARK "Starts rtest in the place of ROCm's test driver."
 
-bool rtest_call_is_named(const char *path)
-{
-    return str_equal(path_base(path), "rtest") || str_ends(path, SCRIPT_NAME);
-}
-
 /* ROCm's own drivers have the same names. */
 static bool is_script(const struct launch *launch, const char *path)
 {

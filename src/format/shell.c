@@ -1,6 +1,7 @@
 #include "format/shell.h"
 
 #include "base/buffer.h"
+#include "base/path.h"
 
 enum {
     DEEPEST = 32
@@ -139,42 +140,35 @@ struct shell_command shell_parse(struct arena *arena, const char *text)
     return is_unfinished ? compound : command;
 }
 
-static void add_to_part(struct arena *arena, struct shell_part *part, const struct shell_word *word)
+shell_call_list shell_alternatives(struct arena *arena, const char *text)
 {
-    static const char *const keywords[] = {"!",    "{",  "}",     "if",    "then", "elif",
-                                           "else", "fi", "while", "until", "do",   "done"};
-    size_t keyword = part->words.count == 0 ? str_find(keywords, COUNT_OF(keywords), word->source)
-                                            : COUNT_OF(keywords);
-    part->is_negated |= keyword == 0;
-    if (keyword == COUNT_OF(keywords))
-        VEC_PUSH(arena, &part->words, *word);
-}
-
-shell_part_list shell_split(struct arena *arena, const char *text)
-{
-    shell_part_list parts = {0};
-    VEC_PUSH(arena, &parts, (struct shell_part){0});
-    for (const char *at = text; at && *at;) {
+    shell_call_list calls = {0};
+    bool line_ended = false;
+    VEC_PUSH(arena, &calls, (shell_word_list){0});
+    for (const char *at = text, *end; *at; at = end) {
+        shell_word_list *words = VEC_LAST(&calls);
         struct shell_word word = {0};
-        bool is_double = str_starts(at, "&&") || str_starts(at, "||");
-        if (strchr(";&|\n", *at)) {
-            enum shell_operator join = is_double    ? (*at == '&' ? SHELL_AND : SHELL_OR)
-                                       : *at == '|' ? SHELL_PIPE
-                                                    : SHELL_AFTER;
-            if (VEC_LAST(&parts)->words.count > 0)
-                VEC_PUSH(arena, &parts, (struct shell_part){.join = join});
-            else if (join != SHELL_AFTER)
-                VEC_LAST(&parts)->join = join;
-            at += 1 + is_double;
-        } else if (strchr(" \t()<>", *at) || str_starts(at, "\\\n")) {
-            at += 1 + (*at == '\\' || (strchr("<>", *at) && at[1] == '&'));
-        } else if (*at == '#') {
-            at += strcspn(at, "\n");
-        } else if ((at = read_word(arena, at, &word))) {
-            add_to_part(arena, VEC_LAST(&parts), &word);
+        line_ended |= strchr("\n;", *at) && words->count > 0;
+        if (str_starts(at, "\\\n") || (strchr("<>", *at) && at[1] == '&')) {
+            end = at + 2;
+        } else if (strchr(" \t\n;<>#", *at)) {
+            end = at + (*at == '#' ? strcspn(at, "\n") : 1);
+        } else if (!line_ended && str_starts(at, "||") && words->count > 0) {
+            VEC_PUSH(arena, &calls, (shell_word_list){0});
+            end = at + strlen("||");
+        } else if (!line_ended && (end = read_word(arena, at, &word)) && end > at) {
+            VEC_PUSH(arena, words, word);
+        } else {
+            return (shell_call_list){0};
         }
     }
-    return parts;
+    return VEC_LAST(&calls)->count > 0 ? calls : (shell_call_list){0};
+}
+
+bool shell_is_posix(const char *path)
+{
+    static const char *const shells[] = {"sh", "bash", "dash", "ash", "ksh", "zsh"};
+    return str_find(shells, COUNT_OF(shells), path_base(path)) < COUNT_OF(shells);
 }
 
 bool shell_is_assignment(const char *word)

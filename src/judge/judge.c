@@ -387,6 +387,8 @@ static void judge_cases(struct judge *self)
     /* A case can print what looks like a good end. */
     if (conclusion->completed && (conclusion->itemised || !evidence->report_was_due))
         judge_completed(self);
+    else if (evidence->is_garbled)
+        self->judgement.reach = REACH_DIED;
     else
         judge_unfinished(self);
     if (self->judgement.reach == REACH_DIED)

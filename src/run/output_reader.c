@@ -9,7 +9,6 @@
 #include <string.h>
 
 #define CTEST_OPENING "Test project "
-#define CTEST_SUCCESS "100% tests passed"
 #define CTEST_CLOSING "Total Test time"
 
 struct output_reader {
@@ -49,9 +48,6 @@ static void scan(struct output_reader *self, const char *text, size_t length)
 static void read_ctest_line(struct output_reader *self, struct arena *scratch, const char *text)
 {
     const struct ctest_line line = ctest_read_line(scratch, text, strlen(text));
-    if (line.kind == CTEST_LINE_OTHER && !str_starts(text, CTEST_OPENING) &&
-        !str_starts(text, CTEST_SUCCESS))
-        scan(self, text, strlen(text));
     if (line.kind != CTEST_LINE_RESULT)
         return;
     size_t *position =
@@ -122,48 +118,47 @@ void output_reader_read(struct output_reader *reader, const char *bytes, size_t 
     lines_feed(&reader->lines, bytes, length);
 }
 
-static void add_process(struct output_reader *self, struct observation *process, outcome_list *all)
+/* No exit status belongs to a process that only the output shows. Only the last one can have been
+ * running when rtest stopped the command. */
+static struct evidence evidence_of(const struct output_reader *self, size_t position,
+                                   const struct process_end *command_end)
 {
-    const struct evidence evidence = observation_conclude(process, NULL);
-    const struct judgement judgement = judge(self->arena, &evidence);
-    /* Where each run that opened also closed, a case seems to stop only because lines were mixed.
-     */
-    bool has_died = judgement.reach == REACH_DIED &&
-                    (self->opened > self->closed || !evidence.framework->read_marker);
-    const char *match = judgement.reach == REACH_DIED && evidence.matches.count > 0 && !has_died
-                            ? evidence.matches.items[0].description
-                            : judgement.regex_failure;
-    if (match)
-        VEC_PUSH(self->arena, &self->scanner.matches, (struct regex_match){.description = match});
-    VEC_EACH (entry, &judgement.outcomes) {
-        struct outcome outcome = *entry;
-        bool is_death =
-            outcome.status == STATUS_CRASHED || (outcome.status == STATUS_NOT_RUN && !outcome.name);
-        if (is_death && !has_died)
-            continue;
-        outcome.status = is_death ? STATUS_CRASHED : outcome.status;
-        VEC_PUSH(self->arena, all, outcome);
-    }
+    struct evidence evidence =
+        observation_conclude(self->transcript.processes.items[position], NULL);
+    bool was_stopped = position + 1 == self->transcript.processes.count &&
+                       (command_end->kind == END_TIMEOUT || command_end->kind == END_CANCELLED);
+    evidence.is_garbled = self->opened <= self->closed && evidence.framework->read_marker;
+    if (!evidence.conclusion->completed && !evidence.is_garbled)
+        evidence.end = was_stopped ? *command_end : (struct process_end){END_CRASH, 0, "ended"};
+    return evidence;
 }
 
-struct output_findings output_reader_finish(struct output_reader *reader)
+struct output_findings output_reader_finish(struct output_reader *reader,
+                                            const struct process_end *command_end)
 {
     struct arena *arena = reader->arena;
     lines_finish(&reader->lines);
     outcome_list all = reader->tests;
-    VEC_EACH (process, &reader->transcript.processes)
-        add_process(reader, *process, &all);
+    size_t last_process = 0; /* where its outcomes start */
+    for (size_t i = 0; i < reader->transcript.processes.count; i++) {
+        const struct evidence evidence = evidence_of(reader, i, command_end);
+        const struct judgement judgement = judge(arena, &evidence);
+        last_process = all.count;
+        VEC_EACH (outcome, &judgement.outcomes)
+            VEC_PUSH(arena, &all, *outcome);
+        if (judgement.regex_failure)
+            VEC_PUSH(arena, &reader->scanner.matches,
+                     (struct regex_match){.description = judgement.regex_failure});
+    }
     struct map last = {0};
     VEC_EACH (outcome, &all)
         if (outcome->name && reader->last_attempt_counts)
             map_put(arena, &last, outcome->name, outcome);
     outcome_list failures = {0};
     VEC_EACH (outcome, &all) {
-        /* A failure outside the cases cannot be matched with its next attempt, so the status
-         * decides. */
-        bool counts = !reader->last_attempt_counts ||
-                      (outcome->name && map_get(&last, outcome->name) == outcome);
-        if (counts && status_is_failure(outcome->status))
+        bool is_last_attempt = outcome->name ? map_get(&last, outcome->name) == outcome
+                                             : outcome >= all.items + last_process;
+        if (status_is_failure(outcome->status) && (is_last_attempt || !reader->last_attempt_counts))
             VEC_PUSH(arena, &failures, *outcome);
     }
     return (struct output_findings){failures, reader->scanner.matches};

@@ -35,17 +35,12 @@ static void report_visible_failures(const struct plain *plain, const struct task
     struct run *run = plain->run;
     const struct program *program = run->plan.programs.items[0].program;
     VEC_EACH (failure, &failures) {
-        bool is_reported =
-            failure->name ? map_get(&inner->names, failure->name) != NULL : inner->is_red;
-        if (is_reported || (task->end.kind == END_CANCELLED && failure->status == STATUS_CRASHED))
+        if (failure->name ? map_get(&inner->names, failure->name) != NULL : inner->is_red)
             continue;
         struct detail detail;
         struct result result = outcome_to_result(failure, task->log.path, &detail);
         result.place.index = (uint32_t)(failure - failures.items);
         detail.visibility = task->end.kind == END_SUCCESS ? SEEN_BY_JOB : SEEN_BY_STATUS;
-        if (task->end.kind == END_TIMEOUT && failure == VEC_LAST(&failures) &&
-            failure->status == STATUS_CRASHED)
-            result.status = STATUS_TIMEOUT;
         run_report(run, program, result);
     }
 }
@@ -78,8 +73,9 @@ static void on_end(struct task *task)
     if (plan->spec->results.count > 0 && evidence.end.kind != END_NOT_STARTED) {
         results_judge(run, &plain->old_files, &evidence, task->log.path);
     } else {
-        const struct output_findings found =
-            plain->reader ? output_reader_finish(plain->reader) : (struct output_findings){0};
+        const struct output_findings found = plain->reader
+                                                 ? output_reader_finish(plain->reader, &task->end)
+                                                 : (struct output_findings){0};
         evidence.matches = found.matches.count > 0 ? found.matches : evidence.matches;
         const struct nested_report report = conclude(plain, task, &evidence);
         report_visible_failures(plain, task, found.failures, &report);

@@ -159,9 +159,8 @@ static bool is_known_to_fail(const struct plan *plan, const struct program *prog
 
 enum intent plan_intent_of(const struct plan *plan, const struct program *program)
 {
-    return program->test ? intent_of(shell_join(plan->arena, &program->launch.argv),
-                                     str_or(program->launch.directory, "."))
-                         : intent_of(plan->spec->command, plan->pool.workspace->directory);
+    return intent_of(program->test ? shell_join(plan->arena, &program->launch.argv)
+                                   : plan->spec->command);
 }
 
 bool plan_takes_inner_results(const struct plan *plan, const struct program *program)

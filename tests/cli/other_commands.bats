@@ -23,18 +23,25 @@ run_command() {
     entries='<known-failure>B.Bad</known-failure>' run_command 0 './q | cat'
 }
 
-@test "the author's word wins" {
+@test "the author's word wins where it is the whole command" {
     program q 'B.Bad | fail no'
     program flaky 'B.Flake | once mark | fail no'
+    program leaky C.One '@environment-teardown | fail leak'
     run_command 0 './q || true'
-    run_command 0 '(./q 2>&1 | cat) || :'
-    run_command 0 'if ! ./q; then echo good; fi'
+    run_command 0 '! ./q'
     run_command 0 './flaky || ./flaky'
     rm build/mark
-    run_command 0 'for i in 1 2 3; do ./flaky && break; done'
-    run_command 0 'sh -ec "./q || /bin/true"'
-    rm build/mark
     run_command 1 './flaky; ./flaky'
+    run_command 1 './flaky || true; ./q | tee log'
+    run_command 1 './q || echo never mind'
+    run_command 1 './leaky || echo never mind'
+}
+
+@test "a command that runs out of time has timed out in its open case" {
+    program p A.One 'A.Hangs | hang'
+    testset '<run name="r" time_max="2">./p | cat</run>'
+    expect_run 1 -t s
+    results_are A.Hangs=timeout r=timeout
 }
 
 @test "filtered or mixed output is no crash" {

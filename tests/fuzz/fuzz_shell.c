@@ -58,7 +58,9 @@ void fuzz_one(struct arena *arena, struct buffer input)
     str_list_append(arena, &words, &lines);
     check_round_trip(arena, &words);
 
-    REQUIRE(shell_split(arena, input.data).count > 0);
+    const shell_call_list calls = shell_alternatives(arena, input.data);
+    VEC_EACH (call, &calls)
+        REQUIRE(call->count > 0);
     const struct shell_command command = shell_parse(arena, input.data);
     if (command.shape == SHELL_SIMPLE) {
         check_sources(arena, &command);

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/path.h"
+#include "command/intent.h"
 #include "format/shell.h"
 #include "os/writer.h"
 
@@ -76,12 +77,41 @@ static void only_one_simple_call_is_simple(void **state)
     assert_int_equal(shell_parse(*state, " # a | b\n#c").shape, SHELL_BLANK);
 }
 
+static void only_a_whole_command_says_that_its_program_may_fail(void **state)
+{
+    static const char *const may_fail[] = {"! a", "a || true", "A=1 nice a -x > f 2>&1 ||\n :\n",
+                                           "a || exit 0; # why", "sh -ec 'a || /bin/true'"};
+    static const char *const retries[] = {"a || a", "a '|' || a --again", "a || exit 1"};
+    static const char *const longer[] = {"a || true; b",
+                                         "a || true\nb",
+                                         "b; ! a",
+                                         "! a | cat",
+                                         "a | cat || true",
+                                         "b && a || true",
+                                         "(a) || true",
+                                         "a || a || true",
+                                         "a & b || true",
+                                         "a '|| true'",
+                                         "if ! a; then b; fi",
+                                         "for i in 1 2; do a && break; done",
+                                         "a ||",
+                                         "|| true"};
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(may_fail); i++)
+        assert_int_equal(intent_of(may_fail[i]), INTENT_MAY_FAIL);
+    for (size_t i = 0; i < COUNT_OF(retries); i++)
+        assert_int_equal(intent_of(retries[i]), INTENT_RETRIES);
+    for (size_t i = 0; i < COUNT_OF(longer); i++)
+        assert_int_equal(intent_of(longer[i]), INTENT_NONE);
+}
+
 int run_shell_tests(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(words_are_those_of_a_real_shell),
         UNIT_TEST(joined_words_come_back_from_a_real_shell),
         UNIT_TEST(only_one_simple_call_is_simple),
+        UNIT_TEST(only_a_whole_command_says_that_its_program_may_fail),
     };
     return cmocka_run_group_tests_name("shell", tests, NULL, NULL);
 }
