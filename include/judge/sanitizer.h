@@ -1,4 +1,4 @@
-/* Finds the reports of ASan, LSan, MSan, TSan, valgrind and compute-sanitizer in a process's
+/* Finds the reports of ASan, LSan, MSan, TSan, UBSan, valgrind and compute-sanitizer in a process's
  * output. */
 #ifndef RTEST_JUDGE_SANITIZER_H
 #define RTEST_JUDGE_SANITIZER_H
@@ -19,10 +19,8 @@ typedef VEC(struct sanitizer_report) sanitizer_reports;
 /* Whether any of these lines may matter. It is much faster than sanitizer_read on each. */
 bool sanitizer_may_report(const char *lines, size_t length);
 
-/* Keeps the first report of each case, and the first outside the cases. UBSan's may be fatal or
- * not, so it counts only if it `ends_log`: it follows the last case, and no exit status can tell.
- */
+/* Keeps the first report of each case, and the first outside the cases. */
 void sanitizer_read(struct arena *arena, sanitizer_reports *reports, const char *line,
-                    size_t length, const char *printing_case, bool ends_log);
+                    size_t length, const char *printing_case);
 
 #endif

@@ -75,8 +75,7 @@ static void read_lines(void *context, const char *text, size_t length)
         if (may_match)
             scanner_read(&self->scanner, text, size, parts, printing_case);
         if (may_report)
-            sanitizer_read(self->arena, &self->sanitizer_reports, text, parts.own, printing_case,
-                           observer && observer->source == OUTPUT_LOG && observer->shows_end);
+            sanitizer_read(self->arena, &self->sanitizer_reports, text, parts.own, printing_case);
     }
 }
 

@@ -18,7 +18,7 @@ enum {
 bool sanitizer_may_report(const char *lines, size_t length)
 {
     return bytes_find(lines, length, "== ") || bytes_find(lines, length, "Sanitizer") ||
-           bytes_find(lines, length, UNDEFINED_BEHAVIOUR);
+           bytes_find(lines, length, "runtime error: "); /* a colour may stand before it */
 }
 
 static bool starts_with_any(const char *text, const char *const *starts, size_t count)
@@ -62,9 +62,47 @@ static bool opens_valgrind_report(const char *text, bool is_in_case)
            (text && !is_in_case && strstr(text, "are definitely lost in loss record"));
 }
 
-static bool opens_other_report(const char *line)
+/* What follows the name of one of LLVM's and GCC's sanitizers, or "". A program's own classes may
+ * have names such as HtmlSanitizer. */
+static const char *after_sanitizer_name(const char *line)
 {
-    static const char *const llvm[] = {"ERROR: ", "WARNING: ", "SUMMARY: "};
+    static const char *const tools[] = {
+        "AddressSanitizer",  "HWAddressSanitizer", "LeakSanitizer",
+        "MemorySanitizer",   "ThreadSanitizer",    "UndefinedBehaviorSanitizer",
+        "RealtimeSanitizer", "TypeSanitizer",      "NumericalStabilitySanitizer"};
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        const char *at = strstr(line, tools[i]);
+        if (at && (at == line || !str_is_word(at[-1])))
+            return at + strlen(tools[i]);
+    }
+    return "";
+}
+
+/* UBSan puts a place first: "FILE:LINE:COLUMN", "(MODULE+0xOFFSET)" or "<unknown>". */
+static bool opens_undefined_behaviour(const char *line)
+{
+    const char *end = strstr(line, UNDEFINED_BEHAVIOUR);
+    const char *number = end;
+    while (number && number > line && str_is_digit(number[-1]))
+        number--;
+    return end && ((number < end && number > line && number[-1] == ':') ||
+                   bytes_find(line, (size_t)(end - line), "+0x") ||
+                   strstr(line, "<unknown>" UNDEFINED_BEHAVIOUR));
+}
+
+static bool opens_llvm_report(const char *line)
+{
+    static const char *const levels[] = {"ERROR: ", "WARNING: ", "SUMMARY: "};
+    const char *rest = after_sanitizer_name(line);
+    for (size_t i = 0; str_starts(rest, ": ") && i < COUNT_OF(levels); i++)
+        if (bytes_find(line, (size_t)(rest - line), levels[i]))
+            return true;
+    return str_starts(rest, ":DEADLYSIGNAL") || str_starts(rest, " has encountered a fatal error");
+}
+
+/* A test's own heading, as in "========= Invalid input =========", is none. */
+static bool opens_cuda_report(const char *line)
+{
     static const char *const cuda[] = {"Invalid ",
                                        "Uninitialized ",
                                        "Program hit ",
@@ -82,29 +120,23 @@ static bool opens_other_report(const char *line)
                                        "Illegal ",
                                        "Stack overflow",
                                        "Host API memory access error"};
-    const char *tool =
-        strstr(line, "UndefinedBehaviorSanitizer") ? NULL : strstr(line, "Sanitizer: ");
-    for (size_t i = 0; tool && i < COUNT_OF(llvm); i++)
-        if (bytes_find(line, (size_t)(tool - line), llvm[i]))
-            return true;
-    return strstr(line, "Sanitizer:DEADLYSIGNAL") ||
-           strstr(line, "Sanitizer has encountered a fatal error") ||
-           starts_with_any(
-               str_after(str_or(strstr(line, COMPUTE_SANITIZER), ""), COMPUTE_SANITIZER), cuda,
-               COUNT_OF(cuda));
+    const char *prefix = strstr(line, COMPUTE_SANITIZER);
+    return prefix && !str_ends(line, "===") &&
+           starts_with_any(prefix + strlen(COMPUTE_SANITIZER), cuda, COUNT_OF(cuda));
 }
 
 /* The number of errors that the line sums up, or -1. */
 static int count_in_summary(const char *line)
 {
     static const char *const leads[] = {"== ERROR SUMMARY: ", " hazards displayed (",
-                                        " hazard displayed (", "Sanitizer: reported "};
+                                        " hazard displayed ("};
     for (size_t i = 0; i < COUNT_OF(leads); i++) {
         const char *lead = strstr(line, leads[i]);
         if (lead && str_is_digit(lead[strlen(leads[i])]))
             return number_leading(lead + strlen(leads[i]));
     }
-    return -1;
+    const char *warnings = str_after(after_sanitizer_name(line), ": reported ");
+    return warnings ? number_leading(warnings) : -1;
 }
 
 /* Two things take a report of valgrind's back. A process that dies inside a case and is not the
@@ -116,7 +148,7 @@ static bool retracts(const char *text, int errors, const char *printing_case)
 }
 
 void sanitizer_read(struct arena *arena, sanitizer_reports *reports, const char *line,
-                    size_t length, const char *printing_case, bool ends_log)
+                    size_t length, const char *printing_case)
 {
     struct sanitizer_report *last = reports->count > 0 ? VEC_LAST(reports) : NULL;
     bool has_one = last && str_equal(last->printing_case, printing_case);
@@ -133,9 +165,9 @@ void sanitizer_read(struct arena *arena, sanitizer_reports *reports, const char 
     if (has_one && last->process != 0 && last->process == report.process &&
         retracts(valgrinds, errors, printing_case)) {
         reports->count--;
-    } else if (!has_one &&
-               (report.is_summary || (ends_log && strstr(text, UNDEFINED_BEHAVIOUR)) ||
-                opens_valgrind_report(valgrinds, printing_case) || opens_other_report(text))) {
+    } else if (!has_one && (report.is_summary || opens_undefined_behaviour(text) ||
+                            opens_valgrind_report(valgrinds, printing_case) ||
+                            opens_llvm_report(text) || opens_cuda_report(text))) {
         report.line = text_one_line(arena, str_copy(arena, text), CITED_LINE_LIMIT);
         report.printing_case = str_copy(arena, printing_case);
         report.text = buffer_new(arena);

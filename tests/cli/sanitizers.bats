@@ -20,7 +20,8 @@ MODES=(--color=never -j2)
 @test "each tool's report fails its case, or else the program" {
     local line mode
     for line in '========= Invalid __global__ write of size 4 bytes' 'WARNING: ThreadSanitizer: data race (pid=7)' \
-        '==7==ERROR: AddressSanitizer: heap-use-after-free' '========= Program hit cudaErrorInvalidValue (error 1)'; do
+        '==7==ERROR: AddressSanitizer: heap-use-after-free' '========= Program hit cudaErrorInvalidValue (error 1)' \
+        'scan.hpp:3:9: runtime error: signed integer overflow'; do
         for mode in "${MODES[@]}"; do
             program p A.One "A.Faulty | print $line" '@atexit | print ========= ERROR SUMMARY: 1 error'
             expect_run 1 "$mode" --split none -- build/p

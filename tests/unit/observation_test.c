@@ -46,10 +46,40 @@ static void output_that_stops_before_the_summary_shows_no_end(void **state)
     assert_string_equal(evidence.conclusion->open.name, "A.Prints");
 }
 
+static bool is_report(struct arena *arena, const char *line)
+{
+    sanitizer_reports reports = {0};
+    sanitizer_read(arena, &reports, line, strlen(line), NULL);
+    return reports.count > 0;
+}
+
+static void only_a_sanitizers_own_words_are_a_report(void **state)
+{
+    static const char *const reports[] = {
+        "scan.hpp:3:9: runtime error: signed integer overflow",
+        "\033[1mscan.c:3:\033[1m\033[31m runtime error: \033[1m\033[0mshift exponent 40",
+        "<unknown>: runtime error: execution reached an unreachable program point",
+        "(/build/t+0x4f2a): runtime error: load of null pointer",
+        "SUMMARY: UndefinedBehaviorSanitizer: undefined-behavior scan.hpp:3:9",
+        "==7==ERROR: HWAddressSanitizer: tag-mismatch",
+        "AddressSanitizer:DEADLYSIGNAL",
+        "ThreadSanitizer: reported 2 warnings",
+        "========= Invalid __global__ write of size 4 bytes"};
+    static const char *const others[] = {
+        "WARNING: HtmlSanitizer: x",       "ERROR: EmailAddressSanitizer: no domain",
+        "HtmlSanitizer: reported 2 tags",  "caught as expected: runtime error: bad size",
+        "step 3: runtime error: bad size", "========= Invalid input ========="};
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        assert_true(is_report(*state, reports[i]));
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_false(is_report(*state, others[i]));
+}
+
 int run_observation_tests(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(a_match_is_traced_to_its_case_in_pieces_of_any_size),
+        UNIT_TEST(only_a_sanitizers_own_words_are_a_report),
         UNIT_TEST(output_that_stops_before_the_summary_shows_no_end),
     };
     return cmocka_run_group_tests_name("observation", tests, NULL, NULL);
