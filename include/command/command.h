@@ -24,9 +24,10 @@ struct command {
     struct ctest_command ctest;
     struct launch written; /* of ctest, before `launch` has a preset's options and variables */
     bool calls_test_tool; /* true also if it is plain: it only prints help or a list, or is rtest */
-    bool is_bare;         /* it has no launcher, `cd`, redirection or wrapper of its own */
-    bool is_checked;      /* by valgrind or its kind */
-    bool is_other_script; /* as in struct recognition */
+    bool has_own_launcher;           /* in its text, and not just the run's `launcher` */
+    bool is_checked;                 /* by valgrind or its kind */
+    bool is_bare;
+    bool is_other_script;            /* as in struct recognition */
     const struct rule *no_framework; /* the <program> that makes it plain, or NULL */
     const char *missing;             /* the program of a simple call, if there is no such file */
 

@@ -52,6 +52,7 @@ struct batch_request {
     bool is_listed;
     struct ordering ordering;
     bool keep_other_report;
+    bool keep_console; /* ctest's properties judge what the command's own reporter prints */
     bool shows_output; /* to the user, who then expects that of the command's own reporter */
     bool is_bulk;      /* so many instant cases that observing them is most of the cost */
 };
@@ -112,9 +113,6 @@ struct framework {
     bool needs_listing;
     /* Applications hold it too, so a program that lists no cases is judged as a script. */
     bool is_embeddable;
-    /* Its programs were scripts to the first release, and what a testset said of them still holds.
-     */
-    bool was_script;
 
     bool bypasses_hip; /* its programs reach an AMD GPU without HIP, and so ignore HIP's variable */
 

@@ -31,6 +31,7 @@ struct outcome {
     float contention;    /* likewise */
     bool only_annotates; /* it adds `properties` and `value_param` to a pass told before */
     bool planned;        /* skipped on purpose, not by the test itself */
+    bool is_disabled;    /* skipped since its source turns it off, so it never started */
     bool provisional;    /* a failure that is not sure yet, and will be told again */
 };
 

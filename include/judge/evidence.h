@@ -48,6 +48,7 @@ struct evidence {
     outcome_list cases;
     uint32_t seed;         /* as in struct observer */
     size_t reported_cases; /* passes and skips that have their results, and are not in `cases` */
+    bool has_skipped_case; /* among all of those */
     bool shows_cases;      /* matches can be traced to the cases that printed them */
 
     bool has_commentary; /* its launcher says something of its own about a failing status */

@@ -23,6 +23,7 @@ struct observation {
     VEC(struct outcome *) cases;
     struct map by_name;
     size_t reported_cases;
+    bool has_skipped_case;
 
     /* Optional. Is offered each pass, skip and provisional failure as it comes, and returns whether
      * that has its result now. */

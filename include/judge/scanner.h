@@ -7,7 +7,7 @@
 
 struct failure_regex {
     const struct line_regex *regex; /* NULL for none */
-    bool is_default;
+    bool is_default; /* it is only a guess, and so spares what cases and their framework print */
 };
 
 struct scanner {

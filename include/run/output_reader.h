@@ -13,7 +13,7 @@ struct output_reader;
 struct output_findings {
     outcome_list
         failures;       /* of cases, of ctest's tests, and without a name those outside the cases */
-    match_list matches; /* outside the cases, and outside ctest */
+    match_list matches; /* that no case printed */
 };
 
 struct output_reader *output_reader_create(struct arena *arena, bool last_attempt_counts,

@@ -6,6 +6,7 @@
 #include "command/intent.h"
 #include "discover/tests.h"
 #include "judge/excuse.h"
+#include "judge/scanner.h"
 #include "run/options.h"
 #include "task/pool.h"
 
@@ -64,6 +65,9 @@ void plan_list_cases(struct plan *plan, selection_list *programs);
 /* Whether the results of an rtest inside the ctest test count. They do not if it has cases of its
  * own, or if its author or the testset has said what its verdict is. */
 bool plan_takes_inner_results(const struct plan *plan, const struct program *program);
+
+/* The failure-regex that applies to the command. The default is for a command without cases. */
+struct failure_regex plan_failure_regex(const struct plan *plan);
 
 /* What a result of the whole run is called. */
 const char *plan_name(const struct plan *plan);

@@ -104,7 +104,7 @@ static void take_recognition(const struct reader *self, struct recognition found
 {
     struct arena *arena = self->arena;
     const char *word = found.launch.argv.items[0];
-    out->is_bare = found.launchers.stack.count == 0;
+    out->has_own_launcher = found.launchers.stack.count > 0;
     out->is_checked = launchers_have(&found.launchers, LAUNCHER_CHECKER);
     out->is_other_script = found.is_other_script;
     out->no_framework = found.no_framework;
@@ -114,8 +114,7 @@ static void take_recognition(const struct reader *self, struct recognition found
         out->calls_test_tool = can_launch_ctest(&found.launchers);
         out->kind =
             out->calls_test_tool && !out->ctest.runs_no_tests ? COMMAND_CTEST : COMMAND_PLAIN;
-    } else if (found.framework && !(found.framework->was_script && self->run->results.count > 0)) {
-        out->is_bare &= !found.is_declared && !found.framework->was_script;
+    } else if (found.framework) {
         out->framework = found.framework;
         out->request = found.framework->read_request(arena, &found.launch);
         out->calls_test_tool = true;
@@ -196,8 +195,8 @@ static void keep_source(const struct reader *self, const struct shell_command *p
     size_t start = call_parse(arena, &words).program;
     size_t program = start;
     const char *word = out->launch.argv.count > 0 ? out->launch.argv.items[0] : NULL;
-    bool has_own_launcher = !out->is_bare && out->launchers.stack.count > 0;
-    while (has_own_launcher && program < words.count && !str_equal(words.items[program], word) &&
+    while (out->has_own_launcher && program < words.count &&
+           !str_equal(words.items[program], word) &&
            !str_equal(find_program(self, words.items[program], &out->launch.env), word))
         program++;
     for (size_t i = 0; i < words.count; i++) {
@@ -234,7 +233,6 @@ static void read_simple_call(const struct reader *self, const struct shell_comma
         *out = (struct command){.kind = COMMAND_PLAIN, .name = self->run->name};
     }
     keep_source(self, parsed, out);
-    out->is_bare &= !parsed->joins_streams && !parsed->directory.source;
 }
 
 /* Fails where the shell's `cd` would. */
@@ -278,7 +276,10 @@ bool command_recognise(struct recogniser *recogniser, const char *directory, str
     if (!needs_shell(&self, out))
         return true;
     if (parsed.directory.source || parsed.joins_streams)
-        *out = (struct command){COMMAND_PLAIN, run->name, .is_checked = out->is_checked,
+        *out = (struct command){COMMAND_PLAIN,
+                                run->name,
+                                .calls_test_tool = out->calls_test_tool,
+                                .is_checked = out->is_checked,
                                 .is_other_script = out->is_other_script,
                                 .no_framework = out->no_framework};
     return launch_shell(&self, run->command, &out->launch, err);

@@ -107,9 +107,6 @@ static struct program read_test(struct builder *builder, const struct ctest_test
     /* What the run says of all its programs is not meant for their helpers. */
     if (is_fixture && found.is_declared && found.framework == recogniser->run->framework)
         found.framework = NULL;
-    /* Its verdict may rest on output that rtest's reporter would replace. */
-    if (found.framework && found.framework->was_script && ctest_test_replaces_status(test))
-        found.framework = NULL;
     /* An rtest is told of the launcher instead. */
     if ((!is_fixture || found.framework) && rtest_call_options(&found.launch) == 0)
         recognise_add_launcher(recogniser, &found);

@@ -7,7 +7,6 @@
 enum {
     TOOL_FAILURE_STATUS = 1, /* what test tools exit with when cases failed, and nothing else did */
     SHELL_STATUSES = 126,    /* from here on, a shell tells of a signal or a missing program */
-    FEWEST_VICTIMS = 2,
     CITED_LINE_LIMIT = 300,
 };
 
@@ -137,16 +136,15 @@ static bool ctest_overrules(const struct evidence *evidence)
     const struct conclusion *conclusion = evidence->conclusion;
     if (!verdict || !exited(evidence))
         return false;
-    /* A skip does not hide a case's failure, whose count may be the exit status. */
-    if (verdict->status == STATUS_SKIPPED && verdict->cause != CTEST_DISABLED &&
-        evidence->framework && evidence->framework->was_script)
-        return !conclusion->failed && !conclusion->explains_status;
-    if (verdict->cause == CTEST_BY_WILL_FAIL || verdict->cause == CTEST_BY_SKIP_CODE ||
-        verdict->cause == CTEST_DISABLED)
+    if (verdict->cause == CTEST_BY_WILL_FAIL || verdict->cause == CTEST_DISABLED)
         return true;
-    /* A skip regex also matches the cases that a failed set-up cost, so a program's word wins. */
+    /* A skip hides no failure: a count of failures may equal the skip code, and a failed set-up
+     * prints skips. Nor does one case's own skip, which a regex may have matched, skip the others.
+     */
     if (verdict->status == STATUS_SKIPPED)
-        return !conclusion->began;
+        return !conclusion->failed && !conclusion->explains_status &&
+               !has_failure(&evidence->cases) &&
+               (verdict->cause == CTEST_BY_SKIP_CODE || !evidence->has_skipped_case);
     if (verdict->status != STATUS_PASSED || verdict->cause != CTEST_BY_PASS_REGEX)
         return false;
     return conclusion->completed ? conclusion->failed
@@ -411,23 +409,12 @@ static void judge_earlier_rounds(struct judge *self)
                                                : "failed, then passed under ctest's --repeat";
 }
 
-/* One illegal memory access fails every later case of its process. */
-static void name_culprit(struct judge *self)
+static bool has_failed_case(const outcome_list *outcomes)
 {
-    const struct outcome *first = NULL;
-    size_t failures = 0;
-    VEC_EACH (outcome, &self->judgement.outcomes) {
-        if (!outcome->name || !status_is_failure(outcome->status))
-            continue;
-        failures++;
-        first = !first || outcome->order < first->order ? outcome : first;
-    }
-    self->judgement.needs_check =
-        failures > 0 || has_status(&self->judgement.outcomes, STATUS_KNOWN_FAILURE);
-    VEC_EACH (outcome, &self->judgement.outcomes)
-        if (failures > FEWEST_VICTIMS && outcome->name && status_is_failure(outcome->status) &&
-            outcome->order > first->order)
-            outcome->culprit = first->name;
+    VEC_EACH (outcome, outcomes)
+        if (outcome->name && status_is_failure(outcome->status))
+            return true;
+    return false;
 }
 
 /* A failure accounts for its own case's output and for the framework's summary. It also accounts
@@ -436,12 +423,11 @@ static const struct regex_match *find_unexplained_match(const struct judge *self
 {
     struct map failed_cases = {0};
     bool program_failed = false;
-    bool is_checked = false;
+    bool is_checked = has_failed_case(&self->judgement.outcomes);
     VEC_EACH (outcome, &self->judgement.outcomes) {
         bool has_failed = status_is_failure(outcome->status);
         if ((has_failed || outcome->reason) && outcome->name)
             map_intern(self->arena, &failed_cases, outcome->name);
-        is_checked |= has_failed && outcome->name;
         program_failed |= has_failed && !outcome->name;
     }
     VEC_EACH (match, &self->evidence->matches) {
@@ -504,7 +490,8 @@ struct judgement judge(struct arena *arena, const struct evidence *evidence)
         judge_whole(&self);
     } else {
         judge_cases(&self);
-        name_culprit(&self);
+        self.judgement.needs_check = has_failed_case(&self.judgement.outcomes) ||
+                                     has_status(&self.judgement.outcomes, STATUS_KNOWN_FAILURE);
     }
     judge_earlier_rounds(&self);
     judge_matches(&self);

@@ -14,6 +14,7 @@ static void collect(void *context, const struct outcome *outcome)
     struct observation *self = context;
     struct outcome *earlier = map_get(&self->by_name, outcome->name);
     bool failed = status_is_failure(outcome->status);
+    self->has_skipped_case |= outcome->status == STATUS_SKIPPED && !outcome->is_disabled;
     if (outcome->only_annotates) {
         if (earlier) {
             earlier->properties = tags_copy(self->arena, &outcome->properties);
@@ -135,6 +136,7 @@ struct evidence observation_evidence(struct observation *observation,
         .conclusion = conclusion ? arena_copy(arena, conclusion, sizeof *conclusion) : NULL,
         .framework = observer ? observer->framework : NULL,
         .reported_cases = observation->reported_cases,
+        .has_skipped_case = observation->has_skipped_case,
         .seed = observer ? observer->seed : 0,
         .shows_cases = observer && observer->shows_cases,
         .hides_cases = observer && !observer->is_live,

@@ -38,6 +38,8 @@ void scanner_read(struct scanner *scanner, const char *text, size_t length, stru
                   const char *printing_case)
 {
     bool is_frameworks = !printing_case && parts.own == 0;
+    if (scanner->failure_regex.is_default && (printing_case || is_frameworks))
+        return;
     if (scanner->matches.count >= MOST_MATCHES) {
         /* Further matches are taken for lines outside any case, which no case's failure excuses. */
         printing_case = NULL;

@@ -44,10 +44,15 @@ static void scan(struct output_reader *self, const char *text, size_t length)
     scanner_read(&self->scanner, text, length, (struct line_parts){length, length}, NULL);
 }
 
-/* Under --repeat, a test's last line is its verdict. */
+/* Under --repeat, a test's last line is its verdict. Of what the tests print, the regex sees only
+ * a sanitizer's report, which that verdict misses. */
 static void read_ctest_line(struct output_reader *self, struct arena *scratch, const char *text)
 {
     const struct ctest_line line = ctest_read_line(scratch, text, strlen(text));
+    sanitizer_reports reports = {0};
+    sanitizer_read(scratch, &reports, text, strlen(text), NULL);
+    if (reports.count > 0)
+        scan(self, text, strlen(text));
     if (line.kind != CTEST_LINE_RESULT)
         return;
     size_t *position =

@@ -48,11 +48,14 @@ static void report_visible_failures(const struct plain *plain, const struct task
 static struct nested_report conclude(const struct plain *plain, const struct task *task,
                                      const struct evidence *evidence)
 {
-    const struct nested nested = {plain->handover ? handover_journals(task->arena, plain->handover)
-                                                  : (str_list){0},
-                                  *evidence};
+    struct nested nested = {plain->handover ? handover_journals(task->arena, plain->handover)
+                                            : (str_list){0},
+                            *evidence};
     if (nested.journals.count == 0)
         return (struct nested_report){.judgement = judge(task->arena, evidence)};
+    /* The output is mostly the inner rtest's account of its cases. */
+    if (plain->run->plan.spec->failure_regex_is_default)
+        nested.evidence.matches = (match_list){0};
     return nested_report(task->arena, plain->run, plain->run->plan.programs.items[0].program,
                          &nested, task->log.path);
 }
@@ -95,8 +98,8 @@ void plain_run(struct run *run)
         return;
     }
     bool is_read = !plan->spec->has_no_framework && !command->no_framework;
-    /* The default regex is a guess, and gives way to what the output shows of tests. */
-    const struct failure_regex regex = run_failure_regex(run);
+    /* Only the reader can tell which lines belong to cases, which the default regex spares. */
+    const struct failure_regex regex = plan_failure_regex(plan);
     const struct failure_regex none = {0};
     struct plain plain = {.run = run, .old_files = results_find_old_files(run)};
     enum intent intent = plan_intent_of(plan, plan->programs.items[0].program);
@@ -106,7 +109,8 @@ void plain_run(struct run *run)
                                             regex.is_default ? regex : none);
     plain.observation = observation_create(plan->arena, NULL, OUTPUT_LIVE,
                                            plain.reader && regex.is_default ? none : regex);
-    plain.observation->is_checked = is_read && command->is_checked;
+    plain.observation->is_checked =
+        is_read && (command->is_checked || plan->spec->results.count > 0);
     struct task *task =
         task_create(&plan->pool, &type, plan->spec->name, (struct demand){0}, &command->launch);
     task->context = &plain;

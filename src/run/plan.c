@@ -257,6 +257,22 @@ void plan_list_cases(struct plan *plan, selection_list *programs)
     list_and_select(plan, programs, wanted);
 }
 
+/* An application that holds a test framework but lists no cases is a script like any other. */
+static bool sees_cases(const struct plan *plan)
+{
+    const struct command *command = &plan->command;
+    if (command->kind == COMMAND_PROGRAM && command->framework->is_embeddable)
+        return plan->programs.items[0].listing.state != LISTING_UNAVAILABLE;
+    return command->calls_test_tool || plan->spec->results.count > 0;
+}
+
+struct failure_regex plan_failure_regex(const struct plan *plan)
+{
+    bool is_default = plan->spec->failure_regex_is_default;
+    return (struct failure_regex){is_default && sees_cases(plan) ? NULL : plan->spec->failure_regex,
+                                  is_default};
+}
+
 const char *plan_name(const struct plan *plan)
 {
     return str_or(plan->command.kind == COMMAND_CTEST ? NULL : plan->command.name,

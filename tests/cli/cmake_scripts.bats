@@ -97,10 +97,10 @@ launcher_scripts() {
     results_are {a,c}=passed B.Bad=failed
 }
 
-@test "what a script says of an excused status is no match of the default regex" {
+@test "what a script says of an excused status is no match of the failure-regex" {
     launcher_scripts
     program p A.One 'A.Known | fail no'
-    testset '<run>cmake -Dwhat=./p -P outer.cmake</run>' '<known-failure>A.Known</known-failure>'
+    testset '<run failure-regex="error">cmake -Dwhat=./p -P outer.cmake</run>' '<known-failure>A.Known</known-failure>'
     expect_run 0 -t s
     program p '@main | print an error' A.One 'A.Known | fail no'
     expect_run 1 -t s

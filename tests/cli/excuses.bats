@@ -142,17 +142,6 @@ result_is() {
     result_is A.Slow 'flaky retry'
 }
 
-@test "behind real ctest, several later failures name their likely culprit" {
-    ctest_program p A.Before 'A.Bad | fail illegal access | poison' B.One B.Two
-    expect_run 1 -- ctest --test-dir build
-    result_is A.Bad failed
-    result_is B.One 'failed A.Bad'
-    result_is B.Two 'failed A.Bad'
-    says 'To find out'
-    expect_run 1 -j1 -- ctest --test-dir build
-    result_is B.Two 'flaky victim A.Bad'
-}
-
 @test "a known failure explains the framework's summary also in colour" {
     program p 'A.Known | fail no' A.Good
     testset '<run failure-regex="FAILED">./p --gtest_color=yes</run>' '<known-failure>A.Known</known-failure>'

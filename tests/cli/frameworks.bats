@@ -81,10 +81,10 @@ reproduces() {
     done
 }
 
-@test "the default regex still reads what cases print, but not their names or the framework's words" {
+@test "a failure-regex reads what cases print, but not their names or the framework's words" {
     check() {
         program p 'error handling | cout fine' "fails by design | $(may_fail) | check 1"
-        testset '<run>./p</run>'
+        testset '<run failure-regex="error|fail">./p</run>'
         expect_run 0 -t s
         for verb in cout print warn; do
             program p "quiet | $verb an error went unchecked"
@@ -284,6 +284,16 @@ reproduces() {
     both check
 }
 
+@test "PASS_REGULAR_EXPRESSION sees the framework's own console, also when rtest starts the test" {
+    check() {
+        ctest_program p 'a | check 27' 'b | check 27'
+        ctest_file 'set_tests_properties(p PROPERTIES PASS_REGULAR_EXPRESSION "All tests passed;Status: SUCCESS")'
+        expect_run 0 -- ctest --test-dir build
+        expect_run 0 -j2 -- ctest --test-dir build
+    }
+    both check
+}
+
 @test "a command's own reporter writes its file, and an early exit is still seen" {
     check() {
         local options=(-r junit -o own.xml)
@@ -427,7 +437,7 @@ END
     FRAMEWORK=catch2 discovered_program p 'bar | check 27 | write [=====' "rule | check 27 | print $dashes" 'no error | write dots...'
     expect_run 0 -- ctest --test-dir build
     json_is .summary.passed 3
-    testset '<run>./p</run>'
+    testset '<run failure-regex="error">./p</run>'
     expect_run 0 -t s
     FRAMEWORK=catch2 program p "a | print $dashes\\nerror: bad"
     expect_run 1 -t s

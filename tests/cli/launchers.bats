@@ -33,17 +33,28 @@ MODES=(--color=never -j2)
     [ "$(process_count)" -gt 1 ]
 }
 
-@test "cd and 2>&1 keep case mode and the default regex, and the reproducing command has them" {
-    program sub/p A.HandlesError 'A.Bad | fail no' 'A.Noisy | print runtime error'
-    testset '<run>cd sub &amp;&amp; timeout 60 ./p 2>&amp;1</run>' '<exclude>A.Noisy</exclude>'
+@test "cd and 2>&1 keep case mode, and the reproducing command has them" {
+    program sub/p A.HandlesError 'A.Bad | fail no'
+    testset '<run>cd sub &amp;&amp; timeout 60 ./p 2>&amp;1</run>'
     expect_run 1 -t s -j2
     results_are A.HandlesError=passed A.Bad=failed
     json_is '.results[] | .reproduce // empty' "(cd $PWD/build/sub && timeout 60 ./p --gtest_filter=A.Bad)"
-    testset '<run>cd sub &amp;&amp; ./p</run>' '<exclude>A.Bad</exclude>'
-    expect_run 1 -t s
-    message_has p 'It was printed by A.Noisy'
     testset '<run>cd absent &amp;&amp; ./p</run>'
     expect_run 1 -t s
+}
+
+@test "the default regex spares a program however it is started, and one that is written spares none" {
+    check() {
+        ctest_program p '@main | print no error so far' 'A.Noisy | print max error 1e-7'
+        local command
+        for command in ./p './p 2>&1' 'cd . && nice ./p' 'nice ctest -V'; do
+            testset "<run><![CDATA[$command]]></run>"
+            expect_run 0 -t s
+            testset "<run failure-regex='max error'><![CDATA[$command]]></run>"
+            expect_run 1 -t s
+        done
+    }
+    each_framework check
 }
 
 @test "ctest behind cd and a launcher is recognised, and its summary is no failure" {

@@ -61,16 +61,16 @@ run_command() {
     run_command 0 'ctest -V | tee log'
 }
 
-@test "the default regex spares the names of tests, ctest's summary and a known failure, and nothing else" {
-    ctest_program error_paths A.HandlesError
+@test "the default regex spares the output of cases and of ctest, and nothing else" {
+    ctest_program error_paths 'A.HandlesError | print max error 1e-7'
     program q 'B.Known | fail an error'
-    program noisy 'C.Noisy | print runtime error'
     local command
-    for command in 'ctest | cat' './error_paths | cat' './q | cat'; do
+    for command in 'ctest -V | cat' './error_paths | cat' './q | cat' 'rtest -- ./q; true'; do
         testset "<run>$command</run>" '<known-failure>B.Known</known-failure>'
         expect_run 0 -t s
     done
-    for command in './noisy | cat' 'echo error; ./error_paths' './q | cat; echo error' 'ctest; echo error' './q || true'; do
+    ctest_program undefined 'C.Overflows | print a.c:3:9: runtime error: overflow'
+    for command in 'ctest -V | cat' './undefined | cat' 'echo error; ./error_paths' './q | cat; echo error' 'ctest; echo error' './q || true'; do
         testset "<run>$command</run>" '<known-failure>B.Known</known-failure>'
         expect_run 1 -t s
     done

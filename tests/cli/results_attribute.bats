@@ -78,11 +78,10 @@ step() {
     expect_run 1 -t s
 }
 
-@test "the default failure-regex still applies" {
+@test "the default failure-regex gives way to the results, but a sanitizer's report does not" {
     junit a_tests.xml one
-    step 'cp ../a_tests.xml .; echo an error'
-    expect_run 1 -t s
-    results_are m.one=passed py=failed
-    step 'cp ../a_tests.xml .; echo an error' '' 'failure-regex=""'
+    step 'cp ../a_tests.xml .; echo 1 xfailed'
     expect_run 0 -t s
+    step 'cp ../a_tests.xml .; echo a.c:3:9: runtime error: overflow'
+    expect_run 1 -t s
 }

@@ -141,14 +141,27 @@ static void a_test_of_one_case_that_runs_none_is_no_pass(void **state)
     assert_string_equal(verdicts(*state, evidence), "a=not_run");
 }
 
-static void several_later_failures_name_the_first(void **state)
+static void the_order_of_failures_names_no_culprit(void **state)
 {
-    const struct evidence several = program(*state, "aBCD", status_1);
-    const struct evidence one = program(*state, "BC", status_1);
-    const outcome_list outcomes = judge(*state, &several).outcomes;
-    assert_null(outcomes.items[1].culprit);
-    assert_string_equal(outcomes.items[3].culprit, "B");
-    assert_null(judge(*state, &one).outcomes.items[1].culprit);
+    const struct evidence evidence = program(*state, "aBCDE", status_1);
+    const outcome_list outcomes = judge(*state, &evidence).outcomes;
+    VEC_EACH (outcome, &outcomes)
+        assert_null(outcome->culprit);
+}
+
+static void ctests_skip_hides_no_failure_and_no_other_case(void **state)
+{
+    const struct ctest_verdict by_regex = {STATUS_SKIPPED, "regex", CTEST_BY_SKIP_REGEX};
+    const struct ctest_verdict by_code = {STATUS_SKIPPED, "code", CTEST_BY_SKIP_CODE};
+    struct evidence evidence = program(*state, "ab", success);
+    evidence.ctest = &by_regex;
+    assert_string_equal(verdicts(*state, evidence), "*=skipped");
+    evidence.cases.items[1].status = STATUS_SKIPPED;
+    evidence.has_skipped_case = true;
+    assert_string_equal(verdicts(*state, evidence), "a=passed b=skipped");
+    evidence = program(*state, "aB", status_3);
+    evidence.ctest = &by_code;
+    assert_string_equal(verdicts(*state, evidence), "a=passed B=failed");
 }
 
 static void only_what_nobody_meant_is_empty(void **state)
@@ -174,7 +187,8 @@ int run_judge_tests(void)
         UNIT_TEST(a_failure_explains_its_own_match_and_the_summary),
         UNIT_TEST(what_the_author_told_ctest_wins),
         UNIT_TEST(a_test_of_one_case_that_runs_none_is_no_pass),
-        UNIT_TEST(several_later_failures_name_the_first),
+        UNIT_TEST(the_order_of_failures_names_no_culprit),
+        UNIT_TEST(ctests_skip_hides_no_failure_and_no_other_case),
         UNIT_TEST(only_what_nobody_meant_is_empty),
     };
     return cmocka_run_group_tests_name("judge", tests, NULL, NULL);

@@ -39,7 +39,7 @@ static bool can_add_reporter(struct arena *arena, const struct catch2_arguments 
                              const struct batch_request *request)
 {
     const char *own = catch2_reporters(arena, arguments).items[0].name;
-    return request->is_listed &&
+    return request->is_listed && !request->keep_console &&
            (request->catalog->dialect == CATCH2_VERSION_3 ||
             (!request->keep_other_report && (!request->shows_output || str_equal(own, "console"))));
 }
@@ -206,7 +206,6 @@ const struct framework catch2_framework = {
     .key = "catch2",
     .recognises = recognises,
     .needs_listing = true,
-    .was_script = true,
     .can_shuffle = true,
     .debugger_flags = (const char *const[]){"--break", NULL},
     .read_request = read_request,

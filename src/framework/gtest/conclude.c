@@ -73,9 +73,10 @@ static void keep_unstarted(struct concluder *self, const struct outcome *outcome
                               .type_param = str_copy(self->arena, outcome->type_param)});
 }
 
-static void tell_disabled(struct concluder *self, const struct outcome *outcome)
+static void tell_disabled(struct concluder *self, struct outcome outcome)
 {
-    gtest_tell_skip(self->state, *outcome, GTEST_DISABLED_REASON);
+    outcome.is_disabled = true;
+    gtest_tell_skip(self->state, outcome, GTEST_DISABLED_REASON);
 }
 
 static void check_against_stream(void *context, const struct gtest_entry *entry)
@@ -87,7 +88,7 @@ static void check_against_stream(void *context, const struct gtest_entry *entry)
         return;
     struct gtest_unpassed *item = map_get(&self->unpassed, outcome.name);
     if (entry->disabled) {
-        tell_disabled(self, &outcome);
+        tell_disabled(self, outcome);
     } else if (state->base.started == 0 && !state->has_second_stream) {
         keep_unstarted(self, &outcome);
     } else if (item && outcome.status != STATUS_PASSED) {
@@ -221,7 +222,7 @@ static void take_from_report(void *context, const struct gtest_entry *entry)
     } else if (!outcome.name) {
         self->skip_reason = str_or(self->skip_reason, str_copy(self->arena, outcome.message));
     } else if (entry->disabled) {
-        tell_disabled(self, &outcome);
+        tell_disabled(self, outcome);
     } else if (entry->never_started && outcome.status != STATUS_FAILED) {
         keep_unstarted(self, &outcome);
     } else if (outcome.status == STATUS_SKIPPED) {
