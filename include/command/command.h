@@ -26,7 +26,6 @@ struct command {
     bool calls_test_tool; /* true also if it is plain: it only prints help or a list, or is rtest */
     bool has_own_launcher;           /* in its text, and not just the run's `launcher` */
     bool is_checked;                 /* by valgrind or its kind */
-    bool is_bare;
     bool is_other_script;            /* as in struct recognition */
     const struct rule *no_framework; /* the <program> that makes it plain, or NULL */
     const char *missing;             /* the program of a simple call, if there is no such file */

@@ -31,10 +31,7 @@ struct run {
 void run_init(struct run *run, struct arena *arena, struct runner *runner,
               const struct run_spec *spec, uint32_t position);
 
-/* The failure-regex that applies to the command. */
-struct failure_regex run_failure_regex(const struct run *run);
-
-/* The same for what one program prints: none where ctest would hide that. */
+/* The failure-regex for what one program prints: none where ctest would hide that. */
 struct failure_regex run_failure_regex_for(const struct run *run, const struct program *program);
 
 /* Whether a <known-failure> excuses the failure. */

@@ -46,6 +46,7 @@ struct batch_request batch_request_for(struct arena *arena, struct program_run *
         .keep_other_report =
             program->program->request.writes_other_report && batch->kind != BATCH_CHECK &&
             (program->processes == 0 || batch->kind == BATCH_WHOLE || batch->own_failure),
+        .keep_console = program_is_judged_whole(program->program),
         .shows_output = program->run->plan.mode == MODE_AS_WRITTEN && program->processes == 0,
         .is_bulk = !program->run->plan.options->wants_properties &&
                    timing_is_bulk(&program->timing, batch->cases.count),

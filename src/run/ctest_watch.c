@@ -141,12 +141,11 @@ static struct ctest_call *create_call(struct run *run, const char *name,
     struct arena *arena = task->arena;
     const char *junit = str_or(is_follow_up ? NULL : run->plan.command.ctest.junit,
                                str_format(arena, "%s.xml", task->scratch));
-    /* ctest's summary of a known failure would match, and the default regex matches any summary.
-     * Then each test's output is scanned instead. */
-    const struct failure_regex regex = run->plan.excuses.known.rules.count > 0 || is_follow_up ||
-                                               run->plan.spec->failure_regex_is_default
+    /* ctest's summary of a known failure would match. Then each test's output is scanned instead.
+     */
+    const struct failure_regex regex = run->plan.excuses.known.rules.count > 0 || is_follow_up
                                            ? (struct failure_regex){0}
-                                           : run_failure_regex(run);
+                                           : plan_failure_regex(&run->plan);
     struct watch *watch = task->context = ARENA_NEW(arena, struct watch);
     *watch = (struct watch){
         .call = {.run = run,

@@ -16,20 +16,10 @@ void run_init(struct run *run, struct arena *arena, struct runner *runner,
     run->plan.pool.run = position;
 }
 
-struct failure_regex run_failure_regex(const struct run *run)
-{
-    const struct run_spec *spec = run->plan.spec;
-    const struct command *command = &run->plan.command;
-    bool applies =
-        !spec->failure_regex_is_default || !command->calls_test_tool || !command->is_bare;
-    return (struct failure_regex){applies ? spec->failure_regex : NULL,
-                                  spec->failure_regex_is_default};
-}
-
 struct failure_regex run_failure_regex_for(const struct run *run, const struct program *program)
 {
     bool is_shown = !program->test || run->plan.command.ctest.verbose;
-    return is_shown ? run_failure_regex(run) : (struct failure_regex){0};
+    return is_shown ? plan_failure_regex(&run->plan) : (struct failure_regex){0};
 }
 
 bool run_excuses(const struct run *run, const struct program *program,
