@@ -85,8 +85,10 @@ struct notice {
     const char *message;
     enum verdict verdict;
     bool warning;
-    bool in_summary; /* a note that a reader of the verdict should know of */
-    bool is_damage;  /* of the journal that is being read; not stored */
+    bool in_summary;      /* a note that a reader of the verdict should know of */
+    bool is_damage;       /* of the file that is being read; not stored */
+    bool all_skipped;     /* it says that every test skipped itself */
+    size_t advice_length; /* of the end of `message`, which says how to allow an empty job */
 };
 
 /* Its verdict's name, "warning" or "note". */

@@ -129,6 +129,9 @@ static void encode_notice(struct arena *arena, cJSON *record, const struct event
     json_add_string(arena, record, "verdict", verdict_name(event->notice.verdict));
     json_add_flag(arena, record, "warning", event->notice.warning);
     json_add_flag(arena, record, "in_summary", event->notice.in_summary);
+    json_add_flag(arena, record, "all_skipped", event->notice.all_skipped);
+    if (event->notice.advice_length > 0)
+        json_add_count(arena, record, "advice_length", event->notice.advice_length);
     json_add_string(arena, record, "message", event->notice.message);
 }
 
@@ -137,7 +140,9 @@ static bool decode_notice(struct arena *arena, cJSON *record, struct event *even
     (void)arena;
     event->notice = (struct notice){.message = json_string(record, "message"),
                                     .warning = json_flag(record, "warning"),
-                                    .in_summary = json_flag(record, "in_summary")};
+                                    .in_summary = json_flag(record, "in_summary"),
+                                    .all_skipped = json_flag(record, "all_skipped"),
+                                    .advice_length = json_count(record, "advice_length")};
     return verdict_parse(json_string(record, "verdict"), &event->notice.verdict) &&
            event->notice.message;
 }
