@@ -31,7 +31,7 @@ struct result importer_result(struct importer *importer, struct result result);
 /* Has the judge decide about a process, and emits its results. */
 void importer_process(struct importer *importer, const struct evidence *evidence);
 
-void importer_notice(struct importer *importer, enum verdict verdict, const char *message);
+void importer_notice(struct importer *importer, struct notice notice);
 /* Makes the job incomplete, with the file's name before the cause. */
 void importer_damage(struct importer *importer, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -25,9 +25,10 @@ enum emptiness emptiness_of(const struct selection_count *count);
  * NULL. Without one the job is empty, and `advice` says how to allow it. */
 struct notice emptiness_notice(struct arena *arena, const char *what, const char *allowance,
                                const char *advice);
+/* The same for a job in which every test skipped itself. */
+struct notice emptiness_all_skipped(struct arena *arena, const char *allowance, const char *advice);
 
 #define ALLOW_EMPTY_OPTION "--allow-empty"
-#define ALL_SKIPPED_MESSAGE "every test skipped itself"
 #define FILTER_LEFT_NONE_MESSAGE "--filter leaves no tests"
 
 /* "run 'NAME' selected no tests". */

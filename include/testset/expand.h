@@ -12,6 +12,7 @@ struct expansion {
     const char *text;
     variable_list used;
     size_t lines_before_fault; /* on failure: the line breaks that precede the cause */
+    bool has_unknown_variable; /* which is that cause */
 };
 
 /* Of variables with one name, the last counts. "{{" and "}}" give braces. */

@@ -31,6 +31,7 @@ struct run_spec {
     str_list sets;                     /* the chosen ones that hold it */
     const struct xml_element *element; /* NULL without a testset */
     variable_list variables;           /* that the command uses */
+    bool has_unknown_variable;         /* which is why it could not be read */
 
     /* NULL for none. If the testset has no attribute, this is rtest.py's default, which is not for
      * a bare call of ctest or a test program. */

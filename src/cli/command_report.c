@@ -41,9 +41,8 @@ static void judge_emptiness(struct arena *arena, struct report *report, bool all
     }
     if (emptiness_of(&imported) == ALL_SKIPPED)
         VEC_PUSH(arena, &report->notices,
-                 emptiness_notice(arena, ALL_SKIPPED_MESSAGE,
-                                  allows_empty ? ALLOW_EMPTY_OPTION : NULL,
-                                  "pass " ALLOW_EMPTY_OPTION));
+                 emptiness_all_skipped(arena, allows_empty ? ALLOW_EMPTY_OPTION : NULL,
+                                       "pass " ALLOW_EMPTY_OPTION));
 }
 
 static bool expect_jobs(struct arena *arena, const char *path, struct report *report,
@@ -63,12 +62,16 @@ static void compare_with(struct arena *arena, const str_list *paths, struct repo
     VEC_EACH (notice, &earlier->notices)
         outputs_add_notice(arena, report, notice->verdict,
                            str_concat(arena, "--baseline: ", notice->message, ""));
-    VEC_EACH (job, &earlier->jobs)
+    VEC_EACH (job, &earlier->jobs) {
         VEC_EACH (notice, &(*job)->notices)
-            if ((*job)->source &&
-                str_starts(notice->message, str_concat(arena, (*job)->source, ":", "")))
-                outputs_add_notice(arena, report, MIN(notice->verdict, VERDICT_INCOMPLETE),
+            if (notice->is_damage)
+                outputs_add_notice(arena, report, notice->verdict,
                                    str_concat(arena, "--baseline: ", notice->message, ""));
+        if ((*job)->source && !(*job)->finished)
+            outputs_add_notice(
+                arena, report, VERDICT_INCOMPLETE,
+                str_concat(arena, "--baseline: ", (*job)->source, ": the journal is cut off"));
+    }
     report->baseline = earlier->jobs.count ? baseline_compare(arena, report, earlier) : NULL;
 }
 

@@ -35,7 +35,8 @@ static bool read_file(struct importer *importer, const char *path, struct error 
     if (!is_whole && !importer->has_started)
         return false;
     if (!is_whole)
-        importer_notice(importer, VERDICT_INCOMPLETE, err->message);
+        importer_notice(importer,
+                        (struct notice){err->message, VERDICT_INCOMPLETE, .is_damage = true});
     importer_finish(importer);
     return true;
 }

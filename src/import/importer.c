@@ -57,11 +57,11 @@ void importer_process(struct importer *importer, const struct evidence *evidence
     arena_free(&scratch);
 }
 
-void importer_notice(struct importer *importer, enum verdict verdict, const char *message)
+void importer_notice(struct importer *importer, struct notice notice)
 {
     start(importer);
     importer->has_notices = true;
-    event_notice(importer->sink, verdict, "%s", message);
+    event_emit(importer->sink, &(struct event){EVENT_NOTICE, .notice = notice});
 }
 
 void importer_damage(struct importer *importer, const char *format, ...)
@@ -70,15 +70,18 @@ void importer_damage(struct importer *importer, const char *format, ...)
     va_start(arguments, format);
     const char *cause = str_vformat(importer->arena, format, arguments);
     va_end(arguments);
-    importer_notice(importer, VERDICT_INCOMPLETE,
-                    str_concat(importer->arena, importer->path, ": ", cause));
+    importer_notice(importer,
+                    (struct notice){str_concat(importer->arena, importer->path, ": ", cause),
+                                    VERDICT_INCOMPLETE, .is_damage = true});
 }
 
 void importer_finish(struct importer *importer)
 {
     if (emptiness_of(&importer->count) == NOTHING_SELECTED && !importer->has_notices)
-        importer_notice(importer, VERDICT_EMPTY,
-                        str_format(importer->arena, "%s: it holds no tests", importer->path));
+        importer_notice(
+            importer,
+            (struct notice){str_format(importer->arena, "%s: it holds no tests", importer->path),
+                            VERDICT_EMPTY, .is_damage = true});
     event_emit(
         importer->sink,
         &(struct event){EVENT_JOB_FINISHED, .footer = {.seconds = importer->seconds,

@@ -219,7 +219,7 @@ struct result *junit_case_report(struct junit_case *test, struct importer *impor
     /* rtest writes what spoils a job without being a result as a case that is named for it. */
     if (str_equal(test->suite, "rtest") && test->name && verdict_parse(test->name, &verdict) &&
         verdict != VERDICT_PASSED && status != STATUS_PASSED) {
-        importer_notice(importer, verdict, detail.message);
+        importer_notice(importer, (struct notice){str_or(detail.message, ""), .verdict = verdict});
         return NULL;
     }
     detail.cause = status == STATUS_FLAKY ? CAUSE_RETRY : CAUSE_NONE;

@@ -1,7 +1,5 @@
 #include "judge/emptiness.h"
 
-#define ADVICE_START "; if that is intended, "
-
 void selection_count_add(struct selection_count *count, const struct result *result)
 {
     if (result->status != STATUS_SKIPPED || result->refused)
@@ -28,8 +26,17 @@ struct notice emptiness_notice(struct arena *arena, const char *what, const char
         return (struct notice){.message =
                                    str_format(arena, "%s, which %s accepts", what, allowance),
                                .in_summary = true};
-    return (struct notice){.message = str_concat(arena, what, ADVICE_START, advice),
-                           .verdict = VERDICT_EMPTY};
+    advice = str_concat(arena, "; if that is intended, ", advice, "");
+    return (struct notice){.message = str_concat(arena, what, advice, ""),
+                           .verdict = VERDICT_EMPTY,
+                           .advice_length = strlen(advice)};
+}
+
+struct notice emptiness_all_skipped(struct arena *arena, const char *allowance, const char *advice)
+{
+    struct notice notice = emptiness_notice(arena, "every test skipped itself", allowance, advice);
+    notice.all_skipped = true;
+    return notice;
 }
 
 char *emptiness_describe_run(struct arena *arena, const char *name)
@@ -41,9 +48,8 @@ void emptiness_accept(struct arena *arena, struct notice *notice)
 {
     if (notice->verdict != VERDICT_EMPTY)
         return;
-    const char *advice = strstr(notice->message, ADVICE_START);
-    const char *what = advice
-                           ? str_slice(arena, notice->message, (size_t)(advice - notice->message))
-                           : notice->message;
+    size_t length = strlen(notice->message);
+    const char *what =
+        str_slice(arena, notice->message, length - MIN(notice->advice_length, length));
     *notice = emptiness_notice(arena, what, ALLOW_EMPTY_OPTION, NULL);
 }

@@ -112,9 +112,7 @@ static void add_reader_error(struct linter *linter, const char *code, const char
             break;
         }
     }
-    findings_add(&linter->findings, SEVERITY_ERROR,
-                 str_starts(message, "unknown variable") ? "undefined-variable" : code, source,
-                 "%s", message);
+    findings_add(&linter->findings, SEVERITY_ERROR, code, source, "%s", message);
 }
 
 static void read_rule(struct linter *linter, const struct xml_element *element)
@@ -156,7 +154,9 @@ static void read_set(struct linter *linter, const char *set, const variable_list
         struct error err;
         if (!run_spec_read(arena, linter->testset, *element, arguments, directory, &run.spec,
                            &err)) {
-            add_reader_error(linter, "invalid-run", err.message, (*element)->line);
+            add_reader_error(linter,
+                             run.spec.has_unknown_variable ? "undefined-variable" : "invalid-run",
+                             err.message, (*element)->line);
             linter->has_unreadable_run = true;
             continue;
         }

@@ -2,7 +2,6 @@
 
 #include "command/rtest_call.h"
 #include "journal/reader.h"
-#include "judge/emptiness.h"
 #include "model/job.h"
 #include "os/clock.h"
 
@@ -91,7 +90,7 @@ static void add_reason_to_fail(struct reporter *self, enum verdict verdict)
 static bool fails_only_by_skips(const struct reporter *self, const struct notice *notice)
 {
     const struct evidence *evidence = &self->evidence;
-    return notice->verdict == VERDICT_EMPTY && str_starts(notice->message, ALL_SKIPPED_MESSAGE) &&
+    return notice->verdict == VERDICT_EMPTY && notice->all_skipped &&
            rtest_call_options(&self->program->launch) > 0 && evidence->end.kind == END_FAILURE &&
            !(evidence->ctest && evidence->ctest->cause == CTEST_BY_FAIL_REGEX);
 }

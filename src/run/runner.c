@@ -157,7 +157,7 @@ static bool check_rerun(struct runner *runner, const run_list *runs)
     return missing.count > 0;
 }
 
-/* Why the job as a whole is empty, or NULL. */
+/* Why the job as a whole selected nothing, or NULL. */
 static const char *describe_emptiness(const struct runner *runner, const run_list *runs)
 {
     const struct run_options *options = runner->options;
@@ -169,9 +169,7 @@ static const char *describe_emptiness(const struct runner *runner, const run_lis
         return runner->filter_hint ? str_format(runner->arena, FILTER_LEFT_NONE_MESSAGE " (%s)",
                                                 runner->filter_hint)
                                    : FILTER_LEFT_NONE_MESSAGE;
-    /* Only the merge can tell that of shards. */
-    bool is_whole = !options->divider || options->divider->shard.count == 1;
-    return is_whole && emptiness_of(&runner->count) == ALL_SKIPPED ? ALL_SKIPPED_MESSAGE : NULL;
+    return NULL;
 }
 
 static void conclude(struct runner *runner, const run_list *runs)
@@ -181,14 +179,16 @@ static void conclude(struct runner *runner, const run_list *runs)
     if (runner->workspace.stop_reason || signals_stop_requested() ||
         (options->rerun && check_rerun(runner, runs)))
         return;
-    const char *emptiness = describe_emptiness(runner, runs);
-    if (emptiness)
-        event_emit(&runner->workspace.sink,
-                   &(struct event){
-                       EVENT_NOTICE,
-                       .notice = emptiness_notice(runner->arena, emptiness,
-                                                  options->allow_empty ? ALLOW_EMPTY_OPTION : NULL,
-                                                  "pass " ALLOW_EMPTY_OPTION)});
+    const char *what = describe_emptiness(runner, runs);
+    const char *allowance = options->allow_empty ? ALLOW_EMPTY_OPTION : NULL;
+    const char *advice = "pass " ALLOW_EMPTY_OPTION;
+    /* Of shards, only the merge can tell that every test skipped itself. */
+    bool is_whole = !options->divider || options->divider->shard.count == 1;
+    if (!what && !(is_whole && emptiness_of(&runner->count) == ALL_SKIPPED))
+        return;
+    const struct notice notice = what ? emptiness_notice(runner->arena, what, allowance, advice)
+                                      : emptiness_all_skipped(runner->arena, allowance, advice);
+    event_emit(&runner->workspace.sink, &(struct event){EVENT_NOTICE, .notice = notice});
 }
 
 void runner_run(struct runner *runner, const run_list *runs)

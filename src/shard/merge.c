@@ -265,7 +265,9 @@ static void check_not_all_skipped(struct merger *merger)
     VEC_EACH (result, &merger->job->results)
         selection_count_add(&count, result);
     if (emptiness_of(&count) == ALL_SKIPPED && !merger->job->header.allows_empty)
-        say_empty(merger, ALL_SKIPPED_MESSAGE);
+        event_emit(&merger->sink,
+                   &(struct event){EVENT_NOTICE, .notice = emptiness_all_skipped(
+                                                     merger->arena, NULL, EMPTY_ADVICE)});
 }
 
 struct job *shards_merge(struct arena *arena, struct job *const *shards, size_t shard_count,

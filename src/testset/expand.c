@@ -37,6 +37,7 @@ bool expand_variables(struct arena *arena, const char *text, const variable_list
             return FAIL(err, "a lone '%c'; write '%c%c' for a literal one", *at, *at, *at);
         const char *name = str_slice(arena, at + 1, length);
         struct variable *variable = map_get(&by_name, name);
+        out->has_unknown_variable = !variable;
         if (!variable)
             return fail_unknown(arena, name, at > text && at[-1] == '$', variables, err);
         if (!map_get(&seen, name))

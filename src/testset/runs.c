@@ -129,6 +129,7 @@ bool run_spec_read(struct arena *arena, const struct testset *testset,
     struct expansion expansion;
     bool expanded = expand_variables(arena, element->text, &variables, &expansion, err);
     out->variables = expansion.used;
+    out->has_unknown_variable = expansion.has_unknown_variable;
     if (!expanded)
         return testset_blame(testset, element->line + (int)expansion.lines_before_fault, err);
     out->command = str_trim(arena, expansion.text);
@@ -137,8 +138,10 @@ bool run_spec_read(struct arena *arena, const struct testset *testset,
     const char *launcher = str_or(xml_attribute(element, "launcher"), "");
     if (!read_attributes(arena, element, out, err) ||
         !expand_variables(arena, launcher, &variables, &expansion, err) ||
-        !launcher_parse(arena, expansion.text, &out->launcher, err))
+        !launcher_parse(arena, expansion.text, &out->launcher, err)) {
+        out->has_unknown_variable = expansion.has_unknown_variable;
         return testset_blame(testset, element->line, err);
+    }
     const struct xml_element *block = testset_block_of(element);
     if (block && !read_switch(block, "overlap", "true", "false", &out->overlaps, err))
         return testset_blame(testset, block->line, err);

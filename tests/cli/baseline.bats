@@ -83,5 +83,5 @@ changes_are() {
     says '--baseline: '
     head -n 2 now.jsonl > short
     roll_up 3 --baseline short
-    says '--baseline: short:3: the journal is cut off'
+    says '--baseline: short: the journal is cut off'
 }
