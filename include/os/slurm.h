@@ -22,6 +22,11 @@ struct slurm_queue {
     size_t waiting;
 };
 
+/* Whether this rtest is in a Slurm task that is being ended, which is then why a process failed.
+ * Slurm signals the processes one by one, so after a death by SIGTERM this waits a moment for
+ * rtest's own signal. */
+bool slurm_has_ended(const struct ending *ending);
+
 bool slurm_is_installed(struct arena *arena, struct error *err);
 
 bool slurm_submit(struct arena *arena, struct supervisor *supervisor,

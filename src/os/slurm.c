@@ -1,10 +1,27 @@
 #include "os/slurm.h"
 
+#include <signal.h>
+
+#include "os/clock.h"
 #include "os/env.h"
+#include "os/signals.h"
 #include "os/tool.h"
 
 static const double TIME_LIMIT = 120;
 static const double CANCEL_TIME_LIMIT = 3;
+static const double SIGNAL_WAIT = 1;
+static const int SHELL_SIGNAL_BASE = 128;
+
+bool slurm_has_ended(const struct ending *ending)
+{
+    if (!env_own("SLURM_JOB_ID") || (!ending->signal && ending->code == 0))
+        return false;
+    bool is_by_signal = ending->signal == SIGTERM || ending->code == SHELL_SIGNAL_BASE + SIGTERM;
+    double deadline = clock_now() + (is_by_signal ? SIGNAL_WAIT : 0);
+    while (!signals_stop_requested() && clock_now() < deadline)
+        clock_sleep(SIGNAL_WAIT / 100);
+    return signals_stop_requested() == SIGTERM;
+}
 
 bool slurm_is_installed(struct arena *arena, struct error *err)
 {

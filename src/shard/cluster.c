@@ -18,7 +18,6 @@ static const double LONGEST_POLL = 5;
 static const double LONGEST_OUTAGE = 900; /* of squeue */
 static const double LATE_FILE_WAIT = 3;   /* a network file system can show a file late */
 static const double CANCEL_WAIT = 2.5;
-static const double LAST_MOMENTS = 2;
 
 enum {
     ATTEMPTS = 2
@@ -38,8 +37,8 @@ static const char *task_path(const struct cluster *cluster, size_t attempt, cons
                       attempt, task, ending);
 }
 
-/* Slurm signals a task's processes one by one, so tests can die of it, and rtest report that as
- * their failure, before its own signal comes. The script stays a moment to see whether one does. */
+/* Slurm signals a task's processes one by one, so a test can fail for that, and rtest exit, before
+ * rtest's own signal comes. The script stays a moment, and leaves a file if a signal comes. */
 static bool write_script(const struct cluster *cluster, size_t attempt, const char *path,
                          struct error *err)
 {
@@ -116,22 +115,6 @@ static bool is_whole(const struct job *journal)
     return journal && journal->finished && !journal->footer.signal;
 }
 
-/* What failed in the task's last moments may have failed because of the signal. */
-static void mark_ended(struct arena *arena, struct job *journal)
-{
-    journal->footer.signal = SIGTERM;
-    VEC_EACH (result, &journal->results) {
-        if (!status_is_failure(result->status) ||
-            result->started + result->seconds < journal->footer.seconds - LAST_MOMENTS)
-            continue;
-        struct detail detail = *result_detail(result);
-        detail.message = str_format(arena, "%s as Slurm was ending its task: %s",
-                                    status_name(result->status), str_or(detail.message, ""));
-        result->status = STATUS_NOT_RUN;
-        result->detail = arena_copy(arena, &detail, sizeof detail);
-    }
-}
-
 /* Returns the shards that are still lost. */
 static str_list collect(const struct cluster *cluster, size_t attempt, const str_list *tasks)
 {
@@ -145,10 +128,8 @@ static str_list collect(const struct cluster *cluster, size_t attempt, const str
         if (journal_read(task_path(cluster, attempt, *task, ".jsonl"), &sink, &ignored) &&
             journal->header.shard.count > 0)
             cluster->journals[index] = journal;
-        if (journal->finished &&
-            (journal->footer.signal ||
-             fs_read_or_null(arena, task_path(cluster, attempt, *task, ".ended"))))
-            mark_ended(arena, journal);
+        if (!journal->footer.signal && fs_exists(task_path(cluster, attempt, *task, ".ended")))
+            journal->footer.signal = SIGTERM;
         if (!is_whole(cluster->journals[index]))
             VEC_PUSH(arena, &lost, *task);
     }
