@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "os/clock.h"
 #include "os/env.h"
+#include "os/slurm.h"
 #include "task/admission.h"
 
 enum {
@@ -127,6 +128,8 @@ static void on_end(void *context, const struct ending *ending)
     task->ending.leftovers = NULL;
     /* It may have exited by itself before the request to stop reached it. */
     task->stop = ending->stopped ? task->stop : STOP_NONE;
+    if (!task->stop && slurm_has_ended(ending) && pool_is_stopped(task->pool))
+        task->stop = STOP_CANCELLED;
     task->pool->is_cut_short |= task->stop > STOP_TASK_LIMIT;
     task->end = describe_end(task);
     task->seconds = clock_now() - task->started;

@@ -155,6 +155,12 @@ CANCEL='scancel $SLURM_ARRAY_JOB_ID"_"$SLURM_ARRAY_TASK_ID; sleep 60'
     results_are S.a=passed
 }
 
+@test "in a Slurm task, a case that the signal reaches before rtest has not run" {
+    program p 'S.a | shell rtest=$(ps -o ppid= $PPID); kill -STOP $rtest; kill $PPID; kill $rtest; kill -CONT $rtest'
+    SLURM_JOB_ID=1 expect_run 143 -j1 -- build/p
+    results_are S.a=not_run
+}
+
 @test "a shard that is lost twice makes the job incomplete" {
     on_cluster S.a "S.b | shell $CANCEL"
     expect_run 3 -t s --slurm 2
