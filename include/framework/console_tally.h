@@ -11,8 +11,11 @@
 enum reporter_kind {
     REPORTER_CONSOLE,
     REPORTER_DOCUMENT, /* such as XML, whose last line shows that the run reached its end */
-    REPORTER_OTHER,
+    REPORTER_OTHER,    /* nothing that shows the run's end */
 };
+
+/* What is written to this file is lost, so rtest's reporter can take the place of the command's. */
+#define DISCARDING_FILE "/dev/null"
 
 /* The adapter fills it in as it reads lines. */
 struct console_tally {
@@ -31,6 +34,7 @@ struct console_tally {
 
     bool has_begun;
     bool has_closed_document;
+    bool has_failed_document;
     bool has_totals;
     size_t total;
     size_t failed;

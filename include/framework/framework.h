@@ -21,7 +21,10 @@ struct request {
     size_t (*suite_length)(const char *name); /* for that report, as in struct report_request */
     bool writes_other_report;                 /* one that rtest cannot put together from batches */
     const char *other_report;                 /* its absolute path, where rtest reads it; or NULL */
-    bool runs_no_tests;                       /* it only prints help or a list */
+    /* With the command's own options, neither its output nor its status would show an early exit,
+     * or a failure. They do when rtest starts it. */
+    bool hides_failures;
+    bool runs_no_tests; /* it only prints help or a list */
 };
 
 /* One process of a listing, which may take several to learn what the program's `main` does. */
@@ -126,7 +129,8 @@ struct framework {
     const char *const *other_variables; /* that select cases or ask for a report */
     const char *const *debugger_flags;  /* with which a failure stops the program in a debugger */
     const char *temporary_variable;     /* names the directory for a case's temporary files */
-    const char *passing_output;         /* what a run that passes prints */
+    const char *start_variable; /* names a file that the framework empties when its run starts */
+    const char *passing_output; /* what a run that passes prints */
 
     struct request (*read_request)(struct arena *arena, const struct launch *launch);
     /* Changes the shell words of a call, from its program on, so that it runs the chosen cases. */

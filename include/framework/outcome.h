@@ -32,6 +32,7 @@ struct outcome {
     bool only_annotates; /* it adds `properties` and `value_param` to a pass told before */
     bool planned;        /* skipped on purpose, not by the test itself */
     bool is_disabled;    /* skipped since its source turns it off, so it never started */
+    bool supersedes;     /* what was told of the case before came from a forked child */
     bool provisional;    /* a failure that is not sure yet, and will be told again */
 };
 

@@ -12,6 +12,10 @@
 #define RANKS_REPORT_SUFFIX                                                                        \
     ".${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${PMIX_RANK:-${SLURM_PROCID:-0}}}}"
 
+/* Shell code by which a rank leaves a mark beside `report`, so that it is known to exist although
+ * it may print nothing. */
+const char *ranks_mark_command(struct arena *arena, const char *report);
+
 /* A copy of `framework` whose observers read the output of all ranks. */
 const struct framework *ranks_framework(struct arena *arena, const struct framework *framework);
 

@@ -13,7 +13,7 @@ struct report_syntax {
     const char *case_element;
     const char *verdict_start; /* how the tag starts that decides a case */
     /* Says that the open case goes on, although the document seemed to end in it. */
-    void (*resume)(void *context);
+    void (*resume)(void *context, bool was_closed);
 };
 
 struct report_tail {

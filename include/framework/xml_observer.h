@@ -49,6 +49,7 @@ struct xml_observer {
 
     size_t failed;
     bool has_ignored_failure;
+    bool has_forked;
 };
 
 void xml_observer_init(struct xml_observer *self, struct arena *arena,
@@ -56,7 +57,7 @@ void xml_observer_init(struct xml_observer *self, struct arena *arena,
 
 /* For struct report_syntax and struct framework. */
 void xml_observer_read_text(void *context, const char *text, size_t length);
-void xml_observer_resume(void *context);
+void xml_observer_resume(void *context, bool was_closed);
 void xml_observer_catch_up(struct observer *observer);
 
 /* A line of output without colours and its line break. Valid until the next call. */

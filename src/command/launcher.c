@@ -88,6 +88,7 @@ static void give_each_rank_a_report(struct arena *arena, str_list *words, const 
     struct buffer script = buffer_new(arena);
     str_list kept = {0};
     const char *argument = "";
+    buffer_add(&script, ranks_mark_command(arena, report));
     VEC_EACH (change, changes)
         if (str_ends(*change, report))
             buffer_printf(&script, "export %s" RANKS_REPORT_SUFFIX "; ",

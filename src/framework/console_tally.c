@@ -120,6 +120,7 @@ struct conclusion console_tally_conclude(struct console_tally *self, struct obse
     if (is_application || reporter == REPORTER_OTHER ||
         (reporter == REPORTER_DOCUMENT && self->has_closed_document)) {
         ended.hides_end = !is_application && reporter == REPORTER_OTHER;
+        ended.failed = self->has_failed_document;
         ended.has_unseen_cases = count > 0 || expected->cases.count == 0;
         return ended;
     }

@@ -4,10 +4,13 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "base/path.h"
+#include "format/shell.h"
 #include "framework/rank_labels.h"
 #include "os/fs.h"
 
 #include <string.h>
+
+#define MARK_SUFFIX "-mark"
 
 enum {
     MOST_RANKS = 4096,
@@ -235,18 +238,28 @@ static const char *name_rank(const struct rank *rank, const char *message)
     return name_ranks(rank->all, &(index_list){&(size_t){rank->number}, 1, 1}, message);
 }
 
+/* The files PREFIX.N, each of which one rank wrote. */
+static str_list files_of_ranks(struct arena *arena, const char *prefix)
+{
+    return fs_glob(arena, path_parent(arena, prefix),
+                   str_concat(arena, path_base(prefix), ".[0-9]*", ""));
+}
+
+static size_t number_of_file(const char *path)
+{
+    return MIN((size_t)number_leading(strrchr(path, '.') + 1), MOST_RANKS);
+}
+
 /* A rank whose printer is off shows only by its report. Without labels, an observer has the lines
  * of any rank, so reports can be used only where they stand in for all of them. */
 static void conclude_each(struct ranks *self, const char *report)
 {
     struct arena *arena = self->arena;
-    const str_list paths = report ? fs_glob(arena, path_parent(arena, report),
-                                            str_concat(arena, path_base(report), ".[0-9]*", ""))
-                                  : (str_list){0};
+    const str_list paths = report ? files_of_ranks(arena, report) : (str_list){0};
     bool uses_reports = report && (self->occurrences.count == 0 || paths.count >= self->count);
     VEC_EACH (path, &paths)
         if (uses_reports)
-            rank_numbered(self, MIN((size_t)number_leading(strrchr(*path, '.') + 1), MOST_RANKS));
+            rank_numbered(self, number_of_file(*path));
     self->knows_numbers = uses_reports || self->occurrences.count == 0;
     rank_numbered(self, 0);
     VEC_EACH (entry, &self->ranks) {
@@ -294,9 +307,41 @@ static const struct rank *find_decisive_rank(const struct ranks *self)
     return finished ? finished : self->ranks.items[0];
 }
 
+/* Another node may lack the directory, and a framework aborts if it cannot write the file. */
+const char *ranks_mark_command(struct arena *arena, const char *report)
+{
+    struct buffer code = buffer_new(arena);
+    buffer_printf(&code,
+                  "mark=%s" MARK_SUFFIX RANKS_REPORT_SUFFIX "; echo 2> /dev/null > \"$mark\"",
+                  shell_quote(arena, report));
+    VEC_EACH (framework, &frameworks)
+        if ((*framework)->start_variable)
+            buffer_printf(&code, " && export %s=\"$mark\"", (*framework)->start_variable);
+    return str_concat(arena, code.data, "; ", "");
+}
+
+/* Many programs silence all ranks but one, so silence alone shows nothing. A rank has left early if
+ * its framework neither emptied its mark nor opened its report, as that of another rank did.
+ * Returns the first such rank, or SIZE_MAX. */
+static size_t find_absent_rank(struct arena *arena, const char *report)
+{
+    const str_list marks = files_of_ranks(arena, str_concat(arena, report, MARK_SUFFIX, ""));
+    size_t absent = SIZE_MAX;
+    bool any_began = false;
+    VEC_EACH (mark, &marks) {
+        bool began = str_is_empty(fs_read_or_null(arena, *mark)) ||
+                     fs_exists(str_concat(arena, report, strrchr(*mark, '.'), ""));
+        absent = began ? absent : MIN(absent, number_of_file(*mark));
+        any_began |= began;
+        fs_remove(*mark);
+    }
+    return any_began ? absent : SIZE_MAX;
+}
+
 static struct conclusion conclude(struct observer *base, const char *report)
 {
     struct ranks *self = (struct ranks *)base;
+    size_t absent = report ? find_absent_rank(self->arena, report) : SIZE_MAX;
     conclude_each(self, report);
     const struct rank *decisive = find_decisive_rank(self);
     struct conclusion conclusion = decisive->conclusion;
@@ -316,6 +361,15 @@ static struct conclusion conclude(struct observer *base, const char *report)
             VEC_LAST(&conclusion.outside)->message = name_rank(rank, outcome->message);
         }
     }
+    /* After a failure, the launcher may have ended a rank before it got that far. */
+    if (absent != SIZE_MAX && conclusion.completed && !conclusion.failed)
+        VEC_PUSH(self->arena, &conclusion.outside,
+                 (struct outcome){
+                     .status = STATUS_FAILED,
+                     .message = str_format(
+                         self->arena,
+                         "rank %zu ended before %s started, while another rank ran the cases",
+                         absent, inner_of(self)->name)});
     VEC_EACH (entry, &self->cases) {
         struct outcome outcome = (*entry)->worst;
         bool is_over =

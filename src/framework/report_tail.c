@@ -45,11 +45,12 @@ static void start_parser(struct report_tail *self)
 
 static void resume(struct report_tail *self)
 {
+    bool was_closed = self->is_closed;
     start_parser(self);
     self->is_muted = true;
     xml_stream_feed(self->parser, self->around_verdict.data, self->around_verdict.length);
     self->is_muted = false;
-    self->syntax->resume(self->context);
+    self->syntax->resume(self->context, was_closed);
 }
 
 /* Each piece that the parser gets ends before a verdict, so that a fault costs no more than that.

@@ -37,13 +37,6 @@ void xml_observer_read_text(void *context, const char *text, size_t length)
     buffer_add_bytes(&((struct xml_observer *)context)->text, text, length);
 }
 
-void xml_observer_resume(void *context)
-{
-    struct xml_observer *self = context;
-    self->has_crashed = false;
-    self->sections.count = 0;
-}
-
 static const char *with_recent_output(const struct xml_observer *self, struct arena *arena,
                                       const char *captured)
 {
@@ -67,6 +60,20 @@ static void tell_waiting(struct xml_observer *self)
     arena_free(&scratch);
     arena_free(&self->waiting_arena);
     self->waiting = (outcome_list){0};
+}
+
+/* A child that closed the document without a crash has returned into the framework and run the
+ * remaining cases. Its parent now runs them again, and has the last word. */
+void xml_observer_resume(void *context, bool was_closed)
+{
+    struct xml_observer *self = context;
+    tell_waiting(self);
+    if (was_closed && !self->has_crashed) {
+        self->has_forked = true;
+        self->failed = 0;
+    }
+    self->has_crashed = false;
+    self->sections.count = 0;
 }
 
 static void drop_recent(struct xml_observer *self, size_t length)
@@ -241,6 +248,7 @@ void xml_observer_close_case(struct xml_observer *self)
     else
         outcome.file = NULL;
     outcome.output = self->captured.data;
+    outcome.supersedes = self->has_forked;
     if (has_failed)
         VEC_PUSH(&self->waiting_arena, &self->waiting,
                  outcome_copy(&self->waiting_arena, &outcome));

@@ -61,10 +61,14 @@ static bool has_failure(const outcome_list *outcomes)
     return false;
 }
 
-static bool ran_no_case(const struct judge *self)
+/* A test of one case may run no case, or only others. */
+static bool missed_its_case(const struct judge *self)
 {
     const struct evidence *evidence = self->evidence;
-    return evidence->cases.count + evidence->reported_cases == 0 &&
+    VEC_EACH (outcome, &evidence->cases)
+        if (str_equal(outcome->name, evidence->only_case))
+            return false;
+    return evidence->is_one_case_test && evidence->reported_cases == 0 &&
            !self->conclusion->has_unseen_cases && !self->conclusion->skip_reason;
 }
 
@@ -118,8 +122,7 @@ static void judge_whole(struct judge *self)
     enum status status = status_of_end(evidence);
     const char *message = message_of_end(evidence);
     const struct conclusion *conclusion = self->conclusion;
-    bool is_stale =
-        evidence->is_one_case_test && conclusion && conclusion->completed && ran_no_case(self);
+    bool is_stale = conclusion && conclusion->completed && missed_its_case(self);
     if (is_stale && status == STATUS_PASSED)
         add_absent_case(self);
     else if (status == STATUS_PASSED && conclusion && conclusion->is_opaque && conclusion->failed)
@@ -218,7 +221,7 @@ static void judge_unseen_cases(struct judge *self)
                         "its summary counts more cases than its output shows");
     else if (conclusion->has_unseen_cases)
         add_whole(self, STATUS_PASSED, NULL);
-    else if (evidence->is_one_case_test && ran_no_case(self))
+    else if (missed_its_case(self))
         add_absent_case(self);
 }
 

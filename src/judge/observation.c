@@ -24,8 +24,9 @@ static void collect(void *context, const struct outcome *outcome)
         }
         return;
     }
-    if (!outcome->provisional && earlier && earlier->round != outcome->round) {
-        if (failed && !status_is_failure(earlier->status))
+    if (!outcome->provisional && earlier &&
+        (earlier->round != outcome->round || outcome->supersedes)) {
+        if (outcome->supersedes || (failed && !status_is_failure(earlier->status)))
             *earlier = outcome_copy(self->arena, outcome);
         return;
     }

@@ -43,11 +43,12 @@ static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_OWN_REPORTER] = {"no cases are seen in", "whose output does not show them, so it has one "
                                                    "result; with -j, and with --junit in place "
                                                    "of a reporter of its own, each case has one"},
-    [NOTE_UNSEEN_END] =
-        {"no cases are seen in",
-         "and neither would an early exit be, since its reporter shows no end, or writes where "
-         "rtest "
-         "cannot read it or another test does too; use -j, and --junit in place of that reporter"},
+    [NOTE_UNSEEN_END] = {"no cases are seen in",
+                         "and neither would an early exit be, since its reporter shows no end, or "
+                         "another test writes "
+                         "the same file; use --junit in place of that reporter"},
+    [NOTE_UNSEEN_RANKS] = {"a rank that exits 0 before its first case goes unseen in",
+                           "since real ctest starts it; with -j1, rtest does and sees every rank"},
     [NOTE_NO_LIST] = {"no cases are seen in",
                       "which holds a test framework but lists none, so it is judged as a script; "
                       "have `main` pass its arguments on, or say <program framework=\"none\">"},
@@ -136,6 +137,9 @@ static void read_framework(struct notes *notes, const struct plan *plan,
     else if (!program->framework && !gives_cases && !is_rtest && program->serves.count == 0 &&
              !(program->test && program->test->generated_spec))
         notes_add(notes, NOTE_EXIT_STATUS, notes_name_of(plan, program));
+    else if (program->framework && plan_is_behind_ctest(plan) &&
+             launchers_have(&program->launchers, LAUNCHER_RANKS))
+        notes_add(notes, NOTE_UNSEEN_RANKS, program->name);
 }
 
 static void read_split(struct notes *notes, const struct plan *plan, const struct program *program)

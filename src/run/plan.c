@@ -61,6 +61,13 @@ static const char *read_resource_spec(struct plan *plan)
     return str_format(plan->arena, "a resource spec that rtest cannot read (%s)", err.message);
 }
 
+/* Returns why rtest cannot start the tests in ctest's place, or NULL. */
+static const char *find_need_for_ctest(struct plan *plan)
+{
+    const char *need = discover_need_for_ctest(plan->arena, &plan->suite);
+    return need ? need : read_resource_spec(plan);
+}
+
 static bool read_ctest(struct plan *plan, struct error *err)
 {
     struct workspace *workspace = plan->pool.workspace;
@@ -76,9 +83,7 @@ static bool read_ctest(struct plan *plan, struct error *err)
         return false;
     selector_learn_tests(plan->arena, &plan->selector, &plan->suite.tests);
     if (plan->mode == MODE_CASES)
-        plan->need_for_ctest = discover_need_for_ctest(plan->arena, &plan->suite);
-    if (plan->mode == MODE_CASES && !plan->need_for_ctest)
-        plan->need_for_ctest = read_resource_spec(plan);
+        plan->need_for_ctest = find_need_for_ctest(plan);
     plan->mode = plan->need_for_ctest ? MODE_DELEGATED : plan->mode;
     return true;
 }
@@ -226,6 +231,25 @@ static void pass_options_down(struct plan *plan, struct program *program)
     program->launch.argv = argv;
 }
 
+/* Behind real ctest, rtest sees only what a test prints. Where that would hide a failure, it starts
+ * the tests itself, each as ctest would. */
+static void take_over_from_ctest(struct plan *plan, const program_list *programs)
+{
+    const struct program *hiding = NULL;
+    VEC_EACH (program, programs)
+        if (!hiding && program->request.hides_failures && !program_is_judged_whole(program) &&
+            !program_is_disabled(program))
+            hiding = program;
+    if (!hiding || find_need_for_ctest(plan))
+        return;
+    event_notice(
+        &plan->pool.workspace->sink, VERDICT_PASSED,
+        "rtest starts ctest's tests itself, since the options of %s would hide a failure from it",
+        hiding->name);
+    plan->mode = MODE_CASES;
+    pool_set_workers(&plan->pool, plan_workers(plan));
+}
+
 void plan_find_programs(struct plan *plan, bool joins)
 {
     struct arena *arena = plan->arena;
@@ -233,6 +257,8 @@ void plan_find_programs(struct plan *plan, bool joins)
     const program_list programs = plan->command.kind == COMMAND_CTEST
                                       ? plan_ctest_programs(plan, &plan->suite.tests, joins)
                                       : programs_from_command(arena, &plan->command, &settings);
+    if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_AS_WRITTEN)
+        take_over_from_ctest(plan, &programs);
     if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_CASES)
         VEC_EACH (program, &programs)
             pass_options_down(plan, program);

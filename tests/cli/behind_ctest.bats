@@ -211,3 +211,11 @@ CMAKE
     under_ctest 1
     results_are aborted=crashed killed=crashed
 }
+
+@test "a discovered test whose name no filter can spell is no pass, and rtest itself can run it" {
+    discovered_program p 'A.x:y | fail no' 'A.z-y | fail no' A.z
+    expect_run 3 -- ctest --test-dir build
+    json_is '[.results[] | select(.status == "not_run") | .name]' '["A.x:y","A.z-y"]'
+    expect_run 1 -j1 -- ctest --test-dir build
+    results_are A.x:y=failed A.z-y=failed A.z=passed
+}

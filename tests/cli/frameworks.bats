@@ -107,6 +107,20 @@ reproduces() {
     both check
 }
 
+@test "a forked child that returns into the framework leaves the verdict to its parent" {
+    check() {
+        ctest_program p 'forks | fork' 'next | once child | fail in the child'
+        expect_run 0 -- build/p
+        results_are forks=passed next=passed
+        expect_run 0 -- ctest --test-dir build
+        program p 'forks | fork' 'next | every 2 count | fail in the parent'
+        expect_run 1 -- build/p
+        results_are forks=passed next=failed
+        expect_run 1 -- ctest --test-dir build
+    }
+    both check
+}
+
 @test "the cases that --abort leaves out get a process of their own" {
     FRAMEWORK=catch2 program p 'a | fail once' b c
     FRAMEWORK=doctest program q 'a | fail once' b c
@@ -398,7 +412,7 @@ END
     json_is .summary.passed 2
 }
 
-@test "any reporter that shows its end must reach it, and one that does not gets a note" {
+@test "any reporter that shows its end must reach it" {
     check() {
         local options
         program p a 'b | _exit 0' 'c | fail no'
@@ -412,11 +426,50 @@ END
             # shellcheck disable=SC2086 # several words
             expect_run 0 -- build/p $options
         done
-        echo "add_test(p $PWD/build/p --out=/dev/null)" > build/CTestTestfile.cmake
-        expect_run 0 -- ctest --test-dir build
-        says 'neither would an early exit be'
     }
     both check
+}
+
+# is_seen_with OPTIONS LINE: the program passes with these options, and fails once it has that case.
+is_seen_with() {
+    local command
+    echo "add_test(p $PWD/build/p $1)" > build/CTestTestfile.cmake
+    for command in "./p $1" ctest; do
+        echo "$command, with $1"
+        testset "<run>$command</run>"
+        program p a "tolerated | $(may_fail) | check 1" c
+        expect_run 0 -t s
+        program p a "$2" c
+        expect_run 1 -t s
+    done
+}
+
+@test "an early exit is seen under a reporter that shows no end" {
+    local options
+    FRAMEWORK=doctest
+    for options in --quiet '-q -r=junit -o=own.xml' --minimal '-m -r=junit -o=own.xml' --out=/dev/null; do
+        is_seen_with "$options" 'b | _exit 0'
+    done
+    FRAMEWORK=catch2
+    rm build/p
+    is_seen_with '-r junit -o /dev/null' 'b | _exit 0'
+    ! is_catch2_3 || is_seen_with '-r automake -o own.txt' 'b | _exit 0'
+}
+
+@test "where only real ctest can start a test whose reporter shows no end, a note says so" {
+    FRAMEWORK=doctest program p a
+    ctest_file "add_test(p $PWD/build/p --quiet)"
+    expect_run 0 -- ctest --test-dir build --repeat until-fail:1
+    says 'neither would an early exit be'
+}
+
+@test "doctest's --no-exitcode hides no failure" {
+    local options
+    FRAMEWORK=doctest
+    for options in '-ne -q' '--no-exitcode=true -r=xml' '--no-exitcode -r=junit -o=own.xml'; do
+        is_seen_with "$options" 'b | check 9'
+    done
+    expect_run 1 -- ctest --test-dir build --repeat until-fail:1
 }
 
 @test "a report that two tests write is evidence for neither" {

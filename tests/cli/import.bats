@@ -232,7 +232,7 @@ EOF
     expect_report 0 --allow-empty skips.xml
     expect_exit 4 rtest --results empty.jsonl -- build/q --gtest_filter=None
     expect_report 0 --allow-empty empty.jsonl
-    says 'every test skipped itself, which --allow-empty accepts'
+    says 'matches no case), which --allow-empty accepts'
 }
 
 @test "ctest's LastTest.log gives each test the verdict that ctest gave it" {

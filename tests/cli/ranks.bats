@@ -59,3 +59,22 @@ FINALIZE='@atexit | sleep 700'
     results_are A.One=passed A.Bad=failed
     message_has A.Bad 'on rank 2'
 }
+
+@test "a rank that leaves before its framework starts is not green" {
+    check() {
+        program p A.One
+        tool leaves "[ \$OMPI_COMM_WORLD_RANK = 1 ] || exec $PWD/build/p \"\$@\""
+        testset "<run framework='$FRAMEWORK'>$MPIRUN -np 2 leaves</run>"
+        expect_run 1 -t s
+        message_has leaves 'rank 1 ended before'
+    }
+    each_framework check
+}
+
+@test "a rank that runs its cases without a printer or a report has not left" {
+    program p '@flags | rank 1 | no-printer | no-report' A.One
+    expect_run 0 --launcher "$MPIRUN -np 2" -- build/p
+    ctest_file "add_test(t $MPIRUN -np 2 $PWD/build/p)"
+    expect_run 0 -- ctest --test-dir build
+    says 'a rank that exits 0 before its first case goes unseen in t'
+}

@@ -122,9 +122,13 @@ behind_ctest() {
     both 1 A.One=failed A.Two=passed
 }
 
-@test "a forked child that returns into GoogleTest" {
-    program p 'A.One | fork' A.Two
-    directly 1
+@test "a forked child that returns into GoogleTest leaves the verdict to its parent" {
+    ctest_program p 'A.One | fork' A.Two B.Three
+    both 0 A.{One,Two}=passed B.Three=passed
+    program p 'A.One | fork' 'A.Two | once child | fail in the child'
+    both 0 A.{One,Two}=passed
+    program p 'A.One | fork' 'A.Two | every 2 count | fail in the parent'
+    both 1 A.One=passed A.Two=failed
 }
 
 @test "a missing program, or one that is not executable" {

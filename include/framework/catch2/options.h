@@ -2,7 +2,7 @@
 #ifndef RTEST_FRAMEWORK_CATCH2_OPTIONS_H
 #define RTEST_FRAMEWORK_CATCH2_OPTIONS_H
 
-#include "base/str.h"
+#include "framework/console_tally.h"
 
 /* What an argument is for. They are bits, so that several can be asked about at once. */
 enum catch2_role {
@@ -46,15 +46,13 @@ str_list catch2_words_of(struct arena *arena, const struct catch2_arguments *arg
 str_list catch2_without(struct arena *arena, const struct catch2_arguments *arguments,
                         unsigned roles);
 
-struct catch2_reporter {
-    const char *name;
-    const char *file; /* NULL for the output */
+struct catch2_reporters {
+    enum reporter_kind kind; /* of the one that tells most; the console if the command names none */
+    const char *its_file;    /* NULL for the output */
+    const char *any_file;    /* that one of them writes, or NULL */
 };
 
-typedef VEC(struct catch2_reporter) catch2_reporter_list;
-
-/* The console, if the command names none. */
-catch2_reporter_list catch2_reporters(struct arena *arena,
-                                      const struct catch2_arguments *arguments);
+struct catch2_reporters catch2_reporters(struct arena *arena,
+                                         const struct catch2_arguments *arguments);
 
 #endif

@@ -8,7 +8,8 @@
  * tell from a wanted one: twins, and some names that hold ':', '*' or '?'. */
 char *gtest_short_filter(struct arena *arena, struct catalog *catalog, const bool *wanted);
 
-/* Whether the filter is the exact name of one case. */
+/* Whether the filter is the exact name of one case. Discovery writes a name as it is, even where
+ * GoogleTest takes a ':' or a '-' in it for an operator, and so runs another case or none. */
 bool gtest_filter_is_one_name(const char *filter);
 
 #endif

@@ -23,25 +23,26 @@ static bool recognises(const struct image *image)
 static struct request read_request(struct arena *arena, const struct launch *launch)
 {
     const struct catch2_arguments arguments = catch2_parse(arena, &launch->argv);
-    const catch2_reporter_list reporters = catch2_reporters(arena, &arguments);
+    const struct catch2_reporters reporters = catch2_reporters(arena, &arguments);
+    const char *file = reporters.any_file;
     const str_list selection = catch2_words_of(arena, &arguments, CATCH2_SELECTION);
-    struct request request = {.spec = selection.count > 0 ? str_join(arena, &selection, " ") : NULL,
-                              .runs_no_tests = arguments.roles & CATCH2_QUERY};
-    VEC_EACH (reporter, &reporters)
-        if (reporter->file)
-            request.other_report = path_join(arena, launch->directory, reporter->file);
-    request.writes_other_report = request.other_report != NULL;
-    return request;
+    return (struct request){.spec = selection.count > 0 ? str_join(arena, &selection, " ") : NULL,
+                            .writes_other_report = file,
+                            .other_report = file ? path_join(arena, launch->directory, file) : NULL,
+                            .hides_failures = reporters.kind == REPORTER_OTHER,
+                            .runs_no_tests = arguments.roles & CATCH2_QUERY};
 }
 
-/* Version 2 has one reporter, so the command's own leaves no room for rtest's. */
+/* Version 2 has one reporter, so the command's own leaves no room for rtest's. A document that the
+ * user is to see stays, since it shows the run's end too. */
 static bool can_add_reporter(struct arena *arena, const struct catch2_arguments *arguments,
                              const struct batch_request *request)
 {
-    const char *own = catch2_reporters(arena, arguments).items[0].name;
+    bool keeps_own =
+        request->keep_other_report ||
+        (request->shows_output && catch2_reporters(arena, arguments).kind == REPORTER_DOCUMENT);
     return request->is_listed && !request->keep_console &&
-           (request->catalog->dialect == CATCH2_VERSION_3 ||
-            (!request->keep_other_report && (!request->shows_output || str_equal(own, "console"))));
+           (request->catalog->dialect == CATCH2_VERSION_3 || !keeps_own);
 }
 
 static void add_reporter(struct arena *arena, str_list *argv, const struct batch_request *request,

@@ -130,25 +130,12 @@ struct observer *catch2_observe(struct arena *arena)
     return &self->xml.base;
 }
 
-static enum reporter_kind kind_of_reporter(const char *name)
-{
-    static const char *const documents[] = {"xml",     "junit", "sonarqube",
-                                            "compact", "tap",   "teamcity"};
-    if (str_equal(name, "console"))
-        return REPORTER_CONSOLE;
-    return str_find(documents, COUNT_OF(documents), name) < COUNT_OF(documents) ? REPORTER_DOCUMENT
-                                                                                : REPORTER_OTHER;
-}
-
 struct conclusion catch2_conclude(struct observer *observer, const char *report)
 {
     struct xml_observer *xml = (struct xml_observer *)observer;
     const struct launch *launch = observer->expected.launch;
     const struct catch2_arguments arguments =
         catch2_parse(xml->arena, launch ? &launch->argv : &(str_list){0});
-    const catch2_reporter_list reporters = catch2_reporters(xml->arena, &arguments);
-    const struct catch2_reporter *best = reporters.items;
-    VEC_EACH (reporter, &reporters)
-        best = kind_of_reporter(reporter->name) < kind_of_reporter(best->name) ? reporter : best;
-    return xml_observer_conclude(xml, report, kind_of_reporter(best->name), best->file);
+    const struct catch2_reporters reporters = catch2_reporters(xml->arena, &arguments);
+    return xml_observer_conclude(xml, report, reporters.kind, reporters.its_file);
 }

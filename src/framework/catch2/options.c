@@ -111,16 +111,28 @@ str_list catch2_without(struct arena *arena, const struct catch2_arguments *argu
     return add_words(arena, program, arguments, ~roles);
 }
 
-/* "-" and "%stdout" are the output, and so in effect is "%stderr". */
-static const char *as_file(const char *name)
+/* As a file, "-" and "%stdout" are the output, and so in effect is "%stderr". */
+static void add_reporter(struct catch2_reporters *all, const char *name, const char *file)
 {
-    return str_is_empty(name) || *name == '%' || str_equal(name, "-") ? NULL : name;
+    static const char *const documents[] = {"xml",     "junit", "sonarqube",
+                                            "compact", "tap",   "teamcity"};
+    enum reporter_kind kind = str_equal(name, "console") ? REPORTER_CONSOLE
+                              : str_find(documents, COUNT_OF(documents), name) < COUNT_OF(documents)
+                                  ? REPORTER_DOCUMENT
+                                  : REPORTER_OTHER;
+    if (str_equal(file, DISCARDING_FILE))
+        return;
+    file = str_is_empty(file) || *file == '%' || str_equal(file, "-") ? NULL : file;
+    all->any_file = str_or(file, all->any_file);
+    if (kind < all->kind)
+        *all = (struct catch2_reporters){kind, file, all->any_file};
 }
 
 /* Version 3 takes several, each as NAME[::KEY=VALUE...]. */
-catch2_reporter_list catch2_reporters(struct arena *arena, const struct catch2_arguments *arguments)
+struct catch2_reporters catch2_reporters(struct arena *arena,
+                                         const struct catch2_arguments *arguments)
 {
-    catch2_reporter_list reporters = {0};
+    struct catch2_reporters all = {.kind = REPORTER_OTHER};
     const char *default_file = NULL;
     VEC_EACH (argument, &arguments->list)
         default_file = argument->role == CATCH2_OUT ? argument->value : default_file;
@@ -135,10 +147,9 @@ catch2_reporter_list catch2_reporters(struct arena *arena, const struct catch2_a
             file =
                 str_slice(arena, out, (size_t)(str_or(strstr(out, "::"), out + strlen(out)) - out));
         }
-        const char *name = str_lower(arena, str_slice(arena, spec, strcspn(spec, ":")));
-        VEC_PUSH(arena, &reporters, (struct catch2_reporter){name, as_file(file)});
+        add_reporter(&all, str_lower(arena, str_slice(arena, spec, strcspn(spec, ":"))), file);
     }
-    if (reporters.count == 0)
-        VEC_PUSH(arena, &reporters, (struct catch2_reporter){"console", as_file(default_file)});
-    return reporters;
+    if (!(arguments->roles & CATCH2_REPORTER))
+        add_reporter(&all, "console", default_file);
+    return all;
 }

@@ -2,6 +2,7 @@
 #include "framework/doctest/observer.h"
 
 #include "base/number.h"
+#include "framework/doctest/options.h"
 
 #define RULE "==============================================================================="
 
@@ -45,6 +46,16 @@ static bool read_own_line(struct console_tally *console, const char *line)
     return text;
 }
 
+/* A document is believed only where real ctest has kept --no-exitcode in force. The exit status is
+ * better evidence, since JUnit also counts the failures that may_fail() allows. */
+static bool shows_hidden_failure(const struct observer *observer, const char *line)
+{
+    return observer->source == OUTPUT_RECORDED && observer->expected.launch &&
+           (strstr(line, "<failure") || strstr(line, "<error") ||
+            strstr(line, "test_case_success=\"false\"")) &&
+           doctest_value(&observer->expected.launch->argv, DOCTEST_NO_EXIT_CODE);
+}
+
 static bool read_text(struct doctest_observer *self, const char *line)
 {
     struct console_tally *console = &self->xml.console;
@@ -71,6 +82,7 @@ static bool read_text(struct doctest_observer *self, const char *line)
     }
     console->has_closed_document |=
         str_equal(line, "</doctest>") || str_equal(line, "</testsuites>");
+    console->has_failed_document |= shows_hidden_failure(&self->xml.base, line);
     return read_own_line(console, line) || read_ending(console, line);
 }
 

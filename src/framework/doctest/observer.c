@@ -131,23 +131,11 @@ struct observer *doctest_observe(struct arena *arena)
     return &self->xml.base;
 }
 
-static enum reporter_kind kind_of_reporter(struct arena *arena, const str_list *argv)
-{
-    const str_list names =
-        str_split(arena, str_or(doctest_value(argv, DOCTEST_REPORTERS), "console"), ",");
-    if (doctest_value(argv, DOCTEST_QUIET))
-        return REPORTER_OTHER;
-    if (str_list_has(&names, "console"))
-        return REPORTER_CONSOLE;
-    return str_list_has(&names, "xml") || str_list_has(&names, "junit") ? REPORTER_DOCUMENT
-                                                                        : REPORTER_OTHER;
-}
-
 struct conclusion doctest_conclude(struct observer *observer, const char *report)
 {
     const struct launch *launch = observer->expected.launch;
     const str_list *argv = launch ? &launch->argv : &(str_list){0};
     struct xml_observer *xml = (struct xml_observer *)observer;
-    return xml_observer_conclude(xml, report, kind_of_reporter(xml->arena, argv),
-                                 doctest_value(argv, DOCTEST_OUT));
+    return xml_observer_conclude(xml, report, doctest_reporter_kind(xml->arena, argv),
+                                 doctest_report_file(argv));
 }

@@ -18,7 +18,8 @@ static const struct {
     {"reporters=", "r=", DOCTEST_REPORTERS},
     {"out=", "o=", DOCTEST_OUT},
     {"quiet", "q", DOCTEST_QUIET},
-    {"minimal", "m", DOCTEST_QUIET},
+    {"minimal", "m", DOCTEST_MINIMAL},
+    {"no-exitcode", "ne", DOCTEST_NO_EXIT_CODE},
     {"help", "h", DOCTEST_QUERY},
     {"help", "?", DOCTEST_QUERY},
     {"version", "v", DOCTEST_QUERY},
@@ -73,4 +74,23 @@ const char *doctest_value(const str_list *argv, unsigned role)
         if (doctest_role_of(*word) & role)
             value = str_or(strchr(*word, '='), "=") + 1;
     return value;
+}
+
+const char *doctest_report_file(const str_list *argv)
+{
+    const char *file = doctest_value(argv, DOCTEST_OUT);
+    return doctest_value(argv, DOCTEST_QUIET) || str_equal(file, DISCARDING_FILE) ? NULL : file;
+}
+
+enum reporter_kind doctest_reporter_kind(struct arena *arena, const str_list *argv)
+{
+    const str_list names =
+        str_split(arena, str_or(doctest_value(argv, DOCTEST_REPORTERS), "console"), ",");
+    if (doctest_value(argv, DOCTEST_QUIET) ||
+        str_equal(doctest_value(argv, DOCTEST_OUT), DISCARDING_FILE))
+        return REPORTER_OTHER;
+    if (str_list_has(&names, "console") && !doctest_value(argv, DOCTEST_MINIMAL))
+        return REPORTER_CONSOLE;
+    return str_list_has(&names, "xml") || str_list_has(&names, "junit") ? REPORTER_DOCUMENT
+                                                                        : REPORTER_OTHER;
 }

@@ -184,9 +184,6 @@ static void conclude_from_stream(struct concluder *self, const char *report)
                       item->set_up ? item->set_up->outcome.message : self->skip_reason);
     }
     tell_unstarted(self, !state->program_passed);
-    if (state->has_forked)
-        add_outside(self, "a forked child returned into GoogleTest and ran on",
-                    &(struct outcome){0});
 
     /* Anyone can connect to the port, so the stream alone does not prove the end. */
     bool corroborated = has_report || !report || state->console.saw_closing_banner;
@@ -300,10 +297,13 @@ static void conclude_without_stream(struct concluder *self, const char *report)
 }
 
 /* A case may close the stream's descriptor and open a file in its place. And where two connections
- * claim to be the program, only a report could tell which to believe. */
+ * claim to be the program, only a report could tell which to believe. A forked child that returns
+ * into GoogleTest shares the stream, but the report is its parent's, which is written last. */
 static bool stream_is_unsound(const struct gtest_state *state, const char *report)
 {
     bool has_report = report && fs_exists(report);
+    if (state->has_forked && has_report)
+        return true;
     if (state->has_second_stream)
         return state->program_ended && !has_report;
     return !state->program_ended && has_report && state->console.finished;

@@ -165,5 +165,13 @@ char *gtest_short_filter(struct arena *arena, struct catalog *catalog, const boo
 
 bool gtest_filter_is_one_name(const char *filter)
 {
-    return strchr(filter, '.') && is_spellable(filter, strlen(filter), true);
+    if (!strchr(filter, '.') || strpbrk(filter, "*?\n\r") || *filter == '-')
+        return false;
+    struct arena scratch = {0};
+    const str_list pieces = str_split(&scratch, filter, ":-");
+    bool is_list = strchr(filter, ':');
+    VEC_EACH (piece, &pieces)
+        is_list &= strchr(*piece, '.') != NULL;
+    arena_free(&scratch);
+    return !is_list;
 }

@@ -151,8 +151,8 @@ static bool read_discovered_test(struct arena *arena, const char *name, const st
     out->is_glob = !glob_is_literal(filter);
     bool is_its_glob =
         (str_starts(filter, "*/") && str_ends(filter, "/*")) || strstr(filter, "/*.");
-    return strstr(name, filter) &&
-           (gtest_filter_is_one_name(filter) || (is_its_glob && !strpbrk(filter, ":-")));
+    return strstr(name, filter) && !strpbrk(filter, ":-") &&
+           (gtest_filter_is_one_name(filter) || is_its_glob);
 }
 
 static size_t find_discovered_program(const str_list *argv)
@@ -192,6 +192,7 @@ const struct framework gtest_framework = {
     .prepare_batch = prepare_batch,
     .can_select = can_select,
     .temporary_variable = "TEST_TMPDIR",
+    .start_variable = "GTEST_SHARD_STATUS_FILE",
     .can_shuffle = true,
     .can_run_nothing = true,
     .filter_for = filter_for,
