@@ -1,8 +1,8 @@
 /* `cmake -P` scripts that start a test program.
  *
- * A script cannot be told from its text, and has no fixed place for further arguments. So rtest
- * runs it with execute_process redefined, which puts a shim in front of the command that names the
- * program. In a probe the shim only records that command. For a batch it starts rtest's version of
+ * A script's text does not show which command it starts, and has no fixed place for further
+ * arguments. So rtest runs it with execute_process redefined, which puts a shim in front of each
+ * command. In a probe the shim only records the command. For a batch it starts rtest's version of
  * it. The script's variables stay as they are, and a checker in the command sees the real program.
  */
 #ifndef RTEST_COMMAND_CMAKE_SCRIPT_H
@@ -30,8 +30,9 @@ const char *cmake_script_name(const str_list *argv);
 str_list cmake_script_values(struct arena *arena, const str_list *argv);
 
 /* Whether the script is a launcher of `program`, which is one of those values: it starts one
- * command that names it, passes the output on, and fails exactly when that command does. Runs the
- * script a few times, but never that command. */
+ * command that names it, passes the output on, fails exactly when that command does, and does
+ * nothing else. Only a script whose text is harmless is run, a few times, and none of its commands
+ * is. */
 bool cmake_script_probe(struct arena *arena, struct script_prober *prober,
                         const struct launch *launch, const char *program, struct launcher *out);
 

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/path.h"
+#include "command/cmake_text.h"
 #include "ctest/command.h"
 #include "format/shell.h"
 #include "framework/framework.h"
@@ -33,7 +34,9 @@ enum {
     "      list(APPEND _rtest_results \"${ARGV${_rtest_i}}\")\n"                                   \
     "    endif()\n"                                                                                \
     "    set(_rtest_last \"${ARGV${_rtest_i}}\")\n"                                                \
-    "    if(_rtest_last MATCHES \"^COMMAND$\")\n"                                                  \
+    "    if(_rtest_last MATCHES \"^(OUTPUT|ERROR)_FILE$\")\n"                                      \
+    "      message(FATAL_ERROR \"rtest cannot follow ${_rtest_last}\")\n"                          \
+    "    elseif(_rtest_last MATCHES \"^COMMAND$\")\n"                                              \
     "      string(APPEND _rtest_words [====[ " SHELL_PATH " [==[%s]==]]====])\n"                   \
     "    endif()\n"                                                                                \
     "  endforeach()\n"                                                                             \
@@ -89,9 +92,9 @@ str_list cmake_script_values(struct arena *arena, const str_list *argv)
 }
 
 /* Sets `words` to a call of the script in which `body`, shell code, takes the command that names
- * the program. */
+ * the program, and `others` any other command. */
 static bool intercept(struct arena *arena, const struct launcher *launcher, const char *scratch,
-                      const char *body, str_list *words, struct error *err)
+                      const char *body, const char *others, str_list *words, struct error *err)
 {
     const char *script = NULL;
     size_t position = find_script(&launcher->words, &script);
@@ -103,8 +106,6 @@ static bool intercept(struct arena *arena, const struct launcher *launcher, cons
 
     struct buffer text = buffer_new(arena);
     buffer_printf(&text, REDEFINITION, shim);
-    buffer_add(&text, "macro(exec_program)\n  message(FATAL_ERROR \"rtest cannot follow "
-                      "exec_program\")\nendmacro()\n");
     buffer_printf(&text, "get_filename_component(CMAKE_SCRIPT_MODE_FILE [==[%s]==] ABSOLUTE)\n",
                   script);
     buffer_printf(&text, "set(CMAKE_ARGV%zu [==[%s]==])\n", position, word);
@@ -114,34 +115,36 @@ static bool intercept(struct arena *arena, const struct launcher *launcher, cons
         str_format(arena,
                    "named=\n"
                    "for word; do case $word in (*%s*|%s|*/%s) named=1 ;; esac; done\n"
-                   "[ \"$named\" ] || exec \"$@\"\n%s",
-                   shell_quote(arena, launcher->program), name, name, body);
+                   "[ \"$named\" ] || %s\n%s",
+                   shell_quote(arena, launcher->program), name, name, others, body);
     return writer_write_file(prelude, text.data, err) && writer_write_file(shim, shim_text, err);
 }
 
 /* Runs the script with a stand-in for its command, which exits with `status`. Returns whether the
  * script succeeds. `record` gets the stand-in's directory, words and environment, if it started
- * once and its output came through. */
+ * once, was the script's only command, and its output came through. No command really runs. */
 static bool run_with_stand_in(struct arena *arena, struct script_prober *prober,
                               struct launch launch, const struct launcher *launcher, int status,
                               str_list *record)
 {
     const char *scratch = str_format(arena, "%s-probe-%zu", prober->scratch, ++prober->probes);
+    const char *file = shell_quote(arena, scratch);
+    const char *spoil = str_format(arena, "{ : > %s.spoilt; exit %d; }", file, status);
     const char *body =
         str_format(arena,
-                   "file=%s\n"
-                   "[ ! -e \"$file\" ] || { : > \"$file\"; exit %d; }\n"
-                   "{ printf '%%s\\0' \"$PWD\" $# \"$@\"; command -p env -0; } > \"$file\"\n"
+                   "[ ! -e %s ] || %s\n"
+                   "{ printf '%%s\\0' \"$PWD\" $# \"$@\"; command -p env -0; } > %s\n"
                    "echo " PROBE_OUTPUT "\nexit %d\n",
-                   shell_quote(arena, scratch), status, status);
+                   file, spoil, file, status);
     struct buffer output = buffer_new(arena);
     struct buffer text = buffer_new(arena);
     struct error ignored;
     launch.inherit_stdin = false;
-    bool succeeds = intercept(arena, launcher, scratch, body, &launch.argv, &ignored) &&
+    bool succeeds = intercept(arena, launcher, scratch, body, spoil, &launch.argv, &ignored) &&
                     tool_run(prober->supervisor, &launch, prober->time_limit, &output, &ignored);
     *record = (str_list){0};
     if ((status != 0 || strstr(output.data, PROBE_OUTPUT)) &&
+        !fs_exists(str_concat(arena, scratch, ".spoilt", "")) &&
         fs_read(scratch, RECORD_LIMIT, &text, &ignored))
         for (size_t at = 0; at < text.length; at += strlen(text.data + at) + 1)
             VEC_PUSH(arena, record, text.data + at);
@@ -166,12 +169,22 @@ static bool read_record(struct arena *arena, const struct launch *launch, const 
     return true;
 }
 
+/* NULL if it cannot be read, or if cmake is to run a second script, as another -P or a -C asks. */
+static const char *read_script(struct arena *arena, const struct launch *launch)
+{
+    size_t scripts = 0;
+    VEC_EACH (word, &launch->argv)
+        scripts += str_starts(*word, "-P") || str_starts(*word, "-C");
+    return scripts == 1 ? fs_read_or_null(arena, path_join(arena, launch->directory,
+                                                           cmake_script_name(&launch->argv)))
+                        : NULL;
+}
+
 /* 1, and the numbers that the script or its variables may compare a status with. */
 static index_list find_statuses(struct arena *arena, const struct launch *launch)
 {
-    const char *path = path_join(arena, launch->directory, cmake_script_name(&launch->argv));
     const char *text = str_concat(arena, str_join(arena, &launch->argv, " "), " ",
-                                  str_or(fs_read_or_null(arena, path), ""));
+                                  str_or(read_script(arena, launch), ""));
     const str_list words = str_split(arena, text, WHITE_SPACE "()\"=;|^$");
     bool is_taken[UINT8_MAX + 1] = {true, true};
     index_list statuses = {0};
@@ -271,7 +284,9 @@ bool cmake_script_probe(struct arena *arena, struct script_prober *prober,
 
     str_list record;
     *out = (struct launcher){LAUNCHER_SCRIPT, launch->argv, .program = program};
-    bool is_launcher = run_with_stand_in(arena, prober, *launch, out, 0, &record) &&
+    const char *text = read_script(arena, launch);
+    bool is_launcher = text && cmake_text_is_harmless(arena, text) &&
+                       run_with_stand_in(arena, prober, *launch, out, 0, &record) &&
                        read_record(arena, launch, &record, out) &&
                        passes_failure_on(arena, prober, launch, out);
     const struct sighting sighting = {*launch, *out, is_launcher};
@@ -306,5 +321,5 @@ bool cmake_script_wrap(struct arena *arena, const struct launcher *launcher, con
             "for word; do shift; case $word in (%s) ;; *) set -- \"$@\" \"$word\" ;; esac; done\n",
             str_join(arena, &removed, "|"));
     buffer_printf(&body, "exec \"$@\" %s\n", str_join(arena, &added, " "));
-    return intercept(arena, launcher, scratch, body.data, words, err);
+    return intercept(arena, launcher, scratch, body.data, "exec \"$@\"", words, err);
 }

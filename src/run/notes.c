@@ -22,10 +22,11 @@ static const char *const wordings[NOTE_KINDS][2] = {
                           "so only the exit status and the regexes count; for cases, call the test "
                           "program directly, declare a wrapper with <program framework=...>, or "
                           "name a JUnit file in `results`"},
-    [NOTE_OTHER_SCRIPT] =
-        {"no cases are sought in",
-         "since its CMake script is no launcher, so the script's verdict stands; a launcher starts "
-         "its program once, passes the output on, and fails exactly when the program does"},
+    [NOTE_OTHER_SCRIPT] = {"no cases are sought in",
+                           "since its CMake script is no launcher, so the script's verdict stands; "
+                           "a launcher only sets "
+                           "variables, prints, starts its program once with the output shown, and "
+                           "fails exactly when the program does"},
     [NOTE_NO_FRAMEWORK] =
         {"no cases are sought in",
          "so only the exit status and the regexes count, as framework=\"none\" asks"},

@@ -15,9 +15,8 @@ script() {
 launcher_scripts() {
     script outer 'set(ENV{FROM_SCRIPT} 1)' \
         'execute_process(COMMAND ${what} ${more} COMMAND_ECHO STDOUT COMMAND_ERROR_IS_FATAL ANY)'
-    script inner 'execute_process(COMMAND "${CMAKE_COMMAND}" -E echo helper OUTPUT_VARIABLE said)' \
-        'function(start)' '  execute_process(COMMAND nice ${ARGN} RESULT_VARIABLE status)' \
-        '  if(NOT status EQUAL 0 OR NOT said MATCHES helper)' '    message(FATAL_ERROR "${status}")' '  endif()' \
+    script inner 'function(start)' '  execute_process(COMMAND nice ${ARGN} RESULT_VARIABLE status)' \
+        '  if(NOT status EQUAL 0)' '    message(FATAL_ERROR "${status}")' '  endif()' \
         'endfunction()' 'start(${T} ${A})'
 }
 
@@ -51,7 +50,8 @@ launcher_scripts() {
 
 @test "discovered tests behind a script are joined, and the script is not probed for each" {
     numbered A.c 30 | program p
-    script launch 'file(APPEND calls "x\n")' \
+    tool cmake "echo >> calls; exec '$(command -v cmake)' \"\$@\""
+    script launch \
         'execute_process(COMMAND "${EXE}" "--gtest_filter=${CASE}" --gtest_also_run_disabled_tests COMMAND_ERROR_IS_FATAL ANY)'
     local name
     for name in $(numbered A.c 29); do
@@ -82,6 +82,25 @@ launcher_scripts() {
     expect_exit 0 rtest list -- ctest --test-dir build
     says $'a\tA.One'
     same "$(started_cases)" ''
+}
+
+@test "a script that does more than start its program is run only by run, and once" {
+    program p A.One
+    local start='execute_process(COMMAND ${P} COMMAND_ERROR_IS_FATAL ANY)' name
+    script writes 'file(APPEND ran "writes\n")' "$start"
+    script includes 'include(./writes.cmake)'
+    script helps 'execute_process(COMMAND sh -c "echo helps >> ran")' "$start"
+    script redirects 'execute_process(COMMAND ${P} ERROR_FILE errors COMMAND_ERROR_IS_FATAL ANY)'
+    for name in writes includes helps redirects; do
+        ctest_file "add_test($name cmake -DP=$PWD/build/p -P $name.cmake)"
+    done
+    testset '<run>ctest</run>'
+    rtest list -t s && rtest lint && rtest plan -t s && rtest explain -t s writes
+    ran
+    [ ! -e build/errors ]
+    expect_run 0 -t s -j1
+    results_are {writes,includes,helps,redirects}=passed
+    same "$(sort build/ran | xargs)" 'helps writes writes'
 }
 
 @test "a script that tolerates a status, or whose variable turns its verdict round, keeps that verdict" {

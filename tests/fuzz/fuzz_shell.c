@@ -1,8 +1,10 @@
-/* Input: a shell command. Its lines also serve as words to quote. */
+/* Input: a shell command. Its lines also serve as words to quote, and all of it as a CMake script.
+ */
 #include "harness.h"
 
 #include "command/call.h"
 #include "command/cmake_script.h"
+#include "command/cmake_text.h"
 #include "command/known_launchers.h"
 #include "ctest/command.h"
 #include "framework/gtest/gtest.h"
@@ -58,6 +60,7 @@ void fuzz_one(struct arena *arena, struct buffer input)
     str_list_append(arena, &words, &lines);
     check_round_trip(arena, &words);
 
+    cmake_text_is_harmless(arena, input.data);
     const shell_call_list calls = shell_alternatives(arena, input.data);
     VEC_EACH (call, &calls)
         REQUIRE(call->count > 0);

@@ -46,6 +46,7 @@ const char *unit_directory(struct arena *arena)
 int main(void)
 {
     int failures = 0;
+    failures += run_cmake_text_tests();
     failures += run_expand_tests();
     failures += run_gtest_filter_tests();
     failures += run_level_tests();

@@ -24,6 +24,7 @@ char *unit_random_text(struct arena *arena, uint64_t *seed, const char *alphabet
 /* A new directory that goes when the arena is freed. */
 const char *unit_directory(struct arena *arena);
 
+int run_cmake_text_tests(void);
 int run_expand_tests(void);
 int run_gtest_filter_tests(void);
 int run_level_tests(void);
