@@ -96,6 +96,7 @@ const char *rank_labels_take_one(struct arena *arena, const char *output, const 
         length = strcspn(output, "\n");
         length += output[length] != '\0';
         size_t label = rank_label_read(output, length, &number);
+        length = (size_t)(rank_label_find_next(output + MAX(label, 1), output + length) - output);
         if (label == 0)
             continue;
         const char *rank = str_slice(arena, number, strspn(number, DIGITS));

@@ -48,6 +48,7 @@ bool catch2_prepare_listing(struct arena *arena, struct launch *launch,
     if (catalog->dialect == CATCH2_VERSION_2) {
         VEC_PUSH(arena, &argv, "--list-test-names-only");
         VEC_PUSH(arena, &argv, "--verbosity=high");
+        VEC_PUSH(arena, &argv, "--use-colour=no"); /* mpirun gives its ranks a terminal */
     } else {
         VEC_PUSH(arena, &argv, "--reporter=xml");
         VEC_PUSH(arena, &argv, str_concat(arena, "--out=", report_path(arena, request), ""));
