@@ -25,6 +25,7 @@ struct launcher {
     str_list words; /* up to the command that it starts; all of them for a script */
 
     const char *option_for_parts; /* that it needs when only some of the cases run, or NULL */
+    bool is_mpirun;
 
     /* What it changes for that command. */
     str_list settings; /* NAME=VALUE, or a bare NAME to remove */
@@ -67,5 +68,13 @@ struct wrapping {
  * arguments and variables, whatever the launchers set. */
 bool launchers_wrap(struct arena *arena, const struct launchers *launchers,
                     const struct wrapping *wrapping, struct launch *launch, struct error *err);
+
+/* Open MPI's launchers share one directory on each node, and each removes it when it finds it
+ * empty, even while another is about to use it. This starts the launcher once, alone, to put an
+ * empty folder there. The site's choice of place, and the launcher's of nodes, then hold by
+ * themselves. Returns whether there is such a launcher. */
+bool launchers_hold_mpi_directory(struct arena *arena, struct launchers launchers,
+                                  struct supervisor *supervisor, const char *scratch,
+                                  double time_limit);
 
 #endif

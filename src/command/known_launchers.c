@@ -21,6 +21,7 @@ static const struct syntax {
     const char *directory; /* options whose value is the command's directory */
     const char *refused;   /* words with which it starts no command, or several */
     const char *option_for_parts;
+    bool is_mpirun;
 } syntaxes[] = {
     {"timeout", LAUNCHER_TIMEOUT, .valued = "-s --signal"},
     {"nice stdbuf numactl", .kind = LAUNCHER_PLAIN},
@@ -34,7 +35,7 @@ static const struct syntax {
      .valued = "-H -host --host -hosts -f -hostfile --hostfile -launcher -bind-to --bind-to "
                "-map-by --map-by",
      .two_valued = "-mca --mca -gmca --gmca --prtemca --pmixmca", .setting = "-x",
-     .directory = "-wd --wd -wdir --wdir", .refused = ": --app -configfile"},
+     .directory = "-wd --wd -wdir --wdir", .refused = ": --app -configfile", .is_mpirun = true},
     {"srun", LAUNCHER_RANKS, .valued = "-J --job-name -p --partition -A --account -q --qos -w",
      .directory = "-D --chdir", .refused = ": --multi-prog"},
 };
@@ -62,6 +63,7 @@ static size_t read_options(struct arena *arena, const struct syntax *syntax,
 {
     const str_list *argv = &launch->argv;
     out->kind = syntax->kind;
+    out->is_mpirun = syntax->is_mpirun;
     out->option_for_parts = syntax->option_for_parts;
     VEC_EACH (word, argv)
         if (is_among(arena, syntax->refused, *word))

@@ -140,3 +140,23 @@ bool launchers_wrap(struct arena *arena, const struct launchers *launchers,
         fs_find_program(arena, words.items[0], env_get(&launch->env, "PATH"), launch->directory);
     return launch->path || FAIL(err, "the launcher %s was not found", words.items[0]);
 }
+
+bool launchers_hold_mpi_directory(struct arena *arena, struct launchers launchers,
+                                  struct supervisor *supervisor, const char *scratch,
+                                  double time_limit)
+{
+    const char *words[] = {
+        SHELL_PATH, "-c",
+        "top=$OMPI_MCA_orte_top_session_dir; [ -z \"$top\" ] || mkdir -p \"$top/rtest\""};
+    while (launchers.stack.count > 0 && !VEC_LAST(&launchers.stack)->is_mpirun)
+        launchers.stack.count--;
+    if (launchers.stack.count == 0)
+        return false;
+    struct launch launch = {.argv = {words, COUNT_OF(words), 0}, .env = launchers.inner_env};
+    struct buffer output = buffer_new(arena);
+    struct error ignored; /* the tests themselves will show what is wrong with the launcher */
+    if (launchers_wrap(arena, &launchers, &(struct wrapping){scratch, .skips_checkers = true},
+                       &launch, &ignored))
+        tool_run(supervisor, &launch, time_limit, &output, &ignored);
+    return true;
+}

@@ -8,6 +8,8 @@
 #include "os/env.h"
 #include "shard/detect.h"
 
+static const double MPI_TIME_LIMIT = 60;
+
 struct selector plan_selector(struct arena *arena, const struct run_options *options,
                               const struct run_spec *spec)
 {
@@ -250,6 +252,16 @@ static void take_over_from_ctest(struct plan *plan, const program_list *programs
     pool_set_workers(&plan->pool, plan_workers(plan));
 }
 
+/* The first mpirun stands for all of a run's, which have the same site's settings. */
+static void prepare_for_mpi(struct plan *plan, const program_list *programs)
+{
+    const struct script_prober *prober = &plan->recogniser.prober;
+    VEC_EACH (program, programs)
+        if (launchers_hold_mpi_directory(plan->arena, program->launchers, prober->supervisor,
+                                         prober->scratch, MIN(prober->time_limit, MPI_TIME_LIMIT)))
+            return;
+}
+
 void plan_find_programs(struct plan *plan, bool joins)
 {
     struct arena *arena = plan->arena;
@@ -262,6 +274,8 @@ void plan_find_programs(struct plan *plan, bool joins)
     if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_CASES)
         VEC_EACH (program, &programs)
             pass_options_down(plan, program);
+    if (plan_workers(plan) > 1)
+        prepare_for_mpi(plan, &programs);
     plan->programs = selections_create(arena, &plan->selector, &programs);
     if (!plan_is_sharded(plan))
         return;

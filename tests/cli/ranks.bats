@@ -78,3 +78,14 @@ FINALIZE='@atexit | sleep 700'
     expect_run 0 -- ctest --test-dir build
     says 'a rank that exits 0 before its first case goes unseen in t'
 }
+
+@test "launchers that run side by side find their session directory in place, where the site has put it" {
+    rm -f "$TOOLS/mpirun"
+    export OMPI_MCA_orte_tmpdir_base=$PWD/site
+    program p 'A.One | shell test -d "$OMPI_MCA_orte_top_session_dir/rtest"'
+    ctest_file "add_test(t timeout 60 $MPIRUN -np 1 $PWD/build/p)"
+    expect_run 0 -j2 -- ctest --test-dir build
+    rm -r site/ompi.*
+    expect_run 0 -- ctest --test-dir build -j2
+    rmdir site/ompi.*/rtest
+}
