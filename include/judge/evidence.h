@@ -48,6 +48,7 @@ struct evidence {
     outcome_list cases;
     uint32_t seed;         /* as in struct observer */
     size_t reported_cases; /* passes and skips that have their results, and are not in `cases` */
+    bool has_skipped_case; /* among all of those */
     bool shows_cases;      /* matches can be traced to the cases that printed them */
 
     bool has_commentary; /* its launcher says something of its own about a failing status */
@@ -63,6 +64,7 @@ struct evidence {
     bool hides_start;    /* it may have begun although nothing shows that */
     bool hides_cases;    /* nothing shows which case was running */
     bool output_is_cut;  /* so it may not show the program's end */
+    bool is_garbled;     /* it reached its end, but its lines were filtered or mixed with others */
     bool report_was_due; /* only an early end would explain a missing report */
     bool lacks_a_round;  /* it ended early in one round of ctest's --repeat */
     bool failed_before;  /* ctest failed an earlier round */

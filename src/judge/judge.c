@@ -7,7 +7,6 @@
 enum {
     TOOL_FAILURE_STATUS = 1, /* what test tools exit with when cases failed, and nothing else did */
     SHELL_STATUSES = 126,    /* from here on, a shell tells of a signal or a missing program */
-    FEWEST_VICTIMS = 2,
     CITED_LINE_LIMIT = 300,
 };
 
@@ -62,10 +61,14 @@ static bool has_failure(const outcome_list *outcomes)
     return false;
 }
 
-static bool ran_no_case(const struct judge *self)
+/* A test of one case may run no case, or only others. */
+static bool missed_its_case(const struct judge *self)
 {
     const struct evidence *evidence = self->evidence;
-    return evidence->cases.count + evidence->reported_cases == 0 &&
+    VEC_EACH (outcome, &evidence->cases)
+        if (str_equal(outcome->name, evidence->only_case))
+            return false;
+    return evidence->is_one_case_test && evidence->reported_cases == 0 &&
            !self->conclusion->has_unseen_cases && !self->conclusion->skip_reason;
 }
 
@@ -119,8 +122,7 @@ static void judge_whole(struct judge *self)
     enum status status = status_of_end(evidence);
     const char *message = message_of_end(evidence);
     const struct conclusion *conclusion = self->conclusion;
-    bool is_stale =
-        evidence->is_one_case_test && conclusion && conclusion->completed && ran_no_case(self);
+    bool is_stale = conclusion && conclusion->completed && missed_its_case(self);
     if (is_stale && status == STATUS_PASSED)
         add_absent_case(self);
     else if (status == STATUS_PASSED && conclusion && conclusion->is_opaque && conclusion->failed)
@@ -137,16 +139,15 @@ static bool ctest_overrules(const struct evidence *evidence)
     const struct conclusion *conclusion = evidence->conclusion;
     if (!verdict || !exited(evidence))
         return false;
-    /* A skip does not hide a case's failure, whose count may be the exit status. */
-    if (verdict->status == STATUS_SKIPPED && verdict->cause != CTEST_DISABLED &&
-        evidence->framework && evidence->framework->was_script)
-        return !conclusion->failed && !conclusion->explains_status;
-    if (verdict->cause == CTEST_BY_WILL_FAIL || verdict->cause == CTEST_BY_SKIP_CODE ||
-        verdict->cause == CTEST_DISABLED)
+    if (verdict->cause == CTEST_BY_WILL_FAIL || verdict->cause == CTEST_DISABLED)
         return true;
-    /* A skip regex also matches the cases that a failed set-up cost, so a program's word wins. */
+    /* A skip hides no failure: a count of failures may equal the skip code, and a failed set-up
+     * prints skips. Nor does one case's own skip, which a regex may have matched, skip the others.
+     */
     if (verdict->status == STATUS_SKIPPED)
-        return !conclusion->began;
+        return !conclusion->failed && !conclusion->explains_status &&
+               !has_failure(&evidence->cases) &&
+               (verdict->cause == CTEST_BY_SKIP_CODE || !evidence->has_skipped_case);
     if (verdict->status != STATUS_PASSED || verdict->cause != CTEST_BY_PASS_REGEX)
         return false;
     return conclusion->completed ? conclusion->failed
@@ -220,7 +221,7 @@ static void judge_unseen_cases(struct judge *self)
                         "its summary counts more cases than its output shows");
     else if (conclusion->has_unseen_cases)
         add_whole(self, STATUS_PASSED, NULL);
-    else if (evidence->is_one_case_test && ran_no_case(self))
+    else if (missed_its_case(self))
         add_absent_case(self);
 }
 
@@ -387,6 +388,8 @@ static void judge_cases(struct judge *self)
     /* A case can print what looks like a good end. */
     if (conclusion->completed && (conclusion->itemised || !evidence->report_was_due))
         judge_completed(self);
+    else if (evidence->is_garbled)
+        self->judgement.reach = REACH_DIED;
     else
         judge_unfinished(self);
     if (self->judgement.reach == REACH_DIED)
@@ -409,23 +412,12 @@ static void judge_earlier_rounds(struct judge *self)
                                                : "failed, then passed under ctest's --repeat";
 }
 
-/* One illegal memory access fails every later case of its process. */
-static void name_culprit(struct judge *self)
+static bool has_failed_case(const outcome_list *outcomes)
 {
-    const struct outcome *first = NULL;
-    size_t failures = 0;
-    VEC_EACH (outcome, &self->judgement.outcomes) {
-        if (!outcome->name || !status_is_failure(outcome->status))
-            continue;
-        failures++;
-        first = !first || outcome->order < first->order ? outcome : first;
-    }
-    self->judgement.needs_check =
-        failures > 0 || has_status(&self->judgement.outcomes, STATUS_KNOWN_FAILURE);
-    VEC_EACH (outcome, &self->judgement.outcomes)
-        if (failures > FEWEST_VICTIMS && outcome->name && status_is_failure(outcome->status) &&
-            outcome->order > first->order)
-            outcome->culprit = first->name;
+    VEC_EACH (outcome, outcomes)
+        if (outcome->name && status_is_failure(outcome->status))
+            return true;
+    return false;
 }
 
 /* A failure accounts for its own case's output and for the framework's summary. It also accounts
@@ -434,12 +426,11 @@ static const struct regex_match *find_unexplained_match(const struct judge *self
 {
     struct map failed_cases = {0};
     bool program_failed = false;
-    bool is_checked = false;
+    bool is_checked = has_failed_case(&self->judgement.outcomes);
     VEC_EACH (outcome, &self->judgement.outcomes) {
         bool has_failed = status_is_failure(outcome->status);
         if ((has_failed || outcome->reason) && outcome->name)
             map_intern(self->arena, &failed_cases, outcome->name);
-        is_checked |= has_failed && outcome->name;
         program_failed |= has_failed && !outcome->name;
     }
     VEC_EACH (match, &self->evidence->matches) {
@@ -502,7 +493,8 @@ struct judgement judge(struct arena *arena, const struct evidence *evidence)
         judge_whole(&self);
     } else {
         judge_cases(&self);
-        name_culprit(&self);
+        self.judgement.needs_check = has_failed_case(&self.judgement.outcomes) ||
+                                     has_status(&self.judgement.outcomes, STATUS_KNOWN_FAILURE);
     }
     judge_earlier_rounds(&self);
     judge_matches(&self);

@@ -14,6 +14,7 @@ static void collect(void *context, const struct outcome *outcome)
     struct observation *self = context;
     struct outcome *earlier = map_get(&self->by_name, outcome->name);
     bool failed = status_is_failure(outcome->status);
+    self->has_skipped_case |= outcome->status == STATUS_SKIPPED && !outcome->is_disabled;
     if (outcome->only_annotates) {
         if (earlier) {
             earlier->properties = tags_copy(self->arena, &outcome->properties);
@@ -23,8 +24,9 @@ static void collect(void *context, const struct outcome *outcome)
         }
         return;
     }
-    if (!outcome->provisional && earlier && earlier->round != outcome->round) {
-        if (failed && !status_is_failure(earlier->status))
+    if (!outcome->provisional && earlier &&
+        (earlier->round != outcome->round || outcome->supersedes)) {
+        if (outcome->supersedes || (failed && !status_is_failure(earlier->status)))
             *earlier = outcome_copy(self->arena, outcome);
         return;
     }
@@ -75,8 +77,7 @@ static void read_lines(void *context, const char *text, size_t length)
         if (may_match)
             scanner_read(&self->scanner, text, size, parts, printing_case);
         if (may_report)
-            sanitizer_read(self->arena, &self->sanitizer_reports, text, parts.own, printing_case,
-                           observer && observer->source == OUTPUT_LOG && observer->shows_end);
+            sanitizer_read(self->arena, &self->sanitizer_reports, text, parts.own, printing_case);
     }
 }
 
@@ -136,6 +137,7 @@ struct evidence observation_evidence(struct observation *observation,
         .conclusion = conclusion ? arena_copy(arena, conclusion, sizeof *conclusion) : NULL,
         .framework = observer ? observer->framework : NULL,
         .reported_cases = observation->reported_cases,
+        .has_skipped_case = observation->has_skipped_case,
         .seed = observer ? observer->seed : 0,
         .shows_cases = observer && observer->shows_cases,
         .hides_cases = observer && !observer->is_live,

@@ -22,10 +22,11 @@ static const char *const wordings[NOTE_KINDS][2] = {
                           "so only the exit status and the regexes count; for cases, call the test "
                           "program directly, declare a wrapper with <program framework=...>, or "
                           "name a JUnit file in `results`"},
-    [NOTE_OTHER_SCRIPT] =
-        {"no cases are sought in",
-         "since its CMake script is no launcher, so the script's verdict stands; a launcher starts "
-         "its program once, passes the output on, and fails exactly when the program does"},
+    [NOTE_OTHER_SCRIPT] = {"no cases are sought in",
+                           "since its CMake script is no launcher, so the script's verdict stands; "
+                           "a launcher only sets "
+                           "variables, prints, starts its program once with the output shown, and "
+                           "fails exactly when the program does"},
     [NOTE_NO_FRAMEWORK] =
         {"no cases are sought in",
          "so only the exit status and the regexes count, as framework=\"none\" asks"},
@@ -43,11 +44,12 @@ static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_OWN_REPORTER] = {"no cases are seen in", "whose output does not show them, so it has one "
                                                    "result; with -j, and with --junit in place "
                                                    "of a reporter of its own, each case has one"},
-    [NOTE_UNSEEN_END] =
-        {"no cases are seen in",
-         "and neither would an early exit be, since its reporter shows no end, or writes where "
-         "rtest "
-         "cannot read it or another test does too; use -j, and --junit in place of that reporter"},
+    [NOTE_UNSEEN_END] = {"no cases are seen in",
+                         "and neither would an early exit be, since its reporter shows no end, or "
+                         "another test writes "
+                         "the same file; use --junit in place of that reporter"},
+    [NOTE_UNSEEN_RANKS] = {"a rank that exits 0 before its first case goes unseen in",
+                           "since real ctest starts it; with -j1, rtest does and sees every rank"},
     [NOTE_NO_LIST] = {"no cases are seen in",
                       "which holds a test framework but lists none, so it is judged as a script; "
                       "have `main` pass its arguments on, or say <program framework=\"none\">"},
@@ -136,6 +138,9 @@ static void read_framework(struct notes *notes, const struct plan *plan,
     else if (!program->framework && !gives_cases && !is_rtest && program->serves.count == 0 &&
              !(program->test && program->test->generated_spec))
         notes_add(notes, NOTE_EXIT_STATUS, notes_name_of(plan, program));
+    else if (program->framework && plan_is_behind_ctest(plan) &&
+             launchers_have(&program->launchers, LAUNCHER_RANKS))
+        notes_add(notes, NOTE_UNSEEN_RANKS, program->name);
 }
 
 static void read_split(struct notes *notes, const struct plan *plan, const struct program *program)
@@ -194,6 +199,30 @@ static void warn_of_what_cannot_apply(const struct plan *plan)
                       plan->spec->name, str_join(arena, &ignored, ", "));
 }
 
+/* The names of a discovered test's case are known here, and those of other tests' cases are not. */
+static void warn_of_test_glob(const struct plan *plan, const struct rule *rule)
+{
+    VEC_EACH (selection, &plan->programs) {
+        const struct program *program = selection->program;
+        for (size_t i = 0; program->framework && i < MAX(program->discovered.count, 1); i++) {
+            const struct test_case test_case = {
+                .name = program->discovered.count ? program->discovered.items[i].case_name : NULL};
+            const struct case_names names = program_names_of(program, &test_case);
+            size_t at = rule_find_test_glob(rule, &names);
+            if (at == GLOB_NONE || str_equal(rule->patterns.items[at], "*"))
+                continue;
+            event_warning(&plan->pool.workspace->sink,
+                          "%s:%d: %s matches the name of the ctest test %s, but a glob takes cases "
+                          "only by their own names; for the whole test, write its exact name or "
+                          "program=\"%s\", and to mean just cases, add program=\"*\"",
+                          rule->pattern_sources.items[at].file,
+                          rule->pattern_sources.items[at].line, rule->patterns.items[at],
+                          names.test, rule->patterns.items[at]);
+            return;
+        }
+    }
+}
+
 void notes_read_plan(struct notes *notes, const struct plan *plan)
 {
     const struct command *command = &plan->command;
@@ -213,6 +242,9 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
         if (command->kind == COMMAND_PLAIN && !command->missing)
             warn_of_what_cannot_apply(plan);
     }
+    VEC_EACH (rule, &plan->selector.rules)
+        if (rule_has_patterns(*rule))
+            warn_of_test_glob(plan, *rule);
     if (plan->spec->results.count > 0 && command->kind != COMMAND_PLAIN)
         event_warning(sink, "run '%s' gives its own results, so its results attribute is not read",
                       plan->spec->name);

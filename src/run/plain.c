@@ -35,17 +35,12 @@ static void report_visible_failures(const struct plain *plain, const struct task
     struct run *run = plain->run;
     const struct program *program = run->plan.programs.items[0].program;
     VEC_EACH (failure, &failures) {
-        bool is_reported =
-            failure->name ? map_get(&inner->names, failure->name) != NULL : inner->is_red;
-        if (is_reported || (task->end.kind == END_CANCELLED && failure->status == STATUS_CRASHED))
+        if (failure->name ? map_get(&inner->names, failure->name) != NULL : inner->is_red)
             continue;
         struct detail detail;
         struct result result = outcome_to_result(failure, task->log.path, &detail);
         result.place.index = (uint32_t)(failure - failures.items);
         detail.visibility = task->end.kind == END_SUCCESS ? SEEN_BY_JOB : SEEN_BY_STATUS;
-        if (task->end.kind == END_TIMEOUT && failure == VEC_LAST(&failures) &&
-            failure->status == STATUS_CRASHED)
-            result.status = STATUS_TIMEOUT;
         run_report(run, program, result);
     }
 }
@@ -53,11 +48,14 @@ static void report_visible_failures(const struct plain *plain, const struct task
 static struct nested_report conclude(const struct plain *plain, const struct task *task,
                                      const struct evidence *evidence)
 {
-    const struct nested nested = {plain->handover ? handover_journals(task->arena, plain->handover)
-                                                  : (str_list){0},
-                                  *evidence};
+    struct nested nested = {plain->handover ? handover_journals(task->arena, plain->handover)
+                                            : (str_list){0},
+                            *evidence};
     if (nested.journals.count == 0)
         return (struct nested_report){.judgement = judge(task->arena, evidence)};
+    /* The output is mostly the inner rtest's account of its cases. */
+    if (plain->run->plan.spec->failure_regex_is_default)
+        nested.evidence.matches = (match_list){0};
     return nested_report(task->arena, plain->run, plain->run->plan.programs.items[0].program,
                          &nested, task->log.path);
 }
@@ -78,8 +76,9 @@ static void on_end(struct task *task)
     if (plan->spec->results.count > 0 && evidence.end.kind != END_NOT_STARTED) {
         results_judge(run, &plain->old_files, &evidence, task->log.path);
     } else {
-        const struct output_findings found =
-            plain->reader ? output_reader_finish(plain->reader) : (struct output_findings){0};
+        const struct output_findings found = plain->reader
+                                                 ? output_reader_finish(plain->reader, &task->end)
+                                                 : (struct output_findings){0};
         evidence.matches = found.matches.count > 0 ? found.matches : evidence.matches;
         const struct nested_report report = conclude(plain, task, &evidence);
         report_visible_failures(plain, task, found.failures, &report);
@@ -99,8 +98,8 @@ void plain_run(struct run *run)
         return;
     }
     bool is_read = !plan->spec->has_no_framework && !command->no_framework;
-    /* The default regex is a guess, and gives way to what the output shows of tests. */
-    const struct failure_regex regex = run_failure_regex(run);
+    /* Only the reader can tell which lines belong to cases, which the default regex spares. */
+    const struct failure_regex regex = plan_failure_regex(plan);
     const struct failure_regex none = {0};
     struct plain plain = {.run = run, .old_files = results_find_old_files(run)};
     enum intent intent = plan_intent_of(plan, plan->programs.items[0].program);
@@ -110,7 +109,8 @@ void plain_run(struct run *run)
                                             regex.is_default ? regex : none);
     plain.observation = observation_create(plan->arena, NULL, OUTPUT_LIVE,
                                            plain.reader && regex.is_default ? none : regex);
-    plain.observation->is_checked = is_read && command->is_checked;
+    plain.observation->is_checked =
+        is_read && (command->is_checked || plan->spec->results.count > 0);
     struct task *task =
         task_create(&plan->pool, &type, plan->spec->name, (struct demand){0}, &command->launch);
     task->context = &plain;

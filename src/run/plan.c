@@ -8,6 +8,8 @@
 #include "os/env.h"
 #include "shard/detect.h"
 
+static const double MPI_TIME_LIMIT = 60;
+
 struct selector plan_selector(struct arena *arena, const struct run_options *options,
                               const struct run_spec *spec)
 {
@@ -61,6 +63,13 @@ static const char *read_resource_spec(struct plan *plan)
     return str_format(plan->arena, "a resource spec that rtest cannot read (%s)", err.message);
 }
 
+/* Returns why rtest cannot start the tests in ctest's place, or NULL. */
+static const char *find_need_for_ctest(struct plan *plan)
+{
+    const char *need = discover_need_for_ctest(plan->arena, &plan->suite);
+    return need ? need : read_resource_spec(plan);
+}
+
 static bool read_ctest(struct plan *plan, struct error *err)
 {
     struct workspace *workspace = plan->pool.workspace;
@@ -76,9 +85,7 @@ static bool read_ctest(struct plan *plan, struct error *err)
         return false;
     selector_learn_tests(plan->arena, &plan->selector, &plan->suite.tests);
     if (plan->mode == MODE_CASES)
-        plan->need_for_ctest = discover_need_for_ctest(plan->arena, &plan->suite);
-    if (plan->mode == MODE_CASES && !plan->need_for_ctest)
-        plan->need_for_ctest = read_resource_spec(plan);
+        plan->need_for_ctest = find_need_for_ctest(plan);
     plan->mode = plan->need_for_ctest ? MODE_DELEGATED : plan->mode;
     return true;
 }
@@ -159,9 +166,8 @@ static bool is_known_to_fail(const struct plan *plan, const struct program *prog
 
 enum intent plan_intent_of(const struct plan *plan, const struct program *program)
 {
-    return program->test ? intent_of(shell_join(plan->arena, &program->launch.argv),
-                                     str_or(program->launch.directory, "."))
-                         : intent_of(plan->spec->command, plan->pool.workspace->directory);
+    return intent_of(program->test ? shell_join(plan->arena, &program->launch.argv)
+                                   : plan->spec->command);
 }
 
 bool plan_takes_inner_results(const struct plan *plan, const struct program *program)
@@ -227,6 +233,35 @@ static void pass_options_down(struct plan *plan, struct program *program)
     program->launch.argv = argv;
 }
 
+/* Behind real ctest, rtest sees only what a test prints. Where that would hide a failure, it starts
+ * the tests itself, each as ctest would. */
+static void take_over_from_ctest(struct plan *plan, const program_list *programs)
+{
+    const struct program *hiding = NULL;
+    VEC_EACH (program, programs)
+        if (!hiding && program->request.hides_failures && !program_is_judged_whole(program) &&
+            !program_is_disabled(program))
+            hiding = program;
+    if (!hiding || find_need_for_ctest(plan))
+        return;
+    event_notice(
+        &plan->pool.workspace->sink, VERDICT_PASSED,
+        "rtest starts ctest's tests itself, since the options of %s would hide a failure from it",
+        hiding->name);
+    plan->mode = MODE_CASES;
+    pool_set_workers(&plan->pool, plan_workers(plan));
+}
+
+/* The first mpirun stands for all of a run's, which have the same site's settings. */
+static void prepare_for_mpi(struct plan *plan, const program_list *programs)
+{
+    const struct script_prober *prober = &plan->recogniser.prober;
+    VEC_EACH (program, programs)
+        if (launchers_hold_mpi_directory(plan->arena, program->launchers, prober->supervisor,
+                                         prober->scratch, MIN(prober->time_limit, MPI_TIME_LIMIT)))
+            return;
+}
+
 void plan_find_programs(struct plan *plan, bool joins)
 {
     struct arena *arena = plan->arena;
@@ -234,9 +269,13 @@ void plan_find_programs(struct plan *plan, bool joins)
     const program_list programs = plan->command.kind == COMMAND_CTEST
                                       ? plan_ctest_programs(plan, &plan->suite.tests, joins)
                                       : programs_from_command(arena, &plan->command, &settings);
+    if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_AS_WRITTEN)
+        take_over_from_ctest(plan, &programs);
     if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_CASES)
         VEC_EACH (program, &programs)
             pass_options_down(plan, program);
+    if (plan_workers(plan) > 1)
+        prepare_for_mpi(plan, &programs);
     plan->programs = selections_create(arena, &plan->selector, &programs);
     if (!plan_is_sharded(plan))
         return;
@@ -256,6 +295,22 @@ void plan_list_cases(struct plan *plan, selection_list *programs)
         wanted[i] = select_may_run(&plan->selector, &programs->items[i]) &&
                     !program_is_missing(programs->items[i].program);
     list_and_select(plan, programs, wanted);
+}
+
+/* An application that holds a test framework but lists no cases is a script like any other. */
+static bool sees_cases(const struct plan *plan)
+{
+    const struct command *command = &plan->command;
+    if (command->kind == COMMAND_PROGRAM && command->framework->is_embeddable)
+        return plan->programs.items[0].listing.state != LISTING_UNAVAILABLE;
+    return command->calls_test_tool || plan->spec->results.count > 0;
+}
+
+struct failure_regex plan_failure_regex(const struct plan *plan)
+{
+    bool is_default = plan->spec->failure_regex_is_default;
+    return (struct failure_regex){is_default && sees_cases(plan) ? NULL : plan->spec->failure_regex,
+                                  is_default};
 }
 
 const char *plan_name(const struct plan *plan)

@@ -15,9 +15,8 @@ script() {
 launcher_scripts() {
     script outer 'set(ENV{FROM_SCRIPT} 1)' \
         'execute_process(COMMAND ${what} ${more} COMMAND_ECHO STDOUT COMMAND_ERROR_IS_FATAL ANY)'
-    script inner 'execute_process(COMMAND "${CMAKE_COMMAND}" -E echo helper OUTPUT_VARIABLE said)' \
-        'function(start)' '  execute_process(COMMAND nice ${ARGN} RESULT_VARIABLE status)' \
-        '  if(NOT status EQUAL 0 OR NOT said MATCHES helper)' '    message(FATAL_ERROR "${status}")' '  endif()' \
+    script inner 'function(start)' '  execute_process(COMMAND nice ${ARGN} RESULT_VARIABLE status)' \
+        '  if(NOT status EQUAL 0)' '    message(FATAL_ERROR "${status}")' '  endif()' \
         'endfunction()' 'start(${T} ${A})'
 }
 
@@ -51,7 +50,8 @@ launcher_scripts() {
 
 @test "discovered tests behind a script are joined, and the script is not probed for each" {
     numbered A.c 30 | program p
-    script launch 'file(APPEND calls "x\n")' \
+    tool cmake "echo >> calls; exec '$(command -v cmake)' \"\$@\""
+    script launch \
         'execute_process(COMMAND "${EXE}" "--gtest_filter=${CASE}" --gtest_also_run_disabled_tests COMMAND_ERROR_IS_FATAL ANY)'
     local name
     for name in $(numbered A.c 29); do
@@ -74,15 +74,6 @@ launcher_scripts() {
     results_are A.One=passed
 }
 
-@test "a known failure by the test's name still covers the crash that the script showed as a failure" {
-    launcher_scripts
-    program p A.One 'A.Dies | segv' A.Last
-    ctest_file "add_test(unit cmake -Dwhat=$PWD/build/p -P outer.cmake)"
-    testset '<run>ctest</run>' '<known-failure>uni*</known-failure>'
-    expect_run 0 -t s
-    results_are A.{One,Last}=passed A.Dies=known_failure
-}
-
 @test "listing runs no case, however the script spells its program" {
     program p A.One
     script by_name 'get_filename_component(name ${P} NAME)' 'execute_process(COMMAND ./${name} COMMAND_ERROR_IS_FATAL ANY)'
@@ -91,6 +82,25 @@ launcher_scripts() {
     expect_exit 0 rtest list -- ctest --test-dir build
     says $'a\tA.One'
     same "$(started_cases)" ''
+}
+
+@test "a script that does more than start its program is run only by run, and once" {
+    program p A.One
+    local start='execute_process(COMMAND ${P} COMMAND_ERROR_IS_FATAL ANY)' name
+    script writes 'file(APPEND ran "writes\n")' "$start"
+    script includes 'include(./writes.cmake)'
+    script helps 'execute_process(COMMAND sh -c "echo helps >> ran")' "$start"
+    script redirects 'execute_process(COMMAND ${P} ERROR_FILE errors COMMAND_ERROR_IS_FATAL ANY)'
+    for name in writes includes helps redirects; do
+        ctest_file "add_test($name cmake -DP=$PWD/build/p -P $name.cmake)"
+    done
+    testset '<run>ctest</run>'
+    rtest list -t s && rtest lint && rtest plan -t s && rtest explain -t s writes
+    ran
+    [ ! -e build/errors ]
+    expect_run 0 -t s -j1
+    results_are {writes,includes,helps,redirects}=passed
+    same "$(sort build/ran | xargs)" 'helps writes writes'
 }
 
 @test "a script that tolerates a status, or whose variable turns its verdict round, keeps that verdict" {
@@ -106,10 +116,10 @@ launcher_scripts() {
     results_are {a,c}=passed B.Bad=failed
 }
 
-@test "what a script says of an excused status is no match of the default regex" {
+@test "what a script says of an excused status is no match of the failure-regex" {
     launcher_scripts
     program p A.One 'A.Known | fail no'
-    testset '<run>cmake -Dwhat=./p -P outer.cmake</run>' '<known-failure>A.Known</known-failure>'
+    testset '<run failure-regex="error">cmake -Dwhat=./p -P outer.cmake</run>' '<known-failure>A.Known</known-failure>'
     expect_run 0 -t s
     program p '@main | print an error' A.One 'A.Known | fail no'
     expect_run 1 -t s

@@ -81,10 +81,10 @@ reproduces() {
     done
 }
 
-@test "the default regex still reads what cases print, but not their names or the framework's words" {
+@test "a failure-regex reads what cases print, but not their names or the framework's words" {
     check() {
         program p 'error handling | cout fine' "fails by design | $(may_fail) | check 1"
-        testset '<run>./p</run>'
+        testset '<run failure-regex="error|fail">./p</run>'
         expect_run 0 -t s
         for verb in cout print warn; do
             program p "quiet | $verb an error went unchecked"
@@ -103,6 +103,20 @@ reproduces() {
         results_are first=passed forks=passed last=failed
         expect_run 1 -- ctest --test-dir build
         results_are first=passed forks=passed last=failed
+    }
+    both check
+}
+
+@test "a forked child that returns into the framework leaves the verdict to its parent" {
+    check() {
+        ctest_program p 'forks | fork' 'next | once child | fail in the child'
+        expect_run 0 -- build/p
+        results_are forks=passed next=passed
+        expect_run 0 -- ctest --test-dir build
+        program p 'forks | fork' 'next | every 2 count | fail in the parent'
+        expect_run 1 -- build/p
+        results_are forks=passed next=failed
+        expect_run 1 -- ctest --test-dir build
     }
     both check
 }
@@ -269,17 +283,27 @@ reproduces() {
     done
 }
 
-@test "what a testset and a tree said of such a test still holds" {
+@test "an entry takes a test by its name, and WILL_FAIL still judges it whole" {
     check() {
         program p 'a | fail no' b
         ctest_file "add_test(unit.p $PWD/build/p)" "add_test(inverted $PWD/build/p)" \
             'set_tests_properties(inverted PROPERTIES WILL_FAIL 1)'
-        testset '<run>ctest</run>' '<exclude>unit.*</exclude>'
+        testset '<run>ctest</run>' '<exclude program="unit.*"/>'
         expect_run 0 -t s -j2
         results_are inverted=passed
-        testset '<run>ctest</run>' '<known-failure>unit.*</known-failure>'
+        testset '<run>ctest</run>' '<known-failure>unit.p</known-failure>'
         expect_run 0 -t s -j2
         results_are inverted=passed a=known_failure b=passed
+    }
+    both check
+}
+
+@test "PASS_REGULAR_EXPRESSION sees the framework's own console, also when rtest starts the test" {
+    check() {
+        ctest_program p 'a | check 27' 'b | check 27'
+        ctest_file 'set_tests_properties(p PROPERTIES PASS_REGULAR_EXPRESSION "All tests passed;Status: SUCCESS")'
+        expect_run 0 -- ctest --test-dir build
+        expect_run 0 -j2 -- ctest --test-dir build
     }
     both check
 }
@@ -388,7 +412,7 @@ END
     json_is .summary.passed 2
 }
 
-@test "any reporter that shows its end must reach it, and one that does not gets a note" {
+@test "any reporter that shows its end must reach it" {
     check() {
         local options
         program p a 'b | _exit 0' 'c | fail no'
@@ -402,11 +426,50 @@ END
             # shellcheck disable=SC2086 # several words
             expect_run 0 -- build/p $options
         done
-        echo "add_test(p $PWD/build/p --out=/dev/null)" > build/CTestTestfile.cmake
-        expect_run 0 -- ctest --test-dir build
-        says 'neither would an early exit be'
     }
     both check
+}
+
+# is_seen_with OPTIONS LINE: the program passes with these options, and fails once it has that case.
+is_seen_with() {
+    local command
+    echo "add_test(p $PWD/build/p $1)" > build/CTestTestfile.cmake
+    for command in "./p $1" ctest; do
+        echo "$command, with $1"
+        testset "<run>$command</run>"
+        program p a "tolerated | $(may_fail) | check 1" c
+        expect_run 0 -t s
+        program p a "$2" c
+        expect_run 1 -t s
+    done
+}
+
+@test "an early exit is seen under a reporter that shows no end" {
+    local options
+    FRAMEWORK=doctest
+    for options in --quiet '-q -r=junit -o=own.xml' --minimal '-m -r=junit -o=own.xml' --out=/dev/null; do
+        is_seen_with "$options" 'b | _exit 0'
+    done
+    FRAMEWORK=catch2
+    rm build/p
+    is_seen_with '-r junit -o /dev/null' 'b | _exit 0'
+    ! is_catch2_3 || is_seen_with '-r automake -o own.txt' 'b | _exit 0'
+}
+
+@test "where only real ctest can start a test whose reporter shows no end, a note says so" {
+    FRAMEWORK=doctest program p a
+    ctest_file "add_test(p $PWD/build/p --quiet)"
+    expect_run 0 -- ctest --test-dir build --repeat until-fail:1
+    says 'neither would an early exit be'
+}
+
+@test "doctest's --no-exitcode hides no failure" {
+    local options
+    FRAMEWORK=doctest
+    for options in '-ne -q' '--no-exitcode=true -r=xml' '--no-exitcode -r=junit -o=own.xml'; do
+        is_seen_with "$options" 'b | check 9'
+    done
+    expect_run 1 -- ctest --test-dir build --repeat until-fail:1
 }
 
 @test "a report that two tests write is evidence for neither" {
@@ -427,7 +490,7 @@ END
     FRAMEWORK=catch2 discovered_program p 'bar | check 27 | write [=====' "rule | check 27 | print $dashes" 'no error | write dots...'
     expect_run 0 -- ctest --test-dir build
     json_is .summary.passed 3
-    testset '<run>./p</run>'
+    testset '<run failure-regex="error">./p</run>'
     expect_run 0 -t s
     FRAMEWORK=catch2 program p "a | print $dashes\\nerror: bad"
     expect_run 1 -t s

@@ -23,18 +23,25 @@ run_command() {
     entries='<known-failure>B.Bad</known-failure>' run_command 0 './q | cat'
 }
 
-@test "the author's word wins" {
+@test "the author's word wins where it is the whole command" {
     program q 'B.Bad | fail no'
     program flaky 'B.Flake | once mark | fail no'
+    program leaky C.One '@environment-teardown | fail leak'
     run_command 0 './q || true'
-    run_command 0 '(./q 2>&1 | cat) || :'
-    run_command 0 'if ! ./q; then echo good; fi'
+    run_command 0 '! ./q'
     run_command 0 './flaky || ./flaky'
     rm build/mark
-    run_command 0 'for i in 1 2 3; do ./flaky && break; done'
-    run_command 0 'sh -ec "./q || /bin/true"'
-    rm build/mark
     run_command 1 './flaky; ./flaky'
+    run_command 1 './flaky || true; ./q | tee log'
+    run_command 1 './q || echo never mind'
+    run_command 1 './leaky || echo never mind'
+}
+
+@test "a command that runs out of time has timed out in its open case" {
+    program p A.One 'A.Hangs | hang'
+    testset '<run name="r" time_max="2">./p | cat</run>'
+    expect_run 1 -t s
+    results_are A.Hangs=timeout r=timeout
 }
 
 @test "filtered or mixed output is no crash" {
@@ -54,16 +61,16 @@ run_command() {
     run_command 0 'ctest -V | tee log'
 }
 
-@test "the default regex spares the names of tests, ctest's summary and a known failure, and nothing else" {
-    ctest_program error_paths A.HandlesError
+@test "the default regex spares the output of cases and of ctest, and nothing else" {
+    ctest_program error_paths 'A.HandlesError | print max error 1e-7'
     program q 'B.Known | fail an error'
-    program noisy 'C.Noisy | print runtime error'
     local command
-    for command in 'ctest | cat' './error_paths | cat' './q | cat'; do
+    for command in 'ctest -V | cat' './error_paths | cat' './q | cat' 'rtest -- ./q; true'; do
         testset "<run>$command</run>" '<known-failure>B.Known</known-failure>'
         expect_run 0 -t s
     done
-    for command in './noisy | cat' 'echo error; ./error_paths' './q | cat; echo error' 'ctest; echo error' './q || true'; do
+    ctest_program undefined 'C.Overflows | print a.c:3:9: runtime error: overflow'
+    for command in 'ctest -V | cat' './undefined | cat' 'echo error; ./error_paths' './q | cat; echo error' 'ctest; echo error' './q || true'; do
         testset "<run>$command</run>" '<known-failure>B.Known</known-failure>'
         expect_run 1 -t s
     done

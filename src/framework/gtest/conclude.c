@@ -73,9 +73,10 @@ static void keep_unstarted(struct concluder *self, const struct outcome *outcome
                               .type_param = str_copy(self->arena, outcome->type_param)});
 }
 
-static void tell_disabled(struct concluder *self, const struct outcome *outcome)
+static void tell_disabled(struct concluder *self, struct outcome outcome)
 {
-    gtest_tell_skip(self->state, *outcome, GTEST_DISABLED_REASON);
+    outcome.is_disabled = true;
+    gtest_tell_skip(self->state, outcome, GTEST_DISABLED_REASON);
 }
 
 static void check_against_stream(void *context, const struct gtest_entry *entry)
@@ -87,7 +88,7 @@ static void check_against_stream(void *context, const struct gtest_entry *entry)
         return;
     struct gtest_unpassed *item = map_get(&self->unpassed, outcome.name);
     if (entry->disabled) {
-        tell_disabled(self, &outcome);
+        tell_disabled(self, outcome);
     } else if (state->base.started == 0 && !state->has_second_stream) {
         keep_unstarted(self, &outcome);
     } else if (item && outcome.status != STATUS_PASSED) {
@@ -183,9 +184,6 @@ static void conclude_from_stream(struct concluder *self, const char *report)
                       item->set_up ? item->set_up->outcome.message : self->skip_reason);
     }
     tell_unstarted(self, !state->program_passed);
-    if (state->has_forked)
-        add_outside(self, "a forked child returned into GoogleTest and ran on",
-                    &(struct outcome){0});
 
     /* Anyone can connect to the port, so the stream alone does not prove the end. */
     bool corroborated = has_report || !report || state->console.saw_closing_banner;
@@ -221,7 +219,7 @@ static void take_from_report(void *context, const struct gtest_entry *entry)
     } else if (!outcome.name) {
         self->skip_reason = str_or(self->skip_reason, str_copy(self->arena, outcome.message));
     } else if (entry->disabled) {
-        tell_disabled(self, &outcome);
+        tell_disabled(self, outcome);
     } else if (entry->never_started && outcome.status != STATUS_FAILED) {
         keep_unstarted(self, &outcome);
     } else if (outcome.status == STATUS_SKIPPED) {
@@ -299,10 +297,13 @@ static void conclude_without_stream(struct concluder *self, const char *report)
 }
 
 /* A case may close the stream's descriptor and open a file in its place. And where two connections
- * claim to be the program, only a report could tell which to believe. */
+ * claim to be the program, only a report could tell which to believe. A forked child that returns
+ * into GoogleTest shares the stream, but the report is its parent's, which is written last. */
 static bool stream_is_unsound(const struct gtest_state *state, const char *report)
 {
     bool has_report = report && fs_exists(report);
+    if (state->has_forked && has_report)
+        return true;
     if (state->has_second_stream)
         return state->program_ended && !has_report;
     return !state->program_ended && has_report && state->console.finished;
