@@ -13,7 +13,7 @@ struct arguments {
     const char *handover; /* the folder of journal/handover.h, inside another rtest; or NULL */
 };
 
-/* On failure, *out has what came before the fault. */
+/* On failure, the error is the first fault, and *out has all that could be read around it. */
 bool arguments_parse(struct arena *arena, enum command_bit command, const str_list *argv,
                      struct arguments *out, struct error *err);
 

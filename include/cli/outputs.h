@@ -6,9 +6,8 @@
 #include "report/report.h"
 #include "report/screen.h"
 
-/* Fails on a bad --color, if two reports have one destination, or if one would destroy a file that
- * matters. */
-bool outputs_check(struct arena *arena, const struct arguments *arguments, struct error *err);
+/* Fails on a bad --color, and unless standard output gets at most one report and nothing else. */
+bool outputs_check(const struct arguments *arguments, struct error *err);
 
 /* Standard output, or standard error if a report goes to standard output. The screen is closed when
  * the arena is freed. */

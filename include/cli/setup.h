@@ -16,7 +16,9 @@ struct setup {
 bool setup_read(struct arena *arena, const struct arguments *arguments,
                 const struct project *project, struct setup *out, struct error *err);
 
-/* Those of --history, or else those of the state directory; newest first. */
+/* The files of --history, with those in its folders; newest first. */
+str_list setup_named_journals(struct arena *arena, const struct arguments *arguments);
+/* Those, or else those of the state directory; newest first. */
 str_list setup_journals(struct arena *arena, const struct arguments *arguments);
 
 /* Adds those journals. With `sets`, it reads the

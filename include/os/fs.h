@@ -9,7 +9,7 @@
 bool fs_exists(const char *path);
 bool fs_is_directory(const char *path);
 bool fs_is_file(const char *path);
-bool fs_is_executable(const char *path);
+bool fs_is_link(const char *path);
 bool fs_is_writable(const char *path);
 
 /* Whether this user can open it for reading and writing. */

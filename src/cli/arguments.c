@@ -96,6 +96,7 @@ bool arguments_parse(struct arena *arena, enum command_bit command, const str_li
                      struct arguments *out, struct error *err)
 {
     struct parser parser = {arena, command, argv, 0, out, err};
+    struct error later;
     *out = (struct arguments){.command = command};
     for (const char *word; (word = peek(&parser));) {
         parser.next++;
@@ -107,9 +108,9 @@ bool arguments_parse(struct arena *arena, enum command_bit command, const str_li
             VEC_PUSH(arena, &out->operands, word);
         else if (word[1] == '-' ? !parse_long(&parser, word + 2)
                                 : !parse_letters(&parser, word + 1))
-            return false;
+            parser.err = &later;
     }
-    return true;
+    return parser.err == err;
 }
 
 bool argument_given(const struct arguments *arguments, enum option_id id)

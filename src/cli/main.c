@@ -2,6 +2,7 @@
 #include "base/suggest.h"
 #include "cli/help.h"
 #include "cli/outputs.h"
+#include "cli/overwrite.h"
 #include "cli/setup.h"
 #include "cli/therock.h"
 #include "journal/handover.h"
@@ -69,16 +70,17 @@ static int perform(struct arena *arena, const struct cli_command *command, bool 
 {
     bool is_parsed = arguments_parse(arena, command->bit, argv, arguments, err);
     notice_outer_rtest(arena, arguments);
-    if (!is_parsed)
-        return EXIT_USAGE;
-    if (argument_given(arguments, OPTION_HELP))
+    if (is_parsed && argument_given(arguments, OPTION_HELP))
         return print_help(is_named ? command : NULL, err);
+    struct error later;
+    if (!overwrite_clear(arena, arguments, is_parsed ? err : &later) || !is_parsed)
+        return EXIT_USAGE;
     if (arguments->operands.count > 0 && !command->takes_operands) {
         error_write(err, "unexpected argument '%s'; see rtest %s --help",
                     arguments->operands.items[0], command->name);
         return EXIT_USAGE;
     }
-    if (!therock_expand(arena, arguments, err) || !outputs_check(arena, arguments, err))
+    if (!therock_expand(arena, arguments, err) || !outputs_check(arguments, err))
         return EXIT_USAGE;
     return command->handle(arena, arguments, err);
 }

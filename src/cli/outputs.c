@@ -1,6 +1,5 @@
 #include "cli/outputs.h"
 
-#include "cli/overwrite.h"
 #include "os/host.h"
 #include "report/github.h"
 #include "report/html.h"
@@ -45,12 +44,16 @@ static size_t count_reports_on_stdout(const struct arguments *arguments)
     return count;
 }
 
-bool outputs_check(struct arena *arena, const struct arguments *arguments, struct error *err)
+bool outputs_check(const struct arguments *arguments, struct error *err)
 {
+    static const enum option_id files[] = {OPTION_RESULTS, OPTION_OUTPUT, OPTION_STATE_DIR};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (str_equal(argument_value(arguments, files[i]), "-"))
+            return FAIL(err, "--%s cannot write to standard output; name a %s",
+                        option_table[files[i]].name, option_table[files[i]].placeholder);
     if (count_reports_on_stdout(arguments) > 1)
         return FAIL(err, "two reports cannot both go to standard output");
-    return read_colour(arguments, &(size_t){0}, err) &&
-           overwrite_check_arguments(arena, arguments, err);
+    return read_colour(arguments, &(size_t){0}, err);
 }
 
 static struct screen *open_screen(struct arena *arena, struct writer *out,

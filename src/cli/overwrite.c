@@ -1,13 +1,14 @@
 #include "cli/overwrite.h"
 
 #include "base/path.h"
-#include "cli/outputs.h"
+#include "cli/setup.h"
 #include "format/xml_stream.h"
 #include "import/import.h"
 #include "import/text_file.h"
 #include "journal/reader.h"
 #include "os/fs.h"
 #include "os/image.h"
+#include "os/writer.h"
 #include "testset/rules.h"
 
 static const enum option_id outputs[] = {OPTION_JSON,  OPTION_JUNIT,   OPTION_MARKDOWN,
@@ -18,8 +19,8 @@ static const enum option_id outputs[] = {OPTION_JSON,  OPTION_JUNIT,   OPTION_MA
 static const char *file_of(const struct arguments *arguments, enum option_id option)
 {
     const char *path = argument_value(arguments, option);
-    bool writes =
-        path && !outputs_is_standard(path) && !(option == OPTION_OUTPUT && str_equal(path, "xml"));
+    bool writes = !str_is_empty(path) && !str_equal(path, "-") &&
+                  !(option == OPTION_OUTPUT && str_equal(path, "xml"));
     return writes && !str_starts(path, "/dev/std") && !str_starts(path, "/dev/fd/") &&
                    (fs_is_file(path) || !fs_exists(path))
                ? path
@@ -108,10 +109,53 @@ static bool check_content(struct arena *arena, const struct arguments *arguments
     return !holds_results(arena, arguments, path) || refuse(option, path, "a file of results", err);
 }
 
-bool overwrite_check_arguments(struct arena *arena, const struct arguments *arguments,
-                               struct error *err)
+/* Of a testset that cannot be read, any file that ends an attribute may be a part. */
+static bool is_part_of_testset(struct arena *arena, const char *testset_path, const char *path)
 {
+    struct error ignored;
+    if (!testset_path || !fs_is_file(testset_path))
+        return false;
+    const struct testset *testset = testset_load(arena, testset_path, &ignored);
+    const char *text = testset ? NULL : str_or(fs_read_or_null(arena, testset_path), "");
+    if (!testset)
+        return fs_is_same(path, testset_path) ||
+               strstr(text, str_concat(arena, path_base(path), "\"", "")) ||
+               strstr(text, str_concat(arena, path_base(path), "'", ""));
+    VEC_EACH (element, &testset->elements) {
+        const char *name = rule_is_element(*element) ? xml_attribute(*element, "file") : NULL;
+        if (name && fs_is_same(path, rule_file_path(arena, testset, name)))
+            return true;
+    }
+    return fs_is_same(path, testset_path);
+}
+
+static bool may_replace(struct arena *arena, const struct arguments *arguments,
+                        enum option_id option, const char *path, struct error *err)
+{
+    const char *testset = str_or(argument_value(arguments, OPTION_FILE), TESTSET_DEFAULT_FILE);
+    return check_inputs(arguments, option, path, err) &&
+           check_content(arena, arguments, option, path, err) &&
+           ((!is_part_of_testset(arena, testset, path) &&
+             !is_part_of_testset(arena, argument_value(arguments, OPTION_DIFF), path)) ||
+            refuse(option, path, "part of the testset", err));
+}
+
+/* A link stays one, and a file that cannot be removed may yet be emptied. */
+static void discard(const char *path)
+{
+    struct error ignored;
+    if (!fs_is_link(path))
+        fs_remove(path);
+    if (fs_exists(path))
+        writer_write_file(path, "", &ignored);
+}
+
+bool overwrite_clear(struct arena *arena, const struct arguments *arguments, struct error *err)
+{
+    const str_list history = setup_named_journals(arena, arguments);
     str_list taken = {0};
+    str_list old = {0};
+    bool ok = true;
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         const char *path = file_of(arguments, outputs[i]);
         if (!path)
@@ -119,28 +163,14 @@ bool overwrite_check_arguments(struct arena *arena, const struct arguments *argu
         const char *absolute =
             path_join(arena, fs_absolute(arena, path_parent(arena, path)), path_base(path));
         if (str_list_has(&taken, absolute) || is_among(path, &taken))
-            return FAIL(err, "two reports cannot both go to %s", path);
+            ok = FAIL(err, "two reports cannot both go to %s", path);
+        else if (fs_exists(path) && !may_replace(arena, arguments, outputs[i], path, err))
+            ok = false;
+        else if (fs_exists(path) && !is_among(path, &history) && outputs[i] != OPTION_EXPORT)
+            VEC_PUSH(arena, &old, path);
         VEC_PUSH(arena, &taken, absolute);
-        if (fs_exists(path) && (!check_inputs(arguments, outputs[i], path, err) ||
-                                !check_content(arena, arguments, outputs[i], path, err)))
-            return false;
     }
-    return true;
-}
-
-bool overwrite_check_testset(struct arena *arena, const struct arguments *arguments,
-                             const struct testset *testset, struct error *err)
-{
-    str_list files = {0};
-    VEC_PUSH(arena, &files, testset->path);
-    VEC_EACH (element, &testset->elements)
-        if (rule_is_element(*element) && xml_attribute(*element, "file"))
-            VEC_PUSH(arena, &files,
-                     rule_file_path(arena, testset, xml_attribute(*element, "file")));
-    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        const char *path = file_of(arguments, outputs[i]);
-        if (path && is_among(path, &files))
-            return refuse(outputs[i], path, "part of the testset", err);
-    }
-    return true;
+    VEC_EACH (path, &old)
+        discard(*path);
+    return ok;
 }

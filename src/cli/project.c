@@ -1,8 +1,8 @@
 #include "cli/project.h"
 
+#include "base/path.h"
 #include "cli/category_run.h"
 #include "cli/changes.h"
-#include "cli/overwrite.h"
 #include "ctest/tree.h"
 #include "format/shell.h"
 #include "os/fs.h"
@@ -24,6 +24,29 @@ static const char *advise(struct arena *arena)
         shell_quote(arena, str_or(tree, "build")));
 }
 
+/* -i and -g guide the search for the test directory, and a testset's `directory` leaves none. If
+ * they mean another build, running this one would be green for the wrong programs. */
+static bool check_search_options(struct arena *arena, const struct arguments *arguments,
+                                 const struct testset *testset, struct error *err)
+{
+    const char *named = xml_attribute(testset->root, "directory");
+    const char *install = argument_value(arguments, OPTION_INSTALL_DIR);
+    if (!named || argument_given(arguments, OPTION_TEST_DIR))
+        return true;
+    const char *directory =
+        fs_absolute(arena, path_join(arena, path_parent(arena, testset->path), named));
+    const char *option = NULL;
+    if (install && !str_starts(str_concat(arena, directory, "/", ""),
+                               str_concat(arena, fs_absolute(arena, install), "/", "")))
+        option = str_concat(arena, "-i ", install, "");
+    else if (argument_given(arguments, OPTION_DEBUG) && !strstr(str_lower(arena, named), "debug"))
+        option = "-g";
+    return !option || FAIL(err,
+                           "%s:%d: directory=\"%s\" fixes the test directory, so %s cannot choose "
+                           "another; use --test_dir DIR",
+                           testset->path, testset->root->line, named, option);
+}
+
 bool project_open(struct arena *arena, const struct arguments *arguments, const char *path,
                   struct project *out, struct error *err)
 {
@@ -34,11 +57,12 @@ bool project_open(struct arena *arena, const struct arguments *arguments, const 
     for (size_t i = 0; i + 1 < pairs->count; i += 2)
         VEC_PUSH(arena, &out->choice.arguments,
                  (struct variable){.name = pairs->items[i], .value = pairs->items[i + 1]});
+    bool is_own = !path;
     path = str_or(path, argument_value(arguments, OPTION_FILE));
     if (!path && !fs_exists(TESTSET_DEFAULT_FILE))
         return FAIL(err, "there is no " TESTSET_DEFAULT_FILE " here; %s", advise(arena));
     out->testset = testset_load(arena, str_or(path, TESTSET_DEFAULT_FILE), err);
-    return out->testset && overwrite_check_testset(arena, arguments, out->testset, err);
+    return out->testset && (!is_own || check_search_options(arena, arguments, out->testset, err));
 }
 
 bool project_has_choice(const struct project *project)

@@ -23,7 +23,7 @@ const char *setup_state_directory(const struct arguments *arguments)
     return str_or(argument_value(arguments, OPTION_STATE_DIR), STATE_DEFAULT_DIRECTORY);
 }
 
-static str_list named_journals(struct arena *arena, const struct arguments *arguments)
+str_list setup_named_journals(struct arena *arena, const struct arguments *arguments)
 {
     str_list paths = {0};
     VEC_EACH (path, &arguments->values[OPTION_HISTORY]) {
@@ -40,7 +40,7 @@ static str_list named_journals(struct arena *arena, const struct arguments *argu
 str_list setup_journals(struct arena *arena, const struct arguments *arguments)
 {
     return argument_given(arguments, OPTION_HISTORY)
-               ? named_journals(arena, arguments)
+               ? setup_named_journals(arena, arguments)
                : state_journals(arena, setup_state_directory(arguments));
 }
 
@@ -80,7 +80,7 @@ static bool read_rerun(struct arena *arena, const struct arguments *arguments,
     VEC_EACH (run, &project->runs)
         VEC_PUSH(arena, &header.runs, run->name);
     struct failures failures;
-    const str_list named = named_journals(arena, arguments);
+    const str_list named = setup_named_journals(arena, arguments);
     if (named.count == 0 && argument_given(arguments, OPTION_HISTORY))
         return FAIL(err, "--rerun-failed: --history names no journal");
     if (!failures_read(arena, setup_state_directory(arguments), &named, &header, &failures, err))

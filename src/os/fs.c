@@ -40,7 +40,13 @@ bool fs_is_file(const char *path)
     return stat(path, &info) == 0 && S_ISREG(info.st_mode);
 }
 
-bool fs_is_executable(const char *path)
+bool fs_is_link(const char *path)
+{
+    struct stat info;
+    return lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
+}
+
+static bool is_executable(const char *path)
 {
     return fs_is_file(path) && access(path, X_OK) == 0;
 }
@@ -100,7 +106,7 @@ char *fs_find_program(struct arena *arena, const char *name, const char *search_
         size_t length = strcspn(entry, ":");
         const char *folder = path_join(arena, directory, str_slice(arena, entry, length));
         char *path = path_join(arena, folder, name);
-        if (fs_is_executable(path))
+        if (is_executable(path))
             return path;
         entry += length;
         if (!*entry)

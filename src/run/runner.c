@@ -1,6 +1,7 @@
 #include "run/runner.h"
 
 #include "command/call.h"
+#include "os/fs.h"
 #include "os/signals.h"
 #include "run/ctest_run.h"
 #include "run/empty_run.h"
@@ -24,6 +25,12 @@ bool runner_check(const struct run_options *options, const run_list *runs, struc
     return ok;
 }
 
+static void remove_old_report(const char *path)
+{
+    if (path && fs_is_file(path) && !fs_is_link(path))
+        fs_remove(path);
+}
+
 /* Returns whether there is anything to start. */
 static bool prepare(struct run *run)
 {
@@ -39,6 +46,11 @@ static bool prepare(struct run *run)
     }
     plan_find_programs(plan, plan->mode == MODE_CASES);
     notes_read_plan(&run->runner->notes, plan);
+    /* Like rtest's own, the reports that the command asks for are written only at its end. */
+    remove_old_report(plan->command.kind == COMMAND_CTEST ? plan->command.ctest.junit : NULL);
+    VEC_EACH (selection, &plan->programs)
+        if (select_may_run(&plan->selector, selection))
+            remove_old_report(selection->program->request.report);
     return true;
 }
 

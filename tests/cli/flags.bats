@@ -149,3 +149,13 @@ works_in() {
     done
     expect_exit 1 rtest --json /dev/null/report -- false
 }
+
+@test "-i and -g are refused where they mean another build than the testset's directory" {
+    mkdir other
+    testset '<run>true</run>' '' 'directory="build"'
+    expect_exit 2 rtest -t s -i other
+    says 'rtest.xml:1: directory="build" fixes the test directory, so -i other cannot choose another; use --test_dir'
+    expect_exit 2 rtest list -t s -g
+    expect_exit 0 rtest -t s -i build/
+    expect_exit 0 rtest -t s -i other --test_dir other
+}
