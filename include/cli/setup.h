@@ -3,7 +3,7 @@
 #define RTEST_CLI_SETUP_H
 
 #include "cli/project.h"
-#include "run/options.h"
+#include "plan/options.h"
 
 struct setup {
     struct supervisor *supervisor;

@@ -3,10 +3,10 @@
 #ifndef RTEST_DIAGNOSE_GPU_FAULT_H
 #define RTEST_DIAGNOSE_GPU_FAULT_H
 
-#include "diagnose/series.h"
+#include "diagnose/subject.h"
 
-/* Runs the examination's last failure under it, and returns the first error. NULL if the failure is
- * no such fault, or the tool is not installed or finds nothing. */
-const char *gpu_fault_examine(struct examination *examination);
+/* Runs a trial of the subject that failed under it, and returns the first error. NULL if the
+ * failure is no such fault, or the tool is not installed or finds nothing. */
+const char *gpu_fault_examine(struct subject *subject, const struct trial *failing);
 
 #endif

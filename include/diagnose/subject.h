@@ -2,11 +2,12 @@
 #ifndef RTEST_DIAGNOSE_SUBJECT_H
 #define RTEST_DIAGNOSE_SUBJECT_H
 
+#include "job/lifecycle.h"
+#include "job/runner.h"
 #include "journal/lookup.h"
-#include "run/lifecycle.h"
 
 /* A case of the subject's run. */
-struct member {
+struct target {
     struct program_run *program;
     size_t index; /* CATALOG_NONE for all of the program */
 };
@@ -24,14 +25,17 @@ struct subject {
     double deadline; /* or NEVER */
 
     const struct process_record *process; /* in which it failed, or else ran; NULL if unknown */
+    const struct process_record *first_process; /* the first of those, which had its neighbours */
     struct run_options options;
-    struct runner runner;
+    struct totals totals;
     struct run run;
     program_run_list programs;
-    struct member target;       /* has no program if only its whole run can show it */
+    struct target target;       /* has no program if only its whole run can show it */
     const char *failed_fixture; /* its name, if that has become the target */
-    const char *sought; /* which failure outside the cases is meant, once one has been seen */
-    bool *is_set_up;    /* for each program: it is a fixture that has run */
+    const char *sought;  /* which failure outside the cases is meant, once one has been seen */
+    const char *purpose; /* of the last experiment that the user was told of */
+    const char *sanitizer_report; /* the last that was seen, with the lines after it; or NULL */
+    bool *is_set_up;              /* for each program: it is a fixture that has run */
 };
 
 /* Reads the run's command, sets up the case's fixtures and lists its program. If a fixture fails,

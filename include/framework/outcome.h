@@ -23,9 +23,8 @@ struct outcome {
     const char *file;
     int line;
     const char *output;
-    const char *culprit; /* the case whose failure came first in the same process */
-    size_t order;        /* of its start in the process, from 1; 0 if it never started */
-    size_t round;        /* counts up when the process runs its cases again */
+    size_t order; /* of its start in the process, from 1; 0 if it never started */
+    size_t round; /* counts up when the process runs its cases again */
     tag_list properties;
     uint32_t gpu_memory; /* as in struct detail */
     float contention;    /* likewise */

@@ -8,9 +8,6 @@
 
 #include "inquiry/state.h"
 
-/* Whether the process ended with no failure that could hide another. */
-bool exit_status_is_clean(const struct trial *trial);
-
 /* Notes which cases a process vouches for, or that it needs a check. It keeps the trial only if
  * that is not clean. */
 void exit_status_take(struct inquiry *self, const struct trial *trial);

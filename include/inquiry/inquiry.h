@@ -51,6 +51,7 @@ struct finding {
     bool went_away;         /* it passed in the command's own order, and did not fail again */
     bool lacked_memory;
     bool is_provisional; /* it is still being examined */
+    bool is_first;       /* the case has had no result yet */
 };
 
 enum inquiry_action {
@@ -86,8 +87,8 @@ struct inquiry *inquiry_create(struct arena *arena, const struct policy *policy,
 
 /* Adds a case that is to run. `previous` is the case that the command would run just before it in
  * the same process, or CATALOG_NONE. `name` must outlive the inquiry. A case `is_declared` if a
- * <known-failure> names it. */
-void inquiry_add_case(struct inquiry *self, size_t index, const char *name, size_t previous,
+ * <known-failure> names it. Returns false if it has been added before. */
+bool inquiry_add_case(struct inquiry *self, size_t index, const char *name, size_t previous,
                       bool is_declared);
 
 /* Whether the case has been added, and has neither a result nor a failure. */
@@ -100,8 +101,8 @@ void inquiry_forget_case(struct inquiry *self, size_t index);
  * Its sighting is still needed afterwards, without the outcome. */
 bool inquiry_take_early(struct inquiry *self, size_t index, enum status status);
 
-/* Whether a case's failure will stand, as far as can be told while its process runs. `so_far` has
- * the process's sightings, of which that failure is the last. */
+/* Whether a process's first failure will stand, as far as can be told while its process runs.
+ * `so_far` has the process's sightings, of which that failure is the last. */
 bool inquiry_will_stand(struct inquiry *self, const struct trial *so_far);
 
 /* Tells what a process showed. `trial` is that of a step, or NULL for a first run. `seen` must last
@@ -118,8 +119,8 @@ void inquiry_refuse(struct inquiry *self, struct trial *trial, const char *reaso
  * if the caller `has_room` for it. */
 struct inquiry_step inquiry_next(struct inquiry *self, bool has_first_runs, bool has_room);
 
-/* Whether an experiment is waiting or running. */
-bool inquiry_is_busy(const struct inquiry *self);
+/* Whether a failure is open that may well stand, which a lack of memory seldom does. */
+bool inquiry_is_examining(const struct inquiry *self);
 
 /* No process will end or start any more. The remaining steps give every case its result. */
 void inquiry_stop(struct inquiry *self, const char *reason);

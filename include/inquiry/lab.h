@@ -24,6 +24,7 @@ struct lab {
     trial_list awaited; /* what it has asked for that is not over */
     bool is_blocked;
     bool met_refusal;
+    bool met_budget; /* one of those refusals was the budget's */
 };
 
 /* Call it each time that some reasoning begins. */

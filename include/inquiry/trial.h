@@ -62,6 +62,8 @@ struct experiment {
 struct sighting {
     size_t index;                  /* CATALOG_NONE for the program */
     const struct outcome *outcome; /* may be NULL for a pass or a skip */
+    uint32_t order;                /* as in struct outcome */
+    float started;                 /* seconds into its process */
     float seconds;
     uint8_t status;     /* enum status */
     bool is_known;      /* a <known-failure> describes this failure */
@@ -75,7 +77,8 @@ typedef VEC(struct sighting) sighting_list;
 struct trial {
     struct experiment asked;
     bool is_over;
-    bool is_refused; /* it never started, for `reason` */
+    bool is_refused;      /* it never started, for `reason` */
+    bool is_unaffordable; /* which is that the budget refused it */
 
     sighting_list cases; /* each once, in the order in which they ran */
     sighting_list own;
@@ -116,6 +119,9 @@ struct experiment trial_again(const struct trial *trial, enum role role);
 
 /* Whether the process got to the end of its cases and exited. */
 bool trial_is_complete(const struct trial *trial);
+
+/* Whether it did so with no failure that could hide another. */
+bool trial_is_clean(const struct trial *trial);
 
 /* Whether it is a failure that no <known-failure> describes. It takes NULL. */
 bool sighting_is_bad(const struct sighting *sighting);

@@ -2,8 +2,10 @@
 #ifndef RTEST_JUDGE_EVIDENCE_H
 #define RTEST_JUDGE_EVIDENCE_H
 
+#include "base/map.h"
 #include "ctest/test.h"
 #include "framework/framework.h"
+#include "judge/gpu_signs.h"
 #include "judge/sanitizer.h"
 
 enum end_kind {
@@ -40,6 +42,8 @@ struct evidence {
     const char *output_outside_cases; /* all of it, where it does not show them */
     match_list matches;
     sanitizer_reports sanitizer_reports;
+    const struct memory_signs *memory_signs; /* NULL unless other workers were on its GPU */
+    struct map printed_memory_sign;          /* the names of the cases that did, and "" for none */
 
     /* What it said of its cases. `conclusion` is NULL if it has none. `framework` is NULL too if
      * they come from the files of another tool, with their known failures marked already. */
@@ -73,6 +77,9 @@ struct evidence {
 
 /* For a process whose cases come from another tool's files. */
 extern const struct conclusion CONCLUSION_OF_A_TOOL;
+
+/* Whether a case, or the process outside its cases, lacked GPU memory beside other workers. */
+bool evidence_lacks_memory(const struct evidence *evidence, const struct outcome *outcome);
 
 /* For a process that rtest did not stop. */
 struct process_end process_end_of(struct arena *arena, const struct ending *ending);

@@ -20,6 +20,8 @@ struct observation {
     struct excerpt output_outside_cases;
     bool is_checked; /* a sanitizer's report counts although it has no cases */
     sanitizer_reports sanitizer_reports;
+    const struct memory_signs *memory_signs; /* to seek in the output, or NULL */
+    struct map printed_memory_sign;          /* as in struct evidence */
     VEC(struct outcome *) cases;
     struct map by_name;
     size_t reported_cases;

@@ -124,6 +124,7 @@ struct start_cost {
     double warm_up; /* the part of it that falls inside the first case */
     double queue;   /* how much each start delays another one */
     size_t processes;
+    bool clashes; /* two of its processes were shown to, so they must not run side by side */
 };
 
 #define CASE_HISTORY_MOST_MEMORY 0x1fffffffU

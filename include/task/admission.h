@@ -11,6 +11,9 @@ const char *admission_obstacle(const struct pool *pool, const struct demand *dem
 /* The free worker whose GPU has room and the fewest tasks, or `pool->workers` if there is none. */
 size_t admission_choose_worker(const struct pool *pool, const struct demand *demand);
 
+/* Whether no worker has a task. */
+bool admission_is_idle(const struct pool *pool);
+
 /* Whether the two could be using the same GPU. */
 bool admission_share_gpu(const struct task *a, const struct task *b);
 

@@ -12,6 +12,7 @@
 /* Why rtest ends processes. */
 enum stop {
     STOP_NONE,
+    STOP_INTERRUPTED, /* to make room; its cases will run again */
     STOP_TASK_LIMIT,
     STOP_TIME_MAX,
     STOP_CANCELLED,
@@ -38,7 +39,8 @@ struct pool {
     struct resource_spec resources;
     bool gives_all_devices; /* to each task, and not one to each worker */
     bool is_shared;
-    double time_max; /* 0 for none */
+    bool ignores_stop; /* of the job, and so ends only by its time_max */
+    double time_max;   /* 0 for none */
     double deadline;
     double idle_since;
     enum stop stop;

@@ -18,6 +18,8 @@ struct workspace {
     double gpu_memory; /* MiB that the tasks on one GPU can have together; 0 if unknown */
 
     const char *stop_reason; /* once it is set, every pool stops */
+    bool holds_first_runs;   /* --fail-fast is waiting to see whether a failure stands */
+    double last_deadline;    /* for what is still started after a stop; 0 until then */
     struct level level;
     size_t scratch_count;
     size_t log_count;

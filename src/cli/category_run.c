@@ -11,7 +11,7 @@
 #include "os/fs.h"
 #include "os/host.h"
 #include "os/tool.h"
-#include "run/options.h"
+#include "plan/options.h"
 
 #define SPEC_GENERATOR "generate_resource_spec"
 #define SPEC_FILE "resources.json"

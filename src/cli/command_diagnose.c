@@ -19,7 +19,7 @@ enum {
     MOST_MESSAGE_LINES = 4,
 };
 
-typedef VEC(struct diagnosis) diagnosis_list;
+typedef VEC(struct explanation) explanation_list;
 
 static bool read_last_job(struct arena *arena, const struct arguments *arguments,
                           struct found_cases *out, struct error *err)
@@ -70,16 +70,16 @@ static result_list choose_cases(struct arena *arena, const str_list *patterns,
 }
 
 static void diagnose_one(struct past_job *past, const struct result *result, double deadline,
-                         diagnosis_list *all)
+                         explanation_list *all)
 {
     struct subject *subject = ARENA_NEW(past->arena, struct subject);
     struct error err;
     *subject = past_job_subject(past, past->arena, result, deadline);
-    const struct diagnosis diagnosis =
-        subject_open(subject, &err) ? examine(subject) : (struct diagnosis){0};
-    if (diagnosis.runs > 0)
-        VEC_PUSH(past->arena, all, diagnosis);
-    else if (!diagnosis.result && !subject->run.plan.pool.stop)
+    const struct explanation found =
+        subject_open(subject, &err) ? examine(subject) : (struct explanation){0};
+    if (found.diagnosis.runs > 0)
+        VEC_PUSH(past->arena, all, found);
+    else if (!found.result && !subject->run.plan.pool.stop)
         event_status(&subject->workspace.sink, "%s", err.message);
     subject_close(subject);
 }
@@ -87,7 +87,7 @@ static void diagnose_one(struct past_job *past, const struct result *result, dou
 /* A case that an inner rtest ran is examined in that one's job. */
 static bool diagnose_all(struct arena *arena, const struct arguments *arguments,
                          struct screen *screen, const struct found_cases *chosen, double budget,
-                         diagnosis_list *all, struct error *err)
+                         explanation_list *all, struct error *err)
 {
     const char *start = fs_working_directory(arena);
     const result_list *cases = &chosen->results;
@@ -110,26 +110,26 @@ static bool diagnose_all(struct arena *arena, const struct arguments *arguments,
     return true;
 }
 
-static void print_diagnosis(struct arena *arena, struct screen *screen,
-                            const struct diagnosis *diagnosis)
+static void print_explanation(struct arena *arena, struct screen *screen,
+                              const struct explanation *found)
 {
     screen_start_line(screen);
     screen_print(screen, COLOUR_NONE, "\n");
-    screen_print_indented(screen, "  | ", str_or(diagnosis->message, ""), MOST_MESSAGE_LINES);
-    if (diagnosis->sanitizer)
+    screen_print_indented(screen, "  | ", str_or(found->message, ""), MOST_MESSAGE_LINES);
+    if (found->sanitizer)
         screen_print(screen, COLOUR_NONE, "compute-sanitizer's first error:\n");
-    screen_print_indented(screen, "  | ", str_or(diagnosis->sanitizer, ""), SIZE_MAX);
-    screen_print(screen, COLOUR_BOLD, "%s\n", diagnosis_describe(arena, diagnosis));
-    screen_print(screen, COLOUR_NONE, "  %s\n", str_or(diagnosis->reproduce, ""));
+    screen_print_indented(screen, "  | ", str_or(found->sanitizer, ""), SIZE_MAX);
+    screen_print(screen, COLOUR_BOLD, "%s\n", explanation_describe(arena, found));
+    screen_print(screen, COLOUR_NONE, "  %s\n", str_or(found->reproduce, ""));
 }
 
-static bool write_json(struct arena *arena, const char *path, const diagnosis_list *all,
+static bool write_json(struct arena *arena, const char *path, const explanation_list *all,
                        struct error *err)
 {
     cJSON *root = json_add_object(arena, NULL, NULL);
     cJSON *findings = json_add_array(arena, root, "findings");
-    VEC_EACH (diagnosis, all)
-        diagnosis_to_json(arena, json_add_object(arena, findings, NULL), diagnosis);
+    VEC_EACH (explanation, all)
+        explanation_to_json(arena, json_add_object(arena, findings, NULL), explanation);
     struct writer *out = outputs_open(path, err);
     if (out)
         json_write(out, arena, root);
@@ -142,7 +142,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     const char *json = argument_value(arguments, OPTION_JSON);
     double budget = DEFAULT_BUDGET;
     struct found_cases found;
-    diagnosis_list all = {0};
+    explanation_list all = {0};
     if (json && !outputs_is_standard(json))
         json = path_join(arena, fs_working_directory(arena), json);
     bool is_named = arguments->operands.count > 0 || arguments->has_words;
@@ -157,9 +157,9 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
                       budget > 0 ? budget : DEFAULT_BUDGET, &all, err))
         return EXIT_USAGE;
     bool is_whole = all.count == cases.count;
-    VEC_EACH (diagnosis, &all) {
-        print_diagnosis(arena, screen, diagnosis);
-        is_whole &= !diagnosis->is_cut_short || diagnosis->with.count == 0;
+    VEC_EACH (explanation, &all) {
+        print_explanation(arena, screen, explanation);
+        is_whole &= !explanation->diagnosis.is_cut_short || explanation->with.count == 0;
     }
     screen_start_line(screen);
     screen_flush(screen);

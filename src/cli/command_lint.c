@@ -3,7 +3,7 @@
 #include "cli/inspection.h"
 #include "cli/outputs.h"
 #include "lint/lint.h"
-#include "run/notes.h"
+#include "plan/notes.h"
 
 /* Sets often share a command, so each is listed once and then tried for every set. */
 static const struct inventory *list_cases(struct inspection *inspection,

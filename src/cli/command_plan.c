@@ -4,7 +4,7 @@
 #include "cli/changes.h"
 #include "cli/outputs.h"
 #include "cli/project.h"
-#include "run/notes.h"
+#include "plan/notes.h"
 
 static size_t count_runs(struct arena *arena, const struct testset *testset, const char *set)
 {

@@ -8,13 +8,13 @@
 #include "cli/setup.h"
 #include "format/shell.h"
 #include "import/sccache.h"
+#include "job/rounds.h"
 #include "journal/failures.h"
 #include "os/clock.h"
 #include "os/host.h"
 #include "os/slurm.h"
 #include "report/github.h"
 #include "report/summary.h"
-#include "run/rounds.h"
 #include "shard/cluster.h"
 
 enum {
@@ -44,7 +44,7 @@ static bool run_locally(const struct project *project, const struct setup *setup
         event_notice(&recorder->sink, VERDICT_PASSED,
                      "ended %zu process%s that the tests left running", strays,
                      strays == 1 ? "" : "es");
-    return runner.has_refused;
+    return runner.totals.has_refused;
 }
 
 static void run_on_cluster(const struct arguments *arguments, const struct setup *setup,

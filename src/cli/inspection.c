@@ -3,7 +3,7 @@
 #include "cli/outputs.h"
 #include "cli/recorder.h"
 #include "report/live.h"
-#include "run/inspect.h"
+#include "plan/inspect.h"
 #include "select/inventory_json.h"
 #include "select/reselect.h"
 

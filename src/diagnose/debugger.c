@@ -1,11 +1,11 @@
 #include "diagnose/debugger.h"
 
 #include "base/path.h"
-#include "diagnose/trial.h"
+#include "diagnose/tries.h"
 #include "format/shell.h"
 #include "os/env.h"
 #include "os/fs.h"
-#include "run/batch_request.h"
+#include "plan/batch_request.h"
 
 /* A longer case is not tried first, since the person is waiting. */
 static const double QUICK_SECONDS = 10;
@@ -44,11 +44,11 @@ static index_list choose_predecessors(struct subject *subject)
     const index_list all = subject_predecessors(subject);
     if (subject->target.index == CATALOG_NONE)
         return all;
-    struct trial alone = {subject->target, .ordering = subject_ordering(subject)};
+    const struct experiment alone = {
+        {&subject->target.index, 1, 1}, .ordering = subject_ordering(subject), .role = ROLE_PROBE};
     bool has_failed = status_is_failure(result->status) || result->status == STATUS_FLAKY;
     if (all.count == 0 || !has_failed || result->status == STATUS_TIMEOUT ||
-        result->seconds > QUICK_SECONDS || !trials_run(subject, &alone, 1) ||
-        alone.end == TRIAL_FAILED)
+        result->seconds > QUICK_SECONDS || tries_run_one(subject, subject->target, alone))
         return (index_list){0};
     event_status(&subject->workspace.sink, "%s passes alone, so the %zu case%s before it run%s too",
                  result->name, all.count, str_plural(all.count), all.count == 1 ? "s" : "");
@@ -59,22 +59,22 @@ static str_list program_words(struct subject *subject, str_list *env)
 {
     struct arena *arena = subject->arena;
     struct program_run *program = subject->target.program;
-    const struct framework *framework = program->program->framework;
+    const struct framework *framework = program->roster.program->framework;
     str_list words = {0};
-    VEC_EACH (word, &program->program->launch.argv)
+    VEC_EACH (word, &program->roster.program->launch.argv)
         VEC_PUSH(arena, &words, shell_quote(arena, *word));
     if (!framework)
         return shell_values(arena, &words);
-    const struct trial trial = {subject->target, choose_predecessors(subject),
-                                .ordering = subject_ordering(subject)};
-    const struct batch batch = {.cases = trial_cases(arena, &trial), .ordering = &trial.ordering};
-    const struct batch_request request = batch_request_for(arena, program, &batch);
-    struct case_choice choice = {.ordering = trial.ordering};
-    if (batch.cases.count > 1)
+    struct experiment asked = {choose_predecessors(subject), .ordering = subject_ordering(subject)};
+    if (subject->target.index != CATALOG_NONE)
+        VEC_PUSH(arena, &asked.cases, subject->target.index);
+    const struct batch_request request = batch_request_for(arena, &program->roster, &asked);
+    struct case_choice choice = {.ordering = asked.ordering};
+    if (asked.cases.count > 1)
         choice.several = &request;
-    else if (batch.cases.count == 1)
-        choice.only = &program->catalog.cases.items[batch.cases.items[0]];
-    if (batch.cases.count > 0)
+    else if (asked.cases.count == 1)
+        choice.only = &program->roster.catalog.cases.items[asked.cases.items[0]];
+    if (asked.cases.count > 0)
         frameworks_clear_settings(arena, env);
     framework->narrow_command(arena, &words, &choice);
     add_words(arena, &words, framework->debugger_flags);
@@ -86,7 +86,7 @@ bool debugger_launch(struct subject *subject, const str_list *debugger, struct l
 {
     struct arena *arena = subject->arena;
     const struct program *program =
-        subject->target.program ? subject->target.program->program : NULL;
+        subject->target.program ? subject->target.program->roster.program : NULL;
     const char *path =
         fs_find_program(arena, debugger->items[0], env_own("PATH"), fs_working_directory(arena));
     if (!path)

@@ -2,244 +2,183 @@
 
 #include <math.h>
 
-#include "diagnose/contention.h"
+#include "base/buffer.h"
 #include "diagnose/gpu_fault.h"
-#include "inquiry/narrow.h"
-
-/* Parts of the time that is left: for a first look, and for tries that only add certainty. */
-static const double FIRST_SHARE = 0.05;
-static const double LATER_SHARE = 0.4;
+#include "diagnose/tries.h"
+#include "execute/group.h"
+#include "os/clock.h"
 
 /* How likely the command for an intermittent failure is to miss it. */
 static const double CHANCE_TO_MISS = 1e-4;
 
 enum {
-    FIRST_RUNS = 3,
-    CONFIRMING_RUNS = 5,
-    CERTAIN_RUNS = 10,
-    SAMPLE_RUNS = 30,
-    MOST_RUNS = 100,
-    CLEAR_CONTENTION = 3, /* failures */
+    FEWEST_COMMAND_TRIES = 10,
+    CONTENTION_COMMAND_TRIES = 20,
 };
 
-struct search {
-    struct examination *examination;
-    struct ordering ordering;
-    enum trial_end sought;
+/* A case that ran beside the failure, as the journal has it. */
+struct bystander {
+    const struct process_record *process;
+    const struct result *result; /* NULL for all of its process */
 };
 
-static bool test(void *context, const index_list *lists, size_t count, bool *shows)
+typedef VEC(struct bystander) bystander_list;
+
+static struct moment moment_of_failure(const struct result *result)
 {
-    const struct search *search = context;
-    struct examination *examination = search->examination;
-    struct trial trials[NARROW_WIDEST];
-    for (size_t i = 0; i < count; i++)
-        trials[i] = series_after(examination, lists[i], search->ordering).trial;
-    trials_run(examination->subject, trials, count);
-    for (size_t i = 0; i < count; i++) {
-        series_count(examination, NULL, &trials[i]);
-        shows[i] = trials[i].end == search->sought;
-    }
-    return !examination->is_stopped;
+    const attempt_list *attempts = &result_detail(result)->attempts;
+    const struct attempt first = attempts->count > 0 ? attempts->items[0]
+                                                     : (struct attempt){.seconds = result->seconds,
+                                                                        .started = result->started};
+    return (struct moment){NULL, first.started, first.started + first.seconds};
 }
 
-static void conclude(struct examination *self, enum diagnosis_kind kind, const struct trial *shown)
+static bystander_list find_bystanders(const struct subject *subject)
 {
-    self->diagnosis.kind = kind;
-    self->diagnosis.is_cut_short = self->is_stopped;
-    self->diagnosis.reproduce = trial_command(self->subject, shown, &shown->failure);
-    self->failing = shown->end == TRIAL_FAILED ? *shown : self->failing;
-}
-
-static void conclude_intermittent(struct examination *self, struct series *series)
-{
-    examination_tell(self, "counting how often it fails");
-    series_sample(self, series, SAMPLE_RUNS, LATER_SHARE);
-    conclude(self, DIAGNOSIS_INTERMITTENT, &series->trial);
-    double rate = ((double)series->failures + 0.5) / ((double)series->runs + 2);
-    self->diagnosis.is_cut_short = false;
-    self->diagnosis.needs_place = series->trial.before.count > 0;
-    self->diagnosis.reproduce = str_format(
-        self->subject->arena, "(for i in $(seq %.0f); do %s || exit; done)",
-        fmax(ceil(log(CHANCE_TO_MISS) / log(1 - rate)), CERTAIN_RUNS), self->diagnosis.reproduce);
-}
-
-static void name_cases(struct examination *self, const index_list *cases)
-{
-    struct subject *subject = self->subject;
-    VEC_EACH (index, cases)
-        VEC_PUSH(
-            subject->arena, &self->diagnosis.with,
-            str_copy(subject->arena, subject->target.program->catalog.cases.items[*index].name));
-}
-
-/* Reduces the cases of `series`, and tries what is left again. Returns whether that held. */
-static bool find_fewest(struct examination *self, struct series *series)
-{
-    struct search search = {self, series->trial.ordering,
-                            series->failures > 0 ? TRIAL_FAILED : TRIAL_PASSED};
-    if (series->trial.before.count > 1)
-        examination_tell(self, "seeking the fewest of the %zu cases that matter",
-                         series->trial.before.count);
-    for (size_t width = self->width; width > 0; width = width > 1 ? 1 : 0) {
-        index_list fewest = series->trial.before;
-        narrow(self->subject->arena, &(struct narrower){test, &search, width}, &fewest);
-        struct series check = series_after(self, fewest, search.ordering);
-        series_extend(self, &check, FIRST_RUNS, LATER_SHARE);
-        if ((search.sought == TRIAL_FAILED ? check.failures : check.passes) == check.runs) {
-            series->trial = check.runs > 0 ? check.trial : series->trial;
-            series->trial.before = check.trial.before;
-            return true;
-        }
-    }
-    return false;
-}
-
-/* For a case that fares one way alone, and the other way after some cases. */
-static void examine_order(struct examination *self, struct series *alone, struct series *after)
-{
-    bool is_polluted = after->failures > 0;
-    bool holds = find_fewest(self, after);
-    bool is_cut_short = self->is_stopped;
-    self->width = 1;
-    series_extend(self, alone, alone->runs + CONFIRMING_RUNS - FIRST_RUNS, LATER_SHARE);
-    if (!holds || series_is_mixed(alone)) {
-        conclude_intermittent(self, alone->failures > 0 ? alone : after);
-        return;
-    }
-    name_cases(self, &after->trial.before);
-    conclude(self, is_polluted ? DIAGNOSIS_POLLUTED : DIAGNOSIS_DEPENDENT,
-             is_polluted ? &after->trial : &alone->trial);
-    self->diagnosis.is_cut_short = is_cut_short;
-}
-
-/* A case may never have had the predecessor that it needs, as under a filter or in a process of its
- * own. Returns whether that led to a conclusion. */
-static bool seek_dependency(struct examination *self, struct series *alone,
-                            const struct series *place)
-{
-    /* Where a seed does not order the cases, it may still decide what they draw. */
-    const struct ordering own = place->trial.ordering;
-    bool seed_orders = !place->trial.target.program->program->framework->needs_listing;
-    const struct ordering listed = {ORDER_LISTED, seed_orders ? 0 : own.seed};
-    bool was_listed = seed_orders ? own.seed == 0 : own.kind == ORDER_LISTED;
-    size_t tried = was_listed ? place->trial.before.count : 0;
-    for (int only_selected = 1; only_selected >= 0 && !self->is_stopped; only_selected--) {
-        const index_list before = subject_listed_before(self->subject, only_selected);
-        if (before.count <= tried)
+    const struct process_record *own = subject->first_process;
+    const struct moment moment = moment_of_failure(subject->result);
+    bystander_list found = {0};
+    VEC_EACH (process, &subject->job->processes) {
+        if (!own || process->kind != PROCESS_TESTS || process->worker == own->worker ||
+            process->place.run != own->place.run ||
+            process->started >= own->started + own->seconds ||
+            process->started + process->seconds <= own->started ||
+            !neighbours_overlap(moment, process->started, process->seconds))
             continue;
-        tried = before.count;
-        struct series after = series_after(self, before, listed);
-        examination_tell(self, "running it after the %zu case%s that its program lists before it",
-                         tried, str_plural(tried));
-        series_extend(self, &after, 1, LATER_SHARE);
-        if (after.passes > 0) {
-            examine_order(self, alone, &after);
-            return true;
-        }
+        const result_list cases = lookup_cases_of(subject->arena, subject->job, process);
+        size_t before = found.count;
+        /* A case that ran again has the times of its last attempt. */
+        VEC_EACH (result, &cases)
+            if (*result != subject->result &&
+                (result_detail(*result)->attempts.count > 0 ||
+                 neighbours_overlap(moment, (*result)->started, (*result)->seconds)))
+                VEC_PUSH(subject->arena, &found, (struct bystander){process, *result});
+        if (found.count == before && process->place.program != own->place.program)
+            VEC_PUSH(subject->arena, &found, (struct bystander){process, NULL});
     }
-    return false;
+    return found;
 }
 
-/* A failure outside the cases, such as a leak, may come from a few of them. */
-static void seek_culprits(struct examination *self, struct series *whole)
+/* This sets up their fixtures, so it waits until they are needed. Without any, the target runs
+ * beside itself, as it does in place of one that is gone. */
+static neighbour_list find_neighbours(struct subject *subject, const bystander_list *bystanders)
 {
-    struct series none = series_after(self, (index_list){0}, whole->trial.ordering);
-    none.trial.runs_whole = false;
-    if (whole->trial.before.count < 2 ||
-        !self->subject->target.program->program->framework->can_run_nothing)
-        return;
-    trials_run(self->subject, &none.trial, 1);
-    const struct diagnosis counts = self->diagnosis;
-    if (none.trial.end == TRIAL_PASSED && find_fewest(self, whole))
-        name_cases(self, &whole->trial.before);
-    self->diagnosis.runs = counts.runs;
-    self->diagnosis.failures = counts.failures;
-}
-
-static void examine_failing(struct examination *self, struct series *alone, struct series *place)
-{
-    examination_tell(self, "it fails each time; trying it more often");
-    series_extend(self, alone, CERTAIN_RUNS, LATER_SHARE);
-    series_extend(self, place, series_is_mixed(alone) ? 0 : CERTAIN_RUNS, LATER_SHARE);
-    if (series_is_mixed(alone) || series_is_mixed(place)) {
-        conclude_intermittent(self, alone);
-        return;
+    const struct neighbour itself = {&subject->target.program->workload, subject->target.index,
+                                     NULL};
+    neighbour_list found = {0};
+    VEC_EACH (bystander, bystanders) {
+        struct program_run *program = subject_program(subject, bystander->process);
+        size_t index = program && bystander->result && subject_can_choose(program)
+                           ? subject_find_case(program, bystander->result)
+                           : CATALOG_NONE;
+        VEC_PUSH(subject->arena, &found,
+                 program ? (struct neighbour){&program->workload, index, bystander->process}
+                         : itself);
     }
-    if (self->subject->target.index == CATALOG_NONE)
-        seek_culprits(self, alone);
-    else if (seek_dependency(self, alone, place))
-        return;
-    conclude(self, DIAGNOSIS_ALWAYS, &alone->trial);
+    if (found.count == 0)
+        VEC_PUSH(subject->arena, &found, itself);
+    return found;
 }
 
-static bool has_failed(const struct result *result)
+static struct complaint complaint_of(struct subject *subject)
 {
-    return result_verdict(result) == VERDICT_FAILED || result->status == STATUS_FLAKY;
-}
-
-static void examine_passing(struct examination *self, struct series *alone, struct series *place)
-{
-    examination_tell(self, "it has not failed yet; trying it more often");
-    series_extend(self, alone, CERTAIN_RUNS, FIRST_SHARE * 2);
-    series_extend(self, place, alone->failures > 0 ? 0 : CERTAIN_RUNS, FIRST_SHARE * 2);
-    size_t beside =
-        alone->failures + place->failures > 0 ? 0 : contention_examine(self, &alone->trial);
-    /* A rare failure may have come beside other workers by chance. */
-    size_t runs = beside >= CLEAR_CONTENTION                        ? SAMPLE_RUNS
-                  : beside > 0 || has_failed(self->subject->result) ? MOST_RUNS
-                                                                    : 0;
-    self->width = beside > 0 ? 1 : self->width;
-    series_extend(self, alone, place->failures > 0 ? 0 : runs, LATER_SHARE);
-    series_extend(self, place, alone->failures > 0 || beside >= CLEAR_CONTENTION ? 0 : runs,
-                  LATER_SHARE);
-    if (alone->failures + place->failures > 0 || (beside == 0 && self->clashes > 0)) {
-        self->diagnosis.with = (str_list){0};
-        self->diagnosis.runs += self->clashes;
-        self->diagnosis.failures += self->clashes;
-        conclude_intermittent(self, place->failures > 0 ? place : alone);
-    } else if (beside > 0) {
-        self->diagnosis.kind = DIAGNOSIS_CONTENTION;
-        self->diagnosis.is_cut_short = self->is_stopped;
-    } else {
-        conclude(self, DIAGNOSIS_UNREPRODUCED, &place->trial);
-    }
-}
-
-struct diagnosis examine(struct subject *subject)
-{
-    struct examination self = {subject,
-                               {.result = subject->result, .fixture = subject->failed_fixture},
-                               .width = subject->target.program ? subject->jobs : 1};
-    const index_list before = subject_predecessors(subject);
+    const struct result *result = subject->result;
+    struct program_run *program = subject->target.program;
     bool is_case = subject->target.index != CATALOG_NONE;
-    struct series alone =
-        series_after(&self, is_case ? (index_list){0} : before, subject_ordering(subject));
-    struct series after = series_after(&self, before, subject_ordering(subject));
-    struct series *place = is_case && before.count > 0 ? &after : &alone;
-    examination_tell(&self,
-                     is_case && !alone.trial.runs_whole ? "running it alone" : "running it again");
-    series_extend(&self, &alone, FIRST_RUNS, FIRST_SHARE);
-    if (alone.runs == 0)
-        return self.diagnosis;
-    if (place != &alone && !series_is_mixed(&alone)) {
-        examination_tell(&self, "running it after the %zu case%s before it", before.count,
-                         str_plural(before.count));
-        series_extend(&self, place, FIRST_RUNS, FIRST_SHARE);
+    struct complaint complaint = {subject->target.index,
+                                  .has_failed = result_verdict(result) == VERDICT_FAILED ||
+                                                result->status == STATUS_FLAKY,
+                                  .can_choose = program && subject_can_choose(program),
+                                  .before = subject_predecessors(subject),
+                                  .ordering = subject_ordering(subject),
+                                  .has_workers = program && subject->run.plan.pool.workers > 1,
+                                  .width = program ? subject->jobs : 1,
+                                  .seconds = subject->deadline - clock_now()};
+    if (!complaint.can_choose)
+        return complaint;
+    const struct framework *framework = program->roster.program->framework;
+    complaint.can_run_nothing = !is_case && framework->can_run_nothing;
+
+    /* Where a seed does not order the cases, it may still decide what they draw. */
+    const struct ordering own = complaint.ordering;
+    bool was_listed = framework->needs_listing ? own.kind == ORDER_LISTED : own.seed == 0;
+    size_t tried = was_listed ? complaint.before.count : 0;
+    complaint.listed_ordering =
+        (struct ordering){ORDER_LISTED, framework->needs_listing ? own.seed : 0};
+    for (size_t i = 0; i < COUNT_OF(complaint.listed) && is_case; i++) {
+        const index_list listed = subject_listed_before(subject, i == 0);
+        complaint.listed[i] = listed.count > tried ? listed : (index_list){0};
+        tried = MAX(tried, listed.count);
     }
-    if (place->runs + alone.failures == 0)
-        return (struct diagnosis){.result = subject->result};
-    if (series_is_mixed(&alone) || series_is_mixed(place))
-        conclude_intermittent(&self, alone.failures > 0 ? &alone : place);
-    else if (alone.failures > 0 ? place->passes > 0 : place->failures > 0)
-        examine_order(&self, &alone, place);
-    else if (alone.failures > 0)
-        examine_failing(&self, &alone, place);
-    else
-        examine_passing(&self, &alone, place);
-    if (self.diagnosis.failures > 0) {
-        self.diagnosis.message = self.failing.failure.message;
-        self.diagnosis.sanitizer = gpu_fault_examine(&self);
+    return complaint;
+}
+
+/* Who gets there first may decide who fails, so the pause differs from try to try. */
+static const char *command_beside(struct subject *subject, const struct diagnosis *diagnosis,
+                                  const neighbour_list *neighbours, const char *own)
+{
+    const member_list others = group_of_neighbours(
+        subject->arena, neighbours, &(struct experiment){.neighbours = diagnosis->with});
+    struct buffer command = buffer_new(subject->arena);
+    buffer_printf(&command, "(for i in $(seq %d); do ", CONTENTION_COMMAND_TRIES);
+    VEC_EACH (other, &others)
+        buffer_printf(&command, "%s > /dev/null 2>&1 & ",
+                      tries_command(subject, program_run_of(other->program), &other->batch.asked,
+                                    &(struct outcome){0}));
+    buffer_printf(&command, "sleep 0.0$((i %% 4 * 3)); %s || { wait; exit 1; }; wait; done)", own);
+    return command.data;
+}
+
+static void describe(struct subject *subject, const neighbour_list *neighbours,
+                     struct explanation *out)
+{
+    const struct diagnosis *diagnosis = &out->diagnosis;
+    bool is_contention = diagnosis->kind == DIAGNOSIS_CONTENTION;
+    VEC_EACH (item, &diagnosis->with) {
+        const struct neighbour other =
+            is_contention ? neighbours->items[*item]
+                          : (struct neighbour){&subject->target.program->workload, *item, NULL};
+        const struct roster *roster = other.program->roster;
+        str_list_add_once(subject->arena, &out->with,
+                          other.index == CATALOG_NONE
+                              ? roster->program->name
+                              : str_copy(subject->arena, roster_name(roster, other.index)));
     }
-    return self.diagnosis;
+    out->reproduce = tries_command(subject, subject->target.program, &diagnosis->shown->asked,
+                                   diagnosis->shown->own.items[0].outcome);
+    if (is_contention)
+        out->reproduce = command_beside(subject, diagnosis, neighbours, out->reproduce);
+    if (diagnosis->kind == DIAGNOSIS_INTERMITTENT)
+        out->reproduce = str_format(
+            subject->arena, "(for i in $(seq %.0f); do %s || exit; done)",
+            fmax(ceil(log(CHANCE_TO_MISS) / log(1 - diagnosis->rate)), FEWEST_COMMAND_TRIES),
+            out->reproduce);
+    if (diagnosis->failing) {
+        out->message = diagnosis->failing->own.items[0].outcome->message;
+        out->sanitizer = gpu_fault_examine(subject, diagnosis->failing);
+    }
+}
+
+struct explanation examine(struct subject *subject)
+{
+    struct explanation out = {subject->result, .fixture = subject->failed_fixture};
+    const bystander_list bystanders = find_bystanders(subject);
+    struct complaint complaint = complaint_of(subject);
+    struct lab lab = {.arena = subject->arena};
+    struct arena scratch = {0};
+    neighbour_list neighbours = {0};
+    complaint.neighbours = bystanders.count;
+    for (;; arena_reset(&scratch)) {
+        out.diagnosis = diagnose(&scratch, &lab, &complaint);
+        if (!lab.is_blocked)
+            break;
+        if (neighbours.count == 0 && (*VEC_LAST(&lab.trials))->asked.company == COMPANY_NEIGHBOURS)
+            neighbours = find_neighbours(subject, &bystanders);
+        tries_run(subject, subject->target, &lab, &neighbours);
+    }
+    if (out.diagnosis.runs > 0)
+        describe(subject, &neighbours, &out);
+    out.diagnosis.with = (index_list){0};
+    arena_free(&scratch);
+    return out;
 }

@@ -1,6 +1,7 @@
 #include "diagnose/gpu_fault.h"
 
 #include "base/text.h"
+#include "diagnose/tries.h"
 #include "os/tool.h"
 
 #define TOOL "compute-sanitizer"
@@ -12,29 +13,6 @@ static const double SLOWDOWN = 50;
 enum {
     MOST_LINES = 6
 };
-
-static bool shows_fault(const char *text)
-{
-    static const char *const signs[] = {"illegal memory access",
-                                        "illegal instruction",
-                                        "misaligned address",
-                                        "unspecified launch failure",
-                                        "invalid program counter",
-                                        "hardware stack error",
-                                        "device-side assert",
-                                        "cudaErrorIllegal",
-                                        "cudaErrorMisalignedAddress",
-                                        "cudaErrorLaunchFailure",
-                                        "cudaErrorAssert",
-                                        "CUDA_ERROR_ILLEGAL",
-                                        "CUDA_ERROR_MISALIGNED_ADDRESS",
-                                        "CUDA_ERROR_LAUNCH_FAILED",
-                                        "hipErrorIllegalAddress"};
-    for (size_t i = 0; text && i < COUNT_OF(signs); i++)
-        if (strstr(text, signs[i]))
-            return true;
-    return false;
-}
 
 /* Up to the host's stack, which says little about a kernel. */
 static const char *first_error(struct arena *arena, const char *report)
@@ -51,17 +29,15 @@ static const char *first_error(struct arena *arena, const char *report)
     return kept.count > 0 ? str_join(arena, &kept, "\n") : NULL;
 }
 
-const char *gpu_fault_examine(struct examination *examination)
+const char *gpu_fault_examine(struct subject *subject, const struct trial *failing)
 {
-    struct subject *subject = examination->subject;
-    struct trial trial = examination->failing;
-    struct program_run *program = trial.target.program;
+    struct program_run *program = subject->target.program;
     struct launch tool;
     struct error ignored;
-    if (!program || !(shows_fault(trial.failure.message) || shows_fault(trial.failure.output)) ||
+    if (!program || !gpu_fault_shows(failing->own.items[0].outcome) ||
         !tool_find(subject->arena, (const char *const[]){TOOL, NULL}, &tool, &ignored))
         return NULL;
-    const struct program *plain = program->program;
+    const struct program *plain = program->roster.program;
     struct program checked = *plain;
     struct launcher launcher = {.kind = LAUNCHER_CHECKER};
     VEC_PUSH(subject->arena, &launcher.words, tool.path);
@@ -72,11 +48,14 @@ const char *gpu_fault_examine(struct examination *examination)
     checked.timeout *= SLOWDOWN;
     if (!program_is_checked(plain))
         launchers_push(subject->arena, &checked.launchers, &launcher, &checked.launch);
-    examination_tell(examination, "running it under " TOOL);
-    program->program = &checked;
+    struct experiment experiment = trial_again(failing, ROLE_PROBE);
+    experiment.purpose = "running it under " TOOL;
+    subject->sanitizer_report = NULL;
+    program->roster.program = &checked;
     subject->options.case_timeout *= SLOWDOWN;
-    trials_run(subject, &trial, 1);
+    tries_run_one(subject, subject->target, experiment);
     subject->options.case_timeout /= SLOWDOWN;
-    program->program = plain;
-    return trial.sanitizer_report ? first_error(subject->arena, trial.sanitizer_report) : NULL;
+    program->roster.program = plain;
+    return subject->sanitizer_report ? first_error(subject->arena, subject->sanitizer_report)
+                                     : NULL;
 }

@@ -1,6 +1,6 @@
 #include "diagnose/subject.h"
 
-#include "diagnose/trial.h"
+#include "diagnose/tries.h"
 #include "discover/cases.h"
 #include "model/case_tags.h"
 #include "os/clock.h"
@@ -44,15 +44,14 @@ static struct run_options options_for_trials(const struct subject *self)
 static bool run_fixture(struct subject *self, struct program_run *fixture)
 {
     struct plan *plan = &self->run.plan;
-    const char *generated = fixture->program->test->generated_spec;
-    struct trial trial = {.target = {fixture, CATALOG_NONE}, .runs_whole = true};
+    const char *generated = fixture->roster.program->test->generated_spec;
     struct error err;
-    self->is_set_up[fixture->program->position] = true;
-    trials_run(self, &trial, 1);
-    fixture->has_failed =
-        trial.end == TRIAL_FAILED ||
+    self->is_set_up[fixture->roster.program->position] = true;
+    fixture->ledger.has_failed =
+        tries_run_one(self, (struct target){fixture, CATALOG_NONE},
+                      (struct experiment){.is_whole = true, .role = ROLE_PROBE}) ||
         (generated && !resource_spec_read(plan->arena, generated, &plan->pool.resources, &err));
-    return !fixture->has_failed;
+    return !fixture->ledger.has_failed;
 }
 
 /* Returns the set-up that failed, or NULL. */
@@ -61,12 +60,12 @@ static struct program_run *set_up(struct subject *self, const struct program *pr
 {
     VEC_EACH (position, &program->set_ups) {
         struct program_run *fixture = &self->programs.items[*position];
-        if (fixture->has_failed)
+        if (fixture->ledger.has_failed)
             return fixture;
         if (self->is_set_up[*position])
             continue;
         self->is_set_up[*position] = true;
-        struct program_run *failed = set_up(self, fixture->program);
+        struct program_run *failed = set_up(self, fixture->roster.program);
         if (failed || !run_fixture(self, fixture))
             return failed ? failed : fixture;
     }
@@ -76,30 +75,33 @@ static struct program_run *set_up(struct subject *self, const struct program *pr
 static void list_cases(struct subject *self, struct program_run *program)
 {
     struct plan *plan = &self->run.plan;
-    struct selection *selection = program->selection;
+    struct selection *selection = program->roster.selection;
     bool *wanted = ARENA_ARRAY(self->arena, bool, plan->programs.count);
-    if (program->state == PROGRAM_ACTIVE)
+    if (program->workload.stage == PROGRAM_ACTIVE)
         return;
-    wanted[program->program->position] = true;
+    wanted[program->roster.program->position] = true;
     discover_cases(&plan->pool, &plan->programs, wanted, plan->options->list_timeout);
-    lifecycle_begin_for_trials(program);
+    program->workload.stage = PROGRAM_ACTIVE;
+    program->workload.timing.listing = selection->listing.seconds;
+    program->roster.catalog = selection->listing.catalog;
     select_cases(&plan->selector, selection);
 }
 
 bool subject_can_choose(const struct program_run *program)
 {
-    return program->program->framework && program_run_is_listed(program) &&
-           !program->selection->listing.is_stand_in && catalog_is_divisible(&program->catalog) &&
-           !program_is_judged_whole(program->program);
+    return program->roster.program->framework && roster_is_listed(&program->roster) &&
+           !program->roster.selection->listing.is_stand_in &&
+           catalog_is_divisible(&program->roster.catalog) &&
+           !program_is_judged_whole(program->roster.program);
 }
 
 size_t subject_find_case(struct program_run *program, const struct result *result)
 {
-    size_t index = catalog_find(&program->catalog, result->name);
+    size_t index = catalog_find(&program->roster.catalog, result->name);
     for (size_t i = 0; i < result->occurrence && index != CATALOG_NONE &&
-                       catalog_next_twin(&program->catalog, index) != CATALOG_NONE;
+                       catalog_next_twin(&program->roster.catalog, index) != CATALOG_NONE;
          i++)
-        index = catalog_next_twin(&program->catalog, index);
+        index = catalog_next_twin(&program->roster.catalog, index);
     return index;
 }
 
@@ -110,7 +112,7 @@ static struct program_run *find_program(const struct subject *self, const char *
     struct program_run *best = NULL;
     int best_fit = -1;
     VEC_EACH (candidate, &self->programs) {
-        const struct program *program = candidate->program;
+        const struct program *program = candidate->roster.program;
         int fit = 2 * (name && program->kind == PROGRAM_DISCOVERED &&
                        program_find_discovered(program, name)) +
                   (program->position == position);
@@ -127,7 +129,7 @@ struct program_run *subject_program(struct subject *self, const struct process_r
     const result_list cases = lookup_cases_of(self->arena, self->job, process);
     struct program_run *program = find_program(self, process->program, process->place.program,
                                                cases.count > 0 ? cases.items[0]->name : NULL);
-    if (!program || set_up(self, program->program))
+    if (!program || set_up(self, program->roster.program))
         return NULL;
     list_cases(self, program);
     return program;
@@ -140,16 +142,16 @@ static bool find_target(struct subject *self, struct error *err)
                                                result->is_case ? result->name : NULL);
     if (!program)
         return FAIL(err, "run '%s' no longer has the program %s", result->run, result->program);
-    struct program_run *failed = set_up(self, program->program);
-    self->target = (struct member){failed ? failed : program, CATALOG_NONE};
+    struct program_run *failed = set_up(self, program->roster.program);
+    self->target = (struct target){failed ? failed : program, CATALOG_NONE};
     if (failed) {
-        self->process = NULL;
-        self->failed_fixture = failed->program->name;
+        self->process = self->first_process = NULL;
+        self->failed_fixture = failed->roster.program->name;
         return true;
     }
     list_cases(self, program);
-    if (!result->is_case || !program_run_is_listed(program) ||
-        program->selection->listing.is_stand_in)
+    if (!result->is_case || !roster_is_listed(&program->roster) ||
+        program->roster.selection->listing.is_stand_in)
         return true;
     self->target.index = subject_find_case(program, result);
     return self->target.index != CATALOG_NONE ||
@@ -160,14 +162,15 @@ bool subject_open(struct subject *self, struct error *err)
 {
     const struct run_spec *spec = find_run(self);
     const process_list processes = lookup_processes(self->arena, self->job, self->result);
-    self->target = (struct member){NULL, CATALOG_NONE};
+    self->target = (struct target){NULL, CATALOG_NONE};
     if (!spec)
         return FAIL(err, "the testset no longer has the run '%s'", self->result->run);
     self->process = processes.count > 0 ? *VEC_LAST(&processes) : NULL;
+    self->first_process = processes.count > 0 ? processes.items[0] : NULL;
     self->options = options_for_trials(self);
-    self->runner =
-        (struct runner){self->arena, &self->options, self->workspace, .notes.arena = self->arena};
-    run_init(&self->run, self->arena, &self->runner, spec, self->result->place.run);
+    self->totals.notes.arena = self->arena;
+    run_init(&self->run, self->arena, &self->options, &self->workspace, &self->totals, spec,
+             self->result->place.run);
     struct plan *plan = &self->run.plan;
     plan->pool.deadline = self->deadline;
     if (!plan_read_command(plan, err))
@@ -189,7 +192,7 @@ static bool cleans_up_after_any(const struct subject *self, const struct program
     if (!program->test || program->test->fixtures_cleanup.count == 0)
         return false;
     VEC_EACH (user, &program->serves)
-        if (self->is_set_up[*user] || self->programs.items[*user].state == PROGRAM_ACTIVE)
+        if (self->is_set_up[*user] || self->programs.items[*user].workload.stage == PROGRAM_ACTIVE)
             return true;
     return false;
 }
@@ -200,11 +203,11 @@ void subject_close(struct subject *self)
     pool->stop = pool->stop == STOP_TIME_MAX ? STOP_NONE : pool->stop;
     pool->deadline = clock_now() + CLEAN_UP_SECONDS;
     VEC_EACH (program, &self->programs)
-        if (!self->is_set_up[program->program->position] && program != self->target.program &&
-            cleans_up_after_any(self, program->program))
+        if (!self->is_set_up[program->roster.program->position] &&
+            program != self->target.program && cleans_up_after_any(self, program->roster.program))
             run_fixture(self, program);
     VEC_EACH (program, &self->programs)
-        arena_free(&program->arena);
+        arena_free(&program->roster.arena);
 }
 
 index_list subject_predecessors(struct subject *self)
@@ -217,8 +220,8 @@ index_list subject_predecessors(struct subject *self)
         return self->target.index == CATALOG_NONE ? before : subject_listed_before(self, true);
     const result_list cases = lookup_cases_of(self->arena, self->job, self->process);
     /* Where the order did not show, any of the others may have come first. */
-    bool shows_order =
-        self->process->ordering.kind != ORDER_OWN || !program->program->framework->needs_listing;
+    bool shows_order = self->process->ordering.kind != ORDER_OWN ||
+                       !program->roster.program->framework->needs_listing;
     VEC_EACH (result, &cases) {
         size_t index = subject_find_case(program, *result);
         if (*result == self->result && shows_order)
@@ -232,10 +235,10 @@ index_list subject_predecessors(struct subject *self)
 index_list subject_listed_before(struct subject *self, bool only_selected)
 {
     const struct program_run *program = self->target.program;
-    const struct selection *selection = program->selection;
+    const struct selection *selection = program->roster.selection;
     index_list before = {0};
     for (size_t i = 0; i < self->target.index && subject_can_choose(program); i++) {
-        const struct test_case *test_case = &program->catalog.cases.items[i];
+        const struct test_case *test_case = &program->roster.catalog.cases.items[i];
         bool is_selected = selection->decisions[i].step == STEP_NONE;
         bool could_be =
             !test_case->disabled && !case_tags_match(test_case->tags, ".") &&

@@ -1,8 +1,8 @@
 #include "discover/cases.h"
 
 #include "base/excerpt.h"
+#include "judge/gpu_signs.h"
 #include "judge/judge.h"
-#include "judge/out_of_memory.h"
 #include "os/clock.h"
 #include "task/admission.h"
 #include "task/task.h"
@@ -79,6 +79,13 @@ static void record_fault(struct task *task, const char *output, const char *caus
     listing->log = str_copy(&listing->arena, task->log.path);
 }
 
+static bool lacks_memory(struct task *task, const struct lister *lister, const char *output)
+{
+    const struct memory_signs signs = memory_signs_create(task->arena, &lister->selection->rules);
+    return memory_signs_explain(
+        &signs, &(struct outcome){.status = STATUS_FAILED, .output = output}, false);
+}
+
 static void on_end(struct task *task)
 {
     const struct lister *lister = task->context;
@@ -95,8 +102,7 @@ static void on_end(struct task *task)
     if (task->stop > STOP_TASK_LIMIT)
         return;
     if (task->end.kind != END_SUCCESS && task->has_shared_gpu &&
-        out_of_memory_shows(&lister->selection->rules,
-                            &(struct outcome){.status = STATUS_FAILED, .output = output})) {
+        lacks_memory(task, lister, output)) {
         listing->gpu_memory = GPU_TO_ITSELF;
         return;
     }

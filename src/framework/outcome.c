@@ -18,7 +18,6 @@ struct outcome outcome_copy(struct arena *arena, const struct outcome *outcome)
     copy.sanitizer_report = str_copy(arena, outcome->sanitizer_report);
     copy.file = str_copy(arena, outcome->file);
     copy.output = str_copy(arena, outcome->output);
-    copy.culprit = str_copy(arena, outcome->culprit);
     copy.properties = tags_copy(arena, &outcome->properties);
     return copy;
 }
@@ -65,7 +64,6 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
         .line = outcome->line,
         .output = failed && !str_is_empty(outcome->output) ? outcome->output : NULL,
         .log = failed ? log : NULL,
-        .culprit = outcome->culprit,
         .properties = outcome->properties,
         .gpu_memory = outcome->gpu_memory,
         .contention = outcome->contention,

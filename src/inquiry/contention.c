@@ -55,10 +55,10 @@ void contention_pass_alone(struct hearing *self)
 
 static struct moment moment_of(const struct trial *trial, const struct failure *failure)
 {
-    const struct outcome *outcome = failure->sighting->outcome;
-    if (failure->suspect->index == CATALOG_NONE)
-        return (struct moment){trial->origin, trial->started, trial->started + trial->seconds};
-    return (struct moment){trial->origin, outcome->started, outcome->started + outcome->seconds};
+    bool is_case = failure->suspect->index != CATALOG_NONE;
+    double from = trial->started + (is_case ? failure->sighting->started : 0);
+    return (struct moment){trial->origin, from,
+                           from + (is_case ? failure->sighting->seconds : trial->seconds)};
 }
 
 /* Returns how many tries it took to fail clearly more often than by chance, or 0. */

@@ -1,15 +1,8 @@
 #include "inquiry/exit_status.h"
 
-/* A known failure outside the cases is the very status that a check would look for. */
-bool exit_status_is_clean(const struct trial *trial)
-{
-    return trial_is_complete(trial) && !trial_find_failed_case(trial) &&
-           !sightings_have_bad(&trial->own);
-}
-
 void exit_status_take(struct inquiry *self, const struct trial *trial)
 {
-    if (!exit_status_is_clean(trial)) {
+    if (!trial_is_clean(trial)) {
         self->has_failed_case |= trial->asked.role != ROLE_PROBE && trial_find_failed_case(trial);
         if (trial->asked.role != ROLE_PROBE && (trial->cases.count > 0 || trial->was_interrupted))
             VEC_PUSH(self->arena, &self->unchecked, trial);

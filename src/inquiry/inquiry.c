@@ -1,10 +1,11 @@
 #include "inquiry/inquiry.h"
 
+#include "inquiry/causes.h"
 #include "inquiry/exit_status.h"
-#include "inquiry/findings.h"
 #include "inquiry/own_order.h"
 #include "inquiry/proof.h"
 #include "inquiry/question.h"
+#include "inquiry/steps.h"
 
 static void free_arena(void *arena)
 {
@@ -27,17 +28,18 @@ static void make_room_for(struct inquiry *self, size_t index)
         VEC_PUSH(self->arena, &self->cases, (struct case_state){0});
 }
 
-void inquiry_add_case(struct inquiry *self, size_t index, const char *name, size_t previous,
+bool inquiry_add_case(struct inquiry *self, size_t index, const char *name, size_t previous,
                       bool is_declared)
 {
     make_room_for(self, index);
     if (self->cases.items[index].name)
-        return;
+        return false;
     self->cases.items[index] =
         (struct case_state){name, .previous = (uint32_t)(previous + 1), .progress = CASE_AWAITED,
                             .is_declared = is_declared};
     self->selected++;
     self->last_case = MAX(self->last_case, index);
+    return true;
 }
 
 bool inquiry_awaits(const struct inquiry *self, size_t index)
@@ -48,7 +50,8 @@ bool inquiry_awaits(const struct inquiry *self, size_t index)
 
 void inquiry_forget_case(struct inquiry *self, size_t index)
 {
-    self->cases.items[index] = (struct case_state){0};
+    self->cases.items[index] = (struct case_state){.previous = self->cases.items[index].previous};
+    self->selected--;
 }
 
 bool inquiry_take_early(struct inquiry *self, size_t index, enum status status)
@@ -69,10 +72,6 @@ bool inquiry_will_stand(struct inquiry *self, const struct trial *so_far)
 {
     const struct sighting *last = VEC_LAST(&so_far->cases);
     struct question question = new_question(self, so_far);
-    VEC_EACH (sighting, &so_far->cases)
-        if (sighting->is_known)
-            question.first_known =
-                MIN(question.first_known, (size_t)(sighting - so_far->cases.items));
     const struct failure failure = {&(struct suspect){.index = last->index}, so_far, last,
                                     .position = so_far->cases.count - 1};
     return !last->is_known && !question_may_excuse(self, &question, &failure);
@@ -121,7 +120,7 @@ static struct suspect *find_suspect(struct inquiry *self, const struct trial *tr
                                     const struct sighting *sighting)
 {
     size_t index = sighting->index;
-    const char *key = index == CATALOG_NONE ? findings_key(trial, sighting) : NULL;
+    const char *key = index == CATALOG_NONE ? steps_key(trial, sighting) : NULL;
     struct suspect *suspect = index == CATALOG_NONE
                                   ? map_get(&self->own_suspects, str_or(key, "\n"))
                                   : self->cases.items[index].suspect;
@@ -160,7 +159,7 @@ static void add_failure(struct inquiry *self, struct question *question, struct 
     suspect->is_known |= sighting->is_known;
     question_add(question, self->arena, failure);
     if (is_first && !suspect->is_reported && (sighting->index != CATALOG_NONE || !suspect->key))
-        findings_add_provisional(self, failure);
+        steps_report_provisional(self, failure);
 }
 
 /* A framework's own fail-fast skips what follows a failure, so a later pass replaces a skip. */
@@ -193,14 +192,14 @@ static void take_sightings(struct inquiry *self, const struct trial *trial,
         if (question && state->progress != CASE_UNWANTED && needs_excuse(sighting))
             add_failure(self, question, sighting, (size_t)(sighting - trial->cases.items));
         else if (is_news(state, sighting))
-            findings_add(self, sighting->index, NULL, sighting->outcome,
+            steps_report(self, sighting->index, NULL, sighting->outcome,
                          sighting->outcome->order > 0 ? trial->origin : NULL);
     }
     VEC_EACH (own, &trial->own) {
         if (question && needs_excuse(own))
             add_failure(self, question, own, trial->cases.count);
         else if (stands_for_cases(self, trial, own))
-            findings_add(self, CATALOG_NONE, findings_key(trial, own), own->outcome, trial->origin);
+            steps_report(self, CATALOG_NONE, steps_key(trial, own), own->outcome, trial->origin);
     }
 }
 
@@ -227,10 +226,10 @@ static void take(struct inquiry *self, struct trial *trial)
         lab_begin(&self->lab);
         proof_in_halves(&self->lab, &self->step_arena, trial, &trial->asked.cases, NEED_ALWAYS);
     } else if (question && (trial->was_interrupted ||
-                            (resumes_at_once(self, trial) && findings_resume(self, trial)))) {
+                            (resumes_at_once(self, trial) && steps_resume(self, trial)))) {
         question->has_passed_on = true;
     } else if (!question && trial->asked.role <= ROLE_SECOND && !trial->was_interrupted) {
-        findings_add_unreached(self, trial);
+        steps_report_unreached(self, trial);
     }
 }
 
@@ -239,8 +238,7 @@ static void take_first_run(struct inquiry *self, struct trial *seen)
 {
     const index_list asked = seen->asked.cases;
     seen->is_over = true;
-    if (exit_status_is_clean(seen) && !any_needs_excuse(&seen->cases) &&
-        !any_needs_excuse(&seen->own)) {
+    if (trial_is_clean(seen) && !any_needs_excuse(&seen->cases) && !any_needs_excuse(&seen->own)) {
         take(self, seen);
         return;
     }
@@ -284,6 +282,7 @@ bool inquiry_admit(struct inquiry *self, struct trial *trial)
         estimate += self->cases.items[*index].seconds;
     if (!budget_allows(self->budget, &trial->asked, estimate)) {
         inquiry_refuse(self, trial, "there was no time for it");
+        trial->is_unaffordable = true;
         return false;
     }
     trial->estimate = estimate;
@@ -342,9 +341,12 @@ struct inquiry_step inquiry_next(struct inquiry *self, bool has_first_runs, bool
                                  .trial = trial};
 }
 
-bool inquiry_is_busy(const struct inquiry *self)
+bool inquiry_is_examining(const struct inquiry *self)
 {
-    return self->lab.open > 0;
+    VEC_EACH (question, &self->questions)
+        if (!(*question)->cause || (*question)->cause->name != CAUSE_MEMORY)
+            return true;
+    return false;
 }
 
 void inquiry_stop(struct inquiry *self, const char *reason)
@@ -358,7 +360,7 @@ void inquiry_stop(struct inquiry *self, const char *reason)
     while (self->has_news);
     for (size_t index = 0; index < self->cases.count; index++)
         if (inquiry_awaits(self, index))
-            findings_add(self, index, NULL, kept, NULL);
+            steps_report(self, index, NULL, kept, NULL);
 }
 
 struct inquiry_summary inquiry_summarise(const struct inquiry *self)

@@ -7,7 +7,7 @@ enum {
 void lab_begin(struct lab *lab)
 {
     lab->awaited.count = 0;
-    lab->is_blocked = lab->met_refusal = false;
+    lab->is_blocked = lab->met_refusal = lab->met_budget = false;
 }
 
 static uint64_t mix(uint64_t hash, uint64_t value)
@@ -75,6 +75,7 @@ const struct trial *lab_read(struct lab *lab, const struct trial *trial)
 {
     lab->is_blocked |= !trial->is_over;
     lab->met_refusal |= trial->is_refused;
+    lab->met_budget |= trial->is_unaffordable;
     return trial;
 }
 

@@ -1,7 +1,7 @@
 #include "inquiry/question.h"
 
 #include "inquiry/causes.h"
-#include "inquiry/findings.h"
+#include "inquiry/steps.h"
 #include "inquiry/victims.h"
 
 void question_add(struct question *question, struct arena *arena, struct failure *failure)
@@ -15,7 +15,8 @@ bool question_may_excuse(struct inquiry *inquiry, struct question *question,
                          const struct failure *failure)
 {
     struct arena scratch = {0};
-    const struct hearing hearing = {inquiry, &inquiry->lab, &scratch, question, question->trial};
+    const struct hearing hearing = {inquiry, &inquiry->lab, &scratch, question,
+                                    .trial = question->trial};
     bool may_excuse = false;
     VEC_EACH (cause, &causes)
         may_excuse = may_excuse || cause->applies(&hearing, failure);
@@ -47,7 +48,7 @@ static void let_stand(struct hearing *self, struct failure *failure)
     suspect->standing = failure;
     inquiry->unexamined += failure->is_unexamined && !inquiry->budget->is_red;
     inquiry->is_red = true;
-    findings_add_suspect(inquiry, suspect);
+    steps_report_suspect(inquiry, suspect);
 }
 
 /* Once a failure stands, the later ones of an experiment add nothing to what their cases showed. */
@@ -129,7 +130,7 @@ static void rule(struct hearing *self, const struct cause *cause)
         failure->tried |= bit_of(cause);
         failure->went_away |=
             failure->pass && cause->turn != TURN_AT_ONCE && !is_shown && !self->lab->met_refusal;
-        failure->is_unexamined |= self->lab->met_refusal && !self->lab->closed;
+        failure->is_unexamined |= self->lab->met_budget;
         if (!is_shown)
             continue;
         failure->ruling = cause->name == CAUSE_NONE ? RULING_DROPPED : RULING_EXCUSED;
@@ -178,10 +179,10 @@ static void close_question(struct hearing *self)
         bool has_news = suspect->standing ? suspect->culprit != CATALOG_NONE
                                           : !suspect->is_reported || !suspect->is_known;
         if (--suspect->open == 0 && has_news)
-            findings_add_suspect(inquiry, suspect);
+            steps_report_suspect(inquiry, suspect);
     }
     if (self->trial->asked.role <= ROLE_SECOND && !self->question->has_passed_on)
-        findings_add_unreached(inquiry, self->trial);
+        steps_report_unreached(inquiry, self->trial);
 }
 
 static enum question_state settle(struct hearing *self, bool has_first_runs)
@@ -225,7 +226,7 @@ enum question_state question_advance(struct inquiry *inquiry, struct question *q
         return QUESTION_WAITS;
 
     struct arena scratch = {0};
-    struct hearing hearing = {inquiry, &inquiry->lab, &scratch, question, question->trial};
+    struct hearing hearing = {inquiry, &inquiry->lab, &scratch, question, .trial = question->trial};
     enum question_state state = settle(&hearing, has_first_runs);
     arena_free(&scratch);
     return state;

@@ -83,6 +83,13 @@ bool trial_is_complete(const struct trial *trial)
             trial->reach == REACH_OPTED_OUT);
 }
 
+/* A known failure outside the cases is the very status that nothing else could explain. */
+bool trial_is_clean(const struct trial *trial)
+{
+    return trial_is_complete(trial) && !trial_find_failed_case(trial) &&
+           !sightings_have_bad(&trial->own);
+}
+
 bool sighting_is_bad(const struct sighting *sighting)
 {
     return sighting && status_is_failure(sighting->status) && !sighting->is_known;

@@ -187,15 +187,16 @@ static void encode_start_cost(struct arena *arena, cJSON *record, const struct e
     json_add_number(arena, record, "warm_up", cost->warm_up);
     json_add_number(arena, record, "queue", cost->queue);
     json_add_count(arena, record, "processes", cost->processes);
+    json_add_flag(arena, record, "clashes", cost->clashes);
 }
 
 static bool decode_start_cost(struct arena *arena, cJSON *record, struct event *event)
 {
     (void)arena;
     event->start_cost =
-        (struct start_cost){json_string(record, "program"), json_number(record, "total"),
-                            json_number(record, "warm_up"), json_number(record, "queue"),
-                            json_count(record, "processes")};
+        (struct start_cost){json_string(record, "program"),  json_number(record, "total"),
+                            json_number(record, "warm_up"),  json_number(record, "queue"),
+                            json_count(record, "processes"), json_flag(record, "clashes")};
     return event->start_cost.program != NULL;
 }
 

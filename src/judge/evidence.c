@@ -2,6 +2,20 @@
 
 const struct conclusion CONCLUSION_OF_A_TOOL = {.began = true, .completed = true, .itemised = true};
 
+/* Where the output does not show its cases, any that passed may be the one that printed the sign.
+ */
+bool evidence_lacks_memory(const struct evidence *evidence, const struct outcome *outcome)
+{
+    if (!evidence->memory_signs)
+        return false;
+    struct outcome own = *outcome;
+    bool may_own_it = !own.name || (!evidence->shows_cases && !status_is_failure(own.status));
+    own.output = own.name || !evidence->shows_cases ? own.output : evidence->output_outside_cases;
+    return memory_signs_explain(evidence->memory_signs, &own,
+                                (own.name && map_get(&evidence->printed_memory_sign, own.name)) ||
+                                    (may_own_it && map_get(&evidence->printed_memory_sign, "")));
+}
+
 struct process_end process_end_of(struct arena *arena, const struct ending *ending)
 {
     enum end_kind kind = ending->signal ? END_CRASH : ending->code ? END_FAILURE : END_SUCCESS;

@@ -440,7 +440,9 @@ static const struct regex_match *find_unexplained_match(const struct judge *self
                 : program_failed ||
                       (is_checked && (match->is_frameworks || !self->evidence->shows_cases ||
                                       self->evidence->has_commentary));
-        if (!is_explained)
+        /* A case that lacked memory runs again, and what it prints then is what counts. */
+        if (!is_explained && !(match->printing_case && self->evidence->memory_signs &&
+                               map_get(&self->evidence->printed_memory_sign, match->printing_case)))
             return match;
     }
     return NULL;

@@ -42,14 +42,23 @@ static void collect(void *context, const struct outcome *outcome)
     VEC_PUSH(self->arena, &self->cases, copy);
 }
 
+static void seek_memory_sign(struct observation *self, const char *text, size_t length,
+                             const char *printing_case)
+{
+    if (self->memory_signs && memory_signs_are_in(self->memory_signs, text, length))
+        map_intern(self->arena, &self->printed_memory_sign, str_or(printing_case, ""));
+}
+
 static void print(void *context, const char *lines, const char *printing_case)
 {
     struct observation *self = context;
     size_t length = strlen(lines);
     excerpt_add(&self->output, lines, length);
-    if (printing_case)
+    if (printing_case) {
         scanner_read(&self->scanner, lines, length, (struct line_parts){length, length},
                      printing_case);
+        seek_memory_sign(self, lines, length, printing_case);
+    }
     if (self->diverted.write)
         self->diverted.write(self->diverted.context, lines, length);
 }
@@ -74,6 +83,8 @@ static void read_lines(void *context, const char *text, size_t length)
         const char *printing_case = observer ? observer->printing_case : NULL;
         if (observer && !printing_case)
             excerpt_add(&self->output_outside_cases, text, parts.own);
+        if (observer)
+            seek_memory_sign(self, text, parts.own, printing_case);
         if (may_match)
             scanner_read(&self->scanner, text, size, parts, printing_case);
         if (may_report)
@@ -134,6 +145,7 @@ struct evidence observation_evidence(struct observation *observation,
             observer ? &observation->output_outside_cases : &observation->output, arena),
         .matches = observation->scanner.matches,
         .sanitizer_reports = observation->sanitizer_reports,
+        .printed_memory_sign = observation->printed_memory_sign,
         .conclusion = conclusion ? arena_copy(arena, conclusion, sizeof *conclusion) : NULL,
         .framework = observer ? observer->framework : NULL,
         .reported_cases = observation->reported_cases,

@@ -23,6 +23,7 @@ void process_record_to_json(struct arena *arena, cJSON *object, const struct pro
     json_add_string(arena, object, "captured", record->captured);
     json_add_string(arena, object, "cases", record->cases);
     json_add_string(arena, object, "failed", record->failed);
+    json_add_flag(arena, object, "clean", record->is_clean);
     json_add_string(arena, object, "order", order_names[record->ordering.kind]);
     if (record->ordering.seed > 0)
         json_add_count(arena, object, "seed", record->ordering.seed);
@@ -47,6 +48,7 @@ bool process_record_from_json(const cJSON *object, struct process_record *out)
         .captured = json_string(object, "captured"),
         .cases = json_string(object, "cases"),
         .failed = json_string(object, "failed"),
+        .is_clean = json_flag(object, "clean"),
         .ordering = {order < COUNT_OF(order_names) ? (enum order_kind)order : ORDER_OWN,
                      seed > 0 && seed <= UINT32_MAX ? (uint32_t)seed : 0},
     };

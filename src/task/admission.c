@@ -23,6 +23,14 @@ bool admission_share_gpu(const struct task *a, const struct task *b)
     return meets(a, &b->demand, b->worker);
 }
 
+bool admission_is_idle(const struct pool *pool)
+{
+    for (size_t worker = 0; worker < pool->workers; worker++)
+        if (pool->tasks[worker])
+            return false;
+    return true;
+}
+
 /* The tasks on one GPU. */
 struct load {
     size_t tasks;

@@ -74,10 +74,10 @@ void pool_cancel(struct pool *pool, const char *reason)
 bool pool_is_stopped(struct pool *pool)
 {
     struct arena *arena = pool->arena;
-    int number = signals_stop_requested();
+    int number = pool->ignores_stop ? 0 : signals_stop_requested();
     if (!pool->stop && number) {
         pool_cancel(pool, str_format(arena, "interrupted by %s", signals_describe(arena, number)));
-    } else if (pool->workspace->stop_reason) {
+    } else if (pool->workspace->stop_reason && !pool->ignores_stop) {
         pool_cancel(pool, pool->workspace->stop_reason);
     } else if (!pool->stop && time_counted(pool) >= pool->deadline) {
         pool->stop = STOP_TIME_MAX;

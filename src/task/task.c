@@ -106,6 +106,8 @@ static struct process_end describe_end(const struct task *task)
             return (struct process_end){END_TIMEOUT, 0,
                                         "ran past the limit of its launcher, timeout"};
         return process_end_of(arena, &task->ending);
+    case STOP_INTERRUPTED:
+        return (struct process_end){END_CANCELLED, 0, "interrupted to examine a failure"};
     case STOP_TASK_LIMIT:
         return (struct process_end){END_TIMEOUT, 0,
                                     str_format(arena, "ran past %s of %s", task->limit.name,

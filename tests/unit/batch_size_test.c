@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "run/batch_size.h"
+#include "schedule/batch_size.h"
 
 static const double EPSILON = 1e-6;
 static const double ALL_FREE[8] = {0};

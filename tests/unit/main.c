@@ -62,7 +62,6 @@ int main(void)
     failures += run_text_tests();
     failures += run_judge_tests();
     failures += run_observation_tests();
-    failures += run_recovery_tests();
     failures += run_narrow_tests();
     failures += run_regex_tests();
     failures += run_timing_tests();

@@ -60,7 +60,7 @@ static const struct outcome *behave(struct process *process, enum kind kind, boo
 static struct sighting run_case(struct world *world, struct process *process, size_t index)
 {
     enum kind kind = world->play->kinds[index];
-    struct sighting seen = {index, &FAILURE, (float)world->play->case_seconds,
+    struct sighting seen = {index, &FAILURE, .seconds = (float)world->play->case_seconds,
                             .has_gpu_fault = process->has_faulted};
     if (!process->is_poisoned && !process->has_faulted) {
         seen.outcome = behave(process, kind, world->has_run[index]);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "run/timing.h"
+#include "schedule/timing.h"
 
 static const double CASE_SECONDS = 0.1;
 

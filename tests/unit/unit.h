@@ -40,7 +40,6 @@ int run_shell_tests(void);
 int run_text_tests(void);
 int run_judge_tests(void);
 int run_observation_tests(void);
-int run_recovery_tests(void);
 int run_narrow_tests(void);
 int run_regex_tests(void);
 int run_timing_tests(void);

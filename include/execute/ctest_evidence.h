@@ -1,0 +1,75 @@
+/* Gathers the evidence about the tests that real ctest ran, and hands it to their batches.
+ *
+ * ctest's JUnit file is the authority, but it comes only at the end. Its progress lines, which a
+ * test can imitate, say what kind of failure it was, and stand in if the file never comes. */
+#ifndef RTEST_EXECUTE_CTEST_EVIDENCE_H
+#define RTEST_EXECUTE_CTEST_EVIDENCE_H
+
+#include "execute/batch_run.h"
+#include "framework/collector.h"
+#include "judge/observation.h"
+#include "result/run.h"
+#include "task/task.h"
+
+enum watched_state {
+    WATCHED_WAITING,
+    WATCHED_RUNNING,
+    WATCHED_ENDED, /* by a progress line */
+    WATCHED_JUDGED,
+};
+
+struct watched_test {
+    struct workload *program;
+    struct batch *batch; /* NULL until the program has begun */
+    enum watched_state state;
+    struct watched_test *next_namesake;
+    bool has_namesakes;
+
+    /* From the progress lines. */
+    struct ctest_verdict verdict;
+    double started;
+    double seconds;
+    uint16_t slot;      /* of ctest's, from 1 */
+    bool was_paused;    /* for much of its time, which ctest counts all the same */
+    bool failed_before; /* under --repeat */
+    size_t passed_rounds;
+};
+
+/* What the caller does for the tests of a call. */
+struct ctest_client {
+    struct batch_sink sink;
+    struct batch (*begin)(struct workload *program); /* gives what ctest runs of the program */
+    void (*end)(struct workload *program, bool was_ignored);
+    /* For a test that the listing left out, as it does with one that needs another -C. */
+    struct workload *(*add_unlisted)(struct run *run, const char *name, uint32_t position);
+};
+
+/* One call of ctest. */
+struct ctest_call {
+    struct run *run;
+    const struct ctest_client *client;
+    struct task *task;
+    bool is_follow_up; /* it runs one batch, and its other tests are that one's fixtures */
+    const char *junit;
+    double old_junit;              /* when that file last changed before ctest started */
+    struct collector **collectors; /* one for each framework; NULL where it has none */
+    const char *handover;          /* the folder of journal/handover.h */
+    struct observation *own_output;
+    VEC(struct watched_test *) tests;
+    struct map by_name;
+};
+
+/* Announces a test before ctest starts. */
+struct watched_test *ctest_call_add_test(struct ctest_call *call, struct workload *program);
+
+/* Puts new reports out of the way of later tests. Call it whenever ctest prints. */
+void ctest_call_sweep(const struct ctest_call *call);
+
+/* Reports what is known of a test that has just ended, so that the journal has it even if rtest is
+ * killed before ctest ends. */
+void ctest_call_report_early(struct ctest_call *call, struct watched_test *test);
+
+/* When ctest is over: has every test judged, and ctest itself. */
+void ctest_call_conclude(struct ctest_call *call);
+
+#endif

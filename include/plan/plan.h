@@ -1,0 +1,105 @@
+/* What one run would start: its command, the programs behind it, and the selection of each. Running
+ * and listing both begin here, so they cannot disagree. */
+#ifndef RTEST_PLAN_PLAN_H
+#define RTEST_PLAN_PLAN_H
+
+#include "command/intent.h"
+#include "discover/tests.h"
+#include "judge/excuse.h"
+#include "judge/gpu_signs.h"
+#include "judge/scanner.h"
+#include "plan/options.h"
+#include "task/pool.h"
+
+enum run_mode {
+    MODE_AS_WRITTEN,
+    MODE_CASES,     /* rtest chooses the cases and starts the programs */
+    MODE_DELEGATED, /* it would, but the command needs real ctest */
+};
+
+/* It must not move. */
+struct plan {
+    struct arena *arena;
+    const struct run_options *options;
+    const struct run_spec *spec;
+    struct selector selector;
+    struct excuses excuses;
+    struct memory_signs memory_signs;
+    struct pool pool;
+
+    struct recogniser recogniser;
+    struct command command;
+    bool is_recognised;
+    enum run_mode mode;
+    struct ctest_suite suite;
+    struct map costs;           /* by ctest_tree_costs, where workers run side by side */
+    const char *need_for_ctest; /* why it is delegated */
+    selection_list programs;
+    struct division division; /* has a fingerprint once the run is divided among shards */
+};
+
+struct selector plan_selector(struct arena *arena, const struct run_options *options,
+                              const struct run_spec *spec);
+
+/* Two reasons to leave out a whole run: vram_min, and --rerun-failed. */
+bool plan_lacks_vram(const struct run_options *options, const struct run_spec *spec);
+bool plan_is_wanted(const struct run_options *options, const struct run_spec *spec);
+
+/* Starts nothing. The run's time begins now; `time_max` is 0 for no limit. */
+void plan_init(struct plan *plan, struct arena *arena, const struct run_options *options,
+               struct workspace *workspace, const struct run_spec *spec, double time_max);
+
+/* Fills `command`. */
+bool plan_recognise(struct plan *plan, struct error *err);
+
+/* Does that if need be, asks ctest for its tests, and chooses the mode and the workers. */
+bool plan_read_command(struct plan *plan, struct error *err);
+
+/* The programs of some of ctest's tests. `joins` is as in struct program_settings. */
+program_list plan_ctest_programs(struct plan *plan, const ctest_test_list *tests, bool joins);
+
+/* Fills `programs`. Under --shard, lists those that can be divided, and keeps this shard's part. */
+void plan_find_programs(struct plan *plan, bool joins);
+
+/* Lists and selects the cases of all programs that may run. */
+void plan_list_cases(struct plan *plan, selection_list *programs);
+
+/* Whether the results of an rtest inside the ctest test count. They do not if it has cases of its
+ * own, or if its author or the testset has said what its verdict is. */
+bool plan_takes_inner_results(const struct plan *plan, const struct program *program);
+
+/* The failure-regex that applies to the command. The default is for a command without cases. */
+struct failure_regex plan_failure_regex(const struct plan *plan);
+
+/* What a result of the whole run is called. */
+const char *plan_name(const struct plan *plan);
+
+bool plan_is_sharded(const struct plan *plan);
+
+/* Whether --fail-fast can go to a ctest or an rtest, neither of which knows the known failures. */
+bool plan_passes_fail_fast_on(const struct plan *plan);
+
+/* Of a run's or a ctest test's command. */
+enum intent plan_intent_of(const struct plan *plan, const struct program *program);
+
+/* The failure-regex for what one program prints: none where ctest would hide that. */
+struct failure_regex plan_failure_regex_for(const struct plan *plan, const struct program *program);
+
+/* Whether a <known-failure> describes the failure. */
+bool plan_excuses(const struct plan *plan, const struct program *program,
+                  const struct outcome *failure);
+
+/* Whether one says that the case fails. */
+bool plan_declares(const struct plan *plan, const struct program *program,
+                   const struct test_case *test_case);
+
+/* Whether real ctest starts the programs. */
+bool plan_is_behind_ctest(const struct plan *plan);
+
+/* How many processes may run at once, as far as the options and the testset say. */
+size_t plan_workers(const struct plan *plan);
+
+/* Whether programs are cut into batches that run side by side. */
+bool plan_splits(const struct plan *plan);
+
+#endif

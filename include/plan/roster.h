@@ -1,0 +1,41 @@
+/* A program while it runs, and the cases that it is known to have. Each later stage keeps its own
+ * facts about a case under the case's position in this catalog. */
+#ifndef RTEST_PLAN_ROSTER_H
+#define RTEST_PLAN_ROSTER_H
+
+#include "plan/plan.h"
+
+/* It must not move. */
+struct roster {
+    struct arena arena; /* for all that is kept of the program until it is done */
+    struct plan *plan;
+    struct selection *selection;
+    const struct program *program;
+    struct catalog catalog; /* the listing's cases, and any others that a process reported */
+    size_t selected;
+    size_t dropped;          /* cases that the selection left out on purpose */
+    uint32_t processes;      /* that have been started */
+    double began;            /* by clock_now */
+    bool has_written_report; /* the one that its command asks for */
+    bool keeps_listing;      /* after it is done, to say why a run is empty */
+};
+
+/* It may be called again. */
+static inline void roster_free(struct roster *self)
+{
+    if (!self->keeps_listing)
+        selection_free_cases(self->selection);
+    arena_free(&self->arena);
+}
+
+static inline bool roster_is_listed(const struct roster *self)
+{
+    return self->selection->listing.state == LISTING_DONE;
+}
+
+static inline const char *roster_name(const struct roster *self, size_t index)
+{
+    return self->catalog.cases.items[index].name;
+}
+
+#endif

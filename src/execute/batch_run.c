@@ -1,0 +1,319 @@
+#include "execute/batch_run.h"
+
+#include "execute/batch_record.h"
+#include "format/filter.h"
+
+static const double NOTICEABLE_CONTENTION = 1.2;
+
+static uint8_t *mark_of(struct batch_run *self, size_t index)
+{
+    while (self->marks.count <= index)
+        VEC_PUSH(self->arena, &self->marks, 0);
+    return &self->marks.items[index];
+}
+
+struct batch_run *batch_run_begin(struct arena *arena, struct workload *program, struct batch batch,
+                                  struct batch_sink sink)
+{
+    struct batch_run *self = ARENA_NEW(arena, struct batch_run);
+    size_t count = program->roster->catalog.cases.count;
+    *self = (struct batch_run){arena,
+                               program,
+                               program->roster,
+                               batch,
+                               sink,
+                               .trial.asked = batch.asked,
+                               .known_cases = count,
+                               .marks = {arena_alloc(arena, count), count, count}};
+    program->roster->processes++;
+    VEC_EACH (index, &batch.asked.cases)
+        *mark_of(self, *index) = MARK_ASKED;
+    return self;
+}
+
+static void add_to_tally(struct gpu_tally *tally, size_t memory, size_t contenders)
+{
+    tally->peak = MAX(tally->peak, memory);
+    tally->samples++;
+    tally->shares += 1 / (double)MAX(contenders, 1);
+}
+
+void batch_run_measure(struct batch_run *self, const char *name, size_t memory, size_t contenders)
+{
+    add_to_tally(&self->gpu, memory, contenders);
+    if (!name)
+        return;
+    if (!map_get(&self->gpu_by_case, name))
+        map_put(self->arena, &self->gpu_by_case, str_copy(self->arena, name),
+                ARENA_NEW(self->arena, struct gpu_tally));
+    add_to_tally(map_get(&self->gpu_by_case, name), memory, contenders);
+}
+
+/* `tally` may be NULL. */
+static void apply_tally(const struct gpu_tally *tally, struct outcome *outcome)
+{
+    if (!tally || tally->peak == 0)
+        return;
+    double contention = (double)tally->samples / tally->shares;
+    outcome->gpu_memory = (uint32_t)tally->peak;
+    outcome->contention = contention >= NOTICEABLE_CONTENTION ? (float)contention : 0;
+}
+
+/* Where the framework gives a case no start, that is right after the case before. */
+static void add_measurements(struct batch_run *self, struct outcome *outcome)
+{
+    apply_tally(map_get(&self->gpu_by_case, outcome->name), outcome);
+    outcome->started =
+        MAX(outcome->started > 0 ? outcome->started : self->clock, self->trial.started);
+    self->clock =
+        MAX(self->clock, outcome->started + (outcome->provisional ? 0 : outcome->seconds));
+}
+
+/* Cases of one name always run together, so the Nth to start is the Nth in the catalog. */
+static size_t find_twin(struct batch_run *self, const struct outcome *outcome, size_t first)
+{
+    struct catalog *catalog = &self->roster->catalog;
+    const char *key = str_format(self->arena, "%zu %zu", first, outcome->round);
+    index_list *orders = map_get(&self->twin_orders, key);
+    if (!orders)
+        map_put(self->arena, &self->twin_orders, key, orders = ARENA_NEW(self->arena, index_list));
+    if (orders->count == 0 && outcome->round == 0 && batch_run_has_seen(self, first))
+        VEC_PUSH(self->arena, orders, 0);
+    size_t nth = 0;
+    while (nth < orders->count && (orders->items[nth] != outcome->order || outcome->order == 0))
+        nth++;
+    if (nth == orders->count)
+        VEC_PUSH(self->arena, orders, outcome->order);
+    size_t index = first;
+    for (; nth > 0 && catalog_next_twin(catalog, index) != CATALOG_NONE; nth--)
+        index = catalog_next_twin(catalog, index);
+    return nth > 0 && self->batch.asked.is_whole && outcome->round == 0 ? CATALOG_NONE : index;
+}
+
+/* Adds the case to the catalog if it is new there. CATALOG_NONE if the outcome is to be ignored. */
+static size_t find_case(struct batch_run *self, const struct outcome *outcome)
+{
+    struct catalog *catalog = &self->roster->catalog;
+    bool is_whole = self->batch.asked.is_whole;
+    size_t index =
+        outcome->position > 0 ? outcome->position - 1 : catalog_find(catalog, outcome->name);
+    if (outcome->position == 0 && index != CATALOG_NONE && !outcome->supersedes &&
+        (catalog_has_twin(catalog, index) || (is_whole && batch_run_has_seen(self, index))))
+        index = find_twin(self, outcome, index);
+    if (index == CATALOG_NONE && !is_whole && outcome->order == 0)
+        return CATALOG_NONE;
+    if (index == CATALOG_NONE)
+        index = catalog_add(catalog, outcome_case(outcome));
+
+    /* A filter that selects one case may have to select another too. */
+    if (!is_whole && outcome->order > 0 && !(*mark_of(self, index) & MARK_ASKED))
+        self->ran_unrequested |=
+            !catalog_has_twin(catalog, index) && filter_can_exclude(outcome->name);
+    return index;
+}
+
+struct sighting batch_run_sight(const struct batch_run *self, size_t index,
+                                const struct outcome *outcome, const struct evidence *evidence)
+{
+    const struct roster *roster = self->roster;
+    struct sighting sighting = {index,
+                                outcome,
+                                (uint32_t)MIN(outcome->order, UINT32_MAX),
+                                (float)(outcome->started - self->trial.started),
+                                (float)outcome->seconds,
+                                .status = (uint8_t)outcome->status};
+    if (status_is_failure(outcome->status)) {
+        struct outcome named = *outcome;
+        if (index != CATALOG_NONE)
+            named.type_param =
+                str_or(roster->catalog.cases.items[index].type_param, named.type_param);
+        sighting.is_known = plan_excuses(roster->plan, roster->program, &named);
+        sighting.has_gpu_fault = gpu_fault_shows(outcome);
+    }
+    sighting.lacks_memory =
+        !sighting.is_known && self->has_shared_gpu &&
+        (evidence ? evidence_lacks_memory(evidence, outcome)
+                  : memory_signs_explain(&roster->plan->memory_signs, outcome, false));
+    return sighting;
+}
+
+/* A case has one sighting. If it runs in several rounds, that is its first failure. */
+static void add_sighting(struct batch_run *self, struct sighting sighting,
+                         const struct outcome *outcome)
+{
+    sighting_list *cases = &self->trial.cases;
+    if (!batch_run_has_seen(self, sighting.index)) {
+        *mark_of(self, sighting.index) |= MARK_SEEN;
+        if (sighting.order == 0 && cases->count > 0)
+            sighting.order = VEC_LAST(cases)->order;
+        VEC_PUSH(self->arena, cases, sighting);
+        batch_record_keep_output(self, sighting.index, outcome->output);
+        return;
+    }
+    if (!status_is_failure(sighting.status) && !outcome->supersedes)
+        return;
+    struct sighting *earlier = VEC_LAST(cases);
+    while (earlier->index != sighting.index)
+        earlier--;
+    sighting.order = earlier->order;
+    if (!status_is_failure(earlier->status) || outcome->supersedes)
+        *earlier = sighting;
+}
+
+static void annotate(struct batch_run *self, const struct outcome *outcome)
+{
+    struct roster *roster = self->roster;
+    const struct pool *pool = &roster->plan->pool;
+    size_t index = catalog_find(&roster->catalog, outcome->name);
+    const struct place place = {pool->run, roster->program->position, (uint32_t)index};
+    if (batch_run_has_seen(self, index) &&
+        (outcome->properties.count > 0 || !roster->catalog.cases.items[index].value_param))
+        event_emit(&pool->workspace->sink,
+                   &(struct event){EVENT_PROPERTIES, .annotation = {place, outcome->properties,
+                                                                    outcome->value_param}});
+}
+
+/* Whether ctest's properties could skip the process for the sake of one of its tests. */
+static bool may_be_void(const struct batch_run *self)
+{
+    const struct program *program = self->roster->program;
+    return program->kind == PROGRAM_DISCOVERED && self->batch.asked.cases.count > 1 &&
+           (program->test->skip_code >= 0 || program->test->skip_patterns.count > 0);
+}
+
+/* Whether the judge may yet have something to say about a case that did not fail. */
+static bool must_wait(const struct batch_run *self, const struct outcome *outcome)
+{
+    const struct roster *roster = self->roster;
+    const struct test_case test_case = outcome_case(outcome);
+    /* What fails after a discovered test's one case is that case's failure. */
+    bool is_only_case =
+        roster->program->kind == PROGRAM_DISCOVERED && self->batch.asked.cases.count <= 1;
+    /* A pass of a declared case is a failure, which a later round could take back. */
+    return is_only_case ||
+           (outcome->status != STATUS_PASSED && outcome->status != STATUS_SKIPPED) ||
+           plan_declares(roster->plan, roster->program, &test_case);
+}
+
+bool batch_run_report_early(void *context, const struct outcome *outcome)
+{
+    struct batch_run *self = context;
+    bool is_taken = self->sink.take_early && !self->batch.trial;
+    if (outcome->only_annotates && is_taken)
+        annotate(self, outcome);
+    if (outcome->only_annotates || !is_taken || may_be_void(self) ||
+        program_is_judged_whole(self->roster->program))
+        return false;
+
+    size_t index = find_case(self, outcome);
+    if (index == CATALOG_NONE || (!outcome->provisional && must_wait(self, outcome)))
+        return false;
+    struct outcome timed = *outcome;
+    add_measurements(self, &timed);
+    struct sighting sighting = batch_run_sight(self, index, &timed, NULL);
+    bool is_repeat =
+        batch_run_has_seen(self, index) && !outcome->provisional && !outcome->supersedes;
+    if (is_repeat || (sighting.lacks_memory && !outcome->provisional) ||
+        !self->sink.take_early(self, index, &timed))
+        return is_repeat;
+    sighting.outcome = NULL;
+    if (!outcome->provisional && !outcome->is_disabled)
+        add_sighting(self, sighting, outcome);
+    return true;
+}
+
+static void add_request(const struct batch_run *self, struct evidence *evidence)
+{
+    const struct roster *roster = self->roster;
+    const struct program *program = roster->program;
+    const index_list *cases = &self->batch.asked.cases;
+    evidence->asked = program->framework ? cases->count : 0;
+    if (evidence->asked == 1) {
+        const struct test_case *only = &roster->catalog.cases.items[cases->items[0]];
+        evidence->only_case = only->name;
+        evidence->is_one_case_test = program_names_of(program, only).is_whole_test;
+    }
+    evidence->has_commentary = launchers_have(&program->launchers, LAUNCHER_SCRIPT) ||
+                               launchers_have(&program->launchers, LAUNCHER_RANKS);
+    evidence->may_lack_its_case = program->is_made_from_sources;
+    evidence->memory_signs = self->has_shared_gpu ? &roster->plan->memory_signs : NULL;
+}
+
+/* A pass is reported before the case's output has been read. */
+static void find_early_returns(struct batch_run *self, const struct evidence *evidence)
+{
+    VEC_EACH (sighting, &self->trial.cases) {
+        const struct outcome outcome = {roster_name(self->roster, sighting->index),
+                                        .status = sighting->status, .seconds = sighting->seconds,
+                                        .started = self->trial.started + sighting->started};
+        sighting->lacks_memory = evidence_lacks_memory(evidence, &outcome);
+        if (sighting->lacks_memory)
+            sighting->outcome = arena_copy(self->arena, &outcome, sizeof outcome);
+    }
+}
+
+static void add_outcome(struct batch_run *self, struct outcome *outcome,
+                        const struct evidence *evidence)
+{
+    if (!outcome->name) {
+        outcome->started = self->trial.started + evidence->seconds - outcome->seconds;
+        apply_tally(self->trial.reach == REACH_WHOLE ? &self->gpu : NULL, outcome);
+        VEC_PUSH(self->arena, &self->trial.own,
+                 batch_run_sight(self, CATALOG_NONE, outcome, evidence));
+        return;
+    }
+    size_t index = find_case(self, outcome);
+    if (index == CATALOG_NONE)
+        return;
+    add_measurements(self, outcome);
+    if (!outcome->is_disabled)
+        add_sighting(self, batch_run_sight(self, index, outcome, evidence), outcome);
+    else if (self->sink.take_early && !self->batch.trial)
+        self->sink.take_early(self, index, outcome);
+}
+
+static int compare_orders(const void *left, const void *right)
+{
+    const struct sighting *a = left;
+    const struct sighting *b = right;
+    return a->order != b->order ? COMPARE(a->order, b->order) : COMPARE(a->index, b->index);
+}
+
+void batch_run_conclude(struct batch_run *self, struct evidence evidence)
+{
+    struct trial *trial = &self->trial;
+    add_request(self, &evidence);
+    const struct judgement judgement = judge(self->arena, &evidence);
+    trial->asked.ordering.seed = evidence.seed > 0 ? evidence.seed : trial->asked.ordering.seed;
+    trial->reach = judgement.reach;
+    trial->reason = judgement.reason;
+    trial->seconds = evidence.seconds;
+    trial->is_over = true;
+    trial->is_void =
+        may_be_void(self) && evidence.ctest && evidence.ctest->status == STATUS_SKIPPED;
+    if (evidence.printed_memory_sign.count > 0)
+        find_early_returns(self, &evidence);
+    VEC_EACH (outcome, &judgement.outcomes)
+        if (!trial->is_void && !(trial->was_interrupted && outcome->status == STATUS_NOT_RUN))
+            add_outcome(self, outcome, &evidence);
+    VEC_SORT(&trial->cases, compare_orders);
+
+    batch_record_finish(self, &evidence);
+    if (self->sink.take)
+        self->sink.take(self, &evidence, &judgement);
+}
+
+void batch_run_refuse(struct workload *program, struct batch batch, struct batch_sink sink,
+                      const char *reason)
+{
+    struct arena scratch = {0};
+    struct batch_run self = {&scratch,
+                             program,
+                             program->roster,
+                             batch,
+                             sink,
+                             .trial = {batch.asked, .is_over = true, .is_refused = true,
+                                       .reach = REACH_STOPPED, .reason = reason}};
+    sink.take(&self, &(struct evidence){0}, &(struct judgement){.reach = REACH_STOPPED});
+    arena_free(&scratch);
+}

@@ -1,0 +1,364 @@
+#include "execute/batch_task.h"
+
+#include "base/path.h"
+#include "execute/neighbours.h"
+#include "format/filter.h"
+#include "framework/rank_labels.h"
+#include "journal/handover.h"
+#include "judge/observation.h"
+#include "os/clock.h"
+#include "os/env.h"
+#include "os/fs.h"
+#include "os/writer.h"
+#include "plan/batch_request.h"
+#include "schedule/packing.h"
+#include "task/admission.h"
+#include "task/task.h"
+
+/* Seconds added to a limit per case while no case is open, since a program's start-up is none. */
+static const double SET_UP_ALLOWANCE = 5;
+
+/* Seconds between looks at a report that is being written. They grow while a case lasts. */
+static const double SHORTEST_POLL = 0.005;
+static const double LONGEST_POLL = 0.1;
+
+enum {
+    /* MiB. A process shows with less while its context is still being made. */
+    CONTEXT_MEMORY = 64,
+    /* A regex property has to see the whole output at once. */
+    JUDGED_OUTPUT_LIMIT = 256 * 1024 * 1024
+};
+
+struct batch_task {
+    struct workload *program;
+    const struct framework *framework; /* that observes it */
+    struct batch_run *batch_run;
+    struct observation *observation;
+    struct process_timing timing;
+    const char *report;    /* that the process should write, or NULL */
+    const char *temporary; /* a directory of its own, or NULL */
+    const char *handover;  /* the folder of journal/handover.h, or NULL */
+    bool has_port;
+    bool has_connected;
+    size_t seen_activity;
+    struct buffer output; /* for ctest's regex properties */
+    bool output_overflowed;
+};
+
+static bool is_timed(const struct batch_task *self)
+{
+    const struct batch_run *run = self->batch_run;
+    return run->batch.asked.role == ROLE_FIRST && !run->batch.is_untimed && run->sink.start_ups &&
+           !program_is_judged_whole(run->roster->program);
+}
+
+/* Where the command runs its tests side by side itself, rtest is not to blame for what they share.
+ */
+static void note_sharing(const struct task *task)
+{
+    const struct batch_task *self = task->context;
+    self->batch_run->has_shared_gpu =
+        task->has_shared_gpu && plan_splits(self->program->roster->plan);
+}
+
+static void keep_for_ctests_regexes(struct task *task, const char *bytes, size_t length)
+{
+    struct batch_task *self = task->context;
+    self->batch_run->origin.log = self->batch_run->own_log = task->log.path;
+    if (!task->demand.test || !ctest_test_reads_output(task->demand.test))
+        return;
+    self->output_overflowed |= self->output.length + length > JUDGED_OUTPUT_LIMIT;
+    if (!self->output_overflowed)
+        buffer_add_bytes(&self->output, bytes, length);
+}
+
+static void on_output(struct task *task, const char *bytes, size_t length)
+{
+    struct batch_task *self = task->context;
+    note_sharing(task);
+    keep_for_ctests_regexes(task, bytes, length);
+    observation_read(self->observation, bytes, length);
+}
+
+static void on_diverted_output(void *task, const char *bytes, size_t length)
+{
+    task_record_output(task, bytes, length);
+    keep_for_ctests_regexes(task, bytes, length);
+}
+
+static void on_port(struct task *task, size_t connection, const char *bytes, size_t length)
+{
+    struct batch_task *self = task->context;
+    self->has_connected = true;
+    note_sharing(task);
+    self->program->roster->program->framework->read_port(self->observation->observer, connection,
+                                                         bytes, length);
+}
+
+/* A measurement that began before the open case may show what the one before it held. */
+static void on_gpu(struct task *task, const struct gpu_use *use)
+{
+    struct batch_task *self = task->context;
+    self->program->timing.uses_gpu = true;
+    task->demand.spares_gpu = false;
+    if (self->timing.had_context == 0 && use->memory >= CONTEXT_MEMORY)
+        self->timing.had_context = use->time;
+    batch_run_measure(self->batch_run, use->time >= task->activity_since ? task->activity : NULL,
+                      use->memory, admission_count_contenders(task));
+}
+
+/* A discovered test's TIMEOUT is a limit for its one case; another test's is for the process. */
+static void update_limit(struct task *task)
+{
+    struct batch_task *self = task->context;
+    const struct program *program = self->program->roster->program;
+    const struct observer *observer = self->observation->observer;
+    bool is_discovered = program->kind == PROGRAM_DISCOVERED;
+    double option = program->takes_options ? 0 : self->program->roster->plan->options->case_timeout;
+    struct time_limit limit = {.seconds = is_discovered ? program->timeout : 0,
+                               .name = "ctest's time limit"};
+    const struct time_limit of_process = {
+        clock_deadline(task->started, is_discovered ? 0 : program->timeout), program->timeout,
+        limit.name};
+    if (option > 0 && (limit.seconds == 0 || option < limit.seconds))
+        limit = (struct time_limit){.seconds = option, .name = "the --case-timeout"};
+
+    limit.deadline = clock_deadline(task->activity_since, limit.seconds);
+    if (observer && !observer->open_case)
+        limit.deadline += SET_UP_ALLOWANCE + self->program->timing.listing;
+    if (observer && !observer->is_live && !self->has_connected) /* the cases cannot be seen */
+        limit.deadline += limit.seconds * (double)self->batch_run->batch.asked.cases.count;
+    if (!task->stop)
+        self->batch_run->trial.hit_limit = of_process.deadline < limit.deadline;
+    task->limit = of_process.deadline < limit.deadline ? of_process : limit;
+}
+
+static void follow(struct task *task, double now)
+{
+    struct batch_task *self = task->context;
+    struct observer *observer = self->observation->observer;
+    self->batch_run->origin.device = task->device;
+    note_sharing(task);
+    if (observer) {
+        if (observer->framework->catch_up)
+            observer->framework->catch_up(observer);
+        task->activity = observer->open_case;
+        task->activity_since =
+            observer->activity == self->seen_activity ? task->activity_since : now;
+        self->seen_activity = observer->activity;
+        task->cases_ended = observer->ended;
+        if (observer->framework->catch_up && !observer->framework->read_port)
+            task->follow_at =
+                now + MIN(MAX((now - task->activity_since) / 4, SHORTEST_POLL), LONGEST_POLL);
+        if (is_timed(self))
+            timing_follow(&self->program->timing, &self->timing, self->batch_run->sink.start_ups,
+                          observer->started, observer->ended, now);
+    }
+    update_limit(task);
+}
+
+static struct ctest_verdict judge_as_ctest(struct task *task)
+{
+    struct batch_task *self = task->context;
+    if (self->output_overflowed)
+        return (struct ctest_verdict){
+            STATUS_FAILED,
+            "printed more than the 256 MiB that its regex properties can be matched against",
+            CTEST_BY_FAIL_REGEX};
+    if (launchers_have(task->launchers, LAUNCHER_RANKS))
+        rank_labels_remove(&self->output);
+    return ctest_test_judge(task->arena, task->demand.test, &task->ending, &self->output);
+}
+
+/* A report of one process that ran as written is the very file that the command asked for. */
+static void hand_over_report(struct batch_task *self)
+{
+    const struct roster *roster = self->program->roster;
+    const char *wanted = roster->program->request.report;
+    struct error err;
+    if (!wanted || roster->plan->mode != MODE_AS_WRITTEN || roster->processes > 1 ||
+        !fs_exists(self->report))
+        return;
+    self->program->roster->has_written_report = true;
+    if (!writer_copy_file(self->report, wanted, &err))
+        event_notice(&roster->plan->pool.workspace->sink, VERDICT_INCOMPLETE, "%s", err.message);
+}
+
+static void on_end(struct task *task)
+{
+    struct batch_task *self = task->context;
+    struct workload *program = self->program;
+    const struct framework *framework = self->framework;
+    struct evidence evidence = observation_conclude(self->observation, self->report);
+    const struct ctest_verdict verdict =
+        task->demand.test ? judge_as_ctest(task) : (struct ctest_verdict){0};
+    evidence.end = task->end;
+    evidence.ctest = task->demand.test ? &verdict : NULL;
+    evidence.seconds = task->seconds;
+    evidence.open_seconds = clock_now() - task->activity_since;
+    /* A program that could list its cases can start, so its silence says nothing. */
+    if (framework && framework->read_port)
+        evidence.hides_start =
+            !self->has_connected && (!self->has_port || roster_is_listed(program->roster));
+    else if (framework && framework->needs_listing)
+        evidence.hides_start = !self->report && roster_is_listed(program->roster);
+    self->batch_run->trial.hit_limit =
+        task->stop == STOP_NONE ? task->end.kind == END_TIMEOUT
+                                : self->batch_run->trial.hit_limit && task->stop == STOP_TASK_LIMIT;
+
+    if (self->handover)
+        self->batch_run->inner_journals = handover_journals(task->arena, self->handover);
+    self->batch_run->trial.was_interrupted = task->stop == STOP_INTERRUPTED;
+    batch_run_conclude(self->batch_run, evidence);
+    if (is_timed(self))
+        timing_finish(&program->timing, &self->timing, self->batch_run->trial.cases.count,
+                      clock_now());
+    if (self->report && self->batch_run->trial.reach == REACH_END)
+        hand_over_report(self);
+    if (self->report)
+        fs_remove(self->report);
+    if (self->temporary)
+        fs_remove(self->temporary);
+}
+
+/* A process runs its cases in listing order. */
+static double first_estimate(const struct workload *program, const struct batch *batch)
+{
+    size_t first = CATALOG_NONE;
+    VEC_EACH (index, &batch->asked.cases)
+        first = MIN(first, *index);
+    return first < program->cases.count ? program->cases.items[first].estimate : -1;
+}
+
+/* Only rtest can apply such a filter, and it cannot to a script's cases. */
+static void drop_oversized_filter(struct task *task)
+{
+    const char *variable = frameworks_oversized_filter(&task->launch.env);
+    if (!variable)
+        return;
+    env_set(task->arena, &task->launch.env, variable, NULL);
+    event_warning(&task->pool->workspace->sink,
+                  "%s runs without %s, which is too long for the environment", task->name,
+                  variable);
+}
+
+static void start_process(struct task *task, struct batch_request *request)
+{
+    struct batch_task *self = task->context;
+    const struct framework *framework = self->framework;
+    struct listener listener = {0};
+    struct error err;
+    self->has_port = framework && framework->read_port && loopback_listen(&listener);
+    request->scratch = task->scratch;
+    request->port = self->has_port ? listener.port : 0;
+    if (framework &&
+        !framework->prepare_batch(task->arena, &task->launch, request, &self->report, &err)) {
+        if (self->has_port)
+            loopback_close(&listener);
+        task_fail(task, err.message);
+        return;
+    }
+    if (framework) {
+        struct expectation *expected = &self->observation->observer->expected;
+        *expected = batch_request_expect(self->program->roster, &self->batch_run->batch.asked);
+        expected->is_narrowed =
+            request->wanted && !catalog_takes_just(request->catalog, request->wanted);
+        expected->report = self->report;
+    }
+    task->wrapping.report = self->report;
+    task->wrapping.is_part = request->wanted || request->filter;
+    drop_oversized_filter(task);
+    task_start(task, self->has_port ? &listener : NULL);
+}
+
+/* Cases that could use one fixed name while they ran in turn would now meet there. */
+static void give_own_temporary_directory(struct task *task, const struct batch *batch)
+{
+    struct batch_task *self = task->context;
+    const struct workload *program = self->program;
+    const char *variable = self->framework ? self->framework->temporary_variable : NULL;
+    if (!variable || !plan_splits(program->roster->plan) || program->split == SPLIT_NONE ||
+        (batch->asked.is_own_order && program->roster->program->kind != PROGRAM_DISCOVERED))
+        return;
+    const char *given = env_get(&task->launch.env, variable);
+    const char *path = str_concat(task->arena, task->scratch, "-tmp", "");
+    struct error ignored; /* the program then has the directory that it would have had */
+    if (!str_is_empty(given))
+        path = path_join(
+            task->arena, path_join(task->arena, task->launch.directory, given),
+            path_safe_name(
+                task->arena,
+                path_inside(path, path_parent(task->arena, task->pool->workspace->scratch))));
+    if (!fs_make_directories(path, &ignored))
+        return;
+    self->temporary = path;
+    env_set(task->arena, &task->launch.env, variable, path);
+}
+
+static void meet_neighbours(const struct task *task)
+{
+    const struct batch_task *self = task->context;
+    for (size_t worker = 0; worker < task->pool->workers; worker++) {
+        const struct task *other = task->pool->tasks[worker];
+        if (!other || other == task || other->type != task->type)
+            continue;
+        struct batch_run *a = self->batch_run;
+        struct batch_run *b = ((const struct batch_task *)other->context)->batch_run;
+        a->trial.had_company |= neighbours_may_meet(a->roster, b->roster);
+        b->trial.had_company |= neighbours_may_meet(b->roster, a->roster);
+    }
+}
+
+static struct observation *observe(struct task *task)
+{
+    const struct batch_task *self = task->context;
+    const struct plan *plan = self->program->roster->plan;
+    const struct program *spec = self->program->roster->program;
+    struct observation *observation = observation_create(task->arena, self->framework, OUTPUT_LIVE,
+                                                         plan_failure_regex_for(plan, spec));
+    observation->is_checked = program_is_checked(spec);
+    observation->memory_signs = plan_splits(plan) ? &plan->memory_signs : NULL;
+    observation->report_early = batch_run_report_early;
+    observation->context = self->batch_run;
+    observation->diverted = (struct output_sink){on_diverted_output, task};
+    return observation;
+}
+
+struct task *batch_task_start(struct workload *program, struct batch batch, struct batch_sink sink)
+{
+    static const struct task_type type = {on_output, on_port, follow, on_end, on_gpu};
+    struct plan *plan = program->roster->plan;
+    const struct program *spec = program->roster->program;
+    struct task *task = task_create(&plan->pool, &type, spec->name,
+                                    packing_demand(program, batch.gpu_memory), &spec->launch);
+    struct arena *arena = task->arena;
+    struct batch_request request = batch_request_for(arena, program->roster, &batch.asked);
+    request.is_bulk = !plan->options->wants_properties &&
+                      timing_is_bulk(&program->timing, batch.asked.cases.count);
+    struct batch_task *self = task->context = ARENA_NEW(arena, struct batch_task);
+    *self = (struct batch_task){.program = program,
+                                .framework = program_observer(arena, spec),
+                                .batch_run = batch_run_begin(arena, program, batch, sink),
+                                .output = buffer_new(arena)};
+    self->observation = observe(task);
+    self->batch_run->trial.started = task->started;
+    self->batch_run->origin.worker = (uint16_t)(task->worker + 1);
+    meet_neighbours(task);
+
+    task->launchers = &spec->launchers;
+    task->deals_out_devices = spec->takes_options;
+    if (plan_takes_inner_results(plan, spec))
+        self->handover = handover_offer(arena, task->scratch, false, &task->launch.env);
+    task->bypasses_hip = self->framework && self->framework->bypasses_hip;
+    task->launch.inherit_stdin = plan->mode == MODE_AS_WRITTEN && spec->kind == PROGRAM_COMMAND;
+    task->passes_output_on = task->launch.inherit_stdin || plan->options->is_verbose;
+    task->labels_output = task->passes_output_on && plan->pool.workers > 1;
+    if (is_timed(self)) {
+        self->timing = timing_launch(&program->timing, task->started);
+        self->timing.cases = batch.asked.cases.count;
+        self->timing.first_expected = first_estimate(program, &batch);
+    }
+    give_own_temporary_directory(task, &batch);
+    start_process(task, &request);
+    return task;
+}

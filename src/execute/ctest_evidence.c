@@ -1,0 +1,432 @@
+#include "execute/ctest_evidence.h"
+
+#include "base/bytes.h"
+#include "ctest/output.h"
+#include "execute/batch_run.h"
+#include "journal/handover.h"
+#include "os/clock.h"
+#include "os/fs.h"
+#include "os/tool.h"
+#include "plan/batch_request.h"
+#include "result/nested.h"
+#include "schedule/packing.h"
+
+/* Goes through the tests when ctest is over. */
+struct reader {
+    struct ctest_call *call;
+    size_t failures; /* by ctest's account */
+    size_t unlisted;
+    bool has_inner_journals;
+    struct map claimed; /* the journals that some test's output names */
+
+    /* Of the test at hand. */
+    struct arena scratch;
+    struct watched_test *test; /* NULL if it is of no interest */
+    struct observation *observation;
+    struct process_log log;
+    bool output_is_cut;
+    struct lines lines;
+    str_list inner_journals; /* that its output names */
+};
+
+static struct collector *collector_of(const struct ctest_call *call, const struct program *program)
+{
+    for (size_t i = 0; i < frameworks.count; i++)
+        if (frameworks.items[i] == program->framework)
+            return call->collectors[i];
+    return NULL;
+}
+
+/* Ranks overwrite each other's report, and a wrapper's is named after some other program. */
+static bool leaves_a_report(const struct program *program)
+{
+    return !program->is_declared && launchers_pass_environment(&program->launchers) &&
+           !launchers_have(&program->launchers, LAUNCHER_RANKS);
+}
+
+struct watched_test *ctest_call_add_test(struct ctest_call *call, struct workload *program)
+{
+    struct arena *arena = call->task->arena;
+    const struct program *spec = program->roster->program;
+    struct watched_test *test = ARENA_NEW(arena, struct watched_test);
+    test->program = program;
+    VEC_PUSH(arena, &call->tests, test);
+
+    struct watched_test *last = map_get(&call->by_name, spec->test->name);
+    if (!last)
+        map_put(arena, &call->by_name, spec->test->name, test);
+    while (last && last->next_namesake)
+        last = last->next_namesake;
+    if (last) {
+        last->next_namesake = test;
+        last->has_namesakes = test->has_namesakes = true;
+    }
+    struct collector *collector = collector_of(call, spec);
+    if (collector)
+        spec->framework->collector->expect(collector, &spec->launch);
+    return test;
+}
+
+void ctest_call_sweep(const struct ctest_call *call)
+{
+    for (size_t i = 0; i < frameworks.count; i++)
+        if (call->collectors[i])
+            frameworks.items[i]->collector->sweep(call->collectors[i]);
+}
+
+/* A tree can have a great many tests, so each program takes memory only from here on. */
+static struct batch batch_of(const struct ctest_call *call, struct watched_test *test)
+{
+    if (!test->batch) {
+        const struct batch batch = call->client->begin(test->program);
+        test->batch = arena_copy(call->task->arena, &batch, sizeof batch);
+    }
+    return *test->batch;
+}
+
+static struct batch_run *begin_batch_run(struct arena *arena, const struct ctest_call *call,
+                                         struct watched_test *test)
+{
+    struct batch_run *batch_run =
+        batch_run_begin(arena, test->program, batch_of(call, test), call->client->sink);
+    batch_run->origin = (struct origin){.log = call->task->log.path, .worker = test->slot};
+    batch_run->trial.started = test->started;
+    batch_run->trial.asked.ordering = (struct ordering){ORDER_OWN, 0};
+    return batch_run;
+}
+
+/* The output may yet show a failure, which then takes the place of a pass. */
+static bool report_passes(struct ctest_call *call, struct watched_test *test)
+{
+    const struct program *program = test->program->roster->program;
+    struct collector *collector = collector_of(call, program);
+    if (!collector || !leaves_a_report(program) || test->has_namesakes ||
+        test->verdict.status != STATUS_PASSED || program_is_judged_whole(program) ||
+        program->kind == PROGRAM_DISCOVERED || program_is_checked(program) ||
+        call->run->plan.command.ctest.repeats)
+        return false;
+    const char *report = program->framework->collector->peek(collector, &program->launch);
+    if (!report)
+        return false;
+    struct arena scratch = {0};
+    struct observation *observation = observation_create(
+        &scratch, program->framework, OUTPUT_RECORDED, (struct failure_regex){0});
+    observation->report_early = batch_run_report_early;
+    observation->context = begin_batch_run(&scratch, call, test);
+    bool has_any = observation_conclude(observation, report).reported_cases > 0;
+    arena_free(&scratch);
+    return has_any;
+}
+
+void ctest_call_report_early(struct ctest_call *call, struct watched_test *test)
+{
+    const struct program *program = test->program->roster->program;
+    if (report_passes(call, test))
+        return;
+    const struct outcome outcome = {
+        .name = program->kind == PROGRAM_DISCOVERED ? program->discovered.items[0].case_name : NULL,
+        .status = test->verdict.status,
+        .seconds = test->seconds,
+        .message = test->verdict.message,
+        .provisional = true};
+    struct detail detail;
+    struct result result = outcome_to_result(&outcome, call->task->log.path, &detail);
+    result.worker = test->slot;
+    result.started = (float)workspace_time(call->run->plan.pool.workspace, test->started);
+    run_report(call->run, program, result);
+}
+
+static void find_inner_journal(void *context, const char *line, size_t length)
+{
+    struct reader *reader = context;
+    const char *journal =
+        handover_read_line(&reader->scratch, reader->call->handover, line, length);
+    if (!journal)
+        return;
+    str_list_add_once(&reader->scratch, &reader->inner_journals, journal);
+    map_intern(reader->call->task->arena, &reader->claimed, journal);
+}
+
+static void open_test(struct reader *reader, struct watched_test *test)
+{
+    struct run *run = reader->call->run;
+    const struct program *program = test ? test->program->roster->program : NULL;
+    bool is_scanned = program && !reader->call->own_output->scanner.failure_regex.regex;
+    arena_reset(&reader->scratch);
+    reader->test = test;
+    reader->log = (struct process_log){0};
+    reader->output_is_cut = false;
+    reader->lines = lines_new(&reader->scratch, find_inner_journal, reader);
+    reader->inner_journals = (str_list){0};
+    reader->observation = observation_create(
+        &reader->scratch, program ? program_observer(&reader->scratch, program) : NULL,
+        OUTPUT_RECORDED,
+        is_scanned ? plan_failure_regex_for(&run->plan, program) : (struct failure_regex){0});
+    reader->observation->is_checked = program && program_is_checked(program);
+    if (reader->observation->observer) {
+        const struct batch batch = batch_of(reader->call, test);
+        reader->observation->observer->expected =
+            batch_request_expect(test->program->roster, &batch.asked);
+    }
+}
+
+static bool start_again(void *context, struct launch *launch)
+{
+    struct reader *reader = context;
+    struct plan *plan = &reader->call->run->plan;
+    struct workspace *workspace = plan->pool.workspace;
+    const struct wrapping wrapping = {workspace_scratch(workspace, &reader->scratch),
+                                      .skips_checkers = true};
+    struct buffer output = buffer_new(&reader->scratch);
+    struct error ignored;
+    return !pool_is_stopped(&plan->pool) &&
+           launchers_wrap(&reader->scratch, &reader->test->program->roster->program->launchers,
+                          &wrapping, launch, &ignored) &&
+           tool_run(workspace->supervisor, launch,
+                    pool_time_left(&plan->pool, plan->options->list_timeout), &output, &ignored);
+}
+
+static struct collected collect(struct reader *reader, const struct ctest_verdict *verdict)
+{
+    const struct program *program = reader->test->program->roster->program;
+    struct collector *collector = collector_of(reader->call, program);
+    /* Such a framework may print nothing until its end, but its listing shows that it starts. */
+    if (program->framework && program->framework->needs_listing)
+        return (struct collected){.never_begins = !roster_is_listed(reader->test->program->roster)};
+    if (!program->framework || !collector || !leaves_a_report(program))
+        return (struct collected){.never_begins = true};
+    const struct finished_test finished = {
+        .launch = &program->launch,
+        .observer = reader->observation->observer,
+        .only_case =
+            program->kind == PROGRAM_DISCOVERED ? program->discovered.items[0].case_name : NULL,
+        .output_is_cut = reader->output_is_cut,
+        .passed = verdict->status == STATUS_PASSED,
+        .passed_rounds = reader->test->passed_rounds,
+        .starter = {start_again, reader},
+    };
+    return program->framework->collector->collect(collector, &finished);
+}
+
+static struct evidence gather(struct reader *reader, const struct ctest_verdict *verdict,
+                              double seconds)
+{
+    observation_end_output(reader->observation);
+    const struct collected collected = collect(reader, verdict);
+    struct evidence evidence = observation_conclude(reader->observation, collected.report);
+    evidence.end = process_end_by_ctest(verdict);
+    evidence.ctest = verdict;
+    evidence.seconds = evidence.open_seconds = seconds;
+    /* Its console shows no times. */
+    if (evidence.framework && evidence.framework->needs_listing)
+        VEC_EACH (outcome, &evidence.cases)
+            outcome->seconds =
+                seconds / (double)(evidence.cases.count + !evidence.conclusion->completed);
+    VEC_EACH (outcome, &evidence.cases)
+        evidence.open_seconds = MAX(evidence.open_seconds - outcome->seconds, 0);
+    evidence.hides_start = !collected.never_begins;
+    evidence.output_is_cut = reader->output_is_cut;
+    evidence.report_was_due = collected.report_was_due;
+    evidence.lacks_a_round = collected.lacks_a_round;
+    evidence.failed_before = reader->test->failed_before;
+    evidence.sums_up_passes = reader->call->run->plan.mode == MODE_AS_WRITTEN &&
+                              reader->test->program->finished == 0 &&
+                              leaves_a_report(reader->test->program->roster->program);
+    return evidence;
+}
+
+static void close_test(const struct ctest_call *call, struct watched_test *test)
+{
+    test->state = WATCHED_JUDGED;
+    if (!call->is_follow_up)
+        call->client->end(test->program, false);
+}
+
+static void judge_test(struct reader *reader, struct ctest_verdict verdict, double seconds)
+{
+    struct ctest_call *call = reader->call;
+    struct watched_test *test = reader->test;
+    verdict = ctest_test_explain(test->program->roster->program->test, verdict);
+    const struct evidence evidence = gather(reader, &verdict, seconds);
+    if (verdict.status == STATUS_TIMEOUT && test->was_paused) {
+        test->program->first_runs -= !batch_of(call, test).trial;
+        packing_add_batch(test->program, batch_of(call, test));
+        event_notice(call->run->sink, VERDICT_PASSED,
+                     "%s runs again, since ctest timed it out while rtest was paused",
+                     test->program->roster->program->test->name);
+    } else {
+        struct batch_run *batch_run = begin_batch_run(&reader->scratch, call, test);
+        batch_run->own_log = reader->log.path;
+        lines_finish(&reader->lines);
+        if (plan_takes_inner_results(&call->run->plan, test->program->roster->program))
+            batch_run->inner_journals = reader->inner_journals;
+        batch_run->trial.hit_limit = verdict.status == STATUS_TIMEOUT;
+        batch_run_conclude(batch_run, evidence);
+    }
+    close_test(call, test);
+}
+
+static void junit_start(void *context, const char *name)
+{
+    struct reader *reader = context;
+    struct watched_test *test = map_get(&reader->call->by_name, name);
+    while (test && test->state == WATCHED_JUDGED)
+        test = test->next_namesake;
+    if (!test && !reader->call->is_follow_up) {
+        struct run *run = reader->call->run;
+        uint32_t position = (uint32_t)(run->plan.programs.count + reader->unlisted++);
+        test = ctest_call_add_test(reader->call,
+                                   reader->call->client->add_unlisted(run, name, position));
+    }
+    open_test(reader, test);
+}
+
+static void junit_output(void *context, const char *bytes, size_t length)
+{
+    struct reader *reader = context;
+    observation_read(reader->observation, bytes, length);
+    if (reader->has_inner_journals)
+        lines_feed(&reader->lines, bytes, length);
+    if (reader->test && length > 0)
+        workspace_log(reader->call->task->pool->workspace, &reader->scratch, &reader->log,
+                      reader->test->program->roster->program->test->name, bytes, length);
+    reader->output_is_cut |= bytes_find(bytes, length, CTEST_CUT_NOTICE) != NULL;
+}
+
+static void junit_end(void *context, struct ctest_verdict verdict, double seconds)
+{
+    struct reader *reader = context;
+    const struct watched_test *test = reader->test;
+    reader->failures += status_is_failure(verdict.status);
+    workspace_close_log(reader->call->task->pool->workspace, &reader->log);
+    if (!test)
+        return;
+    if (verdict.status == STATUS_FAILED && !test->has_namesakes &&
+        status_is_failure(test->verdict.status)) {
+        verdict.status = test->verdict.status;
+        verdict.message = str_or(verdict.message, test->verdict.message);
+        verdict.cause = verdict.cause ? verdict.cause : test->verdict.cause;
+    }
+    judge_test(reader, verdict, seconds);
+}
+
+/* For a test that ctest's file lacks. */
+static void judge_without_file(struct reader *reader, struct watched_test *test)
+{
+    struct ctest_call *call = reader->call;
+    const struct task *task = call->task;
+    open_test(reader, test);
+    if (test->state == WATCHED_ENDED) {
+        reader->output_is_cut = true;
+        reader->failures += status_is_failure(test->verdict.status);
+        judge_test(reader, test->verdict, test->seconds);
+        return;
+    }
+    if (test->state == WATCHED_RUNNING && task->stop == STOP_TIME_MAX) {
+        batch_run_conclude(
+            begin_batch_run(&reader->scratch, call, test),
+            (struct evidence){.end = task->end, .seconds = clock_now() - test->started});
+    } else {
+        batch_run_refuse(test->program, batch_of(call, test), call->client->sink,
+                         task->stop ? task->end.description : "ctest did not run it");
+    }
+    close_test(call, test);
+}
+
+static void judge_the_rest(struct reader *reader, bool has_junit)
+{
+    struct ctest_call *call = reader->call;
+    const struct plan *plan = &call->run->plan;
+    bool has_any = false;
+    VEC_EACH (test, &call->tests)
+        has_any |= (*test)->state != WATCHED_JUDGED;
+    bool are_ignored = has_any && has_junit && !call->is_follow_up &&
+                       call->task->end.kind == END_SUCCESS &&
+                       ctest_tree_read(plan->arena, plan->command.ctest.directory).may_ignore_tests;
+    VEC_EACH (test, &call->tests) {
+        if ((*test)->state != WATCHED_JUDGED && are_ignored)
+            call->client->end((*test)->program, true);
+        else if ((*test)->state != WATCHED_JUDGED)
+            judge_without_file(reader, *test);
+    }
+}
+
+/* The line that names a journal is lost if a script hides it, or if ctest is stopped. Its results
+ * then count without a test, unless they may be those of a test or a round that is allowed to fail.
+ */
+static void report_unclaimed_journals(const struct reader *reader)
+{
+    const struct ctest_call *call = reader->call;
+    struct run *run = call->run;
+    struct arena *arena = call->task->arena;
+    const str_list journals = handover_journals(arena, call->handover);
+    struct nested nested = {.evidence.end.kind = END_UNKNOWN};
+    VEC_EACH (journal, &journals)
+        if (!map_get(&reader->claimed, *journal))
+            VEC_PUSH(arena, &nested.journals, *journal);
+    if (nested.journals.count == 0 || call->is_follow_up || run->plan.command.ctest.repeats)
+        return;
+    bool is_wanted = false;
+    bool is_in_doubt = false;
+    VEC_EACH (test, &call->tests) {
+        const struct program *program = (*test)->program->roster->program;
+        bool takes_results = plan_takes_inner_results(&run->plan, program);
+        is_wanted |= takes_results;
+        is_in_doubt |= !takes_results && !program->framework;
+    }
+    const struct program owner = {.kind = PROGRAM_COMMAND,
+                                  .position =
+                                      (uint32_t)(run->plan.programs.count + reader->unlisted),
+                                  .name = run->plan.spec->name};
+    if (is_wanted && is_in_doubt)
+        event_warning(run->sink, "the results of an rtest inside ctest are left out, since no "
+                                 "test's output shows whose they are; -j1 tells");
+    else if (is_wanted)
+        nested_report(arena, run, &owner, &nested, call->task->log.path);
+}
+
+/* ctest is a tool like any other, whose failed tests must explain its exit status. */
+static void judge_ctest(const struct reader *reader)
+{
+    const struct ctest_call *call = reader->call;
+    const struct task *task = call->task;
+    struct evidence evidence = observation_conclude(call->own_output, NULL);
+    bool has_enabled_test = false;
+    VEC_EACH (test, &call->tests)
+        has_enabled_test |= !program_is_disabled((*test)->program->roster->program);
+    evidence.conclusion = &CONCLUSION_OF_A_TOOL;
+    evidence.end = task->end;
+    if (task->end.kind != END_NOT_STARTED)
+        evidence.end.description = str_concat(task->arena, "ctest ", task->end.description, "");
+    /* The run says for itself that it was stopped, or that it is empty. */
+    if (task->stop || (!has_enabled_test && task->end.kind == END_FAILURE))
+        evidence.end.kind = END_UNKNOWN;
+    if (reader->failures > 0)
+        VEC_PUSH(task->arena, &evidence.cases,
+                 (struct outcome){.name = "", .status = STATUS_FAILED});
+    const struct judgement judgement = judge(task->arena, &evidence);
+    run_report_judgement(call->run, &judgement, task->log.path);
+}
+
+void ctest_call_conclude(struct ctest_call *call)
+{
+    static const struct ctest_junit_handlers handlers = {junit_start, junit_output, junit_end};
+    struct run *run = call->run;
+    struct reader reader = {.call = call, .has_inner_journals = fs_exists(call->handover)};
+    bool has_junit = fs_modified(call->junit) != call->old_junit;
+    struct error err;
+    ctest_call_sweep(call);
+    if (has_junit && !ctest_read_junit(call->task->arena, call->junit, &handlers, &reader, &err)) {
+        event_warning(run->sink, "ctest's report is damaged: %s", err.message);
+        has_junit = false;
+        workspace_close_log(call->task->pool->workspace, &reader.log);
+    }
+    judge_the_rest(&reader, has_junit);
+    report_unclaimed_journals(&reader);
+    if (call->junit == run->plan.command.ctest.junit && !has_junit && call->tests.count > 0)
+        event_emit(run->sink,
+                   &(struct event){EVENT_REPORT_WANTED,
+                                   .report = {.path = call->junit, .run = run->position}});
+    judge_ctest(&reader);
+    arena_free(&reader.scratch);
+}

@@ -1,0 +1,121 @@
+#include "execute/plain.h"
+
+#include "journal/handover.h"
+#include "judge/observation.h"
+#include "result/nested.h"
+#include "execute/output_reader.h"
+#include "result/result_files.h"
+#include "task/task.h"
+
+enum {
+    SHELL_CANNOT_EXECUTE = 126,
+    SHELL_NOT_FOUND = 127,
+};
+
+struct plain {
+    struct run *run;
+    struct map old_files;
+    struct observation *observation;
+    struct output_reader *reader; /* or NULL */
+    const char *handover;         /* the folder of journal/handover.h, or NULL */
+};
+
+static void on_output(struct task *task, const char *bytes, size_t length)
+{
+    const struct plain *plain = task->context;
+    observation_read(plain->observation, bytes, length);
+    if (plain->reader)
+        output_reader_read(plain->reader, bytes, length);
+}
+
+/* They stand beside the command's own result, which still rests on its status and the regex. */
+static void report_visible_failures(const struct plain *plain, const struct task *task,
+                                    outcome_list failures, const struct nested_report *inner)
+{
+    struct run *run = plain->run;
+    const struct program *program = run->plan.programs.items[0].program;
+    VEC_EACH (failure, &failures) {
+        if (failure->name ? map_get(&inner->names, failure->name) != NULL : inner->is_red)
+            continue;
+        struct detail detail;
+        struct result result = outcome_to_result(failure, task->log.path, &detail);
+        result.place.index = (uint32_t)(failure - failures.items);
+        detail.visibility = task->end.kind == END_SUCCESS ? SEEN_BY_JOB : SEEN_BY_STATUS;
+        run_report(run, program, result);
+    }
+}
+
+static struct nested_report conclude(const struct plain *plain, const struct task *task,
+                                     const struct evidence *evidence)
+{
+    struct nested nested = {plain->handover ? handover_journals(task->arena, plain->handover)
+                                            : (str_list){0},
+                            *evidence};
+    if (nested.journals.count == 0)
+        return (struct nested_report){.judgement = judge(task->arena, evidence)};
+    /* The output is mostly the inner rtest's account of its cases. */
+    if (plain->run->plan.spec->failure_regex_is_default)
+        nested.evidence.matches = (match_list){0};
+    return nested_report(task->arena, plain->run, plain->run->plan.programs.items[0].program,
+                         &nested, task->log.path);
+}
+
+static void on_end(struct task *task)
+{
+    const struct plain *plain = task->context;
+    struct run *run = plain->run;
+    const struct plan *plan = &run->plan;
+    struct evidence evidence = observation_conclude(plain->observation, NULL);
+    evidence.end = task->end;
+    evidence.seconds = task->seconds;
+    task_emit_record(task, PROCESS_TESTS, 0);
+    if (plan->command.missing &&
+        (task->end.status == SHELL_NOT_FOUND || task->end.status == SHELL_CANNOT_EXECUTE))
+        evidence.end = (struct process_end){
+            END_NOT_STARTED, 0, command_describe_missing(task->arena, plan->spec, &plan->command)};
+    if (plan->spec->results.count > 0 && evidence.end.kind != END_NOT_STARTED) {
+        results_judge(run, &plain->old_files, &evidence, task->log.path);
+    } else {
+        const struct output_findings found = plain->reader
+                                                 ? output_reader_finish(plain->reader, &task->end)
+                                                 : (struct output_findings){0};
+        evidence.matches = found.matches.count > 0 ? found.matches : evidence.matches;
+        const struct nested_report report = conclude(plain, task, &evidence);
+        report_visible_failures(plain, task, found.failures, &report);
+        run_report_judgement(run, &report.judgement, task->log.path);
+    }
+}
+
+void plain_run(struct run *run)
+{
+    static const struct task_type type = {.output = on_output, .end = on_end};
+    struct plan *plan = &run->plan;
+    const struct command *command = &plan->command;
+    if (!command->launch.path) {
+        run_fail_to_start(run, command->missing
+                                   ? command_describe_missing(plan->arena, plan->spec, command)
+                                   : "the command names no program");
+        return;
+    }
+    bool is_read = !plan->spec->has_no_framework && !command->no_framework;
+    /* Only the reader can tell which lines belong to cases, which the default regex spares. */
+    const struct failure_regex regex = plan_failure_regex(plan);
+    const struct failure_regex none = {0};
+    struct plain plain = {.run = run, .old_files = results_find_old_files(run)};
+    enum intent intent = plan_intent_of(plan, plan->programs.items[0].program);
+    if (is_read && plan->spec->results.count == 0 && !command->is_other_script &&
+        intent != INTENT_MAY_FAIL)
+        plain.reader = output_reader_create(plan->arena, intent == INTENT_RETRIES,
+                                            regex.is_default ? regex : none);
+    plain.observation = observation_create(plan->arena, NULL, OUTPUT_LIVE,
+                                           plain.reader && regex.is_default ? none : regex);
+    plain.observation->is_checked =
+        is_read && (command->is_checked || plan->spec->results.count > 0);
+    struct task *task =
+        task_create(&plan->pool, &type, plan->spec->name, (struct demand){0}, &command->launch);
+    task->context = &plain;
+    if (plain.reader)
+        plain.handover = handover_offer(task->arena, task->scratch, false, &task->launch.env);
+    task->launchers = &command->launchers;
+    task_run_as_written(task);
+}

@@ -1,0 +1,201 @@
+#include "job/intake.h"
+
+#include "format/filter.h"
+#include "format/glob.h"
+#include "job/program_run.h"
+#include "schedule/queue.h"
+
+#define LOST_SUITE_REASON "not run, because its suite's set-up never ended"
+
+/* Under --fail-fast, the job stops at once if nothing could excuse the failure. */
+static void suspect(struct batch_run *run, size_t index, const struct outcome *outcome)
+{
+    struct program_run *self = program_run_of(run->program);
+    const struct sighting sighting = batch_run_sight(run, index, outcome, NULL);
+    if (sighting.is_known || sighting.lacks_memory)
+        return;
+    run->has_announced = true;
+    self->suspicions++;
+    VEC_PUSH(run->arena, &run->trial.cases, sighting);
+    if (sighting.order == run->trial.cases.count && inquiry_will_stand(self->inquiry, &run->trial))
+        run_fail_fast(self->ledger.run);
+    run->trial.cases.count--;
+}
+
+static bool take_early(struct batch_run *run, size_t index, const struct outcome *outcome)
+{
+    struct program_run *self = program_run_of(run->program);
+    bool is_new = run->batch.asked.is_whole || index >= run->known_cases;
+    if (outcome->is_disabled) {
+        if (is_new)
+            program_run_settle(self, index, outcome);
+        return true;
+    }
+    if (is_new)
+        program_run_select(self, index);
+    if (outcome->provisional ? !inquiry_awaits(self->inquiry, index)
+                             : !inquiry_take_early(self->inquiry, index, outcome->status))
+        return outcome->provisional;
+    program_run_report(
+        self, (struct finding){index, NULL, outcome, outcome->order > 0 ? &run->origin : NULL,
+                               .culprit = CATALOG_NONE, .is_provisional = outcome->provisional,
+                               .is_first = !outcome->provisional});
+    if (outcome->provisional && self->policy.is_urgent && !run->has_announced)
+        suspect(run, index, outcome);
+    return true;
+}
+
+/* A ctest test of one case loses nothing by having one result, as long as its end shows. */
+static void note_opacity(struct program_run *self, const struct evidence *evidence)
+{
+    const struct conclusion *conclusion = evidence->conclusion;
+    if (!conclusion || !conclusion->is_opaque ||
+        (evidence->is_one_case_test && !conclusion->hides_end) || self->was_opaque)
+        return;
+    self->was_opaque = true;
+    notes_add(&self->ledger.run->totals->notes,
+              conclusion->hides_end             ? NOTE_UNSEEN_END
+              : roster_is_listed(&self->roster) ? NOTE_OWN_REPORTER
+                                                : NOTE_NO_LIST,
+              self->roster.program->name);
+}
+
+/* A case that nobody asked for counts if it is new, and in a first run also if it fails. */
+static void select_unasked(struct program_run *self, const struct batch_run *run)
+{
+    VEC_EACH (sighting, &run->trial.cases)
+        if (run->batch.asked.is_whole || sighting->index >= run->known_cases ||
+            (!run->batch.trial && status_is_failure(sighting->status)))
+            program_run_select(self, sighting->index);
+}
+
+static index_list find_unreached(const struct program_run *self, const struct batch_run *run)
+{
+    index_list cases = {0};
+    VEC_EACH (index, &run->batch.asked.cases)
+        if (!batch_run_has_seen(run, *index) && inquiry_awaits(self->inquiry, *index))
+            VEC_PUSH(run->arena, &cases, *index);
+    return cases;
+}
+
+static void add_unrun(struct batch_run *run, size_t index, enum status status, const char *message)
+{
+    const struct outcome outcome = {.status = status, .message = message};
+    VEC_PUSH(run->arena, &run->trial.cases,
+             (struct sighting){index, arena_copy(run->arena, &outcome, sizeof outcome),
+                               .status = (uint8_t)status});
+}
+
+/* Marks the cases that another process would lose in the same way. */
+static void add_lost_cases(struct batch_run *run, const index_list *unreached,
+                           const struct conclusion *conclusion)
+{
+    struct catalog *catalog = &run->roster->catalog;
+    const char *fatal = conclusion->open.name;
+    size_t last = run->trial.cases.count > 0 ? VEC_LAST(&run->trial.cases)->index : CATALOG_NONE;
+    bool came_along = fatal && last != CATALOG_NONE &&
+                      (!(run->marks.items[last] & MARK_ASKED) || catalog_has_twin(catalog, last));
+    VEC_EACH (index, unreached) {
+        const char *name = roster_name(run->roster, *index);
+        if (conclusion->lost_suite && str_starts(name, conclusion->lost_suite))
+            add_unrun(run, *index, STATUS_NOT_RUN, LOST_SUITE_REASON);
+        else if (came_along && glob_match(filter_pattern_for(run->arena, name), fatal))
+            add_unrun(run, *index, STATUS_NOT_RUN,
+                      "no filter tells it from a case that ends the process");
+    }
+}
+
+static void forget(struct program_run *self, size_t index)
+{
+    if (index < self->workload.cases.count && self->workload.cases.items[index].is_queued)
+        queue_remove(&self->workload, index);
+    inquiry_forget_case(self->inquiry, index);
+    self->roster.selected--;
+}
+
+static void note_instability(struct program_run *self, const struct batch_run *run)
+{
+    const struct event_sink *sink = self->ledger.run->sink;
+    const char *name = self->roster.program->name;
+    bool was_whole = run->batch.asked.cases.count == run->known_cases && run->ran_unrequested;
+    bool is_sharded = self->roster.selection->is_divided;
+    self->is_unstable = true;
+    self->policy.arrangement = ARRANGEMENT_UNKNOWN;
+    self->policy.seeks_victims = false;
+    for (size_t i = 0; i < self->workload.cases.count; i++)
+        if (self->workload.cases.items[i].is_queued && !batch_run_has_seen(run, i))
+            forget(self, i);
+    if (is_sharded)
+        event_notice(sink, VERDICT_INCOMPLETE, "%s cannot be sharded: " UNSTABLE_ADVICE, name);
+    else
+        event_warning(sink, "%s is run whole: " UNSTABLE_ADVICE, name);
+    if (!is_sharded && !was_whole)
+        self->remainder = REMAINDER_ALL;
+}
+
+/* A process that reached its end must have run what it was asked to, no less and no more. */
+static void compare_with_request(struct program_run *self, struct batch_run *run,
+                                 const struct conclusion *conclusion)
+{
+    const struct program *program = self->roster.program;
+    const index_list unreached = find_unreached(self, run);
+    enum reach reach = run->trial.reach;
+    bool differs = (run->ran_unrequested || unreached.count > 0) && conclusion->outside.count == 0;
+    if (reach == REACH_END && differs && !run->batch.trial && !self->has_run_whole &&
+        !self->is_unstable && program->kind != PROGRAM_DISCOVERED)
+        note_instability(self, run);
+    if (reach == REACH_DIED && !self->is_unstable)
+        add_lost_cases(run, &unreached, conclusion);
+    VEC_EACH (index, &unreached) {
+        if (self->is_unstable && (reach == REACH_END || reach == REACH_DIED))
+            forget(self, *index);
+        else if (reach == REACH_END && program->is_made_from_sources)
+            add_unrun(run, *index, STATUS_SKIPPED, JUDGE_ABSENT_REASON);
+    }
+}
+
+static void note_remainder(struct program_run *self, const struct batch_run *run,
+                           const struct evidence *evidence)
+{
+    const struct program *program = self->roster.program;
+    const struct conclusion *conclusion = evidence->conclusion;
+    const struct trial *trial = &run->trial;
+    bool has_died = conclusion && conclusion->began &&
+                    (trial->reach == REACH_DIED || trial->reach == REACH_UNSEEN);
+    bool was_cancelled = program->framework && evidence->end.kind == END_CANCELLED;
+    self->has_run_whole = true;
+    if ((program->kind == PROGRAM_DISCOVERED && program->globs.count == 0) ||
+        !(has_died || was_cancelled || trial->is_refused) || trial->was_interrupted)
+        return;
+    self->remainder = REMAINDER_POSSIBLE;
+    self->has_remainder_begun = !trial->is_refused;
+    self->lost_prefix = has_died ? str_copy(&self->roster.arena, conclusion->lost_suite) : NULL;
+    self->lost_reason = LOST_SUITE_REASON;
+    if (has_died && conclusion->phase && !conclusion->lost_suite && trial->cases.count == 0) {
+        self->lost_prefix = "";
+        self->lost_reason = "its process ended before it";
+    }
+}
+
+static void take(struct batch_run *run, const struct evidence *evidence,
+                 const struct judgement *judgement)
+{
+    struct program_run *self = program_run_of(run->program);
+    const struct experiment *asked = &run->batch.asked;
+    self->suspicions -= run->has_announced;
+    self->experiments -= run->batch.trial != NULL;
+    self->workload.first_runs -= run->batch.trial == NULL;
+    note_opacity(self, evidence);
+    if (asked->role != ROLE_PROBE) {
+        select_unasked(self, run);
+        run_report_regex_failure(self->ledger.run, judgement->regex_failure, run->origin.log);
+    }
+    if (asked->role <= ROLE_SECOND && asked->is_whole)
+        note_remainder(self, run, evidence);
+    if (asked->role <= ROLE_SECOND && evidence->conclusion && !run->trial.is_void)
+        compare_with_request(self, run, evidence->conclusion);
+    inquiry_observe(self->inquiry, run->batch.trial, &run->trial);
+    program_run_follow(self);
+}
+
+const struct batch_sink intake_sink = {.take_early = take_early, .take = take};

@@ -1,0 +1,167 @@
+#include "job/program_run.h"
+
+#include "os/clock.h"
+#include "schedule/packing.h"
+#include "schedule/queue.h"
+
+void program_run_init(struct program_run *self, struct run *run, struct selection *selection)
+{
+    const struct start_cost *past =
+        history_start_cost(run->plan.options->history, selection->program->name);
+    *self = (struct program_run){
+        .workload = {&self->roster, .split = SPLIT_NONE, .timing = {.past = past, .past_mean = -1}},
+        .roster = {.plan = &run->plan,
+                   .selection = selection,
+                   .program = selection->program,
+                   .catalog = {.arena = &self->roster.arena, .narrowing = NARROWING_NAMES}},
+        .ledger = {run, .roster = &self->roster},
+    };
+}
+
+static enum arrangement arrangement_of(const struct program_run *self)
+{
+    const struct program *program = self->roster.program;
+    const struct plan *plan = self->roster.plan;
+    enum split split = self->workload.split;
+    if (plan->options->seed > 0 || split == SPLIT_PROCESS || program_is_judged_whole(program))
+        return ARRANGEMENT_UNKNOWN;
+    if (program->kind == PROGRAM_DISCOVERED)
+        return plan->mode == MODE_CASES ? ARRANGEMENT_JOINED : ARRANGEMENT_UNKNOWN;
+    return split == SPLIT_NONE ? ARRANGEMENT_KEPT : ARRANGEMENT_SPLIT;
+}
+
+void program_run_begin(struct program_run *self)
+{
+    const struct program *program = self->roster.program;
+    const struct plan *plan = self->roster.plan;
+    bool is_whole = program_is_judged_whole(program);
+    bool resumes = !is_whole && !plan_is_behind_ctest(plan);
+    if (self->inquiry)
+        return;
+    self->policy = (struct policy){
+        /* An rtest inside has been given --retries itself. */
+        .retries = program->takes_options ? 0 : plan->options->retries,
+        .arrangement = arrangement_of(self),
+        .keeps_together = is_whole,
+        .can_run_nothing = program->framework && program->framework->can_run_nothing,
+        .seeks_victims = plan->mode == MODE_CASES && !is_whole,
+        .resumes = resumes,
+        .resumes_late = resumes && plan->mode == MODE_CASES,
+        .is_urgent = plan->options->fail_fast || plan->command.ctest.stop_on_failure,
+    };
+    self->roster.began = clock_now();
+    self->inquiry =
+        inquiry_create(&self->roster.arena, &self->policy, &self->ledger.run->totals->budget);
+}
+
+/* Where the last selected case of the same process of the command is kept; NULL if it has no other.
+ */
+static size_t *last_beside(struct program_run *self, const char *name)
+{
+    const struct program *program = self->roster.program;
+    if (program->kind != PROGRAM_DISCOVERED)
+        return &self->last_case;
+    const struct discovered *test =
+        program->globs.count > 0 ? program_find_discovered(program, name) : NULL;
+    return test && test->is_glob
+               ? map_counter(&self->roster.arena, &self->last_of_test, test->test_name)
+               : NULL;
+}
+
+void program_run_select(struct program_run *self, size_t index)
+{
+    struct roster *roster = &self->roster;
+    const struct test_case *test_case = &roster->catalog.cases.items[index];
+    size_t *last = last_beside(self, test_case->name);
+    size_t previous = last && *last <= index ? *last - 1 : CATALOG_NONE;
+    if (!inquiry_add_case(self->inquiry, index, test_case->name, previous,
+                          plan_declares(roster->plan, roster->program, test_case)))
+        return;
+    roster->selected++;
+    if (last)
+        *last = index + 1;
+}
+
+void program_run_settle(struct program_run *self, size_t index, const struct outcome *outcome)
+{
+    self->roster.selected++;
+    self->workload.finished++;
+    ledger_report_outcome(&self->ledger, index, outcome, NULL);
+}
+
+void program_run_settle_disabled(struct program_run *self, size_t index)
+{
+    const struct program *program = self->roster.program;
+    bool by_ctest = program_is_disabled(program);
+    const char *reason = by_ctest ? CTEST_DISABLED_REASON : program->framework->disabled_reason;
+    program_run_settle(
+        self, index,
+        &(struct outcome){.status = STATUS_SKIPPED, .message = reason, .planned = by_ctest});
+}
+
+void program_run_give_up_rest(struct program_run *self, const char *message)
+{
+    ledger_report_outcome(&self->ledger, CATALOG_NONE,
+                          &(struct outcome){.status = STATUS_NOT_RUN, .message = message}, NULL);
+}
+
+void program_run_report(struct program_run *self, struct finding finding)
+{
+    struct workload *workload = &self->workload;
+    size_t index = self->roster.selection->listing.is_stand_in ? 0 : finding.index;
+    /* So that the next job's history has it too. */
+    finding.lacked_memory |=
+        index < workload->cases.count && workload->cases.items[index].needs_own_gpu;
+    if (!finding.is_provisional && finding.index < workload->cases.count &&
+        workload->cases.items[finding.index].is_queued)
+        queue_remove(workload, finding.index);
+    workload->finished += finding.is_first;
+    ledger_report(&self->ledger, &finding);
+}
+
+/* Cases that were kept apart from the queue stay apart. */
+static void resume(struct program_run *self, const index_list *cases)
+{
+    struct workload *workload = &self->workload;
+    const struct roster *roster = &self->roster;
+    bool is_declared =
+        workload->split == SPLIT_CASE &&
+        plan_declares(roster->plan, roster->program, &roster->catalog.cases.items[cases->items[0]]);
+    workload->queue.deaths++;
+    if (is_declared || workload->cases.count < roster->catalog.cases.count ||
+        packing_memory_of(workload, cases) > workload->queue.gpu_memory)
+        packing_add_first_run(workload, cases)->is_untimed = is_declared;
+    else
+        queue_return(workload, cases);
+}
+
+static bool has_first_runs(const struct program_run *self)
+{
+    const struct workload *workload = &self->workload;
+    return workload->stage != PROGRAM_ACTIVE || workload->first_runs + workload->queue.count > 0 ||
+           self->remainder > REMAINDER_POSSIBLE;
+}
+
+/* A few experiments are enough to keep the workers busy, and the schedule visits each one. */
+bool program_run_follow(struct program_run *self)
+{
+    for (;;) {
+        const struct inquiry_step step =
+            inquiry_next(self->inquiry, has_first_runs(self),
+                         self->experiments < 2 * self->roster.plan->pool.workers);
+        if (step.action == INQUIRY_REPORT) {
+            program_run_report(self, step.finding);
+        } else if (step.action == INQUIRY_RESUME && step.cases.count > 0) {
+            resume(self, &step.cases);
+        } else if (step.action == INQUIRY_RESUME && self->remainder == REMAINDER_POSSIBLE) {
+            self->remainder = REMAINDER_TO_LIST;
+            self->unrun_reason = str_copy(&self->roster.arena, step.reason);
+        } else if (step.action == INQUIRY_RUN) {
+            self->experiments++;
+            packing_add_batch(&self->workload,
+                              (struct batch){step.trial->asked, .trial = step.trial});
+        } else if (step.action != INQUIRY_RESUME) {
+            return step.action == INQUIRY_DONE;
+        }
+    }
+}

@@ -1,0 +1,314 @@
+#include "job/scheduler.h"
+
+#include <math.h>
+
+#include "execute/batch_task.h"
+#include "execute/group.h"
+#include "job/experiment.h"
+#include "job/intake.h"
+#include "os/clock.h"
+#include "os/env.h"
+#include "schedule/dispatch.h"
+#include "task/admission.h"
+
+/* How long --fail-fast lets the other processes keep the examination of a failure waiting. */
+static const double PATIENCE_SECONDS = 3;
+
+struct scheduler {
+    struct arena arena;
+    struct schedule schedule;
+    struct neighbourhood neighbourhood;
+    struct task_source source;
+    struct batch_sink sink;
+    batch_starter *start;
+    VEC(struct program_run *) news; /* programs that may be able to advance, from `next_news` on */
+    size_t next_news;
+    struct notes *notes;
+    double followed;      /* when the level was last updated */
+    size_t examining;     /* programs that hold the first runs back */
+    double waiting_since; /* for room for their experiments; 0 while one runs */
+};
+
+static void add_news(struct scheduler *self, struct program_run *program)
+{
+    VEC_PUSH(&self->arena, &self->news, program);
+}
+
+static void update_hold(struct scheduler *self, struct program_run *program)
+{
+    bool is_examining = program->policy.is_urgent && program->workload.stage == PROGRAM_ACTIVE &&
+                        (program->suspicions > 0 || inquiry_is_examining(program->inquiry));
+    self->examining += (size_t)is_examining - program->is_examining;
+    program->is_examining = is_examining;
+    self->schedule.pool->workspace->holds_first_runs = self->examining > 0;
+}
+
+/* Notices the tasks that have ended. The others have got on with their cases. */
+static void release_workers(struct scheduler *self)
+{
+    struct schedule *schedule = &self->schedule;
+    double oldest = NEVER;
+    for (size_t worker = 0; worker < schedule->pool->workers; worker++) {
+        struct assignment *assignment = &schedule->assignments[worker];
+        struct workload *program = assignment->program;
+        if (program && schedule->pool->tasks[worker]) {
+            forecast_recount(schedule, program);
+            update_hold(self, program_run_of(program));
+            oldest = MIN(oldest, assignment->started);
+        } else if (program) {
+            arena_free(&assignment->arena);
+            assignment->program = NULL;
+            program->running--;
+            if (program->stage == PROGRAM_LISTING)
+                lifecycle_take_listing(program_run_of(program));
+            add_news(self, program_run_of(program));
+        }
+    }
+    neighbourhood_release(&self->neighbourhood, oldest);
+}
+
+/* Even an excused failure of a fixture's set-up leaves its users without it. */
+static const char *find_failed_set_up(const struct program_run *program)
+{
+    const struct program_run *all = program - program->roster.program->position;
+    VEC_EACH (set_up, &program->roster.program->set_ups)
+        if (all[*set_up].ledger.has_failed)
+            return all[*set_up].roster.program->name;
+    return NULL;
+}
+
+static void advance(struct scheduler *self, struct program_run *program)
+{
+    struct workload *workload = &program->workload;
+    if (pool_is_stopped(&program->roster.plan->pool)) {
+        forecast_recount(&self->schedule, workload);
+        program->policy.is_urgent = false;
+        update_hold(self, program);
+        return;
+    }
+    if (workload->stage == PROGRAM_NEW && program->awaited == 0)
+        lifecycle_begin(program, find_failed_set_up(program));
+    if (workload->stage == PROGRAM_ACTIVE)
+        lifecycle_advance(program);
+    update_hold(self, program);
+    dispatch_update(&self->schedule, workload);
+    if (workload->stage != PROGRAM_DONE || program->has_left)
+        return;
+    program->has_left = true;
+    neighbourhood_retire(&self->neighbourhood, &program->roster);
+    VEC_EACH (follower, &program->followers)
+        if (--(*follower)->awaited == 0)
+            add_news(self, *follower);
+}
+
+static void start_batch(struct scheduler *self, struct program_run *program, struct batch batch)
+{
+    if (batch.trial && !experiment_admit(program, batch, self->sink))
+        return;
+    if (batch.asked.company == COMPANY_NONE || batch.asked.company == COMPANY_NEIGHBOURS)
+        experiment_run_alone(program, batch, self->sink, &self->source);
+    else
+        self->start(&program->workload, batch, self->sink);
+}
+
+static void assign(struct scheduler *self, struct program_run *program, double now)
+{
+    struct schedule *schedule = &self->schedule;
+    struct assignment assignment = {.program = &program->workload, .started = now};
+    if (program->workload.stage == PROGRAM_UNLISTED)
+        lifecycle_start_listing(program);
+    else
+        start_batch(self, program, dispatch_take(schedule, &assignment));
+
+    /* The new task is the one that has no assignment. There is none if the batch is over already.
+     */
+    size_t worker = 0;
+    while (worker < schedule->pool->workers &&
+           (!schedule->pool->tasks[worker] || schedule->assignments[worker].program))
+        worker++;
+    if (worker < schedule->pool->workers) {
+        schedule->assignments[worker] = assignment;
+        program->workload.running++;
+    } else {
+        arena_free(&assignment.arena);
+    }
+    add_news(self, program);
+}
+
+/* A failure most likely stands, and then --fail-fast would end the other processes anyway. So if
+ * they are slow to make room for its examination, they are ended now. Returns when that is due. */
+static double make_room(struct scheduler *self, double now)
+{
+    const struct schedule *schedule = &self->schedule;
+    bool is_waiting = self->examining > 0;
+    for (size_t worker = 0; worker < schedule->pool->workers && is_waiting; worker++) {
+        const struct assignment *assignment = &schedule->assignments[worker];
+        is_waiting = !assignment->program || assignment->is_first_run ||
+                     assignment->program->stage == PROGRAM_LISTING;
+    }
+    self->waiting_since = !is_waiting ? 0 : self->waiting_since > 0 ? self->waiting_since : now;
+    if (!is_waiting || now < self->waiting_since + PATIENCE_SECONDS)
+        return is_waiting ? self->waiting_since + PATIENCE_SECONDS : NEVER;
+    for (size_t worker = 0; worker < schedule->pool->workers; worker++)
+        if (schedule->assignments[worker].program && schedule->assignments[worker].is_first_run)
+            task_stop(schedule->pool->tasks[worker], STOP_INTERRUPTED);
+    return NEVER;
+}
+
+static bool has_free_worker(const struct schedule *schedule)
+{
+    return admission_choose_worker(schedule->pool, &(struct demand){.spares_gpu = true}) <
+           schedule->pool->workers;
+}
+
+static void follow_level(struct scheduler *self)
+{
+    struct pool *pool = self->schedule.pool;
+    double now = clock_now();
+    size_t usable = admission_count_usable(pool);
+    if (usable < pool->workers && self->followed > 0)
+        notes_add_level(self->notes, usable, pool->workers, now - self->followed);
+    self->followed = now;
+    admission_update_level(pool, now);
+}
+
+static double fill(void *context)
+{
+    struct scheduler *self = context;
+    double wake = NEVER;
+    release_workers(self);
+    follow_level(self);
+    for (;;) {
+        while (self->next_news < self->news.count)
+            advance(self, self->news.items[self->next_news++]);
+        self->next_news = self->news.count = 0;
+        double now = clock_now();
+        struct workload *program =
+            has_free_worker(&self->schedule) ? dispatch_choose(&self->schedule, now, &wake) : NULL;
+        if (!program)
+            return fmin(wake, make_room(self, now));
+        assign(self, program_run_of(program), now);
+    }
+}
+
+static void describe(void *context, struct progress *progress)
+{
+    const struct schedule *schedule = &((const struct scheduler *)context)->schedule;
+    progress->seconds_left = forecast_seconds_left(schedule, clock_now());
+    progress->done = (size_t)schedule->backlog.of[BACKLOG_FINISHED];
+    progress->total = (size_t)schedule->backlog.of[BACKLOG_SELECTED];
+}
+
+/* A filter that is shared by all tests is expected to empty some of them, but not all. */
+static void warn_of_idle_tests(const struct run *run, const program_run_list *programs)
+{
+    const char *first = NULL;
+    size_t idle = 0;
+    size_t tests = 0;
+    bool is_expected = true;
+    VEC_EACH (self, programs) {
+        const struct program *program = self->roster.program;
+        if (!program->framework || !program->test)
+            continue;
+        tests++;
+        if (self->roster.selected + self->roster.dropped + self->ledger.own_places.count > 0 ||
+            !select_may_run(&run->plan.selector, self->roster.selection))
+            continue;
+        idle++;
+        first = str_or(first, program->name);
+        const char *variable = program->framework->filter_variable;
+        is_expected &= variable && env_get(&run->plan.command.launch.env, variable);
+    }
+    if (idle > 0 && run->results > 0 && (idle == tests || !is_expected))
+        event_warning(run->sink, "%zu of ctest's tests passed without running any case, such as %s",
+                      idle, first);
+}
+
+static void finish_programs(struct run *run, const program_run_list *programs)
+{
+    struct pool *pool = &run->plan.pool;
+    VEC_EACH (program, programs) {
+        pool->is_cut_short |= pool->stop && lifecycle_has_work(program);
+        if (program->workload.stage == PROGRAM_NEW && !pool->stop)
+            lifecycle_fail(program, "its DEPENDS or fixtures form a cycle");
+        if (program->workload.stage != PROGRAM_DONE)
+            lifecycle_finish(program, str_or(pool->stop_reason, "no process was left to run it"));
+        roster_free(&program->roster);
+    }
+    warn_of_idle_tests(run, programs);
+}
+
+/* `programs` has a list for each run. */
+static void run_together(struct run *const *runs, const program_run_list *programs, size_t count,
+                         batch_starter *start)
+{
+    const struct plan *plan = &runs[0]->plan;
+    struct pool *pool = &runs[0]->plan.pool;
+    struct scheduler self = {.schedule = {.pool = pool},
+                             .start = start,
+                             .notes = &runs[0]->totals->notes,
+                             .sink = intake_sink};
+    self.source =
+        (struct task_source){fill, plan->mode == MODE_AS_WRITTEN ? NULL : describe, &self};
+    self.sink.start_ups = &self.schedule.start_ups;
+    self.sink.neighbourhood = &self.neighbourhood;
+    self.schedule.assignments = ARENA_ARRAY(&self.arena, struct assignment, pool->workers);
+    self.schedule.waiting.arena = &self.arena;
+    for (size_t i = 0; i < count; i++) {
+        VEC_EACH (program, &programs[i]) {
+            program->workload.rank =
+                plan->options->seed > 0
+                    ? (size_t)hash_text(plan->options->seed, program->roster.program->name)
+                    : self.news.count;
+            add_news(&self, program);
+        }
+    }
+    pool_run(pool, &self.source);
+    pool->workspace->holds_first_runs = false;
+    for (size_t i = 0; i < count; i++)
+        finish_programs(runs[i], &programs[i]);
+    arena_free(&self.neighbourhood.arena);
+    arena_free(&self.arena);
+}
+
+void scheduler_run(struct run *run, program_run_list programs, batch_starter *start)
+{
+    run_together(&run, &programs, 1, start);
+}
+
+/* A file that the command asks its programs to write is put together from their results. */
+static void deliver_reports(const struct run *run, const program_run_list *programs)
+{
+    struct arena *arena = run->plan.arena;
+    const char *junit = run->plan.command.ctest.junit;
+    VEC(struct report_request) requests = {0};
+    if (junit)
+        VEC_PUSH(arena, &requests, (struct report_request){.path = junit, .run = run->position});
+    VEC_EACH (program, programs) {
+        const char *path = program->roster.program->request.report;
+        if (!path || program->roster.has_written_report)
+            continue;
+        size_t at = 0;
+        while (at < requests.count && !str_equal(requests.items[at].path, path))
+            at++;
+        if (at == requests.count)
+            VEC_PUSH(arena, &requests,
+                     (struct report_request){.path = path,
+                                             .run = run->position,
+                                             .suite_length =
+                                                 program->roster.program->request.suite_length});
+        VEC_PUSH(arena, &requests.items[at].programs, program->roster.program->position);
+    }
+    VEC_EACH (request, &requests)
+        event_emit(run->sink, &(struct event){EVENT_REPORT_WANTED, .report = *request});
+}
+
+void scheduler_run_programs(struct run *const *runs, size_t count)
+{
+    program_run_list *programs = ARENA_ARRAY(runs[0]->plan.arena, program_run_list, count);
+    for (size_t i = 0; i < count; i++)
+        programs[i] = lifecycle_create_all(runs[i]);
+    run_together(runs, programs, count, batch_task_start);
+    for (size_t i = 0; i < count; i++)
+        deliver_reports(runs[i], &programs[i]);
+}

@@ -1,0 +1,96 @@
+#include "judge/gpu_signs.h"
+
+/* In any letter case. None has a character that a regex would take for an operator. */
+static const char *memory_messages[] = {
+    /* CUDA's and HIP's own text for the error, which Thrust, CUB and rocPRIM pass on. */
+    "out of memory",
+    "cudaerrormemoryallocation",
+    "hiperrormemoryallocation",
+    "hiperroroutofmemory",
+    "_error_out_of_memory", /* the driver interfaces */
+    "hsa_status_error_out_of_resources",
+    "rmm::out_of_memory",
+    "cl_mem_object_allocation_failure",
+    "cl_out_of_resources",
+    /* The libraries: cuBLAS, hipSPARSE, cuFFT, rocRAND, rocBLAS, MIOpen and their kin. */
+    "_alloc_failed",
+    "_status_allocation_failed",
+    "_status_memory_error",
+    "miopenstatusallocfailed",
+    /* The skips of their tests. */
+    "skip: vram",
+    "allocate more memory than available",
+    "won't fit on device",
+    "not enough memory",
+    "not enough device memory",
+    "insufficient memory",
+    "insufficient device memory",
+};
+
+static const char *const fault_messages[] = {
+    "illegal memory access",
+    "illegal instruction",
+    "misaligned address",
+    "unspecified launch failure",
+    "invalid program counter",
+    "hardware stack error",
+    "device-side assert",
+    "cudaErrorIllegal",
+    "cudaErrorMisalignedAddress",
+    "cudaErrorLaunchFailure",
+    "cudaErrorAssert",
+    "CUDA_ERROR_ILLEGAL",
+    "CUDA_ERROR_MISALIGNED_ADDRESS",
+    "CUDA_ERROR_LAUNCH_FAILED",
+    "hipErrorIllegalAddress",
+    "Memory access fault by GPU",
+    "hipErrorLaunchFailure",
+    "HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION",
+};
+
+struct memory_signs memory_signs_create(struct arena *arena, const rule_list *rules)
+{
+    const str_list known = {memory_messages, COUNT_OF(memory_messages), 0};
+    struct memory_signs signs = {0};
+    struct error unused;
+    VEC_PUSH(arena, &signs.regexes,
+             regex_compile(arena, str_join(arena, &known, "|"), REGEX_CASELESS_BYTES, &unused));
+    VEC_EACH (rule, rules)
+        if ((*rule)->kind == RULE_OUT_OF_MEMORY)
+            VEC_PUSH(arena, &signs.regexes, (*rule)->message);
+    return signs;
+}
+
+bool memory_signs_are_in(const struct memory_signs *signs, const char *text, size_t length)
+{
+    VEC_EACH (regex, &signs->regexes)
+        if (length > 0 && regex_search(*regex, text, length, NULL) == REGEX_MATCH)
+            return true;
+    return false;
+}
+
+static bool has_sign(const struct memory_signs *signs, const char *text)
+{
+    return text && memory_signs_are_in(signs, text, strlen(text));
+}
+
+bool memory_signs_explain(const struct memory_signs *signs, const struct outcome *outcome,
+                          bool has_printed_sign)
+{
+    enum status status = outcome->status;
+    bool may_be_early = status == STATUS_PASSED || status == STATUS_FAILED ||
+                        status == STATUS_CRASHED || (status == STATUS_SKIPPED && !outcome->planned);
+    return may_be_early && !outcome->sanitizer_report &&
+           (has_printed_sign || has_sign(signs, outcome->message) ||
+            has_sign(signs, outcome->output)) &&
+           !(status_is_failure(status) && gpu_fault_shows(outcome));
+}
+
+bool gpu_fault_shows(const struct outcome *outcome)
+{
+    for (size_t i = 0; i < COUNT_OF(fault_messages); i++)
+        if (strstr(str_or(outcome->message, ""), fault_messages[i]) ||
+            strstr(str_or(outcome->output, ""), fault_messages[i]))
+            return true;
+    return false;
+}
