@@ -27,6 +27,9 @@ void *arena_grow(struct arena *arena, void *data, size_t old_size, size_t new_si
 /* Has arena_free call release(object), latest first. For what libraries allocate. */
 void arena_defer(struct arena *arena, void (*release)(void *), void *object);
 
+/* Has arena_free free `inner` too, which may be freed or reset any number of times before. */
+void arena_adopt(struct arena *arena, struct arena *inner);
+
 /* Releases everything and leaves the arena empty. */
 void arena_free(struct arena *arena);
 

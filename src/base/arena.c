@@ -97,6 +97,16 @@ void arena_defer(struct arena *arena, void (*release)(void *), void *object)
     arena->cleanups = cleanup;
 }
 
+static void free_inner(void *inner)
+{
+    arena_free(inner);
+}
+
+void arena_adopt(struct arena *arena, struct arena *inner)
+{
+    arena_defer(arena, free_inner, inner);
+}
+
 void arena_free(struct arena *arena)
 {
     for (struct arena_cleanup *cleanup = arena->cleanups; cleanup; cleanup = cleanup->next)

@@ -75,11 +75,6 @@ static void feed(void *context, const char *bytes, size_t length)
     buffer_drop(&self->pending, (size_t)(end - self->pending.data));
 }
 
-static void free_parser(void *arena)
-{
-    arena_free(arena);
-}
-
 void report_tail_init(struct report_tail *self, struct arena *arena,
                       const struct report_syntax *syntax, void *context)
 {
@@ -88,7 +83,7 @@ void report_tail_init(struct report_tail *self, struct arena *arena,
                                  .pending = buffer_new(arena),
                                  .open_elements = buffer_new(arena),
                                  .around_verdict = buffer_new(arena)};
-    arena_defer(arena, free_parser, &self->parser_arena);
+    arena_adopt(arena, &self->parser_arena);
 }
 
 void report_tail_read(struct report_tail *self, const char *path)

@@ -12,11 +12,6 @@ enum {
     RECENT_LIMIT = 64 * 1024
 };
 
-static void free_arena(void *arena)
-{
-    arena_free(arena);
-}
-
 void xml_observer_init(struct xml_observer *self, struct arena *arena,
                        const struct report_syntax *syntax)
 {
@@ -28,8 +23,8 @@ void xml_observer_init(struct xml_observer *self, struct arena *arena,
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         *buffers[i] = buffer_new(arena);
     report_tail_init(&self->tail, arena, syntax, self);
-    arena_defer(arena, free_arena, &self->case_arena);
-    arena_defer(arena, free_arena, &self->waiting_arena);
+    arena_adopt(arena, &self->case_arena);
+    arena_adopt(arena, &self->waiting_arena);
 }
 
 void xml_observer_read_text(void *context, const char *text, size_t length)

@@ -188,11 +188,6 @@ static void read_event(void *context, const char *line, size_t length)
     }
 }
 
-static void free_scratch(void *arena)
-{
-    arena_free(arena);
-}
-
 struct observer *gtest_observe(struct arena *arena)
 {
     struct gtest_state *state = ARENA_NEW(arena, struct gtest_state);
@@ -202,7 +197,7 @@ struct observer *gtest_observe(struct arena *arena)
                                   .stream = lines_new(arena, read_event, state),
                                   .suite = buffer_new(arena),
                                   .case_name = buffer_new(arena)};
-    arena_defer(arena, free_scratch, &state->scratch);
+    arena_adopt(arena, &state->scratch);
     return &state->base;
 }
 
