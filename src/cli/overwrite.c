@@ -19,8 +19,9 @@ static const enum option_id outputs[] = {OPTION_JSON,  OPTION_JUNIT,   OPTION_MA
 static const char *file_of(const struct arguments *arguments, enum option_id option)
 {
     const char *path = argument_value(arguments, option);
-    bool writes = !str_is_empty(path) && !str_equal(path, "-") &&
-                  !(option == OPTION_OUTPUT && str_equal(path, "xml"));
+    bool writes =
+        !str_is_empty(path) && !str_equal(path, "-") &&
+        !(option == OPTION_OUTPUT && (str_equal(path, "xml") || arguments->command != FOR_RUN));
     return writes && !str_starts(path, "/dev/std") && !str_starts(path, "/dev/fd/") &&
                    (fs_is_file(path) || !fs_exists(path))
                ? path

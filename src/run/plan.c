@@ -246,7 +246,7 @@ static void take_over_from_ctest(struct plan *plan, const program_list *programs
         return;
     event_notice(
         &plan->pool.workspace->sink, VERDICT_PASSED,
-        "rtest starts ctest's tests itself, since the options of %s would hide a failure from it",
+        "starting the tests without ctest, behind which the options of %s would hide a failure",
         hiding->name);
     plan->mode = MODE_CASES;
     pool_set_workers(&plan->pool, plan_workers(plan));

@@ -25,6 +25,7 @@ reports_left() {
     done
     green_run
     expect_exit 0 rtest run --help "${REPORTS[@]}"
+    expect_exit 0 rtest plan -t s -o r.log
     expect_exit 2 rtest report --state-dir absent "${REPORTS[@]}"
     reports_left './r.jsonl ./r.log'
 }
