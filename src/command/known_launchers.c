@@ -15,13 +15,13 @@
 static const struct syntax {
     const char *names; /* globs */
     enum launcher_kind kind;
+    bool is_mpirun;
     const char *valued;
     const char *two_valued;
     const char *setting;   /* options whose value is NAME=VALUE */
     const char *directory; /* options whose value is the command's directory */
     const char *refused;   /* words with which it starts no command, or several */
     const char *option_for_parts;
-    bool is_mpirun;
 } syntaxes[] = {
     {"timeout", LAUNCHER_TIMEOUT, .valued = "-s --signal"},
     {"nice stdbuf numactl", .kind = LAUNCHER_PLAIN},

@@ -18,7 +18,9 @@ struct output_reader {
     bool has_sign; /* until then, lines are not worth reading one by one */
     struct transcript transcript;
     struct scanner scanner; /* for the lines outside test programs */
-    size_t opened;          /* runs of a framework, by its markers */
+    sanitizer_reports
+        early_reports; /* standard error can overtake output that goes through a pipe */
+    size_t opened;     /* runs of a framework, by its markers */
     size_t closed;
     bool is_in_ctest; /* whose verdicts stand, whatever its tests print */
     outcome_list tests;
@@ -86,8 +88,10 @@ static void read_line(struct output_reader *self, struct arena *scratch, const c
         self->closed += marker.closes_run;
     }
     transcript_read(&self->transcript, line);
-    if (self->transcript.processes.count == 0)
-        scan(self, line, strlen(line));
+    if (self->transcript.processes.count > 0)
+        return;
+    scan(self, line, strlen(line));
+    sanitizer_read(self->arena, &self->early_reports, line, strlen(line), NULL);
 }
 
 static bool has_sign(const char *text, size_t length)
@@ -96,7 +100,7 @@ static bool has_sign(const char *text, size_t length)
         for (const char *const *sign = (*framework)->log_signs; sign && *sign; sign++)
             if (bytes_find(text, length, *sign))
                 return true;
-    return bytes_find(text, length, CTEST_OPENING);
+    return bytes_find(text, length, CTEST_OPENING) || sanitizer_may_report(text, length);
 }
 
 static void read_lines(void *context, const char *text, size_t length)
@@ -132,6 +136,8 @@ static struct evidence evidence_of(const struct output_reader *self, size_t posi
         observation_conclude(self->transcript.processes.items[position], NULL);
     bool was_stopped = position + 1 == self->transcript.processes.count &&
                        (command_end->kind == END_TIMEOUT || command_end->kind == END_CANCELLED);
+    if (position == 0 && self->early_reports.count > 0)
+        VEC_PUSH(self->arena, &evidence.sanitizer_reports, self->early_reports.items[0]);
     evidence.is_garbled = self->opened <= self->closed && evidence.framework->read_marker;
     if (!evidence.conclusion->completed && !evidence.is_garbled)
         evidence.end = was_stopped ? *command_end : (struct process_end){END_CRASH, 0, "ended"};

@@ -125,7 +125,7 @@ need_namespace() {
     echo old > page.html
     expect_exit 3 sh -c 'ulimit -f 8; exec rtest --html page.html -- seq 10000'
     says 'File too large'
-    same "$(echo page.html*)" page.html
+    same "$(find . -name 'page.html*')" '' 'what is left of the report'
 }
 
 @test "a read-only directory" {

@@ -446,14 +446,11 @@ is_seen_with() {
 
 @test "an early exit is seen under a reporter that shows no end" {
     local options
-    FRAMEWORK=doctest
     for options in --quiet '-q -r=junit -o=own.xml' --minimal '-m -r=junit -o=own.xml' --out=/dev/null; do
-        is_seen_with "$options" 'b | _exit 0'
+        FRAMEWORK=doctest is_seen_with "$options" 'b | _exit 0'
     done
-    FRAMEWORK=catch2
-    rm build/p
-    is_seen_with '-r junit -o /dev/null' 'b | _exit 0'
-    ! is_catch2_3 || is_seen_with '-r automake -o own.txt' 'b | _exit 0'
+    FRAMEWORK=catch2 is_seen_with '-r junit -o /dev/null' 'b | _exit 0'
+    ! is_catch2_3 || FRAMEWORK=catch2 is_seen_with '-r automake -o own.txt' 'b | _exit 0'
 }
 
 @test "where only real ctest can start a test whose reporter shows no end, a note says so" {
@@ -465,9 +462,8 @@ is_seen_with() {
 
 @test "doctest's --no-exitcode hides no failure" {
     local options
-    FRAMEWORK=doctest
     for options in '-ne -q' '--no-exitcode=true -r=xml' '--no-exitcode -r=junit -o=own.xml'; do
-        is_seen_with "$options" 'b | check 9'
+        FRAMEWORK=doctest is_seen_with "$options" 'b | check 9'
     done
     expect_run 1 -- ctest --test-dir build --repeat until-fail:1
 }

@@ -44,6 +44,11 @@ run_command() {
     results_are A.Hangs=timeout r=timeout
 }
 
+@test "a sanitizer's report counts although it overtakes its program's output" {
+    program p 'A.Overflows | shell echo a.c:3:9: runtime error: overflow >&2'
+    run_command 1 './p > log; cat log'
+}
+
 @test "filtered or mixed output is no crash" {
     numbered A.c 5 ' | sleep 30' | program p
     numbered B.c 5 ' | sleep 30' | program q
