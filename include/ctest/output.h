@@ -3,6 +3,7 @@
 #define RTEST_CTEST_OUTPUT_H
 
 #include "base/lines.h"
+#include "base/map.h"
 #include "ctest/test.h"
 
 /* Part of what ctest puts in the place of output that it has cut. */
@@ -39,6 +40,10 @@ struct ctest_junit_handlers {
 bool ctest_read_junit(struct arena *arena, const char *path,
                       const struct ctest_junit_handlers *handlers, void *context,
                       struct error *err);
+
+/* What each test printed, by its name, from the log that a ctest leaves when it is killed. `started`
+ * is when that ctest began, by clock_wall. */
+struct map ctest_outputs_of_stopped(struct arena *arena, const char *directory, double started);
 
 /* The verdict that a reason such as "Error regular expression found" gives; it may be NULL. */
 struct ctest_verdict ctest_verdict_with_reason(enum status status, const char *reason);

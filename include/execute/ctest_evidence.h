@@ -31,6 +31,7 @@ struct watched_test {
     double seconds;
     uint16_t slot;      /* of ctest's, from 1 */
     bool was_paused;    /* for much of its time, which ctest counts all the same */
+    bool was_stopped;   /* by rtest, so that ctest's verdict means nothing */
     bool failed_before; /* under --repeat */
     size_t passed_rounds;
 };

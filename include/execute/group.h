@@ -5,25 +5,25 @@
 #include "execute/batch_run.h"
 #include "execute/neighbours.h"
 
-struct member {
+struct entrant {
     struct workload *program;
     struct batch batch;
     struct batch_sink sink;
 };
 
-typedef VEC(struct member) member_list;
+typedef VEC(struct entrant) entrant_list;
 
 /* Up to `most` at once. `outer` shows the progress. Those that the pool's stop keeps from starting
  * never reach their sinks. */
-void group_run(const member_list *members, size_t most, const struct task_source *outer);
+void group_run(const entrant_list *entrants, size_t most, const struct task_source *outer);
 
 /* One batch for each process that has any of the neighbours that the experiment asks for. */
-member_list group_of_neighbours(struct arena *arena, const neighbour_list *neighbours,
+entrant_list group_of_neighbours(struct arena *arena, const neighbour_list *neighbours,
                                 const struct experiment *asked);
 
 /* Runs one batch while the neighbours run again and again. They always get to their ends, since a
  * case that is killed may leave its lock behind. Returns the sum of their times. */
-double group_run_beside(struct member subject, const neighbour_list *neighbours,
+double group_run_beside(struct entrant subject, const neighbour_list *neighbours,
                         const struct task_source *outer);
 
 #endif

@@ -13,6 +13,12 @@ struct failures {
     struct job *last; /* the latest job, or NULL if its journal is gone */
 };
 
+/* Among the open failures, a pass stands for a case that came before one of them in its process. */
+static inline bool failures_is_predecessor(const struct result *entry)
+{
+    return entry->status == STATUS_PASSED;
+}
+
 /* Those of the jobs like `header`, of which only the sets and the runs matter. They come from the
  * journals at `paths`, or without any from the state directory. `open` is NULL if there was no such
  * job. */

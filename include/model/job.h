@@ -51,6 +51,9 @@ void job_settle(struct job *job);
 /* In a settled job. NULL if the place is empty. */
 struct result *job_result_at(const struct job *job, struct place place);
 
+/* More than the index of any case's place. */
+size_t job_index_limit(const struct job *job);
+
 /* `groups` maps keys, which it borrows, to lists of jobs. */
 void job_groups_add(struct arena *arena, struct map *groups, const char *key, struct job *job);
 

@@ -121,6 +121,7 @@ struct result {
     bool refused : 1;     /* a skip or a flaky pass that an option turns into a failure */
     bool planned : 1;     /* skipped on purpose, not by the test itself */
     bool cold : 1;        /* first in its process, so its time may include a GPU's start-up */
+    bool vouched : 1;     /* its process had ended well, although the journal may lack its record */
     bool provisional : 1; /* stands only if the job ends before another replaces it */
 };
 

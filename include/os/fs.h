@@ -6,6 +6,9 @@
 #include "base/error.h"
 #include "base/lines.h"
 
+/* Seconds. File times move in such ticks, so a file that is written twice in one seems unchanged. */
+#define FILE_CLOCK_TICK 0.02
+
 bool fs_exists(const char *path);
 bool fs_is_directory(const char *path);
 bool fs_is_file(const char *path);

@@ -65,6 +65,10 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
 /* Asks the process and all that it started to end, and soon insists. */
 void process_stop(struct process *process);
 
+/* Asks only what the process started to end, and spares any process of this name. The process then
+ * counts as stopped. Returns whether there was anything to ask. */
+bool process_stop_others(struct process *process, const char *name);
+
 bool ending_is_clean(const struct ending *ending);
 /* "exited with status 3" or "died of SIGSEGV (Segmentation fault)". */
 char *ending_describe(struct arena *arena, const struct ending *ending);

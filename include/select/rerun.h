@@ -6,7 +6,7 @@
 
 struct rerun;
 
-/* `failures` holds the results that are not green, and `last` is the latest job, or NULL. Both must
+/* `failures` is as in journal/failures.h, and `last` is the latest job, or NULL. Both must
  * be settled, and are borrowed. */
 struct rerun *rerun_create(struct arena *arena, const struct job *failures, const struct job *last);
 
@@ -16,6 +16,9 @@ bool rerun_wants(const struct rerun *rerun, const char *run, const char *program
 
 /* Whether any case of the program failed. One whose cases rtest cannot choose then runs whole. */
 bool rerun_has_failures(const struct rerun *rerun, const char *run, const char *program);
+
+/* Whether a case of the program failed after others, so that they all have to share a process. */
+bool rerun_keeps_order(const struct rerun *rerun, const char *run, const char *program);
 
 /* Differs between jobs that leave different things to run again. */
 uint64_t rerun_fingerprint(const struct rerun *rerun);

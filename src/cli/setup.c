@@ -87,6 +87,8 @@ static bool read_rerun(struct arena *arena, const struct arguments *arguments,
         return argument_blame(OPTION_RERUN_FAILED, err);
     if (failures.open) {
         options->rerun = rerun_create(arena, failures.open, failures.last);
+        /* Failures under --shuffle get the same order again. */
+        options->seed = options->seed > 0 ? options->seed : failures.open->header.seed;
         return true;
     }
     return FAIL(err, "--rerun-failed: there is no earlier run of %s in %s",

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "format/xml_stream.h"
+#include "os/fs.h"
 
 enum {
     LONGEST_LINE = 16 * 1024
@@ -214,4 +215,28 @@ bool ctest_read_junit(struct arena *arena, const char *path,
     reader.lines = lines_new(arena, pass_lines_on, &reader);
     reader.lines.in_blocks = true;
     return xml_stream_read(path, &xml, &reader, err);
+}
+
+/* ctest only gives the log its real name at its end. */
+struct map ctest_outputs_of_stopped(struct arena *arena, const char *directory, double started)
+{
+    const str_list paths = fs_glob(arena, directory, "Testing/Temporary/LastTest.log.tmp*");
+    struct map outputs = {0};
+    char *at = NULL;
+    double newest = started - FILE_CLOCK_TICK;
+    VEC_EACH (path, &paths) {
+        at = fs_modified(*path) >= newest ? fs_read_or_null(arena, *path) : at;
+        newest = MAX(newest, fs_modified(*path));
+    }
+    for (char *name; at && (name = strstr(at, " Testing: "));) {
+        char *rule = strstr(name, "\nOutput:\n---");
+        char *output = rule ? strchr(rule + strlen("\nOutput:\n"), '\n') : NULL;
+        at = output ? strstr(output, "<end of output>\n") : NULL;
+        if (!at)
+            break;
+        *at++ = '\0';
+        name += strlen(" Testing: ");
+        map_put(arena, &outputs, str_slice(arena, name, strcspn(name, "\n")), output + 1);
+    }
+    return outputs;
 }

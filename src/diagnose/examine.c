@@ -117,7 +117,7 @@ static struct complaint complaint_of(struct subject *subject)
 static const char *command_beside(struct subject *subject, const struct diagnosis *diagnosis,
                                   const neighbour_list *neighbours, const char *own)
 {
-    const member_list others = group_of_neighbours(
+    const entrant_list others = group_of_neighbours(
         subject->arena, neighbours, &(struct experiment){.neighbours = diagnosis->with});
     struct buffer command = buffer_new(subject->arena);
     buffer_printf(&command, "(for i in $(seq %d); do ", CONTENTION_COMMAND_TRIES);

@@ -163,7 +163,7 @@ void tries_run(struct subject *subject, struct target target, struct lab *lab,
     struct pool *pool = &subject->run.plan.pool;
     const struct task_source outer = {.describe = describe, .context = lab};
     const char *obstacle = target.program ? lifecycle_obstacle(target.program, NULL) : NULL;
-    member_list wave = {0};
+    entrant_list wave = {0};
     for (struct trial *trial; !pool_is_stopped(pool) && (trial = lab_take(lab));) {
         struct attempt_run *self = ARENA_NEW(subject->arena, struct attempt_run);
         *self = (struct attempt_run){subject, target, lab, trial};
@@ -174,10 +174,10 @@ void tries_run(struct subject *subject, struct target target, struct lab *lab,
             try_whole_run(self);
             continue;
         }
-        struct member member = {
+        struct entrant entrant = {
             &target.program->workload, {.asked = trial->asked}, {.take = take, .context = self}};
         if (!batch_request_fits(&target.program->roster, &trial->asked))
-            member.batch.asked =
+            entrant.batch.asked =
                 (struct experiment){.is_whole = true, .ordering = trial->asked.ordering};
         if (obstacle)
             record(self, STATUS_FAILED,
@@ -185,9 +185,9 @@ void tries_run(struct subject *subject, struct target target, struct lab *lab,
                        .status = STATUS_FAILED, .message = obstacle, .visibility = SEEN_BY_CTEST},
                    0);
         else if (trial->asked.company == COMPANY_NEIGHBOURS)
-            group_run_beside(member, neighbours, &outer);
+            group_run_beside(entrant, neighbours, &outer);
         else
-            VEC_PUSH(subject->arena, &wave, member);
+            VEC_PUSH(subject->arena, &wave, entrant);
     }
     group_run(&wave, subject->jobs, &outer);
     if (lab->open > 0)

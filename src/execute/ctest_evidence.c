@@ -17,6 +17,7 @@ struct reader {
     size_t failures; /* by ctest's account */
     size_t unlisted;
     bool has_inner_journals;
+    struct map outputs; /* by ctest_outputs_of_stopped, if there is no JUnit file */
     struct map claimed; /* the journals that some test's output names */
 
     /* Of the test at hand. */
@@ -112,7 +113,8 @@ static bool report_passes(struct ctest_call *call, struct watched_test *test)
     struct observation *observation = observation_create(
         &scratch, program->framework, OUTPUT_RECORDED, (struct failure_regex){0});
     observation->report_early = batch_run_report_early;
-    observation->context = begin_batch_run(&scratch, call, test);
+    struct batch_run *batch_run = observation->context = begin_batch_run(&scratch, call, test);
+    batch_run->origin.has_passed = true;
     bool has_any = observation_conclude(observation, report).reported_cases > 0;
     arena_free(&scratch);
     return has_any;
@@ -121,7 +123,7 @@ static bool report_passes(struct ctest_call *call, struct watched_test *test)
 void ctest_call_report_early(struct ctest_call *call, struct watched_test *test)
 {
     const struct program *program = test->program->roster->program;
-    if (report_passes(call, test))
+    if (test->was_stopped || report_passes(call, test))
         return;
     const struct outcome outcome = {
         .name = program->kind == PROGRAM_DISCOVERED ? program->discovered.items[0].case_name : NULL,
@@ -214,8 +216,8 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
     observation_end_output(reader->observation);
     const struct collected collected = collect(reader, verdict);
     struct evidence evidence = observation_conclude(reader->observation, collected.report);
-    evidence.end = process_end_by_ctest(verdict);
-    evidence.ctest = verdict;
+    evidence.end = reader->test->was_stopped ? reader->call->task->end : process_end_by_ctest(verdict);
+    evidence.ctest = reader->test->was_stopped ? NULL : verdict;
     evidence.seconds = evidence.open_seconds = seconds;
     /* Its console shows no times. */
     if (evidence.framework && evidence.framework->needs_listing)
@@ -317,7 +319,10 @@ static void judge_without_file(struct reader *reader, struct watched_test *test)
     const struct task *task = call->task;
     open_test(reader, test);
     if (test->state == WATCHED_ENDED) {
-        reader->output_is_cut = true;
+        const char *output = test->has_namesakes ? NULL : map_get(&reader->outputs, test->program->roster->program->test->name);
+        reader->output_is_cut = !output;
+        junit_output(reader, str_or(output, ""), strlen(str_or(output, "")));
+        workspace_close_log(task->pool->workspace, &reader->log);
         reader->failures += status_is_failure(test->verdict.status);
         judge_test(reader, test->verdict, test->seconds);
         return;
@@ -340,6 +345,9 @@ static void judge_the_rest(struct reader *reader, bool has_junit)
     bool has_any = false;
     VEC_EACH (test, &call->tests)
         has_any |= (*test)->state != WATCHED_JUDGED;
+    if (has_any && !has_junit)
+        reader->outputs = ctest_outputs_of_stopped(call->task->arena, plan->command.ctest.directory,
+                                                clock_wall() - call->task->seconds);
     bool are_ignored = has_any && has_junit && !call->is_follow_up &&
                        call->task->end.kind == END_SUCCESS &&
                        ctest_tree_read(plan->arena, plan->command.ctest.directory).may_ignore_tests;

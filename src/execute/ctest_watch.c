@@ -1,5 +1,6 @@
 #include "execute/ctest_watch.h"
 
+#include "base/path.h"
 #include "ctest/output.h"
 #include "execute/ctest_evidence.h"
 #include "framework/rank_labels.h"
@@ -26,7 +27,7 @@ static void start_test(struct watch *watch, const struct ctest_line *line, const
     struct watched_test *test = map_get(&watch->call.by_name, line->name);
     while (test && test->state != WATCHED_WAITING)
         test = test->next_namesake;
-    if (!test || map_get(&watch->by_number, number))
+    if (!test || map_get(&watch->by_number, number) || watch->call.task->stop)
         return;
     map_put(arena, &watch->by_number, str_copy(arena, number), test);
     size_t slot = 0;
@@ -54,10 +55,16 @@ static void end_test(struct watch *watch, const struct ctest_line *line, const c
     test->verdict = line->verdict;
     test->verdict.message = str_copy(watch->call.task->arena, line->verdict.message);
     test->seconds = line->seconds;
+    test->was_stopped = watch->call.task->stop && line->verdict.status != STATUS_PASSED;
     if (watch->slots.items[test->slot - 1] == test)
         watch->slots.items[test->slot - 1] = NULL;
     if (!watch->call.is_follow_up)
         ctest_call_report_early(&watch->call, test);
+    bool is_idle = true;
+    VEC_EACH (slot, &watch->slots)
+        is_idle &= !*slot;
+    if (is_idle && watch->call.task->stop_at != NEVER)
+        watch->call.task->stop_at = 0;
 }
 
 static bool is_made_verbose(const struct run *run)
@@ -161,6 +168,8 @@ static struct ctest_call *create_call(struct run *run, const struct ctest_client
         .paused = clock_paused(),
     };
     task->launchers = &run->plan.command.launchers;
+    /* ctest keeps what a test prints to itself until that has ended. */
+    task->stops_last = path_base(launch->argv.items[0]);
     watch->call.handover = handover_offer(arena, task->scratch, true, &task->launch.env);
     add_arguments(&watch->call, &task->launch.argv);
     if (can_label_ranks(&run->plan))

@@ -8,7 +8,7 @@
 static const double POLL_SECONDS = 0.002;
 
 struct seat {
-    const struct member *member;
+    const struct entrant *entrant;
     const struct task *task; /* NULL unless it runs */
     size_t worker;
     bool has_started;
@@ -27,7 +27,7 @@ struct group {
 static bool neighbours_are_ready(const struct group *self)
 {
     for (const struct seat *seat = self->seats; seat < self->seats + self->neighbours; seat++)
-        if (seat->task && seat->member->program->roster->program->framework &&
+        if (seat->task && seat->entrant->program->roster->program->framework &&
             !seat->task->activity && seat->task->cases_ended == 0)
             return false;
     return true;
@@ -44,17 +44,17 @@ static double fill(void *context)
     for (size_t i = 0; i < self->count && running < self->most && !pool_is_stopped(self->pool);
          i++) {
         struct seat *seat = &self->seats[i];
-        const struct member *member = seat->member;
-        const struct demand demand = packing_demand(member->program, member->batch.gpu_memory);
+        const struct entrant *entrant = seat->entrant;
+        const struct demand demand = packing_demand(entrant->program, entrant->batch.gpu_memory);
         bool comes_again =
             i < self->neighbours && !seat->task && self->seats[self->neighbours].task;
         if (!seat->has_started && i == self->neighbours && self->waits &&
             !neighbours_are_ready(self))
             return clock_now() + POLL_SECONDS;
         if ((seat->has_started && !comes_again) ||
-            admission_obstacle(&member->program->roster->plan->pool, &demand))
+            admission_obstacle(&entrant->program->roster->plan->pool, &demand))
             continue;
-        seat->task = batch_task_start(member->program, member->batch, member->sink);
+        seat->task = batch_task_start(entrant->program, entrant->batch, entrant->sink);
         seat->worker = seat->task->worker;
         seat->has_started = true;
         running++;
@@ -68,42 +68,42 @@ static void describe(void *context, struct progress *progress)
     outer->describe(outer->context, progress);
 }
 
-static void run(const member_list *members, struct group self)
+static void run(const entrant_list *entrants, struct group self)
 {
     struct arena scratch = {0};
-    self.pool = &VEC_LAST(members)->program->roster->plan->pool;
-    self.count = members->count;
-    self.seats = ARENA_ARRAY(&scratch, struct seat, members->count);
-    for (size_t i = 0; i < members->count; i++)
-        self.seats[i].member = &members->items[i];
+    self.pool = &VEC_LAST(entrants)->program->roster->plan->pool;
+    self.count = entrants->count;
+    self.seats = ARENA_ARRAY(&scratch, struct seat, entrants->count);
+    for (size_t i = 0; i < entrants->count; i++)
+        self.seats[i].entrant = &entrants->items[i];
     pool_run(self.pool, &(struct task_source){fill, self.outer->describe ? describe : NULL, &self});
     arena_free(&scratch);
 }
 
-void group_run(const member_list *members, size_t most, const struct task_source *outer)
+void group_run(const entrant_list *entrants, size_t most, const struct task_source *outer)
 {
-    if (members->count > 0)
-        run(members, (struct group){.outer = outer, .most = most});
+    if (entrants->count > 0)
+        run(entrants, (struct group){.outer = outer, .most = most});
 }
 
-member_list group_of_neighbours(struct arena *arena, const neighbour_list *neighbours,
+entrant_list group_of_neighbours(struct arena *arena, const neighbour_list *neighbours,
                                 const struct experiment *asked)
 {
     const index_list *chosen = &asked->neighbours;
     const void *process = NULL;
-    member_list members = {0};
+    entrant_list entrants = {0};
     for (size_t i = 0; i < (chosen->count > 0 ? chosen->count : neighbours->count); i++) {
         const struct neighbour *next = &neighbours->items[chosen->count > 0 ? chosen->items[i] : i];
-        if (members.count == 0 || next->process != process)
-            VEC_PUSH(arena, &members,
-                     (struct member){next->program,
+        if (entrants.count == 0 || next->process != process)
+            VEC_PUSH(arena, &entrants,
+                     (struct entrant){next->program,
                                      .batch.asked = {.is_whole = next->index == CATALOG_NONE,
                                                      .role = ROLE_PROBE}});
         if (next->index != CATALOG_NONE)
-            VEC_PUSH(arena, &VEC_LAST(&members)->batch.asked.cases, next->index);
+            VEC_PUSH(arena, &VEC_LAST(&entrants)->batch.asked.cases, next->index);
         process = next->process;
     }
-    return members;
+    return entrants;
 }
 
 static void add_seconds(struct batch_run *run, const struct evidence *evidence,
@@ -115,22 +115,22 @@ static void add_seconds(struct batch_run *run, const struct evidence *evidence,
 
 /* Who gets there first may decide who fails, so every other attempt lets the neighbours go ahead.
  * Where more of them took turns than there are workers, each pair of attempts has another part. */
-double group_run_beside(struct member subject, const neighbour_list *neighbours,
+double group_run_beside(struct entrant subject, const neighbour_list *neighbours,
                         const struct task_source *outer)
 {
     struct arena scratch = {0};
     const struct experiment *asked = &subject.batch.asked;
-    const member_list all = group_of_neighbours(&scratch, neighbours, asked);
+    const entrant_list all = group_of_neighbours(&scratch, neighbours, asked);
     size_t room = MIN(all.count, subject.program->roster->plan->pool.workers - 1);
     double seconds = 0;
-    member_list members = {0};
+    entrant_list entrants = {0};
     for (size_t i = 0; i < room; i++) {
-        struct member member = all.items[(asked->attempt / 2 * room + i) % all.count];
-        member.sink = (struct batch_sink){.take = add_seconds, .context = &seconds};
-        VEC_PUSH(&scratch, &members, member);
+        struct entrant entrant = all.items[(asked->attempt / 2 * room + i) % all.count];
+        entrant.sink = (struct batch_sink){.take = add_seconds, .context = &seconds};
+        VEC_PUSH(&scratch, &entrants, entrant);
     }
-    VEC_PUSH(&scratch, &members, subject);
-    run(&members, (struct group){.outer = outer,
+    VEC_PUSH(&scratch, &entrants, subject);
+    run(&entrants, (struct group){.outer = outer,
                                  .most = room + 1,
                                  .neighbours = room,
                                  .waits = asked->attempt % 2 == 1});

@@ -46,7 +46,7 @@ static void run_beside_neighbours(struct program_run *program, struct batch batc
         neighbours.count == 0
             ? 0
             : group_run_beside(
-                  (struct member){workload, batch, {.take = keep_trial, .context = &seen}},
+                  (struct entrant){workload, batch, {.take = keep_trial, .context = &seen}},
                   &neighbours, outer);
     seen.seconds += seconds;
     program->experiments--;
@@ -60,6 +60,6 @@ void experiment_run_alone(struct program_run *program, struct batch batch, struc
     if (batch.asked.company == COMPANY_NEIGHBOURS)
         run_beside_neighbours(program, batch, sink, outer);
     else
-        group_run(&(member_list){&(struct member){&program->workload, batch, sink}, 1, 1}, 1,
+        group_run(&(entrant_list){&(struct entrant){&program->workload, batch, sink}, 1, 1}, 1,
                   outer);
 }

@@ -43,6 +43,11 @@ static bool would_have_run(const struct job *job, const struct job *open,
            str_equal(header->selection, open->header.selection);
 }
 
+static const char *identify_program(struct arena *arena, const struct result *result)
+{
+    return str_concat(arena, result->run, "\n", result->program);
+}
+
 static void add_open(struct job *open, struct result result)
 {
     result.place =
@@ -56,7 +61,8 @@ static void add_open(struct job *open, struct result result)
 enum news {
     NO_NEWS,
     SKIPPED_ITSELF, /* which shows nothing */
-    SUPERSEDED,
+    HAS_PASSED,
+    FAILED_AGAIN,
 };
 
 /* What the job says of each open failure, by its identity. */
@@ -73,7 +79,7 @@ static struct map gather_news(struct arena *arena, const struct job *open, const
         bool shows_nothing =
             result->status == STATUS_SKIPPED && result_verdict(result) == VERDICT_PASSED;
         if (item)
-            *item = MAX(*item, shows_nothing ? SKIPPED_ITSELF : SUPERSEDED);
+            *item = MAX(*item, shows_nothing ? SKIPPED_ITSELF : result_verdict(result) == VERDICT_PASSED ? HAS_PASSED : FAILED_AGAIN);
         /* Such a result stands for cases of which nothing was seen. */
         if (!result->is_case && result->status != STATUS_PASSED && result->status != STATUS_FLAKY)
             *map_counter(arena, &unseen,
@@ -91,6 +97,101 @@ static struct map gather_news(struct arena *arena, const struct job *open, const
     return news;
 }
 
+/* A case that failed after others is only cleared by a pass after those. So a job that lacks one of
+ * them leaves its program's failures open, and they are kept for as long as any is. */
+static void carry_over(struct arena *scratch, const struct job *open, const struct job *job, struct job *next)
+{
+    const struct map news = gather_news(scratch, open, job);
+    struct buffer key = buffer_new(scratch);
+    struct map lacking = {0};
+    struct map still_open = {0};
+    VEC_EACH (entry, &open->results)
+        if (failures_is_predecessor(entry) && *(const size_t *)map_get(&news, identify(&key, entry)) == NO_NEWS &&
+            !would_have_run(job, open, entry))
+            map_intern(scratch, &lacking, identify_program(scratch, entry));
+    VEC_EACH (entry, &open->results) {
+        size_t item = *(const size_t *)map_get(&news, identify(&key, entry));
+        const char *program = identify_program(scratch, entry);
+        bool lacks_one = map_get(&lacking, program) != NULL;
+        bool stays = item == SKIPPED_ITSELF || (item == HAS_PASSED && lacks_one) ||
+                     (item == NO_NEWS && !would_have_run(job, open, entry));
+        if (!failures_is_predecessor(entry) && (stays || (item == FAILED_AGAIN && lacks_one)))
+            map_intern(scratch, &still_open, program);
+        if (!failures_is_predecessor(entry) && stays)
+            add_open(next, *entry);
+    }
+    VEC_EACH (entry, &open->results)
+        if (failures_is_predecessor(entry) && map_get(&still_open, identify_program(scratch, entry)))
+            add_open(next, *entry);
+}
+
+enum {
+    IS_PREDECESSOR = 1,
+    IS_VOUCHED_FOR = 2,
+    HAS_LATER_FAILURE = 4,
+};
+
+/* The positions in the job's results of some cases of a process. */
+static index_list find_results(struct arena *arena, const struct job *job,
+                               const struct process_record *process, const char *cases, size_t limit)
+{
+    const index_list indices = indices_parse(arena, cases, limit);
+    index_list positions = {0};
+    VEC_EACH (index, &indices) {
+        const struct result *result =
+            job_result_at(job, (struct place){process->place.run, process->place.program, (uint32_t)*index});
+        if (result && result->is_case)
+            VEC_PUSH(arena, &positions, (size_t)(result - job->results.items));
+    }
+    return positions;
+}
+
+/* For each result. A failure's predecessors are those of the last process in which it failed. */
+static const uint8_t *mark_results(struct arena *arena, const struct job *job, bool was_cut_short)
+{
+    uint8_t *marks = arena_alloc(arena, job->results.count + 1);
+    size_t limit = job_index_limit(job);
+    for (size_t i = job->processes.count; i-- > 0;) {
+        const struct process_record *process = &job->processes.items[i];
+        if (process->is_clean ? !was_cut_short : !process->failed || process->kind != PROCESS_TESTS)
+            continue;
+        const index_list cases = find_results(arena, job, process, process->cases, limit);
+        const index_list failed = find_results(arena, job, process, process->failed, limit);
+        size_t last = SIZE_MAX;
+        VEC_EACH (at, &failed) {
+            if (result_verdict(&job->results.items[*at]) == VERDICT_FAILED && !(marks[*at] & HAS_LATER_FAILURE))
+                last = *at;
+            marks[*at] |= HAS_LATER_FAILURE;
+        }
+        for (size_t at = 0; last != SIZE_MAX && at < cases.count && cases.items[at] != last; at++)
+            marks[cases.items[at]] |= IS_PREDECESSOR;
+        VEC_EACH (at, &cases)
+            marks[*at] |= process->is_clean ? IS_VOUCHED_FOR : 0;
+    }
+    return marks;
+}
+
+/* A case that passed may yet have made its process fail at exit. So after a signal, a pass only
+ * counts if some process with that case was seen to end well. */
+static void add_new(struct arena *scratch, const struct job *job, struct job *next)
+{
+    bool was_cut_short = !job->finished || job->footer.signal;
+    const uint8_t *marks = mark_results(scratch, job, was_cut_short);
+    for (size_t i = 0; i < job->results.count; i++) {
+        struct result result = job->results.items[i];
+        bool is_in_doubt = was_cut_short && result.is_case && result.worker > 0 && !result.vouched &&
+                           result.status != STATUS_SKIPPED && !(marks[i] & IS_VOUCHED_FOR);
+        if (result_verdict(&result) == VERDICT_PASSED && !is_in_doubt && !(marks[i] & IS_PREDECESSOR))
+            continue;
+        if (result_verdict(&result) == VERDICT_PASSED)
+            result.status = is_in_doubt ? STATUS_NOT_RUN : STATUS_PASSED;
+        add_open(next, result);
+        /* A failure can be another one's predecessor too. */
+        if (result.status != STATUS_PASSED && (marks[i] & IS_PREDECESSOR))
+            add_open(next, (struct result){result.place, .run = result.run, .program = result.program, .name = result.name, .is_case = true});
+    }
+}
+
 /* The failures that are open after the job. `open` may be NULL. */
 static struct job *advance(struct arena *arena, const struct job *open, struct job *job)
 {
@@ -98,20 +199,13 @@ static struct job *advance(struct arena *arena, const struct job *open, struct j
     struct job *next = job_create(arena);
     open = open ? open : job_create(&scratch);
     job_settle(job);
-    const struct map news = gather_news(&scratch, open, job);
-    struct buffer key = buffer_new(&scratch);
-    VEC_EACH (failure, &open->results) {
-        size_t item = *(const size_t *)map_get(&news, identify(&key, failure));
-        if (item == SKIPPED_ITSELF || (item == NO_NEWS && !would_have_run(job, open, failure)))
-            add_open(next, *failure);
-    }
+    carry_over(&scratch, open, job, next);
     size_t old = next->results.count;
-    VEC_EACH (result, &job->results)
-        if (result_verdict(result) != VERDICT_PASSED)
-            add_open(next, *result);
+    add_new(&scratch, job, next);
 
     struct job_header header = {.started = MAX(job->header.started, open->header.started),
                                 .sets = job->header.sets,
+.seed = next->results.count > old && job->header.seed ? job->header.seed : old > 0 ? open->header.seed : 0,
                                 .selection =
                                     old > 0 ? open->header.selection : job->header.selection};
     if (next->results.count > old && !str_equal(header.selection, job->header.selection))

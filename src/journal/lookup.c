@@ -123,11 +123,7 @@ process_list lookup_processes(struct arena *arena, const struct job *job,
 result_list lookup_cases_of(struct arena *arena, const struct job *job,
                             const struct process_record *process)
 {
-    size_t limit = 0;
-    VEC_EACH (result, &job->results)
-        if (result->place.index < PLACE_OUTSIDE)
-            limit = MAX(limit, (size_t)result->place.index + 1);
-    const index_list indices = indices_parse(arena, process->cases, limit);
+    const index_list indices = indices_parse(arena, process->cases, job_index_limit(job));
     result_list cases = {0};
     VEC_EACH (index, &indices) {
         const struct result *result = job_result_at(

@@ -87,6 +87,7 @@ static void encode_result(struct arena *arena, cJSON *record, const struct event
     json_add_count(arena, record, "program_index", result->place.program);
     json_add_count(arena, record, "index", result->place.index);
     json_add_flag(arena, record, "cold", result->cold);
+    json_add_flag(arena, record, "vouched", result->vouched);
     json_add_flag(arena, record, "provisional", result->provisional);
     result_to_json(arena, record, result);
 }
@@ -100,6 +101,7 @@ static bool decode_result(struct arena *arena, cJSON *record, struct event *even
     result->place.program = program;
     result->place.index = json_as_count(index);
     result->cold = json_flag(record, "cold");
+    result->vouched = json_flag(record, "vouched");
     result->provisional = json_flag(record, "provisional");
     return whole;
 }

@@ -260,6 +260,9 @@ static void blame_only_case(struct judge *self)
 static void judge_completed(struct judge *self)
 {
     self->judgement.reach = self->conclusion->gave_up ? REACH_DIED : REACH_END;
+    /* Then nobody saw whether it would have failed at exit. */
+    if (self->evidence->end.kind == END_CANCELLED)
+        self->judgement.reach = REACH_STOPPED;
     judge_unseen_cases(self);
     reported_fail_cases(self->arena, self->evidence, &self->judgement.outcomes);
     judge_exit(self);

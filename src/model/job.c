@@ -228,6 +228,15 @@ void job_settle(struct job *job)
     add_annotations(job);
 }
 
+size_t job_index_limit(const struct job *job)
+{
+    size_t limit = 0;
+    VEC_EACH (result, &job->results)
+        if (result->place.index < PLACE_OUTSIDE)
+            limit = MAX(limit, (size_t)result->place.index + 1);
+    return limit;
+}
+
 struct summary job_summary(const struct job *job)
 {
     struct summary summary = {.total = job->results.count,

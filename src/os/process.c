@@ -176,6 +176,19 @@ void process_stop(struct process *process)
     terminate(process);
 }
 
+bool process_stop_others(struct process *process, const char *name)
+{
+    struct arena scratch = {0};
+    const member_list members = process_tree_members(&scratch, &process->tree);
+    bool has_any = false;
+    VEC_EACH (member, &members)
+        if (!process->exited && member->pid != process->tree.leader && !str_equal(member->name, name))
+            has_any |= kill(member->pid, SIGTERM) == 0;
+    process->ending.stopped |= has_any;
+    arena_free(&scratch);
+    return has_any;
+}
+
 /* Returns the number of bytes now in the chunk, and closes the descriptor at its end. */
 static size_t read_chunk(struct supervisor *supervisor, int *fd)
 {

@@ -278,6 +278,10 @@ void plan_find_programs(struct plan *plan, bool joins)
             pass_options_down(plan, program);
     if (plan_workers(plan) > 1)
         prepare_for_mpi(plan, &programs);
+    VEC_EACH (program, &programs)
+        if (plan->options->rerun && program->split != SPLIT_PROCESS &&
+            rerun_keeps_order(plan->options->rerun, plan->spec->name, program->name))
+            program->split = SPLIT_NONE;
     plan->programs = selections_create(arena, &plan->selector, &programs);
     if (!plan_is_sharded(plan))
         return;

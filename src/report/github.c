@@ -98,7 +98,7 @@ static void annotate_report(struct screen *screen, struct arena *arena, const st
     VEC_EACH (job, &report->jobs)
         VEC_EACH (result, &(*job)->results)
             if (result->status == STATUS_FLAKY && !result->refused &&
-                !result_detail(result)->culprit && warnings++ < MOST_ANNOTATIONS)
+                result_detail(result)->cause != CAUSE_VICTIM && warnings++ < MOST_ANNOTATIONS)
                 annotate(screen, arena, "warning", result_title(arena, result), *job,
                          result_detail(result));
 }

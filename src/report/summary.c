@@ -107,7 +107,7 @@ static void print_failure(const struct printer *printer, const struct job *job,
                      result->status == STATUS_FLAKY ? "flaky" : "skip");
     screen_print_indented(screen, "    ", str_or(detail->message, ""), MOST_MESSAGE_LINES);
     if (detail->culprit)
-        screen_print(screen, COLOUR_NONE, "    likely culprit: %s\n",
+        screen_print(screen, COLOUR_NONE, "    culprit: %s\n",
                      one_line(printer, detail->culprit));
     if (detail->log)
         screen_print(screen, COLOUR_NONE, "    log: %s\n",
@@ -144,7 +144,7 @@ static failure_list find_failures(const struct printer *printer)
         VEC_EACH (result, &(*job)->results) {
             /* Victims have their one line among the flaky. */
             if (result_verdict(result) != VERDICT_FAILED ||
-                (result_detail(result)->culprit && result->status == STATUS_FLAKY))
+                result_detail(result)->cause == CAUSE_VICTIM)
                 continue;
             const char *signature = cause_signature(arena, result);
             if (!map_get(&groups, signature))
@@ -171,18 +171,34 @@ static void print_rest_of_group(const struct printer *printer, const struct grou
                      count - MOST_NAMED_IN_GROUP);
 }
 
+/* Failures that were not the first in their process, and that no other process has tried. */
+static size_t count_followers(const struct printer *printer)
+{
+    size_t count = 0;
+    VEC_EACH (job, &printer->report->jobs) {
+        size_t limit = job_index_limit(*job);
+        VEC_EACH (process, &(*job)->processes) {
+            const index_list failed = indices_parse(printer->arena, process->failed, limit);
+            size_t standing = 0;
+            VEC_EACH (index, &failed) {
+                const struct result *result = job_result_at(*job, (struct place){process->place.run, process->place.program, (uint32_t)*index});
+                count += result && status_is_failure(result->status) && standing++ > 0 && result_detail(result)->attempts.count == 0;
+            }
+        }
+    }
+    return count;
+}
+
 static void print_failures(const struct printer *printer, const char *diagnosis)
 {
     const failure_list failures = find_failures(printer);
     size_t entries = 0;
-    size_t suspects = 0;
     if (failures.count == 0)
         return;
     screen_print(printer->screen, COLOUR_BOLD, "Failures:\n");
     VEC_EACH (failure, &failures) {
         const struct group *group = failure->group;
         bool is_grouped = group->members.count >= SMALLEST_GROUP;
-        suspects += result_detail(failure->result)->culprit != NULL;
         if ((is_grouped && failure->result != group->members.items[0].result) ||
             ++entries > MOST_NAMED)
             continue;
@@ -194,11 +210,10 @@ static void print_failures(const struct printer *printer, const char *diagnosis)
         screen_print(printer->screen, COLOUR_NONE,
                      "  %zu failures in all; `rtest report --json FILE` has the details of each\n",
                      failures.count);
-    if (suspects > 0)
+    size_t followers = count_followers(printer);
+    if (followers > 1)
         screen_print(printer->screen, COLOUR_NONE,
-                     "  %zu of these failed after another case in the same process, and may be its "
-                     "victims. To find out, diagnose them, or run the whole with -j1.\n",
-                     suspects);
+                     "  %zu of these failed after other cases had failed in the same process. To see whether they are victims, run with -j1.\n", followers);
     if (diagnosis)
         screen_print(printer->screen, COLOUR_NONE, "To find the cause: %s\n", diagnosis);
 }

@@ -137,6 +137,7 @@ static void emit(struct arena *arena, struct ledger *self, const struct finding 
     if (origin) {
         result.device = origin->device;
         result.worker = origin->worker;
+        result.vouched = origin->has_passed;
         result.started = (float)workspace_time(roster->plan->pool.workspace, outcome->started);
     }
     detail.culprit = culprit_of(self, finding);

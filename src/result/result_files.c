@@ -6,9 +6,6 @@
 #include "os/clock.h"
 #include "os/fs.h"
 
-/* File times move in ticks, so a file that is written twice within one seems unchanged. */
-static const double FILE_CLOCK_TICK = 0.02;
-
 struct reader {
     struct run *run;
     struct evidence evidence;

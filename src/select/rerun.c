@@ -1,12 +1,14 @@
 #include "select/rerun.h"
 
 #include "base/buffer.h"
+#include "journal/failures.h"
 
 enum mark {
     IN_ORDER = 1,
     HAS_WANTED_PART = 2,
     WANTED_WHOLE = 4,
     ACCOUNTED_FOR = 8,
+    KEEPS_ORDER = 16,
 };
 
 struct rerun {
@@ -66,6 +68,8 @@ struct rerun *rerun_create(struct arena *arena, const struct job *failures, cons
         const char *program = result->place.program < PLACE_OUTSIDE ? result->program : NULL;
         mark(rerun, result->run, NULL, NULL, HAS_WANTED_PART);
         mark(rerun, result->run, program, NULL, HAS_WANTED_PART);
+        if (failures_is_predecessor(result))
+            mark(rerun, result->run, program, NULL, KEEPS_ORDER);
         mark(rerun, result->run, program, result->is_case ? result->name : NULL, WANTED_WHOLE);
     }
     return rerun;
@@ -87,6 +91,11 @@ bool rerun_has_failures(const struct rerun *rerun, const char *run, const char *
     return marks_of(rerun, run, program, NULL) & HAS_WANTED_PART;
 }
 
+bool rerun_keeps_order(const struct rerun *rerun, const char *run, const char *program)
+{
+    return marks_of(rerun, run, program, NULL) & KEEPS_ORDER;
+}
+
 void rerun_account_for(struct rerun *rerun, const char *run, const char *program, const char *name)
 {
     size_t *marks = map_get(&rerun->marks, key_of(rerun, run, program, name));
@@ -102,7 +111,7 @@ str_list rerun_missing(struct arena *arena, const struct rerun *rerun, const str
             marks_of(rerun, result->run, NULL, NULL) |
             marks_of(rerun, result->run, result->program, result->is_case ? result->name : NULL);
         if (str_list_has(runs, result->run) && result->place.program < PLACE_OUTSIDE &&
-            !(marks & ACCOUNTED_FOR))
+            !(marks & ACCOUNTED_FOR) && !failures_is_predecessor(result))
             VEC_PUSH(arena, &missing, result_title(arena, result));
     }
     return missing;

@@ -120,7 +120,9 @@ static double enforce_limits(struct pool *pool, size_t *count)
             task_stop(task, task->pool->stop ? task->pool->stop : STOP_TASK_LIMIT);
         if (task->is_over)
             wake = now;
-        else if (!task->stop)
+        else if (task->stop)
+            wake = MIN(wake, task->stop_at);
+        else
             wake = MIN(MIN(wake, task->follow_at), MIN(task->limit.deadline, task->pool->deadline));
     }
     return wake;

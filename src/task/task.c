@@ -6,6 +6,8 @@
 #include "os/slurm.h"
 #include "task/admission.h"
 
+static const double LAST_MOMENT_SECONDS = 1;
+
 enum {
     SATURATED_PERCENT = 90
 };
@@ -47,6 +49,7 @@ struct task *task_create(struct pool *pool, const struct task_type *type, const 
         .needs_all_devices = pool->gives_all_devices,
         .limit.deadline = NEVER,
         .follow_at = NEVER,
+        .stop_at = NEVER,
     };
     task->activity_since = task->started;
     task->labelled = lines_new(arena, pass_on_labelled, task);
@@ -209,10 +212,13 @@ void task_follow(struct task *task)
 
 void task_stop(struct task *task, enum stop stop)
 {
-    if (task->stop || task->is_over)
+    if (task->is_over || (task->stop && clock_now() < task->stop_at))
         return;
-    task->stop = stop;
-    process_stop(task->process);
+    bool waits = !task->stop && task->stops_last && process_stop_others(task->process, task->stops_last);
+    task->stop = task->stop ? task->stop : stop;
+    task->stop_at = waits ? clock_now() + LAST_MOMENT_SECONDS : NEVER;
+    if (!waits)
+        process_stop(task->process);
 }
 
 void task_finish(struct task *task)
