@@ -58,8 +58,9 @@ const char *gtest_console_type(const struct gtest_console *console, const char *
 void gtest_console_message(struct arena *arena, struct outcome *outcome, const char *output,
                            const char *kind);
 
-/* For logs, as framework/framework.h describes. */
-bool gtest_starts_process(const char *line, const struct observer *running);
+/* For logs, as framework/framework.h describes. `console` is that of the running process if it is
+ * GoogleTest's, else NULL. */
+bool gtest_console_starts_process(const char *line, const struct gtest_console *console);
 bool gtest_ends_case(const char *line, const char *name);
 struct marker gtest_read_marker(struct arena *arena, const char *line, size_t length);
 

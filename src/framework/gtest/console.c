@@ -4,8 +4,6 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "framework/gtest/filter.h"
-#include "framework/gtest/gtest.h"
-#include "framework/gtest/observer.h"
 #include "framework/gtest/report.h"
 
 #define SUITE_FAILURE ": SetUpTestSuite or TearDownTestSuite"
@@ -362,19 +360,17 @@ bool gtest_ends_case(const char *line, const char *name)
     return false;
 }
 
-bool gtest_starts_process(const char *line, const struct observer *running)
+bool gtest_console_starts_process(const char *line, const struct gtest_console *console)
 {
     const char *banner = strstr(line, marker_texts[MARKER_BANNER]);
-    bool is_inside = running && running->framework == &gtest_framework;
-    const struct gtest_console *console = is_inside ? gtest_console_of(running) : NULL;
     if (console && !console->began && !console->printed_usage &&
         console->started + console->ended == 0)
         return false; /* only the filter was echoed so far */
     if (banner && str_starts(banner + MARKER_LENGTH, " Running "))
         return true;
-    return !is_inside && (strstr(line, FILTER_NOTE) || is_usage(line, strlen(line)) ||
-                          strstr(line, "[ RUN      ] ") || gtest_ends_case(line, NULL) ||
-                          (banner && strstr(banner, " ran.")));
+    return !console && (strstr(line, FILTER_NOTE) || is_usage(line, strlen(line)) ||
+                        strstr(line, "[ RUN      ] ") || gtest_ends_case(line, NULL) ||
+                        (banner && strstr(banner, " ran.")));
 }
 
 struct marker gtest_read_marker(struct arena *arena, const char *line, size_t length)

@@ -164,6 +164,12 @@ static size_t find_discovered_program(const str_list *argv)
     return 0;
 }
 
+static bool starts_process(const char *line, const struct observer *running)
+{
+    bool is_own = running && running->framework == &gtest_framework;
+    return gtest_console_starts_process(line, is_own ? gtest_console_of(running) : NULL);
+}
+
 const struct framework gtest_framework = {
     .name = "GoogleTest",
     .key = "gtest",
@@ -205,7 +211,7 @@ const struct framework gtest_framework = {
                                            .read_test = read_discovered_test,
                                            .find_program = find_discovered_program},
     .collector = &gtest_collector,
-    .starts_process = gtest_starts_process,
+    .starts_process = starts_process,
     .read_marker = gtest_read_marker,
     .log_signs = (const char *const[]){"[==========]", "[  FAILED  ]", NULL},
     .ends_case = gtest_ends_case,
