@@ -29,6 +29,12 @@ struct gpu_tally {
     double shares; /* the sum of the parts that the process had of a saturated GPU, or of 1 */
 };
 
+/* When a case last started, as in struct outcome. */
+struct start {
+    uint32_t round; /* from 1 */
+    uint32_t order;
+};
+
 enum mark {
     MARK_ASKED = 1,
     MARK_SEEN = 2,
@@ -54,7 +60,7 @@ struct batch_run {
     bool has_announced;   /* a provisional failure */
 
     VEC(uint8_t) marks;     /* enum mark bits, for each case of the catalog */
-    struct map twin_orders; /* a name -> the index_list of the orders in which it came */
+    VEC(struct start) starts; /* likewise, where a case may have a twin */
     double clock;           /* when the last case ended */
     struct gpu_tally gpu;   /* of the whole process */
     struct map gpu_by_case; /* a name -> struct gpu_tally */

@@ -3,6 +3,7 @@
 #define RTEST_EXECUTE_GROUP_H
 
 #include "execute/batch_run.h"
+#include "task/loop.h"
 #include "execute/neighbours.h"
 
 struct entrant {

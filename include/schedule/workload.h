@@ -71,7 +71,7 @@ struct workload {
     size_t running;     /* processes */
     size_t rank;        /* its place in the schedule, which breaks ties */
 
-    VEC(struct case_load) cases; /* by position in the catalog, as far as any was selected */
+    VEC(struct case_load) cases; /* by position in the catalog, up to the last that a batch can have */
     struct queue queue;
     VEC(struct batch) batches; /* to start before any from the queue; the last one first */
     size_t first_runs;         /* that are among those, or running */
@@ -81,5 +81,12 @@ struct workload {
     struct backlog counted;     /* its part of the schedule's */
     struct waiting_queue *line; /* in which it waits, or NULL */
 };
+
+/* Gives the catalog's new cases their loads. */
+static inline void workload_catch_up(struct workload *self)
+{
+    while (self->cases.count < self->roster->catalog.cases.count)
+        VEC_PUSH(&self->roster->arena, &self->cases, (struct case_load){.estimate = -1});
+}
 
 #endif

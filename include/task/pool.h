@@ -1,5 +1,5 @@
-/* The workers of one run. Every listing, batch, script and call of real ctest is a task in the
- * pool's one loop. The pool knows only processes: its callers supply the tasks and take their ends.
+/* The workers of one run. Every listing, batch, script and call of real ctest is a task on one
+ * of them. The pool knows only processes: its callers supply the tasks and take their ends.
  */
 #ifndef RTEST_TASK_POOL_H
 #define RTEST_TASK_POOL_H
@@ -48,15 +48,6 @@ struct pool {
     bool is_cut_short; /* a task was stopped with the whole pool */
 };
 
-struct task_source {
-    /* Starts tasks on free workers, unless the pool is stopped. Returns when to ask again if no
-     * task ends before, or NEVER. */
-    double (*fill)(void *context);
-    /* Optional. Gives the counts and the time left. Without it, no progress is shown. */
-    void (*describe)(void *context, struct progress *progress);
-    void *context;
-};
-
 /* It has one worker, and its time starts now. */
 struct pool pool_create(struct arena *arena, struct workspace *workspace, double time_max);
 /* Call it while no task runs. The limit on open files may allow fewer, which gives a warning. */
@@ -65,9 +56,6 @@ void pool_set_workers(struct pool *pool, size_t workers);
 /* Has the pool use the workers of `host`, which may be itself. From now on its time_max counts only
  * while it has a task, since it may have to wait for the others. */
 void pool_share_workers(struct pool *pool, const struct pool *host);
-
-/* Returns when no task runs and the source starts none. */
-void pool_run(struct pool *pool, const struct task_source *source);
 
 /* For task/task.c. */
 void pool_add_task(struct pool *pool, struct task *task);

@@ -79,16 +79,13 @@ struct task *task_create(struct pool *pool, const struct task_type *type, const 
 void task_start(struct task *task, const struct listener *listener);
 void task_fail(struct task *task, const char *message);
 
-/* Runs one task to its end, with its output passed on, as a command that runs as written. */
-void task_run_as_written(struct task *task);
-
 /* Logs text and passes it on, as is done with the process's output. */
 void task_record_output(struct task *task, const char *bytes, size_t length);
 
 /* Emits the record of a task that is over, and that no batch accounts for. */
 void task_emit_record(const struct task *task, enum process_kind kind, uint32_t program);
 
-/* For the pool. */
+/* For task/loop.c. */
 void task_follow(struct task *task);
 void task_stop(struct task *task, enum stop stop);
 void task_finish(struct task *task);

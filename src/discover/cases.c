@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "task/admission.h"
 #include "task/task.h"
+#include "task/loop.h"
 
 enum {
     OUTPUT_LIMIT = 16 * 1024 * 1024
@@ -179,7 +180,7 @@ void discover_cases(struct pool *pool, selection_list *programs, const bool *wan
             !discover_without_process(selection))
             VEC_PUSH(pool->arena, &stage.waiting, selection);
     }
-    pool_run(pool, &(struct task_source){fill, describe, &stage});
+    loop_run(pool, &(struct task_source){fill, describe, &stage});
 }
 
 /* Discovered tests that real ctest runs are not joined, but those of one command have one list. */

@@ -69,25 +69,24 @@ static void add_measurements(struct batch_run *self, struct outcome *outcome)
         MAX(self->clock, outcome->started + (outcome->provisional ? 0 : outcome->seconds));
 }
 
-/* Cases of one name always run together, so the Nth to start is the Nth in the catalog. */
-static size_t find_twin(struct batch_run *self, const struct outcome *outcome, size_t first)
+/* Cases of one name always run together, so the Nth to start is the Nth in the catalog. An outcome
+ * belongs to the first that has not started in this round, or that started at the same point. */
+static size_t find_twin(struct batch_run *self, const struct outcome *outcome, size_t index)
 {
     struct catalog *catalog = &self->roster->catalog;
-    const char *key = str_format(self->arena, "%zu %zu", first, outcome->round);
-    index_list *orders = map_get(&self->twin_orders, key);
-    if (!orders)
-        map_put(self->arena, &self->twin_orders, key, orders = ARENA_NEW(self->arena, index_list));
-    if (orders->count == 0 && outcome->round == 0 && batch_run_has_seen(self, first))
-        VEC_PUSH(self->arena, orders, 0);
-    size_t nth = 0;
-    while (nth < orders->count && (orders->items[nth] != outcome->order || outcome->order == 0))
-        nth++;
-    if (nth == orders->count)
-        VEC_PUSH(self->arena, orders, outcome->order);
-    size_t index = first;
-    for (; nth > 0 && catalog_next_twin(catalog, index) != CATALOG_NONE; nth--)
-        index = catalog_next_twin(catalog, index);
-    return nth > 0 && self->batch.asked.is_whole && outcome->round == 0 ? CATALOG_NONE : index;
+    const struct start start = {(uint32_t)outcome->round + 1, (uint32_t)outcome->order};
+    for (size_t next; index != CATALOG_NONE; index = next) {
+        while (self->starts.count <= index)
+            VEC_PUSH(self->arena, &self->starts, (struct start){0});
+        struct start *known = &self->starts.items[index];
+        next = catalog_next_twin(catalog, index);
+        if (known->round != start.round || (known->order == start.order && (start.order > 0 || next == CATALOG_NONE)) ||
+            (next == CATALOG_NONE && (outcome->round > 0 || !self->batch.asked.is_whole))) {
+            *known = start;
+            break;
+        }
+    }
+    return index;
 }
 
 /* Adds the case to the catalog if it is new there. CATALOG_NONE if the outcome is to be ignored. */
@@ -97,13 +96,13 @@ static size_t find_case(struct batch_run *self, const struct outcome *outcome)
     bool is_whole = self->batch.asked.is_whole;
     size_t index =
         outcome->position > 0 ? outcome->position - 1 : catalog_find(catalog, outcome->name);
-    if (outcome->position == 0 && index != CATALOG_NONE && !outcome->supersedes &&
-        (catalog_has_twin(catalog, index) || (is_whole && batch_run_has_seen(self, index))))
+    bool may_have_twin = outcome->position == 0 && !outcome->supersedes;
+    if (may_have_twin && index != CATALOG_NONE && (is_whole || catalog_has_twin(catalog, index)))
         index = find_twin(self, outcome, index);
     if (index == CATALOG_NONE && !is_whole && outcome->order == 0)
         return CATALOG_NONE;
     if (index == CATALOG_NONE)
-        index = catalog_add(catalog, outcome_case(outcome));
+        index = find_twin(self, outcome, catalog_add(catalog, outcome_case(outcome)));
 
     /* A filter that selects one case may have to select another too. */
     if (!is_whole && outcome->order > 0 && !(*mark_of(self, index) & MARK_ASKED))
@@ -272,6 +271,11 @@ static void add_outcome(struct batch_run *self, struct outcome *outcome,
         self->sink.take_early(self, index, outcome);
 }
 
+static int compare_outcomes(const void *a, const void *b)
+{
+    return COMPARE(((const struct outcome *)a)->order, ((const struct outcome *)b)->order);
+}
+
 static int compare_orders(const void *left, const void *right)
 {
     const struct sighting *a = left;
@@ -293,7 +297,10 @@ void batch_run_conclude(struct batch_run *self, struct evidence evidence)
         may_be_void(self) && evidence.ctest && evidence.ctest->status == STATUS_SKIPPED;
     if (evidence.printed_memory_sign.count > 0)
         find_early_returns(self, &evidence);
-    VEC_EACH (outcome, &judgement.outcomes)
+    outcome_list outcomes = judgement.outcomes;
+    if (self->roster->catalog.has_twins)
+        VEC_SORT(&outcomes, compare_outcomes);
+    VEC_EACH (outcome, &outcomes)
         if (!trial->is_void && !(trial->was_interrupted && outcome->status == STATUS_NOT_RUN))
             add_outcome(self, outcome, &evidence);
     VEC_SORT(&trial->cases, compare_orders);

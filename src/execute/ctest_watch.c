@@ -7,6 +7,7 @@
 #include "journal/handover.h"
 #include "os/clock.h"
 #include "os/fs.h"
+#include "task/loop.h"
 
 #define OUTPUT_SIZE "16777216"
 
@@ -187,7 +188,7 @@ void ctest_watch_run(struct run *run, const struct ctest_client *client, struct 
     struct ctest_call *call = create_call(run, client, run->plan.spec->name, &launch, false);
     VEC_EACH (program, programs)
         ctest_call_add_test(call, *program);
-    task_run_as_written(call->task);
+    loop_run_as_written(call->task);
 }
 
 struct task *ctest_watch_start_batch(struct run *run, const struct ctest_client *client,

@@ -76,7 +76,7 @@ static void run(const entrant_list *entrants, struct group self)
     self.seats = ARENA_ARRAY(&scratch, struct seat, entrants->count);
     for (size_t i = 0; i < entrants->count; i++)
         self.seats[i].entrant = &entrants->items[i];
-    pool_run(self.pool, &(struct task_source){fill, self.outer->describe ? describe : NULL, &self});
+    loop_run(self.pool, &(struct task_source){fill, self.outer->describe ? describe : NULL, &self});
     arena_free(&scratch);
 }
 

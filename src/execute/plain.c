@@ -6,6 +6,7 @@
 #include "execute/output_reader.h"
 #include "result/result_files.h"
 #include "task/task.h"
+#include "task/loop.h"
 
 enum {
     SHELL_CANNOT_EXECUTE = 126,
@@ -117,5 +118,5 @@ void plain_run(struct run *run)
     if (plain.reader)
         plain.handover = handover_offer(task->arena, task->scratch, false, &task->launch.env);
     task->launchers = &command->launchers;
-    task_run_as_written(task);
+    loop_run_as_written(task);
 }

@@ -81,8 +81,7 @@ static void describe_standing(struct inquiry *self, struct finding *finding,
     finding->outcome = last.outcome;
     finding->origin = last.origin;
     finding->went_away = standing->went_away;
-    finding->without =
-        standing->is_first ? NULL : standing->suspect->failures.items[0]->trial->asked.without;
+    finding->without = standing->suspect->failures.items[0]->trial->asked.without;
 }
 
 static void describe_excused(struct inquiry *self, struct finding *finding,

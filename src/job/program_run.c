@@ -128,8 +128,8 @@ static void resume(struct program_run *self, const index_list *cases)
         workload->split == SPLIT_CASE &&
         plan_declares(roster->plan, roster->program, &roster->catalog.cases.items[cases->items[0]]);
     workload->queue.deaths++;
-    if (is_declared || workload->cases.count < roster->catalog.cases.count ||
-        packing_memory_of(workload, cases) > workload->queue.gpu_memory)
+    workload_catch_up(workload);
+    if (is_declared || packing_memory_of(workload, cases) > workload->queue.gpu_memory)
         packing_add_first_run(workload, cases)->is_untimed = is_declared;
     else
         queue_return(workload, cases);

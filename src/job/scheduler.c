@@ -10,6 +10,7 @@
 #include "os/env.h"
 #include "schedule/dispatch.h"
 #include "task/admission.h"
+#include "task/loop.h"
 
 /* How long --fail-fast lets the other processes keep the examination of a failure waiting. */
 static const double PATIENCE_SECONDS = 3;
@@ -263,7 +264,7 @@ static void run_together(struct run *const *runs, const program_run_list *progra
             add_news(&self, program);
         }
     }
-    pool_run(pool, &self.source);
+    loop_run(pool, &self.source);
     pool->workspace->holds_first_runs = false;
     for (size_t i = 0; i < count; i++)
         finish_programs(runs[i], &programs[i]);

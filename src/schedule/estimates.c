@@ -40,9 +40,7 @@ static void load_from_ctest(struct workload *program, const index_list *cases)
 
 void estimates_load_cases(struct workload *program, const index_list *cases)
 {
-    while (program->cases.count < program->roster->catalog.cases.count)
-        VEC_PUSH(&program->roster->arena, &program->cases, (struct case_load){.estimate = -1});
-
+    workload_catch_up(program);
     double sum = 0;
     double contended = 0;
     size_t known = 0;

@@ -13,7 +13,7 @@ static bool has_resource_groups(const struct workload *program)
 static double memory_of(const struct workload *program, size_t index)
 {
     const struct history *history = program->roster->plan->options->history;
-    if (index < program->cases.count && program->cases.items[index].needs_own_gpu)
+    if (program->cases.items[index].needs_own_gpu)
         return GPU_TO_ITSELF;
     if (!history_has_memory(history) || has_resource_groups(program))
         return 0;
@@ -33,6 +33,7 @@ double packing_memory_of(const struct workload *program, const index_list *cases
 void packing_add_batch(struct workload *program, struct batch batch)
 {
     struct arena *arena = &program->roster->arena;
+    workload_catch_up(program);
     batch.gpu_memory = batch.asked.company == COMPANY_OTHER_GPUS
                            ? GPU_TO_ITSELF
                            : packing_memory_of(program, &batch.asked.cases);

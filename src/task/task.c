@@ -175,19 +175,6 @@ void task_start(struct task *task, const struct listener *listener)
         task_fail(task, err.message);
 }
 
-static double start_nothing(void *context)
-{
-    (void)context;
-    return NEVER;
-}
-
-void task_run_as_written(struct task *task)
-{
-    task->passes_output_on = task->needs_all_devices = task->launch.inherit_stdin = true;
-    task_start(task, NULL);
-    pool_run(task->pool, &(struct task_source){.fill = start_nothing});
-}
-
 void task_emit_record(const struct task *task, enum process_kind kind, uint32_t program)
 {
     const struct workspace *workspace = task->pool->workspace;

@@ -36,7 +36,7 @@ dependent_program() {
 @test "a failure that merely goes away stands" {
     dependent_program 'A.Flake | once mark | fail a race'
     expect_run 1 -j4 -- build/p
-    message_has A.Flake 'nothing shows that -j caused it'
+    message_has A.Flake 'nothing shows that rtest caused it'
     discovered_program q A.One 'A.Flake | once other | fail a race'
     expect_run 1 -j1 -- ctest --test-dir build
     results_are A.One=passed A.Flake=failed

@@ -29,7 +29,7 @@ afresh() {
         rivals "$ending" | program p
         expect_run 0 -j2 -- build/p
         causes_are 'flaky memory'
-        says 'will run again with the GPU to itself'
+        says 'again with the GPU to itself'
     done
 }
 

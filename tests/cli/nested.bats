@@ -220,7 +220,7 @@ driver() {
 }
 
 @test "workers, retries and the limit of a case go down to the inner rtest" {
-    driver A.good 'A.hangs | hang' 'A.bad | fail'
+    driver A.good 'A.bad | fail' 'A.hangs | hang'
     expect_run 1 --retries 1 --case-timeout 1 "${CTEST[@]}"
     results_are A.good=passed A.hangs=timeout A.bad=failed
     same "$(started_cases | grep -c A.bad)" 2

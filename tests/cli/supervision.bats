@@ -73,7 +73,7 @@ interrupt() {
     program p A.Before 'A.Hangs | hang' A.After
     testset '<run>p</run>'
     interrupt INT "$PUPPET_TRACE" 2
-    results_are A.Before=passed A.Hangs=not_run p=not_run
+    results_are A.Before=passed A.Hangs=not_run A.After=not_run
     all_are_gone
 }
 

@@ -110,7 +110,7 @@ function makeVictims(report, victims) {
     const summary = make("summary", "result",
         make("span", `status ${toneOf(first)}`, first.status.word),
         make("span", "title victims", `${formatCount(names.length, "victim")} of `,
-            make("span", "quiet", `${first.program} `), make("span", "name", first.detail.culprit)),
+            make("span", "quiet", `${first.program} `), make("span", "name", first.detail.culprit ?? "an earlier case")),
         make("span", "aside", makeBaselineBadge(victims), makeWhere(report, victims)),
         make("span", "gist",
             `passed in a fresh process: ${names.slice(0, 10).join(", ")}${names.length > 10 ? ", …" : ""}`));
