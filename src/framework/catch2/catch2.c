@@ -70,8 +70,12 @@ static bool add_spec(struct arena *arena, str_list *argv, const struct batch_req
 {
     const char *path = str_concat(arena, request->scratch, ".spec", "");
     const str_list lines = catch2_spec_for(arena, request->catalog, request->wanted);
-    if (lines.count == 0)
-        return FAIL(err, "the selection holds none of its cases");
+    if (lines.count == 0) {
+        VEC_PUSH(arena, argv, "~*");
+        if (request->catalog->dialect == CATCH2_VERSION_3)
+            VEC_PUSH(arena, argv, "--allow-running-no-tests");
+        return true;
+    }
     VEC_PUSH(arena, argv,
              request->is_listed ? str_concat(arena, "--input-file=", path, "")
                                 : str_join(arena, &lines, ","));
@@ -208,6 +212,7 @@ const struct framework catch2_framework = {
     .recognises = recognises,
     .needs_listing = true,
     .can_shuffle = true,
+    .can_run_nothing = true,
     .debugger_flags = (const char *const[]){"--break", NULL},
     .read_request = read_request,
     .narrow_command = narrow_command,

@@ -1,5 +1,7 @@
 #include "framework/catch2/observer.h"
 
+#include <stdlib.h>
+
 #include "base/number.h"
 #include "framework/catch2/options.h"
 #include "model/case_tags.h"
@@ -55,6 +57,8 @@ static void on_start(void *context, const char *name, const struct xml_tag *tag)
     buffer_truncate(&xml->text, 0);
     if (str_equal(name, "Catch")) {
         xml->has_no_console = true;
+    } else if (str_equal(name, "Catch2TestRun")) {
+        xml->base.seed = (uint32_t)strtoul(str_or(xml_observer_attribute(xml, tag, "rng-seed"), ""), NULL, 10);
     } else if (str_equal(name, "TestCase")) {
         xml_observer_open_case(xml, tag, "");
         self->in_expression = self->has_unskipped_section = false;

@@ -86,8 +86,10 @@ struct doctest_selection doctest_select(struct arena *arena, const struct batch_
         range[0] = wanted[i] ? MIN(range[0], i) : range[0];
         range[1] = wanted[i] ? i : range[1];
     }
-    if (count == 0)
+    if (count == 0) {
+        VEC_PUSH(arena, &selection.options, "--dt-test-case-exclude=*");
         return selection;
+    }
     const struct name_list holes = list_names(arena, catalog, wanted, range, false);
     const struct name_list names = list_names(arena, catalog, wanted, range, true);
     bool is_whole =
