@@ -6,13 +6,14 @@ packages_of() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev ;;
     test) echo g++ cmake libgtest-dev catch2 doctest-dev libcmocka-dev bats jq libxml2-utils procps git zsh \
-        valgrind openmpi-bin gdb python3 ;;
+        valgrind openmpi-bin gdb python3 ccache ;;
     upstream) echo googletest ;;
     deb) echo build-essential debhelper git ;;
     static) echo cmake dpkg-dev ;;
     static-test) echo busybox-static ;;
     package-test) echo clang lintian ;;
     bench) echo hyperfine time jq ;;
+    coverage) echo gcc ;; # which has gcov
     fuzz) echo clang libclang-rt-dev ;;
     lint) echo mypy clang-format clang-tidy shellcheck mandoc node-typescript ;;
     browser) echo chromium chromium-driver curl jq ;;

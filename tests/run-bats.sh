@@ -1,20 +1,26 @@
 #!/bin/sh
-# Runs bats files side by side, since most tests wait on processes, and prints one count at the end.
+# Runs bats files side by side, in the order given, and prints one count at the end. A file that
+# passes gets one line. Many tests wait on processes, so there are more files at once than cores.
 set -eu
 
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
 
 # shellcheck disable=SC2016 # the inner shell expands these
-printf '%s\n' "$@" | xargs -P "${TEST_JOBS:-3}" -I {} sh -c '
-    log="$1/$(basename "$2").tap"
-    bats --tap --print-output-on-failure "$2" > "$log" 2>&1 < /dev/null || echo "not ok $2" >> "$log.exit"
-    printf "%s\n" "# $2" "$(cat "$log")"
-' sh "$logs" {}
+printf '%s\n' "$@" | xargs -P "${TEST_JOBS:-$((2 * $(nproc) + 1))}" -I {} bash -c '
+    log=$1/${2##*/}.tap
+    if bats --tap --print-output-on-failure "$2" > "$log" 2>&1 < /dev/null; then
+        echo "ok $2 ($SECONDS s)"
+    else
+        echo "not ok $2" > "$log.exit"
+        printf "%s\n" "# $2" "$(grep -v "^ok " "$log")"
+    fi
+' bash "$logs" {}
 
 passed=$(cat "$logs"/*.tap | grep '^ok ' | grep -vc ' # skip' || true)
 skipped=$(cat "$logs"/*.tap | grep '^ok ' | grep -c ' # skip' || true)
 failed=$(cat "$logs"/*.tap | grep -c '^not ok ' || true)
-cat "$logs"/*.tap | sed -n 's/^ok .* # skip /skipped: /p' | sort | uniq -c
+sed -n 's/^# \(needed longer times\)/\1/p' "$logs"/*.tap
+sed -n 's/^ok .* # skip /skipped: /p' "$logs"/*.tap | sort | uniq -c
 echo "$passed passed, $failed failed, $skipped skipped"
 ! cat "$logs"/*.exit 2> /dev/null && [ "$passed" -gt 0 ]

@@ -19,10 +19,11 @@ added_tests() {
 }
 
 dependent_program() {
-    { echo 'A.First | mark' && numbered A.c 8 ' | sleep 100' && printf '%s\n' "$@"; } | program p
+    { echo 'A.First | mark' && numbered A.c 8 " | sleep $((100 * SCALE))" && printf '%s\n' "$@"; } | program p
 }
 
 @test "a case that needs an earlier one is excused, with the setting that avoids it" {
+    uses_clock
     dependent_program 'A.Needs'{1..9}' | sleep 50 | marked' 'A.Bad | fail no'
     expect_run 1 -j4 -- build/p
     json_is '[.results[] | select(.status != "passed") | "\(.name[:7]) \(.status) \(.cause)"] | unique[]' \
@@ -34,6 +35,7 @@ dependent_program() {
 }
 
 @test "a failure that merely goes away stands" {
+    uses_clock
     dependent_program 'A.Flake | once mark | fail a race'
     expect_run 1 -j4 -- build/p
     message_has A.Flake 'nothing shows that -j caused it'
@@ -49,6 +51,7 @@ dependent_program() {
 }
 
 @test "a failure outside the cases is excused only if the whole program lacks it" {
+    uses_clock
     dependent_program '@environment-teardown | marked'
     expect_run 0 -j4 -- build/p
     cause_is p splitting
@@ -83,13 +86,14 @@ dependent_program() {
 }
 
 @test "ctest's fail and skip properties keep batches, and hit the right joined test" {
+    uses_clock
     program p A.One 'A.Skips | exit 77' 'A.Warns | print WARNING' A.Last
     added_tests p A.One A.Skips A.Warns A.Last
     properties 'A.One A.Skips A.Warns A.Last' 'SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION WARNING'
     expect_run 1 -j1 -- ctest --test-dir build
     results_are A.{One,Last}=passed A.Skips=skipped A.Warns=failed
     rm build/CTestTestfile.cmake "$PUPPET_TRACE"
-    numbered A.c 8 ' | sleep 100' | ctest_program p
+    numbered A.c 8 " | sleep $((100 * SCALE))" | ctest_program p
     properties p 'SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "  FAILED  " SKIP_REGULAR_EXPRESSION nothing'
     expect_run 0 -j4 -- ctest --test-dir build
     [ "$(process_count)" -gt 1 ]
@@ -104,9 +108,10 @@ dependent_program() {
 }
 
 @test "tests with a timeout of their own in front are not joined" {
-    numbered A.c 4 ' | sleep 600' | program p
+    uses_clock
+    numbered A.c 4 " | sleep $((600 * SCALE))" | program p
     local name
-    for name in A.c{1..4}; do ctest_file "add_test($name timeout 2 $PWD/build/p --gtest_filter=$name)"; done
+    for name in A.c{1..4}; do ctest_file "add_test($name timeout $((2 * SCALE)) $PWD/build/p --gtest_filter=$name)"; done
     expect_run 0 -j1 -- ctest --test-dir build
     counts_are passed=4
 }

@@ -50,7 +50,14 @@ webdriver() {
     case $answer in
     '{"value":null}') ;;
     '{"value":{"error":'*) echo "$1: ${answer%%\"stacktrace\"*}" >&2 && return 1 ;;
-    *) jq -rc ".value | ${3:-.}" <<< "$answer" ;;
+    *)
+        # Most answers are a plain number, truth value or string, and not worth the start of jq.
+        if [[ $# -eq 2 && $answer =~ ^\{\"value\":(([0-9]+|true|false)|\"([^\\\"]*)\")\}$ ]]; then
+            printf '%s\n' "${BASH_REMATCH[2]}${BASH_REMATCH[3]}"
+        elif [ "${3-}" != empty ]; then
+            jq -rc ".value | ${3:-.}" <<< "$answer"
+        fi
+        ;;
     esac
 }
 

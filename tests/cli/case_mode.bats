@@ -278,10 +278,11 @@ both_ways() {
 }
 
 @test "time_max blames the open case, and the rest is not run" {
+    uses_clock
     ctest_program p A.ok 'A.hangs | hang' A.late
     discovered_program d D.one
     properties D.one 'DEPENDS p'
-    testset '<run name="r" time_max="3">ctest</run>'
+    testset "<run name='r' time_max='$SCALE'>ctest</run>"
     expect_run 1 -t s -j1
     results_are A.ok=passed A.hangs=timeout A.late=not_run D.one=not_run
     message_has A.hangs time_max

@@ -39,6 +39,7 @@ run_path() {
 }
 
 @test "each kind of fault, on seeded paths" {
+    uses_clock
     check() {
         local fault path limit
         RANDOM=${#FRAMEWORK}
@@ -48,7 +49,7 @@ run_path() {
                 echo "$fault on $path"
                 rm -rf build/* .rtest
                 limit=()
-                [ "$fault" != hang ] || limit=(--case-timeout 0.3)
+                [ "$fault" != hang ] || limit=(--case-timeout "$((500 * SCALE))ms")
                 run_path "$path" 'A.first | set x' A.second "A.bad | $fault" A.last
                 json_is '[.results[] | select(.reproduce)] | length > 0' true
                 commands_fail "$([[ $fault != if* ]] || echo needs)"

@@ -99,8 +99,9 @@ agrees_with_ctest() {
 }
 
 @test "a discovered test's TIMEOUT is for its one case" {
+    uses_clock
     discovered_program d D.one 'D.hangs | hang' D.last
-    properties 'D.one D.hangs D.last' 'TIMEOUT 2'
+    properties 'D.one D.hangs D.last' "TIMEOUT $SCALE"
     expect_run 1 -j1 -- ctest --test-dir build
     results_are D.one=passed D.hangs=timeout D.last=passed
 }

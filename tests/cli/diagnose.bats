@@ -114,9 +114,10 @@ many() {
 }
 
 @test "a case that fails beside another program's has contention" {
-    ctest_program holder H.before "H.holds | taken 300 $PWD/port" H.after
-    ctest_program other 'O.idle | sleep 300'
-    ctest_program p "A.needs | sleep 100 | taken 1 $PWD/port | fail address in use"
+    uses_clock
+    ctest_program holder H.before "H.holds | taken $((300 * SCALE)) $PWD/port" H.after
+    ctest_program other "O.idle | sleep $((300 * SCALE))"
+    ctest_program p "A.needs | sleep $((100 * SCALE)) | taken 1 $PWD/port | fail address in use"
     expect_run 1 -j3 --split none -- ctest --test-dir build
     finds contention H.holds
     says 'p: A.needs passes by itself, and fails while another worker runs H.holds.'
@@ -124,7 +125,8 @@ many() {
 }
 
 @test "tries that meet each other under -j are not taken for an intermittent failure" {
-    program p "A.a | set x | taken 30 $PWD/port | fail clash" A.b A.c "A.victim | taken 30 $PWD/port | fail clash" \
+    uses_clock
+    program p "A.a | set x | taken $((30 * SCALE)) $PWD/port | fail clash" A.b A.c "A.victim | taken $((30 * SCALE)) $PWD/port | fail clash" \
         "A.last | if x | fail polluted"
     expect_run 1 -- build/p
     finds polluted A.a -j4
@@ -178,19 +180,21 @@ many() {
 }
 
 @test "scripts, missing programs and timeouts have findings too" {
+    uses_clock
     program p 'A.hangs | hang'
     ctest_file "add_test(missing $PWD/build/missing)"
     # shellcheck disable=SC2016 # the run's shell expands it
     testset '<run name="script">echo >> count; test $(($(wc -l &lt; count) % 2)) = 0</run><run>ctest</run><run>./p</run>'
-    expect_run 1 -t s --case-timeout 0.1
+    expect_run 1 -t s --case-timeout "$((100 * SCALE))ms"
     expect_exit 0 rtest diagnose --json out.json
     json_is '.findings | map([.name, .kind])' '[["script","intermittent"],["missing","always"],["A.hangs","always"]]'
 }
 
 @test "it gives what it has when the budget ends, and on Ctrl-C" {
-    many 64 '0=sleep 300' '40=set x' '63=if x | fail polluted' | program p
+    uses_clock
+    many 64 "0=sleep $((300 * SCALE))" '40=set x' '63=if x | fail polluted' | program p
     expect_run 1 -- build/p
-    expect_exit 3 rtest diagnose --budget 1.5s --json out.json
+    expect_exit 3 rtest diagnose --budget "$((1500 * SCALE))ms" --json out.json
     says 'as far as there was time to see'
     json_is '.findings[0] | [.kind, .cut_short, (.with | index("A.c40") != null)]' '["polluted",true,true]'
     shows polluted

@@ -133,8 +133,9 @@ result_is() {
 }
 
 @test "--retries does not help a program that always outlasts its TIMEOUT" {
-    numbered A.c 4 ' | sleep 700' | ctest_program p
-    properties p 'TIMEOUT 2'
+    uses_clock
+    numbered A.c 4 " | sleep $((700 * SCALE))" | ctest_program p
+    properties p "TIMEOUT $((2 * SCALE))"
     expect_run 1 --retries 1 -- ctest --test-dir build
     json_is .summary.timeout 1
     program p A.One 'A.Slow | once mark | hang'

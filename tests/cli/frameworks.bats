@@ -210,7 +210,8 @@ reproduces() {
 }
 
 @test "quoted patterns are checked, and tidy and smoke write them" {
-    FRAMEWORK=catch2 program p 'slow: ptrs' 'slow: ptr* | sleep 300'
+    uses_clock
+    FRAMEWORK=catch2 program p 'slow: ptrs' "slow: ptr* | sleep $((300 * SCALE))"
     testset '<run>./p</run>' '<exclude>"open</exclude>'
     expect_exit 2 rtest -t s
     says 'rtest.xml:5: a quoted pattern lacks its closing quote'
@@ -220,7 +221,7 @@ reproduces() {
     same "$output" $'"a b*"\n"c:\\"d\\""'
 
     expect_run 0 -t s
-    rtest smoke -t s --budget 100ms > smoke.skip
+    rtest smoke -t s --budget "$((100 * SCALE))ms" > smoke.skip
     same "$(cat smoke.skip)" '"slow: ptr\*"'
     testset '<run>./p</run>' '<exclude file="smoke.skip"/>'
     expect_run 0 -t s

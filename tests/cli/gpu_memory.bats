@@ -8,8 +8,8 @@ load gpu
 
 # rivals ACTIONS [SUBJECT SUBJECT]: two that each need most of the GPU, at the same time.
 rivals() {
-    echo "${2:-A.one} | shell $(meet a b) | gpu 45 700 | $1"
-    echo "${3:-A.two} | shell $(meet b a) | gpu 45 700 | $1"
+    echo "${2:-A.one} | shell $(meet a b) | gpu 45 100 contested | $1"
+    echo "${3:-A.two} | shell $(meet b a) | gpu 45 100 contested | $1"
 }
 
 causes_are() {
@@ -17,7 +17,7 @@ causes_are() {
 }
 
 afresh() {
-    rm -rf .rtest a b build/a build/b "$PUPPET_TRACE"
+    rm -rf .rtest a b build/a build/b "$PUPPET_TRACE" "$PUPPET_GPU.refused"
 }
 
 @test "a case that fails, crashes or skips for its neighbour's memory runs again alone" {
@@ -107,7 +107,7 @@ afresh() {
 
 @test "the excuse does not cover a failure at exit in the same process" {
     hidden_gpu
-    ctest_program hog 'A.hog | gpu 45 1500'
+    ctest_program hog 'A.hog | gpu 45 100 contested'
     ctest_program p 'A.leaks | at-exit 1' 'A.big | shell until grep -qs 46580 c $PUPPET_GPU/*; do sleep 0.02; done; echo 46580 > c | gpu 45 1 | fail out of memory'
     expect_run 1 -j2 --split none -- ctest --test-dir build
     causes_are 'failed null, flaky memory'
@@ -117,19 +117,23 @@ afresh() {
 hog_and() {
     afresh
     rm -f build/CTestTestfile.cmake build/once
-    ctest_program hog 'A.hog | gpu 45 1000'
-    ctest_program p 'A.waits | shell until grep -qs 46580 c $PUPPET_GPU/*; do sleep 0.02; done; echo 46580 > c' "$@"
+    ctest_program hog 'A.hog | gpu 45 300 contested'
+    # The hog waits for a refusal, so the first case earns one if no other case will.
+    local ask='| gpu 99 0'
+    [[ $* != *'| gpu '* ]] || ask=''
+    ctest_program p 'A.waits | shell until grep -qs 46580 c $PUPPET_GPU/*; do sleep 0.02; done; echo 46580 > c'"$ask" "$@"
     rm -f build/c
 }
 
 @test "the excuse covers no later failure, timeout, sanitizer's report or other case's match" {
+    uses_clock
     hidden_gpu
     local starves='A.big | gpu 45 1 | fail out of memory'
     hog_and "$starves" 'A.racy | once once | fail a race'
     expect_run 1 -j2 --split none -- ctest --test-dir build
     causes_are 'failed null, flaky memory'
     hog_and 'A.big | gpu 45 1 | print out of memory | hang'
-    expect_run 1 -j2 --split none --case-timeout 2 -- ctest --test-dir build
+    expect_run 1 -j2 --split none --case-timeout $((2 * SCALE)) -- ctest --test-dir build
     causes_are 'timeout null'
     hog_and 'A.big | gpu 45 1 | print WARNING: ThreadSanitizer: data race | fail out of memory'
     expect_run 1 -j2 --split none -- ctest --test-dir build
@@ -164,9 +168,9 @@ hog_and() {
 
 @test "a program that is chosen while a larger one joins its queue starts once" {
     measured_gpu
-    ctest_program z 'A.z | sleep 2000'
-    ctest_program x '@list | sleep 100' 'A.mid | sleep 1000' 'A.big | sleep 10'
-    ctest_program y '@list | sleep 600' A.y
+    ctest_program z 'A.z | touch z-runs | await mid-ends | sleep 300'
+    ctest_program x '@list | await z-runs' 'A.mid | touch mid-runs | await y-listed | sleep 200 | touch mid-ends' 'A.big | sleep 10'
+    ctest_program y '@list | await mid-runs | touch y-listed' A.y
     printf '%s\n' '{"version":1,"type":"rtest-journal","partial":true,"history":true}' \
         '{"type":"times","program":"z","cases":["0 2000 41000 A.z"]}' \
         '{"type":"times","program":"x","cases":["0 1000 31000 A.mid","0 100 51000 A.big"]}' \
@@ -201,9 +205,10 @@ hog_and() {
 }
 
 @test "peaks are measured for each case and shown, and the next run packs by them" {
+    uses_clock
     measured_gpu
-    { numbered A.big 3 ' | gpu 45 400 | fail out of memory' && numbered A.mid 2 ' | gpu 30 400 | fail out of memory' &&
-        numbered A.small 6 ' | gpu 1 400 | fail out of memory'; } | program p
+    { numbered A.big 3 " | gpu 45 $((200 * SCALE)) | fail out of memory" && numbered A.mid 2 " | gpu 30 $((200 * SCALE)) | fail out of memory" &&
+        numbered A.small 6 " | gpu 1 $((200 * SCALE)) | fail out of memory"; } | program p
     expect_run 0 -j1 --markdown out.md --launcher 'timeout 60' -- build/p
     json_is '[.results[] | "\(.name[:-1]) \(.gpu_memory)"] | unique | join(", ")' 'A.big 46580, A.mid 31220, A.small 1524'
     says '45.5 GiB  p: A.big1'
@@ -219,14 +224,15 @@ hog_and() {
 }
 
 @test "a saturated GPU gets fewer workers, and its times do not mislead the next run" {
+    uses_clock
     measured_gpu
-    numbered A.c 96 ' | gpu 0 200' | program p
+    numbered A.c 96 " | gpu 0 $((200 * SCALE))" | program p
     PUPPET_GPU_BUSY=50 expect_run 0 -j16 -- build/p
     says 'of the 16 workers'
     json_is '[.results[] | select(.worker <= 8)] | length > 64' true
     json_is '[.results[] | select(.contention >= 2)] | length > 48' true
     rtest history --export times
-    same "$(jq -s '[.[].cases // empty | .[] | split(" ")[1] | tonumber] | add / length < 150' times)" true
+    same "$(jq -s '[.[].cases // empty | .[] | split(" ")[1] | tonumber] | add / length < 150 * '"$SCALE" times)" true
     rm -r .rtest
     PUPPET_GPU_BUSY=1 expect_run 0 -j16 -- build/p
     never_says 'of the 16 workers'

@@ -1,7 +1,7 @@
 # Shared by the command-line tests. Each test starts in an empty directory, with `rtest` on PATH.
 # shellcheck disable=SC2154 # bats sets $status and $output
 
-ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+ROOT=${BATS_TEST_DIRNAME%/tests/*}
 SHARED=$ROOT/../shared
 : "${RTEST:=$ROOT/build/rtest}" "${PUPPET:=$ROOT/build/puppet}"
 : "${CATCH2_PUPPET:=$ROOT/build/catch2-puppet}" "${DOCTEST_PUPPET:=$ROOT/build/doctest-puppet}"
@@ -10,13 +10,31 @@ FRAMEWORK=gtest
 # shellcheck disable=SC2034 # the tests use it
 MPIRUN='mpirun --allow-run-as-root --oversubscribe --mca odls_base_sigkill_timeout 0'
 
+# bats notes the call stack before every command, which is most of a helper's time. After this it
+# does so only in the test's own body, and a failure prints the rest of the stack.
+trace_only_failures() {
+    set +T
+    trap 'bats_error_trap; ((BASH_SUBSHELL > 0)) || print_callers' ERR
+}
+
+print_callers() {
+    local i
+    for ((i = 1; i < ${#FUNCNAME[@]}; i++)); do
+        [[ ${FUNCNAME[i]} != @(test|bats)_* ]] || break
+        echo "in ${FUNCNAME[i]}, ${BASH_SOURCE[i]##*/} line ${BASH_LINENO[i - 1]}"
+    done
+}
+
 setup() {
+    trace_only_failures
     cd "$BATS_TEST_TMPDIR" || return
-    mkdir work tools tmp
+    mkdir work work/build tools tmp
     ln -s "$RTEST" tools/rtest
     TOOLS=$PWD/tools
     # An mpirun can remove the session directory that another is about to use, so each gets its own.
-    tool mpirun "exec '$(command -v mpirun)' --mca orte_tmpdir_base '$PWD'/mpi.\$\$ \"\$@\""
+    # It is told the machine's shape, since finding that out takes two thirds of its time.
+    tool mpirun "HWLOC_SYNTHETIC=pu:1 HWLOC_PLUGINS_PATH=/none \
+        exec '$(command -v mpirun)' --bind-to none --mca orte_tmpdir_base '$PWD'/mpi.\$\$ \"\$@\""
     export PATH=$TOOLS:$PATH TMPDIR=$PWD/tmp PUPPET_TRACE=$PWD/trace
     # A sanitizer's finding must not look like one of rtest's own exit codes.
     export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
@@ -24,7 +42,7 @@ setup() {
         {HIP,CUDA,ROCR}_VISIBLE_DEVICES CI_NODE_{INDEX,TOTAL} CIRCLE_NODE_{INDEX,TOTAL} \
         BUILDKITE_PARALLEL_JOB{,_COUNT} SHARD_INDEX TOTAL_SHARDS RTEST_{PARENT,SHARDED} \
         THEROCK_BIN_DIR TEST_COMPONENT TEST_TYPE AMDGPU_FAMILIES
-    cd work && mkdir build
+    cd work || return
 }
 
 need_shared() {
@@ -37,7 +55,7 @@ program() {
     local path=build/$1
     local -A puppets=([gtest]=$PUPPET [catch2]=$CATCH2_PUPPET [doctest]=$DOCTEST_PUPPET)
     shift
-    mkdir -p "${path%/*}"
+    [ -d "${path%/*}" ] || mkdir -p "${path%/*}"
     ln -f "${puppets[$FRAMEWORK]}" "$path" 2> /dev/null || cp "${puppets[$FRAMEWORK]}" "$path"
     if [ $# -gt 0 ]; then printf '%s\n' "$@"; else cat; fi > "$path.cases"
 }
@@ -175,6 +193,22 @@ wait_for() {
     done
     echo "never came true: $*"
     return 1
+}
+
+# uses_clock: for a test of time limits or of measured times, where no rendezvous can stand in for
+# the clock. It writes its times as multiples of $SCALE. They are short at first. If the test fails,
+# the machine may have been too slow for them, so it runs again with 5 and then 25 times as long.
+uses_clock() {
+    # shellcheck disable=SC2034 # bats reads it
+    BATS_TEST_RETRIES=2
+    # bats before 1.8 cannot run a test again.
+    SCALE=$((5 ** (${BATS_TEST_TRY_NUMBER:-2} - 1)))
+    [ "${BATS_TEST_TRY_NUMBER:-1}" -eq 1 ] || note_longer_times "times $SCALE"
+}
+
+# tests/run-bats.sh lists these lines at the end, so that a second try is never hidden.
+note_longer_times() {
+    echo "# needed longer times: $BATS_TEST_DESCRIPTION ($1)" >&3
 }
 
 # is_gone PID: the process has ended. A zombie that nobody has collected yet counts.

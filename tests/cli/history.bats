@@ -75,7 +75,8 @@ load case_helpers
 }
 
 @test "so do the discovered tests of one program" {
-    discovered_program p A.c{1..40} 'A.slow | sleep 1000'
+    uses_clock
+    discovered_program p A.c{1..40} "A.slow | sleep $((1000 * SCALE))"
     ctest --test-dir build > /dev/null
     rm "$PUPPET_TRACE"
     expect_run 0 -j2 -- ctest --test-dir build
@@ -84,7 +85,8 @@ load case_helpers
 }
 
 @test "without times, long neighbours do not wait behind each other" {
-    { numbered A.c 200 && numbered B.long 4 ' | sleep 1000' && numbered C.c 200; } | program p
+    uses_clock
+    { numbered A.c 200 && numbered B.long 4 " | sleep $((1000 * SCALE))" && numbered C.c 200; } | program p
     expect_run 0 -j8 -- build/p
     json_is '[.results[] | select(.name | startswith("B.")) | .worker] | unique | length > 1' true
 }

@@ -51,9 +51,10 @@ processes_journal() {
 }
 
 @test "a real run's hang and slow start reach Slowest and the timeline" {
+    uses_clock
     ctest_program hangs "A.Hangs | once $PWD/tried | hang"
-    ctest_program slow '@run | sleep 300' B.b
-    ctest_file 'set_tests_properties(hangs PROPERTIES TIMEOUT 2)'
+    ctest_program slow "@run | sleep $((300 * SCALE))" B.b
+    ctest_file "set_tests_properties(hangs PROPERTIES TIMEOUT $SCALE)"
     open_page 0 run -j1 --retries 1 -- ctest --test-dir build
     is 'all("#slowest .result").map(row => row.querySelector(".status").textContent + " " + row.querySelector(".name").textContent)
         .filter(text => ["flaky A.Hangs", "start-up slow"].includes(text)).length' 2

@@ -23,7 +23,8 @@ MODES=(--color=never -j2)
 }
 
 @test "a launcher runs for every batch, and what it sets narrows the selection" {
-    numbered A.c 8 ' | sleep 100' | program p
+    uses_clock
+    numbered A.c 8 " | sleep $((100 * SCALE))" | program p
     tool nice 'echo "$*" >> launched; exec "$@"'
     ctest_file "add_test(t nice env GTEST_FILTER=-A.c8 GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=0 $PWD/build/p)"
     testset '<run>ctest</run>' '<exclude>A.c3</exclude>'
@@ -67,8 +68,9 @@ MODES=(--color=never -j2)
 }
 
 @test "timeout's limit is one for the process, which neither a retry nor resuming lifts" {
-    program p A.One 'A.Slow | sleep 20000' A.Last
-    expect_run 1 -- timeout 1 build/p
+    uses_clock
+    program p A.One 'A.Slow | hang' A.Last
+    expect_run 1 -- timeout "$SCALE" build/p
     results_are A.One=passed A.Slow=timeout A.Last=not_run
     numbered A.c 4 ' | sleep 600' | program p
     expect_run 1 --retries 1 -- timeout 1.5 build/p

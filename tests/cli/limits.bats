@@ -133,13 +133,14 @@ within() {
 }
 
 @test "output without end is stopped by the time limit" {
+    uses_clock
     ctest_program p 'A.Loud | shell yes'
     testset '<run time_max="0.3">yes</run><run time_max="0.3">cat /dev/zero</run>
         <run time_max="0.3">p</run><run>peak</run>'
     within 32 1
     json_is .summary.timeout 3
     testset '<run>ctest</run><run>peak</run>'
-    within 32 1 --case-timeout 1
+    within 32 1 --case-timeout "$SCALE"
     results_are A.Loud=timeout peak=passed
 }
 

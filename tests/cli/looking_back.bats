@@ -11,7 +11,7 @@ logs() {
     ctest_program p 'A.a | print first\nsecond' 'A.b | write no line break' 'A.bad | print before | segv' 'A.last | print last'
     discovered_program q 'B.a | print discovered' 'B.b | print other'
     local options
-    for options in --color=never -j2; do
+    for options in --color=never --split=none; do
         expect_run 1 "$options" -- ctest --test-dir build
         logs A.a $'first\nsecond'
         logs A.b 'no line break'
@@ -54,11 +54,12 @@ logs() {
 }
 
 @test "history ranks the flakiest, the slowest and what got slower, and follows a case" {
+    uses_clock
     expect_exit 4 rtest history
     local i
     for i in 1 2 3 4; do
-        program p A.first 'A.slow | sleep 150' "A.flake | every 2 $PWD/count | fail now and then" \
-            "A.broke$([ "$i" -lt 3 ] || echo ' | fail for good')" "A.grows | sleep $((i < 4 ? 1 : 600))"
+        program p A.first "A.slow | sleep $((150 * SCALE))" "A.flake | every 2 $PWD/count | fail now and then" \
+            "A.broke$([ "$i" -lt 3 ] || echo ' | fail for good')" "A.grows | sleep $((i < 4 ? 1 : 600 * SCALE))"
         rtest --results "$i.jsonl" -- build/p > /dev/null || true
     done
     expect_exit 0 rtest history

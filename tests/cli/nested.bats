@@ -220,8 +220,9 @@ driver() {
 }
 
 @test "workers, retries and the limit of a case go down to the inner rtest" {
+    uses_clock
     driver A.good 'A.hangs | hang' 'A.bad | fail'
-    expect_run 1 --retries 1 --case-timeout 1 "${CTEST[@]}"
+    expect_run 1 --retries 1 --case-timeout "$SCALE" "${CTEST[@]}"
     results_are A.good=passed A.hangs=timeout A.bad=failed
     same "$(started_cases | grep -c A.bad)" 2
     same "$(started_cases | grep -c A.good)" 1

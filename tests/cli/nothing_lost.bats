@@ -98,7 +98,7 @@ refused() {
 @test "it remembers what a killed run had found" {
     testset '<run>./p</run>'
     # shellcheck disable=SC2016 # the case's own shell expands it
-    program p 'A.Bad | fail no' 'A.Kills | once mark | sleep 500 | shell kill -9 ${RTEST_PROCESS%%.*} | hang' A.Good
+    program p 'A.Bad | fail no' 'A.Kills | once mark | shell until grep -qs A.Bad.*failed ../.rtest/runs/*/journal.jsonl; do sleep 0.02; done; kill -9 ${RTEST_PROCESS%%.*} | hang' A.Good
     expect_exit 137 rtest -t s
     expect_run 0 -t s --filter A.Good
     expect_run 1 -t s --rerun-failed

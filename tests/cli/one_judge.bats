@@ -9,8 +9,9 @@ PATHS=(direct behind_ctest batches discovered joined ctest_rules delegated merge
     launched launched_behind_ctest cmake_script under_valgrind on_ranks ranks_behind_ctest)
 COMPANIONS=(alone known_failure retried_flake)
 
-# A hang needs a limit, and a retry waits for it again.
-LIMIT=600
+# A hang needs a limit. A cell that is wrong under one limit is played again under the next, as uses_clock does.
+LIMITS=(600)
+LANES=4
 # mpirun ends the other ranks wherever they are when one dies, so rows with a death take one rank.
 RANKS=2
 
@@ -111,10 +112,12 @@ ranks_behind_ctest() {
     launcher="$MPIRUN -np $RANKS" behind_ctest
 }
 
-# The exit code, the status of the faulty case, and the failures that belong to no case.
+# cell FRAMEWORK-PATH-COMPANION FAULT: runs in a folder of that name, and leaves the exit code there.
 cell() {
-    local path=$1 companion=$2 fault=$3 entries='' run_attributes='' retries=() beside=A.Passes code=0
-    mkdir -p "$FRAMEWORK-$path-$companion/build" && cd "$FRAMEWORK-$path-$companion" || return
+    local path companion fault=$2 entries='' run_attributes='' retries=() beside=A.Passes code=0
+    # shellcheck disable=SC2034 # `program` reads FRAMEWORK
+    IFS=- read -r FRAMEWORK path companion <<< "$1"
+    mkdir -p "$1/build" && cd "$1" || return
     if [ "$companion" = known_failure ]; then
         beside='A.Known | fail expected 9'
         entries='<known-failure message="expected 9">A.Known</known-failure>'
@@ -122,39 +125,63 @@ cell() {
         beside='A.Flake | once mark | fail a race'
         retries=(--retries 1)
     fi
-    printf '%s\n' A.First "$beside" "${fault//;/$'\n'}" Z.Last | program p
+    program p A.First "$beside" "${fault//;/$'\n'}" Z.Last '@atexit | barrier'
     "$path" > output 2>&1 || code=$?
-    jq -r --arg code "$code" '[$code, (.results[] | select(.name == "F.Fault") | .status),
+    echo "$code" > code
+}
+
+all_cells() {
+    local path framework companion
+    for path in "${PATHS[@]}"; do
+        for framework in "${FRAMEWORKS[@]}"; do
+            # Only GoogleTest's log names the cases that pass.
+            [[ $path != imported || $framework == gtest ]] || continue
+            for companion in "${COMPANIONS[@]}"; do
+                # An excuse takes the same steps under each launcher, and these are slow.
+                [[ $framework == gtest || $companion == alone || $path != @(launched*|*ranks*) ]] || continue
+                [[ $companion == alone || $path != under_valgrind ]] || continue
+                echo "$framework-$path-$companion"
+            done
+        done
+    done
+}
+
+# play FAULT CELL...: runs the cells, $LANES at a time. Each gets a file `outcome` with the exit code,
+# the status of the faulty case, and the failures that belong to no case.
+play() {
+    local cells=("${@:2}") lane lanes=() i name outcome
+    rm -rf "${cells[@]}"
+    for ((lane = 0; lane < LANES; lane++)); do
+        for ((i = lane; i < ${#cells[@]}; i += LANES)); do (cell "${cells[i]}" "$1"); done &
+        lanes+=($!)
+    done
+    wait "${lanes[@]}"
+    jq -r '[input_filename, (.results[] | select(.name == "F.Fault") | .status),
         ([.results[] | select(.name | test("^[AFZ]\\.") | not) | select(.status | test("failed|crashed|timeout"))
-            | "outside:" + .status] | unique[])] | join(" ")' out.json
+            | "outside:" + .status] | unique[])] | join(" ")' "${cells[@]/%//out.json}" |
+        while read -r name outcome; do echo "$(< "${name%/*}/code") $outcome" > "${name%/*}/outcome"; done
 }
 
 # row FAULT EXPECTED [FRAMEWORK/PATH/COMPANION=OTHER...]: the cells that are named have other evidence.
 row() {
-    local path companion expected exception cells wrong=0
-    for path in "${PATHS[@]}"; do
+    local name expected exception cells
+    mapfile -t cells < <(all_cells)
+    for LIMIT in "${LIMITS[@]}"; do
+        [ "$LIMIT" = "${LIMITS[0]}" ] || note_longer_times "${cells[*]}"
+        play "$1" "${cells[@]}"
+        local played=("${cells[@]}")
         cells=()
-        for FRAMEWORK in "${FRAMEWORKS[@]}"; do
-            # Only GoogleTest's log names the cases that pass.
-            [[ $path != imported || $FRAMEWORK == gtest ]] || continue
-            for companion in "${COMPANIONS[@]}"; do
-                # An excuse takes the same steps under each launcher, and these are slow.
-                [[ $FRAMEWORK == gtest || $companion == alone || $path != @(launched*|under_*|*ranks*) ]] || continue
-                cell "$path" "$companion" "$1" > "$FRAMEWORK-$path-$companion.cell" &
-                cells+=($!)
+        for name in "${played[@]}"; do
+            expected=$2
+            for exception in "${@:3}"; do
+                # shellcheck disable=SC2053 # the exception is a pattern
+                [[ ${name//-//} != ${exception%%=*} ]] || expected=${exception#*=}
             done
+            same "$(< "$name/outcome")" "$expected" "$name" || { cat "$name/output"; cells+=("$name"); }
         done
-        wait "${cells[@]}"
+        [ "${#cells[@]}" -gt 0 ] || return 0
     done
-    for path in *.cell; do
-        expected=$2
-        for exception in "${@:3}"; do
-            # shellcheck disable=SC2053 # the exception is a pattern
-            [[ ${path//-//} != ${exception%%=*}.cell ]] || expected=${exception#*=}
-        done
-        same "$(cat "$path")" "$expected" "$path" || { cat "${path%.cell}/output"; wrong=1; }
-    done
-    return "$wrong"
+    return 1
 }
 
 @test "no fault" {
@@ -176,7 +203,7 @@ row() {
 }
 
 @test "a hang" {
-    LIMIT=2
+    LIMITS=(1 5 25) LANES=12
     # The file only stops, and the time limit is the command's.
     row 'F.Fault | hang' '1 timeout' '*/imported/known_failure=1 crashed outside:timeout'
 }

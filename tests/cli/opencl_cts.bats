@@ -59,9 +59,10 @@ calls_are() {
 }
 
 @test "case mode splits a suite, times a test out, and excuses a known failure" {
+    uses_clock
     suite "a pass" "b hang" "c fail" "d pass"
     testset "<run name='r'>./suite</run>" '<known-failure reason="bug" message="off by">c</known-failure>'
-    expect_run 1 -t s -j2 --case-timeout 1
+    expect_run 1 -t s -j2 --case-timeout "$SCALE"
     results_are a=passed b=timeout c=known_failure d=passed
 }
 

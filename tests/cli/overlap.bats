@@ -55,15 +55,16 @@ meeting_programs() {
 }
 
 @test "time_max ends only its own run, and does not count while the run waits for a worker" {
+    uses_clock
     program hangs 'A.hangs | hang'
-    program slow 'A.slow | sleep 3500'
+    program slow "A.slow | sleep $((1500 * SCALE))"
     program quick A.quick
-    testset '<run name="h" time_max="1">./hangs</run><run name="s">./slow</run>'
+    testset "<run name='h' time_max='$SCALE'>./hangs</run><run name='s'>./slow</run>"
     expect_run 1 -t s -j2 --overlap-runs
     results_are A.hangs=timeout A.slow=passed
     says 'Timed out when running: h'
     rm -r .rtest
-    testset '<run>./slow</run><run>./slow</run><run name="q" time_max="3">./quick</run>'
+    testset "<run>./slow</run><run>./slow</run><run name='q' time_max='$SCALE'>./quick</run>"
     expect_run 0 -t s -j2 --overlap-runs
 }
 

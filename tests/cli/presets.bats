@@ -49,9 +49,10 @@ END
 }
 
 @test "a preset's timeout and report hold, and its programs are split" {
-    numbered A.c 8 ' | sleep 100' | ctest_program p
-    shell_test slow 'sleep 30'
-    presets '{"name": "p", "configurePreset": "c", "execution": {"timeout": 2}}'
+    uses_clock
+    numbered A.c 8 " | sleep $((100 * SCALE))" | ctest_program p
+    shell_test slow 'sleep 600'
+    presets '{"name": "p", "configurePreset": "c", "execution": {"timeout": '$((2 * SCALE))'}}'
     expect_run 1 -j4 -- ctest --preset p --output-junit own.xml
     counts_are passed=8 timeout=1
     [ "$(process_count)" -gt 1 ]

@@ -6,8 +6,8 @@ load helpers
 load case_helpers
 
 MODES=(--color=never -j2)
-# These ranks do not wait for each other as MPI_Finalize would, and mpirun ends all when one has failed.
-FINALIZE='@atexit | sleep 700'
+# mpirun ends all ranks when one has failed, so they wait for each other as MPI_Finalize would.
+FINALIZE='@atexit | barrier'
 
 @test "a case has one result, the worst of its ranks, and a failure names the rank" {
     program p "$FINALIZE" A.One 'A.Bad | write no line break | rank 1 | fail only here' 'A.Few | rank 0 | skip idle' 'A.None | skip no GPU'
@@ -31,7 +31,7 @@ FINALIZE='@atexit | sleep 700'
 }
 
 @test "a crash of one rank is blamed on its case, and the rest is resumed on all" {
-    program p 'A.One | sleep 500' 'A.Dies | rank 1 | segv' 'A.Slow | sleep 300' A.Last
+    program p A.One 'A.Dies | barrier | rank 1 | segv' 'A.Slow | barrier' A.Last
     expect_run 1 -j1 --launcher "$MPIRUN -np 2" -- build/p
     results_are A.{One,Slow,Last}=passed A.Dies=crashed
     message_has A.Dies 'on rank 1'

@@ -31,11 +31,12 @@ scatter() {
 }
 
 @test "with hangs scattered too" {
+    uses_clock
     scatter 5 hang=timeout segv=crashed 'exit 0=crashed'
     grep -q hang script
-    expect_run 1 -j16 --case-timeout 2 -- build/p
+    expect_run 1 -j16 --case-timeout "$SCALE" -- build/p
     results_are "${expected[@]}"
-    says 'ran past the --case-timeout of 2'
+    says "ran past the --case-timeout of $SCALE"
 }
 
 @test "a crash in a suite's set-up costs only that suite" {

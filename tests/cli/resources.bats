@@ -40,8 +40,9 @@ spec() {
 }
 
 @test "batches of one program share out the resources, also those that the tree names" {
+    uses_clock
     spec spec.json '"gpus": [{"id": "0"}, {"id": "1"}]'
-    numbered A.c 12 ' | shell mkdir $CTEST_RESOURCE_GROUP_0_GPUS && sleep 0.1 && rmdir $CTEST_RESOURCE_GROUP_0_GPUS && echo $CTEST_RESOURCE_GROUP_0_GPUS >> ran' |
+    numbered A.c 12 ' | shell mkdir $CTEST_RESOURCE_GROUP_0_GPUS && sleep '"$SCALE"'e-1 && rmdir $CTEST_RESOURCE_GROUP_0_GPUS && echo $CTEST_RESOURCE_GROUP_0_GPUS >> ran' |
         ctest_program p
     ctest_file "set(CTEST_RESOURCE_SPEC_FILE \"$PWD/build/spec.json\")"
     properties p 'RESOURCE_GROUPS gpus:1'

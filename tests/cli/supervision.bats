@@ -36,8 +36,9 @@ interrupt() {
 }
 
 @test "time_max ends the whole tree, fails the run, and the next run starts" {
+    uses_clock
     family
-    testset '<run name="slow" time_max="2">family</run><run name="next" time_max="0">true</run>'
+    testset "<run name='slow' time_max='$SCALE'>family</run><run name='next' time_max='0'>true</run>"
     expect_run 1 -t s
     says $'***\n*** Timed out when running: slow\n***'
     results_are family=timeout next=passed
@@ -51,8 +52,9 @@ interrupt() {
 }
 
 @test "time_max ends a test program, called directly or behind ctest" {
+    uses_clock
     ctest_program p A.Before 'A.Hangs | hang' A.After
-    testset '<run name="direct" time_max="2">p</run><run name="behind" time_max="2">ctest</run>'
+    testset "<run name='direct' time_max='$SCALE'>p</run><run name='behind' time_max='$SCALE'>ctest</run>"
     expect_run 1 -t s
     json_is '[.results[] | select(.status == "timeout") | .run]' '["direct","behind"]'
     all_are_gone
@@ -177,9 +179,10 @@ is_stopped() {
 }
 
 @test "the tests stop and go on with rtest, and the pause times nothing out" {
-    ctest_program p 'A.Waits | shell until test -e go; do sleep 0.05; done'
-    ctest_file 'set_tests_properties(p PROPERTIES TIMEOUT 3)'
-    testset '<run time_max="3">./p</run>' '<test sets="c"><run>ctest</run></test>'
+    uses_clock
+    ctest_program p 'A.Waits | await go | sleep 100'
+    ctest_file "set_tests_properties(p PROPERTIES TIMEOUT $SCALE)"
+    testset "<run time_max='$SCALE'>./p</run>" '<test sets="c"><run>ctest</run></test>'
     local set pid
     for set in s c; do
         rm -f build/go "$PUPPET_TRACE"
@@ -189,22 +192,22 @@ is_stopped() {
         kill -TSTP "$pid"
         wait_for is_stopped "$pid"
         wait_for is_stopped "$(cut -f 3 "$PUPPET_TRACE")"
-        sleep 3.5
-        kill -CONT "$pid"
-        sleep 0.3
+        sleep "$SCALE.5" # at least this long, and so past the limit
         touch build/go
+        kill -CONT "$pid"
         wait "$pid"
         results_are A.Waits=passed
     done
 }
 
 @test "a slow reader of the output times nothing out" {
+    uses_clock
     ctest_program p 'A.Prints | shell seq 300000' A.Last
-    ctest_file 'set_tests_properties(p PROPERTIES TIMEOUT 3)'
+    ctest_file "set_tests_properties(p PROPERTIES TIMEOUT $((3 * SCALE)))"
     local command
     for command in ./p 'ctest -V'; do
-        testset "<run time_max=\"4\">$command</run>"
-        rtest -t s --json out.json | (sleep 5 && cat > /dev/null)
+        testset "<run time_max=\"$((4 * SCALE))\">$command</run>"
+        rtest -t s --json out.json | (sleep $((5 * SCALE)) && cat > /dev/null)
         results_are A.Prints=passed A.Last=passed
     done
 }
