@@ -35,7 +35,7 @@ PAGE := src/report/html
 PAGE_SCRIPTS := $(sort $(wildcard $(PAGE)/*.js))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/html_files.o
 MODULES := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
-DOCUMENTS := README.md LICENSE $(wildcard docs/* examples/ci/*)
+DOCUMENTS := README.md CHANGELOG.md CONTRIBUTING.md LICENSE $(wildcard docs/* examples/ci/*)
 STATIC_PREFIX := $(BUILD)/static/libraries
 TARBALL := $(BUILD)/rtest-$(VERSION).tar.gz
 
@@ -82,7 +82,7 @@ static: $(STATIC_PREFIX)/built ## build build/static/rtest, one file that needs 
 
 example: | $(AFTER_SETUP)
 	cmake -S examples/scanbits -B $(EXAMPLE_BUILD) > /dev/null
-	cmake --build $(EXAMPLE_BUILD) --parallel $(JOBS) > /dev/null
+	MAKEFLAGS= cmake --build $(EXAMPLE_BUILD) --parallel $(JOBS) > /dev/null
 
 # The demo is about rtest's output, so its builds show only their faults.
 ifneq ($(filter demo,$(MAKECMDGOALS)),)
@@ -127,10 +127,10 @@ deb: dist ## build a Debian package from that tarball, into build/
 	packaging/deb.sh $(TARBALL) $(VERSION)
 
 clean: ## remove what was built
-	rm -rf $(BUILD) examples/scanbits/build
+	rm -rf $(BUILD) examples/scanbits/build compile_commands.json
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile tests/*.mk tests/*/*.mk | expand -t 14
+	@sed -n 's/^\([a-z_.-]*\):.*## \(.*\)/\1\t\2/p' Makefile tests/*.mk tests/*/*.mk | expand -t 23
 
 include tests/tests.mk
 -include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/src/*/*/*.d)

@@ -1,13 +1,15 @@
 # Tests, checks and benchmarks. Included by the Makefile.
-include tests/fuzz/fuzz.mk
-
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
-C_SOURCES := $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(wildcard packaging/*.c tests/fixtures/*.c)
-FORMATTED := $(C_SOURCES) $(wildcard include/*/*.h include/*/*/*.h tests/*/*.h tests/*/*.cpp tests/*/*.hpp) \
-	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
-SCRIPTS := .ci/run $(wildcard .ci/*.sh examples/ci/*.sh packaging/*.sh packaging/*/*.bash \
-	tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats $(PAGE)/*.sh)
-CLI_TESTS ?= $(sort $(wildcard tests/cli/*.bats))
+
+include tests/fuzz/fuzz.mk
+include tests/lint.mk
+
+# The longest files start first, so that none is left to run alone at the end.
+LONG_TESTS := $(wildcard $(patsubst %,tests/cli/%.bats,one_judge tutorial slurm gpu_memory frameworks diagnose \
+	supervision nested html*))
+# WITHOUT names files to leave out, such as 'slurm html%'.
+CLI_TESTS ?= $(filter-out $(patsubst %,tests/cli/%.bats,$(WITHOUT)), \
+	$(LONG_TESTS) $(filter-out $(LONG_TESTS),$(sort $(wildcard tests/cli/*.bats))))
 # The puppet is an ordinary GoogleTest program, so every build of rtest can share one.
 PUPPET ?= build/puppet
 CATCH2_PUPPET ?= build/catch2-puppet
@@ -23,7 +25,9 @@ TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))" \
 	CATCH2_PUPPET="$(abspath $(CATCH2_PUPPET))" DOCTEST_PUPPET="$(abspath $(DOCTEST_PUPPET))" \
 	CTS_PUPPET="$(abspath $(CTS_PUPPET))" EXAMPLE_BUILD="$(abspath $(EXAMPLE_BUILD))"
 
-.PHONY: test unit-test cli-test upstream-test package-test static-test soak bench lint format
+IN_PARALLEL = --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+
+.PHONY: check test unit-test cli-test upstream-test package-test static-test soak bench coverage
 
 $(PUPPET): tests/fixtures/puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
 	$(BUILD_PUPPET) $(GTEST_FLAGS) -pthread
@@ -47,6 +51,11 @@ $(NVML): | $(AFTER_SETUP)
 $(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(MODULES)
 	$(LINK) -o $@ $^ $(OWN_LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
+check: | $(AFTER_SETUP) ## lint what changed, and run the unit tests and the command-line tests
+	@packaging/setup.sh build test lint
+	@$(MAKE) $(IN_PARALLEL) --keep-going WERROR=1 QUICK=1 lint
+	@$(MAKE) $(IN_PARALLEL) WERROR=1 test
+
 test: unit-test cli-test ## run the unit tests and the command-line tests
 
 unit-test: $(BUILD)/unit-tests $(PUPPETS)
@@ -58,7 +67,7 @@ cli-test: $(BUILD)/rtest $(PUPPETS) $(if $(filter %/smoke.bats %/manual.bats %/f
 upstream-test: $(BUILD)/rtest ## run GoogleTest's own tests, and read real Catch2 and doctest reports
 	packaging/setup.sh test upstream
 	cmake -S tests/upstream -B build/upstream --log-level=WARNING
-	cmake --build build/upstream --parallel $(JOBS) --target programs > /dev/null
+	MAKEFLAGS= cmake --build build/upstream --parallel $(JOBS) --target programs > /dev/null
 	$(TEST_ENV) UPSTREAM="$(abspath build/upstream)" tests/run-bats.sh $(wildcard tests/upstream/*.bats)
 
 package-test: ## install the last commit from the package, the tarball and a clone, and try each
@@ -76,18 +85,9 @@ bench: $(BUILD)/rtest $(PUPPETS) ## compare rtest's speed with baselines; BENCH=
 	packaging/setup.sh bench browser
 	$(TEST_ENV) tests/bench/run.sh $(BENCH)
 
-lint: ## check the format, the layers, the scripts and the man pages, and run clang-tidy
-	@clang-format --dry-run --Werror $(FORMATTED)
-	.ci/check-layers.sh
-	.ci/check-adapters.sh
-	shellcheck --external-sources $(SCRIPTS)
-	tsc --allowJs --checkJs --noEmit --strict --target es2021 $(PAGE_SCRIPTS)
-	mypy --strict --cache-dir=/dev/null packaging/rtest.py
-	if command -v actionlint > /dev/null; then actionlint examples/ci/github-actions.yml; \
-		else echo 'actionlint is not on PATH, so the GitHub Actions example is not checked'; fi
-	mandoc -T lint -W style man/rtest.1 man/rtest.xml.5
-	printf '%s\n' $(C_SOURCES) | xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(OWN_CPPFLAGS) -D_GNU_SOURCE
-	clang-tidy --quiet tests/fixtures/*.cpp tests/upstream/*.cpp -- -std=c++17
-
-format: ## format the sources in place
-	@clang-format -i $(FORMATTED)
+# gcc's counters are written at exit, so a process that is killed adds nothing.
+coverage: ## run the tests under gcov, and print the share of lines that ran in each folder
+	packaging/setup.sh build test coverage
+	[ ! -d build/coverage ] || find build/coverage -name '*.gcda' -delete
+	$(MAKE) $(IN_PARALLEL) BUILD=build/coverage CC=gcc CFLAGS='-O0 -g --coverage' test
+	tests/coverage.sh build/coverage

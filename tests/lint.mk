@@ -1,0 +1,73 @@
+# Lint. Included by tests/tests.mk.
+#
+# A file that passes gets a stamp, and is linted again when it or something that it includes changes.
+# QUICK=1 also trusts what equals the upstream branch, and leaves out clang's analyzer, which takes
+# nine tenths of clang-tidy's time.
+LINTED := build/linted$(if $(QUICK),-quickly)
+UPSTREAM_COMMIT := $(if $(QUICK),$(shell git merge-base HEAD '@{upstream}' 2> /dev/null))
+ACTIONLINT := $(shell PATH="$$PATH:build/actionlint/bin"; command -v actionlint)
+
+C_SOURCES := $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(wildcard packaging/*.c tests/fixtures/*.c)
+CXX_SOURCES := $(wildcard tests/*/*.cpp)
+ONLY_FORMATTED := $(wildcard include/*/*.h include/*/*/*.h tests/*/*.h tests/*/*.hpp) \
+	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
+BASH_LIBRARIES := $(wildcard tests/*/*.bash)
+SCRIPTS := .ci/run $(BASH_LIBRARIES) $(wildcard .ci/*.sh examples/ci/*.sh packaging/*.sh packaging/*/*.bash \
+	tests/*.sh tests/*/*.sh tests/*/*.bats $(PAGE)/*.sh)
+WORKFLOWS := $(wildcard .github/workflows/*.yml) examples/ci/github-actions.yml
+MAN_PAGES := $(wildcard man/*)
+
+stamps = $(patsubst %,$(LINTED)/%.ok,$(1))
+FORMAT = clang-format --dry-run --Werror $<
+
+$(call stamps,$(C_SOURCES)): LINT_FLAGS = $(OWN_CPPFLAGS) -D_GNU_SOURCE
+$(call stamps,$(CXX_SOURCES)): LINT_FLAGS = -std=c++17
+# The last flag only drops the count of warnings in system headers.
+$(call stamps,$(C_SOURCES) $(CXX_SOURCES)): LINTER = $(FORMAT) && \
+	clang-tidy --quiet $(if $(QUICK),'--checks=-clang-analyzer-*') $< -- $(LINT_FLAGS) -fno-caret-diagnostics
+$(call stamps,$(ONLY_FORMATTED)): LINTER = $(FORMAT)
+$(call stamps,$(SCRIPTS)): LINTER = shellcheck --external-sources $<
+$(call stamps,$(WORKFLOWS)): LINTER = $(ACTIONLINT) $<
+$(call stamps,$(MAN_PAGES)): LINTER = mandoc -T lint -W style $<
+$(call stamps,packaging/rtest.py): LINTER = mypy --strict --no-error-summary --cache-dir=/dev/null $<
+$(call stamps,$(PAGE)): LINTER = tsc --allowJs --checkJs --noEmit --strict --target es2021 $(PAGE_SCRIPTS)
+
+$(call stamps,$(C_SOURCES) $(CXX_SOURCES)): .clang-tidy .clang-format
+$(call stamps,$(ONLY_FORMATTED)): .clang-format examples/scanbits/.clang-format
+$(call stamps,$(wildcard tests/bench/*.sh)): $(BASH_LIBRARIES)
+$(call stamps,$(PAGE)): $(PAGE_SCRIPTS)
+
+lint_inputs = $^ $(if $(LINT_FLAGS),$$(sed -n 's/:$$//p' $@.d))
+equals_upstream = git ls-files --error-unmatch $(lint_inputs) > /dev/null 2>&1 && \
+	git diff --quiet $(UPSTREAM_COMMIT) -- $(lint_inputs)
+
+$(LINTED)/%.ok: % tests/lint.mk | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	@$(if $(LINT_FLAGS),$(CC) $(LINT_FLAGS) -MM -MP -MT $@ -MF $@.d $<)
+	@$(if $(UPSTREAM_COMMIT),$(equals_upstream) ||) { $(LINTER); }
+	@touch $@
+
+-include $(wildcard $(patsubst %,%.d,$(call stamps,$(C_SOURCES) $(CXX_SOURCES))))
+
+.PHONY: lint lint-structure format compile_commands.json
+
+# The quick checks come first, so that their findings do.
+lint: lint-structure $(call stamps,$(ONLY_FORMATTED) $(SCRIPTS) $(if $(ACTIONLINT),$(WORKFLOWS)) $(MAN_PAGES))
+lint: $(call stamps,packaging/rtest.py $(PAGE) $(CXX_SOURCES) $(C_SOURCES))
+lint: ## check the format, the layers, the scripts and the man pages, and run clang-tidy in full
+ifeq ($(ACTIONLINT),)
+	@echo 'Not run: actionlint. Put it on PATH, or run .ci/conda.sh build/actionlint actionlint'
+endif
+
+lint-structure: $(OBJECTS)
+	.ci/check-layers.sh $(BUILD)
+	.ci/check-adapters.sh
+
+format: ## format the sources in place
+	@clang-format -i $(C_SOURCES) $(CXX_SOURCES) $(ONLY_FORMATTED)
+
+compile_commands.json: | $(AFTER_SETUP) ## write the compiler's flags for each source, for clangd and other editors' tools
+	@packaging/setup.sh build test
+	@printf '%s\n' $(foreach file,$(C_SOURCES),'$(file) $(CC) $(call extensions_for,$(file))') | \
+		jq -Rn '[inputs | split(" ") - [""] | {directory: "$(CURDIR)", file: .[0], arguments: (.[1:] + $$ARGS.positional + ["-c", .[0]])}]' \
+		--args -- $(OWN_CPPFLAGS) $(WARNINGS) > $@
