@@ -3,19 +3,13 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-if ! command -v micromamba > /dev/null; then
-    echo 'micromamba is not on PATH, so the newest CMake and test frameworks are not tested'
-    exit 0
-fi
-
 prefix=$PWD/build/newest
-rm -rf "$prefix"
-micromamba create --quiet -y -p "$prefix" --override-channels -c conda-forge cmake gtest catch2 doctest actionlint
+.ci/conda.sh "$prefix" cmake gtest catch2 doctest jq
 
 # The prefix's bin also has its own build of common tools, which must not replace the system's.
-mkdir "$prefix/tools" "$prefix/lint-tools"
-ln -s ../bin/cmake ../bin/ctest "$prefix/tools"
-ln -s ../bin/actionlint "$prefix/lint-tools"
+# jq is among these because it starts ten times as fast from 1.7 on.
+mkdir "$prefix/tools"
+ln -s ../bin/{cmake,ctest,jq} "$prefix/tools"
 export PATH=$prefix/tools:$PATH CMAKE_PREFIX_PATH=$prefix
 micromamba list --quiet -p "$prefix" '^(cmake|gtest|catch2|doctest)$'
 
@@ -25,9 +19,9 @@ make # rtest itself is linked with the system's libraries
 export EXAMPLE_BUILD=$prefix/example LDFLAGS=$libraries
 make example
 
-# Slurm and the browser take long, and depend on none of them.
-tests=$(printf '%s\n' tests/cli/*.bats | grep -v -e /slurm.bats -e /html | xargs)
-make cli-test CLI_TESTS="$tests" PUPPET=build/newest/puppet \
+# These files take long, and are about the browser, Slurm, the GPU, signals, sizes or rtest's own search.
+without='html% slurm gpu_memory which_gpu supervision faults limits diagnose tutorial'
+make cli-test WITHOUT="$without" CXXFLAGS=-O0 PUPPET=build/newest/puppet \
     GTEST_FLAGS="-isystem '$prefix/include' $libraries -lgtest" \
     CATCH2_PUPPET=build/newest/catch2-puppet CATCH2_FLAGS="-isystem '$prefix/include' $libraries -lCatch2" \
     DOCTEST_PUPPET=build/newest/doctest-puppet DOCTEST_FLAGS="-isystem '$prefix/include' $libraries"

@@ -3,9 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-if ! command -v micromamba > /dev/null || [ "$(uname -m)" != x86_64 ]; then
-    echo 'old systems and the newest libxml2 are not tested; that needs micromamba on PATH, and x86-64'
-    exit 0
+if [ "$(uname -m)" != x86_64 ]; then
+    echo 'The oldest compiler is packaged only for x86-64.' >&2
+    exit 77
 fi
 
 root=$PWD/build/portability
@@ -13,7 +13,7 @@ rm -rf "$root"
 
 # create NAME PACKAGE...
 create() {
-    micromamba create --quiet -y -p "$root/$1" --override-channels -c conda-forge "${@:2}"
+    .ci/conda.sh "$root/$1" "${@:2}"
 }
 
 # cli_tests NAME...
@@ -21,12 +21,12 @@ cli_tests() {
     printf 'CLI_TESTS=%s' "$(printf 'tests/cli/%s.bats ' "$@")"
 }
 
-# These are ordinary programs, for the system's compiler.
-make build/{puppet,catch2-puppet,doctest-puppet,cts-puppet,nvml/libnvidia-ml.so.1}
-
 create old gcc_impl_linux-64=8 sysroot_linux-64=2.28 make=4.2 pcre2=10.31 libxml2=2.9.5
 create git git=2.18
 micromamba list --quiet -p "$root/old" '^(gcc_impl.*|sysroot.*|make|pcre2|libxml2)$'
+
+# These are ordinary programs, for the system's compiler.
+make build/{puppet,catch2-puppet,doctest-puppet,cts-puppet,nvml/libnvidia-ml.so.1}
 
 # conda-forge has no cJSON. The system's is copied, so that no other library of the system is in reach.
 mkdir -p "$root/old/include/cjson" "$root/tools"
@@ -38,7 +38,7 @@ printf '%s\n' 'Name: cJSON' 'Description: copied' "Version: $(pkg-config --modve
 # The program also runs on the old C library, through its loader.
 old_libc=$root/old/x86_64-conda-linux-gnu/sysroot/lib64
 MAKEFLAGS="--silent -j$(nproc)" PKG_CONFIG_LIBDIR=$root/old/lib/pkgconfig "$root/old/bin/make" BUILD=build/portability/oldest \
-    CC="$root/old/bin/x86_64-conda-linux-gnu-gcc" CFLAGS=-O1 \
+    CC="$root/old/bin/x86_64-conda-linux-gnu-gcc" CFLAGS=-O0 \
     LDFLAGS="-Wl,--dynamic-linker=$old_libc/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,$old_libc:$root/old/lib"
 ln -s ../git/bin/git "$root/tools"
 PATH=$root/tools:$PATH make -o build/portability/oldest/rtest BUILD=build/portability/oldest cli-test \

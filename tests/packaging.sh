@@ -32,7 +32,8 @@ as_user() {
 
 build_example() {
     cp -R "$scratch/clone/examples/scanbits" "$scratch/example"
-    quietly cmake -S "$scratch/example" -B "$scratch/example/build"
+    # The Catch2 program would double the time, and says no more about an installation.
+    quietly cmake -S "$scratch/example" -B "$scratch/example/build" -DCMAKE_DISABLE_FIND_PACKAGE_Catch2=ON
     quietly cmake --build "$scratch/example/build" --parallel "$(nproc)"
     [ "$(id -u)" -ne 0 ] || chown -R 65534:65534 "$scratch/example"
 }
@@ -40,7 +41,7 @@ build_example() {
 # check_installation WHAT PREFIX
 check_installation() (
     for file in man/man1/rtest.1 man/man5/rtest.xml.5 bash-completion/completions/rtest 'zsh/*/_rtest' \
-        rtest/rtest.xsd doc/rtest/README.md doc/rtest/docs/journal.md; do
+        rtest/rtest.xsd doc/rtest/README.md doc/rtest/CHANGELOG.md doc/rtest/docs/journal.md; do
         compgen -G "$2/share/$file*" > /dev/null || fail "$1 lacks $file"
     done
     [ -z "$(find "$2" ! -perm -o=r)" ] || fail "$1 has files that not everyone can read"
