@@ -41,8 +41,8 @@ bool ctest_read_junit(struct arena *arena, const char *path,
                       const struct ctest_junit_handlers *handlers, void *context,
                       struct error *err);
 
-/* What each test printed, by its name, from the log that a ctest leaves when it is killed. `started`
- * is when that ctest began, by clock_wall. */
+/* What each test printed, by its name, from the log that a ctest leaves when it is killed.
+ * `started` is when that ctest began, by clock_wall. */
 struct map ctest_outputs_of_stopped(struct arena *arena, const char *directory, double started);
 
 /* The verdict that a reason such as "Error regular expression found" gives; it may be NULL. */

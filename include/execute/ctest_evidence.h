@@ -32,6 +32,7 @@ struct watched_test {
     uint16_t slot;      /* of ctest's, from 1 */
     bool was_paused;    /* for much of its time, which ctest counts all the same */
     bool was_stopped;   /* by rtest, so that ctest's verdict means nothing */
+    bool is_too_late;   /* ctest started it after that */
     bool failed_before; /* under --repeat */
     size_t passed_rounds;
 };

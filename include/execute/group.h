@@ -3,8 +3,8 @@
 #define RTEST_EXECUTE_GROUP_H
 
 #include "execute/batch_run.h"
-#include "task/loop.h"
 #include "execute/neighbours.h"
+#include "task/loop.h"
 
 struct entrant {
     struct workload *program;
@@ -20,7 +20,7 @@ void group_run(const entrant_list *entrants, size_t most, const struct task_sour
 
 /* One batch for each process that has any of the neighbours that the experiment asks for. */
 entrant_list group_of_neighbours(struct arena *arena, const neighbour_list *neighbours,
-                                const struct experiment *asked);
+                                 const struct experiment *asked);
 
 /* Runs one batch while the neighbours run again and again. They always get to their ends, since a
  * case that is killed may leave its lock behind. Returns the sum of their times. */

@@ -54,6 +54,9 @@ struct batch_request {
      * refuse arguments that the command does not give it. */
     bool is_listed;
     struct ordering ordering;
+    /* For a framework that would draw a seed in each process, so that all batches have one, as the
+     * command's one process would. It is 0 where the program is not split. */
+    uint32_t common_seed;
     bool keep_other_report;
     bool keep_console; /* ctest's properties judge what the command's own reporter prints */
     bool shows_output; /* to the user, who then expects that of the command's own reporter */

@@ -6,6 +6,8 @@
 #include "inquiry/trial.h"
 
 #define BUDGET_SPARE_SECONDS 5.0
+/* The spare time for finishing a proof, while that can still turn the job green. */
+#define BUDGET_FINISHING_SECONDS 20.0
 
 /* All programs of a job share one. Zeroed, it is ready. */
 struct budget {

@@ -31,7 +31,7 @@ enum role {
 /* Whether the budget may refuse an experiment. */
 enum need {
     NEED_BUDGET,
-    NEED_TO_FINISH, /* it is the second half of a proof, and is refused only in a red job */
+    NEED_TO_FINISH, /* it is the second half of a proof, which may overdraw a little */
     NEED_ALWAYS,
 };
 

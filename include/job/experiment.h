@@ -3,8 +3,8 @@
 #define RTEST_JOB_EXPERIMENT_H
 
 #include "execute/batch_run.h"
-#include "task/loop.h"
 #include "job/program_run.h"
+#include "task/loop.h"
 
 /* Returns whether the batch may start, and then tells the user what it is for. Otherwise the
  * inquiry has been told. */

@@ -6,7 +6,8 @@
 #include "base/error.h"
 #include "base/lines.h"
 
-/* Seconds. File times move in such ticks, so a file that is written twice in one seems unchanged. */
+/* Seconds. File times move in such ticks, so a file that is written twice in one seems unchanged.
+ */
 #define FILE_CLOCK_TICK 0.02
 
 bool fs_exists(const char *path);

@@ -15,6 +15,7 @@ struct roster {
     size_t selected;
     size_t dropped;          /* cases that the selection left out on purpose */
     uint32_t processes;      /* that have been started */
+    uint32_t seed;           /* as `common_seed` in struct batch_request */
     double began;            /* by clock_now */
     bool has_written_report; /* the one that its command asks for */
     bool keeps_listing;      /* after it is done, to say why a run is empty */

@@ -20,7 +20,7 @@ struct origin {
     const char *log;
     const char *device;
     uint16_t worker;               /* from 1 */
-    bool has_passed; /* by ctest, which tells that before the rest can be read */
+    bool has_passed;               /* by ctest, which tells that before the rest can be read */
     struct process_cases *process; /* NULL until it is over, and if nothing failed */
     const struct nested *nested;   /* NULL unless it is over, and had an rtest inside */
 };

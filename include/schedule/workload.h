@@ -71,7 +71,8 @@ struct workload {
     size_t running;     /* processes */
     size_t rank;        /* its place in the schedule, which breaks ties */
 
-    VEC(struct case_load) cases; /* by position in the catalog, up to the last that a batch can have */
+    VEC(struct case_load)
+    cases; /* by position in the catalog, up to the last that a batch can have */
     struct queue queue;
     VEC(struct batch) batches; /* to start before any from the queue; the last one first */
     size_t first_runs;         /* that are among those, or running */

@@ -1,4 +1,5 @@
-/* The one loop that waits for processes. It keeps a pool's workers busy, and enforces the limits. */
+/* The one loop that waits for processes. It keeps a pool's workers busy, and enforces the limits.
+ */
 #ifndef RTEST_TASK_LOOP_H
 #define RTEST_TASK_LOOP_H
 

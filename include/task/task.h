@@ -47,10 +47,11 @@ struct task {
     bool deals_out_devices; /* itself, so it keeps the variables as they are */
     bool bypasses_hip;
     struct time_limit limit;
-    double follow_at;     /* when `follow` is due although nothing has happened; NEVER at first */
-    /* Optional. When it is stopped, the process of this name gets a moment to see its children end. */
+    double follow_at; /* when `follow` is due although nothing has happened; NEVER at first */
+    /* Optional. When it is stopped, the process of this name gets a moment to see its children end.
+     */
     const char *stops_last;
-    double stop_at; /* when that moment is over; NEVER unless it is under way */
+    double stop_at;       /* when that moment is over; NEVER unless it is under way */
     const char *activity; /* the open case, or NULL */
     double activity_since;
     size_t cases_ended;

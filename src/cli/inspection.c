@@ -2,8 +2,8 @@
 
 #include "cli/outputs.h"
 #include "cli/recorder.h"
-#include "report/live.h"
 #include "plan/inspect.h"
+#include "report/live.h"
 #include "select/inventory_json.h"
 #include "select/reselect.h"
 

@@ -5,8 +5,8 @@
 #include "judge/judge.h"
 #include "os/clock.h"
 #include "task/admission.h"
-#include "task/task.h"
 #include "task/loop.h"
+#include "task/task.h"
 
 enum {
     OUTPUT_LIMIT = 16 * 1024 * 1024
@@ -175,8 +175,9 @@ void discover_cases(struct pool *pool, selection_list *programs, const bool *wan
                     double time_limit)
 {
     struct discovery_stage stage = {.pool = pool, .time_limit = time_limit};
-    VEC_EACH (selection, programs) {
-        if (wanted[selection->program->position] && selection->listing.state == LISTING_PENDING &&
+    for (size_t i = 0; i < programs->count; i++) {
+        struct selection *selection = &programs->items[i];
+        if (wanted[i] && selection->listing.state == LISTING_PENDING &&
             !discover_without_process(selection))
             VEC_PUSH(pool->arena, &stage.waiting, selection);
     }

@@ -80,7 +80,8 @@ static size_t find_twin(struct batch_run *self, const struct outcome *outcome, s
             VEC_PUSH(self->arena, &self->starts, (struct start){0});
         struct start *known = &self->starts.items[index];
         next = catalog_next_twin(catalog, index);
-        if (known->round != start.round || (known->order == start.order && (start.order > 0 || next == CATALOG_NONE)) ||
+        if (known->round != start.round ||
+            (known->order == start.order && (start.order > 0 || next == CATALOG_NONE)) ||
             (next == CATALOG_NONE && (outcome->round > 0 || !self->batch.asked.is_whole))) {
             *known = start;
             break;

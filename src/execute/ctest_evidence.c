@@ -216,7 +216,8 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
     observation_end_output(reader->observation);
     const struct collected collected = collect(reader, verdict);
     struct evidence evidence = observation_conclude(reader->observation, collected.report);
-    evidence.end = reader->test->was_stopped ? reader->call->task->end : process_end_by_ctest(verdict);
+    evidence.end =
+        reader->test->was_stopped ? reader->call->task->end : process_end_by_ctest(verdict);
     evidence.ctest = reader->test->was_stopped ? NULL : verdict;
     evidence.seconds = evidence.open_seconds = seconds;
     /* Its console shows no times. */
@@ -280,7 +281,8 @@ static void junit_start(void *context, const char *name)
         test = ctest_call_add_test(reader->call,
                                    reader->call->client->add_unlisted(run, name, position));
     }
-    open_test(reader, test);
+    /* ctest may start another test in the moment that it has after a stop. */
+    open_test(reader, test && test->is_too_late ? NULL : test);
 }
 
 static void junit_output(void *context, const char *bytes, size_t length)
@@ -319,7 +321,10 @@ static void judge_without_file(struct reader *reader, struct watched_test *test)
     const struct task *task = call->task;
     open_test(reader, test);
     if (test->state == WATCHED_ENDED) {
-        const char *output = test->has_namesakes ? NULL : map_get(&reader->outputs, test->program->roster->program->test->name);
+        const char *output =
+            test->has_namesakes
+                ? NULL
+                : map_get(&reader->outputs, test->program->roster->program->test->name);
         reader->output_is_cut = !output;
         junit_output(reader, str_or(output, ""), strlen(str_or(output, "")));
         workspace_close_log(task->pool->workspace, &reader->log);
@@ -347,7 +352,7 @@ static void judge_the_rest(struct reader *reader, bool has_junit)
         has_any |= (*test)->state != WATCHED_JUDGED;
     if (has_any && !has_junit)
         reader->outputs = ctest_outputs_of_stopped(call->task->arena, plan->command.ctest.directory,
-                                                clock_wall() - call->task->seconds);
+                                                   clock_wall() - call->task->seconds);
     bool are_ignored = has_any && has_junit && !call->is_follow_up &&
                        call->task->end.kind == END_SUCCESS &&
                        ctest_tree_read(plan->arena, plan->command.ctest.directory).may_ignore_tests;

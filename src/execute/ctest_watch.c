@@ -28,7 +28,10 @@ static void start_test(struct watch *watch, const struct ctest_line *line, const
     struct watched_test *test = map_get(&watch->call.by_name, line->name);
     while (test && test->state != WATCHED_WAITING)
         test = test->next_namesake;
-    if (!test || map_get(&watch->by_number, number) || watch->call.task->stop)
+    if (!test || map_get(&watch->by_number, number))
+        return;
+    test->is_too_late = watch->call.task->stop;
+    if (test->is_too_late)
         return;
     map_put(arena, &watch->by_number, str_copy(arena, number), test);
     size_t slot = 0;

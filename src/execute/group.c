@@ -87,7 +87,7 @@ void group_run(const entrant_list *entrants, size_t most, const struct task_sour
 }
 
 entrant_list group_of_neighbours(struct arena *arena, const neighbour_list *neighbours,
-                                const struct experiment *asked)
+                                 const struct experiment *asked)
 {
     const index_list *chosen = &asked->neighbours;
     const void *process = NULL;
@@ -97,8 +97,8 @@ entrant_list group_of_neighbours(struct arena *arena, const neighbour_list *neig
         if (entrants.count == 0 || next->process != process)
             VEC_PUSH(arena, &entrants,
                      (struct entrant){next->program,
-                                     .batch.asked = {.is_whole = next->index == CATALOG_NONE,
-                                                     .role = ROLE_PROBE}});
+                                      .batch.asked = {.is_whole = next->index == CATALOG_NONE,
+                                                      .role = ROLE_PROBE}});
         if (next->index != CATALOG_NONE)
             VEC_PUSH(arena, &VEC_LAST(&entrants)->batch.asked.cases, next->index);
         process = next->process;
@@ -131,9 +131,9 @@ double group_run_beside(struct entrant subject, const neighbour_list *neighbours
     }
     VEC_PUSH(&scratch, &entrants, subject);
     run(&entrants, (struct group){.outer = outer,
-                                 .most = room + 1,
-                                 .neighbours = room,
-                                 .waits = asked->attempt % 2 == 1});
+                                  .most = room + 1,
+                                  .neighbours = room,
+                                  .waits = asked->attempt % 2 == 1});
     arena_free(&scratch);
     return seconds;
 }

@@ -1,12 +1,12 @@
 #include "execute/plain.h"
 
+#include "execute/output_reader.h"
 #include "journal/handover.h"
 #include "judge/observation.h"
 #include "result/nested.h"
-#include "execute/output_reader.h"
 #include "result/result_files.h"
-#include "task/task.h"
 #include "task/loop.h"
+#include "task/task.h"
 
 enum {
     SHELL_CANNOT_EXECUTE = 126,

@@ -7,8 +7,10 @@ static bool idles_other_workers(const struct experiment *experiment)
 
 bool budget_allows(const struct budget *budget, const struct experiment *experiment, double seconds)
 {
-    if (experiment->need == NEED_ALWAYS || (experiment->need == NEED_TO_FINISH && !budget->is_red))
+    if (experiment->need == NEED_ALWAYS)
         return true;
+    if (experiment->need == NEED_TO_FINISH && !budget->is_red)
+        return budget->spent + seconds <= budget->earned + BUDGET_FINISHING_SECONDS;
     /* Such experiments run one after another, which would keep a red job's report waiting. */
     if (budget->is_red && idles_other_workers(experiment) &&
         budget->spent_alone + seconds > BUDGET_SPARE_SECONDS)

@@ -204,12 +204,13 @@ static void pass_unjoined(struct hearing *self)
             (*failure)->pass = &absent;
 }
 
-/* A sanitizer's report or a GPU fault is a bug of the program, whatever brought it out. A crash or a
- * timeout is costly to repeat and seldom a clash, so it needs some sign that it may be one. */
+/* A sanitizer's report or a GPU fault is a bug of the program, whatever brought it out. A crash or
+ * a timeout is costly to repeat and seldom a clash, so it needs some sign that it may be one. */
 static bool had_neighbours(const struct hearing *self, const struct failure *failure)
 {
-    bool is_likely = failure->sighting->status == STATUS_FAILED ||
-                     (has_failed(failure) && (failure->went_away || self->inquiry->clashes.count > 0));
+    bool is_likely =
+        failure->sighting->status == STATUS_FAILED ||
+        (has_failed(failure) && (failure->went_away || self->inquiry->clashes.count > 0));
     return is_likely && self->trial->had_company && !self->trial->hit_limit &&
            !has_sanitizer_report(failure) && !failure->sighting->has_gpu_fault &&
            contention_is_plausible(self->inquiry);

@@ -90,8 +90,9 @@ static bool any_needs_excuse(const sighting_list *sightings)
     return false;
 }
 
-/* Takes the times of a process. A case's first pass earns its time wherever it comes, since a job
- * without the failure would have spent that too. Outcomes that nothing can need are dropped. */
+/* Takes the times of a process. A first pass that took longer than the case's failure earns the
+ * difference, since a job without the failure would have spent that. Outcomes that nothing can need
+ * are dropped. */
 static void take_times(struct inquiry *self, struct trial *seen, bool is_first_run)
 {
     double rest = seen->seconds;
@@ -100,8 +101,8 @@ static void take_times(struct inquiry *self, struct trial *seen, bool is_first_r
         struct case_state *state = &self->cases.items[sighting->index];
         bool has_passed = sighting->status == STATUS_PASSED;
         rest -= sighting->seconds;
-        self->budget->earned +=
-            has_passed && !state->has_passed && !is_first_run ? sighting->seconds : 0;
+        if (has_passed && !state->has_passed && !is_first_run)
+            self->budget->earned += MAX(sighting->seconds - state->seconds, 0);
         self->has_passed |= has_passed;
         state->has_passed |= has_passed;
         state->seconds = MAX(state->seconds, sighting->seconds);

@@ -50,6 +50,8 @@ void program_run_begin(struct program_run *self)
         .is_urgent = plan->options->fail_fast || plan->command.ctest.stop_on_failure,
     };
     self->roster.began = clock_now();
+    self->roster.seed =
+        (uint32_t)(hash_text((uint64_t)(clock_wall() * 1e6), program->name) % UINT32_MAX) + 1;
     self->inquiry =
         inquiry_create(&self->roster.arena, &self->policy, &self->ledger.run->totals->budget);
 }

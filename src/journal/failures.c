@@ -79,7 +79,9 @@ static struct map gather_news(struct arena *arena, const struct job *open, const
         bool shows_nothing =
             result->status == STATUS_SKIPPED && result_verdict(result) == VERDICT_PASSED;
         if (item)
-            *item = MAX(*item, shows_nothing ? SKIPPED_ITSELF : result_verdict(result) == VERDICT_PASSED ? HAS_PASSED : FAILED_AGAIN);
+            *item = MAX(*item, shows_nothing                              ? SKIPPED_ITSELF
+                               : result_verdict(result) == VERDICT_PASSED ? HAS_PASSED
+                                                                          : FAILED_AGAIN);
         /* Such a result stands for cases of which nothing was seen. */
         if (!result->is_case && result->status != STATUS_PASSED && result->status != STATUS_FLAKY)
             *map_counter(arena, &unseen,
@@ -99,14 +101,16 @@ static struct map gather_news(struct arena *arena, const struct job *open, const
 
 /* A case that failed after others is only cleared by a pass after those. So a job that lacks one of
  * them leaves its program's failures open, and they are kept for as long as any is. */
-static void carry_over(struct arena *scratch, const struct job *open, const struct job *job, struct job *next)
+static void carry_over(struct arena *scratch, const struct job *open, const struct job *job,
+                       struct job *next)
 {
     const struct map news = gather_news(scratch, open, job);
     struct buffer key = buffer_new(scratch);
     struct map lacking = {0};
     struct map still_open = {0};
     VEC_EACH (entry, &open->results)
-        if (failures_is_predecessor(entry) && *(const size_t *)map_get(&news, identify(&key, entry)) == NO_NEWS &&
+        if (failures_is_predecessor(entry) &&
+            *(const size_t *)map_get(&news, identify(&key, entry)) == NO_NEWS &&
             !would_have_run(job, open, entry))
             map_intern(scratch, &lacking, identify_program(scratch, entry));
     VEC_EACH (entry, &open->results) {
@@ -121,7 +125,8 @@ static void carry_over(struct arena *scratch, const struct job *open, const stru
             add_open(next, *entry);
     }
     VEC_EACH (entry, &open->results)
-        if (failures_is_predecessor(entry) && map_get(&still_open, identify_program(scratch, entry)))
+        if (failures_is_predecessor(entry) &&
+            map_get(&still_open, identify_program(scratch, entry)))
             add_open(next, *entry);
 }
 
@@ -133,13 +138,14 @@ enum {
 
 /* The positions in the job's results of some cases of a process. */
 static index_list find_results(struct arena *arena, const struct job *job,
-                               const struct process_record *process, const char *cases, size_t limit)
+                               const struct process_record *process, const char *cases,
+                               size_t limit)
 {
     const index_list indices = indices_parse(arena, cases, limit);
     index_list positions = {0};
     VEC_EACH (index, &indices) {
-        const struct result *result =
-            job_result_at(job, (struct place){process->place.run, process->place.program, (uint32_t)*index});
+        const struct result *result = job_result_at(
+            job, (struct place){process->place.run, process->place.program, (uint32_t)*index});
         if (result && result->is_case)
             VEC_PUSH(arena, &positions, (size_t)(result - job->results.items));
     }
@@ -159,7 +165,8 @@ static const uint8_t *mark_results(struct arena *arena, const struct job *job, b
         const index_list failed = find_results(arena, job, process, process->failed, limit);
         size_t last = SIZE_MAX;
         VEC_EACH (at, &failed) {
-            if (result_verdict(&job->results.items[*at]) == VERDICT_FAILED && !(marks[*at] & HAS_LATER_FAILURE))
+            if (result_verdict(&job->results.items[*at]) == VERDICT_FAILED &&
+                !(marks[*at] & HAS_LATER_FAILURE))
                 last = *at;
             marks[*at] |= HAS_LATER_FAILURE;
         }
@@ -179,16 +186,20 @@ static void add_new(struct arena *scratch, const struct job *job, struct job *ne
     const uint8_t *marks = mark_results(scratch, job, was_cut_short);
     for (size_t i = 0; i < job->results.count; i++) {
         struct result result = job->results.items[i];
-        bool is_in_doubt = was_cut_short && result.is_case && result.worker > 0 && !result.vouched &&
-                           result.status != STATUS_SKIPPED && !(marks[i] & IS_VOUCHED_FOR);
-        if (result_verdict(&result) == VERDICT_PASSED && !is_in_doubt && !(marks[i] & IS_PREDECESSOR))
+        bool is_in_doubt = was_cut_short && result.is_case && result.worker > 0 &&
+                           !result.vouched && result.status != STATUS_SKIPPED &&
+                           !(marks[i] & IS_VOUCHED_FOR);
+        if (result_verdict(&result) == VERDICT_PASSED && !is_in_doubt &&
+            !(marks[i] & IS_PREDECESSOR))
             continue;
         if (result_verdict(&result) == VERDICT_PASSED)
             result.status = is_in_doubt ? STATUS_NOT_RUN : STATUS_PASSED;
         add_open(next, result);
         /* A failure can be another one's predecessor too. */
         if (result.status != STATUS_PASSED && (marks[i] & IS_PREDECESSOR))
-            add_open(next, (struct result){result.place, .run = result.run, .program = result.program, .name = result.name, .is_case = true});
+            add_open(next,
+                     (struct result){result.place, .run = result.run, .program = result.program,
+                                     .name = result.name, .is_case = true});
     }
 }
 
@@ -203,11 +214,13 @@ static struct job *advance(struct arena *arena, const struct job *open, struct j
     size_t old = next->results.count;
     add_new(&scratch, job, next);
 
-    struct job_header header = {.started = MAX(job->header.started, open->header.started),
-                                .sets = job->header.sets,
-.seed = next->results.count > old && job->header.seed ? job->header.seed : old > 0 ? open->header.seed : 0,
-                                .selection =
-                                    old > 0 ? open->header.selection : job->header.selection};
+    struct job_header header = {
+        .started = MAX(job->header.started, open->header.started),
+        .sets = job->header.sets,
+        .seed = next->results.count > old && job->header.seed ? job->header.seed
+                : old > 0                                     ? open->header.seed
+                                                              : 0,
+        .selection = old > 0 ? open->header.selection : job->header.selection};
     if (next->results.count > old && !str_equal(header.selection, job->header.selection))
         header.selection = MIXED_SELECTIONS;
     job_record(next, &(struct event){EVENT_JOB_STARTED, .header = header});

@@ -182,7 +182,8 @@ bool process_stop_others(struct process *process, const char *name)
     const member_list members = process_tree_members(&scratch, &process->tree);
     bool has_any = false;
     VEC_EACH (member, &members)
-        if (!process->exited && member->pid != process->tree.leader && !str_equal(member->name, name))
+        if (!process->exited && member->pid != process->tree.leader &&
+            !str_equal(member->name, name))
             has_any |= kill(member->pid, SIGTERM) == 0;
     process->ending.stopped |= has_any;
     arena_free(&scratch);

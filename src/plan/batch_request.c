@@ -42,6 +42,7 @@ struct batch_request batch_request_for(struct arena *arena, struct roster *roste
         .catalog = &roster->catalog,
         .is_listed = roster_is_listed(roster),
         .ordering = asked->ordering,
+        .common_seed = plan_splits(roster->plan) ? roster->seed : 0,
         .keep_other_report =
             roster->program->request.writes_other_report && asked->role != ROLE_PROBE &&
             (roster->processes == 0 || asked->is_whole || asked->cases.count == roster->selected),

@@ -107,8 +107,7 @@ static void print_failure(const struct printer *printer, const struct job *job,
                      result->status == STATUS_FLAKY ? "flaky" : "skip");
     screen_print_indented(screen, "    ", str_or(detail->message, ""), MOST_MESSAGE_LINES);
     if (detail->culprit)
-        screen_print(screen, COLOUR_NONE, "    culprit: %s\n",
-                     one_line(printer, detail->culprit));
+        screen_print(screen, COLOUR_NONE, "    culprit: %s\n", one_line(printer, detail->culprit));
     if (detail->log)
         screen_print(screen, COLOUR_NONE, "    log: %s\n",
                      path_inside(detail->log, fs_working_directory(arena)));
@@ -181,8 +180,11 @@ static size_t count_followers(const struct printer *printer)
             const index_list failed = indices_parse(printer->arena, process->failed, limit);
             size_t standing = 0;
             VEC_EACH (index, &failed) {
-                const struct result *result = job_result_at(*job, (struct place){process->place.run, process->place.program, (uint32_t)*index});
-                count += result && status_is_failure(result->status) && standing++ > 0 && result_detail(result)->attempts.count == 0;
+                const struct result *result =
+                    job_result_at(*job, (struct place){process->place.run, process->place.program,
+                                                       (uint32_t)*index});
+                count += result && status_is_failure(result->status) && standing++ > 0 &&
+                         result_detail(result)->attempts.count == 0;
             }
         }
     }
@@ -213,7 +215,9 @@ static void print_failures(const struct printer *printer, const char *diagnosis)
     size_t followers = count_followers(printer);
     if (followers > 1)
         screen_print(printer->screen, COLOUR_NONE,
-                     "  %zu of these failed after other cases had failed in the same process. To see whether they are victims, run with -j1.\n", followers);
+                     "  %zu of these failed after other cases had failed in the same process. To "
+                     "see whether they are victims, run with -j1.\n",
+                     followers);
     if (diagnosis)
         screen_print(printer->screen, COLOUR_NONE, "To find the cause: %s\n", diagnosis);
 }

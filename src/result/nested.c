@@ -26,10 +26,12 @@ struct reporter {
 const struct nested *nested_keep(struct arena *arena, const str_list *journals,
                                  const struct evidence *evidence)
 {
-    struct ctest_verdict *verdict = arena_copy(arena, evidence->ctest, sizeof *verdict);
+    struct ctest_verdict *verdict =
+        evidence->ctest ? arena_copy(arena, evidence->ctest, sizeof *verdict) : NULL;
     struct nested nested = {str_list_copy(arena, journals),
                             {.end = evidence->end, .ctest = verdict}};
-    verdict->message = str_copy(arena, verdict->message);
+    if (verdict)
+        verdict->message = str_copy(arena, verdict->message);
     nested.evidence.end.description = str_copy(arena, evidence->end.description);
     return arena_copy(arena, &nested, sizeof nested);
 }

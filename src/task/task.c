@@ -201,7 +201,8 @@ void task_stop(struct task *task, enum stop stop)
 {
     if (task->is_over || (task->stop && clock_now() < task->stop_at))
         return;
-    bool waits = !task->stop && task->stops_last && process_stop_others(task->process, task->stops_last);
+    bool waits =
+        !task->stop && task->stops_last && process_stop_others(task->process, task->stops_last);
     task->stop = task->stop ? task->stop : stop;
     task->stop_at = waits ? clock_now() + LAST_MOMENT_SECONDS : NEVER;
     if (!waits)

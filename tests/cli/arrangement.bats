@@ -138,3 +138,22 @@ dependent_program() {
         json_is '[.results[].properties.measured // empty] | sort' '["4<2","7"]'
     done
 }
+
+@test "a case that needs one before an excused crash is excused" {
+    program p 'A.First | mark' 'A.Known | segv' 'A.Needs | marked'
+    testset '<run>./p</run>' '<known-failure status="crashed">A.Known</known-failure>'
+    expect_run 0 -t s
+    cause_is A.Needs splitting
+}
+
+@test "the summary says where batches or shards change what a test means" {
+    uses_clock
+    numbered A.c 8 " | sleep $((200 * SCALE))" | ctest_program p
+    properties p "TIMEOUT $SCALE"
+    expect_run 0 -j8 -- ctest --test-dir build
+    says "ctest's TIMEOUT held only for each batch of p"
+
+    program q 'A.First | mark' 'A.Needs'{1..3}' | marked'
+    { rtest --shard 1/2 -- build/q; rtest --shard 2/2 -- build/q; } > log || true
+    grep -q 'other shards have some cases of q.*split=' log
+}

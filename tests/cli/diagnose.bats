@@ -118,7 +118,7 @@ many() {
     ctest_program holder H.before "H.holds | taken $((300 * SCALE)) $PWD/port" H.after
     ctest_program other "O.idle | sleep $((300 * SCALE))"
     ctest_program p "A.needs | sleep $((100 * SCALE)) | taken 1 $PWD/port | fail address in use"
-    expect_run 1 -j3 --split none -- ctest --test-dir build
+    expect_run 1 -j3 --split none -- ctest --test-dir build -j3
     finds contention H.holds
     says 'p: A.needs passes by itself, and fails while another worker runs H.holds.'
     shows 'address in use'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # An excuse covers only what it names, and rtest excuses only what it has shown.
+# shellcheck disable=SC2317 # each_framework calls the functions
 
 load helpers
 load case_helpers
@@ -147,4 +148,15 @@ result_is() {
     program p 'A.Known | fail no' A.Good
     testset '<run failure-regex="FAILED">./p --gtest_color=yes</run>' '<known-failure>A.Known</known-failure>'
     expect_run 0 -t s
+}
+
+@test "a known failure that is its program's only case hides no failure at exit" {
+    check() {
+        program p 'A.Known | fail expected 9'
+        with_known 0 ./p
+        never_says 'could not check'
+        program p 'A.Known | fail expected 9' '@atexit | _exit 1'
+        with_known 1 ./p
+    }
+    each_framework check
 }

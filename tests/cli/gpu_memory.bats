@@ -33,6 +33,15 @@ afresh() {
     done
 }
 
+@test "so does one that returns early and passes" {
+    hidden_gpu
+    rivals 'print hipErrorOutOfMemory' | program p
+    expect_run 0 -j2 -- build/p
+    counts_are passed=2
+    same "$(attempt_count)" 3
+    json_is '[.results[] | select(.needs_own_gpu)] | length' 1
+}
+
 @test "that holds for discovered tests, scripts, --fail-fast and a failure-regex" {
     hidden_gpu
     rivals 'skip hipErrorOutOfMemory' | program p
@@ -87,11 +96,12 @@ afresh() {
     same "$(attempt_count)" 2
 }
 
-@test "another message is no excuse, unless the testset names it" {
+@test "another message is no lack of memory, unless the testset names it" {
     hidden_gpu
     rivals 'fail pool is dry' | program p
     testset '<run name="r" split="process">./p</run>'
-    expect_run 1 -t s -j2
+    run rtest -t s -j2 --json out.json
+    json_is '[.results[] | select(.status != "passed") | .cause == "memory"]' '[false]'
     afresh
     testset '<run name="r" split="process">./p</run>' '<out-of-memory message="pool is (dry|empty)"/>'
     expect_run 0 -t s -j2
@@ -144,6 +154,14 @@ hog_and() {
     says 'It was printed by A.prints'
 }
 
+@test "a GPU fault is no lack of memory, although Thrust then says so, and its culprit is named" {
+    hidden_gpu
+    hog_and 'A.launches | set fault' A.host 'B.c'{1..4}' | if fault | fail std::bad_alloc: out of memory: cudaErrorIllegalAddress'
+    expect_run 1 -j2 --split none -- ctest --test-dir build
+    json_is '[.results[] | select(.status != "passed") | "\(.status) \(.cause) \(.culprit)"] | unique' \
+        '["failed null A.launches","flaky victim A.launches"]'
+}
+
 @test "the message excuses a program only where it printed that outside its cases" {
     hidden_gpu
     hog_and 'A.expects | print caught bad_alloc | once once | at-exit 3'
@@ -182,8 +200,8 @@ hog_and() {
 @test "workers on different GPUs are no neighbours" {
     hidden_gpu
     rivals 'fail out of memory' | program p
-    CUDA_VISIBLE_DEVICES=0,1 expect_run 1 --devices auto --split process -- build/p
-    same "$(attempt_count)" 2
+    CUDA_VISIBLE_DEVICES=0,1 run rtest --devices auto --split process --json out.json -- build/p
+    json_is '[.results[] | select(.status != "passed") | .cause == "memory"]' '[false]'
 }
 
 @test "without a measurement, the cases that collided are remembered, run after run and in an export" {

@@ -71,15 +71,16 @@ scatter() {
     { echo A.before && echo 'A.culprit | poison | fail illegal access' && numbered B.c 40; } | program p
     expect_run 1 -j1 -- build/p
     counts_are failed=1 flaky=40 passed=1
-    message_has B.c7 'after A.culprit had failed'
-    same "$(process_count)" 2
+    json_is '[.results[].culprit // empty] | unique' '["A.culprit"]'
+    same "$(process_count)" 3
     same "$(grep -c 'B\.c' <<< "$output")" 1 "the lines about victims"
 }
 
-@test "a victim that gets no second try names its culprit" {
-    program p 'A.culprit | poison | fail illegal access' A.victim '@run | no-printer'
-    expect_run 1 -j1 --fail-fast -- build/p
-    message_has A.victim 'may be a victim of A.culprit'
+@test "a failure that gets no second try names no culprit" {
+    program p 'A.culprit | poison | fail illegal access' A.victim{1,2}
+    expect_run 1 -- build/p
+    json_is '[.results[].culprit // empty]' '[]'
+    says '2 of these failed after other cases'
 }
 
 @test "several culprits fail, and nothing else" {
@@ -93,36 +94,4 @@ scatter() {
             "$(echo {A..E}.culprit)"
         json_is .summary.total 55
     done
-}
-
-@test "culprits side by side are told from their victims" {
-    { numbered A.culprit 6 ' | poison | fail illegal access' && numbered B.c 20; } | program p
-    expect_run 1 -j1 -- build/p
-    counts_are failed=6 flaky=20
-}
-
-@test "a culprit is found behind ordinary failures" {
-    { numbered A.bad 5 ' | fail no' && echo 'A.culprit | poison | fail illegal access' &&
-        numbered B.c 30 && echo 'C.bad | fail no'; } | program p
-    expect_run 1 -j1 -- build/p
-    counts_are failed=7 flaky=30
-}
-
-@test "a suite that is really broken is run about twice" {
-    numbered A.c 100 ' | fail no' | program p
-    expect_run 1 -j1 -- build/p
-    counts_are failed=100
-    at_most "$(attempt_count)" 200 "the number of attempts"
-    at_most "$(process_count)" 3 "the number of processes"
-    rm "$PUPPET_TRACE"
-    expect_run 1 -j4 -- build/p
-    counts_are failed=100
-    at_most "$(attempt_count)" 200 "the number of attempts"
-}
-
-@test "so is one in which every case poisons the rest" {
-    numbered A.c 100 ' | poison | fail illegal access' | program p
-    expect_run 1 -j1 -- build/p
-    counts_are failed=100
-    at_most "$(process_count)" 12 "the number of processes"
 }

@@ -69,6 +69,15 @@ load case_helpers
     [ ! -e build/reached ]
 }
 
+@test "--fail-fast first sees whether rtest caused the failure, but does not wait for a hang" {
+    discovered_program p 'A.marks | mark' 'A.fresh | unmarked'
+    expect_run 0 -j1 --fail-fast -- ctest --test-dir build
+    results_are A.marks=passed A.fresh=flaky
+    program q 'A.bad | await hanging | fail no' 'A.hangs | touch hanging | hang'
+    expect_run 1 -j2 --fail-fast -- build/q
+    results_are A.bad=failed A.hangs=not_run
+}
+
 @test "--fail-fast waits for the retries" {
     program p 'A.flaky | once mark | fail no' A.ok
     expect_run 0 --retries 1 --fail-fast -- build/p
@@ -133,6 +142,33 @@ load case_helpers
     expect_run 1 -t s
     expect_run 0 -t s --rerun-failed
     results_are A.mends=passed B.mends=passed
+}
+
+@test "--rerun-failed runs a case after those that came before it, until it passes there" {
+    program p A.first 'A.marks | mark' 'A.fresh | unmarked' A.last
+    expect_run 1 -- build/p
+    expect_run 0 --filter A.fresh -- build/p
+    expect_run 1 --rerun-failed -j2 -- build/p
+    results_are A.first=passed A.marks=passed A.fresh=failed
+    program p A.first A.marks 'A.fresh | unmarked' A.last
+    expect_run 0 --rerun-failed -- build/p
+    expect_run 4 --rerun-failed -- build/p
+}
+
+@test "--rerun-failed trusts no pass in a process that a signal cut short" {
+    local signal
+    for signal in TERM KILL; do
+        rm -f hanging once
+        program p 'A.leaks | at-exit 23' 'A.hangs | once once | touch hanging | hang'
+        rtest -j1 -- build/p > /dev/null &
+        wait_for test -e hanging
+        wait_for grep -q A.leaks .rtest/runs/*/journal.jsonl
+        kill -s "$signal" $!
+        wait $! || true
+        expect_run 1 --rerun-failed -- build/p
+        results_are A.leaks=passed A.hangs=passed p=failed
+        rm -r .rtest
+    done
 }
 
 @test "--rerun-failed needs an earlier run" {

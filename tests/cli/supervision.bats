@@ -85,7 +85,7 @@ interrupt() {
     ctest_program late C.One
     testset '<run>ctest</run>'
     interrupt HUP "$PUPPET_TRACE" 2
-    results_are A.One=passed slow=not_run late=not_run
+    results_are A.One=passed B.Hangs=not_run late=not_run
     all_are_gone
 }
 
@@ -210,4 +210,15 @@ is_stopped() {
         rtest -t s --json out.json | (sleep $((5 * SCALE)) && cat > /dev/null)
         results_are A.Prints=passed A.Last=passed
     done
+}
+
+@test "a signal keeps the cases of a test that real ctest was running" {
+    ctest_program p 'A.Bad | fail no' 'A.Hangs | touch hanging | hang' A.After
+    ctest_program q B.Later
+    rtest --json out.json -- ctest --test-dir build > /dev/null &
+    wait_for test -e build/hanging
+    kill -TERM $!
+    wait $! || same $? 143
+    json_is '[.results[] | select(.program == "p") | "\(.name)=\(.status)"]' \
+        '["A.Bad=failed","A.Hangs=not_run","A.After=not_run"]'
 }

@@ -1,8 +1,12 @@
 /* Plays short programs against the inquiry in every arrangement, and compares what it reports with
  * what each program does by hand. */
-#include "simulator.h"
 #include "unit.h"
+
 #include <stdlib.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "simulator.h"
 
 static bool has_kind(const struct play *play, enum kind kind)
 {
@@ -146,28 +150,45 @@ static void check_all(size_t count, size_t options)
     assert_int_equal(faults, 0);
 }
 
-static void every_program_of_up_to_three_cases_holds_under_all_options(void **state)
+/* The sanitizers make each play many times slower, and look for other faults than these tests. */
+#ifdef RTEST_SANITIZED
+enum {
+    EXHAUSTIVE_CASES = 2,
+    RANDOM_PLAYS = 5000
+};
+#else
+enum {
+    EXHAUSTIVE_CASES = 3,
+    RANDOM_PLAYS = 100000
+};
+#endif
+
+static void every_short_program_holds_under_all_options(void **state)
 {
     (void)state;
-    for (size_t count = 1; count <= 3; count++)
+    for (size_t count = 1; count <= EXHAUSTIVE_CASES; count++)
         check_all(count, OPTIONS);
 }
 
-static void every_program_of_four_cases_holds(void **state)
+/* `make simulate` sets the variable, since one more case takes thirty times as long. */
+static void every_longer_program_holds(void **state)
 {
+    size_t count = 0;
     (void)state;
-    if (getenv("FOUR"))
-        check_all(4, 1);
+    if (!getenv("SIMULATED_CASES"))
+        skip();
+    assert_true(number_parse_count(getenv("SIMULATED_CASES"), &count));
+    check_all(count, 1);
 }
 
 /* Cases that are simply broken make a program red at once, so each draws from a few kinds. */
-static void longer_programs_hold(void **state)
+static void random_long_programs_hold(void **state)
 {
     static struct play play;
     uint64_t seed = 1;
     size_t faults = 0;
     (void)state;
-    for (size_t round = 0; round < 100000 && faults < MOST_FAULTS; round++) {
+    for (size_t round = 0; round < RANDOM_PLAYS && faults < MOST_FAULTS; round++) {
         enum kind few[4];
         size_t batches = 1;
         for (size_t i = 0; i < COUNT_OF(few); i++)
@@ -186,12 +207,93 @@ static void longer_programs_hold(void **state)
     assert_int_equal(faults, 0);
 }
 
+static const char *repeated(struct arena *arena, const char *before, char letter, size_t count,
+                            const char *after)
+{
+    char *middle = arena_alloc(arena, count + 1);
+    memset(middle, letter, count);
+    return str_concat(arena, before, middle, after);
+}
+
+static const struct played *played_as(struct arena *arena, const struct play *play)
+{
+    struct played *played = ARENA_NEW(arena, struct played);
+    play_against_inquiry(arena, play, played);
+    return played;
+}
+
+static size_t count_victims_of(const struct played *played, size_t count, size_t culprit)
+{
+    size_t victims = 0;
+    for (size_t i = 0; i < count; i++)
+        victims += played->cases[i].cause == CAUSE_VICTIM && played->cases[i].culprit == culprit;
+    return victims;
+}
+
+static void a_culprit_is_found_behind_plain_failures(void **state)
+{
+    const struct play play = play_spelled(repeated(*state, "FFFFFP", '.', 200, "F"));
+    const struct played *played = played_as(*state, &play);
+    assert_int_equal(count_victims_of(played, play.count, 5), 200);
+    assert_in_range(played->processes, 1, 30);
+}
+
+static void culprits_side_by_side_are_told_from_their_victims(void **state)
+{
+    const struct play play = play_spelled(repeated(*state, "PPPPPP", '.', 20, ""));
+    assert_int_equal(count_victims_of(played_as(*state, &play), play.count, 5), 20);
+}
+
+static void a_culprit_that_passes_is_named_for_the_failure_that_stands(void **state)
+{
+    const struct play play = play_spelled(".g.....");
+    const struct played *played = played_as(*state, &play);
+    assert_int_equal(played->cases[2].status, STATUS_FAILED);
+    assert_int_equal(played->cases[2].culprit, 1);
+    assert_int_equal(count_victims_of(played, play.count, 1), 4);
+}
+
+static void a_broken_suite_runs_about_twice(void **state)
+{
+    for (const char *letter = "FP"; *letter; letter++) {
+        const struct play play = play_spelled(repeated(*state, "", *letter, 100, ""));
+        const struct played *played = played_as(*state, &play);
+        assert_int_equal(played->case_runs, 100 + 99 + 2);
+        assert_int_equal(played->processes, 4);
+    }
+}
+
+/* Each of these flakes passes in the command's own order, and then does not come back. */
+static void examining_at_most_doubles_the_time(void **state)
+{
+    struct play play = play_spelled(repeated(*state, "", 'o', 40, "."));
+    play.arrangement = ARRANGEMENT_SPLIT;
+    play.case_seconds = 10;
+    for (size_t i = 0; i < play.count; i++)
+        play.batch_of[i] = i % 8;
+    const struct played *played = played_as(*state, &play);
+    assert_true(played->is_red);
+    assert_in_range(played->seconds, 410, 2 * 410 + BUDGET_FINISHING_SECONDS);
+}
+
+static void a_green_program_runs_each_case_once(void **state)
+{
+    struct play play = play_spelled("..m.n.");
+    assert_int_equal(played_as(*state, &play)->case_runs, play.count);
+}
+
 int run_inquiry_tests(void)
 {
     const struct CMUnitTest tests[] = {
-        UNIT_TEST(every_program_of_up_to_three_cases_holds_under_all_options),
-        UNIT_TEST(every_program_of_four_cases_holds),
-        UNIT_TEST(longer_programs_hold),
+        UNIT_TEST(every_short_program_holds_under_all_options),
+        UNIT_TEST(every_longer_program_holds),
+        UNIT_TEST(random_long_programs_hold),
+        UNIT_TEST(a_culprit_is_found_behind_plain_failures),
+        UNIT_TEST(culprits_side_by_side_are_told_from_their_victims),
+        UNIT_TEST(a_culprit_that_passes_is_named_for_the_failure_that_stands),
+        UNIT_TEST(a_broken_suite_runs_about_twice),
+        UNIT_TEST(examining_at_most_doubles_the_time),
+        UNIT_TEST(a_green_program_runs_each_case_once),
     };
     return cmocka_run_group_tests_name("inquiry", tests, NULL, NULL);
 }

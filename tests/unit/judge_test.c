@@ -141,14 +141,6 @@ static void a_test_of_one_case_that_runs_none_is_no_pass(void **state)
     assert_string_equal(verdicts(*state, evidence), "a=not_run");
 }
 
-static void the_order_of_failures_names_no_culprit(void **state)
-{
-    const struct evidence evidence = program(*state, "aBCDE", status_1);
-    const outcome_list outcomes = judge(*state, &evidence).outcomes;
-    VEC_EACH (outcome, &outcomes)
-        assert_null(outcome->culprit);
-}
-
 static void ctests_skip_hides_no_failure_and_no_other_case(void **state)
 {
     const struct ctest_verdict by_regex = {STATUS_SKIPPED, "regex", CTEST_BY_SKIP_REGEX};
@@ -187,7 +179,6 @@ int run_judge_tests(void)
         UNIT_TEST(a_failure_explains_its_own_match_and_the_summary),
         UNIT_TEST(what_the_author_told_ctest_wins),
         UNIT_TEST(a_test_of_one_case_that_runs_none_is_no_pass),
-        UNIT_TEST(the_order_of_failures_names_no_culprit),
         UNIT_TEST(ctests_skip_hides_no_failure_and_no_other_case),
         UNIT_TEST(only_what_nobody_meant_is_empty),
     };

@@ -163,7 +163,8 @@ void play_against_inquiry(struct arena *arena, const struct play *play, struct p
     struct inquiry *inquiry = inquiry_create(arena, &policy, &budget);
     struct world world = {arena, play, .played = out};
     batch_queue batches = make_batches(arena, play);
-    const struct process first = {batches.count > 1, batches.count > 1};
+    const struct process first = {.has_neighbour = batches.count > 1,
+                                  .shares_gpu = batches.count > 1};
     memset(out->cases, 0, play->count * sizeof *out->cases);
     out->processes = out->case_runs = 0;
     out->seconds = 0;
@@ -190,7 +191,7 @@ void play_against_inquiry(struct arena *arena, const struct play *play, struct p
         } else if (step.action == INQUIRY_DONE) {
             return;
         } else if (step.action == INQUIRY_WAIT) {
-            seen = run_process(&world, (struct experiment){batches.items[next++]}, first);
+            seen = run_process(&world, (struct experiment){.cases = batches.items[next++]}, first);
             inquiry_observe(inquiry, NULL, &seen);
         } else if (inquiry_admit(inquiry, step.trial)) {
             const struct experiment asked = step.trial->asked;
@@ -218,8 +219,9 @@ bool play_by_hand(struct arena *arena, const struct play *play, bool *passes)
     }
     size_t size = play->arrangement == ARRANGEMENT_JOINED ? 1 : cases.count;
     for (size_t first = 0; first < cases.count; first += size) {
-        const struct trial trial = run_process(
-            &world, (struct experiment){{cases.items + first, size, 0}}, (struct process){0});
+        const struct trial trial =
+            run_process(&world, (struct experiment){.cases = {cases.items + first, size, 0}},
+                        (struct process){0});
         VEC_EACH (sighting, &trial.cases)
             passes[sighting->index] = sighting->status == STATUS_PASSED;
         all_pass &= !sightings_have_bad(&trial.cases) && !sightings_have_bad(&trial.own);

@@ -127,8 +127,11 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     bool reports = can_add_reporter(arena, &arguments, request);
     bool keeps_reporters = !reports || request->keep_other_report ||
                            (request->shows_output && request->catalog->dialect == CATCH2_VERSION_3);
-    const struct ordering ordering =
+    struct ordering ordering =
         request->is_listed ? request->ordering : (struct ordering){ORDER_OWN, 0};
+    if (ordering.seed == 0 && request->catalog->dialect == CATCH2_VERSION_3 &&
+        !(arguments.roles & CATCH2_SEED))
+        ordering.seed = request->common_seed;
     str_list argv = catch2_without(arena, &arguments,
                                    overridden_by(ordering) | (chooses ? CATCH2_SELECTION : 0U) |
                                        (keeps_reporters ? 0U : CATCH2_REPORTING));

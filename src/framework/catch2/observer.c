@@ -58,7 +58,8 @@ static void on_start(void *context, const char *name, const struct xml_tag *tag)
     if (str_equal(name, "Catch")) {
         xml->has_no_console = true;
     } else if (str_equal(name, "Catch2TestRun")) {
-        xml->base.seed = (uint32_t)strtoul(str_or(xml_observer_attribute(xml, tag, "rng-seed"), ""), NULL, 10);
+        xml->base.seed =
+            (uint32_t)strtoul(str_or(xml_observer_attribute(xml, tag, "rng-seed"), ""), NULL, 10);
     } else if (str_equal(name, "TestCase")) {
         xml_observer_open_case(xml, tag, "");
         self->in_expression = self->has_unskipped_section = false;
