@@ -21,7 +21,7 @@ make example
 
 # These files take long, and are about the browser, Slurm, the GPU, signals, sizes or rtest's own search.
 without='html% slurm gpu_memory which_gpu supervision faults limits diagnose tutorial'
-make cli-test WITHOUT="$without" CXXFLAGS=-O0 PUPPET=build/newest/puppet \
+make cli-test WITHOUT="$without" PUPPET=build/newest/puppet \
     GTEST_FLAGS="-isystem '$prefix/include' $libraries -lgtest" \
     CATCH2_PUPPET=build/newest/catch2-puppet CATCH2_FLAGS="-isystem '$prefix/include' $libraries -lCatch2" \
     DOCTEST_PUPPET=build/newest/doctest-puppet DOCTEST_FLAGS="-isystem '$prefix/include' $libraries"

@@ -11,7 +11,7 @@ load helpers
         printf '{"file": "%s", "set": "%s"}\n' "$file" "$set"
         rtest plan -f "$SHARED/testsets/$file" -t "$set" --json - 2> /dev/null
     done < <(tail -n +2 "$SHARED/testsets/expected.tsv" | cut -f 1,2 | uniq) > plans
-    jq -s '[_nwise(2) | .[0] + .[1].runs[]]' plans > rows
+    jq -s '[range(0; length; 2) as $i | .[$i] + .[$i + 1].runs[]]' plans > rows
     while IFS= read -r -d '' command; do
         count=$((count + 1))
         printf %s "$command" > "command$count"
