@@ -21,6 +21,6 @@ passed=$(cat "$logs"/*.tap | grep '^ok ' | grep -vc ' # skip' || true)
 skipped=$(cat "$logs"/*.tap | grep '^ok ' | grep -c ' # skip' || true)
 failed=$(cat "$logs"/*.tap | grep -c '^not ok ' || true)
 sed -n 's/^# \(needed longer times\)/\1/p' "$logs"/*.tap
-sed -n 's/^ok .* # skip /skipped: /p' "$logs"/*.tap | sort | uniq -c
+sed -n 's/^ok .* # skip /skipped: /p' "$logs"/*.tap | sort | uniq -c | tee -a "${SKIP_LOG:-/dev/null}"
 echo "$passed passed, $failed failed, $skipped skipped"
 ! cat "$logs"/*.exit 2> /dev/null && [ "$passed" -gt 0 ]
