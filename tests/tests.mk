@@ -27,7 +27,7 @@ TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))" \
 
 IN_PARALLEL = --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: check test unit-test cli-test upstream-test package-test static-test soak bench coverage
+.PHONY: check test unit-test simulate cli-test upstream-test package-test static-test soak bench coverage
 
 $(PUPPET): tests/fixtures/puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
 	$(BUILD_PUPPET) $(GTEST_FLAGS) -pthread
@@ -60,6 +60,9 @@ test: unit-test cli-test ## run the unit tests and the command-line tests
 
 unit-test: $(BUILD)/unit-tests $(PUPPETS)
 	$(TEST_ENV) $(BUILD)/unit-tests
+
+simulate: $(BUILD)/unit-tests $(PUPPETS) ## also play every program of four cases against the inquiry
+	SIMULATED_CASES=4 $(TEST_ENV) $(BUILD)/unit-tests
 
 cli-test: $(BUILD)/rtest $(PUPPETS) $(if $(filter %/smoke.bats %/manual.bats %/frameworks.bats,$(CLI_TESTS)),example) $(CTS_PUPPET) $(NVML)
 	$(TEST_ENV) tests/run-bats.sh $(CLI_TESTS)

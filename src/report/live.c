@@ -73,7 +73,10 @@ static void show_result(struct live *live, struct arena *arena, const struct res
     if (result->provisional || result_detail(result)->rounds > 0)
         return;
     bool has_failed = result_verdict(result) == VERDICT_FAILED;
-    live->failures += has_failed;
+    const struct place place = result->place;
+    if (has_failed && (*map_counter(live->arena, &live->failed,
+                                    str_format(arena, "%u %u %u", place.run, place.program, place.index)))++)
+        return;
     if (has_failed && !live->is_passing_on && result->place.program < PLACE_OUTSIDE)
         show_failure(live, arena, result);
     else if (live->is_verbose)
@@ -95,8 +98,8 @@ static const char *describe_progress(const struct live *live, struct arena *aren
     if (progress->round > 0)
         buffer_printf(&text, "round %zu, ", progress->round);
     buffer_printf(&text, "%zu/%zu", progress->done, progress->total);
-    if (live->failures > 0)
-        buffer_printf(&text, ", %zu failed", live->failures);
+    if (live->failed.count > 0)
+        buffer_printf(&text, ", %zu failed", live->failed.count);
     if (progress->seconds_left >= 0)
         buffer_printf(&text, ", %s left",
                       number_format_duration(arena, ceil(MAX(progress->seconds_left, 1))));

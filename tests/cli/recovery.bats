@@ -76,6 +76,14 @@ scatter() {
     same "$(grep -c 'B\.c' <<< "$output")" 1 "the lines about victims"
 }
 
+@test "a culprit that passes is named, and the failure that it caused is printed once" {
+    program p 'A.culprit | poison' A.victim{1,2}
+    expect_run 1 -j1 -- build/p
+    results_are A.culprit=passed A.victim1=failed A.victim2=flaky
+    says 'culprit: A.culprit'
+    same "$(grep -c '^failed p: A.victim1' <<< "$output")" 1
+}
+
 @test "a failure that gets no second try names no culprit" {
     program p 'A.culprit | poison | fail illegal access' A.victim{1,2}
     expect_run 1 -- build/p
