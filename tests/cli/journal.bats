@@ -55,3 +55,18 @@ load helpers
     expect_run 1 -j1 --results j.jsonl -- build/p
     same "$(jq -r 'select(.cold) | .name' j.jsonl | xargs)" 'A.One A.Three'
 }
+
+# Never regenerate the samples: they stand for the files that users keep.
+@test "a journal and an export of the release e065d90 are read whole" {
+    local journal=$ROOT/tests/fixtures/journal-e065d90.jsonl
+    run rtest report "$journal" --json out.json
+    same "$status" 1
+    results_are Scan.Passes=passed Scan.Poisons=failed Scan.Victim=flaky Scan.Known=known_failure \
+        Scan.Skips=skipped Scan.Dies=crashed
+    json_is '.results[] | select(.culprit) | "\(.name) \(.cause) \(.culprit)"' 'Scan.Victim victim Scan.Poisons'
+    json_is '[.notices[]? | select(.verdict != "passed")]' '[]'
+
+    local export=$ROOT/tests/fixtures/history-e065d90.jsonl
+    rtest history --history "$export" --export again.jsonl
+    same "$(grep '"times"' again.jsonl)" "$(grep '"times"' "$export")"
+}
