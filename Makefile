@@ -39,6 +39,8 @@ DOCUMENTS := README.md CHANGELOG.md CONTRIBUTING.md LICENSE $(wildcard docs/* ex
 STATIC_PREFIX := $(BUILD)/static/libraries
 TARBALL := $(BUILD)/rtest-$(VERSION).tar.gz
 
+# Without this, make would try to link the folder src/report/html from html.c.
+.SUFFIXES:
 .DELETE_ON_ERROR:
 .PHONY: all setup static example demo install uninstall dist deb clean help
 

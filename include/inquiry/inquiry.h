@@ -112,9 +112,6 @@ void inquiry_observe(struct inquiry *self, struct trial *trial, struct trial *se
 /* Call it just before an experiment would start. If it returns false, the budget has refused it. */
 bool inquiry_admit(struct inquiry *self, struct trial *trial);
 
-/* For an experiment that cannot start. */
-void inquiry_refuse(struct inquiry *self, struct trial *trial, const char *reason);
-
 /* `has_first_runs` says whether any first run is going or waiting. An experiment is only given out
  * if the caller `has_room` for it. */
 struct inquiry_step inquiry_next(struct inquiry *self, bool has_first_runs, bool has_room);

@@ -11,7 +11,7 @@ struct live {
     struct screen *screen;
     bool is_verbose;
     struct map causes;  /* how often each has been seen */
-    struct map failed; /* by place, since a failure comes again once its culprit is known */
+    struct map failed;  /* by place, since a failure comes again once its culprit is known */
     bool is_passing_on; /* the run's output has been shown as it came */
     double last_progress;
     double last_heartbeat;

@@ -268,22 +268,16 @@ void inquiry_observe(struct inquiry *self, struct trial *trial, struct trial *se
     take(self, trial);
 }
 
-void inquiry_refuse(struct inquiry *self, struct trial *trial, const char *reason)
-{
-    self->has_news = true;
-    budget_charge(self->budget, &trial->asked, -trial->estimate);
-    lab_refuse(&self->lab, trial, reason);
-    take(self, trial);
-}
-
 bool inquiry_admit(struct inquiry *self, struct trial *trial)
 {
     double estimate = MAX(self->start_seconds, 0);
     VEC_EACH (index, &trial->asked.cases)
         estimate += self->cases.items[*index].seconds;
     if (!budget_allows(self->budget, &trial->asked, estimate)) {
-        inquiry_refuse(self, trial, "there was no time for it");
+        lab_refuse(&self->lab, trial, "there was no time for it");
         trial->is_unaffordable = true;
+        take(self, trial);
+        self->has_news = true;
         return false;
     }
     trial->estimate = estimate;

@@ -74,8 +74,9 @@ static void show_result(struct live *live, struct arena *arena, const struct res
         return;
     bool has_failed = result_verdict(result) == VERDICT_FAILED;
     const struct place place = result->place;
-    if (has_failed && (*map_counter(live->arena, &live->failed,
-                                    str_format(arena, "%u %u %u", place.run, place.program, place.index)))++)
+    if (has_failed &&
+        (*map_counter(live->arena, &live->failed,
+                      str_format(arena, "%u %u %u", place.run, place.program, place.index)))++)
         return;
     if (has_failed && !live->is_passing_on && result->place.program < PLACE_OUTSIDE)
         show_failure(live, arena, result);

@@ -15,8 +15,8 @@ static const char *log_of(struct arena *arena, double silence, double case_secon
     struct screen screen = screen_open(out, COLOUR_AUTO);
     struct live live = {.screen = &screen,
                         .last_progress = clock_now() - silence,
-                        .last_heartbeat = clock_now() - silence,
-                        .failures = 1};
+                        .last_heartbeat = clock_now() - silence};
+    map_intern(arena, &live.failed, "some place");
     struct progress progress = {.done = 3, .total = 9, .seconds_left = 20};
     VEC_PUSH(arena, &progress.running, (struct activity){"test_scan", "Scan.Quick", 1});
     VEC_PUSH(arena, &progress.running, (struct activity){"test_scan", "Scan.Huge", case_seconds});
