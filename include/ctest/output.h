@@ -9,6 +9,8 @@
 /* Part of what ctest puts in the place of output that it has cut. */
 #define CTEST_CUT_NOTICE "test output was removed since it exceeds the threshold"
 
+#define CTEST_FAILED_LIST "The following tests FAILED:"
+
 enum ctest_line_kind {
     CTEST_LINE_OTHER,
     CTEST_LINE_START,
@@ -26,6 +28,9 @@ struct ctest_line {
 
 /* Allocates only for a start or a result. A test's output can imitate either. */
 struct ctest_line ctest_read_line(struct arena *arena, const char *text, size_t length);
+
+/* Reads a line of the list that follows CTEST_FAILED_LIST, such as "  3 - name (Timeout)". */
+struct ctest_line ctest_read_failed_line(struct arena *arena, const char *text);
 
 /* Whether it is one that -V prints for a test, behind the test's number. */
 bool ctest_line_is_relayed(const char *text, size_t length);

@@ -85,6 +85,9 @@ struct ctest_verdict {
 struct ctest_verdict ctest_test_explain(const struct ctest_test *test,
                                         struct ctest_verdict verdict);
 
+/* Whether a FAIL_REGULAR_EXPRESSION matches this part of its output. */
+bool ctest_test_fails_on(struct arena *arena, const struct ctest_test *test, const char *text);
+
 /* `output` is all of it, and is changed; it matters only if ctest_test_reads_output. */
 struct ctest_verdict ctest_test_judge(struct arena *arena, const struct ctest_test *test,
                                       const struct ending *ending, struct buffer *output);

@@ -20,8 +20,9 @@ const struct sighting *proof_find_pass(struct hearing *self, const struct trial 
  * This then waits until that one is settled, and takes its pass if it is excused. */
 void proof_read_rerun(struct hearing *self, struct failure *failure);
 
-/* Whether the same case, or the program, failed there too. It reads the trial. */
-bool proof_fails_in(struct hearing *self, const struct trial *trial, const struct failure *failure);
+/* The failure there of the same case, or of the program; or NULL. It reads the trial. */
+const struct sighting *proof_find_failure(struct hearing *self, const struct trial *trial,
+                                          const struct failure *failure);
 
 /* Sets `has_failed_again` for the suspects, by running their process as it was. */
 void proof_replay(struct hearing *self);

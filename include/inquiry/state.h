@@ -13,7 +13,8 @@ enum ruling {
     RULING_DROPPED, /* another failure says all that there is to say */
 };
 
-/* One sighting that needs an excuse: a failure, or a pass or a skip for lack of memory. */
+/* One sighting that has to be examined: a failure, a pass or a skip for lack of memory, or an
+ * unexpected pass. */
 struct failure {
     struct suspect *suspect;
     const struct trial *trial;

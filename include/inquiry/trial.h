@@ -67,6 +67,7 @@ struct sighting {
     float seconds;
     uint8_t status;     /* enum status */
     bool is_known;      /* a <known-failure> describes this failure */
+    bool is_unexpected; /* it passed in a batch although one names it; the inquiry sets this */
     bool lacks_memory;  /* it ran out of GPU memory while other workers were on its GPU */
     bool has_gpu_fault; /* such as an illegal memory access */
     const struct failure *failure; /* the inquiry's own */

@@ -55,7 +55,8 @@ struct evidence {
     bool has_skipped_case; /* among all of those */
     bool shows_cases;      /* matches can be traced to the cases that printed them */
 
-    bool has_commentary; /* its launcher says something of its own about a failing status */
+    bool fails_outside_cases; /* ctest's FAIL_REGULAR_EXPRESSION matches what no case printed */
+    bool has_commentary;      /* its launcher says something of its own about a failing status */
 
     /* What it was asked for. */
     size_t asked;          /* the number of cases; 0 if the command chose them */

@@ -123,6 +123,20 @@ struct ctest_line ctest_read_line(struct arena *arena, const char *text, size_t 
     return line;
 }
 
+struct ctest_line ctest_read_failed_line(struct arena *arena, const char *text)
+{
+    const char *at = str_trim(arena, text);
+    const char *name = str_after(at + strspn(at, DIGITS), " - ");
+    const char *open = name ? bytes_find_last(name, strlen(name), '(') : NULL;
+    if (!open)
+        return (struct ctest_line){0};
+    return (struct ctest_line){
+        CTEST_LINE_RESULT, (size_t)MAX(number_leading(at), 0),
+        str_trim(arena, str_slice(arena, name, (size_t)(open - name))),
+        .verdict =
+            ctest_junit_verdict(arena, "fail", str_slice(arena, open + 1, strcspn(open + 1, ")")))};
+}
+
 struct ctest_verdict ctest_junit_verdict(struct arena *arena, const char *status,
                                          const char *message)
 {

@@ -202,6 +202,15 @@ static bool search(struct arena *arena, const str_list *patterns, const struct b
     return true;
 }
 
+bool ctest_test_fails_on(struct arena *arena, const struct ctest_test *test, const char *text)
+{
+    struct buffer output = buffer_new(arena);
+    const char *found;
+    struct error ignored;
+    buffer_add(&output, text);
+    return !search(arena, &test->fail_patterns, &output, &found, &ignored) || found;
+}
+
 struct ctest_verdict ctest_test_judge(struct arena *arena, const struct ctest_test *test,
                                       const struct ending *ending, struct buffer *output)
 {

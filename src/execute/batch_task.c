@@ -194,6 +194,9 @@ static void on_end(struct task *task)
         task->demand.test ? judge_as_ctest(task) : (struct ctest_verdict){0};
     evidence.end = task->end;
     evidence.ctest = task->demand.test ? &verdict : NULL;
+    evidence.fails_outside_cases = verdict.cause == CTEST_BY_FAIL_REGEX && evidence.shows_cases &&
+                                   ctest_test_fails_on(task->arena, task->demand.test,
+                                                       str_or(evidence.output_outside_cases, ""));
     evidence.seconds = task->seconds;
     evidence.open_seconds = clock_now() - task->activity_since;
     /* A program that could list its cases can start, so its silence says nothing. */

@@ -23,6 +23,7 @@ struct output_reader {
     size_t opened;     /* runs of a framework, by its markers */
     size_t closed;
     bool is_in_ctest; /* whose verdicts stand, whatever its tests print */
+    bool is_in_failed_list;
     outcome_list tests;
     struct map tests_by_number; /* of the present call of ctest; -> 1 + the position */
 };
@@ -46,17 +47,8 @@ static void scan(struct output_reader *self, const char *text, size_t length)
     scanner_read(&self->scanner, text, length, (struct line_parts){length, length}, NULL);
 }
 
-/* Under --repeat, a test's last line is its verdict. Of what the tests print, the regex sees only
- * a sanitizer's report, which that verdict misses. */
-static void read_ctest_line(struct output_reader *self, struct arena *scratch, const char *text)
+static void take_test(struct output_reader *self, struct arena *scratch, struct ctest_line line)
 {
-    const struct ctest_line line = ctest_read_line(scratch, text, strlen(text));
-    sanitizer_reports reports = {0};
-    sanitizer_read(scratch, &reports, text, strlen(text), NULL);
-    if (reports.count > 0)
-        scan(self, text, strlen(text));
-    if (line.kind != CTEST_LINE_RESULT)
-        return;
     size_t *position =
         map_counter(self->arena, &self->tests_by_number, str_format(scratch, "%zu", line.number));
     if (*position == 0) {
@@ -70,16 +62,46 @@ static void read_ctest_line(struct output_reader *self, struct arena *scratch, c
                                                     .message = line.verdict.message});
 }
 
+/* Under --repeat, a test's last line is its verdict. Of what the tests print, the regex sees only
+ * a sanitizer's report, which that verdict misses. */
+static void read_ctest_line(struct output_reader *self, struct arena *scratch, const char *text)
+{
+    const struct ctest_line line = ctest_read_line(scratch, text, strlen(text));
+    sanitizer_reports reports = {0};
+    sanitizer_read(scratch, &reports, text, strlen(text), NULL);
+    if (reports.count > 0)
+        scan(self, text, strlen(text));
+    if (line.kind == CTEST_LINE_RESULT)
+        take_test(self, scratch, line);
+}
+
+/* Standard error can cut a test's own line in two, so ctest's closing list counts too. */
+static bool read_failed_test(struct output_reader *self, struct arena *scratch, const char *text)
+{
+    const struct ctest_line line = ctest_read_failed_line(scratch, text);
+    const size_t *position =
+        map_get(&self->tests_by_number, str_format(scratch, "%zu", line.number));
+    if (line.kind == CTEST_LINE_RESULT &&
+        (!position || !status_is_failure(self->tests.items[*position - 1].status)))
+        take_test(self, scratch, line);
+    return line.kind == CTEST_LINE_RESULT;
+}
+
 static void read_line(struct output_reader *self, struct arena *scratch, const char *line)
 {
-    if (str_starts(line, CTEST_OPENING))
+    if (str_starts(line, CTEST_OPENING)) {
         self->tests_by_number = (struct map){0};
+        self->is_in_failed_list = false;
+    }
     self->is_in_ctest =
         str_starts(line, CTEST_OPENING) || (self->is_in_ctest && !str_starts(line, CTEST_CLOSING));
     if (self->is_in_ctest) {
         read_ctest_line(self, scratch, line);
         return;
     }
+    self->is_in_failed_list |= str_starts(line, CTEST_FAILED_LIST);
+    if (self->is_in_failed_list && read_failed_test(self, scratch, line))
+        return;
     VEC_EACH (framework, &frameworks) {
         const struct marker marker = (*framework)->read_marker
                                          ? (*framework)->read_marker(scratch, line, strlen(line))

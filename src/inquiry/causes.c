@@ -40,9 +40,13 @@ static bool lacked_memory(const struct hearing *self, const struct failure *fail
     return failure->sighting->lacks_memory;
 }
 
+/* In the command's own process, the later cases have to see what the case really does. */
 static void pass_with_own_gpu(struct hearing *self)
 {
-    struct experiment experiment = proof_up_to(self, *VEC_LAST(&self->suspects), ROLE_PROOF);
+    struct experiment experiment =
+        self->question->own_order == SIZE_MAX && trial_is_complete(self->trial)
+            ? trial_again(self->trial, ROLE_PROOF)
+            : proof_up_to(self, *VEC_LAST(&self->suspects), ROLE_PROOF);
     experiment.company = COMPANY_OTHER_GPUS;
     /* A case that ended early has tested nothing, so this is its real run, and no retry. */
     experiment.need = NEED_ALWAYS;
@@ -117,7 +121,7 @@ static bool follows_standing_failure(const struct hearing *self, const struct fa
 static bool follows_known_failure(const struct hearing *self, const struct failure *failure)
 {
     return is_case(failure) && has_failed(failure) && !self->trial->hit_limit &&
-           self->question->first_known < failure->position;
+           !has_sanitizer_report(failure) && self->question->first_known < failure->position;
 }
 
 static void pass_without_known_failures(struct hearing *self)
@@ -167,6 +171,15 @@ static bool was_joined(const struct hearing *self, const struct failure *failure
             (self->trial->reach == REACH_END && may_belong_to_a_case(self, failure)));
 }
 
+/* The own order leaves out the cases whose failure is known or stands, so it cannot show that a
+ * failure outside the cases has nothing to do with those. */
+static bool can_be_absent_in_own_order(const struct hearing *self, const struct failure *failure)
+{
+    return is_case(failure) ||
+           (!has_sanitizer_report(failure) && self->question->first_known == SIZE_MAX &&
+            self->question->first_standing == SIZE_MAX);
+}
+
 /* A process that is resumed after an excused crash lacks the cases before it, as a batch does. */
 static bool was_split(const struct hearing *self, const struct failure *failure)
 {
@@ -174,7 +187,12 @@ static bool was_split(const struct hearing *self, const struct failure *failure)
     enum arrangement arrangement = inquiry->policy->arrangement;
     bool is_resumed = arrangement == ARRANGEMENT_KEPT && inquiry->has_resumed && !inquiry->is_red;
     return (arrangement == ARRANGEMENT_SPLIT || is_resumed) && was_out_of_order(self, failure) &&
-           (is_case(failure) || !has_sanitizer_report(failure));
+           can_be_absent_in_own_order(self, failure);
+}
+
+static bool passed_out_of_order(const struct hearing *self, const struct failure *failure)
+{
+    return failure->sighting->is_unexpected && failure->position >= self->question->own_order;
 }
 
 static void pass_in_own_order(struct hearing *self)
@@ -225,6 +243,8 @@ static const struct cause rows[] = {
     {CAUSE_JOINING, TURN_IN_ORDER, was_joined, pass_unjoined, proof_replay},
     {CAUSE_RETRY, TURN_IN_ORDER, may_be_retried, pass_on_a_retry, NULL},
     {CAUSE_SPLITTING, TURN_LATE, was_split, pass_in_own_order, proof_replay},
+    /* A known failure may need the cases before it. If it fails after those, that is its result. */
+    {CAUSE_NONE, TURN_LATE, passed_out_of_order, pass_in_own_order, NULL},
     {CAUSE_CONTENTION, TURN_ALONE, had_neighbours, contention_pass_alone, contention_fail_again},
 };
 

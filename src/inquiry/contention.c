@@ -1,6 +1,5 @@
 #include "inquiry/contention.h"
 
-#include "base/buffer.h"
 #include "inquiry/own_order.h"
 #include "inquiry/proof.h"
 
@@ -61,8 +60,15 @@ static struct moment moment_of(const struct trial *trial, const struct failure *
                            from + (is_case ? failure->sighting->seconds : trial->seconds)};
 }
 
-/* Returns how many tries it took to fail clearly more often than by chance, or 0. */
-static size_t try_beside(struct hearing *self, struct experiment beside, struct failure *failure)
+static const char *message_of(const struct sighting *sighting)
+{
+    return str_or(sighting->outcome->message, "");
+}
+
+/* Returns how many tries it took to fail clearly more often than by chance, or 0. It sets `message`
+ * to that of a failure there, and prefers the first failure's. */
+static size_t try_beside(struct hearing *self, struct experiment beside, struct failure *failure,
+                         const char **message)
 {
     size_t failures = 0;
     double seconds = 0;
@@ -73,7 +79,10 @@ static size_t try_beside(struct hearing *self, struct experiment beside, struct 
         beside.attempt = tries;
         beside.need = tries <= FEWEST_TRIES ? NEED_TO_FINISH : NEED_BUDGET;
         const struct trial *trial = lab_run(self->lab, beside);
-        failures += proof_fails_in(self, trial, failure);
+        const struct sighting *again = proof_find_failure(self, trial, failure);
+        if (again && !str_equal(*message, message_of(failure->sighting)))
+            *message = message_of(again);
+        failures += again != NULL;
         seconds += trial->seconds;
         if (failures >= 2 && tries <= (size_t)1 << failures)
             return tries;
@@ -83,12 +92,12 @@ static size_t try_beside(struct hearing *self, struct experiment beside, struct 
     }
 }
 
-static bool fails_only_beside(struct hearing *self, struct failure *failure)
+static bool fails_only_beside(struct hearing *self, struct failure *failure, const char **message)
 {
     struct experiment subject = by_themselves(self, &(failure_list){&failure, 1, 1});
     if (!proof_find_pass(self, run_alone(self, subject), failure))
         subject = proof_up_to(self, failure, ROLE_PROBE);
-    size_t tries = try_beside(self, subject, failure);
+    size_t tries = try_beside(self, subject, failure, message);
     subject.need = NEED_TO_FINISH;
     for (subject.attempt = 0; subject.attempt < tries; subject.attempt++)
         if (!proof_find_pass(self, run_alone(self, subject), failure))
@@ -96,31 +105,23 @@ static bool fails_only_beside(struct hearing *self, struct failure *failure)
     return tries > 0;
 }
 
-/* Numbers, such as those of ports and processes, differ from one failure to the next. */
-static const char *kind_of(struct arena *arena, const struct failure *failure)
-{
-    struct buffer kind = buffer_new(arena);
-    for (const char *at = failure->sighting->outcome->message; at && *at; at++)
-        if (!str_is_digit(*at))
-            buffer_add_char(&kind, *at);
-    return kind.data;
-}
-
-/* One failure that comes back counts for all that have its message. */
+/* One failure that comes back counts for all that have the message with which it came back. */
 void contention_fail_again(struct hearing *self)
 {
     struct inquiry *inquiry = self->inquiry;
     size_t misses = 0;
     VEC_EACH (failure, &self->suspects) {
-        const char *kind = kind_of(self->scratch, *failure);
-        if (map_get(&inquiry->clashes, kind) || misses == MOST_FRUITLESS)
+        if (map_get(&inquiry->clashes, message_of((*failure)->sighting)) ||
+            misses == MOST_FRUITLESS)
             continue;
-        if (fails_only_beside(self, *failure))
-            map_intern(inquiry->arena, &inquiry->clashes, kind);
+        const char *message = "";
+        (*failure)->has_failed_again = fails_only_beside(self, *failure, &message);
+        if ((*failure)->has_failed_again)
+            map_intern(inquiry->arena, &inquiry->clashes, message);
         else
             misses++;
     }
     VEC_EACH (failure, &self->suspects)
-        (*failure)->has_failed_again =
-            map_get(&inquiry->clashes, kind_of(self->scratch, *failure)) != NULL;
+        (*failure)->has_failed_again |=
+            map_get(&inquiry->clashes, message_of((*failure)->sighting)) != NULL;
 }

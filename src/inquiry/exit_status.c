@@ -50,12 +50,45 @@ static void check(struct inquiry *self, struct arena *scratch, const struct tria
         ask(self, trial, trial_with_cases(trial, cases, ROLE_SECOND));
 }
 
+static bool needed_retry(const struct case_state *state)
+{
+    if (state->suspect)
+        VEC_EACH (failure, &state->suspect->failures)
+            if ((*failure)->cause == CAUSE_RETRY)
+                return true;
+    return false;
+}
+
+/* An excused crash has cut the command's one process in two. Without that case they would be one,
+ * and a case before the crash could fail a case after it. Returns whether it asked for that. */
+static bool check_across_crashes(struct inquiry *self, struct arena *scratch)
+{
+    if (self->policy->arrangement != ARRANGEMENT_KEPT || !self->has_resumed ||
+        self->checks.count > 0 || self->unchecked.count == 0)
+        return false;
+    index_list cases = {0};
+    bool is_needed = false;
+    VEC_EACH (state, &self->cases) {
+        if ((state->progress != CASE_PASSED && state->progress != CASE_SKIPPED) ||
+            needed_retry(state))
+            continue;
+        VEC_PUSH(scratch, &cases, (size_t)(state - self->cases.items));
+        is_needed |= !state->is_vouched_for;
+    }
+    const struct trial *first = self->unchecked.items[0];
+    if (is_needed)
+        ask(self, first, trial_with_cases(first, cases, ROLE_SECOND));
+    return is_needed;
+}
+
 void exit_status_check(struct inquiry *self)
 {
     struct arena scratch = {0};
     lab_begin(&self->lab);
+    bool covers_first_runs = check_across_crashes(self, &scratch);
     VEC_EACH (trial, &self->unchecked)
-        check(self, &scratch, *trial);
+        if (!covers_first_runs || (*trial)->asked.role != ROLE_FIRST)
+            check(self, &scratch, *trial);
     /* If every case has failed, the program still has to exit with status 0 without any. */
     if (self->unchecked.count > 0 && self->lab.open == 0 && self->has_failed_case &&
         !self->has_clean_process && self->policy->can_run_nothing)
@@ -75,7 +108,7 @@ const char *exit_status_doubt(const struct inquiry *self)
     if (!is_in_doubt)
         return NULL;
     VEC_EACH (trial, &self->checks)
-        if ((*trial)->is_refused)
+        if ((*trial)->reach == REACH_STOPPED)
             return (*trial)->reason;
     return self->checks.count > 0 ? "it did not run the cases that it was asked for"
                                   : "its framework cannot be asked to run no case";

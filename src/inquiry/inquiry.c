@@ -79,7 +79,7 @@ bool inquiry_will_stand(struct inquiry *self, const struct trial *so_far)
 
 static bool needs_excuse(const struct sighting *sighting)
 {
-    return status_is_failure(sighting->status) || sighting->lacks_memory;
+    return status_is_failure(sighting->status) || sighting->lacks_memory || sighting->is_unexpected;
 }
 
 static bool any_needs_excuse(const sighting_list *sightings)
@@ -238,7 +238,13 @@ static void take(struct inquiry *self, struct trial *trial)
 static void take_first_run(struct inquiry *self, struct trial *seen)
 {
     const index_list asked = seen->asked.cases;
+    enum arrangement arrangement = self->policy->arrangement;
     seen->is_over = true;
+    VEC_EACH (sighting, &seen->cases)
+        sighting->is_unexpected =
+            (arrangement == ARRANGEMENT_SPLIT || arrangement == ARRANGEMENT_JOINED) &&
+            sighting->status == STATUS_PASSED && !sighting->lacks_memory &&
+            self->cases.items[sighting->index].is_declared && inquiry_awaits(self, sighting->index);
     if (trial_is_clean(seen) && !any_needs_excuse(&seen->cases) && !any_needs_excuse(&seen->own)) {
         take(self, seen);
         return;

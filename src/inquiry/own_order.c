@@ -7,7 +7,8 @@ static bool is_left_out(const struct inquiry *inquiry, size_t index)
     const struct case_state *state = &inquiry->cases.items[index];
     return state->progress == CASE_UNWANTED ||
            (state->suspect ? state->suspect->is_known || state->suspect->standing
-                           : state->is_declared);
+                           : state->is_declared && state->progress != CASE_SKIPPED &&
+                                 state->progress != CASE_PASSED);
 }
 
 /* CATALOG_NONE is one less than 0, which is how `previous` stores it. */

@@ -59,12 +59,15 @@ void proof_read_rerun(struct hearing *self, struct failure *failure)
     }
 }
 
-bool proof_fails_in(struct hearing *self, const struct trial *trial, const struct failure *failure)
+const struct sighting *proof_find_failure(struct hearing *self, const struct trial *trial,
+                                          const struct failure *failure)
 {
     const struct sighting *sighting =
         find_sighting(lab_read(self->lab, trial), failure->suspect->index);
     /* A lack of memory in a rerun is no return of some other failure. */
-    return sighting_is_bad(sighting) && sighting->lacks_memory <= failure->sighting->lacks_memory;
+    return sighting_is_bad(sighting) && sighting->lacks_memory <= failure->sighting->lacks_memory
+               ? sighting
+               : NULL;
 }
 
 void proof_replay(struct hearing *self)
@@ -76,7 +79,7 @@ void proof_replay(struct hearing *self)
     experiment.purpose = "as before, to see whether a failure comes back";
     const struct trial *replay = lab_ask(self->lab, experiment);
     VEC_EACH (failure, &self->suspects)
-        (*failure)->has_failed_again = proof_fails_in(self, replay, *failure);
+        (*failure)->has_failed_again = proof_find_failure(self, replay, *failure);
 }
 
 trial_list proof_in_halves(struct lab *lab, struct arena *arena, const struct trial *trial,

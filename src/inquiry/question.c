@@ -35,8 +35,9 @@ static void let_stand(struct hearing *self, struct failure *failure)
     struct suspect *suspect = failure->suspect;
     bool has_failed = status_is_failure(failure->sighting->status);
     inquiry->has_news = true;
-    /* It ended early for lack of memory, and what it did with the GPU to itself counts instead. */
-    if (!has_failed && *VEC_LAST(&suspect->failures) != failure) {
+    /* If it ended early for lack of memory, what it did with the GPU to itself counts instead. */
+    if (failure->sighting->is_unexpected ||
+        (!has_failed && *VEC_LAST(&suspect->failures) != failure)) {
         failure->ruling = RULING_DROPPED;
         return;
     }
@@ -134,8 +135,11 @@ static void rule(struct hearing *self, const struct cause *cause)
         if (!is_shown)
             continue;
         failure->ruling = cause->name == CAUSE_NONE ? RULING_DROPPED : RULING_EXCUSED;
-        failure->cause = failure->rests_on && cause->name == CAUSE_RETRY ? failure->rests_on->cause
-                                                                         : cause->name;
+        /* A case that ran out of order may have needed no retry, but only the cases before it. */
+        failure->cause = failure->rests_on && cause->name == CAUSE_RETRY &&
+                                 failure->position >= question->own_order
+                             ? failure->rests_on->cause
+                             : cause->name;
         question->is_past_first |= cause->turn != TURN_AT_ONCE;
         has_new_known |= failure->pass->is_known;
         failure->suspect->is_known |= failure->pass->is_known;

@@ -34,7 +34,7 @@ void steps_report(struct inquiry *self, size_t index, const char *key,
 static const struct outcome *as_it_stands(struct inquiry *self, const struct failure *failure)
 {
     struct outcome outcome = *failure->sighting->outcome;
-    if (status_is_failure(outcome.status))
+    if (status_is_failure(outcome.status) || !failure->sighting->lacks_memory)
         return failure->sighting->outcome;
     outcome.status = STATUS_NOT_RUN;
     outcome.message = "it lacked GPU memory beside other workers, and did not run again";
@@ -99,6 +99,7 @@ static void describe_excused(struct inquiry *self, struct finding *finding,
 void steps_report_suspect(struct inquiry *self, struct suspect *suspect)
 {
     struct finding finding = {suspect->index, suspect->key, .culprit = suspect->culprit};
+    const struct failure *first = suspect->failures.items[0];
     const struct failure *excused = NULL;
     const struct failure *known = NULL;
     VEC_EACH (entry, &suspect->failures) {
@@ -117,6 +118,9 @@ void steps_report_suspect(struct inquiry *self, struct suspect *suspect)
         finding.origin = known->trial->origin;
     } else if (excused) {
         describe_excused(self, &finding, excused);
+    } else if (first->sighting->is_unexpected) {
+        finding.outcome = first->sighting->outcome;
+        finding.origin = first->trial->origin;
     } else {
         return;
     }

@@ -40,7 +40,7 @@ static bool fails_after(void *context, const index_list *lists, size_t count, bo
         const struct trial *trial = run_one_after(hearing, &lists[i], search->victim);
         if (!trial->is_over || trial->is_refused)
             return false;
-        shows[i] = proof_fails_in(hearing, trial, search->victim);
+        shows[i] = proof_find_failure(hearing, trial, search->victim);
     }
     return true;
 }
@@ -49,7 +49,8 @@ static bool fails_after(void *context, const index_list *lists, size_t count, bo
 static bool find_needed(struct hearing *self, struct failure *victim, index_list *before)
 {
     struct search search = {self, victim};
-    return before->count > 0 && proof_fails_in(self, run_one_after(self, before, victim), victim) &&
+    return before->count > 0 &&
+           proof_find_failure(self, run_one_after(self, before, victim), victim) &&
            narrow(self->scratch, &(struct narrower){fails_after, &search, 1}, before);
 }
 
@@ -57,7 +58,7 @@ static bool find_needed(struct hearing *self, struct failure *victim, index_list
 static bool take_rerun(struct hearing *self, struct failure *failure, const struct trial *trial)
 {
     failure->pass = proof_find_pass(self, trial, failure);
-    if (failure->pass || proof_fails_in(self, trial, failure))
+    if (failure->pass || proof_find_failure(self, trial, failure))
         failure->rerun = trial;
     return failure->pass != NULL;
 }
@@ -144,7 +145,7 @@ static void try_culprit(struct hearing *self, const index_list *before, failure_
     const struct trial *with = lab_run(self->lab, proof);
     failure_list rest = {0};
     VEC_EACH (victim, left) {
-        if (proof_fails_in(self, with, *victim) && proof_find_pass(self, without, *victim))
+        if (proof_find_failure(self, with, *victim) && proof_find_pass(self, without, *victim))
             (*victim)->suspect->culprit = *VEC_LAST(before);
         else
             VEC_PUSH(self->scratch, &rest, *victim);

@@ -152,8 +152,17 @@ static index_list find_results(struct arena *arena, const struct job *job,
     return positions;
 }
 
+/* Such a victim is excused only because another failure made the job red, and mending that one
+ * leaves it as it is. `failed` has the names of the cases that did not pass. */
+static bool is_victim_of_a_pass(const struct result *result, const struct map *failed)
+{
+    const struct detail *detail = result_detail(result);
+    return detail->cause == CAUSE_VICTIM && detail->culprit && !map_get(failed, detail->culprit);
+}
+
 /* For each result. A failure's predecessors are those of the last process in which it failed. */
-static const uint8_t *mark_results(struct arena *arena, const struct job *job, bool was_cut_short)
+static const uint8_t *mark_results(struct arena *arena, const struct job *job, bool was_cut_short,
+                                   const struct map *failed_names)
 {
     uint8_t *marks = arena_alloc(arena, job->results.count + 1);
     size_t limit = job_index_limit(job);
@@ -165,7 +174,9 @@ static const uint8_t *mark_results(struct arena *arena, const struct job *job, b
         const index_list failed = find_results(arena, job, process, process->failed, limit);
         size_t last = SIZE_MAX;
         VEC_EACH (at, &failed) {
-            if (result_verdict(&job->results.items[*at]) == VERDICT_FAILED &&
+            const struct result *result = &job->results.items[*at];
+            if ((result_verdict(result) == VERDICT_FAILED ||
+                 is_victim_of_a_pass(result, failed_names)) &&
                 !(marks[*at] & HAS_LATER_FAILURE))
                 last = *at;
             marks[*at] |= HAS_LATER_FAILURE;
@@ -183,12 +194,17 @@ static const uint8_t *mark_results(struct arena *arena, const struct job *job, b
 static void add_new(struct arena *scratch, const struct job *job, struct job *next)
 {
     bool was_cut_short = !job->finished || job->footer.signal;
-    const uint8_t *marks = mark_results(scratch, job, was_cut_short);
+    struct map failed = {0};
+    VEC_EACH (result, &job->results)
+        if (status_is_failure(result->status) || result->status == STATUS_KNOWN_FAILURE)
+            map_intern(scratch, &failed, result->name);
+    const uint8_t *marks = mark_results(scratch, job, was_cut_short, &failed);
     for (size_t i = 0; i < job->results.count; i++) {
         struct result result = job->results.items[i];
         bool is_in_doubt = was_cut_short && result.is_case && result.worker > 0 &&
                            !result.vouched && result.status != STATUS_SKIPPED &&
                            !(marks[i] & IS_VOUCHED_FOR);
+        is_in_doubt |= is_victim_of_a_pass(&result, &failed);
         if (result_verdict(&result) == VERDICT_PASSED && !is_in_doubt &&
             !(marks[i] & IS_PREDECESSOR))
             continue;

@@ -188,9 +188,11 @@ static void judge_exit(struct judge *self)
     enum status status = status_of_end(evidence);
     bool is_by_regex = exited(evidence) && (is_decided_by(evidence, CTEST_BY_FAIL_REGEX) ||
                                             is_decided_by(evidence, CTEST_BY_PASS_REGEX));
-    bool is_unexplained =
-        evidence->end.kind != END_UNKNOWN && status_is_failure(status) &&
-        (!failures_explain_exit(self) || (is_by_regex && !has_failure(&self->judgement.outcomes)));
+    /* A failed case accounts only for the matches in its own output. */
+    bool has_other_match = !has_failure(&self->judgement.outcomes) ||
+                           (evidence->fails_outside_cases && !evidence->has_commentary);
+    bool is_unexplained = evidence->end.kind != END_UNKNOWN && status_is_failure(status) &&
+                          (!failures_explain_exit(self) || (is_by_regex && has_other_match));
     const char *report = reported_outside_cases(evidence);
     if (report)
         add(self,

@@ -166,7 +166,7 @@ has_gpus() {
     expect_exit 0 rtest diagnose
     says 'A.bad fails every time'
     (therock full && expect_run 1 --category auto --rerun-failed)
-    results_are A.bad=failed
+    results_are A.good=passed A.bad=failed
 }
 
 @test "it goes with no testset, no command and no second tier" {

@@ -68,3 +68,21 @@ causes_are() {
     expect_run 1 -j2 --split process -- build/p
     causes_are 'failed null'
 }
+
+@test "a clash excuses no failure with another message" {
+    uses_clock
+    ctest_program p "A.Waits | sleep $((50 * SCALE))" "A.Clashes | taken $((50 * SCALE)) $PWD/port | fail got 2" \
+        'A.Flakes | once mark | fail got 511'
+    ctest_program q "B.Holds | taken $((300 * SCALE)) $PWD/port"
+    expect_run 1 -j2 --split none -- ctest --test-dir build
+    causes_are 'failed null, flaky contention'
+}
+
+@test "in a program's own process, later cases see what a case does with the GPU to itself" {
+    uses_clock
+    ctest_program p "A.Returns | sleep $((50 * SCALE)) | taken 1 $PWD/gpu | print out of memory | set early" \
+        'A.Later | unless early | fail no'
+    ctest_program q "B.Holds | taken $((300 * SCALE)) $PWD/gpu"
+    expect_run 1 -j2 --split none -- ctest --test-dir build
+    results_are A.Returns=passed A.Later=failed B.Holds=passed
+}

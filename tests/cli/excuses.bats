@@ -160,3 +160,51 @@ result_is() {
     }
     each_framework check
 }
+
+@test "a failure outside the cases that comes with a known failure is not put down to splitting" {
+    program p 'A.Known | fail expected 9' B.Other '@teardown A | segv'
+    with_known 1 ./p -j2
+    result_is p crashed
+}
+
+@test "a known failure excuses a FAIL_REGULAR_EXPRESSION only in its own output" {
+    ctest_program p 'A.Known | print BAD | fail expected 9' B.Other
+    properties p 'FAIL_REGULAR_EXPRESSION "BAD;FAILED"'
+    with_known 0 ctest
+    program p 'A.Known | fail expected 9' B.Other '@teardown A | print BAD'
+    with_known 1 ctest
+    result_is p failed
+}
+
+@test "the cases before and after an excused crash have to pass in one process" {
+    local KNOWN='<known-failure status="crashed">A.Known</known-failure>'
+    program p 'A.Sets | set x' 'A.Known | segv' 'A.Minds | if x | fail no'
+    with_known 1 ./p
+    result_is A.Minds failed
+    program p 'A.Sets | set x' 'A.Known | segv' A.Last
+    with_known 0 ./p
+}
+
+@test "a known failure that needs the cases before it is no unexpected pass under -j" {
+    program p 'A.Sets | set x' 'A.Known | if x | fail expected 9' A.Last
+    with_known 0 ./p -j2
+    result_is A.Known known_failure
+    program p A.Sets A.Known A.Last
+    with_known 1 ./p -j2
+    result_is A.Known unexpected_pass
+}
+
+@test "a declared case that skips keeps its place in the command's own order" {
+    program p 'A.Known | set x | skip not here' 'A.Needs | unless x | fail no' A.Last
+    with_known 0 ./p -j2
+    result_is A.Needs 'flaky splitting'
+}
+
+@test "--rerun-failed keeps the victim of a case that passed" {
+    program p 'A.Sets | set x' 'A.Bad | fail no' 'A.Minds | if x | fail no'
+    expect_run 1 -j1 -- build/p
+    result_is A.Minds 'flaky victim A.Sets'
+    program p 'A.Sets | set x' A.Bad 'A.Minds | if x | fail no'
+    expect_run 1 --rerun-failed -- build/p
+    result_is A.Minds failed
+}

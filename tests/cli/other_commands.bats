@@ -62,6 +62,9 @@ run_command() {
     ctest_program p 'A.Bad | fail no'
     run_command 1 'ctest | tee log'
     results_are p=failed r=passed
+    # Standard error can overtake the pipe, in the middle of a line.
+    run_command 1 "ctest 2> /dev/null | sed 's/[*]*Failed  /Errors while running CTest\n&/'"
+    results_are p=failed r=passed
     properties p 'WILL_FAIL TRUE'
     run_command 0 'ctest -V | tee log'
 }

@@ -16,5 +16,5 @@ load helpers
     same "$status" 0
     says "$(grep '^  failed ' "$ROOT/docs/tutorial.md")"
     says 'BitField/3.FullWidth fails every time'
-    says 'passed: 2 tests'
+    says 'passed: 54 tests'
 }

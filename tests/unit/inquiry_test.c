@@ -56,13 +56,17 @@ static const char *find_fault(struct arena *arena, const struct play *play)
     static struct played played;
     bool passes[MOST_CASES];
     bool is_flaky = has_kind(play, FAILS_ONCE) && play->retries == 0;
-    bool is_sound = play_by_hand(arena, play, passes) && !is_flaky;
-    bool is_broken = is_flaky || play->always_leaks || has_kind(play, FAILS) ||
-                     has_kind(play, CRASHES) || has_kind(play, POISONS) ||
+    bool passes_by_hand = play_by_hand(arena, play, passes);
+    bool is_sound = passes_by_hand && !is_flaky && !has_kind(play, KNOWN_BREAKS_EXIT);
+    /* Only batches and retries can hide how cases affect each other. */
+    bool hides_nothing =
+        play->arrangement == ARRANGEMENT_KEPT && play->retries == 0 && !has_kind(play, FAULTS);
+    bool is_broken = is_flaky || (hides_nothing && !passes_by_hand) || play->always_leaks ||
+                     has_kind(play, FAILS) || has_kind(play, CRASHES) || has_kind(play, POISONS) ||
                      has_kind(play, RETURNS_EARLY) ||
                      (has_kind(play, LEAKS) && (!has_kind(play, FAULTS) || play->retries == 0));
     play_against_inquiry(arena, play, &played);
-    if (is_broken && !played.is_red)
+    if ((is_broken || played.has_crashed_at_exit) && !played.is_red)
         return "a false green";
     if (is_sound && played.is_red)
         return "a false red";

@@ -22,6 +22,7 @@ struct process {
     bool is_poisoned;
     bool has_faulted;
     bool leaks;
+    bool crashes_at_exit;
 };
 
 static const struct outcome PASS = {.status = STATUS_PASSED, .order = 1};
@@ -45,6 +46,7 @@ static const struct outcome *behave(struct process *process, enum kind kind, boo
     process->is_marked |= kind == MARKS || kind == KNOWN_MARKS;
     process->has_known_mark |= kind == KNOWN_MARKS;
     process->leaks |= kind == LEAKS;
+    process->crashes_at_exit |= kind == KNOWN_BREAKS_EXIT;
     if (is_known_kind(kind))
         return kind == KNOWN_CRASHES ? &KNOWN_CRASH : &KNOWN;
     if (kind == CRASHES || (kind == CLASHES && process->has_neighbour))
@@ -79,6 +81,12 @@ static void add_exit(struct world *world, struct trial *trial, const struct proc
     bool has_failure = false;
     VEC_EACH (sighting, &trial->cases)
         has_failure |= status_is_failure(sighting->status);
+    if (process->crashes_at_exit && trial->reach == REACH_END) {
+        VEC_PUSH(world->arena, &trial->own,
+                 (struct sighting){CATALOG_NONE, &CRASH, .status = STATUS_CRASHED});
+        world->played->has_crashed_at_exit |= trial->asked.role == ROLE_FIRST;
+        return;
+    }
     if (has_failure || !(process->leaks || world->play->always_leaks))
         return;
     struct sighting leak = {CATALOG_NONE, &LEAK, .status = STATUS_FAILED};
@@ -168,7 +176,7 @@ void play_against_inquiry(struct arena *arena, const struct play *play, struct p
     memset(out->cases, 0, play->count * sizeof *out->cases);
     out->processes = out->case_runs = 0;
     out->seconds = 0;
-    out->is_red = false;
+    out->is_red = out->has_crashed_at_exit = false;
     for (size_t i = 0; i < play->count; i++)
         inquiry_add_case(inquiry, i, "case",
                          play->arrangement == ARRANGEMENT_JOINED ? CATALOG_NONE : i - 1,

@@ -27,10 +27,11 @@ enum kind {
     KNOWN_CRASHES,
     KNOWN_POISONS,
     KNOWN_MARKS,
+    KNOWN_BREAKS_EXIT, /* and its process crashes at exit, which no failed case explains */
     KIND_COUNT,
 };
 
-#define KIND_LETTERS ".FoCmhnPgcMRLkxpq"
+#define KIND_LETTERS ".FoCmhnPgcMRLkxpqe"
 
 struct play {
     enum kind kinds[MOST_CASES];
@@ -57,6 +58,7 @@ struct case_report {
 struct played {
     struct case_report cases[MOST_CASES];
     bool is_red;
+    bool has_crashed_at_exit; /* in a first run */
     size_t processes;
     size_t case_runs;
     double seconds;
