@@ -4,11 +4,15 @@
 
 #include "schedule/workload.h"
 
+/* How exact the times of cases are. */
+#define NEIGHBOURS_SLACK_SECONDS 0.05
+
 /* A case that ran beside a failure. */
 struct neighbour {
     struct workload *program;
     size_t index;        /* CATALOG_NONE for all that its command selects */
     const void *process; /* equal for the cases of one process */
+    double lead;         /* how long before the failure it had begun; 0 if that is unknown */
 };
 
 typedef VEC(struct neighbour) neighbour_list;
@@ -25,7 +29,7 @@ struct neighbourhood {
 /* Whether rtest is to blame if processes of the two programs clash, and can start both again. */
 bool neighbours_may_meet(const struct roster *a, const struct roster *b);
 
-/* Whether a case that ran for this long overlapped with the moment. Times are only so exact. */
+/* Whether a case that ran for this long overlapped with the moment. */
 bool neighbours_overlap(struct moment moment, double started, double seconds);
 
 void neighbourhood_add(struct neighbourhood *self, struct workload *program,

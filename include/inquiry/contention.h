@@ -2,7 +2,7 @@
  *
  * Such a clash depends on timing, so it may take several tries to bring it back. But many tries
  * would also bring back a failure that comes at random. So the more tries it takes, the more
- * failures are needed, and the case must then pass as many times with nothing beside it. */
+ * failures are needed, and the case must then pass about twice as often with nothing beside it. */
 #ifndef RTEST_INQUIRY_CONTENTION_H
 #define RTEST_INQUIRY_CONTENTION_H
 

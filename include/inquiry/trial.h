@@ -51,6 +51,7 @@ struct experiment {
     index_list neighbours; /* the positions of some of those; empty for all */
     size_t attempt;        /* tells apart experiments that are otherwise the same */
 
+    size_t timing; /* beside neighbours: tries with the same number start in the same way */
     enum role role;
     enum need need;
     bool is_own_order;   /* it runs its cases as the command would have */

@@ -64,7 +64,7 @@ static bystander_list find_bystanders(const struct subject *subject)
 static neighbour_list find_neighbours(struct subject *subject, const bystander_list *bystanders)
 {
     const struct neighbour itself = {&subject->target.program->workload, subject->target.index,
-                                     NULL};
+                                     NULL, 0};
     neighbour_list found = {0};
     VEC_EACH (bystander, bystanders) {
         struct program_run *program = subject_program(subject, bystander->process);
@@ -72,7 +72,7 @@ static neighbour_list find_neighbours(struct subject *subject, const bystander_l
                            ? subject_find_case(program, bystander->result)
                            : CATALOG_NONE;
         VEC_PUSH(subject->arena, &found,
-                 program ? (struct neighbour){&program->workload, index, bystander->process}
+                 program ? (struct neighbour){&program->workload, index, bystander->process, 0}
                          : itself);
     }
     if (found.count == 0)
@@ -137,7 +137,7 @@ static void describe(struct subject *subject, const neighbour_list *neighbours,
     VEC_EACH (item, &diagnosis->with) {
         const struct neighbour other =
             is_contention ? neighbours->items[*item]
-                          : (struct neighbour){&subject->target.program->workload, *item, NULL};
+                          : (struct neighbour){&subject->target.program->workload, *item, NULL, 0};
         const struct roster *roster = other.program->roster;
         str_list_add_once(subject->arena, &out->with,
                           other.index == CATALOG_NONE

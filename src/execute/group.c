@@ -1,5 +1,7 @@
 #include "execute/group.h"
 
+#include <math.h>
+
 #include "execute/batch_task.h"
 #include "os/clock.h"
 #include "schedule/packing.h"
@@ -22,6 +24,7 @@ struct group {
     size_t most;
     size_t neighbours; /* how many of the first seats only run beside the last */
     bool waits;        /* the last starts once the others have reached their cases */
+    double not_before; /* and then not before this time */
 };
 
 static bool neighbours_are_ready(const struct group *self)
@@ -51,6 +54,9 @@ static double fill(void *context)
         if (!seat->has_started && i == self->neighbours && self->waits &&
             !neighbours_are_ready(self))
             return clock_now() + POLL_SECONDS;
+        if (!seat->has_started && i == self->neighbours && running > 0 &&
+            clock_now() < self->not_before)
+            return self->not_before;
         if ((seat->has_started && !comes_again) ||
             admission_obstacle(&entrant->program->roster->plan->pool, &demand))
             continue;
@@ -113,8 +119,24 @@ static void add_seconds(struct batch_run *run, const struct evidence *evidence,
     *(double *)run->sink.context += evidence->seconds;
 }
 
-/* Who gets there first may decide who fails, so every other attempt lets the neighbours go ahead.
- * Where more of them took turns than there are workers, each pair of attempts has another part. */
+/* A clash may need the two to meet within milliseconds. So the delays lie around the lead that the
+ * neighbour had. Multiples of the golden ratio spread them evenly, however many there are. */
+static double delay_for(size_t timing, const neighbour_list *neighbours,
+                        const struct entrant *first)
+{
+    const index_list *cases = &first->batch.asked.cases;
+    double lead = 0;
+    VEC_EACH (neighbour, neighbours)
+        if (cases->count > 0 && neighbour->program == first->program &&
+            neighbour->index == cases->items[0])
+            lead = MAX(neighbour->lead, 0);
+    double from = MAX(lead - NEIGHBOURS_SLACK_SECONDS, 0);
+    return from + fmod((double)timing * 0.618034, 1) * (lead + NEIGHBOURS_SLACK_SECONDS - from);
+}
+
+/* Who gets there first may decide who fails. So of every eight timings, the first lets the
+ * neighbours go ahead, the second starts all at once, and the others delay the subject. Where more
+ * neighbours took turns than there are workers, each pair of timings has another part of them. */
 double group_run_beside(struct entrant subject, const neighbour_list *neighbours,
                         const struct task_source *outer)
 {
@@ -122,18 +144,24 @@ double group_run_beside(struct entrant subject, const neighbour_list *neighbours
     const struct experiment *asked = &subject.batch.asked;
     const entrant_list all = group_of_neighbours(&scratch, neighbours, asked);
     size_t room = MIN(all.count, subject.program->roster->plan->pool.workers - 1);
+    size_t style = asked->timing % 8;
     double seconds = 0;
     entrant_list entrants = {0};
     for (size_t i = 0; i < room; i++) {
-        struct entrant entrant = all.items[(asked->attempt / 2 * room + i) % all.count];
+        struct entrant entrant = all.items[(asked->timing / 2 * room + i) % all.count];
         entrant.sink = (struct batch_sink){.take = add_seconds, .context = &seconds};
         VEC_PUSH(&scratch, &entrants, entrant);
     }
     VEC_PUSH(&scratch, &entrants, subject);
-    run(&entrants, (struct group){.outer = outer,
-                                  .most = room + 1,
-                                  .neighbours = room,
-                                  .waits = asked->attempt % 2 == 1});
+    run(&entrants,
+        (struct group){.outer = outer,
+                       .most = room + 1,
+                       .neighbours = room,
+                       .waits = style == 1,
+                       .not_before =
+                           style != 1 && style != 2
+                               ? clock_now() + delay_for(asked->timing, neighbours, entrants.items)
+                               : 0});
     arena_free(&scratch);
     return seconds;
 }

@@ -2,8 +2,6 @@
 
 #include "os/clock.h"
 
-static const double SLACK_SECONDS = 0.05;
-
 struct past_case {
     uint32_t index;
     float started; /* seconds into its process */
@@ -32,7 +30,8 @@ bool neighbours_may_meet(const struct roster *a, const struct roster *b)
 
 bool neighbours_overlap(struct moment moment, double started, double seconds)
 {
-    return started < moment.to + SLACK_SECONDS && started + seconds > moment.from - SLACK_SECONDS;
+    return started < moment.to + NEIGHBOURS_SLACK_SECONDS &&
+           started + seconds > moment.from - NEIGHBOURS_SLACK_SECONDS;
 }
 
 void neighbourhood_add(struct neighbourhood *self, struct workload *program,
@@ -58,12 +57,14 @@ static void add_cases(struct arena *arena, const struct past_process *process, s
     size_t before = found->count;
     for (const struct past_case *at = process->cases; at < process->cases + process->count; at++)
         if (neighbours_overlap(moment, process->time.from + at->started, at->seconds))
-            VEC_PUSH(arena, found, (struct neighbour){process->program, at->index, process});
+            VEC_PUSH(arena, found,
+                     (struct neighbour){process->program, at->index, process,
+                                        moment.from - process->time.from - at->started});
     if (found->count == before)
         VEC_PUSH(arena, found,
                  (struct neighbour){process->program,
                                     process->count > 0 ? process->cases[0].index : CATALOG_NONE,
-                                    process});
+                                    process, 0});
 }
 
 neighbour_list neighbourhood_find(struct arena *arena, const struct neighbourhood *self,

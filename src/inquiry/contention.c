@@ -1,5 +1,7 @@
 #include "inquiry/contention.h"
 
+#include <math.h>
+
 #include "inquiry/own_order.h"
 #include "inquiry/proof.h"
 
@@ -10,7 +12,7 @@ enum {
     MOST_TRIES = 32, /* if they are quick */
 };
 
-static const double QUICK_SECONDS = BUDGET_SPARE_SECONDS / 4;
+static const double QUICK_SECONDS = BUDGET_SPARE_SECONDS;
 
 bool contention_is_plausible(const struct inquiry *inquiry)
 {
@@ -71,20 +73,26 @@ static size_t try_beside(struct hearing *self, struct experiment beside, struct 
                          const char **message)
 {
     size_t failures = 0;
+    size_t timings = 0;
+    size_t lucky = 0; /* the last timing with which it failed */
+    const struct sighting *again = NULL;
     double seconds = 0;
     beside.company = COMPANY_NEIGHBOURS;
     beside.moment = moment_of(self->trial, failure);
     beside.purpose = "beside the cases that ran when it failed";
     for (size_t tries = 1;; tries++) {
         beside.attempt = tries;
-        beside.need = tries <= FEWEST_TRIES ? NEED_TO_FINISH : NEED_BUDGET;
+        beside.timing = again || (lucky && tries % 2 == 0) ? lucky : ++timings;
+        beside.need = tries <= FEWEST_TRIES || failures > 0 ? NEED_TO_FINISH : NEED_BUDGET;
         const struct trial *trial = lab_run(self->lab, beside);
-        const struct sighting *again = proof_find_failure(self, trial, failure);
+        again = proof_find_failure(self, trial, failure);
+        lucky = again ? beside.timing : lucky;
         if (again && !str_equal(*message, message_of(failure->sighting)))
             *message = message_of(again);
         failures += again != NULL;
         seconds += trial->seconds;
-        if (failures >= 2 && tries <= (size_t)1 << failures)
+        /* Two failures in 4 tries will do, three in 13, and four in 40. */
+        if (failures >= 2 && (double)tries <= pow(3, (double)failures) / 2)
             return tries;
         size_t most = seconds < QUICK_SECONDS * (double)(failures + 1) ? MOST_TRIES : FEWEST_TRIES;
         if (!trial->is_over || trial->is_refused || tries >= most << failures)
@@ -99,7 +107,8 @@ static bool fails_only_beside(struct hearing *self, struct failure *failure, con
         subject = proof_up_to(self, failure, ROLE_PROBE);
     size_t tries = try_beside(self, subject, failure, message);
     subject.need = NEED_TO_FINISH;
-    for (subject.attempt = 0; subject.attempt < tries; subject.attempt++)
+    /* With this many passes, a case that fails at random seldom gets through. */
+    for (subject.attempt = 0; subject.attempt + 2 < 2 * tries; subject.attempt++)
         if (!proof_find_pass(self, run_alone(self, subject), failure))
             return false;
     return tries > 0;

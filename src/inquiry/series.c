@@ -12,6 +12,7 @@ struct experiment series_experiment(struct examination *self, const struct serie
                                     .attempt = self->attempts++,
                                     .role = ROLE_PROBE,
                                     .purpose = self->purpose};
+    experiment.timing = experiment.attempt;
     if (complaint->can_choose)
         experiment.cases = index_list_copy(self->arena, &series->before);
     if (complaint->can_choose && complaint->index != CATALOG_NONE)
