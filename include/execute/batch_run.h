@@ -59,11 +59,12 @@ struct batch_run {
     bool ran_unrequested; /* cases that it was not asked to run */
     bool has_announced;   /* a provisional failure */
 
-    VEC(uint8_t) marks;       /* enum mark bits, for each case of the catalog */
-    VEC(struct start) starts; /* likewise, where a case may have a twin */
-    double clock;             /* when the last case ended */
-    struct gpu_tally gpu;     /* of the whole process */
-    struct map gpu_by_case;   /* a name -> struct gpu_tally */
+    VEC(uint8_t) marks;            /* enum mark bits, for each case of the catalog */
+    VEC(struct start) starts;      /* likewise, where a case may have a twin */
+    double clock;                  /* when the last case ended */
+    struct map provisional_starts; /* a case's name -> its start, by clock_now */
+    struct gpu_tally gpu;          /* of the whole process */
+    struct map gpu_by_case;        /* a name -> struct gpu_tally */
     struct process_log captured;
 };
 

@@ -59,14 +59,19 @@ static void apply_tally(const struct gpu_tally *tally, struct outcome *outcome)
     outcome->contention = contention >= NOTICEABLE_CONTENTION ? (float)contention : 0;
 }
 
-/* Where the framework gives a case no start, that is right after the case before. */
+/* Where the framework gives a case no start, that is right after the case before. A failure comes
+ * a second time when its process is over, and keeps the start that it got at first. */
 static void add_measurements(struct batch_run *self, struct outcome *outcome)
 {
+    const double *first = map_get(&self->provisional_starts, outcome->name);
     apply_tally(map_get(&self->gpu_by_case, outcome->name), outcome);
-    outcome->started =
-        MAX(outcome->started > 0 ? outcome->started : self->clock, self->trial.started);
-    self->clock =
-        MAX(self->clock, outcome->started + (outcome->provisional ? 0 : outcome->seconds));
+    if (outcome->started <= 0)
+        outcome->started = first ? *first : self->clock;
+    outcome->started = MAX(outcome->started, self->trial.started);
+    self->clock = MAX(self->clock, outcome->started + outcome->seconds);
+    if (outcome->provisional && !first)
+        map_put(self->arena, &self->provisional_starts, str_copy(self->arena, outcome->name),
+                arena_copy(self->arena, &outcome->started, sizeof outcome->started));
 }
 
 /* Cases of one name always run together, so the Nth to start is the Nth in the catalog. An outcome

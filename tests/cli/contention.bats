@@ -86,3 +86,9 @@ causes_are() {
     expect_run 1 -j2 --split none -- ctest --test-dir build
     results_are A.Returns=passed A.Later=failed B.Holds=passed
 }
+
+@test "a failure keeps its place in time where the framework gives none" {
+    FRAMEWORK=catch2 program p 'a | fail no' 'b | sleep 50' c
+    expect_run 1 -j1 --split none -- build/p
+    json_is '[.results[].started] | .[0] <= .[1] and .[1] < .[2]' true
+}
