@@ -54,9 +54,10 @@ struct experiment {
     size_t timing; /* beside neighbours: tries with the same number start in the same way */
     enum role role;
     enum need need;
-    bool is_own_order;   /* it runs its cases as the command would have */
-    const char *without; /* the name of an excused case that it leaves out, or NULL */
-    const char *purpose; /* words for the user, such as "with the GPU to itself"; or NULL */
+    bool expects_failures; /* so the budget reckons with the time that its cases took to fail */
+    bool is_own_order;     /* it runs its cases as the command would have */
+    const char *without;   /* the name of an excused case that it leaves out, or NULL */
+    const char *purpose;   /* words for the user, such as "with the GPU to itself"; or NULL */
 };
 
 /* How one case, or the program outside its cases, fared in one process. */

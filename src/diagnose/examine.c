@@ -133,7 +133,7 @@ static void describe(struct subject *subject, const neighbour_list *neighbours,
                      struct explanation *out)
 {
     const struct diagnosis *diagnosis = &out->diagnosis;
-    bool is_contention = diagnosis->kind == DIAGNOSIS_CONTENTION;
+    bool is_contention = diagnosis->kind == DIAGNOSIS_CONTENTION && neighbours->count > 0;
     VEC_EACH (item, &diagnosis->with) {
         const struct neighbour other =
             is_contention ? neighbours->items[*item]

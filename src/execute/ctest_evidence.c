@@ -165,7 +165,7 @@ static void open_test(struct reader *reader, struct watched_test *test)
         OUTPUT_RECORDED,
         is_scanned ? plan_failure_regex_for(&run->plan, program) : (struct failure_regex){0});
     reader->observation->is_checked = program && program_is_checked(program);
-    if (reader->observation->observer) {
+    if (program && reader->observation->observer) {
         const struct batch batch = batch_of(reader->call, test);
         reader->observation->observer->expected =
             batch_request_expect(test->program->roster, &batch.asked);

@@ -277,8 +277,12 @@ void inquiry_observe(struct inquiry *self, struct trial *trial, struct trial *se
 bool inquiry_admit(struct inquiry *self, struct trial *trial)
 {
     double estimate = MAX(self->start_seconds, 0);
-    VEC_EACH (index, &trial->asked.cases)
-        estimate += self->cases.items[*index].seconds;
+    VEC_EACH (index, &trial->asked.cases) {
+        const struct case_state *state = &self->cases.items[*index];
+        estimate += trial->asked.expects_failures && state->suspect
+                        ? state->suspect->failures.items[0]->sighting->seconds
+                        : state->seconds;
+    }
     if (!budget_allows(self->budget, &trial->asked, estimate)) {
         lab_refuse(&self->lab, trial, "there was no time for it");
         trial->is_unaffordable = true;

@@ -64,7 +64,7 @@ static void add_tries(struct inquiry *self, struct finding *finding, const struc
     finding->lacked_memory |= sighting->lacks_memory;
     if (failure->ruling != RULING_KNOWN && sighting->status != STATUS_PASSED)
         add_try(self, finding, sighting->outcome, failure->trial->origin);
-    if (sighting_is_bad(again))
+    if (again && sighting_is_bad(again))
         add_try(self, finding, again->outcome, failure->rerun->origin);
 }
 

@@ -8,6 +8,8 @@ enum {
     MOST_MISSES = 3
 };
 
+static const double QUICK_SECONDS = 1;
+
 static struct experiment after(struct hearing *self, const index_list *before,
                                const failure_list *victims)
 {
@@ -142,6 +144,14 @@ static void try_culprit(struct hearing *self, const index_list *before, failure_
     /* A failure that the search came across by chance must not serve as the proof too. */
     struct experiment proof = after(self, before, left);
     proof.attempt = 1;
+    /* Victims fail much sooner than they pass, so one slow victim is tried before all are. */
+    double seconds = 0;
+    VEC_EACH (victim, left)
+        seconds += self->inquiry->cases.items[(*victim)->suspect->index].seconds;
+    proof.expects_failures = left->count > 1 && seconds > QUICK_SECONDS;
+    if (proof.expects_failures &&
+        !proof_find_failure(self, run_one_after(self, before, left->items[0]), left->items[0]))
+        return;
     const struct trial *with = lab_run(self->lab, proof);
     failure_list rest = {0};
     VEC_EACH (victim, left) {
@@ -193,12 +203,22 @@ void victims_name_culprits(struct hearing *self)
         culprit = is_known(failure) ? failure->suspect->index : culprit;
         standing = failure->position == self->question->first_standing ? failure : standing;
     }
-    seek_culprits(self, victims);
-
-    /* The culprit may have passed, and then the failure that stands is only its first victim. */
     if (!standing || standing->suspect->index == CATALOG_NONE ||
-        !self->inquiry->policy->seeks_victims)
+        !self->inquiry->policy->seeks_victims) {
+        seek_culprits(self, victims);
         return;
+    }
+
+    /* The culprit may have passed, and then the failure that stands is only its first victim. Where
+     * it reads like one, the search starts with it, since one case is quicker to try than all. */
+    failure_list left = victims;
+    if (left.count > 0 && str_equal(standing->sighting->outcome->message,
+                                    left.items[0]->sighting->outcome->message)) {
+        seek_culprits(self, (failure_list){&standing, 1, 1});
+        if (standing->suspect->culprit != CATALOG_NONE)
+            try_culprit(self, &(index_list){&standing->suspect->culprit, 1, 1}, &left);
+    }
+    seek_culprits(self, left);
     culprit = victims.count > 0 ? victims.items[0]->suspect->culprit : CATALOG_NONE;
     const struct sighting *earlier = trial_find(self->trial, culprit);
     if (earlier ? earlier < standing->sighting : standing->sighting->has_gpu_fault)

@@ -257,6 +257,13 @@ static void a_culprit_that_passes_is_named_for_the_failure_that_stands(void **st
     assert_int_equal(count_victims_of(played, play.count, 1), 4);
 }
 
+static void a_culprit_that_passes_is_named_although_its_victims_are_slow(void **state)
+{
+    struct play play = play_spelled(repeated(*state, "g", '.', 60, ""));
+    play.case_seconds = 1;
+    assert_int_equal(count_victims_of(played_as(*state, &play), play.count, 0), 59);
+}
+
 static void a_broken_suite_runs_about_twice(void **state)
 {
     for (const char *letter = "FP"; *letter; letter++) {
@@ -295,6 +302,7 @@ int run_inquiry_tests(void)
         UNIT_TEST(a_culprit_is_found_behind_plain_failures),
         UNIT_TEST(culprits_side_by_side_are_told_from_their_victims),
         UNIT_TEST(a_culprit_that_passes_is_named_for_the_failure_that_stands),
+        UNIT_TEST(a_culprit_that_passes_is_named_although_its_victims_are_slow),
         UNIT_TEST(a_broken_suite_runs_about_twice),
         UNIT_TEST(examining_at_most_doubles_the_time),
         UNIT_TEST(a_green_program_runs_each_case_once),

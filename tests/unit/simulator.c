@@ -1,5 +1,6 @@
 #include "simulator.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/buffer.h"
@@ -70,6 +71,8 @@ static struct sighting run_case(struct world *world, struct process *process, si
         seen.lacks_memory = process->shares_gpu && (kind == LACKS_MEMORY || kind == RETURNS_EARLY);
         world->has_run[index] = true;
     }
+    /* Once the GPU has faulted, a case fails at its first call. */
+    seen.seconds = seen.has_gpu_fault ? 0 : seen.seconds;
     seen.status = (uint8_t)seen.outcome->status;
     return seen;
 }
@@ -199,6 +202,9 @@ void play_against_inquiry(struct arena *arena, const struct play *play, struct p
         } else if (step.action == INQUIRY_DONE) {
             return;
         } else if (step.action == INQUIRY_WAIT) {
+            /* Nothing is running, so the inquiry would wait for ever. */
+            if (next >= batches.count)
+                abort();
             seen = run_process(&world, (struct experiment){.cases = batches.items[next++]}, first);
             inquiry_observe(inquiry, NULL, &seen);
         } else if (inquiry_admit(inquiry, step.trial)) {
