@@ -20,6 +20,16 @@ static size_t previous_of(const struct inquiry *inquiry, size_t index)
     return index;
 }
 
+/* A declared case that has not run yet may still skip, and then it has its place in the order. */
+static bool lacks_undecided_case(const struct inquiry *inquiry, const struct trial *trial,
+                                 size_t position)
+{
+    size_t before = (size_t)inquiry->cases.items[trial->cases.items[position].index].previous - 1;
+    return before != CATALOG_NONE && inquiry->cases.items[before].is_declared &&
+           inquiry_awaits(inquiry, before) &&
+           (position == 0 || trial->cases.items[position - 1].index != before);
+}
+
 size_t own_order_measure(const struct inquiry *inquiry, const struct trial *trial)
 {
     const struct experiment *asked = &trial->asked;
@@ -34,7 +44,7 @@ size_t own_order_measure(const struct inquiry *inquiry, const struct trial *tria
         size_t index = trial->cases.items[count].index;
         if (inquiry->cases.items[index].progress == CASE_UNWANTED)
             continue;
-        if (previous_of(inquiry, index) != previous)
+        if (previous_of(inquiry, index) != previous || lacks_undecided_case(inquiry, trial, count))
             break;
         previous = is_left_out(inquiry, index) && !is_joined ? previous : index;
     }

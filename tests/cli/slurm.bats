@@ -114,7 +114,8 @@ outcomes() {
     jq -r '.results[] | [.run, .program, .name, .status] | @tsv' out.json | sort
 }
 
-CANCEL='scancel $SLURM_ARRAY_JOB_ID"_"$SLURM_ARRAY_TASK_ID; sleep 60'
+# The shell outlasts the signal, or the case could fail for it before its program gets one.
+CANCEL='trap "" TERM; scancel $SLURM_ARRAY_JOB_ID"_"$SLURM_ARRAY_TASK_ID; sleep 60'
 
 @test "an array gives the results of a local run, on both nodes" {
     on_cluster 'S.a | shell echo $SLURMD_NODENAME $SLURM_JOB_NAME >> ran' 'S.b | fail wrong' 'S.c | skip no GPU' 'S.d | segv' S.e
