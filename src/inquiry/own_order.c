@@ -26,7 +26,8 @@ static bool lacks_undecided_case(const struct inquiry *inquiry, const struct tri
 {
     size_t before = (size_t)inquiry->cases.items[trial->cases.items[position].index].previous - 1;
     return before != CATALOG_NONE && inquiry->cases.items[before].is_declared &&
-           inquiry_awaits(inquiry, before) &&
+           inquiry->cases.items[before].progress == CASE_AWAITED &&
+           !inquiry->cases.items[before].suspect &&
            (position == 0 || trial->cases.items[position - 1].index != before);
 }
 
