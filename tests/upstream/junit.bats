@@ -33,8 +33,9 @@ statuses_are() {
     statuses_are 'asserts thrice=passed' 'fails twice=failed'
 }
 
-@test "their files give a run its cases" {
-    testset "<run results=\"c.xml\">'$UPSTREAM/catch2_cases' -r junit -o c.xml '~[bad]'</run>"
+@test "their files give a script its cases" {
+    echo "'$UPSTREAM/catch2_cases' -r junit -o c.xml '~[bad]'" > build/suite.sh
+    testset '<run results="c.xml">sh suite.sh</run>'
     expect_run 0 -t s
     statuses_are 'asserts thrice=passed' 'may fail=known_failure'
 }
