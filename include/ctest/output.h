@@ -46,9 +46,9 @@ bool ctest_read_junit(struct arena *arena, const char *path,
                       const struct ctest_junit_handlers *handlers, void *context,
                       struct error *err);
 
-/* What each test printed, by its name, from the log that a ctest leaves when it is killed.
- * `started` is when that ctest began, by clock_wall. */
-struct map ctest_outputs_of_stopped(struct arena *arena, const char *directory, double started);
+/* A test's name -> a str_list of what it printed in each round, from ctest's log. A ctest that is
+ * killed leaves that too. `started` is when that ctest began, by clock_wall. */
+struct map ctest_logged_outputs(struct arena *arena, const char *directory, double started);
 
 /* The verdict that a reason such as "Error regular expression found" gives; it may be NULL. */
 struct ctest_verdict ctest_verdict_with_reason(enum status status, const char *reason);

@@ -14,13 +14,14 @@ bool discover_without_process(struct selection *selection);
 void discover_cases(struct pool *pool, selection_list *programs, const bool *wanted,
                     double time_limit);
 
-/* The same for the tests with runs[i], before real ctest runs them, and only where the framework
- * needs_listing. A discovered test's listing may then hold no more than its own cases. */
-void discover_cases_behind_ctest(struct pool *pool, selection_list *programs, const bool *runs,
-                                 double time_limit);
+/* The same for one test that real ctest has run, with a framework that needs_listing. The
+ * discovered tests of one command share a listing, which `sources` keeps; each gets only its own
+ * cases. */
+void discover_cases_of_test(struct pool *pool, struct selection *selection, struct map *sources,
+                            double time_limit);
 
 /* Starts one listing on a free worker, so that a run need not wait for all of them. It stays
- * pending if it needs another process. */
+ * pending if it needs another process. It may lack the cases that the command leaves out. */
 void discover_start_listing(struct pool *pool, struct selection *selection, struct demand demand,
                             double time_limit);
 

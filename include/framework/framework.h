@@ -24,7 +24,8 @@ struct request {
     /* With the command's own options, neither its output nor its status would show an early exit,
      * or a failure. They do when rtest starts it. */
     bool hides_failures;
-    bool runs_no_tests; /* it only prints help or a list */
+    bool may_run_nothing; /* by an option that says so, or that takes a part of its cases */
+    bool runs_no_tests;   /* it only prints help or a list */
 };
 
 /* One process of a listing, which may take several to learn what the program's `main` does. */
@@ -34,6 +35,7 @@ struct listing_request {
     unsigned *stage;      /* the adapter's own; 0 for the first process */
     bool has_failed;      /* by its exit status, once it is over */
     bool names_its_cases; /* each process does, so the command's own selection does not matter */
+    bool wants_all;       /* also the cases that the command leaves out, even at a further start */
 };
 
 enum listing_step {
@@ -53,9 +55,11 @@ struct batch_request {
     /* The program has listed its cases. Otherwise the catalog may lack some, and the program may
      * refuse arguments that the command does not give it. */
     bool is_listed;
+    bool has_refused_listing; /* and so is likely to refuse them */
+    bool keeps_status;        /* ctest's properties judge the exit status of all its cases */
     struct ordering ordering;
     /* For a framework that would draw a seed in each process, so that all batches have one, as the
-     * command's one process would. It is 0 where the program is not split. */
+     * command's one process would. */
     uint32_t common_seed;
     bool keep_other_report;
     bool keep_console; /* ctest's properties judge what the command's own reporter prints */
@@ -114,9 +118,13 @@ struct framework {
     bool (*recognises)(const struct image *image);
     int failure_status; /* what a program exits with when cases failed; 0 if that varies */
 
-    /* Only a listing shows what a command selects and what a passing run has run, so each program
-     * is listed first. Its discovered tests may spell their cases loosely. */
+    /* Only the program can say what a command selects, and its console names no case that passes.
+     * It is observed through options, which its `main` may refuse. Its discovered tests may spell
+     * their cases loosely. */
     bool needs_listing;
+    /* Optional. Whether a batch could follow each case before any listing. It may set the catalog's
+     * dialect. */
+    bool (*can_run_unlisted)(const struct launch *launch, struct catalog *catalog);
     /* Applications hold it too, so a program that lists no cases is judged as a script. */
     bool is_embeddable;
 

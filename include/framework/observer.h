@@ -17,6 +17,8 @@ struct observer_sink {
     /* Takes whole lines that would have been output, had they not gone into rtest's report.
      * `printing_case` is NULL for the framework's own words. */
     void (*print)(void *context, const char *lines, const char *printing_case);
+    /* Takes a line that was held for the framework's, and has proved to be the test's own. */
+    void (*reclaim)(void *context, const char *line, size_t length);
     void *context;
 };
 
@@ -24,11 +26,12 @@ struct observer_sink {
 struct expectation {
     const struct launch *launch; /* as the command has it */
     struct catalog *catalog;
-    index_list cases;       /* that it is to run; empty if they are unknown */
-    bool is_listed;         /* as in struct batch_request */
-    bool is_narrowed;       /* rtest has chosen those cases in the command's place */
-    bool shares_own_report; /* as in struct program */
-    const char *report;     /* that it is writing, or NULL */
+    index_list cases;         /* that it is to run; empty if they are unknown */
+    bool is_listed;           /* as in struct batch_request */
+    bool has_refused_listing; /* likewise */
+    bool is_narrowed;         /* rtest has chosen those cases in the command's place */
+    bool shares_own_report;   /* as in struct program */
+    const char *report;       /* that it is writing, or NULL */
 };
 
 /* Each adapter's own state comes after this. */
@@ -65,6 +68,7 @@ struct conclusion {
     bool printed_usage;    /* in place of running */
     bool is_opaque;        /* nothing shows how its cases fared, so it is judged as a script */
     bool hides_end;        /* nor whether it reached its end */
+    bool is_in_doubt;      /* it was not listed, and a listing would make more of its output */
     bool gave_up;          /* after a failure, as its command asks, and left cases unrun */
     bool explains_status;  /* it exits with a failure for a reason that is none of its outcomes' */
     outcome_list outside;  /* failures that belong to no case */
@@ -75,8 +79,7 @@ struct conclusion {
     const char *phase;      /* such as "the set-up of Suite" */
     const char *lost_suite; /* how the names start of the cases that it was setting up */
 
-    /* Only where it is not itemised. */
-    bool has_unseen_cases;   /* more cases ran than have an outcome */
+    bool has_unseen_cases;   /* more cases ran than have an outcome, or may have if it died */
     const char *skip_reason; /* why none ran, if the program said so */
 };
 

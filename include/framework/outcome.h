@@ -11,6 +11,7 @@ struct outcome {
     const char *type_param;
     const char *value_param;
     const char *tags;
+    uint16_t suite;  /* as in struct test_case */
     size_t position; /* 1 + that of its case in the catalog, if the observer knows it; else 0 */
     enum status status;
     double seconds;
@@ -29,6 +30,7 @@ struct outcome {
     uint32_t gpu_memory; /* as in struct detail */
     float contention;    /* likewise */
     bool only_annotates; /* it adds `properties` and `value_param` to a pass told before */
+    bool is_untimed;     /* nothing measured its `seconds` */
     bool planned;        /* skipped on purpose, not by the test itself */
     bool is_disabled;    /* skipped since its source turns it off, so it never started */
     bool supersedes;     /* what was told of the case before came from a forked child */

@@ -117,7 +117,8 @@ struct inquiry {
     bool has_resumed;
     bool has_failed_case;
     bool has_clean_process;
-    trial_list unchecked; /* whose exit status says nothing of the cases that passed */
+    bool has_unnamed_passes; /* in a process with a failed case, so nothing can run them again */
+    trial_list unchecked;    /* whose exit status says nothing of the cases that passed */
     trial_list checks;
     VEC(struct own_order_run) own_orders;
 

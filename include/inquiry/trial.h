@@ -123,7 +123,10 @@ struct experiment trial_again(const struct trial *trial, enum role role);
 /* Whether the process got to the end of its cases and exited. */
 bool trial_is_complete(const struct trial *trial);
 
-/* Whether it did so with no failure that could hide another. */
+/* Whether it did so, and named its failed cases but not the others. */
+bool trial_hides_passes(const struct trial *trial);
+
+/* Whether it is complete, with no failure that could hide another. */
 bool trial_is_clean(const struct trial *trial);
 
 /* Whether it is a failure that no <known-failure> describes. It takes NULL. */

@@ -1,5 +1,4 @@
-/* Takes a program from its listing to its last result. These are the steps that need no process,
- * and the only place that changes a program's stage. */
+/* Takes a program from its listing to its last result. These are the steps that need no process. */
 #ifndef RTEST_JOB_LIFECYCLE_H
 #define RTEST_JOB_LIFECYCLE_H
 

@@ -15,7 +15,8 @@ enum remainder {
     REMAINDER_NONE,
     REMAINDER_POSSIBLE, /* it died, and the inquiry has yet to say what becomes of them */
     REMAINDER_TO_LIST,
-    REMAINDER_ALL, /* the program's batches proved useless, so it has to run whole */
+    REMAINDER_IF_ANY, /* the same, but it may have none, so a listing that fails is no fault */
+    REMAINDER_ALL,    /* the program's batches proved useless, so it has to run whole */
 };
 
 /* It must not move. */
@@ -40,6 +41,8 @@ struct program_run {
     bool was_opaque;         /* as in struct conclusion */
     bool is_unstable;        /* it does not run the cases that it is asked for */
     bool has_run_whole;
+    struct trial *held;       /* by unlisted_hold, or NULL */
+    bool may_have_refused;    /* rtest's options, in that process */
     bool clashes_with_itself; /* its own cases were among the neighbours of a failure */
 
     enum remainder remainder;

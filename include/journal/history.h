@@ -22,6 +22,8 @@ const struct start_cost *history_start_cost(const struct history *history, const
 /* The seconds of all the program's results together, or 0. */
 double history_program_seconds(const struct history *history, const char *program);
 double history_longest_case(const struct history *history, const char *program);
+/* Has only the GPU memory that its largest case needs. */
+struct case_history history_hungriest(const struct history *history, const char *program);
 /* Whether it knows of any case's GPU memory. */
 bool history_has_memory(const struct history *history);
 bool history_is_empty(const struct history *history);

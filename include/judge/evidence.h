@@ -73,7 +73,9 @@ struct evidence {
     bool report_was_due; /* only an early end would explain a missing report */
     bool lacks_a_round;  /* it ended early in one round of ctest's --repeat */
     bool failed_before;  /* ctest failed an earlier round */
-    bool sums_up_passes; /* passes that only its output shows are to be one result */
+    outcome_list
+        earlier_failures; /* the cases that account for all such rounds, if they are known */
+    bool sums_up_passes;  /* passes that only its output shows are to be one result */
 };
 
 /* For a process whose cases come from another tool's files. */

@@ -12,6 +12,9 @@ struct roster {
     struct selection *selection;
     const struct program *program;
     struct catalog catalog; /* the listing's cases, and any others that a process reported */
+    /* For a program that ran before it was listed, and so has the cases in another order: where
+     * each stands in the listing, or CATALOG_NONE. */
+    index_list listed_at;
     size_t selected;
     size_t dropped;          /* cases that the selection left out on purpose */
     uint32_t processes;      /* that have been started */
@@ -29,9 +32,18 @@ static inline void roster_free(struct roster *self)
     arena_free(&self->arena);
 }
 
+/* Fills in `listed_at` once the listing is done, and gives the cases what only that knows of them.
+ */
+void roster_match_listing(struct roster *self);
+
 static inline bool roster_is_listed(const struct roster *self)
 {
     return self->selection->listing.state == LISTING_DONE;
+}
+
+static inline bool roster_has_refused_listing(const struct roster *self)
+{
+    return self->selection->listing.state > LISTING_DONE;
 }
 
 static inline const char *roster_name(const struct roster *self, size_t index)

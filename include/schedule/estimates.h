@@ -11,4 +11,7 @@ void estimates_load_cases(struct workload *program, const index_list *cases);
 /* What all of the program took, or 0. */
 double estimates_of_program(const struct workload *program);
 
+/* For a program that runs before its cases are known. */
+void estimates_load_program(struct workload *program);
+
 #endif

@@ -20,4 +20,10 @@ struct demand packing_demand(const struct workload *program, double gpu_memory);
  * batches of their own. Otherwise every batch would have one of them, and wait for the others. */
 void packing_set_large_apart(struct workload *program, index_list *cases);
 
+/* Queues a first run of whatever the command selects. */
+void packing_add_whole_run(struct workload *program);
+
+/* Whether history has a case of the program that leaves no room on its GPU for all workers. */
+bool packing_has_large_cases(const struct workload *program);
+
 #endif

@@ -77,9 +77,15 @@ double timing_mean(const struct timing *timing);
 /* Whether this many cases are a great number of instant ones. */
 bool timing_is_bulk(const struct timing *timing, size_t cases);
 
-/* Whether a start costs so little that it is no reason to give a process many cases. Where its
+/* Whether a start of these seconds costs so little that it is no reason to avoid one. */
+bool timing_is_cheap(double start);
+
+/* Whether the program's starts do. Where its
  * first cases were long, they may have been a GPU's warm-up, and `others_are_cheap` decides. */
 bool timing_starts_cheaply(const struct timing *timing, bool others_are_cheap);
+
+/* The seconds before its first case, as its listing or else its history shows them; or 0. */
+double timing_start_up(const struct timing *timing);
 
 /* The best estimate so far, without the program's name. */
 struct start_cost timing_start_cost(const struct timing *timing);

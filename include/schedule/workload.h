@@ -44,6 +44,10 @@ enum backlog_item {
     BACKLOG_FINISHED,
     BACKLOG_SEEN_SECONDS, /* as in struct timing */
     BACKLOG_SEEN_CASES,
+    BACKLOG_STARTED,         /* programs that have had a process for their cases */
+    BACKLOG_DONE,            /* of those */
+    BACKLOG_LISTINGS,        /* programs whose listing was timed */
+    BACKLOG_LISTING_SECONDS, /* of one process of each */
     BACKLOG_ITEMS,
 };
 

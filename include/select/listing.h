@@ -17,6 +17,7 @@ struct listing {
     enum listing_state state;
     struct catalog catalog;
     unsigned stage; /* as in struct listing_request */
+    bool wants_all; /* likewise */
     bool is_running;
     double gpu_memory;    /* that its next process asks for, as in struct demand */
     bool is_stand_in;     /* its one entry is no case, but the program */

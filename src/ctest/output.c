@@ -232,9 +232,9 @@ bool ctest_read_junit(struct arena *arena, const char *path,
 }
 
 /* ctest only gives the log its real name at its end. */
-struct map ctest_outputs_of_stopped(struct arena *arena, const char *directory, double started)
+struct map ctest_logged_outputs(struct arena *arena, const char *directory, double started)
 {
-    const str_list paths = fs_glob(arena, directory, "Testing/Temporary/LastTest.log.tmp*");
+    const str_list paths = fs_glob(arena, directory, "Testing/Temporary/LastTest.log*");
     struct map outputs = {0};
     char *at = NULL;
     double newest = started - FILE_CLOCK_TICK;
@@ -250,7 +250,10 @@ struct map ctest_outputs_of_stopped(struct arena *arena, const char *directory, 
             break;
         *at++ = '\0';
         name += strlen(" Testing: ");
-        map_put(arena, &outputs, str_slice(arena, name, strcspn(name, "\n")), output + 1);
+        const char *key = str_slice(arena, name, strcspn(name, "\n"));
+        if (!map_get(&outputs, key))
+            map_put(arena, &outputs, key, ARENA_NEW(arena, str_list));
+        VEC_PUSH(arena, (str_list *)map_get(&outputs, key), output + 1);
     }
     return outputs;
 }

@@ -87,15 +87,24 @@ static bool lacks_memory(struct task *task, const struct lister *lister, const c
         &signs, &(struct outcome){.status = STATUS_FAILED, .output = output}, false);
 }
 
+static struct listing_request request_of(const struct task *task)
+{
+    struct selection *selection = ((const struct lister *)task->context)->selection;
+    struct listing *listing = &selection->listing;
+    return (struct listing_request){task->scratch, &listing->catalog, &listing->stage,
+                                    .names_its_cases =
+                                        selection->program->kind == PROGRAM_DISCOVERED,
+                                    .wants_all = listing->wants_all};
+}
+
 static void on_end(struct task *task)
 {
     const struct lister *lister = task->context;
     const struct program *program = lister->selection->program;
     struct listing *listing = &lister->selection->listing;
     const char *output = excerpt_text(&lister->output, task->arena);
-    const struct listing_request request = {task->scratch, &listing->catalog, &listing->stage,
-                                            task->end.kind != END_SUCCESS,
-                                            program->kind == PROGRAM_DISCOVERED};
+    struct listing_request request = request_of(task);
+    request.has_failed = task->end.kind != END_SUCCESS;
     struct error err = {""};
     listing->is_running = false;
     listing->seconds = task->seconds;
@@ -137,12 +146,10 @@ void discover_start_listing(struct pool *pool, struct selection *selection, stru
     task->limit = (struct time_limit){clock_deadline(task->started, time_limit), time_limit,
                                       "the --list-timeout"};
     struct listing *listing = &selection->listing;
+    const struct listing_request request = request_of(task);
     struct error err;
     listing->is_running = true;
-    if (program->framework->prepare_listing(
-            task->arena, &task->launch,
-            &(struct listing_request){task->scratch, &listing->catalog, .stage = &listing->stage},
-            &err))
+    if (program->framework->prepare_listing(task->arena, &task->launch, &request, &err))
         task_start(task, NULL);
     else
         task_fail(task, err.message);
@@ -177,6 +184,7 @@ void discover_cases(struct pool *pool, selection_list *programs, const bool *wan
     struct discovery_stage stage = {.pool = pool, .time_limit = time_limit};
     for (size_t i = 0; i < programs->count; i++) {
         struct selection *selection = &programs->items[i];
+        selection->listing.wants_all |= wanted[i];
         if (wanted[i] && selection->listing.state == LISTING_PENDING &&
             !discover_without_process(selection))
             VEC_PUSH(pool->arena, &stage.waiting, selection);
@@ -192,38 +200,26 @@ static const char *listing_key(struct arena *arena, const struct program *progra
                       str_join(arena, &program->test->environment, "\n"));
 }
 
-static void share_listing(struct selection *selection, struct listing *source)
+void discover_cases_of_test(struct pool *pool, struct selection *selection, struct map *sources,
+                            double time_limit)
 {
+    const struct program *program = selection->program;
     struct listing *listing = &selection->listing;
-    listing->state = source->state;
-    listing->catalog.dialect = source->catalog.dialect;
-    listing->catalog.narrowing = NARROWING_NAMES;
-    if (source->state == LISTING_DONE)
-        listing_match_discovered(listing, selection->program, source);
-}
-
-void discover_cases_behind_ctest(struct pool *pool, selection_list *programs, const bool *runs,
-                                 double time_limit)
-{
-    struct arena scratch = {0};
-    struct map firsts = {0};
-    bool *wanted = ARENA_ARRAY(&scratch, bool, programs->count);
-    struct listing **sources = ARENA_ARRAY(&scratch, struct listing *, programs->count);
-    for (size_t i = 0; i < programs->count; i++) {
-        const struct program *program = programs->items[i].program;
-        if (!runs[i] || !program->framework || !program->framework->needs_listing ||
-            program->fault || program_is_disabled(program))
-            continue;
-        const char *key =
-            program->kind == PROGRAM_DISCOVERED ? listing_key(&scratch, program) : NULL;
-        sources[i] = key ? map_get(&firsts, key) : NULL;
-        wanted[i] = !sources[i];
-        if (key && wanted[i])
-            map_put(&scratch, &firsts, key, &programs->items[i].listing);
+    const char *key =
+        program->kind == PROGRAM_DISCOVERED ? listing_key(pool->arena, program) : NULL;
+    struct selection *source = key ? map_get(sources, key) : selection;
+    if (!source) {
+        source = arena_copy(pool->arena, selection, sizeof *selection);
+        source->listing.catalog.arena = &source->listing.arena;
+        arena_adopt(pool->arena, &source->listing.arena);
+        map_put(pool->arena, sources, key, source);
     }
-    discover_cases(pool, programs, wanted, time_limit);
-    for (size_t i = 0; i < programs->count; i++)
-        if (sources[i])
-            share_listing(&programs->items[i], sources[i]);
-    arena_free(&scratch);
+    discover_cases(pool, &(selection_list){source, 1, 1}, &(bool){true}, time_limit);
+    if (source == selection)
+        return;
+    listing->state = source->listing.state;
+    listing->catalog.dialect = source->listing.catalog.dialect;
+    listing->catalog.narrowing = NARROWING_NAMES;
+    if (listing->state == LISTING_DONE)
+        listing_match_discovered(listing, program, &source->listing);
 }

@@ -125,7 +125,7 @@ static void update_limit(struct task *task)
 
     limit.deadline = clock_deadline(task->activity_since, limit.seconds);
     if (observer && !observer->open_case)
-        limit.deadline += SET_UP_ALLOWANCE + self->program->timing.listing;
+        limit.deadline += SET_UP_ALLOWANCE + timing_start_up(&self->program->timing);
     if (observer && !observer->is_live && !self->has_connected) /* the cases cannot be seen */
         limit.deadline += limit.seconds * (double)self->batch_run->batch.asked.cases.count;
     if (!task->stop)

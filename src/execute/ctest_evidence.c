@@ -2,12 +2,13 @@
 
 #include "base/bytes.h"
 #include "ctest/output.h"
+#include "discover/cases.h"
 #include "execute/batch_run.h"
+#include "execute/test_output.h"
 #include "journal/handover.h"
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/tool.h"
-#include "plan/batch_request.h"
 #include "result/nested.h"
 #include "schedule/packing.h"
 
@@ -17,13 +18,17 @@ struct reader {
     size_t failures; /* by ctest's account */
     size_t unlisted;
     bool has_inner_journals;
-    struct map outputs; /* by ctest_outputs_of_stopped, if there is no JUnit file */
-    struct map claimed; /* the journals that some test's output names */
+    double started; /* ctest, by clock_wall */
+    bool has_read_log;
+    struct map outputs;  /* by ctest_logged_outputs */
+    struct map claimed;  /* the journals that some test's output names */
+    struct map listings; /* for discover_cases_of_test */
 
     /* Of the test at hand. */
     struct arena scratch;
     struct watched_test *test; /* NULL if it is of no interest */
     struct observation *observation;
+    struct buffer output; /* as much as ctest keeps */
     struct process_log log;
     bool output_is_cut;
     struct lines lines;
@@ -151,25 +156,44 @@ static void find_inner_journal(void *context, const char *line, size_t length)
 
 static void open_test(struct reader *reader, struct watched_test *test)
 {
-    struct run *run = reader->call->run;
-    const struct program *program = test ? test->program->roster->program : NULL;
-    bool is_scanned = program && !reader->call->own_output->scanner.failure_regex.regex;
     arena_reset(&reader->scratch);
     reader->test = test;
+    reader->output = buffer_new(&reader->scratch);
     reader->log = (struct process_log){0};
     reader->output_is_cut = false;
     reader->lines = lines_new(&reader->scratch, find_inner_journal, reader);
     reader->inner_journals = (str_list){0};
-    reader->observation = observation_create(
-        &reader->scratch, program ? program_observer(&reader->scratch, program) : NULL,
-        OUTPUT_RECORDED,
-        is_scanned ? plan_failure_regex_for(&run->plan, program) : (struct failure_regex){0});
-    reader->observation->is_checked = program && program_is_checked(program);
-    if (program && reader->observation->observer) {
-        const struct batch batch = batch_of(reader->call, test);
-        reader->observation->observer->expected =
-            batch_request_expect(test->program->roster, &batch.asked);
-    }
+}
+
+/* A listing gives the exact names of the cases that failed, and shows whether a silent program has
+ * any. ctest's own task has ended, so it has a pool to itself. */
+static void list_if_needed(struct reader *reader, const struct ctest_verdict *verdict)
+{
+    struct plan *plan = &reader->call->run->plan;
+    struct roster *roster = reader->test->program->roster;
+    const struct program *program = roster->program;
+    if (!program->framework || !program->framework->needs_listing || program->fault ||
+        program_is_disabled(program) || reader->test->batch || pool_is_stopped(&plan->pool) ||
+        !(reader->test->failed_before ||
+          test_output_needs_listing(&reader->scratch, roster, verdict, &reader->output)))
+        return;
+    struct pool pool = pool_create(reader->call->task->arena, plan->pool.workspace, 0);
+    pool.run = plan->pool.run;
+    discover_cases_of_test(&pool, roster->selection, &reader->listings,
+                           pool_time_left(&plan->pool, plan->options->list_timeout));
+}
+
+/* From ctest's log, for a test that its JUnit file lacks or that ran several times; or NULL. */
+static const str_list *logged_rounds(struct reader *reader)
+{
+    const struct ctest_call *call = reader->call;
+    if (!reader->has_read_log)
+        reader->outputs = ctest_logged_outputs(
+            call->task->arena, call->run->plan.command.ctest.directory, reader->started);
+    reader->has_read_log = true;
+    return reader->test->has_namesakes
+               ? NULL
+               : map_get(&reader->outputs, reader->test->program->roster->program->test->name);
 }
 
 static bool start_again(void *context, struct launch *launch)
@@ -213,18 +237,21 @@ static struct collected collect(struct reader *reader, const struct ctest_verdic
 static struct evidence gather(struct reader *reader, const struct ctest_verdict *verdict,
                               double seconds)
 {
-    observation_end_output(reader->observation);
+    struct roster *roster = reader->test->program->roster;
+    bool is_scanned = !reader->call->own_output->scanner.failure_regex.regex;
+    list_if_needed(reader, verdict);
+    const struct batch batch = batch_of(reader->call, reader->test);
+    reader->observation =
+        test_output_observe(&reader->scratch, roster, &batch.asked,
+                            is_scanned ? plan_failure_regex_for(roster->plan, roster->program)
+                                       : (struct failure_regex){0},
+                            &reader->output);
     const struct collected collected = collect(reader, verdict);
     struct evidence evidence = observation_conclude(reader->observation, collected.report);
     evidence.end =
         reader->test->was_stopped ? reader->call->task->end : process_end_by_ctest(verdict);
     evidence.ctest = reader->test->was_stopped ? NULL : verdict;
     evidence.seconds = evidence.open_seconds = seconds;
-    /* Its console shows no times. */
-    if (evidence.framework && evidence.framework->needs_listing)
-        VEC_EACH (outcome, &evidence.cases)
-            outcome->seconds =
-                seconds / (double)(evidence.cases.count + !evidence.conclusion->completed);
     VEC_EACH (outcome, &evidence.cases)
         evidence.open_seconds = MAX(evidence.open_seconds - outcome->seconds, 0);
     evidence.hides_start = !collected.never_begins;
@@ -232,6 +259,9 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
     evidence.report_was_due = collected.report_was_due;
     evidence.lacks_a_round = collected.lacks_a_round;
     evidence.failed_before = reader->test->failed_before;
+    if (evidence.failed_before)
+        evidence.earlier_failures = test_output_earlier_failures(
+            &reader->scratch, roster, &batch.asked, logged_rounds(reader));
     evidence.sums_up_passes = reader->call->run->plan.mode == MODE_AS_WRITTEN &&
                               reader->test->program->finished == 0 &&
                               leaves_a_report(reader->test->program->roster->program);
@@ -288,7 +318,7 @@ static void junit_start(void *context, const char *name)
 static void junit_output(void *context, const char *bytes, size_t length)
 {
     struct reader *reader = context;
-    observation_read(reader->observation, bytes, length);
+    buffer_add_bytes(&reader->output, bytes, length);
     if (reader->has_inner_journals)
         lines_feed(&reader->lines, bytes, length);
     if (reader->test && length > 0)
@@ -321,10 +351,8 @@ static void judge_without_file(struct reader *reader, struct watched_test *test)
     const struct task *task = call->task;
     open_test(reader, test);
     if (test->state == WATCHED_ENDED) {
-        const char *output =
-            test->has_namesakes
-                ? NULL
-                : map_get(&reader->outputs, test->program->roster->program->test->name);
+        const str_list *rounds = logged_rounds(reader);
+        const char *output = rounds ? *VEC_LAST(rounds) : NULL;
         reader->output_is_cut = !output;
         junit_output(reader, str_or(output, ""), strlen(str_or(output, "")));
         workspace_close_log(task->pool->workspace, &reader->log);
@@ -350,9 +378,6 @@ static void judge_the_rest(struct reader *reader, bool has_junit)
     bool has_any = false;
     VEC_EACH (test, &call->tests)
         has_any |= (*test)->state != WATCHED_JUDGED;
-    if (has_any && !has_junit)
-        reader->outputs = ctest_outputs_of_stopped(call->task->arena, plan->command.ctest.directory,
-                                                   clock_wall() - call->task->seconds);
     bool are_ignored = has_any && has_junit && !call->is_follow_up &&
                        call->task->end.kind == END_SUCCESS &&
                        ctest_tree_read(plan->arena, plan->command.ctest.directory).may_ignore_tests;
@@ -425,7 +450,9 @@ void ctest_call_conclude(struct ctest_call *call)
 {
     static const struct ctest_junit_handlers handlers = {junit_start, junit_output, junit_end};
     struct run *run = call->run;
-    struct reader reader = {.call = call, .has_inner_journals = fs_exists(call->handover)};
+    struct reader reader = {.call = call,
+                            .has_inner_journals = fs_exists(call->handover),
+                            .started = clock_wall() - call->task->seconds};
     bool has_junit = fs_modified(call->junit) != call->old_junit;
     struct error err;
     ctest_call_sweep(call);

@@ -19,8 +19,12 @@ void console_tally_enter(struct console_tally *self, const char *name, uint32_t 
     if (self->current)
         return;
     self->current = ARENA_NEW(arena, struct outcome);
-    *self->current = place == CATALOG_NONE ? (struct outcome){.name = key, .order = SIZE_MAX}
+    *self->current = place == CATALOG_NONE ? (struct outcome){.name = key}
                                            : expected_cases_outcome(self->cases, place);
+    self->has_stranger |= place == CATALOG_NONE;
+    self->current->position = 0;
+    self->current->order = self->outcomes.count + 1;
+    self->current->is_untimed = true;
     map_put(arena, &self->shown, key, self->current);
     VEC_PUSH(arena, &self->outcomes, self->current);
 }
@@ -43,6 +47,13 @@ void console_tally_end_message(struct console_tally *self)
     buffer_truncate(&self->message, 0);
 }
 
+void console_tally_read_document(struct console_tally *self, const char *line)
+{
+    self->has_case_in_document |=
+        (strstr(line, "<testcase ") || strstr(line, "<TestCase ") || strstr(line, "<testCase ")) &&
+        !strstr(line, " skipped=\"true\"");
+}
+
 void console_tally_crash(struct console_tally *self)
 {
     self->crashed = self->current;
@@ -63,77 +74,97 @@ void console_tally_count(struct console_tally *self, size_t total, size_t failed
     self->failed = failed;
 }
 
-/* Whether the counts are those of the first `count` expected cases. */
-static bool counts_agree(const struct console_tally *self, size_t count)
+static size_t count_status(const struct console_tally *self, enum status status)
 {
-    size_t failed = 0;
-    VEC_EACH (outcome, &self->outcomes) {
-        if ((*outcome)->order > count)
-            return false;
-        failed += *outcome == self->crashed || status_is_failure((*outcome)->status);
-    }
-    return self->cases->expected->is_listed && self->has_totals && self->total == count &&
-           self->failed == failed;
+    size_t count = 0;
+    VEC_EACH (outcome, &self->outcomes)
+        count += (*outcome)->status == status;
+    return count;
 }
 
-static void tell_first(const struct console_tally *self, struct observer *observer, size_t count)
+/* Without a listing, the totals alone must explain each case that the console names. That rules out
+ * a real failure, whose exact name and tags matter. */
+static bool explain_without_listing(struct console_tally *self)
 {
-    struct arena scratch = {0};
-    for (size_t place = 0; place < count; place++) {
-        arena_reset(&scratch);
-        const struct outcome *shown = map_get(&self->shown, key_of_place(&scratch, place));
-        const struct outcome pass = expected_cases_outcome(self->cases, place);
-        observer->sink.tell(observer->sink.context, shown ? shown : &pass);
+    const struct expectation *expected = self->cases->expected;
+    bool is_one_case = expected->cases.count == 1;
+    if (self->failed > 0 || count_status(self, STATUS_FAILED) != self->tolerated ||
+        (is_one_case && self->total != 1 && self->outcomes.count > 0))
+        return false;
+    VEC_EACH (entry, &self->outcomes) {
+        struct outcome *outcome = *entry;
+        outcome->name = is_one_case ? expected_cases_outcome(self->cases, 0).name : outcome->name;
+        if (outcome->status == STATUS_FAILED) {
+            outcome->status = STATUS_KNOWN_FAILURE;
+            outcome->reason = self->tolerance;
+        }
     }
-    arena_free(&scratch);
+    return true;
+}
+
+/* A case can print what looks like a heading, so the totals have to bear the headings out. */
+static bool counts_agree(struct console_tally *self)
+{
+    if (self->outcomes.count > self->total || self->cases->expected->has_refused_listing)
+        return false;
+    return self->cases->expected->is_listed
+               ? !self->has_stranger && count_status(self, STATUS_FAILED) == self->failed
+               : explain_without_listing(self);
+}
+
+/* Returns how many it told. */
+static size_t tell_all_but_passes(const struct console_tally *self, struct observer *observer)
+{
+    size_t count = 0;
+    VEC_EACH (outcome, &self->outcomes) {
+        if (*outcome == self->crashed || (*outcome)->status == STATUS_PASSED)
+            continue;
+        count++;
+        observer->sink.tell(observer->sink.context, *outcome);
+    }
+    return count;
 }
 
 static struct conclusion conclude_unfinished(const struct console_tally *self,
                                              struct observer *observer)
 {
-    const struct outcome *crashed = self->crashed;
-    struct conclusion conclusion = {.began = self->has_begun, .failed = crashed != NULL};
-    if (crashed)
-        conclusion.open = *crashed;
-    if (crashed && crashed->position > 0 && counts_agree(self, crashed->order)) {
-        tell_first(self, observer, crashed->order - 1);
-        return conclusion;
-    }
-    VEC_EACH (outcome, &self->outcomes) {
-        if (*outcome == crashed || !status_is_failure((*outcome)->status))
-            continue;
-        conclusion.failed = true;
-        observer->sink.tell(observer->sink.context, *outcome);
-    }
-    return conclusion;
+    tell_all_but_passes(self, observer);
+    return (struct conclusion){.began = self->has_begun,
+                               .failed = self->crashed || count_status(self, STATUS_FAILED) > 0,
+                               .is_in_doubt = true,
+                               .open = self->crashed ? *self->crashed : (struct outcome){0},
+                               .has_unseen_cases = true};
 }
 
 struct conclusion console_tally_conclude(struct console_tally *self, struct observer *observer,
                                          enum reporter_kind reporter)
 {
     const struct expectation *expected = self->cases->expected;
-    size_t count = expected_cases_count(self->cases);
     struct conclusion ended = {.began = true, .completed = true, .is_opaque = true};
     console_tally_end_message(self);
-    bool is_application =
-        observer->framework->is_embeddable && !expected->is_listed && !self->has_begun;
+    bool is_application = observer->framework->is_embeddable && !expected->is_listed &&
+                          !self->has_begun && !self->has_closed_document;
     if (is_application || reporter == REPORTER_OTHER ||
         (reporter == REPORTER_DOCUMENT && self->has_closed_document)) {
         ended.hides_end = !is_application && reporter == REPORTER_OTHER;
         ended.failed = self->has_failed_document;
-        ended.has_unseen_cases = count > 0 || expected->cases.count == 0;
+        ended.has_unseen_cases =
+            expected_cases_count(self->cases) > 0 || expected->cases.count == 0;
+        /* A discovered test may name a case that is gone. */
+        ended.is_in_doubt =
+            is_application || (expected->cases.count > 0 && !self->has_case_in_document);
         return ended;
     }
     if (reporter == REPORTER_DOCUMENT)
-        return (struct conclusion){0};
+        return (struct conclusion){.is_in_doubt = true};
     if (self->crashed || !self->has_totals)
         return conclude_unfinished(self, observer);
     ended.failed = self->failed > 0;
-    ended.itemised = counts_agree(self, count);
+    ended.itemised = counts_agree(self);
     ended.is_opaque = !ended.itemised;
-    ended.has_unseen_cases = ended.is_opaque && self->total > 0;
+    ended.is_in_doubt = ended.is_opaque || (observer->framework->is_embeddable && self->total == 0);
     ended.explains_status = ended.itemised && self->explains_status;
-    if (ended.itemised)
-        tell_first(self, observer, count);
+    ended.has_unseen_cases =
+        self->total > (ended.itemised ? tell_all_but_passes(self, observer) : 0);
     return ended;
 }

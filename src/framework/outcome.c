@@ -45,7 +45,8 @@ struct test_case outcome_case(const struct outcome *outcome)
     return (struct test_case){.name = outcome->name,
                               .type_param = outcome->type_param,
                               .value_param = outcome->value_param,
-                              .tags = outcome->tags};
+                              .tags = outcome->tags,
+                              .suite = outcome->suite};
 }
 
 struct result outcome_to_result(const struct outcome *outcome, const char *log,
@@ -76,6 +77,7 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
                            .tags = outcome->tags,
                            .status = (uint8_t)outcome->status,
                            .seconds = outcome->seconds,
+                           .is_untimed = outcome->is_untimed,
                            .planned = outcome->planned,
                            .provisional = outcome->provisional,
                            .detail = detail_is_empty(detail) ? NULL : detail};

@@ -92,6 +92,12 @@ static void print(void *context, const char *lines, const char *printing_case)
     sink->print(sink->context, lines, printing_case);
 }
 
+static void reclaim(void *context, const char *line, size_t length)
+{
+    const struct observer_sink *sink = &((struct rank *)context)->all->base.sink;
+    sink->reclaim(sink->context, line, length);
+}
+
 static struct rank *rank_numbered(struct ranks *self, size_t number)
 {
     struct arena *arena = self->arena;
@@ -101,8 +107,9 @@ static struct rank *rank_numbered(struct ranks *self, size_t number)
     if (!rank) {
         rank = self->ranks.items[number] = ARENA_NEW(arena, struct rank);
         *rank = (struct rank){self, number, .line = buffer_new(arena)};
-        rank->observer = framework_observe(arena, inner_of(self), self->base.source,
-                                           (struct observer_sink){take_outcome, print, rank});
+        rank->observer =
+            framework_observe(arena, inner_of(self), self->base.source,
+                              (struct observer_sink){take_outcome, print, reclaim, rank});
         rank->observer->expected = self->base.expected;
         self->count++;
     }

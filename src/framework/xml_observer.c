@@ -134,8 +134,9 @@ void xml_observer_open_case(struct xml_observer *self, const struct xml_tag *tag
     self->line_number = line_of(self, tag);
     size_t place = expected_cases_find(&self->cases, name, (uint32_t)self->line_number);
     if (place == CATALOG_NONE) {
-        self->open =
-            (struct outcome){.name = name, .tags = xml_observer_attribute(self, tag, "tags")};
+        self->open = (struct outcome){.name = name,
+                                      .tags = xml_observer_attribute(self, tag, "tags"),
+                                      .suite = (uint16_t)(*suite ? strlen(suite) + 1 : 0)};
     } else {
         self->open = expected_cases_outcome(&self->cases, place);
         expected_cases_start(&self->cases, place);

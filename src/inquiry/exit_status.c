@@ -4,6 +4,8 @@ void exit_status_take(struct inquiry *self, const struct trial *trial)
 {
     if (!trial_is_clean(trial)) {
         self->has_failed_case |= trial->asked.role != ROLE_PROBE && trial_find_failed_case(trial);
+        self->has_unnamed_passes |=
+            trial->asked.role != ROLE_PROBE && trial->asked.is_whole && trial_hides_passes(trial);
         if (trial->asked.role != ROLE_PROBE && (trial->cases.count > 0 || trial->was_interrupted))
             VEC_PUSH(self->arena, &self->unchecked, trial);
         return;
@@ -102,6 +104,8 @@ const char *exit_status_doubt(const struct inquiry *self)
 {
     if (self->is_red || !self->has_failed_case || self->lab.closed)
         return NULL;
+    if (self->has_unnamed_passes)
+        return "its output does not name the cases that passed";
     bool is_in_doubt = !self->has_clean_process;
     VEC_EACH (state, &self->cases)
         is_in_doubt |= state->progress == CASE_PASSED && !state->is_vouched_for;

@@ -159,9 +159,12 @@ bool steps_resume(struct inquiry *self, const struct trial *trial)
 }
 
 /* A test that is one process gets another only if its death is excused, since nothing else would
- * then show the other cases. */
+ * then show the other cases. The same goes for cases that passed unnamed beside an excused failure,
+ * since their exit status has to be checked. */
 static bool may_resume(const struct inquiry *self, const struct trial *trial)
 {
+    if (trial_hides_passes(trial))
+        return !self->is_red && !trial->asked.is_whole;
     return (trial->reach == REACH_DIED || trial->reach == REACH_UNSEEN) &&
            (!self->is_red ||
             (trial->hit_limit ? self->policy->resumes_late : self->policy->resumes));

@@ -83,6 +83,11 @@ bool trial_is_complete(const struct trial *trial)
             trial->reach == REACH_OPTED_OUT);
 }
 
+bool trial_hides_passes(const struct trial *trial)
+{
+    return trial->reach == REACH_WHOLE && trial->own.count > 0 && trial_find_failed_case(trial);
+}
+
 /* A known failure outside the cases is the very status that nothing else could explain. */
 bool trial_is_clean(const struct trial *trial)
 {

@@ -1,6 +1,5 @@
 #include "job/ctest_run.h"
 
-#include "discover/cases.h"
 #include "execute/batch_task.h"
 #include "execute/ctest_watch.h"
 #include "job/intake.h"
@@ -146,14 +145,10 @@ static struct task *start_follow_up(struct workload *program, struct batch batch
 static void run_behind_ctest(struct run *run, struct launch launch, program_run_list programs)
 {
     struct plan *plan = &run->plan;
-    bool *runs = ARENA_ARRAY(plan->arena, bool, programs.count);
     workload_list tests = {0};
-    for (size_t i = 0; i < programs.count; i++) {
-        runs[i] = programs.items[i].workload.stage != PROGRAM_DONE;
-        if (runs[i])
-            VEC_PUSH(plan->arena, &tests, &programs.items[i].workload);
-    }
-    discover_cases_behind_ctest(&plan->pool, &plan->programs, runs, plan->options->list_timeout);
+    VEC_EACH (program, &programs)
+        if (program->workload.stage != PROGRAM_DONE)
+            VEC_PUSH(plan->arena, &tests, &program->workload);
     ctest_watch_run(run, client_of(plan), launch, &tests);
     scheduler_run(run, programs, start_follow_up);
 }

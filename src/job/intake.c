@@ -2,7 +2,7 @@
 
 #include "format/filter.h"
 #include "format/glob.h"
-#include "job/program_run.h"
+#include "job/unlisted.h"
 #include "schedule/queue.h"
 
 #define LOST_SUITE_REASON "not run, because its suite's set-up never ended"
@@ -49,15 +49,20 @@ static bool take_early(struct batch_run *run, size_t index, const struct outcome
 static void note_opacity(struct program_run *self, const struct evidence *evidence)
 {
     const struct conclusion *conclusion = evidence->conclusion;
-    if (!conclusion || !conclusion->is_opaque ||
-        (evidence->is_one_case_test && !conclusion->hides_end) || self->was_opaque)
+    if (!conclusion || (evidence->is_one_case_test && !conclusion->hides_end) || self->was_opaque)
         return;
-    self->was_opaque = true;
-    notes_add(&self->ledger.run->totals->notes,
-              conclusion->hides_end             ? NOTE_UNSEEN_END
-              : roster_is_listed(&self->roster) ? NOTE_OWN_REPORTER
-                                                : NOTE_NO_LIST,
-              self->roster.program->name);
+    struct notes *notes = &self->ledger.run->totals->notes;
+    const char *name = self->roster.program->name;
+    self->was_opaque = conclusion->is_opaque;
+    if (conclusion->is_opaque)
+        notes_add(notes,
+                  conclusion->hides_end                       ? NOTE_UNSEEN_END
+                  : roster_has_refused_listing(&self->roster) ? NOTE_NO_LIST
+                                                              : NOTE_OWN_REPORTER,
+                  name);
+    else if (conclusion->itemised && conclusion->has_unseen_cases && self->roster.processes == 1 &&
+             self->roster.plan->mode == MODE_AS_WRITTEN && self->roster.program->test)
+        notes_add(notes, NOTE_UNNAMED_PASSES, name);
 }
 
 /* A case that nobody asked for counts if it is new, and in a first run also if it fails. */
@@ -182,10 +187,14 @@ static void take(struct batch_run *run, const struct evidence *evidence,
 {
     struct program_run *self = program_run_of(run->program);
     const struct experiment *asked = &run->batch.asked;
+    if (unlisted_hold(self, &run->trial, evidence))
+        return;
     self->suspicions -= run->has_announced;
     self->experiments -= run->batch.trial != NULL;
     self->workload.first_runs -= run->batch.trial == NULL;
     note_opacity(self, evidence);
+    if (self->roster.processes == 1 && evidence->seed > 0)
+        self->roster.seed = evidence->seed;
     if (asked->role != ROLE_PROBE) {
         select_unasked(self, run);
         run_report_regex_failure(self->ledger.run, judgement->regex_failure, run->origin.log);

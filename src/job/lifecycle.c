@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "discover/cases.h"
 #include "job/resume.h"
+#include "job/unlisted.h"
 #include "plan/batch_request.h"
 #include "schedule/batch_size.h"
 #include "schedule/estimates.h"
@@ -140,11 +141,6 @@ void lifecycle_fail(struct program_run *self, const char *message)
     settle_unlisted(self, &judgement.outcomes.items[0]);
 }
 
-static void run_whole(struct program_run *self)
-{
-    packing_add_first_run(&self->workload, &(index_list){0})->asked.is_whole = true;
-}
-
 static bool must_run_whole(struct program_run *self)
 {
     const struct program *program = self->roster.program;
@@ -185,7 +181,7 @@ static void use_first_listing(struct program_run *self)
     if (must_run_whole(self)) {
         self->is_unstable = listing->state == LISTING_DONE;
         self->policy.seeks_victims &= !self->is_unstable;
-        run_whole(self);
+        packing_add_whole_run(&self->workload);
     } else if (listing->state == LISTING_FAILED) {
         ledger_report_outcome(&self->ledger, CATALOG_NONE, &listing->fault,
                               &(struct origin){.log = listing->log});
@@ -195,7 +191,7 @@ static void use_first_listing(struct program_run *self)
         if (self->workload.queue.count + self->workload.first_runs + roster->dropped == 0 &&
             roster->program->framework && roster->program->kind != PROGRAM_DISCOVERED &&
             may_fail_without_cases(roster))
-            run_whole(self);
+            packing_add_whole_run(&self->workload);
     }
 }
 
@@ -204,7 +200,8 @@ void lifecycle_take_listing(struct program_run *self)
     const struct listing *listing = &self->roster.selection->listing;
     self->workload.timing.listing = listing->seconds;
     self->workload.stage = listing->state == LISTING_PENDING ? PROGRAM_UNLISTED : PROGRAM_ACTIVE;
-    if (self->workload.stage == PROGRAM_ACTIVE && self->roster.processes == 0)
+    if (self->workload.stage == PROGRAM_ACTIVE &&
+        (self->roster.processes == 0 || !unlisted_take_listing(self)))
         use_first_listing(self);
 }
 
@@ -247,8 +244,8 @@ void lifecycle_begin(struct program_run *self, const char *failed_set_up)
         lifecycle_fail(self, obstacle);
     else if (selection->listing.state != LISTING_PENDING || discover_without_process(selection))
         lifecycle_take_listing(self);
-    else if (plan->mode == MODE_AS_WRITTEN && !self->roster.program->framework->needs_listing)
-        run_whole(self);
+    else if (self->workload.split == SPLIT_NONE && unlisted_can_run(self))
+        unlisted_run(self);
     else
         self->workload.stage = PROGRAM_UNLISTED;
 }
@@ -299,11 +296,15 @@ void lifecycle_advance(struct program_run *self)
 {
     struct workload *workload = &self->workload;
     while (!program_run_follow(self)) {
+        if (unlisted_needs_listing(self) && workload->running == 0) {
+            workload->stage = PROGRAM_UNLISTED;
+            return;
+        }
         if (self->remainder <= REMAINDER_POSSIBLE || workload->first_runs + workload->running > 0)
             return;
         if (self->remainder == REMAINDER_ALL) {
             self->remainder = REMAINDER_NONE;
-            run_whole(self);
+            packing_add_whole_run(&self->workload);
         } else if (resume_needs_listing(self)) {
             workload->stage = PROGRAM_UNLISTED;
             return;
@@ -372,6 +373,7 @@ void lifecycle_finish(struct program_run *self, const char *reason)
     const struct run *run = self->ledger.run;
     if (self->workload.stage < PROGRAM_ACTIVE && self->roster.processes == 0)
         settle_unlisted(self, &(struct outcome){.status = STATUS_NOT_RUN, .message = reason});
+    unlisted_release(self);
     const struct inquiry_summary summary = inquiry_summarise(self->inquiry);
     inquiry_stop(self->inquiry, reason);
     program_run_follow(self);
@@ -379,7 +381,7 @@ void lifecycle_finish(struct program_run *self, const char *reason)
         self->remainder = !batch->trial && batch->asked.is_whole ? REMAINDER_ALL : self->remainder;
     if (self->remainder == REMAINDER_ALL)
         program_run_give_up_rest(self, reason);
-    else if (self->remainder == REMAINDER_TO_LIST)
+    else if (self->remainder >= REMAINDER_TO_LIST)
         resume_after_stop(self, reason);
 
     read_generated_spec(self);

@@ -15,20 +15,13 @@ bool resume_needs_listing(const struct program_run *self)
     return self->has_remainder_begun && self->roster.selection->listing.state == LISTING_PENDING;
 }
 
-/* For each case of the listing, whether a process has reported it. NULL if it lacks such a case. */
-static const bool *match_listing(struct arena *arena, const struct catalog *reported,
-                                 struct catalog *listed)
+/* Whether the listing has each case that a process has reported. */
+static bool agrees_with_listing(const struct roster *roster)
 {
-    bool *is_reported = ARENA_ARRAY(arena, bool, listed->cases.count + 1);
-    VEC_EACH (test_case, &reported->cases) {
-        size_t at = catalog_find(listed, test_case->name);
-        while (at != CATALOG_NONE && is_reported[at])
-            at = catalog_next_twin(listed, at);
-        if (at == CATALOG_NONE)
-            return NULL;
-        is_reported[at] = true;
-    }
-    return is_reported;
+    VEC_EACH (position, &roster->listed_at)
+        if (*position == CATALOG_NONE)
+            return false;
+    return true;
 }
 
 /* Why a selected case is not to run after all, or NULL. */
@@ -41,18 +34,20 @@ static const char *find_obstacle(const struct program_run *self, const char *nam
                : "its process ended before it";
 }
 
-static void take_listed_cases(struct program_run *self, const bool *is_reported)
+static void take_listed_cases(struct program_run *self)
 {
     struct roster *roster = &self->roster;
     const struct catalog *listed = &roster->selection->listing.catalog;
     index_list chosen = {0};
+    bool *is_reported = ARENA_ARRAY(&roster->arena, bool, listed->cases.count + 1);
+    VEC_EACH (position, &roster->listed_at)
+        is_reported[*position] = true;
     select_cases(&roster->plan->selector, roster->selection);
-    roster->catalog.narrowing = listed->narrowing;
-    roster->catalog.has_own_main = listed->has_own_main;
     for (size_t i = 0; i < listed->cases.count; i++) {
         if (is_reported[i])
             continue;
         size_t index = catalog_add(&roster->catalog, listed->cases.items[i]);
+        VEC_PUSH(&roster->arena, &roster->listed_at, i);
         enum step step = roster->selection->decisions[i].step;
         const char *obstacle = find_obstacle(self, listed->cases.items[i].name);
         if (step == STEP_DISABLED) {
@@ -72,19 +67,11 @@ static void take_listed_cases(struct program_run *self, const bool *is_reported)
                      roster->program->name, chosen.count, str_plural(chosen.count));
 }
 
-void resume_remainder(struct program_run *self)
+static void give_up(struct program_run *self)
 {
     struct arena *arena = &self->roster.arena;
-    struct listing *listing = &self->roster.selection->listing;
-    bool is_usable = self->has_remainder_begun && listing->state == LISTING_DONE &&
-                     (!self->is_unstable || (listing->catalog.narrowing == NARROWING_NONE &&
-                                             self->roster.processes == 1));
-    const bool *is_reported =
-        is_usable ? match_listing(arena, &self->roster.catalog, &listing->catalog) : NULL;
-    self->remainder = REMAINDER_NONE;
-    if (is_reported)
-        take_listed_cases(self, is_reported);
-    else if (!self->has_remainder_begun)
+    const struct listing *listing = &self->roster.selection->listing;
+    if (!self->has_remainder_begun)
         program_run_give_up_rest(self, self->unrun_reason);
     else if (listing->state == LISTING_PENDING)
         program_run_give_up_rest(
@@ -96,6 +83,22 @@ void resume_remainder(struct program_run *self)
                                  ? UNSTABLE_ADVICE
                                  : str_or(listing->fault.message, "it cannot list them"),
                              ""));
+}
+
+void resume_remainder(struct program_run *self)
+{
+    const struct listing *listing = &self->roster.selection->listing;
+    bool is_usable = self->has_remainder_begun && listing->state == LISTING_DONE &&
+                     (!self->is_unstable || (listing->catalog.narrowing == NARROWING_NONE &&
+                                             self->roster.processes == 1));
+    if (is_usable)
+        roster_match_listing(&self->roster);
+    bool is_sure = self->remainder != REMAINDER_IF_ANY;
+    self->remainder = REMAINDER_NONE;
+    if (is_usable && agrees_with_listing(&self->roster))
+        take_listed_cases(self);
+    else if (is_sure)
+        give_up(self);
 }
 
 void resume_after_stop(struct program_run *self, const char *reason)

@@ -5,10 +5,12 @@
 #include "execute/batch_task.h"
 #include "execute/group.h"
 #include "job/experiment.h"
+#include "job/idle_tests.h"
 #include "job/intake.h"
+#include "job/unlisted.h"
 #include "os/clock.h"
-#include "os/env.h"
 #include "schedule/dispatch.h"
+#include "schedule/listing_gain.h"
 #include "task/admission.h"
 #include "task/loop.h"
 
@@ -37,7 +39,7 @@ static void add_news(struct scheduler *self, struct program_run *program)
 
 static void update_hold(struct scheduler *self, struct program_run *program)
 {
-    bool is_examining = program->policy.is_urgent && program->workload.stage == PROGRAM_ACTIVE &&
+    bool is_examining = program->policy.is_urgent && program->workload.stage != PROGRAM_DONE &&
                         (program->suspicions > 0 || inquiry_is_examining(program->inquiry));
     self->examining += (size_t)is_examining - program->is_examining;
     program->is_examining = is_examining;
@@ -116,10 +118,12 @@ static void assign(struct scheduler *self, struct program_run *program, double n
 {
     struct schedule *schedule = &self->schedule;
     struct assignment assignment = {.program = &program->workload, .started = now};
-    if (program->workload.stage == PROGRAM_UNLISTED)
-        lifecycle_start_listing(program);
-    else
+    if (program->workload.stage != PROGRAM_UNLISTED)
         start_batch(self, program, dispatch_take(schedule, &assignment));
+    else if (!listing_pays(schedule, &program->workload, now) && unlisted_can_run(program))
+        unlisted_run(program);
+    else
+        lifecycle_start_listing(program);
 
     /* The new task is the one that has no assignment. There is none if the batch is over already.
      */
@@ -200,31 +204,6 @@ static void describe(void *context, struct progress *progress)
     progress->total = (size_t)schedule->backlog.of[BACKLOG_SELECTED];
 }
 
-/* A filter that is shared by all tests is expected to empty some of them, but not all. */
-static void warn_of_idle_tests(const struct run *run, const program_run_list *programs)
-{
-    const char *first = NULL;
-    size_t idle = 0;
-    size_t tests = 0;
-    bool is_expected = true;
-    VEC_EACH (self, programs) {
-        const struct program *program = self->roster.program;
-        if (!program->framework || !program->test)
-            continue;
-        tests++;
-        if (self->roster.selected + self->roster.dropped + self->ledger.own_places.count > 0 ||
-            !select_may_run(&run->plan.selector, self->roster.selection))
-            continue;
-        idle++;
-        first = str_or(first, program->name);
-        const char *variable = program->framework->filter_variable;
-        is_expected &= variable && env_get(&run->plan.command.launch.env, variable);
-    }
-    if (idle > 0 && run->results > 0 && (idle == tests || !is_expected))
-        event_warning(run->sink, "%zu of ctest's tests passed without running any case, such as %s",
-                      idle, first);
-}
-
 static void finish_programs(struct run *run, const program_run_list *programs)
 {
     struct pool *pool = &run->plan.pool;
@@ -236,7 +215,7 @@ static void finish_programs(struct run *run, const program_run_list *programs)
             lifecycle_finish(program, str_or(pool->stop_reason, "no process was left to run it"));
         roster_free(&program->roster);
     }
-    warn_of_idle_tests(run, programs);
+    idle_tests_report(run, programs);
 }
 
 /* `programs` has a list for each run. */

@@ -184,7 +184,8 @@ static const uint8_t *mark_results(struct arena *arena, const struct job *job, b
         for (size_t at = 0; last != SIZE_MAX && at < cases.count && cases.items[at] != last; at++)
             marks[cases.items[at]] |= IS_PREDECESSOR;
         VEC_EACH (at, &cases)
-            marks[*at] |= process->is_clean ? IS_VOUCHED_FOR : 0;
+            if (process->is_clean)
+                marks[*at] |= IS_VOUCHED_FOR;
     }
     return marks;
 }

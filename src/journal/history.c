@@ -16,6 +16,8 @@ struct program_history {
     double seconds;
     double longest;
     size_t cases;
+    double whole_seconds; /* of a result that stood for all of it */
+    struct case_history hungriest;
     str_list names; /* of its cases, if they are kept */
 };
 
@@ -108,7 +110,12 @@ static void learn_case(struct history *history, struct program_history *program,
     if (history->keeps_names)
         VEC_PUSH(history->arena, &program->names, str_copy(history->arena, name));
     history->has_memory |= known.gpu_memory > 0 || known.needs_own_gpu;
-    if (is_cold)
+    program->hungriest.needs_own_gpu |= known.needs_own_gpu && known.gpu_memory == 0;
+    if (known.gpu_memory > program->hungriest.gpu_memory)
+        program->hungriest.gpu_memory = known.gpu_memory;
+    if (str_equal(name, program->name))
+        program->whole_seconds = known.seconds;
+    else if (is_cold)
         VEC_PUSH(history->arena, &history->cold, (struct cold_case){key, program, known.seconds});
     else
         count_case(program, known.seconds);
@@ -117,7 +124,8 @@ static void learn_case(struct history *history, struct program_history *program,
 static void learn_result(struct history *history, const struct result *result)
 {
     const struct detail *detail = result_detail(result);
-    if (result->provisional || result->status == STATUS_NOT_RUN || result->planned)
+    if (result->provisional || result->status == STATUS_NOT_RUN || result->planned ||
+        result->is_untimed)
         return;
     const struct case_history known = {
         .seconds = (float)(result->seconds / MAX(detail->contention, 1)),
@@ -211,13 +219,21 @@ const struct start_cost *history_start_cost(const struct history *history, const
 double history_program_seconds(const struct history *history, const char *program)
 {
     const struct program_history *known = history ? map_get(&history->programs, program) : NULL;
-    return known ? known->seconds : 0;
+    if (!known)
+        return 0;
+    return known->cases > 0 ? known->seconds : known->whole_seconds;
 }
 
 double history_longest_case(const struct history *history, const char *program)
 {
     const struct program_history *known = history ? map_get(&history->programs, program) : NULL;
     return known ? known->longest : 0;
+}
+
+struct case_history history_hungriest(const struct history *history, const char *program)
+{
+    const struct program_history *known = history ? map_get(&history->programs, program) : NULL;
+    return known ? known->hungriest : (struct case_history){0};
 }
 
 bool history_has_memory(const struct history *history)

@@ -211,6 +211,13 @@ static void judge_exit(struct judge *self)
         add_for_program(self, STATUS_FAILED, "it reported a failure outside its cases");
 }
 
+static void pass_unseen_cases(struct judge *self)
+{
+    add_whole(self, STATUS_PASSED, NULL);
+    if (self->judgement.reach == REACH_END)
+        self->judgement.reach = REACH_WHOLE;
+}
+
 /* Stands for the cases that a brief or cut output does not show. */
 static void judge_unseen_cases(struct judge *self)
 {
@@ -222,7 +229,7 @@ static void judge_unseen_cases(struct judge *self)
         add_for_program(self, STATUS_NOT_RUN,
                         "its summary counts more cases than its output shows");
     else if (conclusion->has_unseen_cases)
-        add_whole(self, STATUS_PASSED, NULL);
+        pass_unseen_cases(self);
     else if (missed_its_case(self))
         add_absent_case(self);
 }
@@ -307,7 +314,9 @@ static void judge_death(struct judge *self)
     bool is_unseen = evidence->hides_cases && may_have_begun && evidence->asked > 0;
     enum status status = evidence->end.kind == END_TIMEOUT ? STATUS_TIMEOUT : STATUS_CRASHED;
     self->judgement.reach = REACH_DIED;
-    self->judgement.reason = "its process ended before it";
+    self->judgement.reason = conclusion->has_unseen_cases
+                                 ? "its process died, and does not show which cases it had run"
+                                 : "its process ended before it";
     if (conclusion->open.name) {
         blame_case(self, conclusion->open, status);
         VEC_LAST(&self->judgement.outcomes)->seconds = evidence->open_seconds;
@@ -401,6 +410,28 @@ static void judge_cases(struct judge *self)
         reported_fail_cases(self->arena, self->evidence, &self->judgement.outcomes);
 }
 
+#define REPEAT_MESSAGE "failed, then passed under ctest's --repeat"
+
+/* The last round may not name a case that passed. */
+static void mark_as_flaky(struct judge *self, const struct outcome *failure)
+{
+    outcome_list *outcomes = &self->judgement.outcomes;
+    size_t at = 0;
+    while (at < outcomes->count && !str_equal(outcomes->items[at].name, failure->name))
+        at++;
+    if (at == outcomes->count)
+        add(self, *failure);
+    else if (outcomes->items[at].status != STATUS_PASSED &&
+             outcomes->items[at].status != STATUS_SKIPPED)
+        return;
+    struct outcome *outcome = &outcomes->items[at];
+    outcome->status = STATUS_FLAKY;
+    outcome->message = str_concat(self->arena, REPEAT_MESSAGE,
+                                  ". It was: ", str_or(failure->message, "a failure"));
+    outcome->file = failure->file;
+    outcome->line = failure->line;
+}
+
 /* Under ctest's --repeat, the rest of the evidence is that of the last round. */
 static void judge_earlier_rounds(struct judge *self)
 {
@@ -409,12 +440,16 @@ static void judge_earlier_rounds(struct judge *self)
     if (status_of_end(evidence) != STATUS_PASSED ||
         (!evidence->lacks_a_round && !evidence->failed_before))
         return;
+    VEC_EACH (failure, &evidence->earlier_failures)
+        mark_as_flaky(self, failure);
+    if (evidence->earlier_failures.count > 0 && !evidence->lacks_a_round)
+        return;
     if (outcomes->count != 1 || outcomes->items[0].status != STATUS_PASSED)
         add(self, (struct outcome){0});
     struct outcome *outcome = VEC_LAST(outcomes);
     outcome->status = evidence->lacks_a_round ? STATUS_CRASHED : STATUS_FLAKY;
-    outcome->message = evidence->lacks_a_round ? "exited early in one round of ctest's --repeat"
-                                               : "failed, then passed under ctest's --repeat";
+    outcome->message =
+        evidence->lacks_a_round ? "exited early in one round of ctest's --repeat" : REPEAT_MESSAGE;
 }
 
 static bool has_failed_case(const outcome_list *outcomes)

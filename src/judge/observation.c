@@ -63,6 +63,15 @@ static void print(void *context, const char *lines, const char *printing_case)
         self->diverted.write(self->diverted.context, lines, length);
 }
 
+static void reclaim(void *context, const char *line, size_t length)
+{
+    struct observation *self = context;
+    excerpt_add(&self->output_outside_cases, line, length);
+    seek_memory_sign(self, line, length, NULL);
+    scanner_read(&self->scanner, line, length, (struct line_parts){length, length}, NULL);
+    sanitizer_read(self->arena, &self->sanitizer_reports, line, length, NULL);
+}
+
 static void read_lines(void *context, const char *text, size_t length)
 {
     struct observation *self = context;
@@ -99,9 +108,10 @@ struct observation *observation_create(struct arena *arena, const struct framewo
     struct observation *self = ARENA_NEW(arena, struct observation);
     *self = (struct observation){
         .arena = arena,
-        .observer = framework ? framework_observe(arena, framework, source,
-                                                  (struct observer_sink){collect, print, self})
-                              : NULL,
+        .observer = framework
+                        ? framework_observe(arena, framework, source,
+                                            (struct observer_sink){collect, print, reclaim, self})
+                        : NULL,
         .lines = lines_new(arena, read_lines, self),
         .scanner = {.arena = arena, .failure_regex = failure_regex},
         .output = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),

@@ -46,7 +46,8 @@ void result_to_json(struct arena *arena, cJSON *object, const struct result *res
     json_add_string(arena, object, "program", result->program);
     json_add_string(arena, object, "name", result->name);
     json_add_string(arena, object, "status", status_name(result->status));
-    json_add_number(arena, object, "seconds", result->seconds);
+    if (!result->is_untimed)
+        json_add_number(arena, object, "seconds", result->seconds);
     json_add_count(arena, object, "run_index", result->place.run);
     if (result->worker) {
         json_add_count(arena, object, "worker", result->worker);
@@ -114,7 +115,9 @@ bool result_from_json(struct arena *arena, cJSON *object, struct result *out)
     out->program = cJSON_GetStringValue(json_take(object, "program"));
     out->name = cJSON_GetStringValue(json_take(object, "name"));
     bool known = status_parse(cJSON_GetStringValue(json_take(object, "status")), &status);
-    double seconds = json_as_number(json_take(object, "seconds"));
+    const cJSON *measured = json_take(object, "seconds");
+    double seconds = json_as_number(measured);
+    out->is_untimed = !measured;
     out->status = (uint8_t)status;
     out->seconds = MAX(seconds, 0);
     out->place.run = json_as_count(json_take(object, "run_index"));

@@ -41,8 +41,10 @@ struct batch_request batch_request_for(struct arena *arena, struct roster *roste
     struct batch_request request = {
         .catalog = &roster->catalog,
         .is_listed = roster_is_listed(roster),
+        .has_refused_listing = roster_has_refused_listing(roster),
+        .keeps_status = roster->program->test && asked->is_whole && asked->cases.count == 0,
         .ordering = asked->ordering,
-        .common_seed = plan_splits(roster->plan) ? roster->seed : 0,
+        .common_seed = roster->seed,
         .keep_other_report =
             roster->program->request.writes_other_report && asked->role != ROLE_PROBE &&
             (roster->processes == 0 || asked->is_whole || asked->cases.count == roster->selected),
@@ -53,9 +55,15 @@ struct batch_request batch_request_for(struct arena *arena, struct roster *roste
         request.filter = filter_for_whole_run(arena, roster);
         return request;
     }
-    bool *wanted = ARENA_ARRAY(arena, bool, roster->catalog.cases.count + 1);
+    /* A selection may go by the positions of cases, and by those that it leaves out. */
+    const index_list *listed_at = &roster->listed_at;
+    bool uses_listing = listed_at->count > 0;
     VEC_EACH (index, &asked->cases)
-        wanted[*index] = true;
+        uses_listing &= *index < listed_at->count && listed_at->items[*index] != CATALOG_NONE;
+    request.catalog = uses_listing ? &roster->selection->listing.catalog : request.catalog;
+    bool *wanted = ARENA_ARRAY(arena, bool, request.catalog->cases.count + 1);
+    VEC_EACH (index, &asked->cases)
+        wanted[uses_listing ? listed_at->items[*index] : *index] = true;
     request.wanted = wanted;
     return request;
 }
@@ -66,14 +74,16 @@ struct expectation batch_request_expect(struct roster *roster, const struct expe
                                 .catalog = &roster->catalog,
                                 .cases = asked->cases,
                                 .shares_own_report = roster->program->shares_own_report,
-                                .is_listed = roster_is_listed(roster)};
+                                .is_listed = roster_is_listed(roster),
+                                .has_refused_listing = roster_has_refused_listing(roster)};
 }
 
 bool batch_request_fits(struct roster *roster, const struct experiment *asked)
 {
     const struct framework *framework = roster->program->framework;
     if (!framework || !framework->can_select || asked->cases.count < 2 ||
-        roster->catalog.narrowing == NARROWING_ANY)
+        (roster->listed_at.count > 0 ? &roster->selection->listing.catalog : &roster->catalog)
+                ->narrowing == NARROWING_ANY)
         return true;
     struct arena scratch = {0};
     const struct batch_request request = batch_request_for(&scratch, roster, asked);

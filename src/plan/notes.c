@@ -44,6 +44,8 @@ static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_OWN_REPORTER] = {"no cases are seen in", "whose output does not show them, so it has one "
                                                    "result; with -j, and with --junit in place "
                                                    "of a reporter of its own, each case has one"},
+    [NOTE_UNNAMED_PASSES] = {"ctest does not show which cases pass in",
+                             "so they are one result; with -j1, each has its own"},
     [NOTE_UNSEEN_END] = {"no cases are seen in",
                          "and neither would an early exit be, since its reporter shows no end, or "
                          "another test writes "

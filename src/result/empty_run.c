@@ -30,7 +30,7 @@ static const char *find_hint(struct plan *plan)
         return hint_for_ctest(plan);
     bool has_filter = false;
     VEC_EACH (selection, &plan->programs)
-        has_filter |= selection->program->filter != NULL;
+        has_filter |= selection->program->filter || selection->program->request.spec;
     if (has_filter)
         plan_list_cases(plan, &plan->programs);
     return hint_for_filter(plan->arena, &plan->selector, &plan->programs, STEP_FILTER);

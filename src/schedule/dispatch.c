@@ -108,6 +108,17 @@ static double urgency_of_search(const struct workload *program, double way_to_en
     return fmax(fmax(longest, program->running == 0 ? LONG_CASE + tie_break : 0), way_to_end);
 }
 
+/* Splitting cannot shorten a program by more than it lasts beyond a few starts. */
+static double urgency_by_history(const struct workload *program, double workers)
+{
+    const struct plan *plan = program->roster->plan;
+    double start = program->timing.past ? program->timing.past->total : 0;
+    double seconds = program->recalled_seconds;
+    double split = history_longest_case(plan->options->history, program->roster->program->name) +
+                   seconds / workers;
+    return start + fmax(split, fmin(seconds, 2 * start));
+}
+
 /* The longest way to the end comes first, and before it whatever tells what work there is. */
 static double urgency(const struct schedule *schedule, const struct workload *program)
 {
@@ -117,10 +128,13 @@ static double urgency(const struct schedule *schedule, const struct workload *pr
     double cost = test && workers > 1 ? test->cost : 0;
     if (!plan_splits(plan))
         return cost != 0 || workers == 1 ? cost : program->recalled_seconds;
-    if (program->stage == PROGRAM_UNLISTED && program->timing.past && !program->has_followers)
-        return history_longest_case(plan->options->history, program->roster->program->name) +
-               program->recalled_seconds / workers + program->timing.past->total;
-    if (program->stage == PROGRAM_UNLISTED || program->has_followers ||
+    if (program->stage == PROGRAM_UNLISTED && program->roster->processes == 0 &&
+        (program->timing.past || program->recalled_seconds > 0) && !program->has_followers)
+        return urgency_by_history(program, workers);
+    /* Where listings are dear, the first programs' cases show whether further ones would pay. */
+    bool is_sample = program->roster->processes == 0 && schedule->backlog.of[BACKLOG_DONE] == 0 &&
+                     !program->timing.past && !timing_is_cheap(program->timing.listing);
+    if (program->stage == PROGRAM_UNLISTED || program->has_followers || is_sample ||
         (program->batches.count > 0 && (program->running == 0 || next_batch(program))))
         return HUGE_VAL;
     double mean = timing_mean(&program->timing);
@@ -284,9 +298,11 @@ struct batch dispatch_take(struct schedule *schedule, struct assignment *assignm
     assignment->is_first_run = !batch.trial;
     assignment->cases = batch.asked.cases.count;
     assignment->is_guess = program->timing.past_mean < 0;
-    assignment->expected_seconds =
-        mean < 0 ? -1
-                 : MAX(cost.total, program->timing.last_ready + cost.queue - now) +
-                       queue_seconds_of(program, &batch.asked.cases, mean);
+    double ready = MAX(cost.total, program->timing.last_ready + cost.queue - now);
+    if (batch.asked.is_whole && program->recalled_seconds > 0)
+        assignment->expected_seconds = ready + program->recalled_seconds;
+    else
+        assignment->expected_seconds =
+            mean < 0 ? -1 : ready + queue_seconds_of(program, &batch.asked.cases, mean);
     return batch;
 }

@@ -68,6 +68,14 @@ void estimates_load_cases(struct workload *program, const index_list *cases)
         load_from_ctest(program, cases);
 }
 
+void estimates_load_program(struct workload *program)
+{
+    const struct plan *plan = program->roster->plan;
+    const struct case_history most =
+        history_hungriest(plan->options->history, program->roster->program->name);
+    program->timing.uses_gpu |= most.gpu_memory > 0;
+}
+
 double estimates_of_program(const struct workload *program)
 {
     const struct program *spec = program->roster->program;

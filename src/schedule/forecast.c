@@ -7,6 +7,12 @@
 /* A case that has run for less than this is no surprise, whatever was expected. */
 static const double NOTICEABLE_SECONDS = 1;
 
+static double batch_seconds(const struct workload *program, const struct batch *batch, double mean)
+{
+    return batch->asked.is_whole ? program->recalled_seconds
+                                 : (double)batch->asked.cases.count * mean;
+}
+
 static void count_work(const struct workload *program, double *of)
 {
     double mean = timing_mean(&program->timing);
@@ -18,7 +24,7 @@ static void count_work(const struct workload *program, double *of)
     of[BACKLOG_UNTIMED_CASES] = mean < 0 ? (double)program->queue.unestimated : 0;
     VEC_EACH (batch, &program->batches)
         of[batch->gpu_memory == GPU_TO_ITSELF ? BACKLOG_SERIAL_SECONDS : BACKLOG_SECONDS] +=
-            start + (double)batch->asked.cases.count * MAX(mean, 0);
+            start + batch_seconds(program, batch, MAX(mean, 0));
 }
 
 static struct backlog backlog_of(const struct workload *program)
@@ -29,6 +35,10 @@ static struct backlog backlog_of(const struct workload *program)
         [BACKLOG_FINISHED] = (double)program->finished,
         [BACKLOG_SEEN_SECONDS] = timing->seen_seconds,
         [BACKLOG_SEEN_CASES] = (double)timing->seen_cases,
+        [BACKLOG_STARTED] = timing->seen.processes > 0,
+        [BACKLOG_DONE] = timing->seen.processes > 0 && program->stage == PROGRAM_DONE,
+        [BACKLOG_LISTINGS] = timing->listing > 0,
+        [BACKLOG_LISTING_SECONDS] = timing->listing,
     }};
     backlog.of[program->stage < PROGRAM_ACTIVE ? BACKLOG_UNLISTED : BACKLOG_LISTED] = 1;
     if (timing->starts > 0)
@@ -38,7 +48,8 @@ static struct backlog backlog_of(const struct workload *program)
     if (program->stage == PROGRAM_ACTIVE) {
         count_work(program, backlog.of);
     } else if (program->stage < PROGRAM_ACTIVE) {
-        backlog.of[BACKLOG_SECONDS] = program->recalled_seconds;
+        backlog.of[BACKLOG_SECONDS] =
+            program->recalled_seconds + (timing->past ? timing->past->total : 0);
         backlog.of[BACKLOG_UNKNOWN] = program->recalled_seconds == 0;
     }
     return backlog;
@@ -95,7 +106,7 @@ double forecast_free_in(const struct schedule *schedule, size_t worker, double n
                           : timing_start_cost(timing).total + (double)assignment->cases * mean;
     double left = assignment->started + expected - now;
     /* Once its cases are under way, their count tells more than the clock does. */
-    if (task->cases_ended > 0 && (assignment->is_guess || left < 0))
+    if (task->cases_ended > 0 && assignment->cases > 0 && (assignment->is_guess || left < 0))
         left = (double)(assignment->cases - MIN(task->cases_ended, assignment->cases)) * mean;
     return MAX(left, 0);
 }

@@ -30,13 +30,21 @@ double packing_memory_of(const struct workload *program, const index_list *cases
     return most;
 }
 
+static double memory_of_program(const struct workload *program)
+{
+    const struct case_history most =
+        history_hungriest(program->roster->plan->options->history, program->roster->program->name);
+    return most.needs_own_gpu ? GPU_TO_ITSELF : has_resource_groups(program) ? 0 : most.gpu_memory;
+}
+
 void packing_add_batch(struct workload *program, struct batch batch)
 {
     struct arena *arena = &program->roster->arena;
     workload_catch_up(program);
-    batch.gpu_memory = batch.asked.company == COMPANY_OTHER_GPUS
-                           ? GPU_TO_ITSELF
-                           : packing_memory_of(program, &batch.asked.cases);
+    batch.gpu_memory = batch.asked.company == COMPANY_OTHER_GPUS ? GPU_TO_ITSELF
+                       : batch.asked.is_whole                    ? fmax(memory_of_program(program),
+                                                                        packing_memory_of(program, &batch.asked.cases))
+                                              : packing_memory_of(program, &batch.asked.cases);
     if (!batch.trial)
         batch.asked.cases = index_list_copy(arena, &batch.asked.cases);
     program->first_runs += !batch.trial;
@@ -49,6 +57,13 @@ struct batch *packing_add_first_run(struct workload *program, const index_list *
         program,
         (struct batch){.asked = {*cases, .ordering = batch_request_ordering(program->roster)}});
     return VEC_LAST(&program->batches);
+}
+
+void packing_add_whole_run(struct workload *program)
+{
+    packing_add_batch(
+        program, (struct batch){.asked = {.is_whole = true,
+                                          .ordering = batch_request_ordering(program->roster)}});
 }
 
 struct demand packing_demand(const struct workload *program, double gpu_memory)
@@ -72,6 +87,12 @@ static size_t size_class(const struct pool *pool, double memory)
         return SIZE_MAX;
     bool fits = workers == 1 || capacity == 0 || memory * (double)workers <= capacity;
     return fits ? 0 : MAX((size_t)(capacity / memory), 1);
+}
+
+bool packing_has_large_cases(const struct workload *program)
+{
+    const struct plan *plan = program->roster->plan;
+    return size_class(&plan->pool, memory_of_program(program)) > 0;
 }
 
 struct large_case {

@@ -57,6 +57,16 @@ struct start_cost timing_start_cost(const struct timing *timing)
     return cost;
 }
 
+double timing_start_up(const struct timing *timing)
+{
+    return timing->listing > 0 || !timing->past ? timing->listing : timing->past->total;
+}
+
+bool timing_is_cheap(double start)
+{
+    return start < CHEAP_START;
+}
+
 bool timing_starts_cheaply(const struct timing *timing, bool others_are_cheap)
 {
     const struct start_cost cost = timing_start_cost(timing);

@@ -119,7 +119,7 @@ under_ctest() {
     under_ctest 0 --repeat until-fail:3
     program p "A.One | once $PWD/failed | fail at first" A.Two
     under_ctest 0 --repeat until-pass:3
-    results_are A.One=passed A.Two=passed p=flaky
+    results_are A.One=flaky A.Two=passed
 }
 
 @test "a listed test that ctest leaves out is not run, unless CTestCustom.cmake says so" {
@@ -132,13 +132,23 @@ under_ctest() {
     results_are good=passed
 }
 
-@test "a test whose filter selects no case is pointed out" {
+@test "a test whose own filter selects no case has not run, but a shared filter may leave one empty" {
     ctest_program p A.One
     ctest_file 'add_test(plain true)' "add_test(mistyped \"$PWD/build/p\" --gtest_filter=B.*)"
+    for jobs in '' -j2 -j2; do
+        expect_run 3 $jobs -- ctest --test-dir build
+        results_are A.One=passed plain=passed mistyped=not_run
+        message_has mistyped 'its own filter selects no case: B.*'
+    done
+    expect_run 0 --allow-empty -- ctest --test-dir build
+    program q B.One
+    ctest_file "add_test(tier \"$PWD/build/q\" --gtest_filter=B.*)"
     under_ctest 0
     says 'passed without running any case, such as mistyped'
     GTEST_FILTER='A.*' under_ctest 0
     never_says warning
+    rm build/CTestTestfile.cmake
+    ctest_file 'add_test(plain true)' "add_test(p $PWD/build/p)" "add_test(q $PWD/build/q)"
     GTEST_FILTER=None under_ctest 0
     says "2 of ctest's tests passed without"
 }

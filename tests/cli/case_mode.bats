@@ -166,7 +166,7 @@ both_ways() {
     numbered A.c 200 ' | sampled' | program p
     local jobs
     for jobs in 1 4; do
-        expect_run 0 -j "$jobs" -- build/p
+        expect_run 0 -j "$jobs" --filter 'A.*' -- build/p
         says 'fix its seed'
         json_is '[.results[].name] | length == (unique | length) and length > 50' true
         json_is '[.results[].status] | unique' '["passed"]'
@@ -198,13 +198,13 @@ both_ways() {
 @test "with neither, halving finds a crash" {
     program p '@main | no-stream' '@run | no-printer' A.c{1..9} 'A.dies | segv' 'A.bad | fail no' \
         'A.skips | skip why' 'B.quits | exit 0'
-    expect_run 1 -j1 -- build/p
+    expect_run 1 -j1 --filter '*.*' -- build/p
     results_are A.c{1..9}=passed A.dies=crashed A.bad=failed A.skips=skipped B.quits=crashed
 }
 
 @test "a crash that halving does not meet again still fails the program" {
     program p '@main | no-stream' A.one 'A.dies | once mark | segv' A.two
-    expect_run 1 -j1 -- build/p --gtest_brief=1
+    expect_run 1 -j1 --filter 'A.*' -- build/p --gtest_brief=1
     results_are A.one=passed A.dies=passed A.two=passed p=crashed
 }
 

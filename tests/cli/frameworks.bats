@@ -26,6 +26,11 @@ may_fail() {
     if [ "$FRAMEWORK" = catch2 ]; then echo 'tags [!mayfail]'; else echo may-fail; fi
 }
 
+# passing_name COMMAND CASE: behind real ctest, the test p stands for the cases that pass.
+passing_name() {
+    if [[ $1 == *ctest* ]]; then echo p; else echo "$2"; fi
+}
+
 # The reproducing command of the one failure starts these cases.
 reproduces() {
     rm -f "$PUPPET_TRACE"
@@ -40,7 +45,7 @@ reproduces() {
         for command in ./p ctest; do
             testset "<run>$command</run>"
             expect_run 1 -t s
-            results_are 'adds, then [checks]=failed' last=passed
+            results_are 'adds, then [checks]=failed' "$(passing_name "$command" last)=passed"
             message_has 'adds, then [checks]' 'CHECK( std::stoi(number) == 27 )'
             message_has 'adds, then [checks]' '9 == 27'
             message_has 'adds, then [checks]' 'in the section second'
@@ -59,7 +64,7 @@ reproduces() {
         for command in ./p 'ctest -V' 'timeout 60 ctest -V'; do
             testset "<run>$command</run>"
             expect_run 0 -t s
-            results_are tolerated=known_failure passes=passed
+            results_are tolerated=known_failure "$(passing_name "$command" passes)=passed"
             json_is '.results[0].reason | test("may_?fail")' true
         done
         program p "dies | $(may_fail) | segv" last
@@ -102,16 +107,18 @@ reproduces() {
         expect_run 1 -- build/p
         results_are first=passed forks=passed last=failed
         expect_run 1 -- ctest --test-dir build
-        results_are first=passed forks=passed last=failed
+        results_are p=passed last=failed
     }
     both check
 }
 
 @test "a forked child that returns into the framework leaves the verdict to its parent" {
     check() {
-        ctest_program p 'forks | fork' 'next | once child | fail in the child'
+        program p 'forks | fork' 'next | once child | fail in the child'
+        ctest_file "add_test(p $PWD/build/p $([ "$FRAMEWORK" = doctest ] || echo --order decl))"
         expect_run 0 -- build/p
         results_are forks=passed next=passed
+        rm -f child build/child
         expect_run 0 -- ctest --test-dir build
         program p 'forks | fork' 'next | every 2 count | fail in the parent'
         expect_run 1 -- build/p
@@ -377,7 +384,7 @@ END
     expect_run 1 -j2 -- ctest --test-dir build
     results_are a=passed c=crashed d=passed
     expect_run 1 -- ctest --test-dir build
-    results_are a=passed c=crashed d=not_run
+    results_are a=not_run c=crashed d=not_run
 }
 
 @test "Catch2 3: skips, twins by tag, shards, and a reporter beside rtest's" {

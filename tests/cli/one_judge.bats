@@ -156,7 +156,9 @@ play() {
         lanes+=($!)
     done
     wait "${lanes[@]}"
-    jq -r '[input_filename, (.results[] | select(.name == "F.Fault") | .status),
+    # Behind real ctest, the cases of Catch2 and doctest that pass are one result.
+    jq -r '[input_filename, ((.results[] | select(.name == "F.Fault") | .status)
+            // (.results[] | select(.name == "p" and .status == "passed") | .status) // empty),
         ([.results[] | select(.name | test("^[AFZ]\\.") | not) | select(.status | test("failed|crashed|timeout"))
             | "outside:" + .status] | unique[])] | join(" ")' "${cells[@]/%//out.json}" |
         while read -r name outcome; do echo "$(< "${name%/*}/code") $outcome" > "${name%/*}/outcome"; done

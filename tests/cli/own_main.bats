@@ -53,7 +53,7 @@ started_are() {
     local habit k
     for habit in '@flags | filter A.*' '@flags | append-filter :A.Two' '@main | deaf'; do
         program p "$habit" A.One 'A.Two | sleep 50'
-        expect_run 0 -j2 -- build/p
+        expect_run 0 -j2 --history /dev/null -- build/p
         [[ $output == *'note: cannot'* || $output == *'warning: p is run whole'* ]]
         started_are A.One A.Two
         for k in 1 2; do expect_run 0 --shard "$k/2" -- build/p; done

@@ -1,5 +1,4 @@
-/* Lists all of a program's cases, and then, unless that shows it, which of them its command takes.
- */
+/* Lists the cases that a program's command takes, and then, if they are needed, all the others. */
 #ifndef RTEST_FRAMEWORK_CATCH2_LISTING_H
 #define RTEST_FRAMEWORK_CATCH2_LISTING_H
 
@@ -12,8 +11,8 @@ enum catch2_version {
     CATCH2_VERSION_3,
 };
 
-/* Only version 2 holds this text. */
-bool catch2_is_version_2(const struct image *image);
+/* It takes NULL. */
+enum catch2_version catch2_version_of(const struct image *image);
 
 bool catch2_prepare_listing(struct arena *arena, struct launch *launch,
                             const struct listing_request *request, struct error *err);

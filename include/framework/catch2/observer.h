@@ -6,8 +6,7 @@
 
 enum catch2_console_state {
     CATCH2_IN_TEXT,
-    CATCH2_IN_HEADING,
-    CATCH2_AFTER_HEADING,
+    CATCH2_IN_HEADING, /* or in text that looks like one so far */
     CATCH2_IN_MESSAGE,
     CATCH2_IN_OTHER_ASSERTION,
     CATCH2_IN_SUMMARY,
@@ -24,7 +23,8 @@ struct catch2_observer {
 
     /* For the console. */
     enum catch2_console_state state;
-    struct buffer heading;
+    struct buffer heading; /* the lines between the last two rules */
+    struct buffer place;   /* the lines after them */
     struct buffer section;
     bool continues_indented;
     bool has_run_others;
@@ -35,6 +35,8 @@ const char *catch2_expected_failure(const char *tags);
 
 struct observer *catch2_observe(struct arena *arena);
 struct line_parts catch2_read_line(struct observer *observer, const char *line, size_t length);
+/* For when the output has ended. */
+void catch2_end_console(struct catch2_observer *self);
 struct conclusion catch2_conclude(struct observer *observer, const char *report);
 
 #endif

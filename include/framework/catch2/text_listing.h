@@ -6,7 +6,8 @@
 #include "base/error.h"
 #include "framework/catalog.h"
 
-#define CATCH2_MATCHING_HEADING "Matching test cases:\n"
+/* Where such a list starts in the output, or NULL. */
+const char *catch2_find_text_listing(const char *output);
 
 bool catch2_read_text_listing(const char *output, struct catalog *catalog, struct error *err);
 

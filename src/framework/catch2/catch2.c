@@ -15,7 +15,7 @@ enum {
 
 static bool recognises(const struct image *image)
 {
-    return image_contains(image, "Catch2 test ", "executable") || catch2_is_version_2(image) ||
+    return catch2_version_of(image) != CATCH2_UNKNOWN_VERSION ||
            image_contains(image, "_ZN5Catch7Auto", "RegC1E") ||
            image_contains(image, "_ZN5Catch7Session", "C1Ev");
 }
@@ -29,6 +29,7 @@ static struct request read_request(struct arena *arena, const struct launch *lau
     return (struct request){.spec = selection.count > 0 ? str_join(arena, &selection, " ") : NULL,
                             .writes_other_report = file,
                             .other_report = file ? path_join(arena, launch->directory, file) : NULL,
+                            .may_run_nothing = arguments.roles & (CATCH2_ALLOW_NONE | CATCH2_SHARD),
                             .hides_failures = reporters.kind == REPORTER_OTHER,
                             .runs_no_tests = arguments.roles & CATCH2_QUERY};
 }
@@ -41,8 +42,19 @@ static bool can_add_reporter(struct arena *arena, const struct catch2_arguments 
     bool keeps_own =
         request->keep_other_report ||
         (request->shows_output && catch2_reporters(arena, arguments).kind == REPORTER_DOCUMENT);
-    return request->is_listed && !request->keep_console &&
+    return !request->has_refused_listing && !request->keep_console &&
            (request->catalog->dialect == CATCH2_VERSION_3 || !keeps_own);
+}
+
+/* The versions spell their options differently, and a wrapper or a library may hide which it is. */
+static bool can_run_unlisted(const struct launch *launch, struct catalog *catalog)
+{
+    struct arena scratch = {0};
+    const struct catch2_arguments arguments = catch2_parse(&scratch, &launch->argv);
+    catalog->dialect = catch2_version_of(image_open(&scratch, launch->path));
+    arena_free(&scratch);
+    return catalog->dialect == CATCH2_VERSION_3 ||
+           (catalog->dialect == CATCH2_VERSION_2 && !(arguments.roles & CATCH2_REPORTING));
 }
 
 static void add_reporter(struct arena *arena, str_list *argv, const struct batch_request *request,
@@ -57,7 +69,7 @@ static void add_reporter(struct arena *arena, str_list *argv, const struct batch
         return;
     }
     /* Otherwise a batch whose cases all skip would fail. */
-    if (request->wanted && !(roles & CATCH2_ALLOW_NONE))
+    if (!request->keeps_status && !(roles & CATCH2_ALLOW_NONE))
         VEC_PUSH(arena, argv, "--allow-running-no-tests");
     if (!(roles & CATCH2_REPORTER))
         VEC_PUSH(arena, argv, "--reporter=console");
@@ -128,9 +140,9 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     bool keeps_reporters = !reports || request->keep_other_report ||
                            (request->shows_output && request->catalog->dialect == CATCH2_VERSION_3);
     struct ordering ordering =
-        request->is_listed ? request->ordering : (struct ordering){ORDER_OWN, 0};
+        request->has_refused_listing ? (struct ordering){ORDER_OWN, 0} : request->ordering;
     if (ordering.seed == 0 && request->catalog->dialect == CATCH2_VERSION_3 &&
-        !(arguments.roles & CATCH2_SEED))
+        !request->has_refused_listing && !(arguments.roles & CATCH2_SEED))
         ordering.seed = request->common_seed;
     str_list argv = catch2_without(arena, &arguments,
                                    overridden_by(ordering) | (chooses ? CATCH2_SELECTION : 0U) |
@@ -214,6 +226,7 @@ const struct framework catch2_framework = {
     .key = "catch2",
     .recognises = recognises,
     .needs_listing = true,
+    .can_run_unlisted = can_run_unlisted,
     .can_shuffle = true,
     .can_run_nothing = true,
     .debugger_flags = (const char *const[]){"--break", NULL},

@@ -5,10 +5,11 @@
 
 #include "base/bytes.h"
 #include "base/number.h"
-#include "framework/spelling.h"
 
 enum {
-    RULE_LENGTH = 79
+    RULE_LENGTH = 79,
+    SECTION_INDENT = 2,
+    LONGEST_HEADING = 16 * 1024,
 };
 
 /* Output without a line break may stand before a rule. */
@@ -23,24 +24,34 @@ static bool ends_with_rule(const char *line, char c)
     return count >= RULE_LENGTH;
 }
 
-/* A heading has the case's name and then those of its sections, each of them wrapped. */
-static void enter_case(struct catch2_observer *self)
+/* A heading has the case's name and then those of its sections, each of them wrapped. Where no
+ * expected case tells them apart, a section shows by its indentation. */
+static char *find_end_of_name(struct expected_cases *cases, char *heading)
 {
-    struct xml_observer *xml = &self->xml;
-    char *heading = self->heading.data;
-    char *first_break = strchr(heading, '\n');
-    char *end = heading + self->heading.length;
-    for (; end > first_break; end--) {
+    for (char *end = heading + strlen(heading); end > heading; end--) {
         if (*end != '\n')
             continue;
         *end = '\0';
-        size_t place = expected_cases_find(&xml->cases, heading, 0);
+        size_t place = expected_cases_find(cases, heading, 0);
         *end = '\n';
         if (place != CATALOG_NONE)
-            break;
+            return end;
     }
+    char *end = strchr(heading, '\n');
+    while (end[1] && strspn(end + 1, " ") != SECTION_INDENT)
+        end = strchr(end + 1, '\n');
+    return end;
+}
+
+static void enter_case(struct catch2_observer *self)
+{
+    struct xml_observer *xml = &self->xml;
+    char *end = find_end_of_name(&xml->cases, self->heading.data);
     *end = '\0';
-    console_tally_enter(&xml->console, heading, 0);
+    str_list lines = str_split(xml->arena, self->heading.data, "\n");
+    VEC_EACH (line, &lines)
+        *line = str_trim(xml->arena, *line);
+    console_tally_enter(&xml->console, str_join(xml->arena, &lines, " "), 0);
     buffer_truncate(&self->section, 0);
     for (const char *line = end + 1; *line; line += strcspn(line, "\n") + 1) {
         line += strspn(line, " ");
@@ -49,38 +60,61 @@ static void enter_case(struct catch2_observer *self)
     }
 }
 
-/* A case can print a rule too. A long name is wrapped, with a hyphen if need be. */
-static bool starts_a_name(const struct catch2_observer *self, const char *line)
+/* Where "0.002 s: NAME" starts, which may follow output without a line break; or `length`. */
+static size_t find_duration(const char *line, size_t length)
 {
-    const struct expectation *expected = &self->xml.base.expected;
-    size_t length = strlen(line) - str_ends(line, "-");
-    if (!expected->is_listed || catalog_find(expected->catalog, line) != CATALOG_NONE)
-        return true;
-    VEC_EACH (test_case, &expected->catalog->cases) {
-        const char *name = test_case->name + strspn(test_case->name, " ");
-        size_t plain = spelling_plain_length(name);
-        if (length > 0 && strncmp(name, line, name[plain] ? MIN(length, plain) : length) == 0)
-            return true;
+    const char *unit = bytes_find(line, length, " s: ");
+    const char *start = unit;
+    while (start && start > line &&
+           (str_is_digit(start[-1]) || (start[-1] == '.' && unit - start == 3)))
+        start--;
+    return start && unit - start >= 5 && unit[-4] == '.' ? (size_t)(start - line) : length;
+}
+
+static void give_back(struct catch2_observer *self, struct buffer *lines)
+{
+    const struct observer_sink *sink = &self->xml.base.sink;
+    for (const char *line = lines->data; *line; line += strcspn(line, "\n") + 1) {
+        size_t own = find_duration(line, strcspn(line, "\n") + 1);
+        xml_observer_take_line(&self->xml, own == 0, line, own);
+        sink->reclaim(sink->context, line, own);
     }
-    return false;
+    buffer_truncate(lines, 0);
 }
 
-static bool is_in_heading(const struct catch2_observer *self, const char *line)
+void catch2_end_console(struct catch2_observer *self)
 {
-    return self->heading.length > 0
-               ? !ends_with_rule(line, '=')
-               : !ends_with_rule(line, '-') && starts_a_name(self, line + strspn(line, " "));
+    give_back(self, &self->heading);
+    give_back(self, &self->place);
+    self->state = CATCH2_IN_TEXT;
 }
 
+static bool is_assertion(const char *line)
+{
+    return str_ends(line, ": FAILED:") || str_ends(line, ": SKIPPED:") ||
+           str_ends(line, ": PASSED:") || str_ends(line, ": FAILED - but was ok:");
+}
+
+/* A heading is a rule, names, a rule, a place and a row of dots. A case can print rules too, so
+ * only the dots show that it was one. Returns whether the line may be part of it. */
 static bool read_heading(struct catch2_observer *self, const char *line)
 {
-    if (ends_with_rule(line, '-') && self->heading.length > 0) {
+    if (ends_with_rule(line, '.') && self->heading.length > 0) {
         enter_case(self);
-        self->state = CATCH2_AFTER_HEADING;
-    } else if (*line) {
-        buffer_printf(&self->heading, "%s\n", line);
-    } else {
+        buffer_truncate(&self->heading, 0);
+        buffer_truncate(&self->place, 0);
         self->state = CATCH2_IN_TEXT;
+    } else if (ends_with_rule(line, '-')) {
+        give_back(self, &self->heading);
+        buffer_add(&self->heading, self->place.data);
+        buffer_truncate(&self->place, 0);
+        return !line[strspn(line, "-")];
+    } else if (*line && !ends_with_rule(line, '=') && !is_assertion(line) &&
+               self->place.length < LONGEST_HEADING) {
+        buffer_printf(&self->place, "%s\n", line);
+    } else {
+        catch2_end_console(self);
+        return false;
     }
     return true;
 }
@@ -113,8 +147,7 @@ static bool read_assertion(struct catch2_observer *self, const char *line)
     struct outcome *current = console->current;
     bool has_failed = str_ends(line, ": FAILED:");
     bool is_skip = str_ends(line, ": SKIPPED:");
-    if (!current || !(has_failed || is_skip || str_ends(line, ": PASSED:") ||
-                      str_ends(line, ": FAILED - but was ok:")))
+    if (!current || !is_assertion(line))
         return false;
     self->state = CATCH2_IN_OTHER_ASSERTION;
     if (!has_failed && !(is_skip && current->status == STATUS_PASSED))
@@ -171,19 +204,10 @@ static bool read_summary(struct catch2_observer *self, const char *line)
         return str_starts(line, "assertions: ");
     }
     console_tally_count(console, self->has_run_others ? 0 : total, read_count(line, " failed"));
+    console->tolerated = read_count(line, " failed as expected");
+    console->tolerance = "Catch2's [!mayfail] or [!shouldfail]";
     console->explains_status = total > 0 && read_count(line, " skipped") == total;
     return true;
-}
-
-/* Where "0.002 s: NAME" starts, which may follow output without a line break; or `length`. */
-static size_t find_duration(const char *line, size_t length)
-{
-    const char *unit = bytes_find(line, length, " s: ");
-    const char *start = unit;
-    while (start && start > line &&
-           (str_is_digit(start[-1]) || (start[-1] == '.' && unit - start == 3)))
-        start--;
-    return start && unit - start >= 5 && unit[-4] == '.' ? (size_t)(start - line) : length;
 }
 
 /* Of the reporters that are no console. */
@@ -219,7 +243,6 @@ static bool read_text(struct catch2_observer *self, const char *line)
     const char *seed = str_after(line, "Randomness seeded to: ");
     if (ends_with_rule(line, '-') || ends_with_rule(line, '=')) {
         self->state = str_ends(line, "-") ? CATCH2_IN_HEADING : CATCH2_IN_SUMMARY;
-        buffer_truncate(&self->heading, 0);
         return !line[strspn(line, "-=")];
     }
     if (seed && self->xml.base.seed == 0)
@@ -230,6 +253,7 @@ static bool read_text(struct catch2_observer *self, const char *line)
         return true;
     }
     console->has_closed_document |= closes_document(line);
+    console_tally_read_document(console, line);
     return read_assertion(self, line) || ends_with_rule(line, '~') ||
            str_ends(line, " host application.") || str_equal(line, "Run with -? for options") ||
            str_starts(line, "No test cases matched '");
@@ -240,13 +264,9 @@ static bool read_line(struct catch2_observer *self, const char *line)
 {
     switch (self->state) {
     case CATCH2_IN_HEADING:
-        if (is_in_heading(self, line))
-            return read_heading(self, line);
-        self->state = CATCH2_IN_TEXT;
-        return read_text(self, line);
+        return read_heading(self, line) || read_text(self, line);
     case CATCH2_IN_MESSAGE:
         return read_message(self, line);
-    case CATCH2_AFTER_HEADING:
     case CATCH2_IN_OTHER_ASSERTION:
         self->state = *line ? self->state : CATCH2_IN_TEXT;
         return true;

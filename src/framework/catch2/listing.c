@@ -7,8 +7,14 @@
 #include "os/fs.h"
 
 enum stage {
-    STAGE_ALL,
-    STAGE_OWN,
+    STAGE_FIRST,  /* the command's own cases, unless each process names its cases */
+    STAGE_OTHERS, /* all of them */
+};
+
+enum {
+    /* Catch2 tries each name of a spec on each case. Beyond this many, that costs more than the
+     * listing which lets a prefix stand for several names. */
+    MOST_NAMED_CASES = 500
 };
 
 struct xml_reader {
@@ -17,9 +23,23 @@ struct xml_reader {
     struct test_case current;
 };
 
-bool catch2_is_version_2(const struct image *image)
+enum catch2_version catch2_version_of(const struct image *image)
 {
-    return image && image_contains(image, "list all/matching test cases", " names only");
+    if (!image)
+        return CATCH2_UNKNOWN_VERSION;
+    if (image_contains(image, "list all/matching test cases", " names only"))
+        return CATCH2_VERSION_2;
+    return image_contains(image, "Catch2 test ", "executable") ||
+                   image_contains(image, "libCatch2", ".so") ||
+                   image_contains(image, "libCatch2d", ".so")
+               ? CATCH2_VERSION_3
+               : CATCH2_UNKNOWN_VERSION;
+}
+
+static bool lists_all_cases(const struct listing_request *request, unsigned roles)
+{
+    return *request->stage == STAGE_OTHERS ||
+           (request->names_its_cases && !(roles & (CATCH2_SELECTION | CATCH2_UNSURE)));
 }
 
 static const char *report_path(struct arena *arena, const struct listing_request *request)
@@ -33,10 +53,11 @@ bool catch2_prepare_listing(struct arena *arena, struct launch *launch,
     (void)err;
     struct catalog *catalog = request->catalog;
     const struct catch2_arguments arguments = catch2_parse(arena, &launch->argv);
-    bool lists_all = *request->stage == STAGE_ALL;
+    bool lists_all = lists_all_cases(request, arguments.roles);
     if (catalog->dialect == CATCH2_UNKNOWN_VERSION)
-        catalog->dialect = catch2_is_version_2(image_open(arena, launch->path)) ? CATCH2_VERSION_2
-                                                                                : CATCH2_VERSION_3;
+        catalog->dialect = catch2_version_of(image_open(arena, launch->path)) == CATCH2_VERSION_2
+                               ? CATCH2_VERSION_2
+                               : CATCH2_VERSION_3;
     str_list argv = catch2_without(arena, &arguments,
                                    CATCH2_REPORTING | CATCH2_APPEARANCE |
                                        (lists_all ? CATCH2_SELECTION | CATCH2_ORDER : 0U));
@@ -92,20 +113,29 @@ static bool read_xml(const char *path, struct catalog *found, struct error *err)
     return ok || FAIL(err, "--list-tests wrote no list");
 }
 
-/* Which of them run is up to the command, and to a `main` that has a spec of its own for when the
- * command gives none. */
-static enum listing_step take_all(const struct listing_request *request,
-                                  const struct catalog *found, unsigned roles)
+/* Which cases run is up to the command, and to a `main` that has a spec of its own for when the
+ * command gives none. So only the first listing says that. */
+static enum listing_step take(const struct listing_request *request, const struct catalog *found,
+                              unsigned roles)
 {
-    bool takes_all = request->names_its_cases && !(roles & (CATCH2_SELECTION | CATCH2_UNSURE));
+    struct catalog *catalog = request->catalog;
+    const struct catalog own = *catalog;
+    bool is_first = *request->stage == STAGE_FIRST;
+    bool has_all = lists_all_cases(request, roles);
+    /* If that word is a spec, it has narrowed the second listing too. */
+    bool knows_all = has_all && !(roles & CATCH2_UNSURE);
+    *catalog = (struct catalog){.arena = own.arena,
+                                .narrowing = knows_all ? NARROWING_ANY : NARROWING_NAMES,
+                                .dialect = own.dialect};
     VEC_EACH (test_case, &found->cases) {
-        test_case->choice = takes_all ? CHOICE_TAKEN : CHOICE_LEFT_OUT;
-        catalog_add(request->catalog, *test_case);
+        test_case->choice = is_first ? CHOICE_TAKEN : CHOICE_LEFT_OUT;
+        catalog_add(catalog, *test_case);
     }
-    /* If that word is a spec, it has narrowed this listing too. */
-    request->catalog->narrowing = roles & CATCH2_UNSURE ? NARROWING_NAMES : NARROWING_ANY;
-    *request->stage = STAGE_OWN;
-    return takes_all ? LISTING_STEP_DONE : LISTING_STEP_AGAIN;
+    catalog_mark_taken(catalog, &own);
+    *request->stage = STAGE_OTHERS;
+    bool needs_all =
+        request->wants_all || request->names_its_cases || found->cases.count > MOST_NAMED_CASES;
+    return !has_all && needs_all ? LISTING_STEP_AGAIN : LISTING_STEP_DONE;
 }
 
 enum listing_step catch2_read_listing(const struct launch *launch,
@@ -119,12 +149,8 @@ enum listing_step catch2_read_listing(const struct launch *launch,
     enum listing_step step = LISTING_STEP_NO_LIST;
     if (is_version_2 ? catch2_read_text_listing(output, &found, err)
                      : read_xml(report_path(&scratch, request), &found, err)) {
-        step = LISTING_STEP_DONE;
-        if (*request->stage == STAGE_ALL)
-            step = take_all(request, &found, catch2_parse(&scratch, &launch->argv).roles);
-        else
-            catalog_mark_taken(catalog, &found);
-    } else if (!is_version_2 && strstr(output, CATCH2_MATCHING_HEADING)) {
+        step = take(request, &found, catch2_parse(&scratch, &launch->argv).roles);
+    } else if (!is_version_2 && catch2_find_text_listing(output)) {
         /* A wrapper or a shared library hid the version. */
         catalog->dialect = CATCH2_VERSION_2;
         step = LISTING_STEP_AGAIN;

@@ -131,6 +131,7 @@ struct observer *catch2_observe(struct arena *arena)
     xml_observer_init(&self->xml, arena, &syntax);
     self->infos = buffer_new(arena);
     self->heading = buffer_new(arena);
+    self->place = buffer_new(arena);
     self->section = buffer_new(arena);
     return &self->xml.base;
 }
@@ -142,5 +143,6 @@ struct conclusion catch2_conclude(struct observer *observer, const char *report)
     const struct catch2_arguments arguments =
         catch2_parse(xml->arena, launch ? &launch->argv : &(str_list){0});
     const struct catch2_reporters reporters = catch2_reporters(xml->arena, &arguments);
+    catch2_end_console((struct catch2_observer *)observer);
     return xml_observer_conclude(xml, report, reporters.kind, reporters.its_file);
 }

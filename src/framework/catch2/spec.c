@@ -227,6 +227,21 @@ static bool add_telling_tag(struct buffer *out, const char *sign, const char *ta
     return false;
 }
 
+/* A case that the catalog lacks may have the same name, but then it has other tags. */
+static void add_own_tags(struct buffer *out, const char *tags)
+{
+    const str_list own = case_tags_split(out->arena, str_or(tags, ""));
+    VEC_EACH (tag, &own) {
+        if (**tag == '.' || **tag == '!' || (*tag)[spelling_plain_length(*tag)])
+            continue;
+        buffer_add_char(out, '[');
+        add_escaped(out, *tag, strlen(*tag));
+        buffer_add_char(out, ']');
+    }
+    if (!case_tags_match(tags, ".*") && !case_tags_match(tags, "!*"))
+        buffer_add(out, "~[.]");
+}
+
 static void write_name_lines(const struct builder *self, struct span twins, str_list *lines)
 {
     const char *last = NULL;
@@ -236,6 +251,9 @@ static void write_name_lines(const struct builder *self, struct span twins, str_
         struct buffer line = buffer_new(self->arena);
         const char *tags = case_at(self, at)->tags;
         add_name(&line, self->index->entries[at].key);
+        if (self->catalog->narrowing == NARROWING_NAMES &&
+            case_at(self, at)->choice == CHOICE_TAKEN)
+            add_own_tags(&line, tags);
         for (size_t other = twins.first; other < twins.end; other++)
             if (!is_wanted(self, other) &&
                 !add_telling_tag(&line, "", tags, case_at(self, other)->tags))

@@ -72,11 +72,16 @@ static bool is_count(const char *line)
     return words > line && str_starts(str_or(str_after(words, " matching"), words), " test case");
 }
 
+const char *catch2_find_text_listing(const char *output)
+{
+    return str_or(strstr(output, "Matching test cases:\n"),
+                  strstr(output, "All available test cases:\n"));
+}
+
 bool catch2_read_text_listing(const char *output, struct catalog *catalog, struct error *err)
 {
     output = rank_labels_take_one(catalog->arena, output, "test cases:\n");
-    const char *heading = str_or(strstr(output, CATCH2_MATCHING_HEADING),
-                                 strstr(output, "All available test cases:\n"));
+    const char *heading = catch2_find_text_listing(output);
     const char *count = str_or(heading, "");
     while (*count && !is_count(count))
         count = next_line(count);

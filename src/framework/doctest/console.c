@@ -82,6 +82,7 @@ static bool read_text(struct doctest_observer *self, const char *line)
     }
     console->has_closed_document |=
         str_equal(line, "</doctest>") || str_equal(line, "</testsuites>");
+    console_tally_read_document(console, line);
     console->has_failed_document |= shows_hidden_failure(&self->xml.base, line);
     return read_own_line(console, line) || read_ending(console, line);
 }

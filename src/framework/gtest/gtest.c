@@ -84,15 +84,14 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     const char *filter = request->wanted ? filter_for(arena, request) : request->filter;
     launch->argv = env_copy(arena, &launch->argv);
     launch->env = env_copy(arena, &launch->env);
-    if (filter) {
+    /* It would show the cases after a failure as skipped. */
+    if (!request->shows_output && (gtest_setting(arena, launch, "fail_fast") ||
+                                   env_get(&launch->env, "TESTBRIDGE_TEST_RUNNER_FAIL_FAST")))
+        gtest_set(arena, launch, "fail_fast", "0", by_flag);
+    if (filter)
         gtest_clear_sharding(arena, launch);
-        /* It would show the cases after a failure as skipped. */
-        if (gtest_setting(arena, launch, "fail_fast") ||
-            env_get(&launch->env, "TESTBRIDGE_TEST_RUNNER_FAIL_FAST"))
-            gtest_set(arena, launch, "fail_fast", "0", by_flag);
-    } else if (gtest_has_oversized_filter(launch)) {
+    else if (gtest_has_oversized_filter(launch))
         filter = gtest_setting(arena, launch, "filter");
-    }
     if (request->ordering.seed > 0) {
         gtest_set(arena, launch, "shuffle", "1", by_flag);
         gtest_set(arena, launch, "random_seed", str_format(arena, "%u", request->ordering.seed),

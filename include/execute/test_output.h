@@ -1,0 +1,24 @@
+/* Reads what one of real ctest's tests printed, after it has ended. */
+#ifndef RTEST_EXECUTE_TEST_OUTPUT_H
+#define RTEST_EXECUTE_TEST_OUTPUT_H
+
+#include "inquiry/trial.h"
+#include "judge/observation.h"
+#include "plan/roster.h"
+
+/* An observation that has read all of `output`. `asked` is what the test is known to run. */
+struct observation *test_output_observe(struct arena *arena, struct roster *roster,
+                                        const struct experiment *asked, struct failure_regex regex,
+                                        const struct buffer *output);
+
+/* Whether the program is to be listed first, since its output cannot be understood without that. It
+ * is never so for a plain pass. */
+bool test_output_needs_listing(struct arena *arena, struct roster *roster,
+                               const struct ctest_verdict *verdict, const struct buffer *output);
+
+/* The cases that failed in all but the last of these rounds of ctest's --repeat. It is empty unless
+ * each of those rounds shows such a case. */
+outcome_list test_output_earlier_failures(struct arena *arena, struct roster *roster,
+                                          const struct experiment *asked, const str_list *rounds);
+
+#endif

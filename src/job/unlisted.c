@@ -1,0 +1,124 @@
+#include "job/unlisted.h"
+
+#include "format/glob.h"
+#include "schedule/estimates.h"
+#include "schedule/packing.h"
+
+/* A known failure that goes by a name can wait for the case's outcome. */
+static bool entry_needs_listing(const struct rule *rule, const struct program *program)
+{
+    return (!rule->program || glob_match(rule->program, program->name)) &&
+           (rule->kind == RULE_EXCLUDE ||
+            (rule->kind == RULE_KNOWN_FAILURE && (rule->type || rule->tag)));
+}
+
+static bool selection_needs_listing(const struct plan *plan, const struct program *program)
+{
+    VEC_EACH (rule, &plan->selector.rules)
+        if (entry_needs_listing(*rule, program))
+            return true;
+    return program->kind == PROGRAM_DISCOVERED || plan->selector.filter || plan->selector.rerun ||
+           frameworks_oversized_filter(&program->launch.env);
+}
+
+bool unlisted_can_run(struct program_run *self)
+{
+    struct roster *roster = &self->roster;
+    const struct plan *plan = roster->plan;
+    const struct program *program = roster->program;
+    const struct framework *framework = program->framework;
+    bool is_known = self->workload.timing.past;
+    if (roster->processes > 0 || roster->selection->listing.stage > 0 ||
+        self->workload.split == SPLIT_PROCESS || selection_needs_listing(plan, program))
+        return false;
+    /* The limit has to allow for its start-up, which only a listing or history can tell. */
+    if (plan->options->case_timeout > 0 && !is_known)
+        return false;
+    if (!framework->needs_listing)
+        return true;
+    /* An application is to meet rtest's options only once. */
+    return (is_known || !framework->is_embeddable) && !program_is_judged_whole(program) &&
+           framework->can_run_unlisted(&program->launch, &roster->catalog);
+}
+
+void unlisted_run(struct program_run *self)
+{
+    struct workload *workload = &self->workload;
+    estimates_load_program(workload);
+    packing_add_whole_run(workload);
+    workload->split = SPLIT_NONE;
+    workload->stage = PROGRAM_ACTIVE;
+    if (self->policy.arrangement == ARRANGEMENT_SPLIT)
+        self->policy.arrangement = ARRANGEMENT_KEPT;
+}
+
+static bool is_unlisted(const struct program_run *self)
+{
+    const struct roster *roster = &self->roster;
+    return roster->selection->listing.state == LISTING_PENDING && roster->program->framework &&
+           !plan_is_behind_ctest(roster->plan);
+}
+
+static void seek_remainder(struct program_run *self)
+{
+    self->remainder = REMAINDER_IF_ANY;
+    self->has_remainder_begun = true;
+}
+
+/* An option such as --abort ends a run at a failure, and nothing says that cases were left. */
+static bool may_have_given_up(const struct trial *trial)
+{
+    return trial->reach == REACH_END && trial->cases.count > 0 &&
+           status_is_failure(VEC_LAST(&trial->cases)->status);
+}
+
+bool unlisted_hold(struct program_run *self, const struct trial *trial,
+                   const struct evidence *evidence)
+{
+    if (!is_unlisted(self) || !evidence->conclusion || trial->asked.role != ROLE_FIRST ||
+        trial->reach == REACH_STOPPED)
+        return false;
+    bool has_options = self->roster.program->framework->needs_listing;
+    if (has_options && may_have_given_up(trial))
+        seek_remainder(self);
+    if (evidence->conclusion->began || (!has_options && self->roster.plan->mode != MODE_CASES))
+        return false;
+    const struct trial copy = trial_copy(&self->roster.arena, trial);
+    self->held = arena_copy(&self->roster.arena, &copy, sizeof copy);
+    self->may_have_refused =
+        has_options && (evidence->end.kind == END_SUCCESS || evidence->end.kind == END_FAILURE);
+    return true;
+}
+
+bool unlisted_needs_listing(const struct program_run *self)
+{
+    return is_unlisted(self) && (self->held || self->experiments > 0);
+}
+
+void unlisted_release(struct program_run *self)
+{
+    if (!self->held)
+        return;
+    self->workload.first_runs--;
+    inquiry_observe(self->inquiry, NULL, self->held);
+    self->held = NULL;
+    seek_remainder(self);
+}
+
+/* A program that can list its cases takes options, so its failure stands and its cases have yet to
+ * run. One that cannot has run as well as it can, unless rtest's options were in its way. */
+bool unlisted_take_listing(struct program_run *self)
+{
+    bool is_listed = roster_is_listed(&self->roster);
+    bool is_void =
+        self->held && (is_listed ? !sightings_have_bad(&self->held->own) : self->may_have_refused);
+    if (is_void) {
+        self->held = NULL;
+        self->workload.first_runs = self->roster.processes = 0;
+        return false;
+    }
+    if (is_listed)
+        roster_match_listing(&self->roster);
+    unlisted_release(self);
+    return true;
+}
