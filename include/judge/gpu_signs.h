@@ -23,5 +23,7 @@ bool memory_signs_explain(const struct memory_signs *signs, const struct outcome
 
 /* Whether its message or its output names a fault, such as an illegal memory access. */
 bool gpu_fault_shows(const struct outcome *outcome);
+/* Whether it names one in the words of AMD's runtime. */
+bool gpu_fault_is_amds(const struct outcome *outcome);
 
 #endif

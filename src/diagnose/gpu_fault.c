@@ -29,12 +29,18 @@ static const char *first_error(struct arena *arena, const char *report)
     return kept.count > 0 ? str_join(arena, &kept, "\n") : NULL;
 }
 
+/* The tool is NVIDIA's, and can say nothing about a kernel on another GPU. */
+static bool suits_tool(const struct outcome *failure)
+{
+    return gpu_fault_shows(failure) && !gpu_fault_is_amds(failure);
+}
+
 const char *gpu_fault_examine(struct subject *subject, const struct trial *failing)
 {
     struct program_run *program = subject->target.program;
     struct launch tool;
     struct error ignored;
-    if (!program || !gpu_fault_shows(failing->own.items[0].outcome) ||
+    if (!program || !suits_tool(failing->own.items[0].outcome) ||
         !tool_find(subject->arena, (const char *const[]){TOOL, NULL}, &tool, &ignored))
         return NULL;
     const struct program *plain = program->roster.program;

@@ -17,7 +17,13 @@ static const char *memory_messages[] = {
     "_status_allocation_failed",
     "_status_memory_error",
     "miopenstatusallocfailed",
-    /* The skips of their tests. */
+    "memory not available to allocate", /* RPP, MIGraphX and older MIOpen */
+    "memory space failed to allocate",  /* Kokkos */
+    /* What their tests say when they skip or fail. */
+    "raw data too large for device", /* rocFFT and hipFFT, like the next two */
+    "work buffer allocation failed",
+    "failed to allocate work buffer",
+    "unable to allocate memory of gpu memory", /* RCCL */
     "skip: vram",
     "allocate more memory than available",
     "won't fit on device",
@@ -43,9 +49,18 @@ static const char *const fault_messages[] = {
     "CUDA_ERROR_MISALIGNED_ADDRESS",
     "CUDA_ERROR_LAUNCH_FAILED",
     "hipErrorIllegalAddress",
-    "Memory access fault by GPU",
     "hipErrorLaunchFailure",
+    "hipErrorAssert",
+};
+
+/* The words of AMD's runtime. HIP's own are above, since HIP also runs on NVIDIA's GPUs. */
+static const char *const amd_fault_messages[] = {
+    "Memory access fault by GPU",
+    "HW Exception by GPU",
     "HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION",
+    "HSA_STATUS_ERROR_MEMORY_FAULT",
+    "HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION",
+    "HSA_STATUS_ERROR_EXCEPTION",
 };
 
 struct memory_signs memory_signs_create(struct arena *arena, const rule_list *rules)
@@ -86,11 +101,22 @@ bool memory_signs_explain(const struct memory_signs *signs, const struct outcome
            !(status_is_failure(status) && gpu_fault_shows(outcome));
 }
 
-bool gpu_fault_shows(const struct outcome *outcome)
+static bool says_any(const struct outcome *outcome, const char *const *messages, size_t count)
 {
-    for (size_t i = 0; i < COUNT_OF(fault_messages); i++)
-        if (strstr(str_or(outcome->message, ""), fault_messages[i]) ||
-            strstr(str_or(outcome->output, ""), fault_messages[i]))
+    for (size_t i = 0; i < count; i++)
+        if (strstr(str_or(outcome->message, ""), messages[i]) ||
+            strstr(str_or(outcome->output, ""), messages[i]))
             return true;
     return false;
+}
+
+bool gpu_fault_shows(const struct outcome *outcome)
+{
+    return says_any(outcome, fault_messages, COUNT_OF(fault_messages)) ||
+           gpu_fault_is_amds(outcome);
+}
+
+bool gpu_fault_is_amds(const struct outcome *outcome)
+{
+    return says_any(outcome, amd_fault_messages, COUNT_OF(amd_fault_messages));
 }

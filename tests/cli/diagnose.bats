@@ -223,6 +223,11 @@ exec "$@"'
     finds always ''
     says 'at store(int *)+0x50 in kernel.cu:7'
     json_is '.findings[0].sanitizer | split("\n") | [length, .[0]]' '[3,"Invalid __global__ write of size 4 bytes"]'
+
+    program p 'A.bad | print Memory access fault by GPU node-2 | abort'
+    expect_run 1 -- build/p
+    finds always ''
+    never_says kernel.cu
 }
 
 @test "it takes up the last run that had the case, from anywhere, and says what is wrong with a request" {
