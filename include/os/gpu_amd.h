@@ -10,4 +10,17 @@ gpu_list gpu_read_kfd(struct arena *arena, const char *root, const str_list *env
 /* rocminfo has already left out those that ROCR_VISIBLE_DEVICES hides. */
 gpu_list gpu_parse_rocminfo(struct arena *arena, const char *text, const str_list *env);
 
+/* Those of KFD's GPUs that ROCR, the runtime below HIP, gives to a program. Its variable counts all
+ * of them, but it then ignores any whose architecture it does not know. `known` is rocminfo's list,
+ * which shows those that it knows; if that is empty, none counts as ignored. */
+gpu_list gpu_rocr_visible(struct arena *arena, const gpu_list *kfd, const gpu_list *known,
+                          const str_list *env);
+
+/* As their namesakes in os/gpu_list.h, but by HIP's rules. HIP takes double quotes off the list,
+ * allows no blanks in it, and takes the first GPU whose UUID fits, which matters because the
+ * partitions of a card share one. */
+str_list gpu_hip_entries(struct arena *arena, const char *value);
+const struct gpu *gpu_hip_find(const gpu_list *gpus, const char *entry);
+gpu_list gpu_hip_restrict(struct arena *arena, const gpu_list *gpus, const char *value);
+
 #endif

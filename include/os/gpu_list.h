@@ -10,14 +10,17 @@
 
 /* Zeroed, nothing is known of it. */
 struct gpu {
-    const char *name; /* the model's; or NULL */
-    const char *arch; /* "gfx90a" or "sm_90", as programs see it; or NULL */
-    const char *uuid; /* "GPU-..." or "MIG-..."; or NULL */
-    double vram;      /* GiB; or 0 */
-    bool is_built_in; /* into a desktop's or a laptop's processor */
+    const char *name;       /* the model's; or NULL */
+    const char *arch;       /* "gfx90a" or "sm_90", as programs see it; or NULL */
+    const char *uuid;       /* "GPU-..." or "MIG-..."; or NULL */
+    double vram;            /* GiB; or 0 */
+    bool is_built_in;       /* into a desktop's or a laptop's processor */
+    const char *rocr_entry; /* what names an AMD GPU in ROCR's variable; NULL if that is unknown */
 };
 
 typedef VEC(struct gpu) gpu_list;
+
+/* The next three read a list as CUDA and ROCR do. os/gpu_amd.h has HIP's way. */
 
 /* A variable's entries, without repeats, up to the first that can name no GPU. */
 str_list gpu_entries(struct arena *arena, const char *value);

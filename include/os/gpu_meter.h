@@ -39,7 +39,8 @@ void gpu_meter_stop(struct gpu_meter *meter);
 /* Does not wait. Returns whether there was one. */
 bool gpu_meter_read(struct gpu_meter *meter, struct gpu_sample *sample);
 
-/* Adds KFD's clients, and returns whether there is a KFD. `root` is "/" outside tests. */
+/* Adds KFD's clients, and returns whether there is a KFD whose process ids hold here. `root` is "/"
+ * outside tests. */
 bool gpu_meter_ask_kfd(const char *root, struct gpu_sample *sample);
 
 #endif

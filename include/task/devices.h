@@ -8,6 +8,7 @@ struct devices {
     enum gpu_vendor vendor;
     str_list entries;      /* as the variables spell them; empty without --devices */
     gpu_list gpus;         /* one for each entry */
+    index_list numbers;    /* each one's number for a program that rtest does not narrow */
     str_list variables;    /* the visibility variables to set */
     bool is_everything;    /* "auto" left none out */
     const char *inherited; /* the first one's value in rtest's environment, or NULL */
@@ -26,8 +27,7 @@ const char *devices_assign(struct arena *arena, const struct devices *devices, s
 /* Makes all of them visible. */
 void devices_assign_all(struct arena *arena, const struct devices *devices, str_list *env);
 
-/* Moves an assignment from HIP's variable to that of the runtime below it, which OpenCL obeys too.
- */
+/* Moves an assignment from the variables that HIP reads to ROCR's, which OpenCL obeys too. */
 void devices_assign_below_hip(struct arena *arena, const struct devices *devices, str_list *env);
 
 #endif

@@ -18,22 +18,34 @@ static const char *ask(struct arena *arena, struct supervisor *supervisor, const
     return ok ? output.data : NULL;
 }
 
+static gpu_list ask_rocminfo(struct arena *arena, struct supervisor *supervisor,
+                             const str_list *env)
+{
+    const char *text = ask(arena, supervisor, (const char *[]){"rocminfo", NULL});
+    text = text ? text : ask(arena, supervisor, (const char *[]){"/opt/rocm/bin/rocminfo", NULL});
+    return gpu_parse_rocminfo(arena, text, env);
+}
+
+static bool is_mixed(const gpu_list *gpus)
+{
+    VEC_EACH (gpu, gpus)
+        if (!str_equal(gpu->arch, gpus->items[0].arch))
+            return true;
+    return false;
+}
+
+/* rocminfo starts the whole runtime, so it is asked only what KFD's files cannot tell: whether the
+ * runtime ignores some of the GPUs. Of equal GPUs it ignores all or none. */
 static struct gpu_inventory detect_amd(struct arena *arena, struct supervisor *supervisor,
                                        const str_list *env)
 {
-    gpu_list gpus = gpu_read_kfd(arena, "/", env);
-    bool has_kfd = gpus.count > 0;
-    if (has_kfd) {
-        gpus = gpu_restrict(arena, &gpus, env_get(env, ROCR_VARIABLE));
-    } else {
-        const char *text = ask(arena, supervisor, (const char *[]){"rocminfo", NULL});
-        text =
-            text ? text : ask(arena, supervisor, (const char *[]){"/opt/rocm/bin/rocminfo", NULL});
-        gpus = gpu_parse_rocminfo(arena, text, env);
-    }
+    const gpu_list kfd = gpu_read_kfd(arena, "/", env);
+    const gpu_list known =
+        kfd.count == 0 || is_mixed(&kfd) ? ask_rocminfo(arena, supervisor, env) : (gpu_list){0};
+    const gpu_list gpus = kfd.count > 0 ? gpu_rocr_visible(arena, &kfd, &known, env) : known;
     const char *value = str_or(env_get(env, HIP_VARIABLE), env_get(env, CUDA_VARIABLE));
-    return (struct gpu_inventory){has_kfd || gpus.count > 0 ? GPU_AMD : GPU_NONE,
-                                  .visible = gpu_restrict(arena, &gpus, value)};
+    return (struct gpu_inventory){kfd.count + known.count > 0 ? GPU_AMD : GPU_NONE,
+                                  .visible = gpu_hip_restrict(arena, &gpus, value)};
 }
 
 static const char *ask_table(struct arena *arena, struct supervisor *supervisor, const char *query)

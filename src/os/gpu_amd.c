@@ -15,7 +15,7 @@ static const double KIB = 1024;
 static bool is_built_in(const char *arch)
 {
     static const char *const ryzens[] = {"gfx902",  "gfx909",  "gfx90c",  "gfx1033", "gfx1035",
-                                         "gfx1036", "gfx1037", "gfx1103", "gfx115"};
+                                         "gfx1036", "gfx1037", "gfx1103", "gfx115",  "gfx117"};
     for (size_t i = 0; arch && i < COUNT_OF(ryzens); i++)
         if (str_starts(arch, ryzens[i]))
             return true;
@@ -75,6 +75,8 @@ static struct gpu read_kfd_gpu(struct arena *arena, const char *node, const char
 gpu_list gpu_read_kfd(struct arena *arena, const char *root, const str_list *env)
 {
     gpu_list gpus = {0};
+    if (!fs_is_usable(path_join(arena, root, "dev/kfd")))
+        return gpus;
     const char *nodes = path_join(arena, root, "sys/class/kfd/kfd/topology/nodes");
     str_list names = fs_list(arena, nodes);
     str_list_sort_natural(&names);
@@ -89,6 +91,7 @@ gpu_list gpu_read_kfd(struct arena *arena, const char *root, const str_list *env
         } else if (fs_is_usable(path_join(arena, root, device))) {
             struct gpu gpu = read_kfd_gpu(arena, node, text);
             gpu.arch = arch_in_force(arena, env, number++, gpu.arch);
+            gpu.rocr_entry = str_format(arena, "%zu", gpus.count);
             VEC_PUSH(arena, &gpus, gpu);
         }
     }
@@ -145,4 +148,81 @@ gpu_list gpu_parse_rocminfo(struct arena *arena, const char *text, const str_lis
         agent = (struct agent){0};
     }
     return gpus;
+}
+
+static bool has_arch(const gpu_list *gpus, const char *arch)
+{
+    VEC_EACH (gpu, gpus)
+        if (str_equal(gpu->arch, arch))
+            return true;
+    return false;
+}
+
+gpu_list gpu_rocr_visible(struct arena *arena, const gpu_list *kfd, const gpu_list *known,
+                          const str_list *env)
+{
+    const char *value = env_get(env, ROCR_VARIABLE);
+    const str_list entries = gpu_entries(arena, value);
+    const gpu_list named = gpu_restrict(arena, kfd, value);
+    gpu_list visible = {0};
+    for (size_t i = 0; i < named.count; i++) {
+        struct gpu gpu = named.items[i];
+        gpu.rocr_entry = value ? entries.items[i] : gpu.rocr_entry;
+        if (known->count == 0 || !gpu.arch || has_arch(known, gpu.arch))
+            VEC_PUSH(arena, &visible, gpu);
+    }
+    return visible;
+}
+
+static const char *without_quotes(struct arena *arena, const char *value)
+{
+    const char *text = str_trim(arena, value);
+    size_t length = strlen(text);
+    bool is_quoted = length > 1 && text[0] == '"' && text[length - 1] == '"';
+    return is_quoted ? str_slice(arena, text + 1, length - 2) : value;
+}
+
+static bool is_hip_entry(const char *entry)
+{
+    bool is_number = *entry && !entry[strspn(entry, DIGITS)] && (entry[0] != '0' || !entry[1]);
+    return is_number || str_starts(entry, "GPU-");
+}
+
+str_list gpu_hip_entries(struct arena *arena, const char *value)
+{
+    str_list entries = {0};
+    for (const char *rest = without_quotes(arena, str_or(value, "")); *rest;) {
+        const char *entry = str_slice(arena, rest, strcspn(rest, ","));
+        if (!is_hip_entry(entry))
+            break;
+        str_list_add_once(arena, &entries, entry);
+        rest += strlen(entry);
+        rest += *rest == ',';
+    }
+    return entries;
+}
+
+const struct gpu *gpu_hip_find(const gpu_list *gpus, const char *entry)
+{
+    if (str_is_digit(*entry))
+        return gpu_find(gpus, entry);
+    VEC_EACH (gpu, gpus)
+        if (gpu->uuid && str_starts(gpu->uuid, entry))
+            return gpu;
+    return NULL;
+}
+
+gpu_list gpu_hip_restrict(struct arena *arena, const gpu_list *gpus, const char *value)
+{
+    if (!value)
+        return *gpus;
+    gpu_list left = {0};
+    const str_list entries = gpu_hip_entries(arena, value);
+    VEC_EACH (entry, &entries) {
+        const struct gpu *gpu = gpu_hip_find(gpus, *entry);
+        if (!gpu)
+            break;
+        VEC_PUSH(arena, &left, *gpu);
+    }
+    return left;
 }

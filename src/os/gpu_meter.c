@@ -11,6 +11,9 @@
 #include "os/helper.h"
 #include "os/library.h"
 
+/* Linux gives the first PID namespace this fixed number. */
+#define HOST_PID_NAMESPACE "pid:[4026531836]"
+
 static const double INTERVAL = 0.02;
 
 enum {
@@ -26,6 +29,18 @@ struct nvml_process {
     unsigned compute_instance;
 };
 
+/* Some drivers of the 535 series changed that structure without giving the function a new name. */
+struct nvml_longer_process {
+    struct nvml_process process;
+    unsigned long long protected_bytes;
+};
+
+union nvml_processes {
+    struct nvml_process usual[GPU_SAMPLE_CAPACITY];
+    struct nvml_longer_process longer[GPU_SAMPLE_CAPACITY];
+    unsigned char bytes[GPU_SAMPLE_CAPACITY * sizeof(struct nvml_longer_process)];
+};
+
 struct nvml_utilization {
     unsigned gpu;
     unsigned memory;
@@ -35,7 +50,7 @@ struct nvml {
     int (*init)(void);
     int (*device)(unsigned index, void **device);
     int (*count)(unsigned *count);
-    int (*processes)(void *device, unsigned *count, struct nvml_process *processes);
+    int (*processes)(void *device, unsigned *count, union nvml_processes *processes);
     int (*utilization)(void *device, struct nvml_utilization *rates);
     unsigned devices;
 };
@@ -60,22 +75,41 @@ static void add_client(struct gpu_sample *sample, struct gpu_client client)
         sample->clients[sample->count++] = client;
 }
 
+/* Whether the driver wrote past the end of `count` usual entries. The list was zeroed before. */
+static bool has_longer_entries(const union nvml_processes *list, size_t count)
+{
+    for (size_t at = count * sizeof *list->usual; at < count * sizeof *list->longer; at++)
+        if (list->bytes[at] != 0)
+            return true;
+    return false;
+}
+
 static void ask_nvml(const struct nvml *nvml, unsigned index, struct gpu_sample *sample)
 {
     void *device;
-    struct nvml_process processes[GPU_SAMPLE_CAPACITY];
-    unsigned count = COUNT_OF(processes);
+    union nvml_processes list = {.bytes = {0}};
+    unsigned count = GPU_SAMPLE_CAPACITY;
     struct nvml_utilization rates = {0};
-    if (nvml->device(index, &device) != 0 || nvml->processes(device, &count, processes) != 0)
+    if (nvml->device(index, &device) != 0 || nvml->processes(device, &count, &list) != 0)
         return;
     if (count > 0 && nvml->utilization(device, &rates) != 0)
         rates.gpu = 0;
+    bool are_longer = has_longer_entries(&list, count);
     for (unsigned i = 0; i < count; i++) {
-        unsigned long long mib = processes[i].bytes >> MIB_SHIFT;
+        const struct nvml_process *process = are_longer ? &list.longer[i].process : &list.usual[i];
+        unsigned long long mib = process->bytes >> MIB_SHIFT;
         add_client(sample,
-                   (struct gpu_client){(pid_t)processes[i].pid, mib < INT32_MAX ? (uint32_t)mib : 0,
+                   (struct gpu_client){(pid_t)process->pid, mib < INT32_MAX ? (uint32_t)mib : 0,
                                        (uint16_t)index, (uint16_t)rates.gpu});
     }
+}
+
+/* KFD knows a client by its id on the host. In a container that id is another process's. */
+static bool has_hosts_process_ids(struct arena *arena, const char *root)
+{
+    char name[sizeof HOST_PID_NAMESPACE + 1] = "";
+    return readlink(path_join(arena, root, "proc/self/ns/pid"), name, sizeof name - 1) > 0 &&
+           str_equal(name, HOST_PID_NAMESPACE);
 }
 
 /* Each client has a folder, with a file of bytes for each GPU. The time in which an AMD GPU is busy
@@ -84,7 +118,8 @@ bool gpu_meter_ask_kfd(const char *root, struct gpu_sample *sample)
 {
     struct arena scratch = {0};
     const char *clients = path_join(&scratch, root, "sys/class/kfd/kfd/proc");
-    const str_list files = fs_glob(&scratch, clients, "*/vram_*");
+    bool can_tell = fs_exists(clients) && has_hosts_process_ids(&scratch, root);
+    const str_list files = can_tell ? fs_glob(&scratch, clients, "*/vram_*") : (str_list){0};
     VEC_EACH (path, &files) {
         unsigned long long bytes = strtoull(str_or(fs_read_or_null(&scratch, *path), ""), NULL, 10);
         if (bytes >> MIB_SHIFT > 0)
@@ -93,9 +128,8 @@ bool gpu_meter_ask_kfd(const char *root, struct gpu_sample *sample)
                                    .memory = (uint32_t)(bytes >> MIB_SHIFT),
                                    .gpu = KFD_GPU});
     }
-    bool exists = fs_exists(clients);
     arena_free(&scratch);
-    return exists;
+    return can_tell;
 }
 
 /* It ends when rtest does, since then the write fails. Its clock does not stop with rtest's. */

@@ -2,6 +2,10 @@
 
 #include "base/number.h"
 #include "os/env.h"
+#include "os/gpu_amd.h"
+
+/* ROCm's OpenCL has this list of its own, which counts within ROCR's. */
+#define OPENCL_VARIABLE "GPU_DEVICE_ORDINAL"
 
 /* The variables stack, so only the topmost one that is set may be changed. */
 static void choose_variables(struct arena *arena, const str_list *env, struct devices *devices)
@@ -15,18 +19,33 @@ static void choose_variables(struct arena *arena, const str_list *env, struct de
         if (devices->inherited)
             VEC_PUSH(arena, &devices->variables, stack[i]);
     }
-    /* HIP reads CUDA's variable only when its own is unset, so these two do not stack. */
-    if (!devices->inherited && vendor != GPU_NVIDIA)
-        VEC_PUSH(arena, &devices->variables, HIP_VARIABLE);
-    if (!devices->inherited && vendor != GPU_AMD)
+    if (devices->inherited)
+        return;
+    /* Only ROCR's variable also reaches HSA, OpenMP and OpenCL programs. It would stack with
+     * CUDA's, so an unknown vendor gets HIP's, which HIP reads in place of CUDA's. */
+    if (vendor != GPU_NVIDIA)
+        VEC_PUSH(arena, &devices->variables, vendor == GPU_AMD ? ROCR_VARIABLE : HIP_VARIABLE);
+    if (vendor != GPU_AMD)
         VEC_PUSH(arena, &devices->variables, CUDA_VARIABLE);
+}
+
+static bool sets(const struct devices *devices, const char *variable)
+{
+    return str_equal(devices->variables.items[0], variable);
+}
+
+static str_list inherited_entries(struct arena *arena, const struct devices *devices)
+{
+    bool is_read_by_hip =
+        sets(devices, HIP_VARIABLE) || (devices->vendor == GPU_AMD && sets(devices, CUDA_VARIABLE));
+    return (is_read_by_hip ? gpu_hip_entries : gpu_entries)(arena, devices->inherited);
 }
 
 /* How the variable must spell each GPU that the job may use, in the order of the visible ones. */
 static str_list name_allowed(struct arena *arena, const struct devices *devices,
                              const gpu_list *visible)
 {
-    str_list entries = gpu_entries(arena, devices->inherited);
+    str_list entries = inherited_entries(arena, devices);
     /* An entry that names no GPU ends the list. Where none was found, the user knows better. */
     if (visible->count > 0)
         entries.count = MIN(entries.count, visible->count);
@@ -35,6 +54,9 @@ static str_list name_allowed(struct arena *arena, const struct devices *devices,
         const char *uuid = devices->vendor == GPU_NVIDIA ? visible->items[i].uuid : NULL;
         VEC_PUSH(arena, &entries, uuid ? uuid : str_format(arena, "%zu", i));
     }
+    /* ROCR's numbers leave a gap for each GPU that it ignores. */
+    for (size_t i = 0; sets(devices, ROCR_VARIABLE) && i < MIN(entries.count, visible->count); i++)
+        entries.items[i] = str_or(visible->items[i].rocr_entry, entries.items[i]);
     return entries;
 }
 
@@ -43,6 +65,10 @@ static void add_device(struct arena *arena, struct devices *devices, const char 
 {
     if (str_list_has(&devices->entries, entry))
         return;
+    size_t number = position;
+    if (visible->count == 0 && !devices->inherited)
+        number_parse_count(entry, &number);
+    VEC_PUSH(arena, &devices->numbers, number);
     VEC_PUSH(arena, &devices->entries, entry);
     VEC_PUSH(arena, &devices->gpus,
              position < visible->count ? visible->items[position] : (struct gpu){0});
@@ -60,14 +86,14 @@ static void pick_all(struct arena *arena, const str_list *allowed, const gpu_lis
 }
 
 /* The entry's position among the allowed, or their count. */
-static size_t find_allowed(const str_list *allowed, const gpu_list *visible, const char *entry,
-                           bool is_position)
+static size_t find_allowed(enum gpu_vendor vendor, const str_list *allowed, const gpu_list *visible,
+                           const char *entry, bool is_position)
 {
     size_t position;
     if (number_parse_count(entry, &position))
         return is_position ? MIN(position, allowed->count)
                            : str_find(allowed->items, allowed->count, entry);
-    const struct gpu *gpu = gpu_find(visible, entry);
+    const struct gpu *gpu = (vendor == GPU_AMD ? gpu_hip_find : gpu_find)(visible, entry);
     return gpu ? (size_t)(gpu - visible->items) : str_find(allowed->items, allowed->count, entry);
 }
 
@@ -82,11 +108,12 @@ static bool pick(struct arena *arena, const str_list *asked, const str_list *all
             return FAIL(err, "'%s' is neither a device's number nor a GPU-... UUID", *entry);
         all_positions = all_positions && position < allowed->count;
     }
-    /* CUDA has no numbers for MIG instances. */
-    bool is_respelled = devices->inherited || (visible->count > 0 && gpu_is_mig(visible->items));
+    /* CUDA has no numbers for MIG instances, and ROCR's numbers are not HIP's. */
+    bool is_respelled = devices->inherited || devices->vendor == GPU_AMD ||
+                        (visible->count > 0 && gpu_is_mig(visible->items));
     VEC_EACH (entry, asked) {
-        size_t position =
-            find_allowed(allowed, visible, *entry, all_positions || !devices->inherited);
+        size_t position = find_allowed(devices->vendor, allowed, visible, *entry,
+                                       all_positions || !devices->inherited);
         bool is_found = position < allowed->count;
         /* Of what rtest has not found, the user knows better. */
         if (!is_found && (devices->inherited || (allowed->count > 0 && str_is_digit(**entry))))
@@ -140,7 +167,7 @@ static struct devices devices_for(struct arena *arena, const struct devices *dev
         return *devices;
     struct devices own = {.vendor = devices->vendor, .is_everything = true};
     choose_variables(arena, env, &own);
-    own.entries = gpu_entries(arena, own.inherited);
+    own.entries = inherited_entries(arena, &own);
     return own;
 }
 
@@ -170,17 +197,30 @@ void devices_assign_all(struct arena *arena, const struct devices *devices, str_
         set_variables(arena, &own, str_join(arena, &own.entries, ","), env);
 }
 
+/* What ROCR calls the GPU that has this entry in a variable that HIP reads. */
+static const char *entry_below(const struct devices *devices, const char *variable,
+                               const char *entry, const str_list *below)
+{
+    size_t at = str_find(devices->entries.items, devices->entries.count, entry);
+    if (sets(devices, variable) && at < devices->entries.count &&
+        devices->gpus.items[at].rocr_entry)
+        return devices->gpus.items[at].rocr_entry;
+    return number_parse_count(entry, &at) && at < below->count ? below->items[at] : entry;
+}
+
 void devices_assign_below_hip(struct arena *arena, const struct devices *devices, str_list *env)
 {
-    str_list chosen = gpu_entries(arena, env_get(env, HIP_VARIABLE));
-    const str_list below = gpu_entries(arena, env_get(env, ROCR_VARIABLE));
-    if (devices->entries.count == 0 || devices->vendor == GPU_NVIDIA || chosen.count == 0)
+    if (devices->entries.count == 0 || devices->vendor == GPU_NVIDIA)
         return;
-    VEC_EACH (entry, &chosen) {
-        size_t position;
-        if (number_parse_count(*entry, &position) && position < below.count)
-            *entry = below.items[position];
-    }
+    const char *variable = env_get(env, HIP_VARIABLE) ? HIP_VARIABLE : CUDA_VARIABLE;
+    str_list chosen = gpu_hip_entries(arena, env_get(env, variable));
+    const str_list below = gpu_entries(arena, env_get(env, ROCR_VARIABLE));
+    env_set(arena, env, OPENCL_VARIABLE, NULL);
+    if (chosen.count == 0)
+        return;
+    VEC_EACH (entry, &chosen)
+        *entry = entry_below(devices, variable, *entry, &below);
     env_set(arena, env, ROCR_VARIABLE, str_join(arena, &chosen, ","));
-    env_set(arena, env, HIP_VARIABLE, NULL);
+    /* Its numbers would count within the new list. With an unknown vendor, CUDA's may be needed. */
+    env_set(arena, env, devices->vendor == GPU_AMD ? variable : HIP_VARIABLE, NULL);
 }

@@ -179,4 +179,8 @@ holding() {
     same "$(cat seen)" 1/
     ROCR_VISIBLE_DEVICES=4,6 HIP_VISIBLE_DEVICES=1 expect_run 0 --devices 0 -- nice build/suite
     same "$(cat seen)" 6/
+    # shellcheck disable=SC2016 # the tool expands these
+    tool nice 'echo "$ROCR_VISIBLE_DEVICES/$CUDA_VISIBLE_DEVICES/$GPU_DEVICE_ORDINAL" > seen; exec "$@"'
+    ROCR_VISIBLE_DEVICES=4,6 CUDA_VISIBLE_DEVICES=0,1 GPU_DEVICE_ORDINAL=0,1 expect_run 0 --devices 1 -- nice build/suite
+    same "$(cat seen)" 6//
 }

@@ -13,7 +13,7 @@ machine() {
     export LD_LIBRARY_PATH=$ROOT/build/nvml
     tool rocminfo "cat '$PWD/agents'"
     tool nvidia-smi "if [ \$1 = -L ]; then cat '$PWD/listing'; else cat '$PWD/table'; fi"
-    testset '<run name="small">echo "$HIP_VISIBLE_DEVICES/$CUDA_VISIBLE_DEVICES" > ran</run>
+    testset '<run name="small">echo "$ROCR_VISIBLE_DEVICES/$CUDA_VISIBLE_DEVICES" > ran</run>
         <run name="large" vram_min="64">true</run>' "$@"
 }
 

@@ -1,11 +1,15 @@
 #include "unit.h"
 
+#include <unistd.h>
+
 #include "base/path.h"
+#include "os/env.h"
 #include "os/fs.h"
 #include "os/gpu_amd.h"
 #include "os/gpu_meter.h"
 #include "os/gpu_nvidia.h"
 #include "os/writer.h"
+#include "task/devices.h"
 
 #define CLIENTS "sys/class/kfd/kfd/proc/"
 #define NODES "sys/class/kfd/kfd/topology/nodes/"
@@ -47,6 +51,8 @@ static void kfd_gives_the_gpus_that_can_be_opened_in_numeric_order(void **state)
     str_list env = {0};
     assert_int_equal(gpu_read_kfd(*state, root, &env).count, 0);
     write_files(*state, root, files, COUNT_OF(files));
+    assert_int_equal(gpu_read_kfd(*state, root, &env).count, 0);
+    write_files(*state, root, (const char *const[][2]){{"dev/kfd", ""}}, 1);
     assert_string_equal(describe(*state, gpu_read_kfd(*state, root, &env)), "gfx90a:64 gfx1100:0");
     VEC_PUSH(*state, &env, "HSA_OVERRIDE_GFX_VERSION=10.3.0");
     VEC_PUSH(*state, &env, "HSA_OVERRIDE_GFX_VERSION_2=11.0.1");
@@ -58,6 +64,8 @@ static void a_ryzens_gpu_stays_built_in_under_an_override(void **state)
     static const char *const files[][2] = {
         {NODES "1/properties", "simd_count 4\ngfx_target_version 100306\ndrm_render_minor 128\n"},
         {NODES "2/properties", "simd_count 80\ngfx_target_version 100301\ndrm_render_minor 128\n"},
+        {NODES "3/properties", "simd_count 4\ngfx_target_version 110700\ndrm_render_minor 128\n"},
+        {"dev/kfd", ""},
         {"dev/dri/renderD128", ""},
     };
     const char *root = unit_directory(*state);
@@ -66,6 +74,48 @@ static void a_ryzens_gpu_stays_built_in_under_an_override(void **state)
     const gpu_list gpus = gpu_read_kfd(*state, root, &env);
     assert_string_equal(gpu_describe(*state, &gpus.items[0]), "gfx1030, built in");
     assert_string_equal(gpu_describe(*state, &gpus.items[1]), "gfx1030");
+    assert_true(gpus.items[2].is_built_in);
+}
+
+/* The variables of a program that bypasses HIP and gets the first of `request`. KFD shows three
+ * GPUs, and the runtime ignores the first. The others are partitions of one card. */
+static const char *assigned(struct arena *arena, const char *request, const char *variables)
+{
+    struct gpu all[] = {{.arch = "gfx700", .rocr_entry = "0"},
+                        {.arch = "gfx942", .uuid = "GPU-ab", .rocr_entry = "1"},
+                        {.arch = "gfx942", .uuid = "GPU-ab", .rocr_entry = "2"}};
+    str_list env = str_split(arena, variables, " ");
+    const gpu_list gpus =
+        gpu_rocr_visible(arena, &(gpu_list){all, 3, 0}, &(gpu_list){all + 1, 2, 0}, &env);
+    const struct gpu_inventory inventory = {
+        GPU_AMD, .visible = gpu_hip_restrict(arena, &gpus, env_get(&env, HIP_VARIABLE))};
+    struct devices devices;
+    struct error err;
+    if (!devices_resolve(arena, request, &inventory, &env, &devices, &err))
+        return "refused";
+    devices_assign(arena, &devices, 0, &env);
+    devices_assign_below_hip(arena, &devices, &env);
+    return str_join(arena, &env, " ");
+}
+
+static void a_gpu_that_the_runtime_ignores_counts_only_in_rocrs_numbers(void **state)
+{
+    assert_string_equal(assigned(*state, "auto", ""), ROCR_VARIABLE "=1");
+    assert_string_equal(assigned(*state, "1", ""), ROCR_VARIABLE "=2");
+    assert_string_equal(assigned(*state, "2", ""), "refused");
+    assert_string_equal(assigned(*state, "auto", ROCR_VARIABLE "=0,2"), ROCR_VARIABLE "=2");
+    assert_string_equal(assigned(*state, "auto", HIP_VARIABLE "=1"), ROCR_VARIABLE "=2");
+}
+
+static void hip_reads_its_list_in_its_own_way(void **state)
+{
+    assert_string_equal(assigned(*state, "1", HIP_VARIABLE "=\"0,1\""), ROCR_VARIABLE "=2");
+    assert_string_equal(assigned(*state, "auto", HIP_VARIABLE "=GPU-ab"), ROCR_VARIABLE "=1");
+    assert_string_equal(assigned(*state, "GPU-ab", ""), ROCR_VARIABLE "=1");
+    assert_int_equal(gpu_hip_entries(*state, "0, 1").count, 1);
+    assert_int_equal(gpu_hip_entries(*state, "01,0").count, 0);
+    assert_int_equal(gpu_hip_entries(*state, "\"0,1").count, 0);
+    assert_int_equal(gpu_hip_entries(*state, " \"1,0,1,\" ").count, 2);
 }
 
 static void nvidia_smi_may_lack_fields_and_a_bad_entry_ends_the_visible_list(void **state)
@@ -113,18 +163,24 @@ static void the_visible_gpus_are_those_of_a_real_driver(void **state)
                          recorded[i].count);
 }
 
-static void kfd_gives_each_clients_memory(void **state)
+static void kfd_gives_each_clients_memory_outside_containers(void **state)
 {
     static const char *const files[][2] = {
         {CLIENTS "41/vram_9354", "48318382080\n"},
         {CLIENTS "41/vram_1201", "0\n"},
         {CLIENTS "41/sdma_9354", "99999999\n"},
         {CLIENTS "52/vram_1201", "2097152\n"},
+        {"proc/self/ns/net", ""},
     };
     const char *root = unit_directory(*state);
     struct gpu_sample sample = {0};
     assert_false(gpu_meter_ask_kfd(root, &sample));
     write_files(*state, root, files, COUNT_OF(files));
+    const char *namespace = path_join(*state, root, "proc/self/ns/pid");
+    assert_int_equal(symlink("pid:[4026532451]", namespace), 0);
+    assert_false(gpu_meter_ask_kfd(root, &sample));
+    fs_remove(namespace);
+    assert_int_equal(symlink("pid:[4026531836]", namespace), 0);
     assert_true(gpu_meter_ask_kfd(root, &sample));
     assert_int_equal(sample.count, 2);
     assert_int_equal(sample.clients[0].pid, 41);
@@ -137,7 +193,9 @@ static void kfd_gives_each_clients_memory(void **state)
 int run_gpu_tests(void)
 {
     const struct CMUnitTest tests[] = {
-        UNIT_TEST(kfd_gives_each_clients_memory),
+        UNIT_TEST(kfd_gives_each_clients_memory_outside_containers),
+        UNIT_TEST(a_gpu_that_the_runtime_ignores_counts_only_in_rocrs_numbers),
+        UNIT_TEST(hip_reads_its_list_in_its_own_way),
         UNIT_TEST(kfd_gives_the_gpus_that_can_be_opened_in_numeric_order),
         UNIT_TEST(a_ryzens_gpu_stays_built_in_under_an_override),
         UNIT_TEST(the_visible_gpus_are_those_of_a_real_driver),
