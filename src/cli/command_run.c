@@ -110,7 +110,8 @@ static enum verdict conclude(struct arena *arena, const struct arguments *argume
         screen_start_line(screen);
         screen_print(screen, COLOUR_NONE, "FAILED xml test suite!\n"); /* rtest.py's words */
     }
-    github_publish(screen, &report);
+    if (!arguments->handover) /* the outer rtest publishes these results with its own */
+        github_publish(screen, &report);
     summary_print(screen, &report, diagnosis);
     if (screen->copy)
         logfile_close(screen->copy, &err);

@@ -2,6 +2,7 @@
 # What rtest does in GitHub Actions.
 
 load helpers
+load case_helpers
 load report_helpers
 
 in_actions() {
@@ -66,4 +67,13 @@ in_actions() {
 @test "a summary that cannot be written is a warning" {
     summary=/dev/null/summary in_actions 0 -- true
     says 'no step summary'
+}
+
+@test "an rtest inside another leaves the step summary to the outer one" {
+    program p 'A.Two | fail once'
+    in_actions 1 -- build/p
+    mv summary.md alone.md
+    shell_test inner 'rtest -- ./p'
+    in_actions 1 -- ctest --test-dir build
+    same "$(grep -c -e once -e '^## ' summary.md)" "$(grep -c -e once -e '^## ' alone.md)"
 }
