@@ -20,6 +20,8 @@ struct resource {
     const char *id;
     size_t slots;
     size_t taken;
+    bool states_slots; /* so the one slot is no mere default */
+    size_t layers;     /* how many tests may hold each slot at once; 1 as in ctest */
 };
 
 struct resource_spec {

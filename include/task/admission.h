@@ -5,8 +5,8 @@
 #include "task/pool.h"
 
 /* What keeps a task from starting, or NULL. Tasks that wait for the same thing get equal texts,
- * which last as long as the demand's test. */
-const char *admission_obstacle(const struct pool *pool, const struct demand *demand);
+ * which last as long as the demand's test. Sets the pool's `has_waited_for_resources`. */
+const char *admission_obstacle(struct pool *pool, const struct demand *demand);
 
 /* The free worker whose GPU has room and the fewest tasks, or `pool->workers` if there is none. */
 size_t admission_choose_worker(const struct pool *pool, const struct demand *demand);

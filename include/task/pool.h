@@ -37,7 +37,9 @@ struct pool {
     struct task **tasks; /* by worker; NULL where one is free. Some may be another pool's. */
     size_t running;      /* of its own */
     struct resource_spec resources;
-    bool gives_all_devices; /* to each task, and not one to each worker */
+    bool spec_counts_all_gpus;     /* in its ids, and not just those of --devices */
+    bool has_waited_for_resources; /* with a task that lacked nothing else */
+    bool gives_all_devices;        /* to each task, and not one to each worker */
     bool is_shared;
     bool ignores_stop; /* of the job, and so ends only by its time_max */
     double time_max;   /* 0 for none */

@@ -48,7 +48,8 @@ bool resource_spec_read(struct arena *arena, const char *path, struct resource_s
                     err, "%s:1: each of \"%s\" needs an \"id\", and may have a number of \"slots\"",
                     path, type->string);
             VEC_PUSH(arena, &spec.resources,
-                     (struct resource){type->string, id, slots ? json_as_count(slots) : 1, 0});
+                     (struct resource){type->string, id, slots ? json_as_count(slots) : 1,
+                                       .states_slots = slots != NULL, .layers = 1});
         }
     }
     *out = spec;
@@ -107,18 +108,34 @@ static bool pack(struct packing *self)
     return false;
 }
 
-/* The resource of each need, or NULL. */
+/* The slots that one more test can get, if each may have `depth` holders. A test never gets a slot
+ * twice, so one that asks for two GPUs of one slot each gets two different ones. */
+static size_t free_slots(const struct resource *resource, size_t depth)
+{
+    size_t room = resource->slots * MIN(depth, resource->layers);
+    return MIN(room - MIN(resource->taken, room), resource->slots);
+}
+
+/* The resource of each need, or NULL. Slots are shared as little as possible. */
 static size_t *allocate(struct arena *arena, const struct resource_spec *spec,
                         const resource_needs *needs, bool is_idle)
 {
     struct packing packing = {spec, needs, ARENA_ARRAY(arena, size_t, spec->resources.count + 1),
                               ARENA_ARRAY(arena, size_t, needs->count + 1)};
-    for (size_t i = 0; i < spec->resources.count; i++)
-        packing.free[i] =
-            spec->resources.items[i].slots - (is_idle ? 0 : spec->resources.items[i].taken);
+    size_t deepest = 1;
+    VEC_EACH (resource, &spec->resources)
+        deepest = MAX(deepest, resource->layers);
     for (size_t i = 0; i < needs->count; i++)
         packing.chosen[i] = SIZE_MAX;
-    return pack(&packing) ? packing.chosen : NULL;
+    for (size_t depth = 1; depth <= deepest; depth++) {
+        for (size_t i = 0; i < spec->resources.count; i++) {
+            const struct resource *resource = &spec->resources.items[i];
+            packing.free[i] = is_idle ? resource->slots : free_slots(resource, depth);
+        }
+        if (pack(&packing))
+            return packing.chosen;
+    }
+    return NULL;
 }
 
 static bool fits(const struct resource_spec *spec, const resource_needs *needs, bool is_idle)

@@ -140,7 +140,7 @@ static const char *find_shared_lock(const struct ctest_test *a, const struct cte
     return NULL;
 }
 
-const char *admission_obstacle(const struct pool *pool, const struct demand *demand)
+const char *admission_obstacle(struct pool *pool, const struct demand *demand)
 {
     const struct ctest_test *test = demand->test;
     size_t slots = slots_of(pool, test);
@@ -155,7 +155,9 @@ const char *admission_obstacle(const struct pool *pool, const struct demand *dem
     /* A test that can never have its resources must not wait for them. */
     bool lacks_resources = test && !resources_are_free(&pool->resources, &test->resources) &&
                            resources_suffice(&pool->resources, &test->resources);
+    const char *lack_of_worker = find_worker(pool, demand, &(size_t){0});
+    pool->has_waited_for_resources |= lacks_resources && slots <= pool->workers && !lack_of_worker;
     if (lacks_resources || slots > pool->workers)
         return test ? test->shares : "";
-    return find_worker(pool, demand, &(size_t){0});
+    return lack_of_worker;
 }

@@ -42,11 +42,11 @@ seen_are() {
     json_is '[.results[].device] | sort' '["GPU-00","GPU-11","GPU-22"]'
 }
 
-@test "a larger -j spreads evenly over AMD GPUs" {
+@test "a larger -j spreads evenly over AMD GPUs, in the variable that every runtime obeys" {
     amd
     gathering 4
     expect_run 0 --devices auto -j4 -- ctest --test-dir build
-    seen_are /0/ /0/ /1/ /1/
+    seen_are 0// 0// 1// 1//
 }
 
 @test "a case records the device that it saw" {
@@ -64,6 +64,8 @@ seen_are() {
     gathering 2
     HIP_VISIBLE_DEVICES=4,5 expect_run 0 --devices auto -- ctest --test-dir build
     seen_are /4/ /5/
+    HIP_VISIBLE_DEVICES='"0,1"' expect_run 0 --devices auto -- ctest --test-dir build
+    seen_are /0/ /1/
     ROCR_VISIBLE_DEVICES=2,3 expect_run 0 --devices auto -- ctest --test-dir build
     seen_are 2// 3//
     ROCR_VISIBLE_DEVICES=2,3 CUDA_VISIBLE_DEVICES=1,0 expect_run 0 --devices auto -- ctest --test-dir build
@@ -106,4 +108,30 @@ seen_are() {
     seen_are /1,2 /1,2
     expect_run 0 -t s --devices 0,2
     seen_are /0,2 /0,2
+}
+
+# holders ID...: a spec of these GPUs, and two tests that each note "CUDA's list/their resource".
+holders() {
+    local name
+    jq -n '{version: {major: 1, minor: 0}, local: [{gpus: [{id: $ARGS.positional[]}]}]}' --args "$@" > build/spec.json
+    : > build/CTestTestfile.cmake
+    for name in a b; do
+        shell_test $name 'echo $CUDA_VISIBLE_DEVICES/${CTEST_RESOURCE_GROUP_0_GPUS%,*} >> seen' 'RESOURCE_GROUPS gpus:1'
+    done
+}
+
+@test "a test that holds a resource sees all the GPUs that the spec's ids count in" {
+    nvidia
+    mkdir -p build
+    local ctest=(-- ctest --test-dir build --resource-spec-file spec.json)
+    holders 0 1
+    expect_run 0 --devices 1,2 "${ctest[@]}"
+    seen_are 1,2/id:0 1,2/id:1
+    holders 0 1 2
+    expect_run 0 --devices auto "${ctest[@]}"
+    seen_are /id:0 /id:1
+    expect_run 0 --devices 1,2 "${ctest[@]}"
+    seen_are /id:1 /id:2
+    CUDA_VISIBLE_DEVICES=2,1,0 expect_run 0 --devices 2 "${ctest[@]}"
+    seen_are 2,1,0/id:2 2,1,0/id:2
 }

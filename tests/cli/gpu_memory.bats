@@ -24,13 +24,27 @@ afresh() {
     hidden_gpu
     local ending
     for ending in 'fail cudaMalloc: out of memory' 'print std::bad_alloc: cudaErrorMemoryAllocation | abort' \
-        'fail HIP error 2: hipErrorOutOfMemory | exit 2' 'skip skip: VRAM' 'print CL_MEM_OBJECT_ALLOCATION_FAILURE | skip'; do
+        'fail HIP error 2: hipErrorOutOfMemory | exit 2' 'skip skip: VRAM' 'print CL_MEM_OBJECT_ALLOCATION_FAILURE | skip' \
+        'skip Output buffer size (3 GiB) raw data too large for device' 'skip Work buffer allocation failed with size: 9' \
+        'skip Failed to allocate work buffer' 'fail Unable to allocate memory of GPU memory (9 bytes)' \
+        'fail Memory not available to allocate buffer: 9' 'fail Cuda memory space failed to allocate 3 GiB'; do
         afresh
         rivals "$ending" | program p
         expect_run 0 -j2 -- build/p
         causes_are 'flaky memory'
         says 'again with the GPU to itself'
     done
+}
+
+@test "so does one that shares the GPU of a generated resource spec" {
+    hidden_gpu
+    rivals 'skip out of memory' | ctest_program p
+    properties p 'LABELS quick RESOURCE_GROUPS gpus:1'
+    echo '{"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "0"}]}]}' > build/spec
+    tool generate_resource_spec 'cp spec "$1"'
+    ln -s "$TOOLS/generate_resource_spec" build
+    expect_run 0 --category quick -j2
+    causes_are 'flaky memory'
 }
 
 @test "so does one that returns early and passes" {
@@ -239,6 +253,14 @@ hog_and() {
         same "$(attempt_count)" 11
         json_is '[.results[].worker] | unique | length > 2' true
     done
+}
+
+@test "each process gets its own peak from a driver whose entries are longer" {
+    uses_clock
+    measured_gpu
+    program p "A.one | shell $(meet a b) | gpu 1 $((400 * SCALE))" "A.two | shell $(meet b a) | gpu 30 $((400 * SCALE))"
+    PUPPET_GPU_LONGER=1 expect_run 0 -j2 --split process -- build/p
+    json_is '[.results[].gpu_memory] | sort' '[1524,31220]'
 }
 
 @test "a saturated GPU gets fewer workers, and its times do not mislead the next run" {

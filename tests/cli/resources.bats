@@ -75,3 +75,27 @@ spec() {
     expect_run 1 -j2 -- ctest --test-dir build --resource-spec-file spec.json
     says 'needs an "id"'
 }
+
+@test "a spec that leaves workers of -j idle is named, and one that has room is not" {
+    spec narrow.json '"gpus": [{"id": "0"}]'
+    spec wide.json '"gpus": [{"id": "0", "slots": 2}]'
+    local name
+    for name in a b c; do shell_test $name true 'RESOURCE_GROUPS gpus:1'; done
+    expect_run 0 -j2 -- ctest --test-dir build --resource-spec-file narrow.json
+    says 'the resource spec kept some of the 2 workers idle'
+    expect_run 0 -j2 -- ctest --test-dir build --resource-spec-file wide.json
+    never_says 'workers idle'
+}
+
+@test "a test that generates the spec sees all of --devices, as its users do" {
+    ctest --help-property-list | grep -q GENERATED_RESOURCE_SPEC_FILE || skip 'this ctest cannot generate a spec; put CMake 3.28 or later on PATH, as .ci/newest.sh does'
+    [ ! -e /dev/kfd ] || skip "real GPUs would be found before the mock ones; run this in a container without /dev/kfd"
+    tool rocminfo 'exit 1'
+    tool nvidia-smi 'for i in 0 1 2; do echo "$i, GPU-$i$i, 9.0, 81559"; done'
+    spec source.json '"gpus": [{"id": "0"}, {"id": "1"}]'
+    shell_test generate 'test $CUDA_VISIBLE_DEVICES = 1,2 && cp source.json made.json' \
+        "FIXTURES_SETUP spec GENERATED_RESOURCE_SPEC_FILE $PWD/build/made.json"
+    shell_test user 'test $CUDA_VISIBLE_DEVICES = 1,2' 'RESOURCE_GROUPS gpus:1 FIXTURES_REQUIRED spec'
+    expect_run 0 --devices 1,2 -- ctest --test-dir build
+    results_are generate=passed user=passed
+}
