@@ -18,6 +18,7 @@ struct project {
     /* With --category. */
     const char *arch; /* of the GPU that was found, or NULL */
     VEC(struct notice) notices;
+    str_list plain_call; /* the run's words without rtest's own files, which differ between jobs */
 
     /* With --changed-since. */
     project_change_list changes;

@@ -2,6 +2,7 @@
 #ifndef RTEST_CTEST_TREE_H
 #define RTEST_CTEST_TREE_H
 
+#include "base/error.h"
 #include "base/map.h"
 #include "base/str.h"
 
@@ -37,5 +38,13 @@ const char *ctest_tree_find(struct arena *arena);
 
 /* The outermost tree that holds `directory`'s tests and others besides, or NULL. */
 const char *ctest_tree_above(struct arena *arena, const char *directory);
+
+/* Whether ctest can write its log in the tree. It runs no test unless it can. */
+bool ctest_tree_is_writable(struct arena *arena, const char *directory);
+
+/* Makes `folder` a tree that has the tests and the CTestCustom files of the absolute `directory`.
+ * The tests still run in their own directories. */
+bool ctest_tree_make_stand_in(struct arena *arena, const char *directory, const char *folder,
+                              struct error *err);
 
 #endif

@@ -17,6 +17,11 @@ struct state {
  * jobs until the arena is freed. */
 bool state_open(struct arena *arena, const char *directory, struct state *out, struct error *err);
 
+/* Makes a folder for files that the commands in reports refer to, and which must therefore outlive
+ * the job's own folder. Jobs with equal keys share it. Returns its absolute path. */
+const char *state_lasting_folder(struct arena *arena, const char *directory, const char *key,
+                                 struct error *err);
+
 /* Records, if the directory is in use, that a job ended before it had a journal. */
 void state_note_unrecorded(struct arena *arena, const char *directory);
 

@@ -11,4 +11,10 @@ bool shard_parse(const char *text, const str_list *env, struct shard *out, struc
  * only. */
 void shard_hide(struct arena *arena, str_list *env);
 
+/* For a script that every shard starts: has an rtest inside it run only this shard's part. */
+void shard_hand_down(struct arena *arena, str_list *env, struct shard shard);
+
+/* For that rtest. Returns "K/N" or NULL, and keeps it from the tests that this rtest starts. */
+const char *shard_take_handed_down(struct arena *arena);
+
 #endif

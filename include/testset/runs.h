@@ -55,6 +55,8 @@ struct run_spec {
     bool never_overlaps; /* or forbids */
     bool all_devices;
     bool every_shard;
+    bool has_generated_spec; /* its resource spec was made for this job */
+    bool divides_scripts;    /* among shards, as shard/scripts.h says */
 };
 
 typedef VEC(struct run_spec) run_list;

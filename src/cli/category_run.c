@@ -7,14 +7,16 @@
 #include "ctest/category.h"
 #include "ctest/tree.h"
 #include "format/shell.h"
+#include "journal/state.h"
 #include "os/env.h"
 #include "os/fs.h"
-#include "os/host.h"
 #include "os/tool.h"
+#include "os/writer.h"
 #include "plan/options.h"
 
 #define SPEC_GENERATOR "generate_resource_spec"
 #define SPEC_FILE "resources.json"
+#define DRAFT_FILE "generated.json"
 /* Seconds for a test that has no TIMEOUT, as in TheRock. */
 #define DEFAULT_TEST_TIMEOUT "7200"
 
@@ -24,6 +26,7 @@ struct loader {
     struct project *project;
     struct supervisor *supervisor;
     double time_limit;
+    const char *scratch;
     const char *directory; /* of the tree, as it was given */
     str_list assignments;  /* NAME=VALUE, for the tests */
     ctest_test_list tests;
@@ -69,8 +72,9 @@ static bool list_tests(struct loader *self, struct error *err)
     struct arena *arena = self->arena;
     struct launch launch;
     const struct ctest_command command = {.directory = fs_absolute(arena, self->directory)};
-    const struct ctest_lister lister = {self->supervisor, &launch, &command,
-                                        recorder_make_scratch(arena, err), self->time_limit};
+    self->scratch = recorder_make_scratch(arena, err);
+    const struct ctest_lister lister = {self->supervisor, &launch, &command, self->scratch,
+                                        self->time_limit};
     if (!lister.scratch || !find_tool(self, (const char *[]){"ctest", NULL}, &launch, err) ||
         !ctest_list(arena, &lister, &self->tests, err))
         return false;
@@ -167,37 +171,78 @@ static const char *describe_selection(const struct loader *self)
     return NULL;
 }
 
-/* The generator needs the HIP runtime. Shards may share the tree, so the spec comes by rename. */
-static bool generate_spec(const struct loader *self, const char *generator, struct error *err)
+/* The generator needs the HIP runtime. It must see the GPUs that the tests will see, since it
+ * writes their numbers. */
+static bool prepare_generator(const struct loader *self, struct launch *launch, struct error *err)
 {
     struct arena *arena = self->arena;
-    const char *spec = path_join(arena, path_parent(arena, generator), SPEC_FILE);
-    const char *draft = str_format(arena, "%s.%s", spec, host_random_token(arena));
-    struct launch launch;
-    if (!find_tool(self, (const char *[]){generator, draft, NULL}, &launch, err))
-        return false;
-    const char *rocm = env_get(&launch.env, "ROCM_PATH");
-    const char *libraries = str_or(env_get(&launch.env, "LD_LIBRARY_PATH"), "");
+    const char *rocm = env_get(&launch->env, "ROCM_PATH");
+    const char *libraries = str_or(env_get(&launch->env, "LD_LIBRARY_PATH"), "");
     if (!str_is_empty(rocm))
-        env_set(arena, &launch.env, "LD_LIBRARY_PATH",
+        env_set(arena, &launch->env, "LD_LIBRARY_PATH",
                 str_concat(arena, path_join(arena, rocm, "lib"), *libraries ? ":" : "", libraries));
-    launch.directory = path_parent(arena, generator);
-    struct buffer output = buffer_new(arena);
-    bool ok = tool_run(self->supervisor, &launch, self->time_limit, &output, err);
-    if (!ok || !fs_rename(draft, spec))
-        fs_remove(draft);
-    return ok && (fs_is_file(spec) || FAIL(err, "%s wrote no resource spec", generator));
+    struct devices devices = {0};
+    if (argument_given(self->arguments, OPTION_DEVICES) &&
+        !setup_find_gpus(arena, self->arguments, self->supervisor, &devices,
+                         &(struct gpu_choice){0}, err))
+        return false;
+    devices_assign_all(arena, &devices, &launch->env);
+    return true;
 }
 
-static bool add_run(const struct loader *self, struct error *err)
+/* Leaves the spec in DRAFT_FILE, and returns its text. */
+static const char *generate_spec(const struct loader *self, const char *generator,
+                                 struct error *err)
 {
     struct arena *arena = self->arena;
-    const char *tree = fs_absolute(arena, self->directory);
+    const char *draft = path_join(arena, self->scratch, DRAFT_FILE);
+    struct launch launch;
+    struct buffer output = buffer_new(arena);
+    if (!find_tool(self, (const char *[]){generator, draft, NULL}, &launch, err) ||
+        !prepare_generator(self, &launch, err))
+        return NULL;
+    launch.directory = path_parent(arena, generator);
+    if (!tool_run(self->supervisor, &launch, self->time_limit, &output, err))
+        return NULL;
+    const char *text = fs_read_or_null(arena, draft);
+    if (str_is_empty(text))
+        error_write(err, "%s wrote no resource spec", generator);
+    return str_is_empty(text) ? NULL : text;
+}
+
+/* What the call of ctest names. */
+struct paths {
+    const char *tree;
+    const char *spec; /* or NULL */
+};
+
+/* An installed tree may be read-only, or serve other jobs with other GPUs. So the spec goes into a
+ * folder of rtest's, and that folder also stands in for a tree in which ctest cannot write. */
+static bool make_files(const struct loader *self, const char *tree, bool has_tests,
+                       struct paths *paths, struct error *err)
+{
+    struct arena *arena = self->arena;
     const char *generator = path_join(arena, tree, SPEC_GENERATOR);
-    const char *why_empty = describe_selection(self);
-    bool has_spec = fs_is_file(generator) && !why_empty && self->arguments->command == FOR_RUN &&
-                    !argument_given(self->arguments, OPTION_SLURM);
-    const char *start[] = {"ctest", "--test-dir", self->directory};
+    const char *spec =
+        has_tests && fs_is_file(generator) ? generate_spec(self, generator, err) : "";
+    bool is_writable = ctest_tree_is_writable(arena, tree);
+    if (!spec || (!*spec && is_writable))
+        return spec != NULL;
+    struct error ignored;
+    const char *folder = state_lasting_folder(arena, setup_state_directory(self->arguments),
+                                              str_concat(arena, tree, "\n", spec), &ignored);
+    folder = folder && fs_is_writable(folder) ? folder : self->scratch;
+    paths->tree = is_writable ? paths->tree : folder;
+    paths->spec = *spec ? path_join(arena, folder, SPEC_FILE) : NULL;
+    return (is_writable || ctest_tree_make_stand_in(arena, tree, folder, err)) &&
+           (!paths->spec ||
+            writer_copy_file(path_join(arena, self->scratch, DRAFT_FILE), paths->spec, err));
+}
+
+static str_list call_of_ctest(const struct loader *self, struct paths paths)
+{
+    struct arena *arena = self->arena;
+    const char *start[] = {"ctest", "--test-dir", paths.tree};
     const char *end[] = {"--output-on-failure", "--parallel", "1", "--timeout",
                          DEFAULT_TEST_TIMEOUT};
     const str_list selection = category_options(arena, self->category);
@@ -205,14 +250,31 @@ static bool add_run(const struct loader *self, struct error *err)
     str_list_append(arena, &words, &(str_list){start, COUNT_OF(start), 0});
     str_list_append(arena, &words, &selection);
     str_list_append(arena, &words, &(str_list){end, COUNT_OF(end), 0});
-    if (has_spec)
-        ctest_add_option(arena, &words, "--resource-spec-file", SPEC_FILE);
+    if (paths.spec)
+        ctest_add_option(arena, &words, "--resource-spec-file", paths.spec);
+    return words;
+}
 
+static bool add_run(const struct loader *self, struct error *err)
+{
+    struct arena *arena = self->arena;
+    const char *tree = fs_absolute(arena, self->directory);
+    const char *why_empty = describe_selection(self);
+    bool runs_here =
+        self->arguments->command == FOR_RUN && !argument_given(self->arguments, OPTION_SLURM);
+    struct paths paths = {self->directory, NULL};
+    self->project->plain_call = call_of_ctest(self, paths);
+    if (runs_here && !make_files(self, tree, !why_empty, &paths, err))
+        return false;
+
+    const str_list words = call_of_ctest(self, paths);
     struct run_spec run = run_spec_from_words(arena, &words);
     run.name = path_base(tree);
     run.why_empty = why_empty;
+    run.has_generated_spec = paths.spec != NULL;
+    run.divides_scripts = true;
     VEC_PUSH(arena, &self->project->runs, run);
-    return !has_spec || generate_spec(self, generator, err);
+    return true;
 }
 
 bool category_run_load(struct arena *arena, const struct arguments *arguments, struct project *out,

@@ -44,8 +44,9 @@ static const char *hash_selection(struct arena *arena, const struct arguments *a
         VEC_EACH (word, lists[i])
             hash = hash_without(hash, arena, *word, base);
     VEC_EACH (run, &project->runs) {
-        for (size_t i = 0; !project->testset && i < run->words.count; i++)
-            hash = hash_without(hash, arena, run->words.items[i], base);
+        const str_list *words = project->plain_call.count > 0 ? &project->plain_call : &run->words;
+        for (size_t i = 0; !project->testset && i < words->count; i++)
+            hash = hash_without(hash, arena, words->items[i], base);
         const rule_list rules = rules_for_run(arena, &project->rules, run, conditions);
         hash = header->shard.count > 0 && run->element ? hash_text(hash, run->element->text) : hash;
         /* An exclusion that holds only in some jobs must not make a failure seem gone. */

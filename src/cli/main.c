@@ -10,6 +10,7 @@
 #include "os/host.h"
 #include "os/signals.h"
 #include "report/screen.h"
+#include "shard/detect.h"
 
 static const struct cli_command *const commands[] = {
     &command_run,  &command_plan,    &command_list,   &command_explain,  &command_lint,
@@ -65,11 +66,22 @@ static void notice_outer_rtest(struct arena *arena, struct arguments *arguments)
         VEC_PUSH(arena, &arguments->values[OPTION_STATE_DIR], path_join(arena, state, "nested"));
 }
 
+/* A command that names its own part, or makes its own shards, keeps to that. */
+static void take_outer_shard(struct arena *arena, struct arguments *arguments)
+{
+    const char *part = shard_take_handed_down(arena);
+    if (part && arguments->command == FOR_RUN && !argument_given(arguments, OPTION_SLURM) &&
+        !argument_given(arguments, OPTION_RERUN_FAILED) &&
+        str_equal(str_or(argument_value(arguments, OPTION_SHARD), "auto"), "auto"))
+        VEC_PUSH(arena, &arguments->values[OPTION_SHARD], part);
+}
+
 static int perform(struct arena *arena, const struct cli_command *command, bool is_named,
                    const str_list *argv, struct arguments *arguments, struct error *err)
 {
     bool is_parsed = arguments_parse(arena, command->bit, argv, arguments, err);
     notice_outer_rtest(arena, arguments);
+    take_outer_shard(arena, arguments);
     if (is_parsed && argument_given(arguments, OPTION_HELP))
         return print_help(is_named ? command : NULL, err);
     struct error later;

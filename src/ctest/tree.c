@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "os/fs.h"
+#include "os/writer.h"
 
 #define TEST_FILE "CTestTestfile.cmake"
 #define COST_FILE "Testing/Temporary/CTestCostData.txt"
@@ -175,4 +176,31 @@ const char *ctest_tree_find(struct arena *arena)
             newest = !newest || fs_modified(*file) > fs_modified(newest) ? *file : newest;
     }
     return newest ? path_parent(arena, path_join(arena, ".", newest)) : NULL;
+}
+
+bool ctest_tree_is_writable(struct arena *arena, const char *directory)
+{
+    const char *path = path_join(arena, directory, "Testing/Temporary");
+    while (!fs_exists(path))
+        path = path_parent(arena, path);
+    return fs_is_writable(path);
+}
+
+bool ctest_tree_make_stand_in(struct arena *arena, const char *directory, const char *folder,
+                              struct error *err)
+{
+    static const char *const custom[] = {"CTestCustom.cmake", "CTestCustom.ctest"};
+    for (size_t i = 0; i < COUNT_OF(custom); i++) {
+        const char *own = path_join(arena, directory, custom[i]);
+        const char *copy = path_join(arena, folder, custom[i]);
+        if (!fs_is_file(own))
+            fs_remove(copy);
+        else if (!writer_copy_file(own, copy, err))
+            return false;
+    }
+    /* Another job may be reading the file. */
+    struct writer *out = writer_replace(path_join(arena, folder, TEST_FILE), err);
+    if (out)
+        writer_printf(out, "subdirs([==[%s]==])\n", directory);
+    return out && writer_close(out, err);
 }

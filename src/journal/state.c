@@ -1,5 +1,6 @@
 #include "journal/state.h"
 
+#include "base/map.h"
 #include "base/path.h"
 #include "format/glob.h"
 #include "os/clock.h"
@@ -42,17 +43,31 @@ static void prune(struct arena *arena, const char *directory)
     }
 }
 
-bool state_open(struct arena *arena, const char *directory, struct state *out, struct error *err)
+static bool make_directory(struct arena *arena, const char *directory, struct error *err)
 {
     /* In a directory that holds other things, ignoring everything would hide them from git. */
     bool is_ours = fs_list(arena, directory).count == 0;
     if (!fs_make_directories(path_join(arena, directory, "runs"), err))
         return false;
-    directory = fs_absolute(arena, directory);
     const char *ignore = path_join(arena, directory, is_ours ? ".gitignore" : "runs/.gitignore");
-    if (!fs_exists(ignore) && !writer_write_file(ignore, "*\n", err))
-        return false;
+    return fs_exists(ignore) || writer_write_file(ignore, "*\n", err);
+}
 
+const char *state_lasting_folder(struct arena *arena, const char *directory, const char *key,
+                                 struct error *err)
+{
+    if (!make_directory(arena, directory, err))
+        return NULL;
+    const char *folder = str_format(arena, "%s/runs/kept-%s", fs_absolute(arena, directory),
+                                    hash_format(arena, hash_text(0, key)));
+    return fs_make_directories(folder, err) ? folder : NULL;
+}
+
+bool state_open(struct arena *arena, const char *directory, struct state *out, struct error *err)
+{
+    if (!make_directory(arena, directory, err))
+        return false;
+    directory = fs_absolute(arena, directory);
     double now = clock_wall();
     const char *folder = str_format(arena, "%s/runs/%s.%06dZ-%ld", directory,
                                     path_safe_name(arena, clock_format(arena, now)),

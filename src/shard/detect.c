@@ -4,6 +4,7 @@
 #include "os/env.h"
 
 #define HIDING_VARIABLE "RTEST_SHARDED"
+#define PART_VARIABLE "RTEST_SHARD"
 
 static const struct system {
     const char *index;
@@ -105,4 +106,16 @@ bool shard_parse(const char *text, const str_list *env, struct shard *out, struc
 void shard_hide(struct arena *arena, str_list *env)
 {
     env_set(arena, env, HIDING_VARIABLE, "1");
+}
+
+void shard_hand_down(struct arena *arena, str_list *env, struct shard shard)
+{
+    env_set(arena, env, PART_VARIABLE, str_format(arena, "%zu/%zu", shard.index + 1, shard.count));
+}
+
+const char *shard_take_handed_down(struct arena *arena)
+{
+    const char *part = str_copy(arena, env_own(PART_VARIABLE));
+    env_forget(PART_VARIABLE);
+    return part;
 }

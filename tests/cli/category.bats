@@ -148,13 +148,124 @@ has_gpus() {
         'echo "{\"version\": {\"major\": 1, \"minor\": 0}, \"local\": [{\"gfx942\": [{\"id\": \"3\"}]}]}" > "$1"'
     ln -s "$TOOLS/generate_resource_spec" build
     expect_exit 0 rtest list --category quick
-    [ ! -e build/resources.json ]
+    [ ! -e .rtest ]
     expect_run 0 --category quick
     expect_run 0 --category quick -j2
     results_are t=passed
     tool generate_resource_spec 'echo no device >&2; exit 1'
     expect_exit 2 rtest --category quick
     says 'no device'
+    tool generate_resource_spec true
+    expect_exit 2 rtest --category quick
+    says 'wrote no resource spec'
+}
+
+# generator GPUS: the tree gets one, whose spec has these entries. It notes which GPUs it saw.
+generator() {
+    echo "{\"version\": {\"major\": 1, \"minor\": 0}, \"local\": [{\"gpus\": [$1]}]}" > spec
+    tool generate_resource_spec "echo \"\$ROCR_VISIBLE_DEVICES\" > '$PWD/generator-saw'; cp '$PWD/spec' \"\$1\""
+    ln -sf "$TOOLS/generate_resource_spec" build
+}
+
+@test "the generated spec stays out of the tree, and outlasts the job if there is a state directory" {
+    shell_test t 'echo got $CTEST_RESOURCE_GROUP_0_GPUS; false' 'LABELS quick RESOURCE_GROUPS gpus:1'
+    generator '{"id": "0"}'
+    local before
+    before=$(ls -A build)
+    touch file
+    expect_run 1 --category quick -j2 --state-dir file/state
+    says 'got id:0'
+    expect_run 1 --category quick -j2
+    same "$(ls -A build)" "$before"
+    expect_exit 8 sh -c "$(jq -r '.results[0].reproduce' out.json)"
+    says 'got id:0'
+    generator '{"id": "1"}'
+    expect_run 1 --category quick --rerun-failed
+    says 'got id:1'
+}
+
+@test "a tree that cannot be written runs, and its failures can be repeated" {
+    shell_test good 'test -e ./CTestTestfile.cmake -a -e generate_resource_spec' 'LABELS quick'
+    shell_test bad 'echo got $CTEST_RESOURCE_GROUP_0_GPUS; false' 'LABELS quick RESOURCE_GROUPS gpus:1'
+    shell_test ignored false 'LABELS quick'
+    echo 'set(CTEST_CUSTOM_TESTS_IGNORE ignored)' > build/CTestCustom.cmake
+    generator '{"id": "0"}'
+    local powerless=()
+    [ "$EUID" != 0 ] || powerless=(setpriv --bounding-set=-dac_override)
+    "${powerless[@]}" true || skip 'root cannot give up its right to write anywhere; run this as another user'
+    chmod a-w build
+    expect_exit 1 "${powerless[@]}" rtest --category quick --json out.json
+    expect_exit 8 "${powerless[@]}" sh -c "$(jq -r '.results[] | select(.name == "bad") | .reproduce' out.json)"
+    chmod u+w build
+    says 'got id:0'
+    [ ! -e build/Testing ]
+    results_are bad=failed good=passed ignored=not_run
+    expect_run 1 --category quick
+    results_are bad=failed good=passed ignored=not_run
+}
+
+@test "the generator and the tests see the same --devices" {
+    has_gpus gfx942 gfx942 gfx942
+    shell_test t 'test $ROCR_VISIBLE_DEVICES = 1,2' 'LABELS quick RESOURCE_GROUPS gpus:1'
+    generator '{"id": "0"}, {"id": "1"}'
+    expect_run 0 --category quick --devices 1,2
+    same "$(cat generator-saw)" 1,2
+}
+
+@test "workers share the generated spec's GPUs evenly, and no test gets one GPU as two" {
+    local name
+    for name in a b c d; do
+        shell_test $name 'echo $CTEST_RESOURCE_GROUP_0_GPUS >> seen
+            until [ $(wc -l < seen) -ge 4 ]; do sleep 0.02; done' 'LABELS quick RESOURCE_GROUPS gpus:1'
+    done
+    shell_test pair 'test $CTEST_RESOURCE_GROUP_0_GPUS != $CTEST_RESOURCE_GROUP_1_GPUS' 'LABELS full RESOURCE_GROUPS 2,gpus:1'
+    generator '{"id": "0"}, {"id": "1"}'
+    expect_run 0 --category quick -j4
+    same "$(sort build/seen | xargs)" 'id:0,slots:1 id:0,slots:1 id:1,slots:1 id:1,slots:1'
+    never_says 'workers idle'
+    expect_run 0 --category full -j4
+    generator '{"id": "0"}'
+    expect_run 1 --category full -j4
+    says 'ask for more than'
+    generator '{"id": "0", "slots": 1}'
+    expect_run 0 --category quick -j4
+    says 'workers idle'
+}
+
+@test "shards divide the program behind a script, and a failure on one of them stands" {
+    { numbered A.c 5 && echo 'A.bad | fail'; } | program p
+    shell_test wrapper ./p 'LABELS quick'
+    local k
+    for k in 1 2 3; do
+        expect_run $((k == 3)) --category quick --shard $k/3 --results $k.jsonl
+        says 'every shard starts wrapper'
+    done
+    same "$(started_cases | uniq -u | wc -l)" 6
+    rm out.json
+    expect_exit 1 rtest report --json out.json {3,1,2}.jsonl
+    results_are wrapper=failed
+}
+
+@test "an rtest inside such a script takes the shard" {
+    numbered A.c 4 | program p
+    shell_test wrapper 'true && rtest -- ./p' 'LABELS quick'
+    expect_run 0 --category quick --shard 1/2 --results 1.jsonl
+    expect_run 0 --category quick --shard 2/2 --results 2.jsonl
+    same "$(started_cases | uniq -u | wc -l)" 4
+    expect_exit 0 rtest report --json out.json {1,2}.jsonl
+    results_are A.c{1..4}=passed
+}
+
+@test "scripts go whole to one shard if they outnumber the shards, or are judged whole" {
+    local name k
+    for name in a b c; do shell_test $name "echo $name\$GTEST_SHARD_INDEX >> ran" 'LABELS quick'; done
+    shell_test d 'echo d$GTEST_SHARD_INDEX >> ran; false' 'LABELS full WILL_FAIL ON'
+    for k in 1 2; do
+        expect_run 0 --category quick --shard $k/2
+        says 'cannot divide a and 2 more among the shards'
+        expect_run 0 --category full --shard $k/2
+    done
+    same "$(sort build/ran | xargs)" 'a b c d'
 }
 
 @test "a failure can be repeated and diagnosed without TheRock's variables" {
