@@ -50,7 +50,7 @@ struct program {
         shares_own_report; /* another test writes the same file, so that says nothing of this one */
     bool is_made_from_sources; /* as in struct discovered_test */
     bool takes_options;        /* it is an rtest, and has been given the job's */
-    bool takes_shard;          /* among them --shard, so every shard starts it */
+    bool takes_shard;          /* it divides its own cases, so every shard starts it */
     const char *fault;         /* why it cannot start, or NULL */
     double timeout;            /* for a process, or for a case if discovered; 0 for none */
     index_list after;          /* programs that must be over first */

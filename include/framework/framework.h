@@ -136,7 +136,7 @@ struct framework {
     const char *flag_prefix;
     const char *filter_flag; /* up to its value */
     const char *filter_variable;
-    const char *const *shard_variables; /* the first holds the index */
+    const char *const *shard_variables; /* for the index, from 0, and for the count */
     const char *const *other_variables; /* that select cases or ask for a report */
     const char *const *debugger_flags;  /* with which a failure stops the program in a debugger */
     const char *temporary_variable;     /* names the directory for a case's temporary files */

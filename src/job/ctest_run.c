@@ -6,6 +6,7 @@
 #include "job/scheduler.h"
 #include "os/env.h"
 #include "plan/batch_request.h"
+#include "task/gpu_resources.h"
 
 bool ctest_run_can_delegate(const struct run_options *options, const struct run_spec *spec,
                             const struct selector *selector, const char *need, struct error *err)
@@ -322,5 +323,7 @@ void ctest_run(struct run *run)
             event_notice(run->sink, VERDICT_PASSED,
                          "in case mode the output that ctest's -V would show is in the logs");
         scheduler_run_programs(&run, 1);
+        if (plan->options->jobs > 1)
+            gpu_resources_note(&plan->pool);
     }
 }

@@ -7,6 +7,8 @@
 #include "format/shell.h"
 #include "os/env.h"
 #include "shard/detect.h"
+#include "shard/scripts.h"
+#include "task/gpu_resources.h"
 
 static const double MPI_TIME_LIMIT = 60;
 
@@ -127,6 +129,7 @@ bool plan_read_command(struct plan *plan, struct error *err)
         return false;
     if (plan->mode == MODE_CASES)
         pool_set_workers(&plan->pool, plan_workers(plan));
+    gpu_resources_fit(&plan->pool, plan->spec->has_generated_spec);
     if (calls_ctest && plan->pool.workers > 1)
         plan->costs = ctest_tree_costs(plan->arena, command->ctest.directory);
     return true;
@@ -276,6 +279,9 @@ void plan_find_programs(struct plan *plan, bool joins)
     if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_CASES)
         VEC_EACH (program, &programs)
             pass_options_down(plan, program);
+    if (plan->spec->divides_scripts && plan->mode == MODE_CASES && plan_is_sharded(plan))
+        scripts_divide(arena, &programs, plan->options->divider->shard,
+                       &plan->pool.workspace->sink);
     if (plan_workers(plan) > 1)
         prepare_for_mpi(plan, &programs);
     VEC_EACH (program, &programs)

@@ -5,6 +5,7 @@
 #include "os/env.h"
 #include "os/slurm.h"
 #include "task/admission.h"
+#include "task/gpu_resources.h"
 
 static const double LAST_MOMENT_SECONDS = 1;
 
@@ -152,9 +153,12 @@ void task_start(struct task *task, const struct listener *listener)
     const struct process_handlers handlers = {on_output, on_port, on_end,
                                               task->type->gpu ? on_gpu : NULL};
     const struct workspace *workspace = task->pool->workspace;
-    if (task->needs_all_devices && !task->deals_out_devices)
+    bool is_placed =
+        task->deals_out_devices ||
+        gpu_resources_show(task->arena, task->pool, task->demand.test, &task->launch.env);
+    if (!is_placed && task->needs_all_devices)
         devices_assign_all(task->arena, workspace->devices, &task->launch.env);
-    else if (!task->deals_out_devices)
+    else if (!is_placed)
         task->device =
             devices_assign(task->arena, workspace->devices, task->worker, &task->launch.env);
     if (task->bypasses_hip)
