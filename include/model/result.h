@@ -82,6 +82,7 @@ struct detail {
     const char *reason;  /* of the <known-failure> that applies, or the test's own */
     const char *culprit; /* the case whose failure came first in the same process */
     enum flaky_cause cause;
+    uint32_t seed;       /* of the random numbers of the process in which it failed; 0 if unknown */
     uint32_t gpu_memory; /* the peak of its process while it ran, in MiB; 0 if unknown */
     float
         contention; /* how many processes shared its GPU while that was saturated; 0 if none did */

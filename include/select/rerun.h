@@ -20,6 +20,9 @@ bool rerun_has_failures(const struct rerun *rerun, const char *run, const char *
 /* Whether a case of the program failed after others, so that they all have to share a process. */
 bool rerun_keeps_order(const struct rerun *rerun, const char *run, const char *program);
 
+/* The seed of the random numbers with which the program failed, or 0. */
+uint32_t rerun_seed(const struct rerun *rerun, const char *run, const char *program);
+
 /* Differs between jobs that leave different things to run again. */
 uint64_t rerun_fingerprint(const struct rerun *rerun);
 

@@ -55,6 +55,8 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
     bool failed = status_is_failure(outcome->status);
     const char *fallback =
         outcome->status == STATUS_SKIPPED ? "skipped without a reason" : "failed without a message";
+    bool never_started = outcome->order == 0 && outcome->seconds == 0 &&
+                         (outcome->status == STATUS_NOT_RUN || outcome->status == STATUS_SKIPPED);
     *detail = (struct detail){
         .message = outcome->status == STATUS_PASSED ? NULL : str_or(outcome->message, fallback),
         .failures = outcome->failures,
@@ -76,8 +78,8 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
                            .value_param = outcome->value_param,
                            .tags = outcome->tags,
                            .status = (uint8_t)outcome->status,
-                           .seconds = outcome->seconds,
-                           .is_untimed = outcome->is_untimed,
+                           .seconds = outcome->is_untimed ? 0 : outcome->seconds,
+                           .is_untimed = outcome->is_untimed || never_started,
                            .planned = outcome->planned,
                            .provisional = outcome->provisional,
                            .detail = detail_is_empty(detail) ? NULL : detail};

@@ -30,6 +30,15 @@ static enum arrangement arrangement_of(const struct program_run *self)
     return split == SPLIT_NONE ? ARRANGEMENT_KEPT : ARRANGEMENT_SPLIT;
 }
 
+/* A failure that one seed causes would go away with another. */
+static uint32_t choose_seed(const struct plan *plan, const struct program *program)
+{
+    const struct rerun *rerun = plan->options->rerun;
+    uint32_t earlier = rerun ? rerun_seed(rerun, plan->spec->name, program->name) : 0;
+    uint64_t drawn = hash_text((uint64_t)(clock_wall() * 1e6), program->name);
+    return earlier > 0 ? earlier : (uint32_t)(drawn % UINT32_MAX) + 1;
+}
+
 void program_run_begin(struct program_run *self)
 {
     const struct program *program = self->roster.program;
@@ -50,8 +59,7 @@ void program_run_begin(struct program_run *self)
         .is_urgent = plan->options->fail_fast || plan->command.ctest.stop_on_failure,
     };
     self->roster.began = clock_now();
-    self->roster.seed =
-        (uint32_t)(hash_text((uint64_t)(clock_wall() * 1e6), program->name) % UINT32_MAX) + 1;
+    self->roster.seed = choose_seed(plan, program);
     self->inquiry =
         inquiry_create(&self->roster.arena, &self->policy, &self->ledger.run->totals->budget);
 }

@@ -53,7 +53,8 @@ static void add_open(struct job *open, struct result result)
     result.place =
         (struct place){.program = result.place.program < PLACE_OUTSIDE ? 0 : PLACE_OUTSIDE,
                        .index = (uint32_t)open->results.count};
-    result.detail = NULL;
+    const struct detail kept = {.seed = result_detail(&result)->seed};
+    result.detail = kept.seed > 0 ? &kept : NULL;
     result.provisional = false;
     job_record(open, &(struct event){EVENT_RESULT, .result = result});
 }

@@ -91,6 +91,7 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
         .inner_journal = str_copy(arena, detail->inner_journal),
         .culprit = str_copy(arena, detail->culprit),
         .cause = detail->cause,
+        .seed = detail->seed,
         .gpu_memory = detail->gpu_memory,
         .contention = detail->contention,
         .needs_own_gpu = detail->needs_own_gpu,
@@ -108,5 +109,5 @@ bool detail_is_empty(const struct detail *detail)
 {
     return !detail->message && !detail->reason && detail->properties.count == 0 &&
            detail->gpu_memory == 0 && !detail->needs_own_gpu && detail->rounds == 0 &&
-           !detail->inner_journal;
+           detail->seed == 0 && !detail->inner_journal;
 }

@@ -19,6 +19,8 @@ static void add_detail(struct arena *arena, cJSON *object, const struct detail *
         json_add_count(arena, object, "failed_rounds", detail->failed_rounds);
     }
     json_add_string(arena, object, "output", detail->output);
+    if (detail->seed > 0)
+        json_add_count(arena, object, "seed", detail->seed);
     if (detail->gpu_memory > 0)
         json_add_count(arena, object, "gpu_memory", detail->gpu_memory);
     if (detail->contention > 0)
@@ -76,6 +78,7 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
         .inner_journal = json_string(object, "inner_journal"),
         .rounds = json_count(object, "rounds"),
         .failed_rounds = json_count(object, "failed_rounds"),
+        .seed = (uint32_t)MIN(MAX(json_number(object, "seed"), 0), UINT32_MAX),
         .gpu_memory = json_count(object, "gpu_memory"),
         .contention = (float)json_number(object, "contention"),
         .needs_own_gpu = json_flag(object, "needs_own_gpu"),

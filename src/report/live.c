@@ -39,9 +39,12 @@ static void show_title(struct screen *screen, struct arena *arena, const struct 
                                                                   : COLOUR_YELLOW;
     screen_start_line(screen);
     screen_print(screen, colour, "%s", report_status_word(result->status));
-    screen_print(screen, COLOUR_NONE, " %s (%s)\n",
-                 text_one_line(arena, result_title(arena, result), NAME_LIMIT),
-                 number_format_duration(arena, result->seconds));
+    screen_print(
+        screen, COLOUR_NONE, " %s%s\n",
+        text_one_line(arena, result_title(arena, result), NAME_LIMIT),
+        result->is_untimed
+            ? ""
+            : str_concat(arena, " (", number_format_duration(arena, result->seconds), ")"));
 }
 
 /* A case's output is worth seeing each time, but not that of program after program which cannot

@@ -192,6 +192,7 @@ void reproduction_add(struct arena *arena, struct roster *roster, size_t index,
                       const struct outcome *failure, struct process_cases *process,
                       struct detail *detail)
 {
+    detail->seed = process->ordering.seed;
     if (index == CATALOG_NONE) {
         detail->reproduce =
             reproduction_of_process(arena, roster, process, process->cases.count, failure);

@@ -15,6 +15,7 @@ struct rerun {
     struct arena *arena;
     const struct job *failures;
     struct map marks;   /* "run", "run\nprogram" or "run\nprogram\nname" -> enum mark bits */
+    struct map seeds;   /* "run\nprogram" -> that of its latest failure */
     struct buffer *key; /* scratch space */
     bool cut_short;     /* so a case without a result may never have been reached */
     bool has_faults;    /* so a run without results may be why it was not green */
@@ -68,6 +69,9 @@ struct rerun *rerun_create(struct arena *arena, const struct job *failures, cons
         const char *program = result->place.program < PLACE_OUTSIDE ? result->program : NULL;
         mark(rerun, result->run, NULL, NULL, HAS_WANTED_PART);
         mark(rerun, result->run, program, NULL, HAS_WANTED_PART);
+        if (result_detail(result)->seed > 0)
+            *map_counter(arena, &rerun->seeds, key_of(rerun, result->run, program, NULL)) =
+                result_detail(result)->seed;
         if (failures_is_predecessor(result))
             mark(rerun, result->run, program, NULL, KEEPS_ORDER);
         mark(rerun, result->run, program, result->is_case ? result->name : NULL, WANTED_WHOLE);
@@ -94,6 +98,12 @@ bool rerun_has_failures(const struct rerun *rerun, const char *run, const char *
 bool rerun_keeps_order(const struct rerun *rerun, const char *run, const char *program)
 {
     return marks_of(rerun, run, program, NULL) & KEEPS_ORDER;
+}
+
+uint32_t rerun_seed(const struct rerun *rerun, const char *run, const char *program)
+{
+    const size_t *seed = map_get(&rerun->seeds, key_of(rerun, run, program, NULL));
+    return seed ? (uint32_t)*seed : 0;
 }
 
 void rerun_account_for(struct rerun *rerun, const char *run, const char *program, const char *name)
