@@ -173,6 +173,9 @@ static void on_start(void *context, const char *name, const struct xml_tag *tag)
         start_suite(reader, tag, str_equal(name, "testsuites"));
     else if (!reader->case_depth && (is_failure || str_equal(name, "testcase")))
         start_case(reader, is_failure ? NULL : tag);
+    /* As for a <stackTrace> that follows the failure's own text. */
+    if (reader->part && !reader->in_output && reader->part->text.total > 0)
+        excerpt_add(&reader->part->text, "\n", 1);
     if (reader->case_depth && !reader->part && junit_element_is_part(name))
         start_part(reader, name, tag);
 }

@@ -286,3 +286,9 @@ EOF
     echo '<testsuite name="s"><testcase name="a"><failure type="WARN" message="0"/></testcase></testsuite>' > d.xml
     expect_exit 0 rtest report d.xml
 }
+
+@test "a stack trace inside a failure starts on a line of its own" {
+    echo '<testsuite name="s"><testcase name="a"><failure>no device<stackTrace>at open</stackTrace></failure></testcase></testsuite>' > s.xml
+    expect_report 1 s.xml
+    json_is '.results[0].message' $'no device\nat open'
+}
