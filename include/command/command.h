@@ -3,6 +3,7 @@
 #define RTEST_COMMAND_COMMAND_H
 
 #include "command/recognise.h"
+#include "command/side_files.h"
 #include "ctest/command.h"
 #include "framework/framework.h"
 #include "testset/rules.h"
@@ -26,6 +27,7 @@ struct command {
     bool calls_test_tool; /* true also if it is plain: it only prints help or a list, or is rtest */
     bool has_own_launcher;           /* in its text, and not just the run's `launcher` */
     bool is_checked;                 /* by valgrind or its kind */
+    struct side_channels channels;   /* of a simple call, also if that goes to the shell */
     bool is_other_script;            /* as in struct recognition */
     const struct rule *no_framework; /* the <program> that makes it plain, or NULL */
     const char *missing;             /* the program of a simple call, if there is no such file */

@@ -14,6 +14,7 @@ enum launcher_kind {
     LAUNCHER_CHECKER, /* it reports faults of the program, as valgrind does */
     LAUNCHER_RANKS,   /* it starts several processes, as mpirun does */
     LAUNCHER_SCRIPT,  /* cmake -P */
+    LAUNCHER_UNKNOWN, /* rtest cannot read its words, so it may set anything for the program */
 };
 
 enum {
@@ -26,6 +27,7 @@ struct launcher {
 
     const char *option_for_parts; /* that it needs when only some of the cases run, or NULL */
     bool is_mpirun;
+    bool is_valgrind;
 
     /* What it changes for that command. */
     str_list settings; /* NAME=VALUE, or a bare NAME to remove */
@@ -59,7 +61,7 @@ bool launchers_pass_environment(const struct launchers *launchers);
 /* How to start one process. */
 struct wrapping {
     const char *scratch; /* a prefix for the names of files */
-    bool skips_checkers; /* it runs no case, so there is nothing to check */
+    bool skips_checkers; /* it runs no case, so there is nothing to check or to measure */
     bool is_part;        /* it runs only some of the command's cases */
     const char *report;  /* a file that the launch names, and that each rank needs for itself */
 };

@@ -4,7 +4,8 @@
 
 #include "judge/evidence.h"
 
-/* Fails each case during which a report came. */
+/* Fails each case during which a report came, and the program for a report in a log. If the
+ * process died, the last of `outcomes` must be the one that says so. */
 void reported_fail_cases(struct arena *arena, const struct evidence *evidence,
                          outcome_list *outcomes);
 
@@ -12,7 +13,7 @@ void reported_fail_cases(struct arena *arena, const struct evidence *evidence,
 void reported_fail_whole(struct arena *arena, const struct evidence *evidence,
                          struct outcome *whole);
 
-/* The line of a report that belongs to no case, or NULL. */
+/* The line of a printed report that belongs to no case, or NULL. */
 const char *reported_outside_cases(const struct evidence *evidence);
 
 #endif

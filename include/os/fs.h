@@ -13,6 +13,8 @@
 bool fs_exists(const char *path);
 bool fs_is_directory(const char *path);
 bool fs_is_file(const char *path);
+/* Whether it is a device, a pipe or anything else that exists and is no plain file. */
+bool fs_is_special(const char *path);
 bool fs_is_link(const char *path);
 bool fs_is_writable(const char *path);
 
@@ -23,6 +25,8 @@ bool fs_is_same(const char *path, const char *other);
 
 /* When the file last changed, as clock_wall counts; 0 if it is absent. */
 double fs_modified(const char *path);
+/* In bytes; 0 if it is absent. */
+size_t fs_size(const char *path);
 /* Bytes that this user can still write there. */
 double fs_free_space(const char *path);
 

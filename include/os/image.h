@@ -13,6 +13,11 @@ struct image *image_open(struct arena *arena, const char *path);
 /* Whether its `main` is in a shared library. */
 bool image_imports_main(const struct image *image);
 
+bool image_has_section(const struct image *image, const char *name);
+
+/* The text in the character array of this name; "" if there is none, or the file is stripped. */
+const char *image_string_named(const struct image *image, const char *name);
+
 /* The files of the shared libraries that it names and that its run path or LD_LIBRARY_PATH holds.
  * The system's own are not sought. */
 str_list image_libraries(struct arena *arena, const struct image *image);

@@ -125,6 +125,7 @@ static void take_recognition(const struct reader *self, struct recognition found
     bool takes_launcher = self->run->launcher.count > 0 && !ctest_is_program(word);
     if (takes_launcher)
         recognise_add_launcher(self->recogniser, &found);
+    out->channels = side_channels_of(arena, &found.launch, &found.launchers);
     if (out->kind == COMMAND_PLAIN && !takes_launcher)
         return;
     out->name = path_base(word);
@@ -280,6 +281,7 @@ bool command_recognise(struct recogniser *recogniser, const char *directory, str
                                 run->name,
                                 .calls_test_tool = out->calls_test_tool,
                                 .is_checked = out->is_checked,
+                                .channels = out->channels,
                                 .is_other_script = out->is_other_script,
                                 .no_framework = out->no_framework};
     return launch_shell(&self, run->command, &out->launch, err);

@@ -6,6 +6,7 @@
 #include "framework/ranks.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/instrumentation.h"
 #include "os/tool.h"
 
 #include <string.h>
@@ -108,6 +109,8 @@ static void give_each_rank_a_report(struct arena *arena, str_list *words, const 
 bool launchers_wrap(struct arena *arena, const struct launchers *launchers,
                     const struct wrapping *wrapping, struct launch *launch, struct error *err)
 {
+    if (wrapping->skips_checkers)
+        instrumentation_leave_no_files(arena, &launch->env, wrapping->scratch);
     if (launchers->stack.count == 0)
         return true;
     const str_list changes = env_changes(arena, &launchers->inner_env, &launch->env);

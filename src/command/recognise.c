@@ -111,6 +111,7 @@ static bool read_launcher(struct recogniser *self, struct recognition *found, co
     *out = first_words(launch, starts_with_interpreter(self, launch) ? 1
                                : test ? count_emulator_words(self, launch)
                                       : 0);
+    out->kind = LAUNCHER_UNKNOWN;
     return out->words.count > 0;
 }
 
@@ -162,8 +163,10 @@ void recognise_add_launcher(const struct recogniser *self, struct recognition *f
     VEC_PUSH(arena, &launch->argv, program.path);
     while (launch->argv.count > 1) {
         struct launcher launcher;
-        if (!known_launcher_read(arena, launch, &launcher))
+        if (!known_launcher_read(arena, launch, &launcher)) {
             launcher = first_words(launch, launch->argv.count - 1);
+            launcher.kind = LAUNCHER_UNKNOWN;
+        }
         enter(arena, found, &launcher);
     }
     launch->path = program.path;

@@ -5,6 +5,7 @@
 #include "framework/framework.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/instrumentation.h"
 #include "os/tool.h"
 #include "os/writer.h"
 
@@ -36,6 +37,7 @@ static const char *show_only(struct arena *arena, const struct ctest_lister *lis
     launch.inherit_stdin = false;
     /* Discovery at test time would keep a filtered list for later runs. */
     frameworks_clear_settings(arena, &launch.env);
+    instrumentation_leave_no_files(arena, &launch.env, lister->scratch);
     if (!fs_is_directory(lister->command->directory)) {
         error_write(err, "the directory %s does not exist", lister->command->directory);
         return NULL;

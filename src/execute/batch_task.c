@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "execute/neighbours.h"
+#include "execute/own_files.h"
 #include "format/filter.h"
 #include "framework/rank_labels.h"
 #include "journal/handover.h"
@@ -38,6 +39,7 @@ struct batch_task {
     const char *report;    /* that the process should write, or NULL */
     const char *temporary; /* a directory of its own, or NULL */
     const char *handover;  /* the folder of journal/handover.h, or NULL */
+    struct own_files *own_files;
     bool has_port;
     bool has_connected;
     size_t seen_activity;
@@ -211,6 +213,10 @@ static void on_end(struct task *task)
 
     if (self->handover)
         self->batch_run->inner_journals = handover_journals(task->arena, self->handover);
+    /* An inner rtest has judged the reports of its tests. */
+    own_files_hand_over(self->own_files, self->batch_run->inner_journals.count > 0
+                                             ? NULL
+                                             : &evidence.sanitizer_reports);
     self->batch_run->trial.was_interrupted = task->stop == STOP_INTERRUPTED;
     batch_run_conclude(self->batch_run, evidence);
     if (is_timed(self))
@@ -348,7 +354,7 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
     self->batch_run->origin.worker = (uint16_t)(task->worker + 1);
     meet_neighbours(task);
 
-    task->launchers = &spec->launchers;
+    self->own_files = own_files_assign(task, spec);
     task->deals_out_devices = spec->takes_options;
     if (plan_takes_inner_results(plan, spec))
         self->handover = handover_offer(arena, task->scratch, false, &task->launch.env);

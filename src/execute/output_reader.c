@@ -17,10 +17,10 @@ struct output_reader {
     bool last_attempt_counts;
     bool has_sign; /* until then, lines are not worth reading one by one */
     struct transcript transcript;
-    struct scanner scanner; /* for the lines outside test programs */
-    sanitizer_reports
-        early_reports; /* standard error can overtake output that goes through a pipe */
-    size_t opened;     /* runs of a framework, by its markers */
+    struct scanner scanner;        /* for the lines outside test programs */
+    struct sanitizer_reader early; /* standard error can overtake output that goes through a pipe */
+    struct sanitizer_reader in_ctest;
+    size_t opened; /* runs of a framework, by its markers */
     size_t closed;
     bool is_in_ctest; /* whose verdicts stand, whatever its tests print */
     bool is_in_failed_list;
@@ -37,6 +37,7 @@ struct output_reader *output_reader_create(struct arena *arena, bool last_attemp
     *self = (struct output_reader){arena, lines_new(arena, read_lines, self), last_attempt_counts,
                                    .transcript = transcript_new(arena)};
     self->lines.in_blocks = true;
+    self->early.arena = self->in_ctest.arena = arena;
     self->transcript.failure_regex = failure_regex;
     self->scanner = (struct scanner){.arena = arena, .failure_regex = failure_regex};
     return self;
@@ -67,10 +68,7 @@ static void take_test(struct output_reader *self, struct arena *scratch, struct 
 static void read_ctest_line(struct output_reader *self, struct arena *scratch, const char *text)
 {
     const struct ctest_line line = ctest_read_line(scratch, text, strlen(text));
-    sanitizer_reports reports = {0};
-    sanitizer_read(scratch, &reports, text, strlen(text), NULL);
-    if (reports.count > 0)
-        scan(self, text, strlen(text));
+    sanitizer_read(&self->in_ctest, text, strlen(text), NULL);
     if (line.kind == CTEST_LINE_RESULT)
         take_test(self, scratch, line);
 }
@@ -113,7 +111,7 @@ static void read_line(struct output_reader *self, struct arena *scratch, const c
     if (self->transcript.processes.count > 0)
         return;
     scan(self, line, strlen(line));
-    sanitizer_read(self->arena, &self->early_reports, line, strlen(line), NULL);
+    sanitizer_read(&self->early, line, strlen(line), NULL);
 }
 
 static bool has_sign(const char *text, size_t length)
@@ -158,12 +156,22 @@ static struct evidence evidence_of(const struct output_reader *self, size_t posi
         observation_conclude(self->transcript.processes.items[position], NULL);
     bool was_stopped = position + 1 == self->transcript.processes.count &&
                        (command_end->kind == END_TIMEOUT || command_end->kind == END_CANCELLED);
-    if (position == 0 && self->early_reports.count > 0)
-        VEC_PUSH(self->arena, &evidence.sanitizer_reports, self->early_reports.items[0]);
+    if (position == 0 && self->early.reports.count > 0)
+        VEC_PUSH(self->arena, &evidence.sanitizer_reports, self->early.reports.items[0]);
     evidence.is_garbled = self->opened <= self->closed && evidence.framework->read_marker;
     if (!evidence.conclusion->completed && !evidence.is_garbled)
         evidence.end = was_stopped ? *command_end : (struct process_end){END_CRASH, 0, "ended"};
     return evidence;
+}
+
+/* The default regex finds a checker's errors in its summary, which -q leaves out. */
+static void match_report(struct output_reader *self, const struct sanitizer_reader *reader)
+{
+    if (reader->reports.count == 0 || !self->scanner.failure_regex.regex)
+        return;
+    const char *description =
+        str_concat(self->arena, "a sanitizer reported: ", reader->reports.items[0].line, "");
+    VEC_PUSH(self->arena, &self->scanner.matches, (struct regex_match){.description = description});
 }
 
 struct output_findings output_reader_finish(struct output_reader *reader,
@@ -171,6 +179,9 @@ struct output_findings output_reader_finish(struct output_reader *reader,
 {
     struct arena *arena = reader->arena;
     lines_finish(&reader->lines);
+    match_report(reader, &reader->in_ctest);
+    if (reader->transcript.processes.count == 0)
+        match_report(reader, &reader->early);
     outcome_list all = reader->tests;
     size_t last_process = 0; /* where its outcomes start */
     for (size_t i = 0; i < reader->transcript.processes.count; i++) {

@@ -1,5 +1,7 @@
 #include "execute/plain.h"
 
+#include "command/checker.h"
+#include "execute/log_watch.h"
 #include "execute/output_reader.h"
 #include "journal/handover.h"
 #include "judge/observation.h"
@@ -19,6 +21,8 @@ struct plain {
     struct observation *observation;
     struct output_reader *reader; /* or NULL */
     const char *handover;         /* the folder of journal/handover.h, or NULL */
+    side_file_list logs;          /* whose reports count */
+    struct log_watch watch;
 };
 
 static void on_output(struct task *task, const char *bytes, size_t length)
@@ -61,14 +65,25 @@ static struct nested_report conclude(const struct plain *plain, const struct tas
                          &nested, task->log.path);
 }
 
+/* An inner rtest has judged the reports of its tests. */
+static void add_logged_reports(struct plain *plain, struct arena *arena, sanitizer_reports *reports)
+{
+    if (plain->handover && handover_journals(arena, plain->handover).count > 0)
+        return;
+    const str_list paths = log_watch_look(&plain->watch, &plain->logs);
+    VEC_EACH (path, &paths)
+        log_watch_read(arena, *path, *path, !plain->run->plan.command.is_checked, reports);
+}
+
 static void on_end(struct task *task)
 {
-    const struct plain *plain = task->context;
+    struct plain *plain = task->context;
     struct run *run = plain->run;
     const struct plan *plan = &run->plan;
     struct evidence evidence = observation_conclude(plain->observation, NULL);
     evidence.end = task->end;
     evidence.seconds = task->seconds;
+    add_logged_reports(plain, task->arena, &evidence.sanitizer_reports);
     task_emit_record(task, PROCESS_TESTS, 0);
     if (plan->command.missing &&
         (task->end.status == SHELL_NOT_FOUND || task->end.status == SHELL_CANNOT_EXECUTE))
@@ -85,6 +100,18 @@ static void on_end(struct task *task)
         report_visible_failures(plain, task, found.failures, &report);
         run_report_judgement(run, &report.judgement, task->log.path);
     }
+}
+
+/* The command is one process, so its logs can keep their names. */
+static void watch_logs(struct plain *plain, struct task *task, const struct command *command)
+{
+    struct arena *arena = task->arena;
+    const side_file_list *own = &command->channels.logs;
+    plain->logs = own->count > 0 ? *own : side_files_logs(arena, &task->launch, task->launchers);
+    plain->watch.arena = arena;
+    log_watch_look(&plain->watch, &plain->logs);
+    VEC_EACH (question, &command->channels.questions)
+        checker_ask_valgrinds(arena, &task->launch.env, *question);
 }
 
 void plain_run(struct run *run)
@@ -118,5 +145,7 @@ void plain_run(struct run *run)
     if (plain.reader)
         plain.handover = handover_offer(task->arena, task->scratch, false, &task->launch.env);
     task->launchers = &command->launchers;
+    if (is_read && intent != INTENT_MAY_FAIL)
+        watch_logs(&plain, task, command);
     loop_run_as_written(task);
 }

@@ -2,7 +2,7 @@
 
 static bool has_sanitizer_report(const struct observation *self, const char *name)
 {
-    VEC_EACH (report, &self->sanitizer_reports)
+    VEC_EACH (report, &self->sanitizer.reports)
         if (str_equal(report->printing_case, name))
             return true;
     return false;
@@ -69,7 +69,7 @@ static void read_lines(void *context, const char *text, size_t length)
     struct observer *observer = self->observer;
     bool may_match = observer && scanner_finds_any(&self->scanner, text, length);
     bool may_report = (observer || self->is_checked) &&
-                      (self->sanitizer_reports.count > 0 || sanitizer_may_report(text, length));
+                      (self->sanitizer.reports.count > 0 || sanitizer_may_report(text, length));
     if (!observer)
         scanner_read(&self->scanner, text, length, (struct line_parts){length, length}, NULL);
     for (const char *end = text + length, *next; (observer || may_report) && text < end;
@@ -88,7 +88,7 @@ static void read_lines(void *context, const char *text, size_t length)
         if (may_match)
             scanner_read(&self->scanner, text, size, parts, printing_case);
         if (may_report)
-            sanitizer_read(self->arena, &self->sanitizer_reports, text, parts.own, printing_case);
+            sanitizer_read(&self->sanitizer, text, parts.own, printing_case);
     }
 }
 
@@ -103,6 +103,7 @@ struct observation *observation_create(struct arena *arena, const struct framewo
                                                   (struct observer_sink){collect, print, self})
                               : NULL,
         .lines = lines_new(arena, read_lines, self),
+        .sanitizer = {arena},
         .scanner = {.arena = arena, .failure_regex = failure_regex},
         .output = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),
         .output_outside_cases = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),
@@ -144,7 +145,7 @@ struct evidence observation_evidence(struct observation *observation,
         .output_outside_cases = excerpt_text(
             observer ? &observation->output_outside_cases : &observation->output, arena),
         .matches = observation->scanner.matches,
-        .sanitizer_reports = observation->sanitizer_reports,
+        .sanitizer_reports = observation->sanitizer.reports,
         .printed_memory_sign = observation->printed_memory_sign,
         .conclusion = conclusion ? arena_copy(arena, conclusion, sizeof *conclusion) : NULL,
         .framework = observer ? observer->framework : NULL,

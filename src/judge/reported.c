@@ -1,5 +1,7 @@
 #include "judge/reported.h"
 
+#include "base/text.h"
+
 #include <stdint.h>
 
 /* A test that may pass although its program fails can be one that expects a report. */
@@ -15,15 +17,42 @@ static void fail(struct arena *arena, struct outcome *outcome,
     bool has_failed = status_is_failure(outcome->status);
     const char *earlier =
         has_failed && outcome->message ? str_concat(arena, outcome->message, "\n", "") : "";
-    outcome->message = str_concat(arena, earlier, "a sanitizer reported: ", report->line);
+    outcome->message =
+        str_format(arena, "%sa sanitizer reported%s%s: %s", earlier, report->file ? " in " : "",
+                   str_or(report->file, ""), report->line);
     outcome->status = has_failed ? outcome->status : STATUS_FAILED;
     outcome->sanitizer_report = report->line;
-    outcome->output = str_or(outcome->output, report->text.data);
+    outcome->output = report->file ? str_concat(arena, str_or(outcome->output, ""),
+                                                text_clean(arena, report->text.data), "")
+                                   : str_or(outcome->output, report->text.data);
+}
+
+/* A log does not show which case was running. But a sanitizer ends a process right after a report,
+ * so the last one goes with the crash if there is one. Otherwise the first fails the program. */
+static void fail_for_logs(struct arena *arena, const struct evidence *evidence,
+                          outcome_list *outcomes)
+{
+    const struct sanitizer_report *first = NULL;
+    const struct sanitizer_report *last = NULL;
+    VEC_EACH (report, &evidence->sanitizer_reports) {
+        last = report->file ? report : last;
+        first = first ? first : last;
+    }
+    if (!first || expects_reports(evidence))
+        return;
+    struct outcome *end = outcomes->count > 0 ? VEC_LAST(outcomes) : NULL;
+    if (end && status_is_failure(end->status) && !evidence->conclusion->completed) {
+        fail(arena, end, last);
+        return;
+    }
+    VEC_PUSH(arena, outcomes, (struct outcome){0});
+    fail(arena, VEC_LAST(outcomes), first);
 }
 
 void reported_fail_cases(struct arena *arena, const struct evidence *evidence,
                          outcome_list *outcomes)
 {
+    fail_for_logs(arena, evidence, outcomes);
     VEC_EACH (report, &evidence->sanitizer_reports) {
         const char *name = report->printing_case;
         if (!name || expects_reports(evidence))
@@ -52,7 +81,7 @@ void reported_fail_whole(struct arena *arena, const struct evidence *evidence,
 const char *reported_outside_cases(const struct evidence *evidence)
 {
     VEC_EACH (report, &evidence->sanitizer_reports)
-        if (!report->printing_case &&
+        if (!report->printing_case && !report->file &&
             (!report->is_summary || report == evidence->sanitizer_reports.items))
             return expects_reports(evidence) ? NULL : report->line;
     return NULL;

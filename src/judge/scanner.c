@@ -34,6 +34,19 @@ static const char *describe(const struct scanner *scanner, struct line_match mat
             : "");
 }
 
+/* The default pattern would fail every program under valgrind, which speaks of "0 errors". */
+static struct line_match find_match(const struct scanner *scanner, const char *text, size_t length)
+{
+    for (const char *end = text + length;;) {
+        const struct line_match match =
+            line_regex_search(scanner->failure_regex.regex, text, (size_t)(end - text));
+        if (match.answer != REGEX_MATCH || !scanner->failure_regex.is_default ||
+            !sanitizer_is_remark(match.line, match.length))
+            return match;
+        text = match.line + match.length;
+    }
+}
+
 void scanner_read(struct scanner *scanner, const char *text, size_t length, struct line_parts parts,
                   const char *printing_case)
 {
@@ -49,7 +62,7 @@ void scanner_read(struct scanner *scanner, const char *text, size_t length, stru
     if (!scanner->failure_regex.regex || (last && last->is_frameworks == is_frameworks &&
                                           str_equal(last->printing_case, printing_case)))
         return;
-    const struct line_match match = line_regex_search(scanner->failure_regex.regex, text, length);
+    const struct line_match match = find_match(scanner, text, length);
     if (match.answer == REGEX_NO_MATCH ||
         (parts.names < length && matches(scanner, text + parts.names, length - parts.names) &&
          !matches(scanner, text, parts.names)))

@@ -40,6 +40,13 @@ bool fs_is_file(const char *path)
     return stat(path, &info) == 0 && S_ISREG(info.st_mode);
 }
 
+bool fs_is_special(const char *path)
+{
+    /* These lead to a plain file if rtest's own output goes to one. */
+    return str_starts(path, "/dev/std") || str_starts(path, "/dev/fd/") ||
+           str_starts(path, "/proc/") || (fs_exists(path) && !fs_is_file(path));
+}
+
 bool fs_is_link(const char *path)
 {
     struct stat info;
@@ -76,6 +83,12 @@ double fs_modified(const char *path)
     if (stat(path, &info) != 0)
         return 0;
     return (double)info.st_mtim.tv_sec + (double)info.st_mtim.tv_nsec / 1e9;
+}
+
+size_t fs_size(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 ? (size_t)info.st_size : 0;
 }
 
 double fs_free_space(const char *path)

@@ -25,6 +25,8 @@ struct image {
     struct region names;
     struct region symbols;
     struct region entries;
+    Elf64_Ehdr header; /* zeroed unless its sections can be read */
+    Elf64_Shdr section_names;
 };
 
 static void unmap(void *object)
@@ -57,6 +59,8 @@ static void find_text_sections(struct arena *arena, struct image *image)
     if (header.e_ident[EI_CLASS] != ELFCLASS64 ||
         !read_section(image, &header, header.e_shstrndx, &names))
         return;
+    image->header = header;
+    image->section_names = names;
     for (size_t i = 0; i < header.e_shnum; i++) {
         if (!read_section(image, &header, i, &section) || section.sh_name >= names.sh_size)
             continue;
@@ -117,6 +121,49 @@ static const char *name_at(const struct image *image, size_t offset)
     return offset < names->size && memchr(names->start + offset, '\0', names->size - offset)
                ? names->start + offset
                : "";
+}
+
+/* The string at `offset` in a section, or "". */
+static const char *string_in(const struct image *image, const Elf64_Shdr *section, size_t offset)
+{
+    const char *start = image->bytes + section->sh_offset;
+    return offset < section->sh_size && memchr(start + offset, '\0', section->sh_size - offset)
+               ? start + offset
+               : "";
+}
+
+static bool find_section(const struct image *image, const char *name, Elf64_Shdr *section)
+{
+    for (size_t i = 0; i < image->header.e_shnum; i++)
+        if (read_section(image, &image->header, i, section) &&
+            str_equal(string_in(image, &image->section_names, section->sh_name), name))
+            return true;
+    return false;
+}
+
+bool image_has_section(const struct image *image, const char *name)
+{
+    return find_section(image, name, &(Elf64_Shdr){0});
+}
+
+const char *image_string_named(const struct image *image, const char *name)
+{
+    Elf64_Shdr symbols;
+    Elf64_Shdr names;
+    Elf64_Shdr home;
+    Elf64_Sym symbol;
+    if (!find_section(image, ".symtab", &symbols) ||
+        !read_section(image, &image->header, symbols.sh_link, &names))
+        return "";
+    for (size_t at = 0; at + sizeof symbol <= symbols.sh_size; at += sizeof symbol) {
+        memcpy(&symbol, image->bytes + symbols.sh_offset + at, sizeof symbol);
+        if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT &&
+            str_equal(string_in(image, &names, symbol.st_name), name) &&
+            read_section(image, &image->header, symbol.st_shndx, &home) &&
+            home.sh_type != SHT_NOBITS)
+            return string_in(image, &home, symbol.st_value - home.sh_addr);
+    }
+    return "";
 }
 
 bool image_imports_main(const struct image *image)

@@ -202,3 +202,35 @@ MODES=(--color=never -j2)
     expect_run 0 -t s
     results_are A.One=passed p=known_failure
 }
+
+@test "a filter that MPICH, Slurm or a script sets for the program holds for batches too" {
+    program p A.One A.Two 'B.Bad | fail no'
+    # Each stand-in sets what its real options would, and starts one rank.
+    local rank='export GTEST_FILTER="A.*" PMI_RANK=0; while [ "$1" != -n1 ]; do shift; done; shift; exec "$@"'
+    tool mpiexec "$rank"
+    tool srun "$rank"
+    tool narrow 'GTEST_FILTER="A.*" exec "$@"'
+    local launcher mode
+    for launcher in 'mpiexec -genv GTEST_FILTER A.\* -n1' 'mpiexec -env GTEST_FILTER=A.\* -n1' \
+        'srun --export=ALL,GTEST_FILTER=A.\* -n1' 'srun --export PATH,GTEST_FILTER=A.\* -n1' narrow; do
+        for mode in "${MODES[@]}"; do
+            echo "$launcher, $mode"
+            expect_run 0 "$mode" --launcher "$launcher" -- build/p
+            results_are A.{One,Two}=passed
+        done
+    done
+}
+
+@test "no value of a launcher's option hides the program" {
+    program sub/p A.One
+    tool node true
+    tool srun 'cd build/sub && while [ "$1" != -n1 ]; do shift; done; shift; exec "$@"'
+    cp "$TOOLS/srun" "$TOOLS/mpiexec"
+    local launcher
+    for launcher in 'srun --chdir=build/sub' 'srun -Dbuild/sub' 'mpiexec --wdir=build/sub --rank-by node' \
+        'mpiexec -wdir build/sub -genv ENGINE node'; do
+        # shellcheck disable=SC2086 # several words
+        expect_run 0 -j2 -- $launcher -n1 ./p
+        results_are A.One=passed
+    done
+}

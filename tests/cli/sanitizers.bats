@@ -17,10 +17,55 @@ MODES=(--color=never -j2)
     results_are A.{One,Death}=passed A.Reads=failed
 }
 
+@test "rtest fails what valgrind's own exit status would, however the program is started" {
+    cc -g -pthread -o build/faults "$ROOT/tests/fixtures/faults.c"
+    local verdict fault options mode
+    while read -r -u 4 verdict fault options; do
+        echo "$fault with $options"
+        # shellcheck disable=SC2086 # several options
+        set -- valgrind $options "$PWD/build/faults" "$fault"
+        expect_exit "$verdict" valgrind --error-exitcode=1 "${@:2}"
+        expect_run "$verdict" -- "$@"
+        echo "add_test(t $*)" > build/CTestTestfile.cmake
+        for mode in "${MODES[@]}"; do
+            expect_run "$verdict" "$mode" -- ctest --test-dir build
+        done
+    done 4<< 'END'
+0 none
+1 overrun -q --time-stamp=yes
+1 overrun -q --xml=yes --xml-file=/dev/null
+1 unlock -q --tool=helgrind
+1 unlock -q --tool=drd
+1 inside -q --leak-check=full
+0 lose -q --leak-check=full --errors-for-leak-kinds=none
+0 keep -q --leak-check=full --show-leak-kinds=all
+1 keep -q --leak-check=full --errors-for-leak-kinds=all --log-file=log
+END
+}
+
+@test "valgrind's options count wherever they are given, and it is asked nothing needlessly" {
+    program p 'A.Reads | overrun' A.Two
+    VALGRIND_OPTS='-q --leak-check=full --show-leak-kinds=all' expect_run 1 -- valgrind build/p
+    results_are A.Reads=failed A.Two=passed
+    echo '-q --log-file=quiet.log' > .valgrindrc
+    expect_run 1 -- valgrind build/p
+    expect_run 0 --filter A.Two -- valgrind build/p
+    same "$(wc -c < quiet.log)" 0
+}
+
+@test "a pipe under valgrind fails for an error, and not for the word" {
+    cc -g -pthread -o build/faults "$ROOT/tests/fixtures/faults.c"
+    testset '<run>valgrind ./faults | cat</run>'
+    expect_run 0 -t s
+    testset '<run>valgrind -q ./faults overrun | cat</run>'
+    expect_run 1 -t s
+    says 'Invalid write of size 1'
+}
+
 @test "each tool's report fails its case, or else the program" {
     local line mode
-    for line in '========= Invalid __global__ write of size 4 bytes' 'WARNING: ThreadSanitizer: data race (pid=7)' \
-        '==7==ERROR: AddressSanitizer: heap-use-after-free' '========= Program hit cudaErrorInvalidValue (error 1)' \
+    for line in '========= Deadlock detected in scan\n=========     at scan.cu:3' 'WARNING: ThreadSanitizer: data race (pid=7)' \
+        '==7==ERROR: AddressSanitizer: heap-use-after-free' '========= Program hit cudaErrorInvalidValue (error 1)\n========= \x0a' \
         'scan.hpp:3:9: runtime error: signed integer overflow'; do
         for mode in "${MODES[@]}"; do
             program p A.One "A.Faulty | print $line" '@atexit | print ========= ERROR SUMMARY: 1 error'
@@ -36,7 +81,7 @@ MODES=(--color=never -j2)
 }
 
 @test "the death of a death test's child is no report" {
-    program p 'A.Death | print ==8== Invalid write of size 4\n==8== Process terminating with default action of signal 11'
+    program p 'A.Death | print ==8== Invalid write of size 4\n==8==    at 0x1F: die\n==8== Process terminating with default action of signal 11'
     expect_run 0 -- build/p
 }
 

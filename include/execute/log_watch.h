@@ -1,0 +1,25 @@
+/* Finds the reports that sanitizers and checkers write to logs. What a log held before is no
+ * report.
+ */
+#ifndef RTEST_EXECUTE_LOG_WATCH_H
+#define RTEST_EXECUTE_LOG_WATCH_H
+
+#include "command/side_files.h"
+#include "judge/sanitizer.h"
+
+/* With only `arena` set, it knows no file. */
+struct log_watch {
+    struct arena *arena;
+    struct map stamps; /* path -> how the file was at the last look */
+};
+
+/* The logs that have changed since the last look, the oldest first. Call it once before the process
+ * starts, so that old logs do not count. */
+str_list log_watch_look(struct log_watch *watch, const side_file_list *files);
+
+/* Adds the reports in one log. `name` is what the user will find it under. `has_cases` says that
+ * its program has a test framework. */
+void log_watch_read(struct arena *arena, const char *path, const char *name, bool has_cases,
+                    sanitizer_reports *reports);
+
+#endif
