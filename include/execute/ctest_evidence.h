@@ -6,6 +6,7 @@
 #define RTEST_EXECUTE_CTEST_EVIDENCE_H
 
 #include "execute/batch_run.h"
+#include "execute/ctest_logs.h"
 #include "framework/collector.h"
 #include "judge/observation.h"
 #include "result/run.h"
@@ -56,6 +57,7 @@ struct ctest_call {
     double old_junit;              /* when that file last changed before ctest started */
     struct collector **collectors; /* one for each framework; NULL where it has none */
     const char *handover;          /* the folder of journal/handover.h */
+    struct ctest_logs *logs;
     struct observation *own_output;
     VEC(struct watched_test *) tests;
     struct map by_name;

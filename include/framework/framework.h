@@ -35,7 +35,8 @@ struct listing_request {
     unsigned *stage;      /* the adapter's own; 0 for the first process */
     bool has_failed;      /* by its exit status, once it is over */
     bool names_its_cases; /* each process does, so the command's own selection does not matter */
-    bool wants_all;       /* also the cases that the command leaves out, even at a further start */
+    bool has_unknown_launcher; /* which may select cases, as a `main` may */
+    bool wants_all; /* also the cases that the command leaves out, even at a further start */
 };
 
 enum listing_step {

@@ -91,10 +91,13 @@ static struct listing_request request_of(const struct task *task)
 {
     struct selection *selection = ((const struct lister *)task->context)->selection;
     struct listing *listing = &selection->listing;
-    return (struct listing_request){task->scratch, &listing->catalog, &listing->stage,
-                                    .names_its_cases =
-                                        selection->program->kind == PROGRAM_DISCOVERED,
-                                    .wants_all = listing->wants_all};
+    return (struct listing_request){
+        task->scratch,
+        &listing->catalog,
+        &listing->stage,
+        .names_its_cases = selection->program->kind == PROGRAM_DISCOVERED,
+        .has_unknown_launcher = launchers_have(&selection->program->launchers, LAUNCHER_UNKNOWN),
+        .wants_all = listing->wants_all};
 }
 
 static void on_end(struct task *task)

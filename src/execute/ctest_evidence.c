@@ -67,6 +67,7 @@ struct watched_test *ctest_call_add_test(struct ctest_call *call, struct workloa
         last->next_namesake = test;
         last->has_namesakes = test->has_namesakes = true;
     }
+    ctest_logs_expect(call->logs, spec);
     struct collector *collector = collector_of(call, spec);
     if (collector)
         spec->framework->collector->expect(collector, &spec->launch);
@@ -280,7 +281,7 @@ static void judge_test(struct reader *reader, struct ctest_verdict verdict, doub
     struct ctest_call *call = reader->call;
     struct watched_test *test = reader->test;
     verdict = ctest_test_explain(test->program->roster->program->test, verdict);
-    const struct evidence evidence = gather(reader, &verdict, seconds);
+    struct evidence evidence = gather(reader, &verdict, seconds);
     if (verdict.status == STATUS_TIMEOUT && test->was_paused) {
         test->program->first_runs -= !batch_of(call, test).trial;
         packing_add_batch(test->program, batch_of(call, test));
@@ -293,6 +294,9 @@ static void judge_test(struct reader *reader, struct ctest_verdict verdict, doub
         lines_finish(&reader->lines);
         if (plan_takes_inner_results(&call->run->plan, test->program->roster->program))
             batch_run->inner_journals = reader->inner_journals;
+        if (reader->inner_journals.count == 0)
+            ctest_logs_add_reports(call->logs, test->program->roster->program, &reader->scratch,
+                                   &evidence.sanitizer_reports);
         batch_run->trial.hit_limit = verdict.status == STATUS_TIMEOUT;
         batch_run_conclude(batch_run, evidence);
     }

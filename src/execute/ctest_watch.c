@@ -25,6 +25,9 @@ struct watch {
 static void start_test(struct watch *watch, const struct ctest_line *line, const char *number)
 {
     struct arena *arena = watch->call.task->arena;
+    const struct watched_test *repeated = map_get(&watch->by_number, number);
+    if (repeated)
+        ctest_logs_start(watch->call.logs, repeated->program->roster->program);
     struct watched_test *test = map_get(&watch->call.by_name, line->name);
     while (test && test->state != WATCHED_WAITING)
         test = test->next_namesake;
@@ -43,6 +46,7 @@ static void start_test(struct watch *watch, const struct ctest_line *line, const
     test->slot = (uint16_t)(slot + 1);
     test->state = WATCHED_RUNNING;
     test->started = clock_now();
+    ctest_logs_start(watch->call.logs, test->program->roster->program);
 }
 
 static void end_test(struct watch *watch, const struct ctest_line *line, const char *number)
@@ -59,6 +63,8 @@ static void end_test(struct watch *watch, const struct ctest_line *line, const c
     test->verdict = line->verdict;
     test->verdict.message = str_copy(watch->call.task->arena, line->verdict.message);
     test->seconds = line->seconds;
+    ctest_logs_end(watch->call.logs, test->program->roster->program,
+                   status_is_failure(test->verdict.status));
     test->was_stopped = watch->call.task->stop && line->verdict.status != STATUS_PASSED;
     if (watch->slots.items[test->slot - 1] == test)
         watch->slots.items[test->slot - 1] = NULL;
@@ -103,6 +109,7 @@ static void on_end(struct task *task)
 {
     struct watch *watch = task->context;
     lines_finish(&watch->lines);
+    ctest_logs_finish(watch->call.logs);
     ctest_call_conclude(&watch->call);
 }
 
@@ -167,6 +174,7 @@ static struct ctest_call *create_call(struct run *run, const struct ctest_client
                  .junit = junit,
                  .old_junit = fs_modified(junit),
                  .collectors = ARENA_ARRAY(arena, struct collector *, frameworks.count),
+                 .logs = ctest_logs_create(task, is_follow_up),
                  .own_output = observation_create(arena, NULL, OUTPUT_LIVE, regex)},
         .lines = lines_new(arena, read_line, watch),
         .paused = clock_paused(),

@@ -32,8 +32,11 @@ struct probes {
     const char *by_file;
 };
 
-static bool has_stock_main(const struct launch *launch)
+/* Whether nothing but the launch selects the cases. */
+static bool selects_as_told(const struct launch *launch, const struct listing_request *request)
 {
+    if (request->has_unknown_launcher)
+        return false;
     struct arena scratch = {0};
     const struct image *image = launch->path ? image_open(&scratch, launch->path) : NULL;
     bool is_stock =
@@ -99,7 +102,7 @@ bool gtest_prepare_listing(struct arena *arena, struct launch *launch,
     enum stage stage = *request->stage;
     if (stage == STAGE_PROBE)
         return set_probing_filter(arena, launch, request, err);
-    if (stage == STAGE_FIRST && (has_stock_main(launch) || has_costly_filter(launch)))
+    if (stage == STAGE_FIRST && (selects_as_told(launch, request) || has_costly_filter(launch)))
         return gtest_set_filter(arena, launch, "*", true, request->scratch, err);
     if (stage == STAGE_NOTHING) {
         launch->argv = gtest_without_filter(arena, &launch->argv);
@@ -247,7 +250,7 @@ enum listing_step gtest_read_listing(const struct launch *launch,
         return read_trial(launch, request, output, err);
     if (!read_list(request, output, &list, err))
         return LISTING_STEP_NO_LIST;
-    if (has_stock_main(launch))
+    if (selects_as_told(launch, request))
         return LISTING_STEP_DONE;
     list.catalog->has_own_main = true;
     if (*request->stage == STAGE_OWN || list.registered == 0 ||
