@@ -69,7 +69,7 @@ static void reclaim(void *context, const char *line, size_t length)
     excerpt_add(&self->output_outside_cases, line, length);
     seek_memory_sign(self, line, length, NULL);
     scanner_read(&self->scanner, line, length, (struct line_parts){length, length}, NULL);
-    sanitizer_read(self->arena, &self->sanitizer_reports, line, length, NULL);
+    sanitizer_read(&self->sanitizer, line, length, NULL);
 }
 
 static void read_lines(void *context, const char *text, size_t length)
