@@ -21,6 +21,7 @@ const struct case_history *history_case(const struct history *history, const cha
 const struct start_cost *history_start_cost(const struct history *history, const char *program);
 /* The seconds of all the program's results together, or 0. */
 double history_program_seconds(const struct history *history, const char *program);
+size_t history_case_count(const struct history *history, const char *program);
 double history_longest_case(const struct history *history, const char *program);
 /* Has only the GPU memory that its largest case needs. */
 struct case_history history_hungriest(const struct history *history, const char *program);

@@ -83,6 +83,7 @@ struct workload {
     bool is_reserved;          /* a process runs that no other of the program may join */
     struct timing timing;
     double recalled_seconds;    /* what all of the program took before, or 0 */
+    size_t recalled_cases;      /* how many it had then, if it runs without a listing; else 0 */
     struct backlog counted;     /* its part of the schedule's */
     struct waiting_queue *line; /* in which it waits, or NULL */
 };

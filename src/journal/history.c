@@ -224,6 +224,12 @@ double history_program_seconds(const struct history *history, const char *progra
     return known->cases > 0 ? known->seconds : known->whole_seconds;
 }
 
+size_t history_case_count(const struct history *history, const char *program)
+{
+    const struct program_history *known = history ? map_get(&history->programs, program) : NULL;
+    return known ? known->cases : 0;
+}
+
 double history_longest_case(const struct history *history, const char *program)
 {
     const struct program_history *known = history ? map_get(&history->programs, program) : NULL;

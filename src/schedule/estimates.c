@@ -74,6 +74,8 @@ void estimates_load_program(struct workload *program)
     const struct case_history most =
         history_hungriest(plan->options->history, program->roster->program->name);
     program->timing.uses_gpu |= most.gpu_memory > 0;
+    program->recalled_cases =
+        history_case_count(plan->options->history, program->roster->program->name);
 }
 
 double estimates_of_program(const struct workload *program)

@@ -30,8 +30,9 @@ static void count_work(const struct workload *program, double *of)
 static struct backlog backlog_of(const struct workload *program)
 {
     const struct timing *timing = &program->timing;
+    size_t expected = program->stage == PROGRAM_DONE ? 0 : program->recalled_cases;
     struct backlog backlog = {{
-        [BACKLOG_SELECTED] = (double)program->roster->selected,
+        [BACKLOG_SELECTED] = (double)MAX(program->roster->selected, expected),
         [BACKLOG_FINISHED] = (double)program->finished,
         [BACKLOG_SEEN_SECONDS] = timing->seen_seconds,
         [BACKLOG_SEEN_CASES] = (double)timing->seen_cases,

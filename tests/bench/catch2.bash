@@ -24,6 +24,24 @@ bench_catch2_tiny() {
     speedup 'Catch2, discovered tests' "$baseline" "$(first_run 'rtest -t s -j2')" 15
 }
 
+# As in CUB: each program's main takes longer than its cases, and a CMake script starts it.
+bench_startup() {
+    local i baseline
+    # shellcheck disable=SC2016 # CMake expands it
+    echo 'execute_process(COMMAND ${TEST} ${ARGS} COMMAND_ERROR_IS_FATAL ANY)' > build/run.cmake
+    for i in {1..24}; do
+        cp "$CATCH2_PUPPET" "build/p$i"
+        printf '%s\n' '@main | sleep 300' {a,b}' | tags [small-mem] | sleep 50' > "build/p$i.cases"
+        echo "add_test(p$i cmake -DTEST=$PWD/build/p$i -DARGS=[small-mem] -P run.cmake)" >> build/CTestTestfile.cmake
+    done
+    testset ctest
+    baseline=$(runs=1 seconds 'ctest --test-dir build')
+    slowdown 'start-up, as written' "$baseline" "$(runs=1 first_run 'rtest -t s')" 1.05
+    baseline=$(seconds 'ctest --test-dir build -j4')
+    slowdown 'start-up, first run' "$baseline" "$(seconds 'rtest -t s -j4' --prepare 'rm -rf .rtest build/Testing')" 1.25
+    slowdown 'start-up, with history' "$baseline" "$(seconds 'rtest -t s -j4')" 1.05
+}
+
 bench_catch2_half() {
     local baseline
     catch2_program p 20000

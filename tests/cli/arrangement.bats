@@ -95,7 +95,7 @@ dependent_program() {
     rm build/CTestTestfile.cmake "$PUPPET_TRACE"
     numbered A.c 8 " | sleep $((100 * SCALE))" | ctest_program p
     properties p 'SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "  FAILED  " SKIP_REGULAR_EXPRESSION nothing'
-    expect_run 0 -j4 -- ctest --test-dir build
+    expect_run 0 -j4 --history /dev/null -- ctest --test-dir build
     [ "$(process_count)" -gt 1 ]
 }
 

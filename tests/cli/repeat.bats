@@ -107,7 +107,7 @@ order() {
             # shellcheck disable=SC2086 # several words
             expect_run 0 -v $command
             says 'hello there'
-            says 'passed p: A.b ('
+            [[ $FRAMEWORK != gtest && $command == '-- ctest'* ]] || says 'passed p: A.b ('
         done
         [[ $output =~ [12]:\ goodbye ]]
         expect_run 0 -j2 -- build/p

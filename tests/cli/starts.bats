@@ -85,11 +85,13 @@ need_catch2_3() {
 }
 
 @test "a selection needs one listing of a Catch2 program" {
-    FRAMEWORK=catch2 counted p 'a | tags [small]' 'b | tags [small]' 'a | tags [large] | fail no'
-    expect_run 0 --filter a -- build/p '[small]'
+    # Catch2 ignores the case of letters, so only a tag keeps the third from running too.
+    FRAMEWORK=catch2 counted p 'a | tags [small]' 'b | tags [small]' 'A | tags [large] | fail no' 'B | tags [.][small]'
+    expect_run 0 --filter a -- build/p '[small]~[.]'
     results_are a=passed
     starts_are 2
-    same "$(started_cases | cut -f 2)" a
+    expect_run 0 --filter b -- build/p '[small]~[.]'
+    same "$(started_cases | cut -f 2 | xargs)" 'a b'
 }
 
 @test "a program that splitting cannot speed up is not listed, and a new case is seen" {
