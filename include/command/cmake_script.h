@@ -17,7 +17,9 @@ struct script_prober {
     const char *scratch; /* a prefix for the names of files */
     double time_limit;
 
+    str_list siblings; /* the programs of the tests that differ only in that from the one at hand */
     size_t probes;
+    struct map alike;          /* a call -> the probe of another program that stands for it */
     struct map failure_checks; /* a command without its program -> whether a failure gets through */
     struct map latest;         /* a script and its program -> what was last seen of them */
 };

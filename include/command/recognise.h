@@ -14,6 +14,7 @@ struct recogniser {
     const rule_list *rules;      /* that hold for the run */
     str_list emulators;          /* CMake's, each as a CMake list */
     struct script_prober prober; /* without a supervisor, no script is a launcher */
+    struct map siblings;         /* a cmake_replay_key -> a str_list of programs */
     struct map frameworks;       /* path -> a pointer to its framework */
 };
 
@@ -32,5 +33,8 @@ struct recognition recognise(struct recogniser *self, const struct launch *launc
 
 /* Puts the run's own launcher directly in front of the program. */
 void recognise_add_launcher(const struct recogniser *self, struct recognition *found);
+
+/* Announces a test that will be recognised later, so that tests of one script can share a probe. */
+void recognise_expect(struct recogniser *self, const struct launch *launch, const char *test);
 
 #endif

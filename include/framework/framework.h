@@ -123,8 +123,8 @@ struct framework {
      * It is observed through options, which its `main` may refuse. Its discovered tests may spell
      * their cases loosely. */
     bool needs_listing;
-    /* Optional. Whether a batch could follow each case before any listing. It may set the catalog's
-     * dialect. */
+    /* Optional. Whether a process that starts before any listing would show each case, and
+     * be as quick. It may set the catalog's dialect. */
     bool (*can_run_unlisted)(const struct launch *launch, struct catalog *catalog);
     /* Applications hold it too, so a program that lists no cases is judged as a script. */
     bool is_embeddable;

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/path.h"
+#include "command/cmake_replay.h"
 #include "command/cmake_text.h"
 #include "ctest/command.h"
 #include "format/shell.h"
@@ -204,13 +205,8 @@ static index_list find_statuses(struct arena *arena, const struct launch *launch
 static bool passes_failure_on(struct arena *arena, struct script_prober *prober,
                               const struct launch *launch, const struct launcher *launcher)
 {
-    struct buffer key = buffer_new(arena);
-    VEC_EACH (word, &launch->argv) {
-        const char *program = strstr(*word, launcher->program);
-        buffer_add_bytes(&key, *word, program ? (size_t)(program - *word) : strlen(*word));
-        buffer_printf(&key, "%s\n", program ? program + strlen(launcher->program) : "");
-    }
-    bool *known = map_get(&prober->failure_checks, key.data);
+    const char *key = cmake_replay_key(arena, &launch->argv, launcher->program);
+    bool *known = map_get(&prober->failure_checks, key);
     if (!known) {
         const index_list statuses = find_statuses(arena, launch);
         str_list record;
@@ -220,7 +216,7 @@ static bool passes_failure_on(struct arena *arena, struct script_prober *prober,
             *known = *known &&
                      !run_with_stand_in(arena, prober, *launch, launcher, (int)*status, &record) &&
                      record.count > 0;
-        map_put(arena, &prober->failure_checks, key.data, known);
+        map_put(arena, &prober->failure_checks, key, known);
     }
     return *known;
 }
@@ -253,15 +249,19 @@ static bool replace_value(struct arena *arena, str_list *command, const char *ol
     return found == 1;
 }
 
+static bool has_same_place(const struct sighting *seen, const struct launch *launch)
+{
+    return str_equal(seen->launch.directory, launch->directory) &&
+           str_list_equal(&seen->launch.env, &launch->env);
+}
+
 /* Discovery makes thousands of tests of one program, and a probe for each would cost more than
  * running them. */
 static bool derive(struct arena *arena, const struct sighting *seen, const struct launch *launch,
                    struct launcher *out)
 {
     const str_list *words = &seen->launch.argv;
-    if (!seen->is_launcher || words->count != launch->argv.count ||
-        !str_equal(seen->launch.directory, launch->directory) ||
-        !str_list_equal(&seen->launch.env, &launch->env))
+    if (!seen->is_launcher || words->count != launch->argv.count || !has_same_place(seen, launch))
         return false;
     struct launcher derived = seen->launcher;
     derived.words = launch->argv;
@@ -274,6 +274,48 @@ static bool derive(struct arena *arena, const struct sighting *seen, const struc
     return true;
 }
 
+static void note_alike(struct arena *arena, struct script_prober *prober, struct sighting *seen,
+                       const char *text)
+{
+    const char *name = NULL;
+    const char *program = seen->launcher.program;
+    const str_list alike = cmake_replay(arena, prober, seen->launch,
+                                        find_script(&seen->launch.argv, &name), text, program);
+    VEC_EACH (other, &alike) {
+        const str_list words = cmake_replay_words(arena, &seen->launch.argv, program, *other);
+        map_put(arena, &prober->alike, str_join(arena, &words, "\n"), seen);
+    }
+}
+
+static struct sighting *find_sighting(struct arena *arena, struct script_prober *prober,
+                                      const struct launch *launch, const char *program)
+{
+    const struct sighting *alike = map_get(&prober->alike, str_join(arena, &launch->argv, "\n"));
+    struct sighting *seen = ARENA_NEW(arena, struct sighting);
+    struct launcher *launcher = &seen->launcher;
+    if (alike && has_same_place(alike, launch)) {
+        *seen = (struct sighting){*launch, alike->launcher, true};
+        launcher->words = launch->argv;
+        launcher->command =
+            cmake_replay_words(arena, &launcher->command, launcher->program, program);
+        launcher->settings =
+            cmake_replay_words(arena, &launcher->settings, launcher->program, program);
+        launcher->program = program;
+        return seen;
+    }
+    str_list record;
+    const char *text = read_script(arena, launch);
+    *seen =
+        (struct sighting){*launch, .launcher = {LAUNCHER_SCRIPT, launch->argv, .program = program}};
+    seen->is_launcher = text && cmake_text_is_harmless(arena, text) &&
+                        run_with_stand_in(arena, prober, *launch, launcher, 0, &record) &&
+                        read_record(arena, launch, &record, launcher) &&
+                        passes_failure_on(arena, prober, launch, launcher);
+    if (seen->is_launcher && !alike && !strstr(launcher->directory, program))
+        note_alike(arena, prober, seen, text);
+    return seen;
+}
+
 bool cmake_script_probe(struct arena *arena, struct script_prober *prober,
                         const struct launch *launch, const char *program, struct launcher *out)
 {
@@ -281,17 +323,10 @@ bool cmake_script_probe(struct arena *arena, struct script_prober *prober,
     const struct sighting *latest = map_get(&prober->latest, key);
     if (latest && derive(arena, latest, launch, out))
         return true;
-
-    str_list record;
-    *out = (struct launcher){LAUNCHER_SCRIPT, launch->argv, .program = program};
-    const char *text = read_script(arena, launch);
-    bool is_launcher = text && cmake_text_is_harmless(arena, text) &&
-                       run_with_stand_in(arena, prober, *launch, out, 0, &record) &&
-                       read_record(arena, launch, &record, out) &&
-                       passes_failure_on(arena, prober, launch, out);
-    const struct sighting sighting = {*launch, *out, is_launcher};
-    map_put(arena, &prober->latest, key, arena_copy(arena, &sighting, sizeof sighting));
-    return is_launcher;
+    struct sighting *seen = find_sighting(arena, prober, launch, program);
+    map_put(arena, &prober->latest, key, seen);
+    *out = seen->launcher;
+    return seen->is_launcher;
 }
 
 static str_list quoted_except(struct arena *arena, const str_list *words, const str_list *except)

@@ -281,6 +281,13 @@ program_list programs_from_ctest(struct arena *arena, const struct command *comm
     if (command->ctest.config)
         env_set(arena, &builder.env, "CMAKE_CONFIG_TYPE", command->ctest.config);
     settings->recogniser->emulators = ctest_tree_emulators(arena, command->ctest.directory);
+    VEC_EACH (test, tests) {
+        struct launch launch;
+        struct error ignored;
+        if (cmake_script_name(&test->command) &&
+            ctest_test_launch(arena, test, &builder.env, &launch, &ignored))
+            recognise_expect(settings->recogniser, &launch, test->name);
+    }
     VEC_EACH (test, tests)
         add_test(&builder, test);
     link_programs(&builder);

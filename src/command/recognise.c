@@ -1,6 +1,7 @@
 #include "command/recognise.h"
 
 #include "base/path.h"
+#include "command/cmake_replay.h"
 #include "command/known_launchers.h"
 #include "format/shell.h"
 #include "os/env.h"
@@ -131,12 +132,36 @@ static bool settle_framework(struct recogniser *self, struct recognition *found,
     return own || rule || found->no_framework;
 }
 
+/* The programs of the tests that call a script just as this one does; NULL if it calls none. */
+static str_list *siblings_of(struct recogniser *self, const struct launch *launch, const char *test,
+                             const char **program)
+{
+    *program = cmake_script_name(&launch->argv) ? find_script_program(self, launch, test) : NULL;
+    if (!*program)
+        return NULL;
+    const char *key = cmake_replay_key(self->arena, &launch->argv, *program);
+    if (!map_get(&self->siblings, key))
+        map_put(self->arena, &self->siblings, key, ARENA_NEW(self->arena, str_list));
+    return map_get(&self->siblings, key);
+}
+
+void recognise_expect(struct recogniser *self, const struct launch *launch, const char *test)
+{
+    const char *program;
+    str_list *siblings = siblings_of(self, launch, test, &program);
+    if (siblings)
+        str_list_add_once(self->arena, siblings, program);
+}
+
 struct recognition recognise(struct recogniser *self, const struct launch *launch, const char *test)
 {
     struct recognition found = {.launch = *launch};
     struct launcher launcher;
     if (launch->argv.count == 0)
         return found;
+    const char *program;
+    const str_list *siblings = siblings_of(self, launch, test, &program);
+    self->prober.siblings = siblings ? *siblings : (str_list){0};
     while (!settle_framework(self, &found, test) && found.launch.path &&
            found.launchers.stack.count < DEEPEST && read_launcher(self, &found, test, &launcher))
         enter(self->arena, &found, &launcher);

@@ -28,16 +28,19 @@ bool unlisted_can_run(struct program_run *self)
     const struct program *program = roster->program;
     const struct framework *framework = program->framework;
     bool is_known = self->workload.timing.past;
+    if (plan->mode == MODE_AS_WRITTEN && !framework->needs_listing)
+        return roster->processes == 0;
     if (roster->processes > 0 || roster->selection->listing.stage > 0 ||
         self->workload.split == SPLIT_PROCESS || selection_needs_listing(plan, program))
         return false;
     /* The limit has to allow for its start-up, which only a listing or history can tell. */
     if (plan->options->case_timeout > 0 && !is_known)
         return false;
-    if (!framework->needs_listing)
-        return true;
     /* An application is to meet rtest's options only once. */
-    return (is_known || !framework->is_embeddable) && !program_is_judged_whole(program) &&
+    if (framework->needs_listing &&
+        ((framework->is_embeddable && !is_known) || program_is_judged_whole(program)))
+        return false;
+    return !framework->can_run_unlisted ||
            framework->can_run_unlisted(&program->launch, &roster->catalog);
 }
 

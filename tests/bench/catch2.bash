@@ -28,7 +28,8 @@ bench_catch2_tiny() {
 bench_startup() {
     local i baseline
     # shellcheck disable=SC2016 # CMake expands it
-    echo 'execute_process(COMMAND ${TEST} ${ARGS} COMMAND_ERROR_IS_FATAL ANY)' > build/run.cmake
+    printf '%s\n' 'if(TEST MATCHES debug)' 'message(FATAL_ERROR skipped)' 'endif()' \
+        'execute_process(COMMAND ${TEST} ${ARGS} COMMAND_ERROR_IS_FATAL ANY)' > build/run.cmake
     for i in {1..24}; do
         cp "$CATCH2_PUPPET" "build/p$i"
         printf '%s\n' '@main | sleep 300' {a,b}' | tags [small-mem] | sleep 50' > "build/p$i.cases"

@@ -124,3 +124,19 @@ launcher_scripts() {
     program p '@main | print an error' A.One 'A.Known | fail no'
     expect_run 1 -t s
 }
+
+@test "programs that a script treats alike share a probe, and one that it singles out has its own" {
+    script pick 'if(T MATCHES "/odd$")' '  set(ENV{GTEST_FILTER} A.Two)' 'elseif(T MATCHES "/gone$")' \
+        '  message(FATAL_ERROR SKIPPED)' 'endif()' 'execute_process(COMMAND ${T} COMMAND_ERROR_IS_FATAL ANY)'
+    tool cmake "echo \"\$*\" >> $PWD/calls; exec $(command -v cmake) \"\$@\""
+    local name
+    for name in p{1..6} odd gone q{1..6}; do
+        program "$name" A.One A.Two
+        ctest_file "add_test($name cmake -DT=$PWD/build/$name -P pick.cmake)"
+    done
+    properties gone 'SKIP_REGULAR_EXPRESSION SKIPPED'
+    expect_run 0 -j2 -- ctest --test-dir build
+    counts_are passed=25 skipped=1
+    json_is '[.results[] | select(.program == "odd") | .name]' '["A.Two"]'
+    same "$(grep -e -probe- calls | grep -o '[a-z0-9]* -P' | sort -u | xargs)" 'gone -P odd -P p1 -P q1 -P'
+}

@@ -15,4 +15,7 @@ enum listing_step gtest_read_listing(const struct launch *launch,
                                      const struct listing_request *request, const char *output,
                                      struct error *err);
 
+/* Not with a long filter, which rtest can apply to a listing much faster than GoogleTest does. */
+bool gtest_can_run_unlisted(const struct launch *launch, struct catalog *catalog);
+
 #endif

@@ -192,6 +192,7 @@ const struct framework gtest_framework = {
                       "[  PASSED  ] 1 test.\n",
     .read_request = gtest_read_request,
     .narrow_command = narrow_command,
+    .can_run_unlisted = gtest_can_run_unlisted,
     .prepare_listing = gtest_prepare_listing,
     .read_listing = gtest_read_listing,
     .prepare_batch = prepare_batch,

@@ -56,6 +56,12 @@ static bool has_costly_filter(const struct launch *launch)
     return filter.positive.count + filter.negative.count > MOST_CHEAP_PATTERNS;
 }
 
+bool gtest_can_run_unlisted(const struct launch *launch, struct catalog *catalog)
+{
+    (void)catalog;
+    return !has_costly_filter(launch);
+}
+
 /* A flag file is tried only if a batch could need one. */
 static struct probes choose_probes(const struct catalog *catalog)
 {
