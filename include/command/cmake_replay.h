@@ -18,9 +18,9 @@ str_list cmake_replay_words(struct arena *arena, const str_list *words, const ch
 const char *cmake_replay_key(struct arena *arena, const str_list *argv, const char *program);
 
 /* Those of the prober's `siblings` for which the script does just what it does for `program`.
- * `text` is the script's, and must be harmless. `script` is the position of its name in the launch.
+ * `text` is the script's, and must be harmless. Its `name` is in the launch's word at `script`.
  */
 str_list cmake_replay(struct arena *arena, struct script_prober *prober, struct launch launch,
-                      size_t script, const char *text, const char *program);
+                      size_t script, const char *name, const char *text, const char *program);
 
 #endif

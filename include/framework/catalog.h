@@ -49,8 +49,10 @@ struct catalog {
     VEC(struct test_case) cases;
     enum narrowing narrowing;
     bool has_own_main;
-    unsigned dialect;    /* the adapter's own, for its framework's version */
-    void *adapter_index; /* the adapter's own, in the catalog's arena */
+    bool
+        may_ignore_filter; /* for all that is known yet, so that every batch would run every case */
+    unsigned dialect;      /* the adapter's own, for its framework's version */
+    void *adapter_index;   /* the adapter's own, in the catalog's arena */
     /* An index that is built on first use. It holds positions + 1, so that 0 is none. */
     struct catalog_slot *slots;
     uint32_t *next_twins;

@@ -42,6 +42,7 @@ struct observer {
     struct expectation expected;
 
     const char *open_case; /* or NULL */
+    size_t announced;      /* how many cases it has said that it will run; 0 if it has not */
     size_t started;
     size_t ended;
     size_t activity; /* grows whenever a case is seen to start or end */

@@ -94,10 +94,9 @@ static void add_turn(struct buffer *driver, const str_list *argv, const char *pr
 }
 
 str_list cmake_replay(struct arena *arena, struct script_prober *prober, struct launch launch,
-                      size_t script, const char *text, const char *program)
+                      size_t script, const char *name, const char *text, const char *program)
 {
     const str_list *siblings = &prober->siblings;
-    const char *name = cmake_script_name(&launch.argv);
     const char *path = str_format(arena, "%s-replay-%zu.cmake", prober->scratch, ++prober->probes);
     size_t own = str_find(siblings->items, siblings->count, program);
     str_list alike = {0};

@@ -279,8 +279,8 @@ static void note_alike(struct arena *arena, struct script_prober *prober, struct
 {
     const char *name = NULL;
     const char *program = seen->launcher.program;
-    const str_list alike = cmake_replay(arena, prober, seen->launch,
-                                        find_script(&seen->launch.argv, &name), text, program);
+    size_t position = find_script(&seen->launch.argv, &name);
+    const str_list alike = cmake_replay(arena, prober, seen->launch, position, name, text, program);
     VEC_EACH (other, &alike) {
         const str_list words = cmake_replay_words(arena, &seen->launch.argv, program, *other);
         map_put(arena, &prober->alike, str_join(arena, &words, "\n"), seen);

@@ -149,6 +149,9 @@ static void follow(struct task *task, double now)
             observer->activity == self->seen_activity ? task->activity_since : now;
         self->seen_activity = observer->activity;
         task->cases_ended = observer->ended;
+        if (observer->announced > 0 &&
+            observer->announced <= self->batch_run->batch.asked.cases.count)
+            self->program->roster->catalog.may_ignore_filter = false;
         if (observer->framework->catch_up && !observer->framework->read_port)
             task->follow_at =
                 now + MIN(MAX((now - task->activity_since) / 4, SHORTEST_POLL), LONGEST_POLL);

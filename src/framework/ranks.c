@@ -125,6 +125,7 @@ static void update_progress(struct ranks *self)
     VEC_EACH (rank, &self->ranks) {
         const struct observer *own = *rank ? (*rank)->observer : NULL;
         base->activity += own ? own->activity : 0;
+        base->announced = MAX(base->announced, own ? own->announced : 0);
         if (own && own->shows_cases && (!slowest || own->ended < slowest->ended))
             slowest = own;
     }

@@ -122,7 +122,8 @@ static void note_instability(struct program_run *self, const struct batch_run *r
 {
     const struct event_sink *sink = self->ledger.run->sink;
     const char *name = self->roster.program->name;
-    bool was_whole = run->batch.asked.cases.count == run->known_cases && run->ran_unrequested;
+    bool was_whole = run->ran_unrequested && (run->batch.asked.cases.count == run->known_cases ||
+                                              run->trial.cases.count >= run->known_cases);
     bool is_sharded = self->roster.selection->is_divided;
     self->is_unstable = true;
     self->policy.arrangement = ARRANGEMENT_UNKNOWN;
@@ -149,6 +150,7 @@ static void compare_with_request(struct program_run *self, struct batch_run *run
     if (reach == REACH_END && differs && !run->batch.trial && !self->has_run_whole &&
         !self->is_unstable && program->kind != PROGRAM_DISCOVERED)
         note_instability(self, run);
+    self->roster.catalog.may_ignore_filter &= reach != REACH_END;
     if (reach == REACH_DIED && !self->is_unstable)
         add_lost_cases(run, &unreached, conclusion);
     VEC_EACH (index, &unreached) {

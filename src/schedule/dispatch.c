@@ -45,7 +45,8 @@ static const char *obstacle_to_batch(const struct workload *program, const struc
     if (company == COMPANY_NONE || company == COMPANY_NEIGHBOURS)
         return admission_is_idle(pool) ? NULL : "idle workers";
     if (program->running > 0 &&
-        (company == COMPANY_OTHER_PROGRAMS || program->is_reserved || program->runs_in_turn))
+        (company == COMPANY_OTHER_PROGRAMS || program->is_reserved || program->runs_in_turn ||
+         program->roster->catalog.may_ignore_filter))
         return "its own processes";
     return obstacle_to(program, batch->gpu_memory);
 }

@@ -51,7 +51,7 @@ started_are() {
 
 @test "a program that cannot be narrowed or listed runs whole, once, with a note" {
     local habit k
-    for habit in '@flags | filter A.*' '@flags | append-filter :A.Two' '@main | deaf'; do
+    for habit in '@flags | filter A.*' '@main | deaf'; do
         program p "$habit" A.One 'A.Two | sleep 50'
         expect_run 0 -j2 --history /dev/null -- build/p
         [[ $output == *'note: cannot'* || $output == *'warning: p is run whole'* ]]
@@ -59,6 +59,21 @@ started_are() {
         for k in 1 2; do expect_run 0 --shard "$k/2" -- build/p; done
         started_are A.One A.Two
     done
+}
+
+@test "a main that spoils a batch's filter loses no case" {
+    program p '@flags | append-filter :A.Two' A.One 'A.Two | fail no' A.c{1..9}
+    expect_run 1 -j2 -- build/p
+    counts_are failed=1 passed=10
+    rm "$PUPPET_TRACE"
+    for k in 1 2; do run rtest --shard "$k/2" -- build/p; done
+    same "$(attempt_count)" 11
+}
+
+@test "a main that passes its filter on is listed once" {
+    program p "@main | tally $PWD/starts" A.One A.Two
+    expect_run 0 -j1 --filter A.One -- build/p
+    same "$(wc -l < starts)" 2
 }
 
 @test "after a crash, each case of a program that cannot be narrowed has a result" {

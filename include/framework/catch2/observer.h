@@ -35,8 +35,6 @@ const char *catch2_expected_failure(const char *tags);
 
 struct observer *catch2_observe(struct arena *arena);
 struct line_parts catch2_read_line(struct observer *observer, const char *line, size_t length);
-/* For when the output has ended. */
-void catch2_end_console(struct catch2_observer *self);
 struct conclusion catch2_conclude(struct observer *observer, const char *report);
 
 #endif

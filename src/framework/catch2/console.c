@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "base/number.h"
+#include "framework/catch2/options.h"
 
 enum {
     RULE_LENGTH = 79,
@@ -82,7 +83,7 @@ static void give_back(struct catch2_observer *self, struct buffer *lines)
     buffer_truncate(lines, 0);
 }
 
-void catch2_end_console(struct catch2_observer *self)
+static void end_heading(struct catch2_observer *self)
 {
     give_back(self, &self->heading);
     give_back(self, &self->place);
@@ -113,7 +114,7 @@ static bool read_heading(struct catch2_observer *self, const char *line)
                self->place.length < LONGEST_HEADING) {
         buffer_printf(&self->place, "%s\n", line);
     } else {
-        catch2_end_console(self);
+        end_heading(self);
         return false;
     }
     return true;
@@ -286,4 +287,15 @@ struct line_parts catch2_read_line(struct observer *observer, const char *line, 
     bool is_frameworks = read_line(self, xml_observer_clean_line(xml, line, length));
     size_t own = is_frameworks ? 0 : find_duration(line, length);
     return xml_observer_take_line(xml, own == 0, line, own);
+}
+
+struct conclusion catch2_conclude(struct observer *observer, const char *report)
+{
+    struct xml_observer *xml = (struct xml_observer *)observer;
+    const struct launch *launch = observer->expected.launch;
+    const struct catch2_arguments arguments =
+        catch2_parse(xml->arena, launch ? &launch->argv : &(str_list){0});
+    const struct catch2_reporters reporters = catch2_reporters(xml->arena, &arguments);
+    end_heading((struct catch2_observer *)observer);
+    return xml_observer_conclude(xml, report, reporters.kind, reporters.its_file);
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/number.h"
-#include "framework/catch2/options.h"
 #include "model/case_tags.h"
 
 const char *catch2_expected_failure(const char *tags)
@@ -134,15 +133,4 @@ struct observer *catch2_observe(struct arena *arena)
     self->place = buffer_new(arena);
     self->section = buffer_new(arena);
     return &self->xml.base;
-}
-
-struct conclusion catch2_conclude(struct observer *observer, const char *report)
-{
-    struct xml_observer *xml = (struct xml_observer *)observer;
-    const struct launch *launch = observer->expected.launch;
-    const struct catch2_arguments arguments =
-        catch2_parse(xml->arena, launch ? &launch->argv : &(str_list){0});
-    const struct catch2_reporters reporters = catch2_reporters(xml->arena, &arguments);
-    catch2_end_console((struct catch2_observer *)observer);
-    return xml_observer_conclude(xml, report, reporters.kind, reporters.its_file);
 }

@@ -94,6 +94,24 @@ static bool set_probing_filter(struct arena *arena, struct launch *launch,
                                   request->scratch, err));
 }
 
+static bool has_filter_argument(const struct launch *launch)
+{
+    VEC_EACH (argument, &launch->argv)
+        if (gtest_flag_value(*argument, "filter"))
+            return true;
+    return false;
+}
+
+/* In the way in which the command gives its filter, since a `main` may heed only one of them. */
+static bool select_all(struct arena *arena, struct launch *launch,
+                       const struct listing_request *request, struct error *err)
+{
+    if (has_filter_argument(launch))
+        return gtest_set_filter(arena, launch, "*", true, request->scratch, err);
+    env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, "*");
+    return true;
+}
+
 bool gtest_prepare_listing(struct arena *arena, struct launch *launch,
                            const struct listing_request *request, struct error *err)
 {
@@ -108,8 +126,10 @@ bool gtest_prepare_listing(struct arena *arena, struct launch *launch,
     enum stage stage = *request->stage;
     if (stage == STAGE_PROBE)
         return set_probing_filter(arena, launch, request, err);
-    if (stage == STAGE_FIRST && (selects_as_told(launch, request) || has_costly_filter(launch)))
+    if (stage == STAGE_FIRST && selects_as_told(launch, request))
         return gtest_set_filter(arena, launch, "*", true, request->scratch, err);
+    if (stage == STAGE_FIRST && has_costly_filter(launch))
+        return select_all(arena, launch, request, err);
     if (stage == STAGE_NOTHING) {
         launch->argv = gtest_without_filter(arena, &launch->argv);
         env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, "rtest selects nothing");
@@ -268,6 +288,14 @@ enum listing_step gtest_read_listing(const struct launch *launch,
      */
     if (list.registered == 1 && !has_costly_filter(launch))
         return LISTING_STEP_DONE;
+    /* The first batch can show whether its filter gets through. But only another listing shows
+     * whether `main` looks at an argument that this one has replaced. */
+    if (!request->wants_all && !request->has_unknown_launcher &&
+        !(has_costly_filter(launch) && has_filter_argument(launch))) {
+        list.catalog->narrowing = NARROWING_ARGUMENT;
+        list.catalog->may_ignore_filter = true;
+        return LISTING_STEP_DONE;
+    }
     *request->stage = STAGE_NOTHING;
     return LISTING_STEP_AGAIN;
 }

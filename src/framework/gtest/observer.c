@@ -221,6 +221,7 @@ struct line_parts gtest_observe_line(struct observer *base, const char *line, si
     if (base->seed == 0 && console->started == 0)
         base->seed = seed_in(line, length);
     base->printing_case = was_in_case ? console->open_name.data : NULL;
+    base->announced = console->announced;
     base->shows_cases = console->started > 0;
     base->shows_end = console->finished;
     base->activity += was_in_case != console->in_case;
