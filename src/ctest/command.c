@@ -56,6 +56,7 @@ static const struct option {
     {NULL, "--repeat-until-fail", true, REPEAT},
     {NULL, "--stop-on-failure", false, STOP_ON_FAILURE},
     {NULL, "--test-dir", true, TEST_DIR},
+    {NULL, "--build-dir", true, TEST_DIR},
     {NULL, "--timeout", true, TIMEOUT},
     {"-V", "--verbose", false, VERBOSE},
     {"-VV", "--extra-verbose", false, VERBOSE},

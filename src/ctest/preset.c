@@ -14,11 +14,13 @@
 enum {
     MOST_STEPS = 10000, /* of includes, inheritance and macros, any of which may form a cycle */
     DEEPEST = 64,
+    OWN_FILE_DIR_VERSION = 12,
 };
 
 struct preset {
     const cJSON *object;
     const char *directory; /* of its file */
+    size_t version;        /* of that file's format */
 };
 
 /* A preset, and then those that it inherits from, the strongest first. */
@@ -36,7 +38,8 @@ struct reader {
 /* What macros are expanded for. */
 struct scope {
     const char *name;
-    lineage environments; /* the presets whose variables hold */
+    const char *directory; /* of the file that defines the preset of that name */
+    lineage environments;  /* the presets whose variables hold */
 };
 
 static const struct field {
@@ -76,6 +79,14 @@ static const cJSON *find_field(const lineage *presets, const char *section, cons
     const struct preset *holder = find_holder(presets, section, key);
     return holder ? json_get(section ? json_get(holder->object, section) : holder->object, key)
                   : NULL;
+}
+
+/* What ${fileDir} means in a field that `holder` sets. It used to follow the preset in use, as the
+ * other macros do. In a variable it still does, whatever the version: CMake 4.4's manual says
+ * otherwise, but its ctest does that. */
+static const char *file_dir(const struct scope *scope, const struct preset *holder)
+{
+    return holder->version >= OWN_FILE_DIR_VERSION ? holder->directory : scope->directory;
 }
 
 /* NULL for a macro that is not known here. */
@@ -120,7 +131,7 @@ static const char *expand(struct reader *self, const struct scope *scope, const 
                                           : NULL;
         const char *own =
             holder ? json_string(json_get(holder->object, "environment"), name) : NULL;
-        const char *value = own ? expand(self, scope, holder->directory, own, depth + 1)
+        const char *value = own ? expand(self, scope, scope->directory, own, depth + 1)
                             : str_starts(text, "$env{") || str_starts(text, "$penv{")
                                 ? str_or(env_get(&self->launch->env, name), "")
                             : open == text + 1 ? plain_macro(self, scope, directory, name)
@@ -139,8 +150,8 @@ static const char *read_field(struct reader *self, const struct scope *scope,
     const cJSON *value = find_field(presets, section, key);
     if (!cJSON_IsString(value))
         return value ? json_print(self->arena, value) : NULL;
-    return expand(self, scope, find_holder(presets, section, key)->directory, value->valuestring,
-                  0);
+    return expand(self, scope, file_dir(scope, find_holder(presets, section, key)),
+                  value->valuestring, 0);
 }
 
 static void read_files(struct reader *self, str_list paths)
@@ -151,6 +162,7 @@ static void read_files(struct reader *self, str_list paths)
     for (size_t i = 0; i < paths.count && i < MOST_STEPS; i++) {
         const cJSON *root = json_read_file(arena, paths.items[i], &ignored);
         const char *directory = path_parent(arena, paths.items[i]);
+        size_t version = json_count(root, "version");
         const str_list includes = json_strings(arena, json_get(root, "include"));
         VEC_EACH (name, &includes)
             str_list_add_once(arena, &paths,
@@ -161,9 +173,9 @@ static void read_files(struct reader *self, str_list paths)
             const cJSON *all = json_get(root, kinds[kind]);
             const cJSON *item;
             cJSON_ArrayForEach (item, all)
-                map_put(
-                    arena, &self->presets[kind], str_or(json_string(item, "name"), ""),
-                    arena_copy(arena, &(struct preset){item, directory}, sizeof(struct preset)));
+                map_put(arena, &self->presets[kind], str_or(json_string(item, "name"), ""),
+                        arena_copy(arena, &(struct preset){item, directory, version},
+                                   sizeof(struct preset)));
         }
     }
 }
@@ -187,6 +199,12 @@ static lineage find_lineage(struct reader *self, bool is_for_tests, const char *
     return found;
 }
 
+static struct scope find_scope(struct reader *self, bool is_for_tests, const char *name)
+{
+    const lineage presets = find_lineage(self, is_for_tests, name);
+    return (struct scope){name, presets.count > 0 ? presets.items[0].directory : NULL, presets};
+}
+
 /* A null value leaves the variable as ctest inherited it. */
 static str_list read_environment(struct reader *self, const struct scope *scope)
 {
@@ -198,7 +216,7 @@ static str_list read_environment(struct reader *self, const struct scope *scope)
             if (cJSON_IsString(variable) && variable->string &&
                 find_holder(&scope->environments, "environment", variable->string) == preset)
                 env_set(self->arena, &env, variable->string,
-                        expand(self, scope, preset->directory, variable->valuestring, 0));
+                        expand(self, scope, scope->directory, variable->valuestring, 0));
     }
     return env;
 }
@@ -231,7 +249,7 @@ static void add_options(struct reader *self, const struct scope *scope, const li
             fixtures[i][0]);
         if (regex)
             ctest_add_option(arena, argv, fixtures[i][1],
-                             expand(self, scope, holder->directory, regex, 0));
+                             expand(self, scope, file_dir(scope, holder), regex, 0));
     }
     self->has_failed |= find_field(presets, NULL, "overwriteConfigurationFile") ||
                         find_field(presets, "execution", "showOnly");
@@ -243,14 +261,14 @@ static struct launch translate(struct reader *self, const struct ctest_command *
     struct arena *arena = self->arena;
     const lineage tests = find_lineage(self, true, command->preset);
     const char *name = cJSON_GetStringValue(find_field(&tests, NULL, "configurePreset"));
-    const lineage configures = find_lineage(self, false, name);
+    const struct scope configure = find_scope(self, false, name);
+    const lineage configures = configure.environments;
     self->generator = str_or(cJSON_GetStringValue(find_field(&configures, NULL, "generator")), "");
-    struct scope scope = {command->preset, find_lineage(self, true, command->preset)};
+    struct scope scope = find_scope(self, true, command->preset);
     if (!cJSON_IsFalse(find_field(&tests, NULL, "inheritConfigureEnvironment")))
         VEC_EACH (preset, &configures)
             VEC_PUSH(arena, &scope.environments, *preset);
-    const char *directory =
-        read_field(self, &(struct scope){name, configures}, &configures, NULL, "binaryDir");
+    const char *directory = read_field(self, &configure, &configures, NULL, "binaryDir");
 
     struct launch launch = *self->launch;
     launch.env = read_environment(self, &scope);

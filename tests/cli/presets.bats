@@ -71,6 +71,37 @@ END
     expect_run 1 -j2 -- ctest --preset absent
 }
 
+@test "\${fileDir} means what it does to real ctest, in each version of the format" {
+    local version mode
+    mkdir -p more/build
+    shell_test t 'echo $PWD $FROM_CONFIGURE $FROM_TEST >> $SEEN'
+    cp build/CTestTestfile.cmake more/build
+    export SEEN=$PWD/seen
+    for version in 4 12; do
+        echo '{"version": '$version', "configurePresets": [{"name": "base", "hidden": true,
+            "binaryDir": "${fileDir}/build", "environment": {"FROM_CONFIGURE": "${fileDir}"}}],
+            "testPresets": [{"name": "base", "hidden": true, "environment": {"FROM_TEST": "${fileDir}"}}]}' > more/base.json
+        echo '{"version": 4, "include": ["more/base.json"], "configurePresets": [{"name": "c", "inherits": "base"}],
+            "testPresets": [{"name": "p", "inherits": "base", "configurePreset": "c"}]}' > CMakePresets.json
+        [ "$version" = 4 ] || ctest --list-presets || break # it is too old for this version
+        ctest --preset p
+        mv seen expected
+        for mode in --color=never -j2; do
+            expect_run 0 "$mode" -- ctest --preset p
+            same "$(cat seen)" "$(cat expected)" "what the test saw in version $version"
+            rm seen
+        done
+    done
+}
+
+@test "--build-dir is another name for --test-dir" {
+    ctest_program p A.One A.Two
+    expect_run 0 -j2 --split process -- ctest --build-dir build
+    results_are A.One=passed A.Two=passed
+    same "$(process_count)" 2
+    never_says stray
+}
+
 @test "the words after -- go to the tests, and listing runs none" {
     ctest --help | grep -q 'Forward extra arguments' || skip 'this ctest takes no words for its tests; run .ci/newest.sh, which has one that does'
     ctest_program p A.One 'A.Bad | fail no'
