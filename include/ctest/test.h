@@ -30,7 +30,9 @@ struct ctest_test {
     str_list pass_patterns;
     str_list fail_patterns;
     str_list skip_patterns;
-    double timeout; /* negative if it has none of its own */
+    double timeout;       /* negative if it has none of its own */
+    int timeout_signal;   /* that it gets at its time limit, or 0 */
+    double timeout_grace; /* the seconds that it then has to end by itself */
     double cost;
     int skip_code; /* negative for none */
     size_t processors;

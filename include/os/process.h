@@ -69,6 +69,10 @@ void process_stop(struct process *process);
  * counts as stopped. Returns whether there was anything to ask. */
 bool process_stop_others(struct process *process, const char *name);
 
+/* Sends a signal to the process alone, which then counts as stopped. Returns whether it was still
+ * there. */
+bool process_signal(struct process *process, int number);
+
 bool ending_is_clean(const struct ending *ending);
 /* "exited with status 3" or "died of SIGSEGV (Segmentation fault)". */
 char *ending_describe(struct arena *arena, const struct ending *ending);

@@ -22,6 +22,9 @@ void signals_on_suspension(void (*handler)(void *context, bool stops), void *con
 /* The time until rtest goes on is a pause of the clock. */
 void signals_suspend_if_asked(void);
 
+/* For a name such as "SIGUSR1"; 0 if it is unknown. */
+int signals_number(const char *name);
+
 /* "SIGSEGV (Segmentation fault)". */
 char *signals_describe(struct arena *arena, int number);
 

@@ -21,6 +21,8 @@ struct time_limit {
     double deadline; /* NEVER for none */
     double seconds;
     const char *name; /* such as "the --case-timeout" */
+    int signal;       /* if not 0, the process gets this at the deadline */
+    double grace;     /* and is stopped only after these seconds */
 };
 
 struct task {
@@ -51,7 +53,7 @@ struct task {
     /* Optional. When it is stopped, the process of this name gets a moment to see its children end.
      */
     const char *stops_last;
-    double stop_at;       /* when that moment is over; NEVER unless it is under way */
+    double stop_at;       /* when that moment, or the limit's grace, is over; else NEVER */
     const char *activity; /* the open case, or NULL */
     double activity_since;
     size_t cases_ended;

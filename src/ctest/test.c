@@ -4,6 +4,9 @@
 #include "format/regex.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/signals.h"
+
+static const double DEFAULT_GRACE_SECONDS = 1;
 
 static bool read_list_property(struct arena *arena, struct ctest_test *test, const char *name,
                                const cJSON *value)
@@ -48,6 +51,10 @@ static bool read_property(struct arena *arena, struct ctest_test *test, const cJ
         test->directory = json_string(property, "value");
     else if (str_equal(name, "TIMEOUT"))
         test->timeout = json_number(property, "value");
+    else if (str_equal(name, "TIMEOUT_SIGNAL_NAME"))
+        test->timeout_signal = signals_number(str_or(json_string(property, "value"), ""));
+    else if (str_equal(name, "TIMEOUT_SIGNAL_GRACE_PERIOD"))
+        test->timeout_grace = json_number(property, "value");
     else if (str_equal(name, "COST"))
         test->cost = json_number(property, "value");
     else if (str_equal(name, "SKIP_RETURN_CODE"))
@@ -60,8 +67,7 @@ static bool read_property(struct arena *arena, struct ctest_test *test, const cJ
         test->disabled = json_flag(property, "value");
     else if (str_equal(name, "RUN_SERIAL"))
         test->serial = json_flag(property, "value");
-    else if (str_starts(name, "TIMEOUT_AFTER_") || str_starts(name, "TIMEOUT_SIGNAL_") ||
-             str_equal(name, "PROCESSOR_AFFINITY"))
+    else if (str_starts(name, "TIMEOUT_AFTER_") || str_equal(name, "PROCESSOR_AFFINITY"))
         test->unsupported = name;
     else
         return read_list_property(arena, test, name, json_get(property, "value"));
@@ -74,6 +80,7 @@ struct ctest_test ctest_test_read(struct arena *arena, const cJSON *item)
         .name = str_or(json_string(item, "name"), ""),
         .command = json_strings(arena, json_get(item, "command")),
         .timeout = -1,
+        .timeout_grace = DEFAULT_GRACE_SECONDS,
         .skip_code = -1,
     };
     struct buffer properties = buffer_new(arena);

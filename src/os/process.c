@@ -190,6 +190,13 @@ bool process_stop_others(struct process *process, const char *name)
     return has_any;
 }
 
+bool process_signal(struct process *process, int number)
+{
+    bool is_sent = !process->exited && kill(process->tree.leader, number) == 0;
+    process->ending.stopped |= is_sent;
+    return is_sent;
+}
+
 /* Returns the number of bytes now in the chunk, and closes the descriptor at its end. */
 static size_t read_chunk(struct supervisor *supervisor, int *fd)
 {

@@ -114,14 +114,24 @@ int signals_stop_requested(void)
     return stop_signal;
 }
 
+static const char *const names[] = {
+    [SIGHUP] = "HUP",   [SIGINT] = "INT",   [SIGQUIT] = "QUIT", [SIGILL] = "ILL",
+    [SIGTRAP] = "TRAP", [SIGABRT] = "ABRT", [SIGBUS] = "BUS",   [SIGFPE] = "FPE",
+    [SIGKILL] = "KILL", [SIGSEGV] = "SEGV", [SIGPIPE] = "PIPE", [SIGALRM] = "ALRM",
+    [SIGTERM] = "TERM", [SIGXCPU] = "XCPU", [SIGXFSZ] = "XFSZ", [SIGSYS] = "SYS",
+    [SIGUSR1] = "USR1", [SIGUSR2] = "USR2",
+};
+
+int signals_number(const char *name)
+{
+    for (size_t number = 1; number < COUNT_OF(names); number++)
+        if (names[number] && str_equal(str_after(name, "SIG"), names[number]))
+            return (int)number;
+    return 0;
+}
+
 char *signals_describe(struct arena *arena, int number)
 {
-    static const char *const names[] = {
-        [SIGHUP] = "HUP",   [SIGINT] = "INT",   [SIGQUIT] = "QUIT", [SIGILL] = "ILL",
-        [SIGTRAP] = "TRAP", [SIGABRT] = "ABRT", [SIGBUS] = "BUS",   [SIGFPE] = "FPE",
-        [SIGKILL] = "KILL", [SIGSEGV] = "SEGV", [SIGPIPE] = "PIPE", [SIGALRM] = "ALRM",
-        [SIGTERM] = "TERM", [SIGXCPU] = "XCPU", [SIGXFSZ] = "XFSZ", [SIGSYS] = "SYS",
-    };
     if (number > 0 && (size_t)number < COUNT_OF(names) && names[number])
         return str_format(arena, "SIG%s (%s)", names[number], strsignal(number));
     return str_format(arena, "signal %d", number);

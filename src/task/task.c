@@ -197,15 +197,27 @@ void task_follow(struct task *task)
     task->limit = task->stop ? reached : task->limit;
 }
 
+/* Some processes are warned before they are stopped. Returns the seconds that this one gets, or 0.
+ */
+static double warn(struct task *task, enum stop stop)
+{
+    if (stop == STOP_TASK_LIMIT && task->limit.signal)
+        return process_signal(task->process, task->limit.signal) ? task->limit.grace : 0;
+    return task->stops_last && process_stop_others(task->process, task->stops_last)
+               ? LAST_MOMENT_SECONDS
+               : 0;
+}
+
 void task_stop(struct task *task, enum stop stop)
 {
-    if (task->is_over || (task->stop && clock_now() < task->stop_at))
+    /* A grace period may last a minute, which a job that is being stopped does not have. */
+    bool ends_grace = task->stop == STOP_TASK_LIMIT && stop > STOP_TASK_LIMIT;
+    if (task->is_over || (task->stop && clock_now() < task->stop_at && !ends_grace))
         return;
-    bool waits =
-        !task->stop && task->stops_last && process_stop_others(task->process, task->stops_last);
+    double wait = task->stop ? 0 : warn(task, stop);
     task->stop = task->stop ? task->stop : stop;
-    task->stop_at = waits ? clock_now() + LAST_MOMENT_SECONDS : NEVER;
-    if (!waits)
+    task->stop_at = clock_deadline(clock_now(), wait);
+    if (wait == 0)
         process_stop(task->process);
 }
 
