@@ -49,13 +49,17 @@ struct program {
     bool
         shares_own_report; /* another test writes the same file, so that says nothing of this one */
     bool is_made_from_sources; /* as in struct discovered_test */
-    bool takes_options;        /* it is an rtest, and has been given the job's */
-    bool takes_shard;          /* among them --shard, so every shard starts it */
-    const char *fault;         /* why it cannot start, or NULL */
-    double timeout;            /* for a process, or for a case if discovered; 0 for none */
-    index_list after;          /* programs that must be over first */
-    index_list set_ups;        /* of those, the ones that must not fail */
-    index_list serves;         /* programs that it sets up for or cleans up after */
+    /* Its framework exits with a failure if all its cases skip, and ctest would fail it for that.
+     */
+    bool fails_by_skipping;
+    bool skips_with_its_case; /* by a property that discovery set, and that `test` lacks */
+    bool takes_options;       /* it is an rtest, and has been given the job's */
+    bool takes_shard;         /* among them --shard, so every shard starts it */
+    const char *fault;        /* why it cannot start, or NULL */
+    double timeout;           /* for a process, or for a case if discovered; 0 for none */
+    index_list after;         /* programs that must be over first */
+    index_list set_ups;       /* of those, the ones that must not fail */
+    index_list serves;        /* programs that it sets up for or cleans up after */
 };
 
 typedef VEC(struct program) program_list;

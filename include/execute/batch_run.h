@@ -5,6 +5,7 @@
 
 #include "result/origin.h"
 #include "schedule/workload.h"
+#include "task/task.h"
 
 struct batch_run;
 struct neighbourhood;
@@ -70,6 +71,13 @@ struct batch_run {
 
 struct batch_run *batch_run_begin(struct arena *arena, struct workload *program, struct batch batch,
                                   struct batch_sink sink);
+
+/* Whether the process may run several discovered tests, which ctest would have started one by one.
+ */
+bool batch_run_joins_tests(const struct batch_run *self);
+
+/* ctest's limit for one of the process's tests, counted from `start`. */
+struct time_limit batch_run_ctests_limit(const struct batch_run *self, double start);
 
 /* Takes a measurement of the process. `name` is the case that was open, or NULL. `contenders` is
  * as admission_count_contenders gives it. */

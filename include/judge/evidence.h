@@ -63,7 +63,10 @@ struct evidence {
     const char *only_case; /* if that is 1 */
     bool is_one_case_test; /* ctest's test is that case */
 
+    bool has_test_per_case; /* each case has a ctest test of its own, if not a process */
+
     bool may_lack_its_case; /* which is then no fault */
+    bool fails_by_skipping; /* as in struct program */
 
     /* What could not be seen. */
     bool hides_start;    /* it may have begun although nothing shows that */

@@ -11,6 +11,8 @@
 #define JUDGE_ABSENT_REASON "its program has no such case, although its sources seem to"
 #define JUDGE_STALE_REASON                                                                         \
     "its program has no such case; the test is stale, or discovery mangled the name"
+#define JUDGE_SKIP_FAILS                                                                           \
+    "so its program exits with a failure, for which the ctest test has no SKIP_RETURN_CODE"
 
 /* How far the process got, which says what became of the cases that have no outcome. */
 enum reach {
@@ -32,6 +34,10 @@ struct judgement {
     bool needs_check;
     const char *regex_failure; /* a match that fails the run, or NULL */
 };
+
+/* Adds the last lines of a process's output to a message. Where no case failed, they are all that
+ * can tell why the process did. */
+const char *judge_cite_output(struct arena *arena, const char *message, const char *output);
 
 struct judgement judge(struct arena *arena, const struct evidence *evidence);
 

@@ -16,6 +16,8 @@ struct ledger {
     bool has_failed;       /* excused or not */
     bool has_passed;
     bool is_red;
+    size_t skips; /* results whose outcome counts_as_skip */
+    bool has_started_case;
 };
 
 void ledger_report(struct ledger *self, const struct finding *finding);

@@ -130,12 +130,16 @@ static struct program read_test(struct builder *builder, const struct ctest_test
     return program;
 }
 
-static struct program *add_program(struct builder *builder, struct program program)
+/* `skip_code` is the test's as ctest has it. */
+static struct program *add_program(struct builder *builder, struct program program, int skip_code)
 {
     if (program.framework)
         read_request(builder->arena, &builder->filters, &program);
     if (program.request.runs_no_tests)
         program.framework = NULL;
+    int status = program.request.all_skipped_status;
+    program.fails_by_skipping =
+        status > 0 && status != skip_code && !program_is_judged_whole(&program);
     VEC_PUSH(builder->arena, &builder->programs, program);
     return VEC_LAST(&builder->programs);
 }
@@ -159,10 +163,11 @@ static const char *join_key(struct arena *arena, const struct program *program)
 
 /* Discovery gives each test a way to be skipped, which a failure can take too: a failed suite
  * set-up matches the regex, and a count of failures can equal the code. rtest knows a skip from the
- * case. */
-static const struct ctest_test *without_discoverys_skip(struct arena *arena,
-                                                        const struct program *program)
+ * case, unless the test is judged whole. */
+static void drop_discoverys_skip(struct arena *arena, struct program *program)
 {
+    if (program_is_judged_whole(program))
+        return;
     const struct discovery *discovery = program->framework->discovery;
     struct ctest_test test = *program->test;
     if (test.skip_patterns.count == 1 &&
@@ -170,7 +175,9 @@ static const struct ctest_test *without_discoverys_skip(struct arena *arena,
         test.skip_patterns.count = 0;
     if (discovery->skip_code > 0 && test.skip_code == discovery->skip_code)
         test.skip_code = -1;
-    return arena_copy(arena, &test, sizeof test);
+    program->skips_with_its_case = test.skip_code != program->test->skip_code ||
+                                   test.skip_patterns.count != program->test->skip_patterns.count;
+    program->test = arena_copy(arena, &test, sizeof test);
 }
 
 static struct program *add_discovered(struct builder *builder, struct program program,
@@ -178,14 +185,15 @@ static struct program *add_discovered(struct builder *builder, struct program pr
 {
     struct arena *arena = builder->arena;
     const struct discovered entry = {found->pattern, program.name, found->is_glob};
-    program.test = without_discoverys_skip(arena, &program);
+    int skip_code = program.test->skip_code;
+    drop_discoverys_skip(arena, &program);
     program.name = path_base(executable_of(&program));
     program.is_made_from_sources = found->is_from_sources;
     /* A launcher's time limit is meant for one test. */
     bool joins =
         builder->settings->joins && !program_is_judged_whole(&program) && !program.has_own_limit;
     if (entry.is_glob && !(joins && builder->settings->joins_globs))
-        return add_program(builder, program);
+        return add_program(builder, program, skip_code);
 
     program.kind = PROGRAM_DISCOVERED;
     program.launch.argv = found->rest;
@@ -197,7 +205,7 @@ static struct program *add_discovered(struct builder *builder, struct program pr
         program.tests_by_case = ARENA_NEW(arena, struct tests_by_case);
         program.tests_by_case->arena = arena;
         /* Sharding would put every one-case process in shard 0. */
-        add_program(builder, program)->request.shard_total = 0;
+        add_program(builder, program, skip_code)->request.shard_total = 0;
         *known = builder->programs.count;
     }
     struct program *joined = &builder->programs.items[*known - 1];
@@ -218,7 +226,7 @@ static void add_test(struct builder *builder, const struct ctest_test *test)
     const struct program *program =
         discovery && discovery->read_test(arena, test->name, &read.launch.argv, &found)
             ? add_discovered(builder, read, &found)
-            : add_program(builder, read);
+            : add_program(builder, read, test->skip_code);
     add_position(arena, list_under(arena, &builder->by_test, test->name), program->position);
 }
 

@@ -2,6 +2,7 @@
 
 #include "execute/batch_record.h"
 #include "format/filter.h"
+#include "os/clock.h"
 
 static const double NOTICEABLE_CONTENTION = 1.2;
 
@@ -29,6 +30,23 @@ struct batch_run *batch_run_begin(struct arena *arena, struct workload *program,
     VEC_EACH (index, &batch.asked.cases)
         *mark_of(self, *index) = MARK_ASKED;
     return self;
+}
+
+bool batch_run_joins_tests(const struct batch_run *self)
+{
+    const struct experiment *asked = &self->batch.asked;
+    const struct program *program = self->roster->program;
+    return program->kind == PROGRAM_DISCOVERED &&
+           (asked->is_whole ? program->discovered.count : asked->cases.count) > 1;
+}
+
+struct time_limit batch_run_ctests_limit(const struct batch_run *self, double start)
+{
+    const struct program *program = self->roster->program;
+    const struct ctest_test *test = program->test;
+    return (struct time_limit){clock_deadline(start, program->timeout), program->timeout,
+                               "ctest's time limit", test ? test->timeout_signal : 0,
+                               test ? test->timeout_grace : 0};
 }
 
 static void add_to_tally(struct gpu_tally *tally, size_t memory, size_t contenders)
@@ -179,7 +197,7 @@ static void annotate(struct batch_run *self, const struct outcome *outcome)
 }
 
 /* Whether ctest's properties could skip the process for the sake of one of its tests. */
-static bool may_be_void(const struct batch_run *self)
+static bool may_be_skipped(const struct batch_run *self)
 {
     const struct program *program = self->roster->program;
     return program->kind == PROGRAM_DISCOVERED && self->batch.asked.cases.count > 1 &&
@@ -195,7 +213,7 @@ static bool must_wait(const struct batch_run *self, const struct outcome *outcom
     bool is_only_case =
         roster->program->kind == PROGRAM_DISCOVERED && self->batch.asked.cases.count <= 1;
     /* A pass of a declared case is a failure, which a later round could take back. */
-    return is_only_case ||
+    return is_only_case || (outcome->counts_as_skip && roster->program->fails_by_skipping) ||
            (outcome->status != STATUS_PASSED && outcome->status != STATUS_SKIPPED) ||
            plan_declares(roster->plan, roster->program, &test_case);
 }
@@ -206,7 +224,7 @@ bool batch_run_report_early(void *context, const struct outcome *outcome)
     bool is_taken = self->sink.take_early && !self->batch.trial;
     if (outcome->only_annotates && is_taken)
         annotate(self, outcome);
-    if (outcome->only_annotates || !is_taken || may_be_void(self) ||
+    if (outcome->only_annotates || !is_taken || may_be_skipped(self) ||
         program_is_judged_whole(self->roster->program))
         return false;
 
@@ -241,7 +259,21 @@ static void add_request(const struct batch_run *self, struct evidence *evidence)
     evidence->has_commentary = launchers_have(&program->launchers, LAUNCHER_SCRIPT) ||
                                launchers_have(&program->launchers, LAUNCHER_RANKS);
     evidence->may_lack_its_case = program->is_made_from_sources;
+    evidence->fails_by_skipping = program->fails_by_skipping;
+    evidence->has_test_per_case = program->kind == PROGRAM_DISCOVERED;
     evidence->memory_signs = self->has_shared_gpu ? &roster->plan->memory_signs : NULL;
+}
+
+/* For ctest a skip comes before a FAIL_REGULAR_EXPRESSION, which its reason may well match. */
+static void let_skip_win(const struct batch_run *self, struct evidence *evidence)
+{
+    static const struct ctest_verdict unmatched = {STATUS_PASSED, NULL, CTEST_BY_EXIT};
+    const struct outcome *only = evidence->cases.count == 1 ? evidence->cases.items : NULL;
+    if (self->roster->program->skips_with_its_case && evidence->is_one_case_test && only &&
+        (only->status == STATUS_SKIPPED || only->counts_as_skip) &&
+        evidence->end.kind == END_SUCCESS && evidence->ctest &&
+        evidence->ctest->cause == CTEST_BY_FAIL_REGEX)
+        evidence->ctest = &unmatched;
 }
 
 /* A pass is reported before the case's output has been read. */
@@ -289,25 +321,60 @@ static int compare_orders(const void *left, const void *right)
     return a->order != b->order ? COMPARE(a->order, b->order) : COMPARE(a->index, b->index);
 }
 
+/* ctest's time limit is for a test's whole process: the start, the one case and the exit. Joined
+ * tests share the start and the exit, and any of them may be what made those slow. So if a case and
+ * the time outside the cases together pass the limit, only smaller batches can tell. */
+static bool may_hide_timeout(const struct batch_run *self, const struct evidence *evidence,
+                             enum reach reach)
+{
+    double limit = self->roster->program->timeout;
+    if (limit == 0 || self->roster->program->kind != PROGRAM_DISCOVERED ||
+        self->batch.asked.cases.count < 2 || reach == REACH_UNSEEN || reach == REACH_STOPPED)
+        return false;
+    double outside = evidence->seconds;
+    double longest = 0;
+    VEC_EACH (sighting, &self->trial.cases) {
+        outside -= sighting->seconds;
+        longest = MAX(longest, sighting->seconds);
+    }
+    VEC_EACH (outcome, &evidence->cases) {
+        outside -= outcome->seconds;
+        longest = MAX(longest, outcome->seconds);
+    }
+    if (evidence->conclusion && evidence->conclusion->open.name)
+        outside -= evidence->open_seconds;
+    return outside + longest > limit;
+}
+
+/* Of such a process, a failure still counts, since it might not come back. */
+static bool is_left_to_halves(const struct outcome *outcome)
+{
+    return outcome->status == STATUS_TIMEOUT ||
+           (!outcome->name && !status_is_failure(outcome->status));
+}
+
 void batch_run_conclude(struct batch_run *self, struct evidence evidence)
 {
     struct trial *trial = &self->trial;
     add_request(self, &evidence);
+    let_skip_win(self, &evidence);
     const struct judgement judgement = judge(self->arena, &evidence);
     trial->asked.ordering.seed = evidence.seed > 0 ? evidence.seed : trial->asked.ordering.seed;
     trial->reach = judgement.reach;
     trial->reason = judgement.reason;
     trial->seconds = evidence.seconds;
     trial->is_over = true;
-    trial->is_void =
-        may_be_void(self) && evidence.ctest && evidence.ctest->status == STATUS_SKIPPED;
+    bool is_skipped =
+        may_be_skipped(self) && evidence.ctest && evidence.ctest->status == STATUS_SKIPPED;
+    trial->is_void = is_skipped || may_hide_timeout(self, &evidence, judgement.reach);
     if (evidence.printed_memory_sign.count > 0)
         find_early_returns(self, &evidence);
     outcome_list outcomes = judgement.outcomes;
     if (self->roster->catalog.has_twins)
         VEC_SORT(&outcomes, compare_outcomes);
     VEC_EACH (outcome, &outcomes)
-        if (!trial->is_void && !(trial->was_interrupted && outcome->status == STATUS_NOT_RUN))
+        if (!is_skipped && !(trial->is_void && is_left_to_halves(outcome)) &&
+            !(trial->was_interrupted && outcome->status == STATUS_NOT_RUN))
             add_outcome(self, outcome, &evidence);
     VEC_SORT(&trial->cases, compare_orders);
 

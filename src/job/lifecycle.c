@@ -194,7 +194,7 @@ static void use_first_listing(struct program_run *self)
         admit_cases(self, NULL);
         if (self->workload.queue.count + self->workload.first_runs + roster->dropped == 0 &&
             roster->program->framework && roster->program->kind != PROGRAM_DISCOVERED &&
-            may_fail_without_cases(roster))
+            !program_is_disabled(roster->program) && may_fail_without_cases(roster))
             run_whole(self);
     }
 }
@@ -327,6 +327,17 @@ static void read_generated_spec(struct program_run *self)
                               NULL);
 }
 
+/* No batch can tell that all the test's cases skipped. Where some were left out, nobody can. */
+static void judge_skips(struct program_run *self)
+{
+    static const struct outcome failure = {.status = STATUS_FAILED,
+                                           .message = "all its cases skipped, " JUDGE_SKIP_FAILS};
+    const struct ledger *ledger = &self->ledger;
+    if (self->roster.program->fails_by_skipping && !self->is_narrowed && !ledger->has_failed &&
+        ledger->skips > 0 && ledger->skips == self->roster.selected)
+        ledger_report_outcome(&self->ledger, CATALOG_NONE, &failure, NULL);
+}
+
 /* ctest's TIMEOUT holds for each batch, and so no longer for all of a test's cases together. */
 static bool has_outlasted_timeout(const struct program_run *self)
 {
@@ -345,7 +356,8 @@ static void add_notes(struct program_run *self, const struct inquiry_summary *su
         run_note_unchecked(self->ledger.run, name, summary->unchecked);
     if (summary->unexamined > 0)
         notes_add(notes, NOTE_UNEXAMINED, name);
-    if (roster->selection->listing.state == LISTING_UNAVAILABLE && self->workload.finished > 0 &&
+    /* A program that cannot even start has no fault in its listing. */
+    if (roster->selection->listing.state == LISTING_UNAVAILABLE && self->ledger.has_started_case &&
         roster->plan->mode == MODE_CASES && roster->program->kind != PROGRAM_DISCOVERED &&
         !self->was_opaque)
         notes_add(notes, NOTE_UNLISTED, name);
@@ -382,6 +394,7 @@ void lifecycle_finish(struct program_run *self, const char *reason)
     else if (self->remainder == REMAINDER_TO_LIST)
         resume_after_stop(self, reason);
 
+    judge_skips(self);
     read_generated_spec(self);
     if (!self->is_narrowed)
         ledger_check_known_test(&self->ledger);

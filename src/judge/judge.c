@@ -8,6 +8,7 @@ enum {
     TOOL_FAILURE_STATUS = 1, /* what test tools exit with when cases failed, and nothing else did */
     SHELL_STATUSES = 126,    /* from here on, a shell tells of a signal or a missing program */
     CITED_LINE_LIMIT = 300,
+    CITED_LINES = 3, /* an exception that nothing catches takes two */
 };
 
 struct judge {
@@ -107,30 +108,21 @@ static const char *describe_end(const struct judge *self)
     return str_or(end->description, "the output stops");
 }
 
+const char *judge_cite_output(struct arena *arena, const char *message, const char *output)
+{
+    const char *last = text_last_lines(str_trim(arena, str_or(output, "")), CITED_LINES);
+    const str_list lines = str_split(arena, last, "\n");
+    VEC_EACH (line, &lines)
+        message = str_concat(arena, message, "\n", text_one_line(arena, *line, CITED_LINE_LIMIT));
+    return message;
+}
+
 /* A test that was made from the sources may name a case that the build left out. */
 static void add_absent_case(struct judge *self)
 {
     bool is_fault = !self->evidence->may_lack_its_case;
     add_whole(self, is_fault ? STATUS_NOT_RUN : STATUS_SKIPPED,
               is_fault ? self->judgement.reason : JUDGE_ABSENT_REASON);
-}
-
-/* For a script, and where the author of a ctest test has said what its verdict is. */
-static void judge_whole(struct judge *self)
-{
-    const struct evidence *evidence = self->evidence;
-    enum status status = status_of_end(evidence);
-    const char *message = message_of_end(evidence);
-    const struct conclusion *conclusion = self->conclusion;
-    bool is_stale = conclusion && conclusion->completed && missed_its_case(self);
-    if (is_stale && status == STATUS_PASSED)
-        add_absent_case(self);
-    else if (status == STATUS_PASSED && conclusion && conclusion->is_opaque && conclusion->failed)
-        add_whole(self, STATUS_FAILED, "it reported a failure, although it exited with status 0");
-    else
-        add_whole(self, status, message);
-    reported_fail_whole(self->arena, evidence, VEC_LAST(&self->judgement.outcomes));
-    self->judgement.reach = REACH_WHOLE;
 }
 
 static bool ctest_overrules(const struct evidence *evidence)
@@ -152,6 +144,32 @@ static bool ctest_overrules(const struct evidence *evidence)
         return false;
     return conclusion->completed ? conclusion->failed
                                  : !conclusion->began && !evidence->output_is_cut;
+}
+
+/* For a script, and where the author of a ctest test has said what its verdict is. */
+static void judge_whole(struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    enum status status = status_of_end(evidence);
+    const char *message = message_of_end(evidence);
+    const struct conclusion *conclusion = self->conclusion;
+    bool is_stale = conclusion && conclusion->completed && missed_its_case(self);
+    bool is_unaccounted = status_is_failure(status) && conclusion && conclusion->is_opaque &&
+                          !conclusion->failed && !conclusion->hides_end;
+    if (is_stale && status == STATUS_PASSED)
+        add_absent_case(self);
+    else if (status == STATUS_PASSED && conclusion && conclusion->is_opaque && conclusion->failed &&
+             !ctest_overrules(evidence))
+        add_whole(self, STATUS_FAILED, "it reported a failure, although it exited with status 0");
+    else if (is_unaccounted)
+        add_whole(self, status, judge_cite_output(self->arena, message, evidence->output));
+    else
+        add_whole(self, status, message);
+    reported_fail_whole(self->arena, evidence, VEC_LAST(&self->judgement.outcomes));
+    /* ctest would have failed some of the joined tests, and nothing shows which. */
+    bool has_owner = evidence->has_test_per_case && evidence->asked > 1 &&
+                     has_failure(&self->judgement.outcomes);
+    self->judgement.reach = has_owner ? REACH_UNSEEN : REACH_WHOLE;
 }
 
 /* Another tool's files do not show whether it had reached its end. */
@@ -243,7 +261,7 @@ static void sum_up_passes(struct judge *self)
 static void blame_only_case(struct judge *self)
 {
     outcome_list *outcomes = &self->judgement.outcomes;
-    if (outcomes->count != 2 || !outcomes->items[0].name || outcomes->items[1].name)
+    if (outcomes->count < 2 || !outcomes->items[0].name || outcomes->items[1].name)
         return;
     struct outcome *only = &outcomes->items[0];
     const struct outcome *outside = &outcomes->items[1];
@@ -256,7 +274,27 @@ static void blame_only_case(struct judge *self)
     only->file = outside->file;
     only->line = outside->line;
     only->sanitizer_report = outside->sanitizer_report;
-    outcomes->count = 1;
+    /* A second failure keeps its own result, so that no excuse for the first covers it. */
+    outcomes->count--;
+    for (size_t i = 1; i < outcomes->count; i++)
+        outcomes->items[i] = outcomes->items[i + 1];
+}
+
+/* A framework may exit with a failure when all its cases skip, and ctest then fails the test. A
+ * batch does not show that status, so a discovered test is failed here for its one case. Any other
+ * test fails only if every batch has skipped, which the ledger counts from `counts_as_skip`. */
+static void judge_skips(struct judge *self)
+{
+    const struct evidence *evidence = self->evidence;
+    bool may_fail = evidence->fails_by_skipping && status_of_end(evidence) != STATUS_SKIPPED;
+    VEC_EACH (outcome, &self->judgement.outcomes) {
+        outcome->counts_as_skip &= may_fail;
+        if (!outcome->counts_as_skip || !evidence->has_test_per_case)
+            continue;
+        outcome->status = STATUS_FAILED;
+        outcome->message = str_concat(self->arena, "it skipped, " JUDGE_SKIP_FAILS,
+                                      outcome->message ? "\n" : "", str_or(outcome->message, ""));
+    }
 }
 
 static void judge_completed(struct judge *self)
@@ -284,7 +322,10 @@ static void judge_never_began(struct judge *self)
     judgement->reason =
         str_format(arena, "it exited with status 0 before %s started%s%s",
                    self->evidence->framework->name, *last_line ? ": " : "", last_line);
-    if (self->evidence->asked == 0 || self->evidence->is_one_case_test)
+    if (status_is_failure(status_of_end(self->evidence)))
+        add_whole(self, STATUS_FAILED,
+                  str_concat(arena, message_of_end(self->evidence), "\n", judgement->reason));
+    else if (self->evidence->asked == 0 || self->evidence->is_one_case_test)
         add_whole(self, STATUS_SKIPPED, judgement->reason);
 }
 
@@ -297,6 +338,27 @@ static void blame_case(struct judge *self, struct outcome open, enum status stat
     open.status = status;
     open.message = open.message ? str_concat(arena, message, "\n", open.message) : message;
     add(self, open);
+}
+
+static void judge_death_outside_cases(struct judge *self, enum status status)
+{
+    const struct evidence *evidence = self->evidence;
+    const struct conclusion *conclusion = self->conclusion;
+    struct arena *arena = self->arena;
+    const char *when = conclusion->phase   ? str_concat(arena, "in ", conclusion->phase, "")
+                       : conclusion->began ? "before its last case was over"
+                                           : "before it was seen to run any case";
+    const char *message = str_concat(arena, describe_end(self), " ", when);
+    if (!conclusion->began) {
+        message = judge_cite_output(arena, message, evidence->output);
+        status = evidence->end.kind == END_FAILURE ? STATUS_FAILED : status;
+    }
+    if (evidence->is_one_case_test && self->judgement.outcomes.count == 0)
+        add_whole(self, status, message);
+    else
+        add_for_program(self, status, message);
+    if (evidence->is_one_case_test)
+        blame_only_case(self);
 }
 
 static void judge_death(struct judge *self)
@@ -313,7 +375,8 @@ static void judge_death(struct judge *self)
         VEC_LAST(&self->judgement.outcomes)->seconds = evidence->open_seconds;
         if (!evidence->shows_cases)
             reported_fail_whole(self->arena, evidence, VEC_LAST(&self->judgement.outcomes));
-    } else if (is_unseen && evidence->only_case) {
+    } else if (is_unseen && evidence->only_case &&
+               (conclusion->began || !evidence->is_one_case_test)) {
         blame_case(self,
                    (struct outcome){.name = evidence->only_case,
                                     .seconds = evidence->seconds,
@@ -324,13 +387,9 @@ static void judge_death(struct judge *self)
         add_for_program(self, STATUS_NOT_RUN,
                         "its output stops before its last case, or lacks some");
     } else {
-        const char *when = conclusion->phase ? str_concat(self->arena, "in ", conclusion->phase, "")
-                           : conclusion->began ? "before its last case was over"
-                                               : "before it was seen to run any case";
-        bool only_failed = evidence->end.kind == END_FAILURE && !conclusion->began;
-        add_for_program(self, only_failed ? STATUS_FAILED : status,
-                        str_concat(self->arena, describe_end(self), " ", when));
-        self->judgement.reach = is_unseen ? REACH_UNSEEN : REACH_DIED;
+        judge_death_outside_cases(self, status);
+        self->judgement.reach =
+            is_unseen && !evidence->is_one_case_test ? REACH_UNSEEN : REACH_DIED;
     }
 }
 
@@ -390,6 +449,7 @@ static void judge_cases(struct judge *self)
         add(self, *outcome);
         VEC_LAST(&self->judgement.outcomes)->output = evidence->output;
     }
+    judge_skips(self);
     /* A case can print what looks like a good end. */
     if (conclusion->completed && (conclusion->itemised || !evidence->report_was_due))
         judge_completed(self);

@@ -106,6 +106,66 @@ agrees_with_ctest() {
     results_are D.one=passed D.hangs=timeout D.last=passed
 }
 
+slow_exit() {
+    local mode
+    discovered_program d '@atexit | if stuck | hang' D.one 'D.unloads | set stuck' D.last
+    properties 'D.one D.unloads D.last' "TIMEOUT $((400 * SCALE))e-3"
+    for mode in -j1 --retries=1; do
+        expect_run 1 "$mode" -- ctest --test-dir build
+        results_are D.one=passed D.unloads=timeout D.last=passed
+    done
+}
+
+@test "a discovered test's TIMEOUT covers its exit" {
+    uses_clock
+    each_framework slow_exit
+}
+
+@test "it covers the start and the case together, also where tests are joined" {
+    uses_clock
+    discovered_program d "@run | sleep $((400 * SCALE))" D.one "D.slow | sleep $((500 * SCALE))" D.last
+    properties 'D.one D.slow D.last' "TIMEOUT $((800 * SCALE))e-3"
+    expect_run 1 -j1 -- ctest --test-dir build
+    results_are D.one=passed D.slow=timeout D.last=passed
+}
+
+@test "joined tests may take longer together than the TIMEOUT of each" {
+    uses_clock
+    numbered D.c 8 " | sleep $((100 * SCALE))" | discovered_program d
+    properties "$(numbered D.c 8 | xargs)" "TIMEOUT $((500 * SCALE))e-3"
+    expect_run 0 -j1 -- ctest --test-dir build
+    counts_are passed=8
+    same "$(attempt_count)" 8
+}
+
+need_timeout_signals() {
+    ctest --help-property-list | grep -q TIMEOUT_SIGNAL_NAME ||
+        skip 'this ctest has no TIMEOUT_SIGNAL_NAME; run .ci/newest.sh, which has one that does'
+}
+
+@test "a test gets its TIMEOUT_SIGNAL_NAME, and then its grace period" {
+    need_timeout_signals
+    uses_clock
+    local limit="TIMEOUT $((300 * SCALE))e-3 TIMEOUT_SIGNAL_NAME SIGUSR2" wait='while :; do sleep 0.02; done'
+    shell_test dumps "trap 'sleep 1.2; echo dumped >> ran; exit 0' USR2; $wait" "$limit TIMEOUT_SIGNAL_GRACE_PERIOD 50"
+    shell_test ignores "trap '' USR2; $wait" "$limit"
+    expect_run 1 -j2 --case-timeout 100 -- ctest --test-dir build
+    results_are dumps=timeout ignores=timeout
+    ran dumped
+}
+
+@test "a job that is cancelled does not wait for a grace period" {
+    need_timeout_signals
+    uses_clock
+    shell_test t "trap 'touch warned' USR1; while :; do sleep 0.02; done" \
+        "TIMEOUT $((300 * SCALE))e-3 TIMEOUT_SIGNAL_NAME SIGUSR1 TIMEOUT_SIGNAL_GRACE_PERIOD 59"
+    rtest -j2 -- ctest --test-dir build 3>&- &
+    local pid=$!
+    wait_for test -e build/warned
+    kill "$pid"
+    wait_for is_gone "$pid"
+}
+
 @test "random fixtures and dependencies, under ctest's own selections" {
     local seed=3 i rules
     for ((i = 0; i < 40; i++)); do
@@ -192,4 +252,87 @@ ruled() {
     ruled 4 'SKIP_REGULAR_EXPRESSION "no GPU"' '@main | print no GPU | exit 0' A.ok
     results_are p=skipped
     ruled 1 'SKIP_RETURN_CODE 77' '@main | exit 1' A.ok
+}
+
+@test "a disabled test does not run, whatever its other properties" {
+    ruled 0 'DISABLED ON WILL_FAIL ON' A.ok
+    results_are p=skipped
+    same "$(started_cases)" ''
+}
+
+@test "the regexes hold for a program that leaves before its framework starts" {
+    FRAMEWORK=catch2 ruled 1 'PASS_REGULAR_EXPRESSION done' '@main | exit 0' a
+    ruled 1 'FAIL_REGULAR_EXPRESSION error' '@main | print error: no GPU | exit 0' A.ok
+}
+
+# both_ways CODE NAME=STATUS...: of the tree, as written and with all that can be joined in a process.
+both_ways() {
+    local mode
+    for mode in --color=never -j1; do
+        expect_run "$1" "$mode" -- ctest --test-dir build
+        results_are "${@:2}"
+    done
+}
+
+@test "a discovered test's skip comes before its other properties" {
+    discovered_program d 'D.skips | skip error 100'
+    properties D.skips 'FAIL_REGULAR_EXPRESSION error'
+    discovered_program e 'E.skips | skip no GPU'
+    properties E.skips 'WILL_FAIL ON'
+    shell_test ok true
+    both_ways 0 ok=passed D.skips=skipped E.skips=skipped
+}
+
+need_catch2_skips() {
+    ! grep -q list-test-names-only "$CATCH2_PUPPET" || skip "this is Catch2 2; install Catch2 3, or run .ci/newest.sh"
+}
+
+@test "Catch2 3: a test of one case that skips fails without SKIP_RETURN_CODE" {
+    need_catch2_skips
+    FRAMEWORK=catch2 program p passes 'skips | skip no GPU' 'partly | section x | check 27 | section y | skip no' \
+        'allowed | skip no' 'matched | skip absent'
+    local name
+    for name in passes skips partly matched; do
+        ctest_file "add_test($name $PWD/build/p $name)"
+        properties "$name" 'SKIP_REGULAR_EXPRESSION absent'
+    done
+    ctest_file "add_test(allowed $PWD/build/p allowed --allow-running-no-tests)"
+    both_ways 1 passes=passed skips=failed partly=failed allowed=skipped matched=skipped
+    message_has skips 'no GPU'
+}
+
+@test "Catch2 3: so does a test whose cases all skip, however it is split" {
+    need_catch2_skips
+    local mode
+    FRAMEWORK=catch2 ctest_program all 'a | skip no' 'b | skip no'
+    FRAMEWORK=catch2 ctest_program some 'c | skip no' d
+    FRAMEWORK=catch2 ctest_program coded 'e | skip no'
+    properties coded 'SKIP_RETURN_CODE 4'
+    for mode in --color=never -j1 '-j2 --split process'; do
+        # shellcheck disable=SC2086 # it holds several words
+        expect_run 1 $mode -- ctest --test-dir build
+        json_is '[.results[] | select(.status == "failed") | .program]' '["all"]'
+    done
+    expect_run 0 --filter c --allow-empty -- ctest --test-dir build -R some
+}
+
+@test "WILL_FAIL holds for the discovered tests of every framework" {
+    local FRAMEWORK
+    for FRAMEWORK in gtest catch2 doctest; do
+        discovered_program "$FRAMEWORK" "A.$FRAMEWORK | fail no"
+        properties "A.$FRAMEWORK" 'WILL_FAIL ON'
+    done
+    both_ways 0 A.{gtest,catch2,doctest}=passed
+}
+
+@test "a skip regex hides no crash, behind ctest or in its files" {
+    shell_test dies 'echo absent; kill -SEGV $$' 'SKIP_REGULAR_EXPRESSION absent'
+    shell_test skips 'echo absent' 'SKIP_REGULAR_EXPRESSION absent'
+    both_ways 1 dies=crashed skips=skipped
+    run ctest --test-dir build --output-junit own.xml
+    local file
+    for file in own.xml Testing/Temporary/LastTest.log; do
+        expect_exit 1 rtest report --json out.json "build/$file"
+        json_is '[.results[] | select(.status == "skipped") | .name]' '["skips"]'
+    done
 }
