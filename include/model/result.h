@@ -82,6 +82,7 @@ struct detail {
     const char *reason;  /* of the <known-failure> that applies, or the test's own */
     const char *culprit; /* the case whose failure came first in the same process */
     enum flaky_cause cause;
+    uint32_t seed;       /* of the random numbers of the process in which it failed; 0 if unknown */
     uint32_t gpu_memory; /* the peak of its process while it ran, in MiB; 0 if unknown */
     float
         contention; /* how many processes shared its GPU while that was saturated; 0 if none did */
@@ -120,6 +121,7 @@ struct result {
     bool is_case : 1;     /* a case may have the name of its program */
     bool refused : 1;     /* a skip or a flaky pass that an option turns into a failure */
     bool planned : 1;     /* skipped on purpose, not by the test itself */
+    bool is_untimed : 1;  /* nothing measured its `seconds`, which are 0 */
     bool cold : 1;        /* first in its process, so its time may include a GPU's start-up */
     bool vouched : 1;     /* its process had ended well, although the journal may lack its record */
     bool provisional : 1; /* stands only if the job ends before another replaces it */

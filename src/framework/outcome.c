@@ -45,7 +45,8 @@ struct test_case outcome_case(const struct outcome *outcome)
     return (struct test_case){.name = outcome->name,
                               .type_param = outcome->type_param,
                               .value_param = outcome->value_param,
-                              .tags = outcome->tags};
+                              .tags = outcome->tags,
+                              .suite = outcome->suite};
 }
 
 struct result outcome_to_result(const struct outcome *outcome, const char *log,
@@ -54,6 +55,8 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
     bool failed = status_is_failure(outcome->status);
     const char *fallback =
         outcome->status == STATUS_SKIPPED ? "skipped without a reason" : "failed without a message";
+    bool never_started = outcome->order == 0 && outcome->seconds == 0 &&
+                         (outcome->status == STATUS_NOT_RUN || outcome->status == STATUS_SKIPPED);
     *detail = (struct detail){
         .message = outcome->status == STATUS_PASSED ? NULL : str_or(outcome->message, fallback),
         .failures = outcome->failures,
@@ -75,7 +78,8 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
                            .value_param = outcome->value_param,
                            .tags = outcome->tags,
                            .status = (uint8_t)outcome->status,
-                           .seconds = outcome->seconds,
+                           .seconds = outcome->is_untimed ? 0 : outcome->seconds,
+                           .is_untimed = outcome->is_untimed || never_started,
                            .planned = outcome->planned,
                            .provisional = outcome->provisional,
                            .detail = detail_is_empty(detail) ? NULL : detail};

@@ -1,12 +1,12 @@
 #include "job/ctest_run.h"
 
-#include "discover/cases.h"
 #include "execute/batch_task.h"
 #include "execute/ctest_watch.h"
 #include "job/intake.h"
 #include "job/scheduler.h"
 #include "os/env.h"
 #include "plan/batch_request.h"
+#include "task/gpu_resources.h"
 
 bool ctest_run_can_delegate(const struct run_options *options, const struct run_spec *spec,
                             const struct selector *selector, const char *need, struct error *err)
@@ -146,14 +146,10 @@ static struct task *start_follow_up(struct workload *program, struct batch batch
 static void run_behind_ctest(struct run *run, struct launch launch, program_run_list programs)
 {
     struct plan *plan = &run->plan;
-    bool *runs = ARENA_ARRAY(plan->arena, bool, programs.count);
     workload_list tests = {0};
-    for (size_t i = 0; i < programs.count; i++) {
-        runs[i] = programs.items[i].workload.stage != PROGRAM_DONE;
-        if (runs[i])
-            VEC_PUSH(plan->arena, &tests, &programs.items[i].workload);
-    }
-    discover_cases_behind_ctest(&plan->pool, &plan->programs, runs, plan->options->list_timeout);
+    VEC_EACH (program, &programs)
+        if (program->workload.stage != PROGRAM_DONE)
+            VEC_PUSH(plan->arena, &tests, &program->workload);
     ctest_watch_run(run, client_of(plan), launch, &tests);
     scheduler_run(run, programs, start_follow_up);
 }
@@ -327,5 +323,7 @@ void ctest_run(struct run *run)
             event_notice(run->sink, VERDICT_PASSED,
                          "in case mode the output that ctest's -V would show is in the logs");
         scheduler_run_programs(&run, 1);
+        if (plan->options->jobs > 1)
+            gpu_resources_note(&plan->pool);
     }
 }

@@ -53,7 +53,8 @@ static void add_open(struct job *open, struct result result)
     result.place =
         (struct place){.program = result.place.program < PLACE_OUTSIDE ? 0 : PLACE_OUTSIDE,
                        .index = (uint32_t)open->results.count};
-    result.detail = NULL;
+    const struct detail kept = {.seed = result_detail(&result)->seed};
+    result.detail = kept.seed > 0 ? &kept : NULL;
     result.provisional = false;
     job_record(open, &(struct event){EVENT_RESULT, .result = result});
 }
@@ -184,7 +185,8 @@ static const uint8_t *mark_results(struct arena *arena, const struct job *job, b
         for (size_t at = 0; last != SIZE_MAX && at < cases.count && cases.items[at] != last; at++)
             marks[cases.items[at]] |= IS_PREDECESSOR;
         VEC_EACH (at, &cases)
-            marks[*at] |= process->is_clean ? IS_VOUCHED_FOR : 0;
+            if (process->is_clean)
+                marks[*at] |= IS_VOUCHED_FOR;
     }
     return marks;
 }

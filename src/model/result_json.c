@@ -19,6 +19,8 @@ static void add_detail(struct arena *arena, cJSON *object, const struct detail *
         json_add_count(arena, object, "failed_rounds", detail->failed_rounds);
     }
     json_add_string(arena, object, "output", detail->output);
+    if (detail->seed > 0)
+        json_add_count(arena, object, "seed", detail->seed);
     if (detail->gpu_memory > 0)
         json_add_count(arena, object, "gpu_memory", detail->gpu_memory);
     if (detail->contention > 0)
@@ -46,7 +48,8 @@ void result_to_json(struct arena *arena, cJSON *object, const struct result *res
     json_add_string(arena, object, "program", result->program);
     json_add_string(arena, object, "name", result->name);
     json_add_string(arena, object, "status", status_name(result->status));
-    json_add_number(arena, object, "seconds", result->seconds);
+    if (!result->is_untimed)
+        json_add_number(arena, object, "seconds", result->seconds);
     json_add_count(arena, object, "run_index", result->place.run);
     if (result->worker) {
         json_add_count(arena, object, "worker", result->worker);
@@ -75,6 +78,7 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
         .inner_journal = json_string(object, "inner_journal"),
         .rounds = json_count(object, "rounds"),
         .failed_rounds = json_count(object, "failed_rounds"),
+        .seed = (uint32_t)MIN(MAX(json_number(object, "seed"), 0), UINT32_MAX),
         .gpu_memory = json_count(object, "gpu_memory"),
         .contention = (float)json_number(object, "contention"),
         .needs_own_gpu = json_flag(object, "needs_own_gpu"),
@@ -114,7 +118,9 @@ bool result_from_json(struct arena *arena, cJSON *object, struct result *out)
     out->program = cJSON_GetStringValue(json_take(object, "program"));
     out->name = cJSON_GetStringValue(json_take(object, "name"));
     bool known = status_parse(cJSON_GetStringValue(json_take(object, "status")), &status);
-    double seconds = json_as_number(json_take(object, "seconds"));
+    const cJSON *measured = json_take(object, "seconds");
+    double seconds = json_as_number(measured);
+    out->is_untimed = !measured;
     out->status = (uint8_t)status;
     out->seconds = MAX(seconds, 0);
     out->place.run = json_as_count(json_take(object, "run_index"));
