@@ -17,7 +17,8 @@ static enum split choose_split(const struct program_run *self)
     const struct program *program = self->roster.program;
     const struct ctest_test *test = program->test;
     if (plan->mode != MODE_CASES || program_is_judged_whole(program) ||
-        program->request.writes_other_report)
+        program->request.writes_other_report ||
+        (program->kind != PROGRAM_DISCOVERED && program->request.checks_spec))
         return SPLIT_NONE;
     if (program->split == SPLIT_PROCESS ||
         (program->kind == PROGRAM_DISCOVERED && !plan->options->jobs))

@@ -336,3 +336,13 @@ need_catch2_skips() {
         json_is '[.results[] | select(.status == "skipped") | .name]' '["skips"]'
     done
 }
+
+@test "splitting does not hide that Catch2 fails for a name that matches nothing" {
+    local warning=UnmatchedTestSpec
+    ! grep -q list-test-names-only "$CATCH2_PUPPET" || warning=NoTests
+    FRAMEWORK=catch2 program p a b
+    ctest_file "add_test(p $PWD/build/p a,b,typo -w $warning)"
+    expect_run 1 -j2 --split process -- ctest --test-dir build
+    results_are a=passed b=passed p=failed
+    says 'note: cannot split p'
+}
