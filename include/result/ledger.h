@@ -16,7 +16,8 @@ struct ledger {
     bool has_failed;       /* excused or not */
     bool has_passed;
     bool is_red;
-    size_t skips; /* results whose outcome counts_as_skip */
+    bool has_skip;  /* a result whose outcome counts_as_skip */
+    bool has_other; /* and any other result */
     bool has_started_case;
 };
 

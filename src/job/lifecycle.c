@@ -335,8 +335,8 @@ static void judge_skips(struct program_run *self)
     static const struct outcome failure = {.status = STATUS_FAILED,
                                            .message = "all its cases skipped, " JUDGE_SKIP_FAILS};
     const struct ledger *ledger = &self->ledger;
-    if (self->roster.program->fails_by_skipping && !self->is_narrowed && !ledger->has_failed &&
-        ledger->skips > 0 && ledger->skips == self->roster.selected)
+    if (self->roster.program->fails_by_skipping && !self->is_narrowed && ledger->has_skip &&
+        !ledger->has_other && !ledger->has_failed)
         ledger_report_outcome(&self->ledger, CATALOG_NONE, &failure, NULL);
 }
 

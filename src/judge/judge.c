@@ -268,10 +268,14 @@ static void sum_up_passes(struct judge *self)
 static void blame_only_case(struct judge *self)
 {
     outcome_list *outcomes = &self->judgement.outcomes;
-    if (outcomes->count < 2 || !outcomes->items[0].name || outcomes->items[1].name)
+    size_t rounds = 0; /* its command may repeat it */
+    while (rounds < outcomes->count && outcomes->items[rounds].name &&
+           str_equal(outcomes->items[rounds].name, outcomes->items[0].name))
+        rounds++;
+    if (rounds == 0 || rounds == outcomes->count || outcomes->items[rounds].name)
         return;
-    struct outcome *only = &outcomes->items[0];
-    const struct outcome *outside = &outcomes->items[1];
+    struct outcome *only = &outcomes->items[rounds - 1];
+    const struct outcome *outside = &outcomes->items[rounds];
     if ((only->status != STATUS_PASSED && only->status != STATUS_SKIPPED) ||
         !status_is_failure(outside->status))
         return;
@@ -283,13 +287,13 @@ static void blame_only_case(struct judge *self)
     only->sanitizer_report = outside->sanitizer_report;
     /* A second failure keeps its own result, so that no excuse for the first covers it. */
     outcomes->count--;
-    for (size_t i = 1; i < outcomes->count; i++)
+    for (size_t i = rounds; i < outcomes->count; i++)
         outcomes->items[i] = outcomes->items[i + 1];
 }
 
 /* A framework may exit with a failure when all its cases skip, and ctest then fails the test. A
  * batch does not show that status, so a discovered test is failed here for its one case. Any other
- * test fails only if every batch has skipped, which the ledger counts from `counts_as_skip`. */
+ * test fails only if every batch has skipped, which the ledger knows from `counts_as_skip`. */
 static void judge_skips(struct judge *self)
 {
     const struct evidence *evidence = self->evidence;

@@ -158,7 +158,8 @@ static void emit(struct arena *arena, struct ledger *self, const struct finding 
     self->is_red |= result_verdict(&result) != VERDICT_PASSED;
     self->has_failed |= self->is_red || status_is_failure(outcome->status);
     self->has_passed |= outcome->status == STATUS_PASSED;
-    self->skips += outcome->counts_as_skip;
+    self->has_skip |= outcome->counts_as_skip;
+    self->has_other |= !outcome->counts_as_skip;
     self->has_started_case |= outcome->order > 0;
     self->run->fixture_results += roster->selection->is_needed;
 }
