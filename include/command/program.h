@@ -49,6 +49,8 @@ struct program {
     bool
         shares_own_report; /* another test writes the same file, so that says nothing of this one */
     bool is_made_from_sources; /* as in struct discovered_test */
+    bool fails_by_skipping;    /* if all its cases skip, it exits with a status that ctest fails */
+    bool skips_with_its_case;  /* by a property that discovery set, and that `test` lacks */
     bool takes_options;        /* it is an rtest, and has been given the job's */
     bool takes_shard;          /* it divides its own cases, so every shard starts it */
     const char *fault;         /* why it cannot start, or NULL */

@@ -16,6 +16,9 @@ struct ledger {
     bool has_failed;       /* excused or not */
     bool has_passed;
     bool is_red;
+    bool has_skip;  /* a result whose outcome counts_as_skip */
+    bool has_other; /* and any other result */
+    bool has_started_case;
 };
 
 void ledger_report(struct ledger *self, const struct finding *finding);

@@ -17,7 +17,8 @@ static enum split choose_split(const struct program_run *self)
     const struct program *program = self->roster.program;
     const struct ctest_test *test = program->test;
     if (plan->mode != MODE_CASES || program_is_judged_whole(program) ||
-        program->request.writes_other_report)
+        program->request.writes_other_report ||
+        (program->kind != PROGRAM_DISCOVERED && program->request.checks_spec))
         return SPLIT_NONE;
     if (program->split == SPLIT_PROCESS ||
         (program->kind == PROGRAM_DISCOVERED && !plan->options->jobs))
@@ -190,7 +191,7 @@ static void use_first_listing(struct program_run *self)
         admit_cases(self, NULL);
         if (self->workload.queue.count + self->workload.first_runs + roster->dropped == 0 &&
             roster->program->framework && roster->program->kind != PROGRAM_DISCOVERED &&
-            may_fail_without_cases(roster))
+            !program_is_disabled(roster->program) && may_fail_without_cases(roster))
             packing_add_whole_run(&self->workload);
     }
 }
@@ -328,6 +329,17 @@ static void read_generated_spec(struct program_run *self)
                               NULL);
 }
 
+/* No batch can tell that all the test's cases skipped. Where some were left out, nobody can. */
+static void judge_skips(struct program_run *self)
+{
+    static const struct outcome failure = {.status = STATUS_FAILED,
+                                           .message = "all its cases skipped, " JUDGE_SKIP_FAILS};
+    const struct ledger *ledger = &self->ledger;
+    if (self->roster.program->fails_by_skipping && !self->is_narrowed && ledger->has_skip &&
+        !ledger->has_other && !ledger->has_failed)
+        ledger_report_outcome(&self->ledger, CATALOG_NONE, &failure, NULL);
+}
+
 /* ctest's TIMEOUT holds for each batch, and so no longer for all of a test's cases together. */
 static bool has_outlasted_timeout(const struct program_run *self)
 {
@@ -346,7 +358,8 @@ static void add_notes(struct program_run *self, const struct inquiry_summary *su
         run_note_unchecked(self->ledger.run, name, summary->unchecked);
     if (summary->unexamined > 0)
         notes_add(notes, NOTE_UNEXAMINED, name);
-    if (roster->selection->listing.state == LISTING_UNAVAILABLE && self->workload.finished > 0 &&
+    /* A program that cannot even start has no fault in its listing. */
+    if (roster->selection->listing.state == LISTING_UNAVAILABLE && self->ledger.has_started_case &&
         roster->plan->mode == MODE_CASES && roster->program->kind != PROGRAM_DISCOVERED &&
         !self->was_opaque)
         notes_add(notes, NOTE_UNLISTED, name);
@@ -384,6 +397,7 @@ void lifecycle_finish(struct program_run *self, const char *reason)
     else if (self->remainder >= REMAINDER_TO_LIST)
         resume_after_stop(self, reason);
 
+    judge_skips(self);
     read_generated_spec(self);
     if (!self->is_narrowed)
         ledger_check_known_test(&self->ledger);
