@@ -26,6 +26,8 @@ struct request {
     bool hides_failures;
     bool may_run_nothing; /* by an option that says so, or that takes a part of its cases */
     bool runs_no_tests;   /* it only prints help or a list */
+    bool checks_spec; /* it fails if a part of `spec` matches nothing, which no batch would show */
+    int all_skipped_status; /* what it exits with if all its cases skip */
 };
 
 /* One process of a listing, which may take several to learn what the program's `main` does. */

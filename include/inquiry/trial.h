@@ -92,7 +92,7 @@ struct trial {
     double seconds;   /* with those of the neighbours that were started for it */
     bool had_company; /* rtest ran another process at the same time */
     bool hit_limit;   /* ctest's TIMEOUT, which is for all its cases together */
-    bool is_void;     /* one joined test skipped the process, which hides how the others fared */
+    bool is_void;     /* it hides how its joined tests fare alone: one skipped it, or it was slow */
     bool was_interrupted; /* rtest ended it, to examine a failure sooner */
 
     /* For trial_find and for the budget. */

@@ -35,8 +35,11 @@ bool ctest_line_is_relayed(const char *text, size_t length)
 struct ctest_verdict ctest_verdict_with_reason(enum status status, const char *reason)
 {
     const char *text = str_or(reason, "");
+    /* Older versions give this reason also for a test that then crashed or timed out. */
     if (str_starts(text, "Skip regular expression found"))
-        return (struct ctest_verdict){STATUS_SKIPPED, reason, CTEST_BY_SKIP_REGEX};
+        return status == STATUS_PASSED
+                   ? (struct ctest_verdict){STATUS_SKIPPED, reason, CTEST_BY_SKIP_REGEX}
+                   : (struct ctest_verdict){status, NULL, CTEST_BY_EXIT};
     enum ctest_cause cause = str_starts(text, "Error regular expression")      ? CTEST_BY_FAIL_REGEX
                              : str_starts(text, "Required regular expression") ? CTEST_BY_PASS_REGEX
                                                                                : CTEST_BY_EXIT;

@@ -69,11 +69,15 @@ static void record_fault(struct task *task, const char *output, const char *caus
         task->end.kind == END_SUCCESS || task->end.kind == END_NOT_STARTED || evidence.ctest;
     fault.message =
         str_concat(arena, "cannot list its cases: ", names_subject ? "" : "it ", fault.message);
+    if (!names_subject)
+        fault.message = judge_cite_output(arena, fault.message, evidence.output);
     if (*output)
         workspace_log(task->pool->workspace, arena, &task->log, task->name, output, strlen(output));
-    /* An application may do anything with arguments that it does not know. */
-    bool may_run = exited || (lister->selection->program->framework->is_embeddable &&
-                              task->end.kind != END_NOT_STARTED);
+    /* Only a run tells whether it also fails when it is started as the command has it. And an
+     * application may do anything with arguments that it does not know. */
+    bool may_run =
+        exited || task->end.kind == END_CRASH ||
+        (lister->selection->program->framework->is_embeddable && task->end.kind != END_NOT_STARTED);
     listing->state = may_run ? LISTING_UNAVAILABLE : LISTING_FAILED;
     listing->catalog = (struct catalog){.arena = &listing->arena, .narrowing = NARROWING_NAMES};
     listing->fault = outcome_copy(&listing->arena, &fault);
@@ -147,7 +151,7 @@ void discover_start_listing(struct pool *pool, struct selection *selection, stru
     task->keeps_log = false; /* unless it fails */
     task->activity = "(listing its cases)";
     task->limit = (struct time_limit){clock_deadline(task->started, time_limit), time_limit,
-                                      "the --list-timeout"};
+                                      .name = "the --list-timeout"};
     struct listing *listing = &selection->listing;
     const struct listing_request request = request_of(task);
     struct error err;

@@ -109,29 +109,30 @@ static void on_gpu(struct task *task, const struct gpu_use *use)
                       use->memory, admission_count_contenders(task));
 }
 
-/* A discovered test's TIMEOUT is a limit for its one case; another test's is for the process. */
+/* ctest's TIMEOUT is a limit for the process, but for each case where tests are joined. */
 static void update_limit(struct task *task)
 {
     struct batch_task *self = task->context;
     const struct program *program = self->program->roster->program;
     const struct observer *observer = self->observation->observer;
-    bool is_discovered = program->kind == PROGRAM_DISCOVERED;
+    const struct time_limit none = {.deadline = NEVER};
+    const struct time_limit ctests = batch_run_ctests_limit(self->batch_run, task->started);
+    bool is_joined = batch_run_joins_tests(self->batch_run);
     double option = program->takes_options ? 0 : self->program->roster->plan->options->case_timeout;
-    struct time_limit limit = {.seconds = is_discovered ? program->timeout : 0,
-                               .name = "ctest's time limit"};
-    const struct time_limit of_process = {
-        clock_deadline(task->started, is_discovered ? 0 : program->timeout), program->timeout,
-        limit.name};
+    struct time_limit limit = is_joined ? ctests : none;
+    const struct time_limit of_process = is_joined ? none : ctests;
     if (option > 0 && (limit.seconds == 0 || option < limit.seconds))
         limit = (struct time_limit){.seconds = option, .name = "the --case-timeout"};
 
     limit.deadline = clock_deadline(task->activity_since, limit.seconds);
-    if (observer && !observer->open_case)
+    /* ctest allows no more for a start or an exit than for a case. */
+    if (observer && !observer->open_case && limit.name != ctests.name)
         limit.deadline += SET_UP_ALLOWANCE + timing_start_up(&self->program->timing);
     if (observer && !observer->is_live && !self->has_connected) /* the cases cannot be seen */
         limit.deadline += limit.seconds * (double)self->batch_run->batch.asked.cases.count;
     if (!task->stop)
-        self->batch_run->trial.hit_limit = of_process.deadline < limit.deadline;
+        self->batch_run->trial.hit_limit =
+            program->kind != PROGRAM_DISCOVERED && of_process.deadline < limit.deadline;
     task->limit = of_process.deadline < limit.deadline ? of_process : limit;
 }
 

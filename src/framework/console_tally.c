@@ -117,7 +117,8 @@ static size_t tell_all_but_passes(const struct console_tally *self, struct obser
 {
     size_t count = 0;
     VEC_EACH (outcome, &self->outcomes) {
-        if (*outcome == self->crashed || (*outcome)->status == STATUS_PASSED)
+        if (*outcome == self->crashed ||
+            ((*outcome)->status == STATUS_PASSED && !(*outcome)->counts_as_skip))
             continue;
         count++;
         observer->sink.tell(observer->sink.context, *outcome);

@@ -54,7 +54,10 @@ static void note_opacity(struct program_run *self, const struct evidence *eviden
     struct notes *notes = &self->ledger.run->totals->notes;
     const char *name = self->roster.program->name;
     self->was_opaque = conclusion->is_opaque;
-    if (conclusion->is_opaque)
+    /* It may have failed before its `main`, which says nothing of what that does. */
+    bool may_not_start = !conclusion->hides_end && !conclusion->failed &&
+                         !roster_is_listed(&self->roster) && evidence->end.kind != END_SUCCESS;
+    if (conclusion->is_opaque && !may_not_start)
         notes_add(notes,
                   conclusion->hides_end                       ? NOTE_UNSEEN_END
                   : roster_has_refused_listing(&self->roster) ? NOTE_NO_LIST

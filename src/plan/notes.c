@@ -38,6 +38,9 @@ static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_OTHER_REPORT] = {"cannot split",
                            "since its own report cannot be put together from batches, "
                            "as only GoogleTest's XML can; use --junit or --json instead"},
+    [NOTE_CHECKS_SPEC] = {"cannot split",
+                          "since it is to fail if a part of its selection matches nothing, which "
+                          "no batch would show; remove that warning from its command"},
     [NOTE_OWN_FILTER] = {"cannot choose the cases of",
                          "which is run whole, without exclusions or --filter; have `main` keep the "
                          "filter that it is given"},
@@ -172,6 +175,8 @@ static void read_split(struct notes *notes, const struct plan *plan, const struc
         notes_add(notes, NOTE_JUDGED_WHOLE, program->name);
     else if (program->request.writes_other_report)
         notes_add(notes, NOTE_OTHER_REPORT, program->name);
+    else if (program->request.checks_spec)
+        notes_add(notes, NOTE_CHECKS_SPEC, program->name);
 }
 
 static bool runs_tests(const struct command *command, const struct program *program)

@@ -299,7 +299,7 @@ retime() {
 }
 
 @test "a program that is absent or cannot be listed fails the job once" {
-    ctest_program broken '@list | segv' A.a
+    ctest_program broken '@main | segv' A.a
     ctest_program good B.a B.b
     ctest_file "add_test(absent \"$PWD/build/absent\")"
     testset '<run name="all">ctest</run>'

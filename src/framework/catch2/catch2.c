@@ -20,6 +20,16 @@ static bool recognises(const struct image *image)
            image_contains(image, "_ZN5Catch7Session", "C1Ev");
 }
 
+/* The versions have different names for this warning. */
+static bool warns_of_unmatched_spec(const struct catch2_arguments *arguments)
+{
+    VEC_EACH (argument, &arguments->list)
+        if (argument->role == CATCH2_OTHER && (str_equal(argument->value, "UnmatchedTestSpec") ||
+                                               str_equal(argument->value, "NoTests")))
+            return true;
+    return false;
+}
+
 static struct request read_request(struct arena *arena, const struct launch *launch)
 {
     const struct catch2_arguments arguments = catch2_parse(arena, &launch->argv);
@@ -31,7 +41,11 @@ static struct request read_request(struct arena *arena, const struct launch *lau
                             .other_report = file ? path_join(arena, launch->directory, file) : NULL,
                             .may_run_nothing = arguments.roles & (CATCH2_ALLOW_NONE | CATCH2_SHARD),
                             .hides_failures = reporters.kind == REPORTER_OTHER,
-                            .runs_no_tests = arguments.roles & CATCH2_QUERY};
+                            .runs_no_tests = arguments.roles & CATCH2_QUERY,
+                            .checks_spec = (arguments.roles & (CATCH2_SPEC | CATCH2_SPEC_FILE)) &&
+                                           warns_of_unmatched_spec(&arguments),
+                            .all_skipped_status =
+                                arguments.roles & CATCH2_ALLOW_NONE ? 0 : ALL_SKIPPED_STATUS};
 }
 
 /* Version 2 has one reporter, so the command's own leaves no room for rtest's. A document that the

@@ -159,6 +159,7 @@ static bool read_assertion(struct catch2_observer *self, const char *line)
     current->status = is_skip           ? STATUS_SKIPPED
                       : current->reason ? STATUS_KNOWN_FAILURE
                                         : STATUS_FAILED;
+    current->counts_as_skip = is_skip;
     console_tally_begin_message(console, line);
     self->state = CATCH2_IN_MESSAGE;
     self->continues_indented = false;

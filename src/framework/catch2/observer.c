@@ -43,9 +43,9 @@ static void read_verdict(struct catch2_observer *self, const struct xml_tag *tag
     } else if (reason && open->message) {
         open->status = STATUS_KNOWN_FAILURE;
         open->reason = reason;
-    } else if (number_leading(str_or(xml_observer_attribute(xml, tag, "skips"), "")) > 0 &&
-               !self->has_unskipped_section) {
-        open->status = STATUS_SKIPPED;
+    } else if (number_leading(str_or(xml_observer_attribute(xml, tag, "skips"), "")) > 0) {
+        open->counts_as_skip = true;
+        open->status = self->has_unskipped_section ? STATUS_PASSED : STATUS_SKIPPED;
     }
 }
 
