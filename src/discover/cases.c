@@ -147,6 +147,7 @@ void discover_start_listing(struct pool *pool, struct selection *selection, stru
     const struct lister lister = {selection, excerpt_new(task->arena, OUTPUT_LIMIT, EXCERPT_TAIL)};
     task->context = arena_copy(task->arena, &lister, sizeof lister);
     task->launchers = &program->launchers;
+    task->bypasses_hip = program->framework->bypasses_hip;
     task->wrapping.skips_checkers = true;
     task->keeps_log = false; /* unless it fails */
     task->activity = "(listing its cases)";
