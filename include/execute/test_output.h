@@ -16,9 +16,10 @@ struct observation *test_output_observe(struct arena *arena, struct roster *rost
 bool test_output_needs_listing(struct arena *arena, struct roster *roster,
                                const struct ctest_verdict *verdict, const struct buffer *output);
 
-/* The cases that failed in all but the last of these rounds of ctest's --repeat. It is empty unless
- * each of those rounds shows such a case. */
-outcome_list test_output_earlier_failures(struct arena *arena, struct roster *roster,
-                                          const struct experiment *asked, const str_list *rounds);
+/* Adds what the earlier of these rounds of ctest's --repeat show to the evidence of the last.
+ * `rounds` may be NULL. */
+void test_output_add_rounds(struct arena *arena, struct roster *roster,
+                            const struct experiment *asked, const str_list *rounds,
+                            struct evidence *evidence);
 
 #endif

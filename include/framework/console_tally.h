@@ -26,6 +26,7 @@ struct console_tally {
     VEC(struct outcome *) outcomes;
     struct outcome *current; /* of the case that the last heading named, or NULL */
     bool has_stranger;       /* one of them is no expected case */
+    bool has_wrapped_name;   /* in which a space may have been lost or gained */
     struct outcome *crashed;
     bool has_counted_crash;
 

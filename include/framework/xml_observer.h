@@ -49,6 +49,7 @@ struct xml_observer {
 
     size_t failed;
     bool has_ignored_failure;
+    bool has_tolerated_failure; /* which doctest's --abort-after counts too */
     bool has_forked;
 };
 
@@ -69,6 +70,10 @@ struct line_parts xml_observer_take_line(struct xml_observer *self, bool is_fram
 /* Valid until the next case opens. NULL if the tag lacks it. */
 const char *xml_observer_attribute(struct xml_observer *self, const struct xml_tag *tag,
                                    const char *name);
+
+/* For a case that its source turns off. */
+void xml_observer_skip_case(struct xml_observer *self, const struct xml_tag *tag, const char *suite,
+                            const char *reason);
 
 /* Both take the location from the tag. */
 void xml_observer_open_case(struct xml_observer *self, const struct xml_tag *tag,

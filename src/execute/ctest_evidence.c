@@ -260,9 +260,9 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
     evidence.report_was_due = collected.report_was_due;
     evidence.lacks_a_round = collected.lacks_a_round;
     evidence.failed_before = reader->test->failed_before;
-    if (evidence.failed_before)
-        evidence.earlier_failures = test_output_earlier_failures(
-            &reader->scratch, roster, &batch.asked, logged_rounds(reader));
+    if (roster->plan->command.ctest.repeats)
+        test_output_add_rounds(&reader->scratch, roster, &batch.asked, logged_rounds(reader),
+                               &evidence);
     evidence.sums_up_passes = reader->call->run->plan.mode == MODE_AS_WRITTEN &&
                               reader->test->program->finished == 0 &&
                               leaves_a_report(reader->test->program->roster->program);

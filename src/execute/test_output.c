@@ -57,25 +57,43 @@ bool test_output_needs_listing(struct arena *arena, struct roster *roster,
                                   verdict->status != STATUS_SKIPPED);
 }
 
-outcome_list test_output_earlier_failures(struct arena *arena, struct roster *roster,
-                                          const struct experiment *asked, const str_list *rounds)
+/* Returns whether the round names a case that failed. */
+static bool add_failures(struct arena *arena, outcome_list *failures, const struct evidence *round)
 {
-    outcome_list failures = {0};
-    for (size_t round = 0; rounds && round + 1 < rounds->count; round++) {
-        size_t before = failures.count;
-        struct buffer output = buffer_new(arena);
-        buffer_add(&output, rounds->items[round]);
-        const struct evidence evidence = observation_conclude(
-            test_output_observe(arena, roster, asked, (struct failure_regex){0}, &output), NULL);
-        VEC_EACH (outcome, &evidence.cases)
-            if (status_is_failure(outcome->status))
-                VEC_PUSH(arena, &failures, *outcome);
-        if (evidence.conclusion && evidence.conclusion->open.name) {
-            VEC_PUSH(arena, &failures, evidence.conclusion->open);
-            VEC_LAST(&failures)->message = "its process ended in the middle of this case";
-        }
-        if (failures.count == before)
-            return (outcome_list){0};
+    size_t before = failures->count;
+    VEC_EACH (outcome, &round->cases)
+        if (status_is_failure(outcome->status))
+            VEC_PUSH(arena, failures, *outcome);
+    if (round->conclusion && round->conclusion->open.name) {
+        VEC_PUSH(arena, failures, round->conclusion->open);
+        VEC_LAST(failures)->message = "its process ended in the middle of this case";
     }
-    return failures;
+    return failures->count > before;
+}
+
+/* ctest repeats a test either while it fails or while it passes, so all these rounds went one way.
+ */
+void test_output_add_rounds(struct arena *arena, struct roster *roster,
+                            const struct experiment *asked, const str_list *rounds,
+                            struct evidence *evidence)
+{
+    const struct program *program = roster->program;
+    bool shows_end = evidence->conclusion && evidence->conclusion->completed &&
+                     program->framework->needs_listing && !program_is_judged_whole(program);
+    bool are_all_named = evidence->failed_before;
+    outcome_list failures = {0};
+    for (size_t i = 0; rounds && i + 1 < rounds->count; i++) {
+        struct buffer output = buffer_new(arena);
+        buffer_add(&output, rounds->items[i]);
+        const struct evidence round = observation_conclude(
+            test_output_observe(arena, roster, asked, (struct failure_regex){0}, &output), NULL);
+        VEC_EACH (report, &round.sanitizer_reports)
+            VEC_PUSH(arena, &evidence->sanitizer_reports, *report);
+        are_all_named &= add_failures(arena, &failures, &round);
+        evidence->lacks_a_round |= shows_end && !evidence->failed_before &&
+                                   (!round.conclusion->completed ||
+                                    round.conclusion->is_opaque > evidence->conclusion->is_opaque);
+    }
+    if (are_all_named)
+        evidence->earlier_failures = failures;
 }

@@ -89,7 +89,9 @@ static bool explain_without_listing(struct console_tally *self)
     const struct expectation *expected = self->cases->expected;
     bool is_one_case = expected->cases.count == 1;
     if (self->failed > 0 || count_status(self, STATUS_FAILED) != self->tolerated ||
-        (is_one_case && self->total != 1 && self->outcomes.count > 0))
+        (is_one_case
+             ? self->total != 1 && self->outcomes.count > 0
+             : self->has_wrapped_name && count_status(self, STATUS_PASSED) < self->outcomes.count))
         return false;
     VEC_EACH (entry, &self->outcomes) {
         struct outcome *outcome = *entry;

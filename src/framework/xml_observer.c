@@ -124,12 +124,25 @@ static int line_of(struct xml_observer *self, const struct xml_tag *tag)
     return number_leading(str_or(xml_observer_attribute(self, tag, "line"), ""));
 }
 
+static const char *name_of(struct xml_observer *self, const struct xml_tag *tag, const char *suite)
+{
+    return str_concat(&self->case_arena, suite, *suite ? "." : "",
+                      str_or(xml_observer_attribute(self, tag, "name"), ""));
+}
+
+void xml_observer_skip_case(struct xml_observer *self, const struct xml_tag *tag, const char *suite,
+                            const char *reason)
+{
+    self->base.sink.tell(self->base.sink.context,
+                         &(struct outcome){name_of(self, tag, suite), .status = STATUS_SKIPPED,
+                                           .message = reason, .is_disabled = true});
+}
+
 void xml_observer_open_case(struct xml_observer *self, const struct xml_tag *tag, const char *suite)
 {
     struct arena *arena = &self->case_arena;
     arena_reset(arena);
-    const char *name = str_concat(arena, suite, *suite ? "." : "",
-                                  str_or(xml_observer_attribute(self, tag, "name"), ""));
+    const char *name = name_of(self, tag, suite);
     self->file = xml_observer_attribute(self, tag, "filename");
     self->line_number = line_of(self, tag);
     size_t place = expected_cases_find(&self->cases, name, (uint32_t)self->line_number);
@@ -249,6 +262,7 @@ void xml_observer_close_case(struct xml_observer *self)
         VEC_PUSH(&self->waiting_arena, &self->waiting,
                  outcome_copy(&self->waiting_arena, &outcome));
     self->failed += has_failed;
+    self->has_tolerated_failure |= outcome.status == STATUS_KNOWN_FAILURE;
     outcome.provisional = has_failed;
     base->sink.tell(base->sink.context, &outcome);
 }
@@ -298,8 +312,10 @@ struct conclusion xml_observer_conclude(struct xml_observer *self, const char *r
                                     .itemised = true,
                                     .failed = self->failed > 0 || self->has_crashed,
                                     .explains_status = self->has_ignored_failure};
-    conclusion.gave_up = conclusion.completed && (self->failed > 0 || self->has_ignored_failure) &&
-                         self->cases.started < base->expected.cases.count;
+    conclusion.gave_up =
+        conclusion.completed &&
+        (self->failed > 0 || self->has_ignored_failure || self->has_tolerated_failure) &&
+        self->cases.started < base->expected.cases.count;
     if (base->open_case) {
         conclusion.open = with_place(self, self->open);
         conclusion.open.output = with_recent_output(self, self->arena, self->captured.data);

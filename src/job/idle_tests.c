@@ -34,6 +34,30 @@ static bool may_be_empty(const struct run *run, const struct program *program, s
            program->request.sharding || plan->spec->allow_empty || plan->options->allow_empty;
 }
 
+/* A filter is not at fault for selecting cases that their source turns off. Those get their results
+ * here. Where only the program can apply the filter, any such case may be among them. */
+static bool selects_disabled_cases(struct run *run, struct selection *selection)
+{
+    const struct framework *framework = selection->program->framework;
+    const struct outcome skip = {.status = STATUS_SKIPPED, .message = framework->disabled_reason};
+    bool has_any = false;
+    selection_free_cases(selection);
+    selection->listing.state = LISTING_PENDING;
+    plan_list_cases(&run->plan, &(selection_list){selection, 1, 1});
+    for (size_t i = 0; selection->decisions && i < selection->listing.catalog.cases.count; i++) {
+        const struct test_case *test_case = &selection->listing.catalog.cases.items[i];
+        bool is_selected = selection->decisions[i].step == STEP_DISABLED;
+        has_any |= is_selected || (test_case->disabled && framework->needs_listing);
+        if (!is_selected)
+            continue;
+        struct detail detail;
+        struct result result = outcome_to_result(&skip, NULL, &detail);
+        result.place.index = (uint32_t)i;
+        run_report_case(run, selection->program, test_case, result, NULL);
+    }
+    return has_any;
+}
+
 static void report_not_run(struct run *run, const struct program *program)
 {
     const struct outcome outcome = {
@@ -63,7 +87,8 @@ void idle_tests_report(struct run *run, const program_run_list *programs)
         tests += has_cases(program);
         if (!is_idle(run, self))
             continue;
-        if (!may_be_empty(run, program, &users)) {
+        if (!may_be_empty(run, program, &users) &&
+            !selects_disabled_cases(run, self->roster.selection)) {
             report_not_run(run, program);
             continue;
         }

@@ -71,8 +71,10 @@ static void seek_remainder(struct program_run *self)
 /* An option such as --abort ends a run at a failure, and nothing says that cases were left. */
 static bool may_have_given_up(const struct trial *trial)
 {
-    return trial->reach == REACH_END && trial->cases.count > 0 &&
-           status_is_failure(VEC_LAST(&trial->cases)->status);
+    if (trial->reach != REACH_END || trial->cases.count == 0)
+        return false;
+    enum status last = VEC_LAST(&trial->cases)->status;
+    return status_is_failure(last) || last == STATUS_KNOWN_FAILURE;
 }
 
 bool unlisted_hold(struct program_run *self, const struct trial *trial,

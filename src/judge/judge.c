@@ -308,6 +308,22 @@ static void judge_skips(struct judge *self)
     }
 }
 
+/* Both would have the program's name. */
+static void drop_pass_of_failed_program(struct judge *self)
+{
+    outcome_list *outcomes = &self->judgement.outcomes;
+    if (outcomes->count < 2)
+        return;
+    struct outcome *last = VEC_LAST(outcomes);
+    struct outcome *before = last - 1;
+    if (last->name || before->name || before->status != STATUS_PASSED ||
+        !status_is_failure(last->status))
+        return;
+    last->seconds = before->seconds;
+    *before = *last;
+    outcomes->count--;
+}
+
 static void judge_completed(struct judge *self)
 {
     self->judgement.reach = self->conclusion->gave_up ? REACH_DIED : REACH_END;
@@ -319,6 +335,7 @@ static void judge_completed(struct judge *self)
     judge_exit(self);
     if (self->evidence->is_one_case_test)
         blame_only_case(self);
+    drop_pass_of_failed_program(self);
     if (self->evidence->sums_up_passes && !self->conclusion->itemised)
         sum_up_passes(self);
 }

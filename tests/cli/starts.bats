@@ -1,8 +1,9 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2317 # each_framework calls the functions
+# shellcheck disable=SC2317,SC2034 # each_framework calls the functions, and `program` reads FRAMEWORK
 # How often a program is started, and that one which is not listed loses nothing.
 
 load helpers
+load case_helpers
 
 # counted NAME LINE...: a ctest test whose starts are counted.
 counted() {
@@ -65,16 +66,62 @@ need_catch2_3() {
     expect_run 0 -- ctest --test-dir build
     results_are skips=skipped p=passed
     starts_are 1
-    expect_run 1 --fail-on-skip -- ctest --test-dir build
+    expect_run 1 --fail-on-skip GPU -- ctest --test-dir build
+    local name
+    name="scan $(printf 'type<int,long>,%.0s' {1..12})end"
+    FRAMEWORK=catch2 program p "$name | skip no GPU" passes
+    expect_run 0 -- ctest --test-dir build
+    results_are "$name=skipped" p=passed
 }
 
 @test "behind ctest, no case of a shard that is drawn at random is taken to have passed" {
     need_catch2_3
     { echo 'bad | fail no' && numbered part 11; } | FRAMEWORK=catch2 program p
     ctest_file "add_test(s"{0,1,2}" $PWD/build/p --order rand --shard-count 3 --shard-index 0)"
-    run rtest --json out.json -- ctest --test-dir build
+    run rtest --json out.json -- ctest --test-dir build --repeat until-fail:1
     json_is '[.results[] | select(.status == "passed") | .name]' '["s0","s1","s2"]'
     json_is '[.results[] | select(.status == "failed")] | length' "$(started_cases | grep -c bad)"
+}
+
+@test "Catch2's own shards run each case once, in any order" {
+    need_catch2_3
+    { echo 'bad | fail no' && numbered part 11; } | FRAMEWORK=catch2 program p
+    local order jobs k
+    for order in '' '--order rand'; do
+        rm -f build/CTestTestfile.cmake
+        for k in 0 1 2; do ctest_file "add_test(s$k $PWD/build/p $order --shard-count 3 --shard-index $k)"; done
+        for jobs in '' -j2 -j2; do
+            expect_run 1 $jobs -- ctest --test-dir build
+            json_is '[.results[].name] | [length, (unique | length)]' '[12,12]'
+        done
+    done
+}
+
+@test "behind ctest, a program that fails only at its exit is one failed result" {
+    FRAMEWORK=catch2 ctest_program p 'a | at-exit 3' b '@atexit | barrier'
+    expect_run 1 -- ctest --test-dir build
+    results_are p=failed
+}
+
+@test "a filter that selects only disabled cases is not at fault" {
+    program g A.One Z.DISABLED_Two
+    FRAMEWORK=doctest program d one 'two | disabled'
+    ctest_file "add_test(a $PWD/build/g --gtest_filter=A.*)" "add_test(z $PWD/build/g --gtest_filter=Z.*)" \
+        "add_test(d $PWD/build/d -tc=t*)"
+    for jobs in '' -j2 -j2; do
+        expect_run 0 $jobs -- ctest --test-dir build
+        results_are A.One=passed Z.DISABLED_Two=skipped
+    done
+}
+
+@test "doctest's disabled cases, and those that --abort-after leaves out, need no listing first" {
+    FRAMEWORK=doctest with_history p 'off | disabled' on
+    expect_run 0 -j2 -- ctest --test-dir build
+    results_are off=skipped on=passed
+    starts_are 1
+    FRAMEWORK=doctest program p first 'tolerated | may-fail | fail no' 'last | fail really'
+    expect_run 1 -- build/p --abort-after=1
+    results_are first=passed tolerated=known_failure last=failed
 }
 
 @test "a Catch2 program that is called directly is started once" {
@@ -126,7 +173,10 @@ need_catch2_3() {
 @test "a program that was not listed and has no case left is empty" {
     check() {
         with_history p
-        expect_run 4 -j2 -- ctest --test-dir build
+        run rtest -j2 -- ctest --test-dir build
+        # Catch2 3 fails by itself.
+        [[ $output == *'selected no tests'* || $output == *'exited with status 2'* ]]
+        [ "$status" != 0 ]
     }
     each_framework check
 }
@@ -160,6 +210,17 @@ need_catch2_3() {
         message_has A.Flake 'a race'
         rm build/mark
         expect_run 1 --fail-on-flaky -- ctest --test-dir build --repeat until-pass:3
+    }
+    each_framework check
+}
+
+@test "under ctest's --repeat, an early exit or a sanitizer's report counts in any round" {
+    check() {
+        ctest_program p A.One 'A.Leaves | once mark | exit 0' A.Last
+        expect_run 1 -- ctest --test-dir build --repeat until-fail:3
+        program p A.One 'A.Overflows | once other | print a.cc:1:2: runtime error: signed integer overflow'
+        expect_run 1 -- ctest --test-dir build --repeat until-fail:3
+        expect_run 0 -- ctest --test-dir build --repeat until-fail:3
     }
     each_framework check
 }

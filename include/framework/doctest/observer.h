@@ -4,6 +4,7 @@
 
 #include "framework/xml_observer.h"
 
+#define DOCTEST_SKIP "doctest's skip() decorator"
 #define DOCTEST_MAY_FAIL "doctest's may_fail()"
 #define DOCTEST_SHOULD_FAIL "doctest's should_fail()"
 #define DOCTEST_EXPECTED_FAILURES "doctest's expected_failures()"

@@ -30,22 +30,33 @@ static bool warns_of_unmatched_spec(const struct catch2_arguments *arguments)
     return false;
 }
 
+/* Each process then draws an order of its own before it takes its part, so the parts overlap and
+ * leave cases out. Recent versions shuffle unless they are told not to. */
+static bool draws_its_shard(const struct catch2_arguments *arguments)
+{
+    bool may_shuffle = true;
+    VEC_EACH (argument, &arguments->list)
+        if (argument->role == CATCH2_ORDER)
+            may_shuffle = str_starts(argument->value, "r");
+    return may_shuffle && (arguments->roles & CATCH2_SHARD) && !(arguments->roles & CATCH2_SEED);
+}
+
 static struct request read_request(struct arena *arena, const struct launch *launch)
 {
     const struct catch2_arguments arguments = catch2_parse(arena, &launch->argv);
     const struct catch2_reporters reporters = catch2_reporters(arena, &arguments);
     const char *file = reporters.any_file;
     const str_list selection = catch2_words_of(arena, &arguments, CATCH2_SELECTION);
-    return (struct request){.spec = selection.count > 0 ? str_join(arena, &selection, " ") : NULL,
-                            .writes_other_report = file,
-                            .other_report = file ? path_join(arena, launch->directory, file) : NULL,
-                            .may_run_nothing = arguments.roles & (CATCH2_ALLOW_NONE | CATCH2_SHARD),
-                            .hides_failures = reporters.kind == REPORTER_OTHER,
-                            .runs_no_tests = arguments.roles & CATCH2_QUERY,
-                            .checks_spec = (arguments.roles & (CATCH2_SPEC | CATCH2_SPEC_FILE)) &&
-                                           warns_of_unmatched_spec(&arguments),
-                            .all_skipped_status =
-                                arguments.roles & CATCH2_ALLOW_NONE ? 0 : ALL_SKIPPED_STATUS};
+    return (struct request){
+        .spec = selection.count > 0 ? str_join(arena, &selection, " ") : NULL,
+        .writes_other_report = file,
+        .other_report = file ? path_join(arena, launch->directory, file) : NULL,
+        .may_run_nothing = arguments.roles & (CATCH2_ALLOW_NONE | CATCH2_SHARD),
+        .hides_failures = reporters.kind == REPORTER_OTHER || draws_its_shard(&arguments),
+        .runs_no_tests = arguments.roles & CATCH2_QUERY,
+        .checks_spec = (arguments.roles & (CATCH2_SPEC | CATCH2_SPEC_FILE)) &&
+                       warns_of_unmatched_spec(&arguments),
+        .all_skipped_status = arguments.roles & CATCH2_ALLOW_NONE ? 0 : ALL_SKIPPED_STATUS};
 }
 
 /* Version 2 has one reporter, so the command's own leaves no room for rtest's. A document that the
@@ -66,8 +77,9 @@ static bool can_run_unlisted(const struct launch *launch, struct catalog *catalo
     struct arena scratch = {0};
     const struct catch2_arguments arguments = catch2_parse(&scratch, &launch->argv);
     catalog->dialect = catch2_version_of(image_open(&scratch, launch->path));
+    bool keeps_random_shard = draws_its_shard(&arguments) && (arguments.roles & CATCH2_ORDER);
     arena_free(&scratch);
-    return catalog->dialect == CATCH2_VERSION_3 ||
+    return (catalog->dialect == CATCH2_VERSION_3 && !keeps_random_shard) ||
            (catalog->dialect == CATCH2_VERSION_2 && !(arguments.roles & CATCH2_REPORTING));
 }
 

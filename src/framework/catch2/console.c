@@ -52,6 +52,7 @@ static void enter_case(struct catch2_observer *self)
     str_list lines = str_split(xml->arena, self->heading.data, "\n");
     VEC_EACH (line, &lines)
         *line = str_trim(xml->arena, *line);
+    xml->console.has_wrapped_name |= lines.count > 1;
     console_tally_enter(&xml->console, str_join(xml->arena, &lines, " "), 0);
     buffer_truncate(&self->section, 0);
     for (const char *line = end + 1; *line; line += strcspn(line, "\n") + 1) {

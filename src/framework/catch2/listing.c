@@ -66,6 +66,9 @@ bool catch2_prepare_listing(struct arena *arena, struct launch *launch,
         VEC_PUSH(arena, &argv, "*");
     if (lists_all || !(arguments.roles & CATCH2_ORDER))
         VEC_PUSH(arena, &argv, "--order=decl");
+    /* Shards add up to the whole only if all of them shuffle alike. */
+    if ((arguments.roles & CATCH2_SHARD) && !(arguments.roles & CATCH2_SEED))
+        VEC_PUSH(arena, &argv, "--rng-seed=1");
     if (catalog->dialect == CATCH2_VERSION_2) {
         VEC_PUSH(arena, &argv, "--list-test-names-only");
         VEC_PUSH(arena, &argv, "--verbosity=high");

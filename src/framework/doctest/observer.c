@@ -11,8 +11,10 @@ static bool is_true(struct xml_observer *xml, const struct xml_tag *tag, const c
 static void open_case(struct doctest_observer *self, const struct xml_tag *tag)
 {
     struct xml_observer *xml = &self->xml;
-    if (is_true(xml, tag, "skipped"))
+    if (is_true(xml, tag, "skipped")) {
+        xml_observer_skip_case(xml, tag, self->suite.data, DOCTEST_SKIP);
         return;
+    }
     xml_observer_open_case(xml, tag, self->suite.data);
     self->in_remark = false;
     self->time_limit = xml_observer_attribute(xml, tag, "timeout");
