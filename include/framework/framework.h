@@ -135,6 +135,7 @@ struct framework {
 
     /* Its names, flags and variables, all optional. The lists end with NULL. */
     struct name_parts (*split_name)(const struct test_case *test_case);
+    const char *scope; /* what the names of its own functions start with */
     const char *disabled_reason;
     const char *flag_prefix;
     const char *filter_flag; /* up to its value */

@@ -23,6 +23,7 @@ struct outcome {
     enum visibility visibility;
     const char *file;
     int line;
+    const struct stacks *stacks; /* or NULL */
     const char *output;
     size_t order; /* of its start in the process, from 1; 0 if it never started */
     size_t round; /* counts up when the process runs its cases again */

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/str.h"
+#include "model/stacks.h"
 #include "model/tags.h"
 
 enum status {
@@ -71,6 +72,7 @@ struct detail {
     const char *sanitizer_report; /* the line of `message` that cites one; not stored */
     const char *file;             /* where the failure or the skip stands in the test's source */
     int line;
+    const struct stacks *stacks; /* or NULL */
     const char *output;
     const char *log;
     const char *inner_journal;  /* of the rtest that handed it up, or NULL */

@@ -17,6 +17,7 @@ struct outcome outcome_copy(struct arena *arena, const struct outcome *outcome)
     copy.failures = str_list_copy(arena, &outcome->failures);
     copy.sanitizer_report = str_copy(arena, outcome->sanitizer_report);
     copy.file = str_copy(arena, outcome->file);
+    copy.stacks = stacks_copy(arena, outcome->stacks);
     copy.output = str_copy(arena, outcome->output);
     copy.properties = tags_copy(arena, &outcome->properties);
     return copy;
@@ -65,6 +66,7 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
         .visibility = outcome->visibility,
         .file = outcome->file,
         .line = outcome->line,
+        .stacks = outcome->stacks,
         .output = failed && !str_is_empty(outcome->output) ? outcome->output : NULL,
         .log = failed ? log : NULL,
         .properties = outcome->properties,

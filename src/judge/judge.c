@@ -284,6 +284,7 @@ static void blame_only_case(struct judge *self)
     only->output = outside->output;
     only->file = outside->file;
     only->line = outside->line;
+    only->stacks = outside->stacks;
     only->sanitizer_report = outside->sanitizer_report;
     /* A second failure keeps its own result, so that no excuse for the first covers it. */
     outcomes->count--;

@@ -81,6 +81,7 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
         .sanitizer_report = str_copy(arena, detail->sanitizer_report),
         .file = str_copy(arena, detail->file),
         .line = detail->line,
+        .stacks = stacks_copy(arena, detail->stacks),
         .output = str_copy(arena, detail->output),
         .log = str_copy(arena, detail->log),
         .reproduce = str_copy(arena, detail->reproduce),

@@ -7,6 +7,7 @@ static void add_detail(struct arena *arena, cJSON *object, const struct detail *
     json_add_string(arena, object, "file", detail->file);
     if (detail->line > 0)
         json_add_number(arena, object, "line", detail->line);
+    stacks_to_json(arena, object, detail->stacks);
     json_add_string(arena, object, "reason", detail->reason);
     json_add_string(arena, object, "culprit", detail->culprit);
     json_add_string(arena, object, "cause", flaky_cause_name(detail->cause));
@@ -88,6 +89,7 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
     if (detail_is_empty(&detail) && !detail.file && !detail.output && !attempts)
         return NULL;
     detail.line = (int)json_count(object, "line");
+    detail.stacks = stacks_from_json(arena, object);
     detail.culprit = json_string(object, "culprit");
     detail.cause = flaky_cause_named(json_string(object, "cause"));
     /* A journal without causes had only these two. */

@@ -87,6 +87,7 @@ static void describe_tries(struct arena *arena, const struct ledger *self,
     detail->message = explain_excuse(arena, self, finding);
     detail->file = last->outcome->file;
     detail->line = last->outcome->line;
+    detail->stacks = last->outcome->stacks;
     detail->log = last->origin->log;
 }
 

@@ -250,6 +250,7 @@ static const struct discovery DISCOVERY = {"catch_discover_tests", .skip_code = 
 const struct framework catch2_framework = {
     .name = "Catch2",
     .key = "catch2",
+    .scope = "Catch::",
     .recognises = recognises,
     .needs_listing = true,
     .can_run_unlisted = can_run_unlisted,

@@ -172,6 +172,7 @@ static bool starts_process(const char *line, const struct observer *running)
 const struct framework gtest_framework = {
     .name = "GoogleTest",
     .key = "gtest",
+    .scope = "testing::",
     .recognises = recognises,
     .failure_status = 1,
     .split_name = split_name,
