@@ -102,6 +102,8 @@ bool program_follows_environment(const struct program *program, const struct com
 bool program_is_checked(const struct program *program);
 
 bool program_is_disabled(const struct program *program);
+/* With no launcher and no wrapper. */
+bool program_is_started_directly(const struct program *program);
 /* Whether ctest did not find its executable. */
 bool program_is_missing(const struct program *program);
 

@@ -54,6 +54,7 @@ struct batch_run {
     const char *own_log;     /* of only this process, whereas the origin's may be all of ctest's */
     str_list inner_journals; /* as in result/nested.h */
     bool has_shared_gpu;
+    bool has_fault_signal; /* it died of one, as os/tracer.h has them */
 
     struct trial trial;
     size_t known_cases;   /* the size of the catalog when it started */

@@ -36,6 +36,13 @@ struct watched_test {
     bool is_too_late;   /* ctest started it after that */
     bool failed_before; /* under --repeat */
     size_t passed_rounds;
+
+    /* For execute/ctest_deadlines.h. */
+    pid_t process;   /* 0 until it is needed and found */
+    double deadline; /* NEVER if there is nothing to wait for */
+    double held;     /* seconds of its time for which ctest was suspended */
+    bool has_overrun;
+    struct capture *capture; /* or NULL */
 };
 
 /* What the caller does for the tests of a call. */

@@ -67,6 +67,7 @@ struct batch_request {
     bool keep_other_report;
     bool keep_console; /* ctest's properties judge what the command's own reporter prints */
     bool shows_output; /* to the user, who then expects that of the command's own reporter */
+    bool is_traced;    /* which a framework must not take for a debugger */
     bool is_bulk;      /* so many instant cases that observing them is most of the cost */
 };
 

@@ -27,6 +27,7 @@ struct policy {
     bool keeps_together;  /* its verdict is about a whole process, so that is what runs again */
     bool can_run_nothing; /* a process can be asked for no case at all */
     bool seeks_victims;   /* also when a failure stands, so that only the report can gain */
+    bool seeks_stacks;    /* of a crash that stands */
     bool resumes;         /* after a crash that stands */
     bool resumes_late;    /* and after the time that its command allows it */
     bool is_urgent;       /* the job stops at the first failure that stands */

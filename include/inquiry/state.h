@@ -46,6 +46,7 @@ struct suspect {
     size_t open;                    /* how many of those belong to a question that is still open */
     const struct failure *standing; /* or NULL */
     size_t culprit;
+    const struct stacks *stacks; /* of its crash, from a rerun; or NULL */
     bool is_known;
     bool is_reported;
 };

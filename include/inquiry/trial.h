@@ -55,6 +55,8 @@ struct experiment {
     enum role role;
     enum need need;
     bool expects_failures; /* so the budget reckons with the time that its cases took to fail */
+    bool is_traced;        /* so that a crash has its stacks */
+    double time_limit;     /* for the whole process, besides the usual ones; 0 for none */
     bool is_own_order;     /* it runs its cases as the command would have */
     const char *without;   /* the name of an excused case that it leaves out, or NULL */
     const char *purpose;   /* words for the user, such as "with the GPU to itself"; or NULL */
@@ -90,6 +92,7 @@ struct trial {
     const struct origin *origin;
     double started;   /* by clock_now */
     double seconds;   /* with those of the neighbours that were started for it */
+    bool has_crashed; /* it may have died of a signal that a traced rerun would catch */
     bool had_company; /* rtest ran another process at the same time */
     bool hit_limit;   /* ctest's TIMEOUT, which is for all its cases together */
     bool is_void;     /* it hides how its joined tests fare alone: one skipped it, or it was slow */

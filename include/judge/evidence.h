@@ -33,6 +33,12 @@ struct regex_match {
 
 typedef VEC(struct regex_match) match_list;
 
+/* What was taken from a process as it crashed, or just before it was stopped. */
+struct last_moment {
+    const struct stacks *stacks; /* or NULL */
+    const char *output;          /* that it had not flushed, and the --on-timeout command's */
+};
+
 struct evidence {
     struct process_end end;
     const struct ctest_verdict *ctest; /* NULL unless it is a ctest test */
@@ -40,6 +46,7 @@ struct evidence {
     double open_seconds; /* for which the case that never ended had run */
     const char *output;
     const char *output_outside_cases; /* all of it, where it does not show them */
+    struct last_moment last_moment;
     match_list matches;
     sanitizer_reports sanitizer_reports;
     const struct memory_signs *memory_signs; /* NULL unless other workers were on its GPU */
@@ -86,6 +93,10 @@ extern const struct conclusion CONCLUSION_OF_A_TOOL;
 
 /* Whether a case, or the process outside its cases, lacked GPU memory beside other workers. */
 bool evidence_lacks_memory(const struct evidence *evidence, const struct outcome *outcome);
+
+/* Gives the last moment to the outcome that tells how the process ended. */
+void evidence_add_last_moment(struct arena *arena, const struct evidence *evidence,
+                              outcome_list *outcomes);
 
 /* For a process that rtest did not stop. */
 struct process_end process_end_of(struct arena *arena, const struct ending *ending);

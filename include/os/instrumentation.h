@@ -23,6 +23,9 @@ void instrumentation_set_log(struct arena *arena, str_list *env, const char *var
 const char *instrumentation_profile(struct arena *arena, const struct launch *launch,
                                     bool is_wrapper);
 
+/* Whether the program is an executable without LeakSanitizer, which has to trace it itself. */
+bool instrumentation_is_traceable(const struct launch *launch);
+
 /* For a process that runs no test. Its coverage goes to names that start with `scratch`, and a
  * sanitizer's reports go to its output. `env` becomes a copy. */
 void instrumentation_leave_no_files(struct arena *arena, str_list *env, const char *scratch);

@@ -5,9 +5,13 @@
 #ifndef RTEST_OS_PROCESS_H
 #define RTEST_OS_PROCESS_H
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "base/lines.h"
+#include "os/helper.h"
 #include "os/loopback.h"
+#include "os/tracer.h"
 
 struct launch {
     const char *path;
@@ -17,6 +21,7 @@ struct launch {
     bool inherit_stdin; /* unless it is a terminal, which would stop a background group */
     bool discard_stderr;
     bool outlasts_signals; /* tool_run lets it finish although rtest is asked to stop */
+    enum tracing tracing;  /* needs the handler `crashed` */
 };
 
 struct ending {
@@ -41,6 +46,8 @@ struct process_handlers {
     void (*ended)(void *context, const struct ending *ending);
     /* Optional. Called many times a second while the process is seen on a GPU. */
     void (*gpu)(void *context, const struct gpu_use *use);
+    /* As tracer_follow returns it. */
+    void (*crashed)(void *context, struct crash crash);
 };
 
 struct process;
@@ -61,6 +68,23 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
                               const struct listener *listener,
                               const struct process_handlers *handlers, void *context,
                               struct error *err);
+
+/* What a copy of rtest is to do, as in os/helper.h. `run` gets the context of the handlers. */
+struct helper_job {
+    const char *name;
+    void (*run)(void *context, FILE *output);
+    descriptor_list kept;
+};
+
+struct process *process_fork(struct supervisor *supervisor, struct helper_job job,
+                             const struct process_handlers *handlers, void *context,
+                             struct error *err);
+
+/* Those of its tree that live. */
+member_list process_members(struct arena *arena, const struct process *process);
+
+/* From now on it counts as stopped, unless it has exited. */
+void process_condemn(struct process *process);
 
 /* Asks the process and all that it started to end, and soon insists. */
 void process_stop(struct process *process);

@@ -23,6 +23,8 @@ struct process_tree {
 struct member {
     pid_t pid;
     const char *name;
+    pid_t parent;
+    double age; /* seconds */
 };
 
 typedef VEC(struct member) member_list;
@@ -35,6 +37,14 @@ const char *process_tree_mark_of(struct arena *arena, pid_t pid);
 
 /* The living members: those in the group, with the mark or the pipe, and their descendants. */
 member_list process_tree_members(struct arena *arena, const struct process_tree *tree);
+
+/* A descendant of rtest, if it lives, and its own. */
+member_list process_tree_members_of(struct arena *arena, pid_t pid);
+
+bool process_tree_lives(pid_t pid);
+
+/* Stops just this process, or lets it go on. */
+void process_tree_suspend(pid_t pid, bool suspends);
 
 /* Signals every living member and returns how many there were. Signal 0 only counts. */
 size_t process_tree_signal(const struct process_tree *tree, int number);

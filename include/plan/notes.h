@@ -25,6 +25,7 @@ enum note_kind {
     NOTE_OUTLASTED,
     NOTE_DIVIDED,
     NOTE_UNEXAMINED,
+    NOTE_UNTRACED,
     NOTE_UNLISTED,
 };
 

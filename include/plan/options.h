@@ -45,6 +45,8 @@ struct run_options {
     bool wants_properties; /* also those of instant cases, where that slows the run */
     bool overlaps_runs;
     bool is_verbose;
+    bool omits_stacks;
+    const char *on_timeout; /* a shell command, or NULL */
     struct repetition repetition;
     uint32_t seed; /* of --shuffle, or 0 */
     bool fail_fast;

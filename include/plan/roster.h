@@ -16,12 +16,13 @@ struct roster {
      * each stands in the listing, or CATALOG_NONE. */
     index_list listed_at;
     size_t selected;
-    size_t dropped;          /* cases that the selection left out on purpose */
-    uint32_t processes;      /* that have been started */
-    uint32_t seed;           /* as `common_seed` in struct batch_request */
-    double began;            /* by clock_now */
-    bool has_written_report; /* the one that its command asks for */
-    bool keeps_listing;      /* after it is done, to say why a run is empty */
+    size_t dropped;            /* cases that the selection left out on purpose */
+    uint32_t processes;        /* that have been started */
+    uint32_t seed;             /* as `common_seed` in struct batch_request */
+    double began;              /* by clock_now */
+    const bool *bears_tracing; /* NULL until it is asked */
+    bool has_written_report;   /* the one that its command asks for */
+    bool keeps_listing;        /* after it is done, to say why a run is empty */
 };
 
 /* It may be called again. */
@@ -35,6 +36,10 @@ static inline void roster_free(struct roster *self)
 /* Fills in `listed_at` once the listing is done, and gives the cases what only that knows of them.
  */
 void roster_match_listing(struct roster *self);
+
+/* Whether its results can be trusted although it is traced. LeakSanitizer fails a traced process,
+ * and a script may start anything. */
+bool roster_bears_tracing(struct roster *self);
 
 static inline bool roster_is_listed(const struct roster *self)
 {

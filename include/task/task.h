@@ -3,6 +3,7 @@
 #define RTEST_TASK_TASK_H
 
 #include "command/launcher.h"
+#include "task/capture.h"
 #include "task/pool.h"
 
 struct task_type {
@@ -15,6 +16,11 @@ struct task_type {
     void (*end)(struct task *task);
     /* Optional, as in struct process_handlers. Only such a task is measured. */
     void (*gpu)(struct task *task, const struct gpu_use *use);
+    /* Optional. Called before it is stopped for its time or by a signal. It is then stopped only
+     * when the captures that this starts are done. */
+    void (*capture)(struct task *task, enum occasion occasion);
+    /* Optional. Called when task_capture_all lets it run on, although it is past its limit. */
+    void (*overrun)(void *task);
 };
 
 struct time_limit {
@@ -66,7 +72,11 @@ struct task {
     struct process *process;
     struct process_log log;
     struct lines labelled;
+    VEC(struct capture *) captures;
+    struct capture *own_capture; /* the last that is about the task as a whole, or NULL */
+    double spared_until; /* from its limit, so that it can die of a crash that was captured */
     enum stop stop;
+    bool is_warned; /* of that */
     bool is_over;
     struct ending ending;
     struct process_end end;
@@ -85,11 +95,18 @@ void task_fail(struct task *task, const char *message);
 /* Logs text and passes it on, as is done with the process's output. */
 void task_record_output(struct task *task, const char *bytes, size_t length);
 
+/* The task does not end before the capture is done, and releases it. */
+struct capture *task_capture(struct task *task, struct capture_request request);
+/* For `capture` in its type. */
+void task_capture_all(struct task *task, enum occasion occasion);
+
 /* Emits the record of a task that is over, and that no batch accounts for. */
 void task_emit_record(const struct task *task, enum process_kind kind, uint32_t program);
 
 /* For task/loop.c. */
 void task_follow(struct task *task);
+/* Returns whether any is not done, and lowers *wake to when they need attention. */
+bool task_advance_captures(struct task *task, double *wake);
 void task_stop(struct task *task, enum stop stop);
 void task_finish(struct task *task);
 

@@ -13,6 +13,8 @@ struct workspace {
     const char *directory; /* where commands start; NULL if none was found */
     const char *logs;      /* a directory, or NULL to keep none */
     const char *scratch;   /* a directory for temporary files */
+    bool omits_stacks;
+    const char *on_timeout; /* a shell command, or NULL */
 
     double started;    /* when the job did, by clock_now */
     double gpu_memory; /* MiB that the tasks on one GPU can have together; 0 if unknown */
@@ -24,6 +26,7 @@ struct workspace {
     size_t scratch_count;
     size_t log_count;
     bool has_lost_logs;
+    uint64_t last_lack; /* a hash of what was last said about missing stacks */
 };
 
 /* A moment of clock_now, in seconds into the job. */

@@ -29,6 +29,8 @@ static bool run_locally(const struct project *project, const struct setup *setup
         .arena = recorder->arena,
         .options = &setup->options,
         .workspace = {.supervisor = setup->supervisor,
+                      .omits_stacks = setup->options.omits_stacks,
+                      .on_timeout = setup->options.on_timeout,
                       .sink = recorder->sink,
                       .devices = &setup->options.devices,
                       .directory = project->directory,
@@ -58,7 +60,7 @@ static void run_on_cluster(const struct arguments *arguments, const struct setup
         OPTION_RETRIES,       OPTION_CASE_TIMEOUT,  OPTION_LIST_TIMEOUT, OPTION_HISTORY,
         OPTION_FAIL_FAST,     OPTION_FAIL_ON_FLAKY, OPTION_FAIL_ON_SKIP, OPTION_ALLOW_EMPTY,
         OPTION_LAUNCHER,      OPTION_FRAMEWORK,     OPTION_OVERLAP_RUNS, OPTION_REPEAT,
-        OPTION_UNTIL_FAIL,    OPTION_CATEGORY,
+        OPTION_UNTIL_FAIL,    OPTION_CATEGORY,      OPTION_ON_TIMEOUT,   OPTION_NO_STACKS,
     };
     struct arena *arena = recorder->arena;
     if (!recorder->logs) {

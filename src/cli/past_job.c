@@ -71,6 +71,7 @@ struct subject past_job_subject(struct past_job *self, struct arena *arena,
                                           &self->setup.options.devices,
                                           self->project.directory,
                                           .scratch = self->scratch,
+                                          .omits_stacks = self->setup.options.omits_stacks,
                                           .started = clock_now()},
                             .jobs = MAX(self->jobs, 1),
                             .deadline = deadline};

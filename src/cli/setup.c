@@ -302,7 +302,8 @@ static str_list options_for_inner_rtest(struct arena *arena, const struct argume
 {
     static const enum option_id ids[] = {
         OPTION_JOBS,         OPTION_DEVICES,      OPTION_SPLIT,       OPTION_RETRIES,
-        OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT, OPTION_ALLOW_EMPTY, OPTION_TAG};
+        OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT, OPTION_ALLOW_EMPTY, OPTION_TAG,
+        OPTION_ON_TIMEOUT,   OPTION_NO_STACKS};
     str_list words = {0};
     arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
     return words;
@@ -342,6 +343,8 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
             .overlaps_runs = argument_given(arguments, OPTION_OVERLAP_RUNS),
             .is_verbose = argument_given(arguments, OPTION_VERBOSE),
             .fail_fast = argument_given(arguments, OPTION_FAIL_FAST),
+            .omits_stacks = argument_given(arguments, OPTION_NO_STACKS),
+            .on_timeout = argument_value(arguments, OPTION_ON_TIMEOUT),
             .fail_on_flaky = argument_given(arguments, OPTION_FAIL_ON_FLAKY),
             .allow_empty = argument_given(arguments, OPTION_ALLOW_EMPTY),
             .filter = filter ? filter_compile_option(arena, filter, &(str_list){0}) : NULL,

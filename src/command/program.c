@@ -360,6 +360,11 @@ bool program_is_checked(const struct program *program)
     return launchers_have(&program->launchers, LAUNCHER_CHECKER) && !program->no_framework;
 }
 
+bool program_is_started_directly(const struct program *program)
+{
+    return program->launchers.stack.count == 0 && !program->is_declared;
+}
+
 bool program_is_disabled(const struct program *program)
 {
     return program->test && program->test->disabled;

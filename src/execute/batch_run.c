@@ -364,6 +364,10 @@ void batch_run_conclude(struct batch_run *self, struct evidence evidence)
     trial->reason = judgement.reason;
     trial->seconds = evidence.seconds;
     trial->is_over = true;
+    /* A launcher turns its program's signal into a status. */
+    trial->has_crashed =
+        self->has_fault_signal ||
+        (evidence.end.kind == END_FAILURE && !program_is_started_directly(self->roster->program));
     bool is_skipped =
         may_be_skipped(self) && evidence.ctest && evidence.ctest->status == STATUS_SKIPPED;
     trial->is_void = is_skipped || may_hide_timeout(self, &evidence, judgement.reach);

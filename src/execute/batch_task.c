@@ -45,6 +45,7 @@ struct batch_task {
     size_t seen_activity;
     struct buffer output; /* for ctest's regex properties */
     bool output_overflowed;
+    const struct evidence *at_limit; /* if it was let run on after that; else NULL */
 };
 
 static bool is_timed(const struct batch_task *self)
@@ -79,7 +80,8 @@ static void on_output(struct task *task, const char *bytes, size_t length)
     struct batch_task *self = task->context;
     note_sharing(task);
     keep_for_ctests_regexes(task, bytes, length);
-    observation_read(self->observation, bytes, length);
+    if (!self->at_limit)
+        observation_read(self->observation, bytes, length);
 }
 
 static void on_diverted_output(void *task, const char *bytes, size_t length)
@@ -91,6 +93,8 @@ static void on_diverted_output(void *task, const char *bytes, size_t length)
 static void on_port(struct task *task, size_t connection, const char *bytes, size_t length)
 {
     struct batch_task *self = task->context;
+    if (self->at_limit)
+        return;
     self->has_connected = true;
     note_sharing(task);
     self->program->roster->program->framework->read_port(self->observation->observer, connection,
@@ -130,6 +134,9 @@ static void update_limit(struct task *task)
         limit.deadline += SET_UP_ALLOWANCE + timing_start_up(&self->program->timing);
     if (observer && !observer->is_live && !self->has_connected) /* the cases cannot be seen */
         limit.deadline += limit.seconds * (double)self->batch_run->batch.asked.cases.count;
+    double bound = self->batch_run->batch.asked.time_limit;
+    if (clock_deadline(task->started, bound) < limit.deadline)
+        limit = (struct time_limit){task->started + bound, bound, .name = "the limit for a rerun"};
     if (!task->stop)
         self->batch_run->trial.hit_limit =
             program->kind != PROGRAM_DISCOVERED && of_process.deadline < limit.deadline;
@@ -142,7 +149,7 @@ static void follow(struct task *task, double now)
     struct observer *observer = self->observation->observer;
     self->batch_run->origin.device = task->device;
     note_sharing(task);
-    if (observer) {
+    if (observer && !self->at_limit) {
         if (observer->framework->catch_up)
             observer->framework->catch_up(observer);
         task->activity = observer->open_case;
@@ -161,6 +168,26 @@ static void follow(struct task *task, double now)
                           observer->started, observer->ended, now);
     }
     update_limit(task);
+}
+
+/* Only a crash is wanted of a rerun for its stacks. */
+static void capture(struct task *task, enum occasion occasion)
+{
+    const struct batch_task *self = task->context;
+    if (self->batch_run->batch.asked.time_limit == 0)
+        task_capture_all(task, occasion);
+}
+
+/* What it does from here on does not count. Otherwise the case that overran could still pass, and
+ * the next one would be blamed. */
+static void overrun(void *context)
+{
+    struct task *task = context;
+    struct batch_task *self = task->context;
+    if (self->at_limit)
+        return;
+    const struct evidence evidence = observation_conclude(self->observation, NULL);
+    self->at_limit = arena_copy(task->arena, &evidence, sizeof evidence);
 }
 
 static struct ctest_verdict judge_as_ctest(struct task *task)
@@ -195,7 +222,8 @@ static void on_end(struct task *task)
     struct batch_task *self = task->context;
     struct workload *program = self->program;
     const struct framework *framework = self->framework;
-    struct evidence evidence = observation_conclude(self->observation, self->report);
+    struct evidence evidence =
+        self->at_limit ? *self->at_limit : observation_conclude(self->observation, self->report);
     const struct ctest_verdict verdict =
         task->demand.test ? judge_as_ctest(task) : (struct ctest_verdict){0};
     evidence.end = task->end;
@@ -204,7 +232,8 @@ static void on_end(struct task *task)
                                    ctest_test_fails_on(task->arena, task->demand.test,
                                                        str_or(evidence.output_outside_cases, ""));
     evidence.seconds = task->seconds;
-    evidence.open_seconds = clock_now() - task->activity_since;
+    evidence.open_seconds = MAX(task->started + task->seconds - task->activity_since, 0);
+    evidence.last_moment = capture_findings(task->own_capture);
     /* A program that could list its cases can start, so its silence says nothing. */
     if (framework && framework->read_port)
         evidence.hides_start =
@@ -222,6 +251,7 @@ static void on_end(struct task *task)
                                              ? NULL
                                              : &evidence.sanitizer_reports);
     self->batch_run->trial.was_interrupted = task->stop == STOP_INTERRUPTED;
+    self->batch_run->has_fault_signal = tracer_is_fault(task->ending.signal);
     batch_run_conclude(self->batch_run, evidence);
     if (is_timed(self))
         timing_finish(&program->timing, &self->timing, self->batch_run->trial.cases.count,
@@ -337,9 +367,22 @@ static struct observation *observe(struct task *task)
     return observation;
 }
 
+/* Under --repeat, a crash may be too rare for a rerun to show it. */
+static enum tracing choose_tracing(struct roster *roster, const struct experiment *asked)
+{
+    const struct program *program = roster->program;
+    const struct plan *plan = roster->plan;
+    if (plan->pool.workspace->omits_stacks ||
+        !(asked->is_traced ||
+          (repetition_is_asked(&plan->options->repetition) && roster_bears_tracing(roster))))
+        return TRACE_NOTHING;
+    return program_is_started_directly(program) ? TRACE_THREADS : TRACE_CHILDREN;
+}
+
 struct task *batch_task_start(struct workload *program, struct batch batch, struct batch_sink sink)
 {
-    static const struct task_type type = {on_output, on_port, follow, on_end, on_gpu};
+    static const struct task_type type = {on_output, on_port, follow, on_end,
+                                          on_gpu,    capture, overrun};
     struct plan *plan = program->roster->plan;
     const struct program *spec = program->roster->program;
     struct task *task = task_create(&plan->pool, &type, spec->name,
@@ -348,6 +391,8 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
     struct batch_request request = batch_request_for(arena, program->roster, &batch.asked);
     request.is_bulk = !plan->options->wants_properties &&
                       timing_is_bulk(&program->timing, batch.asked.cases.count);
+    task->launch.tracing = choose_tracing(program->roster, &batch.asked);
+    request.is_traced = task->launch.tracing != TRACE_NOTHING;
     struct batch_task *self = task->context = ARENA_NEW(arena, struct batch_task);
     *self = (struct batch_task){.program = program,
                                 .framework = program_observer(arena, spec),
@@ -364,7 +409,8 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
         self->handover = handover_offer(arena, task->scratch, false, &task->launch.env);
     task->bypasses_hip = self->framework && self->framework->bypasses_hip;
     task->launch.inherit_stdin = plan->mode == MODE_AS_WRITTEN && spec->kind == PROGRAM_COMMAND;
-    task->passes_output_on = task->launch.inherit_stdin || plan->options->is_verbose;
+    task->passes_output_on =
+        (task->launch.inherit_stdin || plan->options->is_verbose) && !batch.asked.is_traced;
     task->labels_output = task->passes_output_on && plan->pool.workers > 1;
     if (is_timed(self)) {
         self->timing = timing_launch(&program->timing, task->started);

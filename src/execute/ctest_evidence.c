@@ -255,6 +255,7 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
     evidence.seconds = evidence.open_seconds = seconds;
     VEC_EACH (outcome, &evidence.cases)
         evidence.open_seconds = MAX(evidence.open_seconds - outcome->seconds, 0);
+    evidence.last_moment = capture_findings(reader->test->capture);
     evidence.hides_start = !collected.never_begins;
     evidence.output_is_cut = reader->output_is_cut;
     evidence.report_was_due = collected.report_was_due;
@@ -280,6 +281,9 @@ static void judge_test(struct reader *reader, struct ctest_verdict verdict, doub
 {
     struct ctest_call *call = reader->call;
     struct watched_test *test = reader->test;
+    /* It may have ended during its capture, while ctest was suspended. */
+    if (test->has_overrun && !call->run->plan.command.ctest.repeats)
+        verdict = (struct ctest_verdict){STATUS_TIMEOUT, CTEST_TIMEOUT_REASON, CTEST_BY_EXIT};
     verdict = ctest_test_explain(test->program->roster->program->test, verdict);
     struct evidence evidence = gather(reader, &verdict, seconds);
     if (verdict.status == STATUS_TIMEOUT && test->was_paused) {
@@ -297,6 +301,7 @@ static void judge_test(struct reader *reader, struct ctest_verdict verdict, doub
         if (reader->inner_journals.count == 0)
             ctest_logs_add_reports(call->logs, test->program->roster->program, &reader->scratch,
                                    &evidence.sanitizer_reports);
+        batch_run->has_fault_signal = verdict.status == STATUS_CRASHED;
         batch_run->trial.hit_limit = verdict.status == STATUS_TIMEOUT;
         batch_run_conclude(batch_run, evidence);
     }
@@ -365,9 +370,10 @@ static void judge_without_file(struct reader *reader, struct watched_test *test)
         return;
     }
     if (test->state == WATCHED_RUNNING && task->stop == STOP_TIME_MAX) {
-        batch_run_conclude(
-            begin_batch_run(&reader->scratch, call, test),
-            (struct evidence){.end = task->end, .seconds = clock_now() - test->started});
+        batch_run_conclude(begin_batch_run(&reader->scratch, call, test),
+                           (struct evidence){.end = task->end,
+                                             .seconds = clock_now() - test->started,
+                                             .last_moment = capture_findings(test->capture)});
     } else {
         batch_run_refuse(test->program, batch_of(call, test), call->client->sink,
                          task->stop ? task->end.description : "ctest did not run it");

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "ctest/output.h"
-#include "execute/ctest_evidence.h"
+#include "execute/ctest_deadlines.h"
 #include "framework/rank_labels.h"
 #include "journal/handover.h"
 #include "os/clock.h"
@@ -16,6 +16,7 @@ static const double PAUSED_SHARE = 0.1;
 
 struct watch {
     struct ctest_call call;
+    struct ctest_deadlines deadlines;
     struct lines lines;
     double paused; /* clock_paused at the start */
     struct map by_number;
@@ -46,6 +47,7 @@ static void start_test(struct watch *watch, const struct ctest_line *line, const
     test->slot = (uint16_t)(slot + 1);
     test->state = WATCHED_RUNNING;
     test->started = clock_now();
+    ctest_deadlines_start(&watch->deadlines, test);
     ctest_logs_start(watch->call.logs, test->program->roster->program);
 }
 
@@ -57,6 +59,8 @@ static void end_test(struct watch *watch, const struct ctest_line *line, const c
     double noticeable = line->seconds * PAUSED_SHARE;
     test->was_paused = clock_paused() - watch->paused > noticeable &&
                        line->seconds - (clock_now() - test->started) > noticeable;
+    if (test->state == WATCHED_RUNNING)
+        ctest_deadlines_end(&watch->deadlines, test);
     test->failed_before |= test->state == WATCHED_ENDED && status_is_failure(test->verdict.status);
     test->state = WATCHED_ENDED;
     test->passed_rounds += line->verdict.status == STATUS_PASSED;
@@ -103,6 +107,19 @@ static void on_output(struct task *task, const char *bytes, size_t length)
     if (!is_made_verbose(watch->call.run))
         observation_read(watch->call.own_output, bytes, length);
     lines_feed(&watch->lines, bytes, length);
+}
+
+static void follow(struct task *task, double now)
+{
+    struct watch *watch = task->context;
+    (void)now;
+    task->follow_at = ctest_deadlines_follow(&watch->deadlines);
+}
+
+static void capture(struct task *task, enum occasion occasion)
+{
+    struct watch *watch = task->context;
+    ctest_deadlines_capture_all(&watch->deadlines, occasion);
 }
 
 static void on_end(struct task *task)
@@ -155,7 +172,8 @@ static struct ctest_call *create_call(struct run *run, const struct ctest_client
                                       const char *name, const struct launch *launch,
                                       bool is_follow_up)
 {
-    static const struct task_type type = {.output = on_output, .end = on_end};
+    static const struct task_type type = {
+        .output = on_output, .follow = follow, .end = on_end, .capture = capture};
     struct task *task = task_create(&run->plan.pool, &type, name, (struct demand){0}, launch);
     struct arena *arena = task->arena;
     const char *junit = str_or(is_follow_up ? NULL : run->plan.command.ctest.junit,
@@ -176,6 +194,7 @@ static struct ctest_call *create_call(struct run *run, const struct ctest_client
                  .collectors = ARENA_ARRAY(arena, struct collector *, frameworks.count),
                  .logs = ctest_logs_create(task, is_follow_up),
                  .own_output = observation_create(arena, NULL, OUTPUT_LIVE, regex)},
+        .deadlines.task = task,
         .lines = lines_new(arena, read_line, watch),
         .paused = clock_paused(),
     };

@@ -83,6 +83,7 @@ static void on_end(struct task *task)
     struct evidence evidence = observation_conclude(plain->observation, NULL);
     evidence.end = task->end;
     evidence.seconds = task->seconds;
+    evidence.last_moment = capture_findings(task->own_capture);
     add_logged_reports(plain, task->arena, &evidence.sanitizer_reports);
     task_emit_record(task, PROCESS_TESTS, 0);
     if (plan->command.missing &&
@@ -116,7 +117,8 @@ static void watch_logs(struct plain *plain, struct task *task, const struct comm
 
 void plain_run(struct run *run)
 {
-    static const struct task_type type = {.output = on_output, .end = on_end};
+    static const struct task_type type = {
+        .output = on_output, .end = on_end, .capture = task_capture_all};
     struct plan *plan = &run->plan;
     const struct command *command = &plan->command;
     if (!command->launch.path) {

@@ -37,6 +37,7 @@ static void write_key(const struct experiment *experiment, char key[KEY_LENGTH +
                               experiment->company,
                               (uintptr_t)experiment->moment.origin,
                               experiment->attempt,
+                              experiment->is_traced,
                               experiment->role == ROLE_PROBE};
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)

@@ -1,6 +1,7 @@
 #include "inquiry/question.h"
 
 #include "inquiry/causes.h"
+#include "inquiry/crash.h"
 #include "inquiry/steps.h"
 #include "inquiry/victims.h"
 
@@ -85,16 +86,19 @@ static const struct cause *choose_cause(struct hearing *self)
     return NULL;
 }
 
-/* When no row is left to try. Returns whether there was an open failure. */
+/* When no row is left to try. Returns whether there was an open failure. One may block the lab. */
 static bool let_next_stand(struct hearing *self)
 {
     bool takes_all = self->question->first_standing != SIZE_MAX;
     bool has_any = false;
+    lab_begin(self->lab);
     VEC_EACH (failure, &self->question->failures) {
-        if ((*failure)->ruling == RULING_OPEN && (takes_all || !has_any)) {
+        if ((*failure)->ruling != RULING_OPEN || (has_any && !takes_all))
+            continue;
+        has_any = true;
+        crash_seek_stacks(self, *failure);
+        if (!self->lab->is_blocked)
             let_stand(self, *failure);
-            has_any = true;
-        }
     }
     return has_any;
 }
@@ -198,10 +202,12 @@ static enum question_state settle(struct hearing *self, bool has_first_runs)
             close_the_moot(self);
             self->suspects = (failure_list){0};
             const struct cause *cause = choose_cause(self);
-            if (!cause && let_next_stand(self))
-                continue;
-            if (!cause)
+            if (!cause && !let_next_stand(self))
                 break;
+            if (!cause && self->lab->is_blocked)
+                return wait_for_trials(self);
+            if (!cause)
+                continue;
             if (cause->turn >= TURN_LATE && has_first_runs && !inquiry->policy->is_urgent)
                 return QUESTION_POSTPONED;
             if (cause->turn == TURN_ALONE && inquiry->clashing)

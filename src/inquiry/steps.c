@@ -1,5 +1,7 @@
 #include "inquiry/steps.h"
 
+#include "judge/own_code.h"
+
 const char *steps_key(const struct trial *trial, const struct sighting *sighting)
 {
     bool is_all = trial->reach == REACH_WHOLE && trial->own.count + trial->cases.count == 1;
@@ -78,7 +80,10 @@ static void describe_standing(struct inquiry *self, struct finding *finding,
         finding->earlier.count > 0
             ? finding->earlier.items[--finding->earlier.count]
             : (struct failed_try){as_it_stands(self, standing), standing->trial->origin};
-    finding->outcome = last.outcome;
+    struct outcome outcome = *last.outcome;
+    if (outcome.status == STATUS_CRASHED && !outcome.stacks)
+        own_code_locate(&outcome, standing->suspect->stacks);
+    finding->outcome = keep(self, outcome);
     finding->origin = last.origin;
     finding->went_away = standing->went_away;
     finding->without = standing->suspect->failures.items[0]->trial->asked.without;

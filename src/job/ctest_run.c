@@ -66,6 +66,10 @@ static bool prepare_second_call(struct program_run *self, const struct batch *ba
 {
     struct plan *plan = self->roster.plan;
     const struct program *program = self->roster.program;
+    if (batch->asked.is_traced) {
+        notes_add(&self->ledger.run->totals->notes, NOTE_UNTRACED, program->name);
+        return FAIL(err, "a stack is not worth a second call of ctest, with its fixtures");
+    }
     if (plan->command.ctest.writes_records || program->request.report ||
         program->request.writes_other_report)
         return FAIL(err, "a second call of ctest would replace the files of the first");

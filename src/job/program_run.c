@@ -39,6 +39,15 @@ static uint32_t choose_seed(const struct plan *plan, const struct program *progr
     return earlier > 0 ? earlier : (uint32_t)(drawn % UINT32_MAX) + 1;
 }
 
+/* A checker prints a stack itself, and a rerun must not replace the command's own report. */
+static bool seeks_stacks(const struct roster *roster)
+{
+    const struct program *program = roster->program;
+    return !roster->plan->pool.workspace->omits_stacks && !program->takes_options &&
+           !launchers_have(&program->launchers, LAUNCHER_CHECKER) &&
+           !program->request.writes_other_report;
+}
+
 void program_run_begin(struct program_run *self)
 {
     const struct program *program = self->roster.program;
@@ -54,6 +63,7 @@ void program_run_begin(struct program_run *self)
         .keeps_together = is_whole,
         .can_run_nothing = program->framework && program->framework->can_run_nothing,
         .seeks_victims = plan->mode == MODE_CASES && !is_whole,
+        .seeks_stacks = seeks_stacks(&self->roster),
         .resumes = resumes,
         .resumes_late = resumes && plan->mode == MODE_CASES,
         .is_urgent = plan->options->fail_fast || plan->command.ctest.stop_on_failure,

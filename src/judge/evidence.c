@@ -1,5 +1,7 @@
 #include "judge/evidence.h"
 
+#include "judge/own_code.h"
+
 const struct conclusion CONCLUSION_OF_A_TOOL = {.began = true, .completed = true, .itemised = true};
 
 /* Where the output does not show its cases, any that passed may be the one that printed the sign.
@@ -36,4 +38,22 @@ struct process_end process_end_by_ctest(const struct ctest_verdict *verdict)
     default:
         return (struct process_end){END_SUCCESS, 0, "exited early"};
     }
+}
+
+void evidence_add_last_moment(struct arena *arena, const struct evidence *evidence,
+                              outcome_list *outcomes)
+{
+    const struct last_moment *moment = &evidence->last_moment;
+    enum status status = evidence->end.kind == END_CANCELLED ? STATUS_NOT_RUN
+                         : evidence->end.kind == END_TIMEOUT ? STATUS_TIMEOUT
+                                                             : STATUS_CRASHED;
+    struct outcome *last = NULL;
+    VEC_EACH (outcome, outcomes)
+        last = outcome->status == status ? outcome : last;
+    if (!last)
+        return;
+    own_code_locate(last, moment->stacks);
+    /* A process may flush as it dies. */
+    if (!str_is_empty(moment->output) && !strstr(str_or(last->output, ""), moment->output))
+        last->output = str_concat(arena, str_or(last->output, ""), moment->output, "");
 }

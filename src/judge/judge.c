@@ -622,6 +622,7 @@ struct judgement judge(struct arena *arena, const struct evidence *evidence)
     }
     judge_earlier_rounds(&self);
     judge_matches(&self);
+    evidence_add_last_moment(arena, evidence, &self.judgement.outcomes);
     VEC_EACH (outcome, &self.judgement.outcomes)
         outcome->visibility = visibility_of(evidence, outcome);
     return self.judgement;

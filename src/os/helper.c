@@ -8,17 +8,26 @@
 #include "base/number.h"
 #include "os/fs.h"
 
-static void close_all_but(int kept)
+static void close_all_but(const descriptor_list *kept)
 {
     struct arena scratch = {0};
     const str_list open = fs_list(&scratch, "/dev/fd");
-    VEC_EACH (name, &open)
-        if (number_leading(*name) != kept)
+    VEC_EACH (name, &open) {
+        bool is_kept = false;
+        VEC_EACH (fd, kept)
+            is_kept |= *fd == number_leading(*name);
+        if (!is_kept)
             close(number_leading(*name));
+    }
     arena_free(&scratch);
 }
 
 pid_t helper_fork(const char *name, int kept)
+{
+    return helper_fork_keeping(name, &(descriptor_list){&kept, 1, 1});
+}
+
+pid_t helper_fork_keeping(const char *name, const descriptor_list *kept)
 {
     sigset_t all;
     sigset_t own;

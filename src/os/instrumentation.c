@@ -81,3 +81,16 @@ void instrumentation_leave_no_files(struct arena *arena, str_list *env, const ch
     env_set(arena, env, PROFILE_VARIABLE, str_concat(arena, scratch, ".profraw", ""));
     env_set(arena, env, "GCOV_PREFIX", str_concat(arena, scratch, ".gcov", ""));
 }
+
+bool instrumentation_is_traceable(const struct launch *launch)
+{
+    struct arena scratch = {0};
+    const struct image *image = launch->path ? image_open(&scratch, launch->path) : NULL;
+    bool is_traceable = image && !strstr(str_or(env_get(&launch->env, "LD_PRELOAD"), ""), "san") &&
+                        !image_contains(image, "libasan", ".so") &&
+                        !image_contains(image, "liblsan", ".so") &&
+                        !image_contains(image, "__asan", "_init") &&
+                        !image_contains(image, "Leak", "Sanitizer has encountered");
+    arena_free(&scratch);
+    return is_traceable;
+}

@@ -48,6 +48,7 @@ struct process {
     size_t connection_count;
     size_t accepted;
     struct ending ending;
+    bool is_traced;
     bool exited;
     double exited_at;
     double terminated_at; /* 0 until SIGTERM is sent */
@@ -114,10 +115,9 @@ static void release(struct process *process)
     arena_destroy(process->arena);
 }
 
-struct process *process_start(struct supervisor *supervisor, const struct launch *launch,
-                              const struct listener *listener,
-                              const struct process_handlers *handlers, void *context,
-                              struct error *err)
+/* Sets *output to the end of the pipe that the process is to write to. */
+static struct process *create(struct supervisor *supervisor, const struct listener *listener,
+                              const struct process_handlers *handlers, void *context, int *output)
 {
     guardian_start(&supervisor->guardian, supervisor->mark);
     if (handlers->gpu)
@@ -132,20 +132,23 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
         .output_fd = -1,
         .listener_fd = listener ? listener->fd : -1,
     };
-    int ends[2];
-    bool ok = pipe2(ends, O_CLOEXEC) == 0 || FAIL_ERRNO(err, "cannot start %s", launch->path);
-    if (ok) {
+    int ends[2] = {-1, -1};
+    if (pipe2(ends, O_CLOEXEC) == 0) {
         struct stat info;
         process->output_fd = ends[0];
         process->tree.pipe = fstat(ends[0], &info) == 0 ? info.st_ino : 0;
         fcntl(ends[0], F_SETFL, O_NONBLOCK);
         fcntl(ends[0], F_SETPIPE_SZ, PIPE_SIZE);
-        ok = spawn(launch, ends[1],
-                   str_format(arena, PROCESS_TREE_VARIABLE "=%s", process->tree.mark),
-                   &process->tree.leader, err);
-        close(ends[1]);
     }
-    if (!ok) {
+    *output = ends[1];
+    return process;
+}
+
+static struct process *adopt(struct supervisor *supervisor, struct process *process, int output,
+                             bool has_started)
+{
+    close_descriptor(&output);
+    if (!has_started) {
         release(process);
         return NULL;
     }
@@ -153,6 +156,44 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
     process->next = supervisor->processes;
     supervisor->processes = process;
     return process;
+}
+
+struct process *process_start(struct supervisor *supervisor, const struct launch *launch,
+                              const struct listener *listener,
+                              const struct process_handlers *handlers, void *context,
+                              struct error *err)
+{
+    int output;
+    struct process *process = create(supervisor, listener, handlers, context, &output);
+    process->is_traced = launch->tracing != TRACE_NOTHING;
+    bool ok = (output >= 0 || FAIL_ERRNO(err, "cannot start %s", launch->path)) &&
+              spawn(launch, output,
+                    str_format(process->arena, PROCESS_TREE_VARIABLE "=%s", process->tree.mark),
+                    &process->tree.leader, err);
+    return adopt(supervisor, process, output, ok);
+}
+
+struct process *process_fork(struct supervisor *supervisor, struct helper_job job,
+                             const struct process_handlers *handlers, void *context,
+                             struct error *err)
+{
+    int output;
+    struct process *process = create(supervisor, NULL, handlers, context, &output);
+    VEC_PUSH(process->arena, &job.kept, output);
+    pid_t pid = process->tree.leader = output < 0 ? -1 : helper_fork_keeping(job.name, &job.kept);
+    if (pid == 0) {
+        FILE *stream = fdopen(output, "w");
+        if (stream)
+            job.run(context, stream);
+        _exit(0);
+    }
+    return adopt(supervisor, process, output,
+                 pid > 0 || FAIL_ERRNO(err, "cannot start the %s", job.name));
+}
+
+member_list process_members(struct arena *arena, const struct process *process)
+{
+    return process_tree_members(arena, &process->tree);
 }
 
 static void signal_tree(const struct process *process, int number)
@@ -170,9 +211,14 @@ static void terminate(struct process *process)
     signal_tree(process, SIGTERM);
 }
 
-void process_stop(struct process *process)
+void process_condemn(struct process *process)
 {
     process->ending.stopped = process->ending.stopped || !process->exited;
+}
+
+void process_stop(struct process *process)
+{
+    process_condemn(process);
     terminate(process);
 }
 
@@ -281,10 +327,28 @@ static void deliver_gpu_sample(const struct supervisor *supervisor, const struct
     }
 }
 
+static void follow_tracee(const struct supervisor *supervisor, pid_t thread, int status)
+{
+    const struct process *owner = find_owner(supervisor, thread);
+    if (!owner || !owner->is_traced) {
+        tracer_leave(thread, status);
+        return;
+    }
+    struct arena scratch = {0};
+    const struct crash crash = tracer_follow(&scratch, thread, status);
+    arena_free(&scratch);
+    if (crash.thread)
+        owner->handlers.crashed(owner->context, crash);
+}
+
 static void reap(struct supervisor *supervisor)
 {
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (WIFSTOPPED(status)) {
+            follow_tracee(supervisor, pid, status);
+            continue;
+        }
         for (struct process *process = supervisor->processes; process; process = process->next) {
             if (process->exited || process->tree.leader != pid)
                 continue;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/number.h"
@@ -13,9 +14,17 @@ enum {
     ENVIRONMENT_LIMIT = 16 * 1024 * 1024
 };
 
+/* Those of /proc/PID/stat, after the name. */
+enum {
+    FIELD_STATE,
+    FIELD_PARENT,
+    FIELD_GROUP,
+    FIELD_START_TIME = 19,
+};
+
 struct entry {
     struct member member;
-    pid_t parent;
+    pid_t parent; /* -1 once it is reached */
     pid_t group;
     bool living;
     bool is_member;
@@ -28,30 +37,59 @@ void process_tree_adopt_orphans(void)
     prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
 }
 
+static double seconds_since_boot(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 /* /proc/PID/stat starts "PID (NAME) STATE PARENT GROUP", and NAME may hold anything. */
+static bool read_entry(struct arena *arena, pid_t pid, struct entry *out)
+{
+    const char *stat = fs_read_or_null(arena, str_format(arena, "/proc/%d/stat", pid));
+    const char *open = stat ? strchr(stat, '(') : NULL;
+    const char *close = open ? strrchr(open, ')') : NULL;
+    const str_list fields = str_split(arena, close ? close + 1 : "", " ");
+    if (!close || fields.count <= FIELD_START_TIME)
+        return false;
+    double started = strtod(fields.items[FIELD_START_TIME], NULL) / (double)sysconf(_SC_CLK_TCK);
+    pid_t parent = number_leading(fields.items[FIELD_PARENT]);
+    *out = (struct entry){
+        {pid, str_slice(arena, open + 1, (size_t)(close - open - 1)), parent, -started},
+        parent,
+        number_leading(fields.items[FIELD_GROUP]),
+        .living = !strchr("ZX", *fields.items[FIELD_STATE])};
+    return true;
+}
+
 static entry_list read_process_table(struct arena *arena)
 {
     entry_list table = {0};
-    str_list names = fs_list(arena, "/proc");
-    VEC_EACH (name, &names) {
-        if (!str_is_digit(**name))
-            continue;
-        const char *stat = fs_read_or_null(arena, str_format(arena, "/proc/%s/stat", *name));
-        const char *open = stat ? strchr(stat, '(') : NULL;
-        const char *close = open ? strrchr(open, ')') : NULL;
-        if (!close || strlen(close) < 4)
-            continue;
-        char *rest = NULL;
-        struct entry entry = {
-            .member = {number_leading(*name),
-                       str_slice(arena, open + 1, (size_t)(close - open - 1))},
-            .parent = (pid_t)strtol(close + 3, &rest, 10),
-            .living = close[2] != 'Z' && close[2] != 'X',
-        };
-        entry.group = number_leading(rest);
-        VEC_PUSH(arena, &table, entry);
-    }
+    const str_list names = fs_list(arena, "/proc");
+    struct entry entry;
+    VEC_EACH (name, &names)
+        if (str_is_digit(**name) && read_entry(arena, number_leading(*name), &entry))
+            VEC_PUSH(arena, &table, entry);
+    double now = seconds_since_boot();
+    VEC_EACH (known, &table)
+        known->member.age += now;
     return table;
+}
+
+bool process_tree_lives(pid_t pid)
+{
+    struct arena scratch = {0};
+    struct entry entry;
+    bool lives = read_entry(&scratch, pid, &entry) && entry.living;
+    arena_free(&scratch);
+    return lives;
+}
+
+void process_tree_suspend(pid_t pid, bool suspends)
+{
+    if (pid > 0)
+        kill(pid, suspends ? SIGSTOP : SIGCONT);
 }
 
 const char *process_tree_mark_of(struct arena *arena, pid_t pid)
@@ -108,6 +146,12 @@ member_list process_tree_members(struct arena *arena, const struct process_tree 
         }
     }
     return members;
+}
+
+member_list process_tree_members_of(struct arena *arena, pid_t pid)
+{
+    /* No mark starts with a space. */
+    return process_tree_members(arena, &(struct process_tree){pid, .mark = " "});
 }
 
 size_t process_tree_signal(const struct process_tree *tree, int number)

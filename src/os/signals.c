@@ -85,8 +85,7 @@ bool signals_catch(struct error *err)
         if (caught[i] == SIGHUP && action.sa_handler == SIG_IGN)
             continue; /* under nohup */
         /* A request to stop must interrupt a blocked write. */
-        action =
-            (struct sigaction){.sa_flags = caught[i] == SIGCHLD ? SA_RESTART | SA_NOCLDSTOP : 0};
+        action = (struct sigaction){.sa_flags = caught[i] == SIGCHLD ? SA_RESTART : 0};
         action.sa_handler = on_signal;
         sigaction(caught[i], &action, NULL);
         sigaddset(&unblocked, caught[i]);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,6 +18,8 @@ struct child {
     char *const *argv;
     char *const *shell_argv; /* shells and ctest both run a script that has no "#!" line */
     char *const *env;
+    pid_t parent;
+    volatile bool is_traced;
     volatile int failure; /* the child's errno, if it could not become the program */
 };
 
@@ -58,7 +61,10 @@ static _Noreturn void become_program(struct child *child)
     bool is_connected = child->output_fd == SPAWN_INTERACTIVE ||
                         (setpgid(0, 0) == 0 && connect_streams(child->launch, child->output_fd));
     if (is_connected && chdir(child->launch->directory) == 0) {
+        /* Under Yama, this admits the debuggers that rtest starts for a test that hangs. */
+        prctl(PR_SET_PTRACER, child->parent, 0, 0, 0);
         reset_signals();
+        child->is_traced = child->launch->tracing != TRACE_NOTHING && tracer_invite();
         execve(child->launch->path, child->argv, child->env);
         if (errno == ENOEXEC)
             execve(child->shell_argv[0], child->shell_argv, child->env);
@@ -82,6 +88,8 @@ static pid_t start(struct child *child)
         child->failure = errno;
     else if (child->failure)
         waitpid(pid, NULL, 0);
+    else if (child->is_traced)
+        tracer_begin(pid, child->launch->tracing);
     sigprocmask(SIG_SETMASK, &own, NULL);
     return pid;
 }
@@ -105,7 +113,8 @@ bool spawn(const struct launch *launch, int output_fd, const char *extra_variabl
                           .output_fd = output_fd,
                           .argv = terminated(&scratch, &launch->argv),
                           .shell_argv = terminated(&scratch, &shell_argv),
-                          .env = terminated(&scratch, &env)};
+                          .env = terminated(&scratch, &env),
+                          .parent = getpid()};
     *pid = start(&child);
     arena_free(&scratch);
     return child.failure == 0 ||

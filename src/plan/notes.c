@@ -75,6 +75,9 @@ static const char *const wordings[NOTE_KINDS][2] = {
                       "--shard, set split=\"none\" or \"suite\" on its <program>"},
     [NOTE_UNEXAMINED] = {"had no time to see whether rtest caused a failure of",
                          "so it stands; run it without -j to know"},
+    [NOTE_UNTRACED] = {"no stack of the crash in",
+                       "since only real ctest can start it again, with its fixtures or resources; "
+                       "`rtest diagnose` or -j1 takes one"},
     [NOTE_UNLISTED] =
         {"cannot list the cases of",
          "which then ran in one process, with only those exclusions that a filter can "

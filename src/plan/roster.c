@@ -1,6 +1,7 @@
 #include "plan/roster.h"
 
 #include "framework/spelling.h"
+#include "os/instrumentation.h"
 
 /* Of twins, a process has run those that its command takes. */
 static size_t find_unmatched(struct catalog *listed, const bool *is_matched, const char *name)
@@ -52,4 +53,16 @@ void roster_match_listing(struct roster *self)
         test_case->name = name;
         is_matched[at] = true;
     }
+}
+
+bool roster_bears_tracing(struct roster *self)
+{
+    const struct program *program = self->program;
+    if (!self->bears_tracing) {
+        bool bears = !program->is_declared && !program->takes_options &&
+                     !launchers_have(&program->launchers, LAUNCHER_CHECKER) &&
+                     instrumentation_is_traceable(&program->launch);
+        self->bears_tracing = arena_copy(&self->arena, &bears, sizeof bears);
+    }
+    return *self->bears_tracing;
 }

@@ -9,9 +9,11 @@ static void follow_tasks(struct pool *pool)
 {
     for (size_t worker = 0; worker < pool->workers; worker++) {
         struct task *task = pool->tasks[worker];
-        if (task)
-            task_follow(task);
-        if (task && task->is_over)
+        if (!task)
+            continue;
+        bool is_capturing = task_advance_captures(task, &(double){NEVER});
+        task_follow(task);
+        if (task->is_over && !is_capturing)
             task_finish(task);
     }
 }
@@ -27,14 +29,19 @@ static double enforce_limits(struct pool *pool, size_t *count)
         if (!task)
             continue;
         ++*count;
-        if (pool_is_stopped(task->pool) || now >= task->limit.deadline)
+        double deadline = MAX(task->limit.deadline, task->spared_until);
+        if (pool_is_stopped(task->pool) || now >= deadline)
             task_stop(task, task->pool->stop ? task->pool->stop : STOP_TASK_LIMIT);
-        if (task->is_over)
+        else if (task->stop && !task->is_warned)
+            task_stop(task, task->stop);
+        if (task_advance_captures(task, &wake) && (task->stop || task->is_over))
+            continue;
+        if (task->is_over || (task->stop && !task->is_warned))
             wake = now;
         else if (task->stop)
             wake = MIN(wake, task->stop_at);
         else
-            wake = MIN(MIN(wake, task->follow_at), MIN(task->limit.deadline, task->pool->deadline));
+            wake = MIN(MIN(wake, task->follow_at), MIN(deadline, task->pool->deadline));
     }
     return wake;
 }

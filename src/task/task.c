@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "os/clock.h"
 #include "os/env.h"
+#include "os/signals.h"
 #include "os/slurm.h"
 #include "task/admission.h"
 #include "task/gpu_resources.h"
@@ -100,6 +101,66 @@ static void on_gpu(void *context, const struct gpu_use *use)
     task->type->gpu(task, use);
 }
 
+struct capture *task_capture(struct task *task, struct capture_request request)
+{
+    struct capture *capture = capture_start(task->arena, task->pool->workspace, request);
+    VEC_PUSH(task->arena, &task->captures, capture);
+    return capture;
+}
+
+void task_capture_all(struct task *task, enum occasion occasion)
+{
+    process_condemn(task->process);
+    task->own_capture = task_capture(
+        task, (struct capture_request){occasion, process_members(task->arena, task->process),
+                                       .case_name = str_or(task->activity, task->name),
+                                       .device = task->device,
+                                       .before_resuming = task->type->overrun, .context = task});
+}
+
+static void on_crash(void *context, struct crash crash)
+{
+    struct task *task = context;
+    member_list members = {0};
+    VEC_PUSH(task->arena, &members, (struct member){.pid = crash.process});
+    struct capture *capture =
+        task_capture(task, (struct capture_request){OCCASION_CRASH, members, .crash = crash});
+    task->own_capture = task->stop ? task->own_capture : capture;
+}
+
+static bool is_capturing(const struct task *task)
+{
+    VEC_EACH (capture, &task->captures)
+        if (!capture_is_done(*capture))
+            return true;
+    return false;
+}
+
+static void release_captures(struct task *task)
+{
+    VEC_EACH (capture, &task->captures)
+        if (capture_is_done(*capture))
+            capture_release(*capture);
+}
+
+bool task_advance_captures(struct task *task, double *wake)
+{
+    if (task->own_capture && !task->stop && !capture_is_done(task->own_capture))
+        task->spared_until = NEVER;
+    else if (task->spared_until == NEVER)
+        task->spared_until = clock_now() + LAST_MOMENT_SECONDS;
+    VEC_EACH (capture, &task->captures) {
+        if (task->pool->stop == STOP_CANCELLED)
+            capture_hurry(*capture);
+        double due = capture_advance(*capture);
+        *wake = MIN(*wake, due);
+    }
+    /* A process that is about to be stopped stays as it is until its signal has been sent. */
+    if (!task->stop || task->is_warned || task->is_over)
+        release_captures(task);
+    return is_capturing(task);
+}
+
 static struct process_end describe_end(const struct task *task)
 {
     struct arena *arena = task->arena;
@@ -151,7 +212,7 @@ void task_fail(struct task *task, const char *message)
 void task_start(struct task *task, const struct listener *listener)
 {
     const struct process_handlers handlers = {on_output, on_port, on_end,
-                                              task->type->gpu ? on_gpu : NULL};
+                                              task->type->gpu ? on_gpu : NULL, on_crash};
     const struct workspace *workspace = task->pool->workspace;
     bool is_placed =
         task->deals_out_devices ||
@@ -212,17 +273,34 @@ static double warn(struct task *task, enum stop stop)
                : 0;
 }
 
+/* A case that --fail-fast or an examination cuts short is not suspected of hanging. */
+static void capture_before_stop(struct task *task, enum stop stop)
+{
+    enum occasion occasion = stop == STOP_CANCELLED ? OCCASION_CANCELLATION : OCCASION_TIMEOUT;
+    bool may_hang = stop == STOP_CANCELLED ? signals_stop_requested() : stop != STOP_INTERRUPTED;
+    if (may_hang && task->type->capture && !is_capturing(task) &&
+        capture_is_wanted(task->pool->workspace, occasion))
+        task->type->capture(task, occasion);
+}
+
 void task_stop(struct task *task, enum stop stop)
 {
     /* A grace period may last a minute, which a job that is being stopped does not have. */
     bool ends_grace = task->stop == STOP_TASK_LIMIT && stop > STOP_TASK_LIMIT;
-    if (task->is_over || (task->stop && clock_now() < task->stop_at && !ends_grace))
+    if (task->is_over || (task->is_warned && clock_now() < task->stop_at && !ends_grace))
         return;
-    double wait = task->stop ? 0 : warn(task, stop);
-    task->stop = task->stop ? task->stop : stop;
+    if (!task->stop) {
+        task->stop = stop;
+        capture_before_stop(task, stop);
+    }
+    if (is_capturing(task))
+        return;
+    double wait = task->is_warned ? 0 : warn(task, stop);
+    task->is_warned = true;
     task->stop_at = clock_deadline(clock_now(), wait);
     if (wait == 0)
         process_stop(task->process);
+    release_captures(task);
 }
 
 void task_finish(struct task *task)

@@ -1,0 +1,50 @@
+/* Takes what can be learnt of a test's processes in their last moment: their stacks, their kernels
+ * and the output of the --on-timeout command. Each step is a process beside the others, with a time
+ * limit of its own, so nothing waits for it. */
+#ifndef RTEST_TASK_CAPTURE_H
+#define RTEST_TASK_CAPTURE_H
+
+#include "judge/evidence.h"
+#include "task/workspace.h"
+
+enum occasion {
+    OCCASION_CRASH,
+    OCCASION_TIMEOUT,
+    OCCASION_CANCELLATION, /* which leaves time only for the stacks */
+};
+
+struct capture_request {
+    enum occasion occasion;
+    member_list members;
+    struct crash crash;
+    const char *case_name; /* or NULL */
+    const char *device;    /* or NULL */
+    /* Optional. Called before the processes go on, for a debugger or the user's command. */
+    void (*before_resuming)(void *context);
+    void *context;
+};
+
+struct capture;
+
+/* Whether the job's options leave anything to do. */
+bool capture_is_wanted(const struct workspace *workspace, enum occasion occasion);
+
+/* The arena must last until it is done. The processes are held until capture_release. */
+struct capture *capture_start(struct arena *arena, struct workspace *workspace,
+                              struct capture_request request);
+
+/* Enforces its limits, and returns when to call it again. */
+double capture_advance(struct capture *self);
+
+/* From now on it takes no longer than on a cancellation. */
+void capture_hurry(struct capture *self);
+
+bool capture_is_done(const struct capture *self);
+
+/* Lets the processes go on. It may be called again. */
+void capture_release(struct capture *self);
+
+/* What it found. It takes NULL. */
+struct last_moment capture_findings(const struct capture *self);
+
+#endif

@@ -1,0 +1,201 @@
+#include "os/freeze.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/number.h"
+#include "os/clock.h"
+#include "os/fs.h"
+
+static const double PATIENCE = 0.2;
+static const double RECHECK = 0.0005;
+
+enum {
+    MOST_PROCESSES = 64,
+    MOST_THREADS = 256, /* of one process */
+};
+
+#if defined(__x86_64__)
+
+const unsigned FREEZE_REGISTERS = 17;
+const unsigned FREEZE_STACK_POINTER = 7;
+
+static void read_registers(struct frozen_thread *thread)
+{
+    struct user_regs_struct r = {0};
+    ptrace(PTRACE_GETREGSET, thread->id, (long)NT_PRSTATUS, &(struct iovec){&r, sizeof r});
+    const uint64_t values[] = {r.rax, r.rdx, r.rcx, r.rbx, r.rsi, r.rdi, r.rbp, r.rsp, r.r8,
+                               r.r9,  r.r10, r.r11, r.r12, r.r13, r.r14, r.r15, r.rip};
+    memcpy(thread->registers, values, sizeof values);
+    thread->counter = r.rip;
+}
+
+static uint64_t pop_return_address(const struct frozen_process *process, uint64_t *registers)
+{
+    uint64_t address = 0;
+    freeze_read(process, registers[FREEZE_STACK_POINTER], &address, sizeof address);
+    registers[FREEZE_STACK_POINTER] += sizeof address;
+    return address;
+}
+
+#elif defined(__aarch64__)
+
+const unsigned FREEZE_REGISTERS = 32;
+const unsigned FREEZE_STACK_POINTER = 31;
+
+static void read_registers(struct frozen_thread *thread)
+{
+    struct user_regs_struct r = {0};
+    ptrace(PTRACE_GETREGSET, thread->id, (long)NT_PRSTATUS, &(struct iovec){&r, sizeof r});
+    memcpy(thread->registers, r.regs, sizeof r.regs);
+    thread->registers[FREEZE_STACK_POINTER] = r.sp;
+    thread->counter = r.pc;
+}
+
+static uint64_t pop_return_address(const struct frozen_process *process, uint64_t *registers)
+{
+    (void)process;
+    return registers[30];
+}
+
+#else
+
+const unsigned FREEZE_REGISTERS = 0;
+const unsigned FREEZE_STACK_POINTER = 0;
+
+static void read_registers(struct frozen_thread *thread)
+{
+    (void)thread;
+}
+
+static uint64_t pop_return_address(const struct frozen_process *process, uint64_t *registers)
+{
+    (void)process, (void)registers;
+    return 0;
+}
+
+#endif
+
+bool freeze_read(const struct frozen_process *process, uint64_t address, void *out, size_t size)
+{
+    return pread(process->memory, out, size, (off_t)address) == (ssize_t)size;
+}
+
+void freeze_undo_null_call(const struct frozen_process *process, struct frozen_thread *thread)
+{
+    uint64_t address = thread->is_stopped && thread->counter == 0
+                           ? pop_return_address(process, thread->registers)
+                           : 0;
+    thread->counter = address > 0 ? address - 1 : thread->counter;
+}
+
+static const char *explain_refusal(struct arena *arena, pid_t thread, int number)
+{
+    const char *scope = fs_read_or_null(arena, "/proc/sys/kernel/yama/ptrace_scope");
+    const char *status = fs_read_or_null(arena, str_format(arena, "/proc/%d/status", thread));
+    if (!status || strstr(status, "\nState:\tZ") || number == ESRCH)
+        return NULL;
+    if (strstr(status, "\nTracerPid:") && !strstr(status, "\nTracerPid:\t0"))
+        return "a debugger or a tracer is attached to the test already";
+    if (scope && number_leading(scope) > 1)
+        return "kernel.yama.ptrace_scope is above 1";
+    return str_format(arena, "the system refuses ptrace (%s); a container may need SYS_PTRACE",
+                      strerror(number));
+}
+
+/* A thread that rtest traces cannot be seized again, but it can be interrupted. */
+static void attach(struct arena *arena, struct frozen *frozen, struct frozen_thread *thread)
+{
+    int number = ptrace(PTRACE_SEIZE, thread->id, 0L, 0L) == 0 ? 0 : errno;
+    thread->is_attached = ptrace(PTRACE_INTERRUPT, thread->id, 0L, 0L) == 0;
+    if (!thread->is_attached && !frozen->refusal)
+        frozen->refusal = explain_refusal(arena, thread->id, number);
+}
+
+static void add_process(struct arena *arena, struct frozen *frozen, pid_t pid)
+{
+    const struct crash *crash = &frozen->crash;
+    struct frozen_process process = {
+        pid, .memory = open(str_format(arena, "/proc/%d/mem", pid), O_RDONLY | O_CLOEXEC)};
+    if (crash->process == pid)
+        VEC_PUSH(arena, &process.threads,
+                 (struct frozen_thread){crash->thread, true, true, .signal = crash->signal});
+    str_list names = fs_list(arena, str_format(arena, "/proc/%d/task", pid));
+    str_list_sort_natural(&names);
+    VEC_EACH (name, &names) {
+        struct frozen_thread thread = {.id = number_leading(*name)};
+        if (thread.id == crash->thread || process.threads.count == MOST_THREADS)
+            continue;
+        attach(arena, frozen, &thread);
+        VEC_PUSH(arena, &process.threads, thread);
+    }
+    VEC_PUSH(arena, &frozen->processes, process);
+}
+
+/* It leaves an exit for the supervisor to collect. */
+static void await_stop(struct frozen_thread *thread, double deadline)
+{
+    while (thread->is_attached && !thread->is_stopped) {
+        siginfo_t info = {0};
+        if (waitid(P_PID, (id_t)thread->id, &info, WSTOPPED | WNOHANG | __WALL) != 0)
+            return;
+        thread->is_stopped = info.si_pid != 0;
+        /* The higher bits tell of an event, which is no signal. */
+        thread->signal = info.si_status < NSIG ? info.si_status : 0;
+        if (thread->is_stopped || clock_now() >= deadline)
+            return;
+        clock_sleep(RECHECK);
+    }
+}
+
+/* The file `syscall` ends with the stack pointer and the program counter. */
+static void read_sleeper(struct arena *arena, struct frozen_thread *thread)
+{
+    const char *call = fs_read_or_null(arena, str_format(arena, "/proc/%d/syscall", thread->id));
+    const char *sleep = fs_read_or_null(arena, str_format(arena, "/proc/%d/wchan", thread->id));
+    const str_list words = str_split(arena, str_or(call, ""), WHITE_SPACE);
+    thread->sleep = str_is_empty(sleep) || str_is_digit(*sleep) ? NULL : sleep;
+    if (words.count < 3)
+        return;
+    thread->registers[FREEZE_STACK_POINTER] = strtoull(words.items[words.count - 2], NULL, 16);
+    thread->counter = strtoull(words.items[words.count - 1], NULL, 16);
+}
+
+struct frozen freeze(struct arena *arena, const member_list *members, struct crash crash)
+{
+    struct frozen frozen = {.crash = crash};
+    for (size_t i = 0; i < MIN(members->count, MOST_PROCESSES); i++)
+        add_process(arena, &frozen, members->items[i].pid);
+    double deadline = clock_now() + PATIENCE;
+    VEC_EACH (process, &frozen.processes)
+        VEC_EACH (thread, &process->threads) {
+            await_stop(thread, deadline);
+            if (thread->is_stopped)
+                read_registers(thread);
+            else
+                read_sleeper(arena, thread);
+        }
+    if (FREEZE_REGISTERS == 0)
+        frozen.refusal = "rtest reads them only on x86-64 and AArch64";
+    return frozen;
+}
+
+/* A thread that stops only later is let go by os/tracer.c. */
+void freeze_release(struct frozen *frozen)
+{
+    VEC_EACH (process, &frozen->processes) {
+        VEC_EACH (thread, &process->threads)
+            if (thread->is_stopped)
+                ptrace(PTRACE_DETACH, thread->id, 0L, (long)thread->signal);
+        if (process->memory >= 0)
+            close(process->memory);
+    }
+    frozen->processes.count = 0;
+}

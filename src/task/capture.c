@@ -1,0 +1,261 @@
+#include "task/capture.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/excerpt.h"
+#include "judge/own_code.h"
+#include "os/clock.h"
+#include "os/env.h"
+#include "os/tool.h"
+#include "os/unwind.h"
+#include "task/kernels.h"
+
+enum step {
+    STEP_UNWIND,
+    STEP_GPU_DEBUGGER,
+    STEP_COMMAND,
+    STEP_DONE,
+};
+
+static const double STEP_SECONDS[] = {
+    [STEP_UNWIND] = 20, [STEP_GPU_DEBUGGER] = 30, [STEP_COMMAND] = 60};
+/* A CI system kills a job some seconds after it has cancelled it. */
+static const double HURRIED_SECONDS = 2;
+
+enum {
+    OUTPUT_LIMIT = 64 * 1024 * 1024
+};
+
+struct capture {
+    struct arena *arena;
+    struct workspace *workspace;
+    struct capture_request request;
+    struct frozen frozen;
+
+    /* Of the step at hand. */
+    enum step step;
+    struct process *process;
+    double deadline;
+    bool is_late;
+    struct buffer output;
+
+    struct stacks *stacks;
+    struct buffer last_words;
+};
+
+bool capture_is_wanted(const struct workspace *workspace, enum occasion occasion)
+{
+    return !workspace->omits_stacks || (occasion == OCCASION_TIMEOUT && workspace->on_timeout);
+}
+
+static void print_findings(struct capture *self, struct unwound *const *unwound, bool wants_lines,
+                           FILE *out)
+{
+    struct arena *arena = self->arena;
+    struct stacks stacks = {0};
+    struct buffer unflushed = buffer_new(arena);
+    for (size_t i = 0; i < self->frozen.processes.count; i++) {
+        const struct frozen_process *process = &self->frozen.processes.items[i];
+        for (size_t thread = 0; thread < process->threads.count; thread++) {
+            const frame_list frames = unwound_frames(unwound[i], thread, wants_lines);
+            if (frames.count > 0)
+                VEC_PUSH(
+                    arena, &stacks.threads,
+                    (struct thread_stack){process->id, process->threads.items[thread].id, frames});
+        }
+        buffer_add(&unflushed, str_or(unwound_unflushed(unwound[i]), ""));
+    }
+    cJSON *object = json_add_object(arena, NULL, NULL);
+    stacks_to_json(arena, object, &stacks);
+    json_add_string(arena, object, "unflushed", unflushed.data);
+    fprintf(out, "%s\n", json_print(arena, object));
+    fflush(out);
+}
+
+/* In the helper. It prints two lines of JSON, so that the names are there if the lines take too
+ * long. */
+static void unwind_all(void *context, FILE *out)
+{
+    struct capture *self = context;
+    VEC(struct unwound *) unwound = {0};
+    VEC_EACH (process, &self->frozen.processes)
+        VEC_PUSH(self->arena, &unwound, unwind(self->arena, process, self->frozen.crash));
+    if (unwound.count == 0)
+        return;
+    print_findings(self, unwound.items, false, out);
+    print_findings(self, unwound.items, true, out);
+}
+
+static void say_lack(struct capture *self, const char *what, const char *reason)
+{
+    const char *text = str_concat(self->arena, what, ": ", reason);
+    uint64_t hash = hash_text(0, text);
+    if (self->workspace->last_lack != hash)
+        event_note(&self->workspace->sink, "%s", text);
+    self->workspace->last_lack = hash;
+}
+
+static void read_stacks(struct capture *self)
+{
+    const str_list lines = str_split(self->arena, self->output.data, "\n");
+    const cJSON *object = NULL;
+    for (size_t i = lines.count; i > 0 && !object; i--)
+        object = json_parse(self->arena, lines.items[i - 1], strlen(lines.items[i - 1]), NULL);
+    self->stacks = stacks_from_json(self->arena, object);
+    buffer_add(&self->last_words, str_or(json_string(object, "unflushed"), ""));
+    if (self->frozen.refusal)
+        say_lack(self, "no stacks", self->frozen.refusal);
+    else if (self->is_late)
+        say_lack(self, object ? "stacks without lines" : "no stacks", "reading them took too long");
+    if (!self->stacks)
+        return;
+    own_code_mark(self->stacks);
+    if (self->request.occasion != OCCASION_CRASH)
+        own_code_order_threads(self->arena, self->stacks);
+}
+
+static void read_kernels(struct capture *self)
+{
+    const char *refusal = kernels_read(self->arena, self->output.data, self->stacks);
+    if (self->stacks->kernels.count == 0 && (refusal || self->is_late))
+        say_lack(self, "no kernels", str_or(refusal, "the GPU's debugger took too long"));
+}
+
+static void read_command_output(struct capture *self, const struct ending *ending)
+{
+    struct buffer *words = &self->last_words;
+    struct excerpt excerpt = excerpt_new(self->arena, EXCERPT_HEAD, EXCERPT_TAIL);
+    excerpt_add(&excerpt, self->output.data, self->output.length);
+    buffer_add(words, words->length == 0 || str_ends(words->data, "\n") ? "" : "\n");
+    buffer_printf(words, "[the --on-timeout command %s]\n%s",
+                  self->is_late             ? "was cut short"
+                  : ending_is_clean(ending) ? "printed"
+                                            : ending_describe(self->arena, ending),
+                  excerpt_text(&excerpt, self->arena));
+}
+
+static bool prepare_command(struct capture *self, struct launch *launch)
+{
+    const struct capture_request *request = &self->request;
+    struct arena *arena = self->arena;
+    const char *command = self->workspace->on_timeout;
+    struct error ignored;
+    if (!command || request->members.count == 0 ||
+        !tool_find(arena, (const char *const[]){"/bin/sh", "-c", command, NULL}, launch, &ignored))
+        return false;
+    int pid =
+        self->stacks ? self->stacks->threads.items[0].process : VEC_LAST(&request->members)->pid;
+    env_set(arena, &launch->env, "RTEST_PID", str_format(arena, "%d", pid));
+    env_set(arena, &launch->env, "RTEST_CASE", str_or(request->case_name, ""));
+    env_set(arena, &launch->env, "RTEST_DEVICE", str_or(request->device, ""));
+    return true;
+}
+
+static void on_output(void *context, const char *bytes, size_t length)
+{
+    struct capture *self = context;
+    if (self->output.length < OUTPUT_LIMIT)
+        buffer_add_bytes(&self->output, bytes, length);
+}
+
+/* The next step is left to capture_advance. */
+static void on_end(void *context, const struct ending *ending)
+{
+    struct capture *self = context;
+    if (self->step == STEP_UNWIND)
+        read_stacks(self);
+    else if (self->step == STEP_GPU_DEBUGGER)
+        read_kernels(self);
+    else
+        read_command_output(self, ending);
+    self->process = NULL;
+    self->step++;
+}
+
+static struct process *start_step(struct capture *self)
+{
+    static const struct process_handlers handlers = {.output = on_output, .ended = on_end};
+    struct supervisor *supervisor = self->workspace->supervisor;
+    struct launch launch;
+    struct error err;
+    struct process *process;
+    if (self->step == STEP_UNWIND) {
+        descriptor_list kept = {0};
+        VEC_EACH (frozen, &self->frozen.processes)
+            VEC_PUSH(self->arena, &kept, frozen->memory);
+        process = process_fork(supervisor, (struct helper_job){"stack-reader", unwind_all, kept},
+                               &handlers, self, &err);
+    } else {
+        if (self->request.occasion != OCCASION_TIMEOUT ||
+            !(self->step == STEP_COMMAND ? prepare_command(self, &launch)
+                                         : kernels_prepare(self->arena, self->stacks, &launch)))
+            return NULL;
+        if (self->request.before_resuming)
+            self->request.before_resuming(self->request.context);
+        capture_release(self);
+        process = process_start(supervisor, &launch, NULL, &handlers, self, &err);
+    }
+    if (!process)
+        say_lack(self, "a test's last moment is lost", err.message);
+    return process;
+}
+
+double capture_advance(struct capture *self)
+{
+    while (!self->process && self->step < STEP_DONE) {
+        bool is_hurried = self->request.occasion == OCCASION_CANCELLATION;
+        self->deadline = clock_now() + (is_hurried ? HURRIED_SECONDS : STEP_SECONDS[self->step]);
+        self->is_late = false;
+        buffer_truncate(&self->output, 0);
+        self->process = start_step(self);
+        self->step += !self->process;
+    }
+    if (self->process && !self->is_late && clock_now() >= self->deadline) {
+        self->is_late = true;
+        if (self->step == STEP_UNWIND) /* a helper takes no other signal */
+            process_signal(self->process, SIGKILL);
+        process_stop(self->process);
+    }
+    return self->process && !self->is_late ? self->deadline : NEVER;
+}
+
+struct capture *capture_start(struct arena *arena, struct workspace *workspace,
+                              struct capture_request request)
+{
+    struct capture *self = ARENA_NEW(arena, struct capture);
+    request.case_name = str_copy(arena, request.case_name);
+    *self = (struct capture){arena,
+                             workspace,
+                             request,
+                             .step = workspace->omits_stacks ? STEP_COMMAND : STEP_UNWIND,
+                             .output = buffer_new(arena),
+                             .last_words = buffer_new(arena)};
+    if (self->step == STEP_UNWIND)
+        self->frozen = freeze(arena, &request.members, request.crash);
+    capture_advance(self);
+    return self;
+}
+
+void capture_hurry(struct capture *self)
+{
+    if (self->request.occasion == OCCASION_TIMEOUT)
+        self->request.occasion = OCCASION_CANCELLATION;
+    self->deadline = MIN(self->deadline, clock_now() + HURRIED_SECONDS);
+}
+
+bool capture_is_done(const struct capture *self)
+{
+    return self->step == STEP_DONE;
+}
+
+void capture_release(struct capture *self)
+{
+    freeze_release(&self->frozen);
+}
+
+struct last_moment capture_findings(const struct capture *self)
+{
+    return self ? (struct last_moment){self->stacks, self->last_words.data}
+                : (struct last_moment){0};
+}
