@@ -13,8 +13,8 @@ EXAMPLE_BUILD ?= examples/scanbits/build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O1
-# The library with __cxa_demangle. This part of the C++ runtime is static, and so costs nothing to load.
-DEMANGLER ?= -lsupc++
+# The C++ runtime, for __cxa_demangle.
+DEMANGLER ?= -lstdc++
 JOBS ?= $(shell nproc 2>/dev/null || echo 1)
 
 # Expanded late, so that `make setup test` sees the libraries that setup installs.

@@ -4,8 +4,8 @@ set -eu
 
 packages_of() {
     case $1 in
-    build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev ;;
-    test) echo g++ cmake libgtest-dev catch2 doctest-dev libcmocka-dev bats jq libxml2-utils procps git zsh \
+    build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev libdw-dev g++ ;;
+    test) echo cmake libgtest-dev catch2 doctest-dev libcmocka-dev bats jq libxml2-utils procps git zsh \
         valgrind openmpi-bin gdb python3 ccache ;;
     upstream) echo googletest ;;
     deb) echo build-essential debhelper git ;;
@@ -29,6 +29,7 @@ is_present() {
     libxml2-dev) pkg-config --exists libxml-2.0 ;;
     libpcre2-dev) pkg-config --exists libpcre2-8 ;;
     libcjson-dev) pkg-config --exists libcjson ;;
+    libdw-dev) pkg-config --exists libdw ;;
     libgtest-dev) pkg-config --exists gtest ;;
     libcmocka-dev) pkg-config --exists cmocka ;;
     googletest) [ -d /usr/src/googletest ] ;;

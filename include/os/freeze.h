@@ -52,6 +52,10 @@ extern const unsigned FREEZE_STACK_POINTER;
 /* It waits only a moment for threads that cannot stop. The thread of a crash comes first. */
 struct frozen freeze(struct arena *arena, const member_list *members, struct crash crash);
 
+/* Why rtest is not attached to a thread, although it has tried. NULL if it is, or if that is gone.
+ */
+const char *freeze_refusal(struct arena *arena, pid_t thread);
+
 /* Lets them go on, and leaves `frozen` empty. */
 void freeze_release(struct frozen *frozen);
 

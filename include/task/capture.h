@@ -44,6 +44,9 @@ bool capture_is_done(const struct capture *self);
 /* Lets the processes go on. It may be called again. */
 void capture_release(struct capture *self);
 
+/* Says why something could not be taken, unless that was the last thing said. */
+void capture_note_lack(struct workspace *workspace, const char *what, const char *reason);
+
 /* What it found. It takes NULL. */
 struct last_moment capture_findings(const struct capture *self);
 

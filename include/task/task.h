@@ -73,7 +73,7 @@ struct task {
     struct process_log log;
     struct lines labelled;
     VEC(struct capture *) captures;
-    struct capture *own_capture; /* the last that is about the task as a whole, or NULL */
+    struct capture *own_capture; /* by task_capture_all, or NULL */
     double spared_until; /* from its limit, so that it can die of a crash that was captured */
     enum stop stop;
     bool is_warned; /* of that */
@@ -99,6 +99,9 @@ void task_record_output(struct task *task, const char *bytes, size_t length);
 struct capture *task_capture(struct task *task, struct capture_request request);
 /* For `capture` in its type. */
 void task_capture_all(struct task *task, enum occasion occasion);
+
+/* What that found, or else what a crash showed. */
+struct last_moment task_last_moment(const struct task *task);
 
 /* Emits the record of a task that is over, and that no batch accounts for. */
 void task_emit_record(const struct task *task, enum process_kind kind, uint32_t program);

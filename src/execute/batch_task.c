@@ -233,7 +233,7 @@ static void on_end(struct task *task)
                                                        str_or(evidence.output_outside_cases, ""));
     evidence.seconds = task->seconds;
     evidence.open_seconds = MAX(task->started + task->seconds - task->activity_since, 0);
-    evidence.last_moment = capture_findings(task->own_capture);
+    evidence.last_moment = task_last_moment(task);
     /* A program that could list its cases can start, so its silence says nothing. */
     if (framework && framework->read_port)
         evidence.hides_start =

@@ -83,7 +83,7 @@ static void on_end(struct task *task)
     struct evidence evidence = observation_conclude(plain->observation, NULL);
     evidence.end = task->end;
     evidence.seconds = task->seconds;
-    evidence.last_moment = capture_findings(task->own_capture);
+    evidence.last_moment = task_last_moment(task);
     add_logged_reports(plain, task->arena, &evidence.sanitizer_reports);
     task_emit_record(task, PROCESS_TESTS, 0);
     if (plan->command.missing &&

@@ -1,7 +1,6 @@
 #include "os/freeze.h"
 
 #include <elf.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
@@ -13,6 +12,8 @@
 #include "base/number.h"
 #include "os/clock.h"
 #include "os/fs.h"
+
+#define TRACER_FIELD "\nTracerPid:\t"
 
 static const double PATIENCE = 0.2;
 static const double RECHECK = 0.0005;
@@ -96,27 +97,28 @@ void freeze_undo_null_call(const struct frozen_process *process, struct frozen_t
     thread->counter = address > 0 ? address - 1 : thread->counter;
 }
 
-static const char *explain_refusal(struct arena *arena, pid_t thread, int number)
+const char *freeze_refusal(struct arena *arena, pid_t thread)
 {
     const char *scope = fs_read_or_null(arena, "/proc/sys/kernel/yama/ptrace_scope");
     const char *status = fs_read_or_null(arena, str_format(arena, "/proc/%d/status", thread));
-    if (!status || strstr(status, "\nState:\tZ") || number == ESRCH)
+    const char *field = status ? strstr(status, TRACER_FIELD) : NULL;
+    int tracer = field ? number_leading(field + strlen(TRACER_FIELD)) : 0;
+    if (!field || tracer == getpid() || !process_tree_lives(thread))
         return NULL;
-    if (strstr(status, "\nTracerPid:") && !strstr(status, "\nTracerPid:\t0"))
+    if (tracer != 0)
         return "a debugger or a tracer is attached to the test already";
     if (scope && number_leading(scope) > 1)
         return "kernel.yama.ptrace_scope is above 1";
-    return str_format(arena, "the system refuses ptrace (%s); a container may need SYS_PTRACE",
-                      strerror(number));
+    return "the system refuses ptrace; a container may need --cap-add=SYS_PTRACE";
 }
 
 /* A thread that rtest traces cannot be seized again, but it can be interrupted. */
 static void attach(struct arena *arena, struct frozen *frozen, struct frozen_thread *thread)
 {
-    int number = ptrace(PTRACE_SEIZE, thread->id, 0L, 0L) == 0 ? 0 : errno;
+    ptrace(PTRACE_SEIZE, thread->id, 0L, 0L);
     thread->is_attached = ptrace(PTRACE_INTERRUPT, thread->id, 0L, 0L) == 0;
     if (!thread->is_attached && !frozen->refusal)
-        frozen->refusal = explain_refusal(arena, thread->id, number);
+        frozen->refusal = freeze_refusal(arena, thread->id);
 }
 
 static void add_process(struct arena *arena, struct frozen *frozen, pid_t pid)

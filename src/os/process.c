@@ -170,6 +170,8 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
               spawn(launch, output,
                     str_format(process->arena, PROCESS_TREE_VARIABLE "=%s", process->tree.mark),
                     &process->tree.leader, err);
+    if (ok && process->is_traced)
+        process->ending.untraced = freeze_refusal(process->arena, process->tree.leader);
     return adopt(supervisor, process, output, ok);
 }
 

@@ -87,13 +87,12 @@ static void unwind_all(void *context, FILE *out)
     print_findings(self, unwound.items, true, out);
 }
 
-static void say_lack(struct capture *self, const char *what, const char *reason)
+void capture_note_lack(struct workspace *workspace, const char *what, const char *reason)
 {
-    const char *text = str_concat(self->arena, what, ": ", reason);
-    uint64_t hash = hash_text(0, text);
-    if (self->workspace->last_lack != hash)
-        event_note(&self->workspace->sink, "%s", text);
-    self->workspace->last_lack = hash;
+    uint64_t hash = hash_text(hash_text(0, what), reason);
+    if (workspace->last_lack != hash)
+        event_note(&workspace->sink, "%s: %s", what, reason);
+    workspace->last_lack = hash;
 }
 
 static void read_stacks(struct capture *self)
@@ -105,9 +104,10 @@ static void read_stacks(struct capture *self)
     self->stacks = stacks_from_json(self->arena, object);
     buffer_add(&self->last_words, str_or(json_string(object, "unflushed"), ""));
     if (self->frozen.refusal)
-        say_lack(self, "no stacks", self->frozen.refusal);
+        capture_note_lack(self->workspace, "no stacks", self->frozen.refusal);
     else if (self->is_late)
-        say_lack(self, object ? "stacks without lines" : "no stacks", "reading them took too long");
+        capture_note_lack(self->workspace, object ? "stacks without lines" : "no stacks",
+                          "reading them took too long");
     if (!self->stacks)
         return;
     own_code_mark(self->stacks);
@@ -119,7 +119,8 @@ static void read_kernels(struct capture *self)
 {
     const char *refusal = kernels_read(self->arena, self->output.data, self->stacks);
     if (self->stacks->kernels.count == 0 && (refusal || self->is_late))
-        say_lack(self, "no kernels", str_or(refusal, "the GPU's debugger took too long"));
+        capture_note_lack(self->workspace, "no kernels",
+                          str_or(refusal, "the GPU's debugger took too long"));
 }
 
 static void read_command_output(struct capture *self, const struct ending *ending)
@@ -197,7 +198,7 @@ static struct process *start_step(struct capture *self)
         process = process_start(supervisor, &launch, NULL, &handlers, self, &err);
     }
     if (!process)
-        say_lack(self, "a test's last moment is lost", err.message);
+        capture_note_lack(self->workspace, "a test's last moment is lost", err.message);
     return process;
 }
 

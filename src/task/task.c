@@ -123,9 +123,27 @@ static void on_crash(void *context, struct crash crash)
     struct task *task = context;
     member_list members = {0};
     VEC_PUSH(task->arena, &members, (struct member){.pid = crash.process});
-    struct capture *capture =
-        task_capture(task, (struct capture_request){OCCASION_CRASH, members, .crash = crash});
-    task->own_capture = task->stop ? task->own_capture : capture;
+    task_capture(task, (struct capture_request){OCCASION_CRASH, members, .crash = crash});
+}
+
+static bool is_in_own_code(const struct stacks *stacks)
+{
+    if (stacks && stacks->threads.count > 0)
+        VEC_EACH (frame, &stacks->threads.items[0].frames)
+            if (frame->is_own)
+                return true;
+    return false;
+}
+
+/* Of several crashes the last counts, but not that of a launcher which passes the signal on. */
+struct last_moment task_last_moment(const struct task *task)
+{
+    struct last_moment last = capture_findings(task->own_capture);
+    for (size_t i = 0; !task->own_capture && i < task->captures.count; i++) {
+        const struct last_moment crash = capture_findings(task->captures.items[i]);
+        last = i == 0 || is_in_own_code(crash.stacks) ? crash : last;
+    }
+    return last;
 }
 
 static bool is_capturing(const struct task *task)
@@ -145,7 +163,7 @@ static void release_captures(struct task *task)
 
 bool task_advance_captures(struct task *task, double *wake)
 {
-    if (task->own_capture && !task->stop && !capture_is_done(task->own_capture))
+    if (!task->stop && task->launch.tracing != TRACE_NOTHING && is_capturing(task))
         task->spared_until = NEVER;
     else if (task->spared_until == NEVER)
         task->spared_until = clock_now() + LAST_MOMENT_SECONDS;
@@ -191,8 +209,10 @@ static void on_end(void *context, const struct ending *ending)
             &task->pool->workspace->sink,
             "%s exited, but a leftover child process still held its output open; ended %s",
             task->name, ending->leftovers);
+    if (ending->untraced && !ending_is_clean(ending))
+        capture_note_lack(task->pool->workspace, "no stacks", ending->untraced);
     task->ending = *ending;
-    task->ending.leftovers = NULL;
+    task->ending.leftovers = task->ending.untraced = NULL;
     /* It may have exited by itself before the request to stop reached it. */
     task->stop = ending->stopped ? task->stop : STOP_NONE;
     if (!task->stop && slurm_has_ended(ending) && pool_is_stopped(task->pool))

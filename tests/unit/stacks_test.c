@@ -1,0 +1,102 @@
+#include "unit.h"
+
+#include "judge/own_code.h"
+#include "task/kernels.h"
+
+static void a_function_is_shortened_to_its_name(void **state)
+{
+    static const char *const pairs[][2] = {
+        {"main", "main"},
+        {"db::Table<std::vector<int, std::allocator<int> > >::find(int) const",
+         "db::Table<>::find"},
+        {"std::pair<int, long> const& db::pick<int>(int (*)(int))", "db::pick<>"},
+        {"(anonymous namespace)::parse(char const*)", "parse"},
+        {"db::Key::operator<(db::Key const&) const", "db::Key::operator<"},
+        {"std::ostream& db::operator<< <int>(std::ostream&, int)", "db::operator<< <>"},
+        {"operator new(unsigned long)", "operator new"},
+        {"run(int)::{lambda(int)#1}::operator()(int) const", "run::{lambda#1}::operator()"},
+        {"db::name[abi:cxx11]() const", "db::name"},
+        {"void fit<((3)>(2))>(int)", "fit<>"},
+        {"broken<(", "broken<>"},
+        {NULL, "??"},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        assert_string_equal(frame_short_function(*state, &(struct frame){.function = pairs[i][0]}),
+                            pairs[i][1]);
+}
+
+static struct thread_stack thread_of(int id, struct frame *frames, size_t count)
+{
+    return (struct thread_stack){1, id, {frames, count, count}};
+}
+
+static void the_thread_of_the_case_comes_first_and_is_placed_in_own_code(void **state)
+{
+    struct frame idle[] = {{"poll", .module = "/opt/conda/lib/libc.so.6"}};
+    struct frame worker[] = {{"db::flush()", "/src/db.cc", 5, .module = "/opt/rocm/lib/libdb.so"}};
+    struct frame running[] = {
+        {"futex_wait", "./nptl/futex.h", 1, .module = "/usr/lib/libc.so.6"},
+        {"lock", "/opt/gcc/include/c++/12/mutex", 2, .module = "/b/t"},
+        {"cudaDeviceSynchronize", .module = "/b/t"},
+        {"db::wait()", .module = "/b/libdb.so"},
+        {"testing::internal::Invoke()", "/src/gmock.h", 3, .module = "/b/t"},
+        {"A_B_Test::TestBody()", "/src/t.cc", 4, .module = "/b/t"},
+        {"testing::Test::Run()", "/src/gtest.cc", 6, .module = "/b/t"},
+        {"main", "/src/main.cc", 7, .module = "/b/t"},
+    };
+    struct thread_stack threads[] = {thread_of(1, idle, 1), thread_of(2, worker, 1),
+                                     thread_of(3, running, COUNT_OF(running))};
+    struct stacks stacks = {.threads = {threads, COUNT_OF(threads), COUNT_OF(threads)}};
+    own_code_mark(&stacks);
+    own_code_order_threads(*state, &stacks);
+    for (size_t i = 0; i < COUNT_OF(running); i++)
+        assert_int_equal(running[i].is_own, i == 3 || i == 5);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        assert_int_equal(stacks.threads.items[i].thread, 3 - i);
+    assert_int_equal(stacks_place(&stacks)->line, 4);
+}
+
+static void kernels_are(void **state, const char *output, const char *expected)
+{
+    struct stacks stacks = {0};
+    str_list kernels = {0};
+    kernels_read(*state, output, &stacks);
+    VEC_EACH (kernel, &stacks.kernels)
+        VEC_PUSH(*state, &kernels, frame_describe(*state, kernel));
+    assert_string_equal(str_join(*state, &kernels, ", "), expected);
+}
+
+static void a_kernel_is_read_from_its_debugger(void **state)
+{
+    /* From cuda-gdb 13. */
+    kernels_are(state,
+                "5\t    while (*flag == 0) {}\n"
+                "#0  0x00007fe1a77a0070 in wait_for_flag(int volatile*) [clone void spin<int>(int "
+                "volatile*)] () at /src/k.cu:5\n"
+                "#1  0x00007fe1a77a0030 in spin<int><<<(2,1,1),(64,1,1)>>> () at /src/k.cu:8\n"
+                "[Inferior 1 (process 710) detached]\n",
+                "spin<> at /src/k.cu:5");
+    kernels_are(state, "#0  0x00007fe1 in spin()<<<(1,1,1),(1,1,1)>>> ()\n", "spin");
+    kernels_are(state, "#0  0x00007fe1 in pause () from /lib/libc.so.6\n#1  main () at t.c:3\n",
+                "");
+    /* As rocgdb's manual has it. */
+    kernels_are(
+        state,
+        "Thread 7 (AMDGPU Wave 1:2:1:2 (0,0,0)/1 \"t\"):\n#0  scan (n=...) at /src/s.hip:9\n"
+        "Thread 6 (AMDGPU Wave 1:2:1:1 (0,0,0)/0 \"t\"):\n#0  scan (n=...) at /src/s.hip:9\n"
+        "Thread 1 (Thread 0x7f (LWP 1) \"t\"):\n#0  main () at /src/s.hip:20\n",
+        "scan at /src/s.hip:9");
+    assert_string_equal(
+        kernels_read(*state, "ptrace: Operation not permitted.\n", &(struct stacks){0}),
+        "ptrace: Operation not permitted.");
+}
+
+int run_stacks_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        UNIT_TEST(a_function_is_shortened_to_its_name),
+        UNIT_TEST(the_thread_of_the_case_comes_first_and_is_placed_in_own_code),
+        UNIT_TEST(a_kernel_is_read_from_its_debugger),
+    };
+    return cmocka_run_group_tests_name("stacks", tests, NULL, NULL);
+}
