@@ -131,9 +131,10 @@ static size_t tell_all_but_passes(const struct console_tally *self, struct obser
 static struct conclusion conclude_unfinished(const struct console_tally *self,
                                              struct observer *observer)
 {
+    bool has_failed = self->crashed || count_status(self, STATUS_FAILED) > 0;
     tell_all_but_passes(self, observer);
     return (struct conclusion){.began = self->has_begun,
-                               .failed = self->crashed || count_status(self, STATUS_FAILED) > 0,
+                               .failed = has_failed,
                                .is_in_doubt = true,
                                .open = self->crashed ? *self->crashed : (struct outcome){0},
                                .has_unseen_cases = true};
