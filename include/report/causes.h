@@ -22,9 +22,13 @@ struct cause {
 
 typedef VEC(struct cause *) cause_list;
 
-/* Equal for failures whose status, location and message agree, numbers and their own names aside.
- * Without a location, the last lines of their output must agree too. */
+/* The key of a failure's cause. For a crash, a hang or a sanitizer's report whose place in the
+ * project's code is known, it is the status and that place. For any other failure it is the status,
+ * location and message, without numbers and the result's own names. Where that has no location, the
+ * last line of the output counts too. */
 const char *cause_signature(struct arena *arena, const struct result *result);
+/* Whether the key is of the first kind. */
+bool cause_is_a_place(struct arena *arena, const struct result *result);
 
 /* New causes come first, and then the most frequent. */
 cause_list causes_find(struct arena *arena, const struct report *report);

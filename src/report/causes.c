@@ -8,6 +8,7 @@
 enum {
     SIGNATURE_LIMIT = 300,
     MOST_PATTERNS = 30, /* for the causes that a reader will get to */
+    RUNAWAY_DEPTH = 100,
 };
 
 /* Adds the text without its numbers, and without the names of the result itself. */
@@ -26,9 +27,61 @@ static void add_gist(struct buffer *out, const char *text, const struct result *
     }
 }
 
+/* Only a file's last name counts, since each job of a matrix may have its own checkout. */
+static const char *name_place(struct arena *arena, const struct frame *frame)
+{
+    if (frame->file && frame->line > 0)
+        return str_format(arena, "%s:%d", path_base(frame->file), frame->line);
+    return frame_describe(arena, frame);
+}
+
+/* Chance decides in which call of a runaway recursion the stack runs out. So the recursion is known
+ * by the first in the alphabet of the calls that recur. NULL if there is none. */
+static const char *name_recursion(struct arena *arena, const frame_list *frames)
+{
+    struct map seen = {0};
+    const char *first = NULL;
+    for (size_t i = frames->count / 2; frames->count >= RUNAWAY_DEPTH && i < frames->count; i++) {
+        const char *place = name_place(arena, &frames->items[i]);
+        if (frames->items[i].is_own && (*map_counter(arena, &seen, place))++ > 1 &&
+            (!first || strcmp(place, first) < 0))
+            first = place;
+    }
+    return first;
+}
+
+static const char *name_own_place(struct arena *arena, const frame_list *frames)
+{
+    VEC_EACH (frame, frames)
+        if (frame->is_own)
+            return str_or(name_recursion(arena, frames), name_place(arena, frame));
+    return NULL;
+}
+
+/* Where a case crashed or stood still, or where a sanitizer found fault with it; or NULL. */
+static const char *name_fault(struct arena *arena, const struct result *result)
+{
+    const struct detail *detail = result_detail(result);
+    const struct stacks *stacks = detail->stacks;
+    const char *place = stacks ? name_own_place(arena, &stacks->kernels) : NULL;
+    if (!place && stacks && stacks->threads.count > 0)
+        place = name_own_place(arena, &stacks->threads.items[0].frames);
+    if (!place && result->status == STATUS_CRASHED && detail->file && detail->line > 0)
+        place = name_place(arena, &(struct frame){.file = detail->file, .line = detail->line});
+    return place;
+}
+
+bool cause_is_a_place(struct arena *arena, const struct result *result)
+{
+    return name_fault(arena, result) != NULL;
+}
+
 const char *cause_signature(struct arena *arena, const struct result *result)
 {
     const struct detail *detail = result_detail(result);
+    const char *fault = name_fault(arena, result);
+    if (fault)
+        return str_format(arena, "%d at %s", result->status, fault);
     struct buffer text = buffer_new(arena);
     buffer_printf(&text, "%d %s:%d ", result->status, path_base(str_or(detail->file, "")),
                   detail->line);
