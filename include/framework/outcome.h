@@ -18,7 +18,7 @@ struct outcome {
     double started; /* by clock_now; 0 if unknown */
     const char *message;
     str_list failures;            /* the message of each distinct failure in the case */
-    const char *sanitizer_report; /* a line of one that came during the case */
+    const char *sanitizer_report; /* as in struct detail */
     const char *reason;           /* why the test itself expects this failure */
     enum visibility visibility;
     const char *file;

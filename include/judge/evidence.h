@@ -20,7 +20,7 @@ enum end_kind {
 
 struct process_end {
     enum end_kind kind;
-    int status;              /* of END_FAILURE; 0 if it is unknown */
+    int status;              /* of END_FAILURE, or the signal of END_CRASH; 0 if it is unknown */
     const char *description; /* "exited with status 3", or why it was stopped or did not start */
 };
 

@@ -13,7 +13,7 @@ void reported_fail_cases(struct arena *arena, const struct evidence *evidence,
 void reported_fail_whole(struct arena *arena, const struct evidence *evidence,
                          struct outcome *whole);
 
-/* The line of a printed report that belongs to no case, or NULL. */
-const char *reported_outside_cases(const struct evidence *evidence);
+/* A printed report that belongs to no case, or NULL. */
+const struct sanitizer_report *reported_outside_cases(const struct evidence *evidence);
 
 #endif

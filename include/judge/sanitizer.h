@@ -7,6 +7,9 @@
 #include "base/map.h"
 #include "base/str.h"
 
+/* What follows the place in a report of UBSan. */
+#define SANITIZER_UNDEFINED ": runtime error: "
+
 struct sanitizer_report {
     const char *line;          /* the one that opens it, or that sums up */
     const char *printing_case; /* or NULL */
@@ -34,6 +37,15 @@ bool sanitizer_may_report(const char *lines, size_t length);
 /* Keeps the first report of each case, and the first outside the cases. Of a log it keeps all. */
 void sanitizer_read(struct sanitizer_reader *reader, const char *line, size_t length,
                     const char *printing_case);
+
+/* Every report in an excerpt of output. */
+sanitizer_reports sanitizer_find_all(struct arena *arena, const char *output);
+
+/* Whether the line opens or sums up a report of one of the compilers' sanitizers. */
+bool sanitizer_opens_report(const char *line);
+
+/* The output without ASan's map of shadow bytes and its legend, which fill a screen. */
+const char *sanitizer_drop_shadow(struct arena *arena, const char *output);
 
 /* Whether the line is a checker's own, and counts no error although it may say "error". */
 bool sanitizer_is_remark(const char *line, size_t length);

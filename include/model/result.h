@@ -69,7 +69,7 @@ typedef VEC(struct attempt) attempt_list;
 struct detail {
     const char *message;
     str_list failures;            /* the messages that `message` joins; not stored */
-    const char *sanitizer_report; /* the line of `message` that cites one; not stored */
+    const char *sanitizer_report; /* the head of one, as printed and then as cited; not stored */
     const char *file;             /* where the failure or the skip stands in the test's source */
     int line;
     const struct stacks *stacks; /* or NULL */

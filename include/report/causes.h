@@ -33,4 +33,11 @@ bool cause_is_a_place(struct arena *arena, const struct result *result);
 /* New causes come first, and then the most frequent. */
 cause_list causes_find(struct arena *arena, const struct report *report);
 
+/* The same for the cases that were running when their job was stopped, if it is known where. */
+cause_list causes_find_stopped(struct arena *arena, const struct report *report);
+#define STOPPED_TITLE "Running when the job was stopped"
+
+/* The job of its example. */
+const struct job *cause_first_job(const struct report *report, const struct cause *cause);
+
 #endif

@@ -19,7 +19,8 @@ bool evidence_lacks_memory(const struct evidence *evidence, const struct outcome
 struct process_end process_end_of(struct arena *arena, const struct ending *ending)
 {
     enum end_kind kind = ending->signal ? END_CRASH : ending->code ? END_FAILURE : END_SUCCESS;
-    return (struct process_end){kind, ending->code, ending_describe(arena, ending)};
+    return (struct process_end){kind, ending->signal ? ending->signal : ending->code,
+                                ending_describe(arena, ending)};
 }
 
 struct process_end process_end_by_ctest(const struct ctest_verdict *verdict)

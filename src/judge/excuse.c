@@ -21,12 +21,23 @@ static bool message_fits(const struct rule *rule, const char *message)
     return !rule->message || regex_search_string(rule->message, str_or(message, "")) == REGEX_MATCH;
 }
 
+static bool a_line_fits(const struct regex *regex, const char *text)
+{
+    for (size_t length; *text; text += length + (text[length] != '\0')) {
+        length = strcspn(text, "\n");
+        if (regex_search(regex, text, length, NULL) == REGEX_MATCH)
+            return true;
+    }
+    return false;
+}
+
 /* A sanitizer's report is covered only by a `message` that matches it. */
 static bool describes(const struct rule *rule, enum status status, const char *message,
                       const char *sanitizer_report)
 {
-    return (rule->statuses & 1U << status) && message_fits(rule, message) &&
-           (!sanitizer_report || (rule->message && message_fits(rule, sanitizer_report)));
+    return (rule->statuses & 1U << status) &&
+           (sanitizer_report ? rule->message && a_line_fits(rule->message, sanitizer_report)
+                             : message_fits(rule, message));
 }
 
 bool excuses_declare(const struct excuses *excuses, const struct case_names *names)

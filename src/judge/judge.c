@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "judge/explanation.h"
 #include "judge/reported.h"
 
 enum {
@@ -211,22 +212,20 @@ static void judge_exit(struct judge *self)
                            (evidence->fails_outside_cases && !evidence->has_commentary);
     bool is_unexplained = evidence->end.kind != END_UNKNOWN && status_is_failure(status) &&
                           (!failures_explain_exit(self) || (is_by_regex && has_other_match));
-    const char *report = reported_outside_cases(evidence);
-    if (report)
-        add(self,
-            (struct outcome){.status = is_unexplained ? status : STATUS_FAILED,
-                             .message = str_concat(
-                                 arena, "a sanitizer reported outside its cases: ", report, ""),
-                             .sanitizer_report = report,
-                             .output = evidence->output});
-    else if (is_unexplained && (is_by_regex || !evidence->framework))
+    const struct sanitizer_report *report = reported_outside_cases(evidence);
+    if (report) {
+        add_for_program(self, is_unexplained ? status : STATUS_FAILED, NULL);
+        explanation_cite_report(arena, VEC_LAST(&self->judgement.outcomes),
+                                "a sanitizer reported outside its cases", report);
+    } else if (is_unexplained && (is_by_regex || !evidence->framework)) {
         add_for_program(self, status, message_of_end(evidence));
-    else if (is_unexplained)
+    } else if (is_unexplained) {
         add_for_program(
             self, status,
             str_concat(arena, describe_end(self), " after its last case had ended", ""));
-    else if (self->conclusion->failed && !has_failure(&self->judgement.outcomes))
+    } else if (self->conclusion->failed && !has_failure(&self->judgement.outcomes)) {
         add_for_program(self, STATUS_FAILED, "it reported a failure outside its cases");
+    }
 }
 
 static void pass_unseen_cases(struct judge *self)
@@ -512,6 +511,7 @@ static void mark_as_flaky(struct judge *self, const struct outcome *failure)
                                   ". It was: ", str_or(failure->message, "a failure"));
     outcome->file = failure->file;
     outcome->line = failure->line;
+    outcome->stacks = failure->stacks;
 }
 
 /* Under ctest's --repeat, the rest of the evidence is that of the last round. */
@@ -622,7 +622,9 @@ struct judgement judge(struct arena *arena, const struct evidence *evidence)
     }
     judge_earlier_rounds(&self);
     judge_matches(&self);
-    VEC_EACH (outcome, &self.judgement.outcomes)
+    VEC_EACH (outcome, &self.judgement.outcomes) {
         outcome->visibility = visibility_of(evidence, outcome);
+        explanation_add(arena, evidence, outcome);
+    }
     return self.judgement;
 }

@@ -4,8 +4,8 @@
 #include "framework/framework.h"
 
 static const char *const system_directories[] = {
-    "/bin/",     "/lib/",       "/lib64/",         "/usr/bin/", "/usr/include/",
-    "/usr/lib/", "/usr/lib64/", "/usr/local/cuda", "[",
+    "/bin/",     "/lib/",       "/lib64/",       "/usr/bin/",       "/usr/include/",
+    "/usr/lib/", "/usr/lib64/", "/usr/libexec/", "/usr/local/cuda", "[",
 };
 
 /* A compiler or a GPU's toolkit can be installed anywhere, and its runtime linked statically. */
@@ -15,10 +15,16 @@ static const char *const runtime_libraries[] = {
     "liblsan",  "libubsan",  "libclang_rt", "libcuda.so",  "libcudart",  "libamdhip64",
     "libhsa-",  "libhsakmt", "libmpi.so",   "libopen-pal",
 };
-static const char *const runtime_sources[] = {"/include/c++/", "/libsanitizer/", "/compiler-rt/"};
+static const char *const runtime_sources[] = {"/include/c++/", "/libsanitizer/", "/compiler-rt/",
+                                              "libstdc++-v3/", "sysdeps/",       "nptl/",
+                                              "vg_replace_"};
 static const char *const runtime_functions[] = {"std::", "__", "_start", "libcudart_static_"};
 /* Only a function without a line is known by these, since a project may use such names too. */
 static const char *const gpu_functions[] = {"cuda"};
+static const char *const library_functions[] = {
+    "abort",  "raise",        "malloc",         "calloc",          "realloc",          "free",
+    "memcpy", "memmove",      "memset",         "memcmp",          "strlen",           "strcpy",
+    "strcmp", "operator new", "operator new[]", "operator delete", "operator delete[]"};
 
 static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
 {
@@ -47,6 +53,8 @@ static bool is_runtimes(const struct frame *frame)
     const char *function = frame_short_function(&scratch, frame);
     bool is_found = STARTS_WITH_ANY(function, runtime_functions) ||
                     (!frame->file && STARTS_WITH_ANY(function, gpu_functions)) ||
+                    (!frame->file && str_find(library_functions, COUNT_OF(library_functions),
+                                              function) < COUNT_OF(library_functions)) ||
                     STARTS_WITH_ANY(frame->file, system_directories) ||
                     STARTS_WITH_ANY(frame->module, system_directories) ||
                     (frame->module && STARTS_WITH_ANY(path_base(frame->module), runtime_libraries));

@@ -1,6 +1,6 @@
 #include "judge/reported.h"
 
-#include "base/text.h"
+#include "judge/explanation.h"
 
 #include <stdint.h>
 
@@ -15,16 +15,12 @@ static void fail(struct arena *arena, struct outcome *outcome,
                  const struct sanitizer_report *report)
 {
     bool has_failed = status_is_failure(outcome->status);
-    const char *earlier =
-        has_failed && outcome->message ? str_concat(arena, outcome->message, "\n", "") : "";
-    outcome->message =
-        str_format(arena, "%sa sanitizer reported%s%s: %s", earlier, report->file ? " in " : "",
-                   str_or(report->file, ""), report->line);
+    outcome->message = has_failed ? outcome->message : NULL;
     outcome->status = has_failed ? outcome->status : STATUS_FAILED;
-    outcome->sanitizer_report = report->line;
-    outcome->output = report->file ? str_concat(arena, str_or(outcome->output, ""),
-                                                text_clean(arena, report->text.data), "")
-                                   : str_or(outcome->output, report->text.data);
+    explanation_cite_report(arena, outcome,
+                            str_concat(arena, "a sanitizer reported", report->file ? " in " : "",
+                                       str_or(report->file, "")),
+                            report);
 }
 
 /* A log does not show which case was running. But a sanitizer ends a process right after a report,
@@ -78,11 +74,11 @@ void reported_fail_whole(struct arena *arena, const struct evidence *evidence,
 }
 
 /* A summary only repeats the reports before it. */
-const char *reported_outside_cases(const struct evidence *evidence)
+const struct sanitizer_report *reported_outside_cases(const struct evidence *evidence)
 {
     VEC_EACH (report, &evidence->sanitizer_reports)
         if (!report->printing_case && !report->file &&
             (!report->is_summary || report == evidence->sanitizer_reports.items))
-            return expects_reports(evidence) ? NULL : report->line;
+            return expects_reports(evidence) ? NULL : report;
     return NULL;
 }

@@ -6,12 +6,11 @@
 
 #include <string.h>
 
-#define UNDEFINED_BEHAVIOUR ": runtime error: "
 #define CUDA_PREFIX "========= "
 
 enum {
     CITED_LINE_LIMIT = 300,
-    TEXT_LIMIT = 8192,
+    TEXT_LIMIT = 24 * 1024, /* a frame of a template may take thousands */
     MOST_REPORTS = 100000,
     MOST_REPORTS_IN_A_LOG = 2000,
 };
@@ -64,13 +63,13 @@ static const char *after_sanitizer_name(const char *line)
 /* UBSan puts a place first: "FILE:LINE:COLUMN", "(MODULE+0xOFFSET)" or "<unknown>". */
 static bool opens_undefined_behaviour(const char *line)
 {
-    const char *end = strstr(line, UNDEFINED_BEHAVIOUR);
+    const char *end = strstr(line, SANITIZER_UNDEFINED);
     const char *number = end;
     while (number && number > line && str_is_digit(number[-1]))
         number--;
     return end && ((number < end && number > line && number[-1] == ':') ||
                    bytes_find(line, (size_t)(end - line), "+0x") ||
-                   strstr(line, "<unknown>" UNDEFINED_BEHAVIOUR));
+                   strstr(line, "<unknown>" SANITIZER_UNDEFINED));
 }
 
 static bool opens_llvm_report(const char *line)
@@ -81,6 +80,11 @@ static bool opens_llvm_report(const char *line)
         if (bytes_find(line, (size_t)(rest - line), levels[i]))
             return true;
     return str_starts(rest, ":DEADLYSIGNAL") || str_starts(rest, " has encountered a fatal error");
+}
+
+bool sanitizer_opens_report(const char *line)
+{
+    return opens_undefined_behaviour(line) || opens_llvm_report(line);
 }
 
 /* What follows "==PID== " or "==TIME PID== ", or NULL. */
@@ -293,7 +297,7 @@ static void read_line(struct sanitizer_reader *self, struct arena *scratch, stru
     int process = 0;
     const char *by_valgrind = after_valgrind_prefix(line.text, &process);
     const char *by_cuda = after_cuda_prefix(line.text);
-    if (opens_undefined_behaviour(line.text) || opens_llvm_report(line.text)) {
+    if (sanitizer_opens_report(line.text)) {
         add_report(self, line, NULL, NULL);
     } else if (by_valgrind) {
         struct checker_output *source = source_named(self, str_format(scratch, "%d", process),
@@ -320,6 +324,33 @@ void sanitizer_read(struct sanitizer_reader *reader, const char *line, size_t le
     struct sanitizer_report *report = open_report(reader, current);
     if (report && report->text.length + length <= TEXT_LIMIT)
         buffer_add_bytes(&report->text, line, length);
+}
+
+/* With its line break, if it has one. */
+static size_t line_length(const char *text)
+{
+    size_t length = strcspn(text, "\n");
+    return length + (text[length] != '\0');
+}
+
+sanitizer_reports sanitizer_find_all(struct arena *arena, const char *output)
+{
+    struct sanitizer_reader reader = {.arena = arena, .file = ""};
+    if (sanitizer_may_report(output, strlen(output)))
+        for (const char *line = output; *line; line += line_length(line))
+            sanitizer_read(&reader, line, line_length(line), NULL);
+    return reader.reports;
+}
+
+const char *sanitizer_drop_shadow(struct arena *arena, const char *output)
+{
+    for (const char *start; (start = strstr(output, "Shadow bytes around the buggy address:"));) {
+        const char *end = start;
+        while (str_starts(end, "Shadow byte") || str_starts(end, "  ") || str_starts(end, "=>"))
+            end += line_length(end);
+        output = str_format(arena, "%.*s%s", (int)(start - output), output, end);
+    }
+    return output;
 }
 
 bool sanitizer_is_remark(const char *line, size_t length)

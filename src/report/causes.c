@@ -156,7 +156,8 @@ static void add_failure(struct grouper *self, const struct report *report, size_
     cause->results++;
 }
 
-cause_list causes_find(struct arena *arena, const struct report *report)
+static cause_list group(struct arena *arena, const struct report *report,
+                        bool (*counts)(const struct result *))
 {
     struct grouper self = {.arena = arena};
     if (report->baseline)
@@ -164,11 +165,36 @@ cause_list causes_find(struct arena *arena, const struct report *report)
             map_put(arena, &self.old_failures, address_of(arena, old->now), old);
     for (size_t job = 0; job < report->jobs.count; job++)
         VEC_EACH (result, &report->jobs.items[job]->results)
-            if (result_verdict(result) == VERDICT_FAILED)
+            if (counts(result))
                 add_failure(&self, report, job, result);
     arena_free(&self.scratch);
     VEC_SORT(&self.causes, compare_causes);
     for (size_t i = 0; i < MIN(self.causes.count, MOST_PATTERNS); i++)
         self.causes.items[i]->pattern = pattern_find(arena, report, self.causes.items[i]->in_job);
     return self.causes;
+}
+
+static bool has_failed(const struct result *result)
+{
+    return result_verdict(result) == VERDICT_FAILED;
+}
+
+cause_list causes_find(struct arena *arena, const struct report *report)
+{
+    return group(arena, report, has_failed);
+}
+
+static bool was_stopped(const struct result *result)
+{
+    return result->status == STATUS_NOT_RUN && result_detail(result)->stacks;
+}
+
+cause_list causes_find_stopped(struct arena *arena, const struct report *report)
+{
+    return group(arena, report, was_stopped);
+}
+
+const struct job *cause_first_job(const struct report *report, const struct cause *cause)
+{
+    return report->jobs.items[cause->tests.items[0]->jobs.items[0]];
 }

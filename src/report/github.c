@@ -1,11 +1,10 @@
 #include "report/github.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "os/env.h"
-#include "os/fs.h"
 #include "report/causes.h"
 #include "report/markdown_report.h"
+#include "report/trace.h"
 
 enum {
     MOST_ANNOTATIONS = 10, /* of one level that a step shows */
@@ -43,32 +42,20 @@ void github_end_group(struct screen *screen)
     screen_command(screen, "::endgroup::");
 }
 
-/* GitHub wants a path from the top of the checkout. A compiler's may start in the build directory.
- */
-static const char *source_path(struct arena *arena, const struct job *job, const char *file)
-{
-    const char *workspace = str_or(env_own("GITHUB_WORKSPACE"), fs_working_directory(arena));
-    if (*file != '/' && job->header.directory) {
-        const char *built = path_join(arena, job->header.directory, file);
-        file = fs_exists(built) ? built : file;
-    }
-    return *file == '/' ? path_inside(fs_absolute(arena, file), fs_absolute(arena, workspace))
-                        : file;
-}
-
 static void annotate(struct screen *screen, struct arena *arena, const char *level,
-                     const char *title, const struct job *job, const struct detail *detail)
+                     const char *title, const struct job *job, const struct result *result)
 {
+    const struct detail *detail = result_detail(result);
+    const char *message = str_format(arena, "%.*s", MESSAGE_LIMIT, str_or(detail->message, title));
     struct buffer line = buffer_new(arena);
     buffer_printf(&line, "::%s ", level);
     if (job && detail->file)
         buffer_printf(&line, "file=%s,line=%d,",
-                      escape(arena, source_path(arena, job, detail->file), true),
+                      escape(arena, trace_path(arena, job, detail->file), true),
                       MAX(detail->line, 1));
-    buffer_printf(
-        &line, "title=%s::%s", escape(arena, text_one_line(arena, title, TITLE_LIMIT), true),
-        escape(arena, str_format(arena, "%.*s", MESSAGE_LIMIT, str_or(detail->message, title)),
-               false));
+    buffer_printf(&line, "title=%s::%s",
+                  escape(arena, text_one_line(arena, title, TITLE_LIMIT), true),
+                  escape(arena, trace_append(arena, job, result, message), false));
     screen_command(screen, line.data);
 }
 
@@ -78,29 +65,30 @@ static void annotate_report(struct screen *screen, struct arena *arena, const st
     size_t errors = 0;
     size_t warnings = 0;
     const notice_list notices = report_notices(arena, report);
-    const cause_list causes = causes_find(arena, report);
+    cause_list causes = causes_find(arena, report);
+    const cause_list stopped = causes_find_stopped(arena, report);
+    VEC_EACH (cause, &stopped)
+        VEC_PUSH(arena, &causes, *cause);
     VEC_EACH (cause, &causes) {
         size_t others = (*cause)->tests.count - 1;
         const char *title = (*cause)->tests.items[0]->title;
         if (errors++ < MOST_ANNOTATIONS)
             annotate(screen, arena, "error",
                      others ? str_format(arena, "%s and %zu more", title, others) : title,
-                     report->jobs.items[(*cause)->tests.items[0]->jobs.items[0]],
-                     result_detail((*cause)->example));
+                     cause_first_job(report, *cause), (*cause)->example);
     }
     VEC_EACH (notice, &notices) {
         bool decides = notice->verdict != VERDICT_PASSED;
         if (decides ? errors++ < MOST_ANNOTATIONS
                     : notice->warning && warnings++ < MOST_ANNOTATIONS)
             annotate(screen, arena, decides ? "error" : "warning", "rtest", NULL,
-                     &(struct detail){.message = notice->message});
+                     &(struct result){.detail = &(struct detail){.message = notice->message}});
     }
     VEC_EACH (job, &report->jobs)
         VEC_EACH (result, &(*job)->results)
             if (result->status == STATUS_FLAKY && !result->refused &&
                 result_detail(result)->cause != CAUSE_VICTIM && warnings++ < MOST_ANNOTATIONS)
-                annotate(screen, arena, "warning", result_title(arena, result), *job,
-                         result_detail(result));
+                annotate(screen, arena, "warning", result_title(arena, result), *job, result);
 }
 
 void github_publish(struct screen *screen, const struct report *report)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "format/xml_writer.h"
+#include "report/trace.h"
 
 enum {
     MEGABYTE = 1000 * 1000,
@@ -73,13 +74,13 @@ static void start_outcome(struct junit *junit, struct arena *arena, const char *
 }
 
 static void write_attempt(struct junit *junit, struct arena *arena, const char *kind,
-                          const struct attempt *attempt)
+                          const struct attempt *attempt, const char *trace)
 {
     start_outcome(
         junit, arena,
         str_concat(arena, kind, attempt->status == STATUS_FAILED ? "Failure" : "Error", ""),
         attempt->status, attempt->message);
-    xml_write_element(junit->xml, "stackTrace", afford(junit, attempt->message));
+    xml_write_element(junit->xml, "stackTrace", afford(junit, trace));
     xml_write_element(junit->xml, "system-out", afford(junit, attempt->output));
     xml_end(junit->xml);
 }
@@ -98,11 +99,17 @@ static void write_outcome(struct junit *junit, struct arena *arena, const struct
         if (element != ELEMENT_SKIPPED && detail->file)
             message =
                 str_format(arena, "%s:%d\n%s", detail->file, detail->line, str_or(message, ""));
-        xml_write_text(junit->xml, element == ELEMENT_SKIPPED ? NULL : afford(junit, message));
+        if (element != ELEMENT_SKIPPED)
+            xml_write_text(junit->xml, afford(junit, trace_append(arena, NULL, result, message)));
         xml_end(junit->xml);
     }
-    VEC_EACH (attempt, &detail->attempts)
-        write_attempt(junit, arena, result->status == STATUS_FLAKY ? "flaky" : "rerun", attempt);
+    bool is_flaky = result->status == STATUS_FLAKY;
+    VEC_EACH (attempt, &detail->attempts) {
+        bool has_stacks = is_flaky && attempt == VEC_LAST(&detail->attempts);
+        write_attempt(junit, arena, is_flaky ? "flaky" : "rerun", attempt,
+                      has_stacks ? trace_append(arena, NULL, result, attempt->message)
+                                 : attempt->message);
+    }
     xml_write_element(junit->xml, "system-out", afford(junit, detail->output));
 }
 

@@ -5,6 +5,7 @@
 #include "os/clock.h"
 #include "report/causes.h"
 #include "report/github.h"
+#include "report/trace.h"
 
 /* In a log. Some CI systems end a job that stays silent. */
 static const double PROGRESS_SECONDS = 30;
@@ -63,11 +64,11 @@ static void show_failure(struct live *live, struct arena *arena, const struct re
     if (repeats >= MOST_REPEATS)
         return;
     show_title(screen, arena, result);
-    if (detail->output)
-        screen_print_indented(screen, "  | ", detail->output, SIZE_MAX);
     const char *message = str_or(detail->message, "");
     if (!strstr(str_or(detail->output, ""), str_slice(arena, message, strcspn(message, "\n"))))
         screen_print_indented(screen, "    ", message, SIZE_MAX);
+    screen_print_indented(screen, "    ", trace_describe(arena, NULL, result), SIZE_MAX);
+    screen_print_indented(screen, "  | ", str_or(detail->output, ""), SIZE_MAX);
 }
 
 static void show_result(struct live *live, struct arena *arena, const struct result *result)

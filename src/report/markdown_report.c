@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "format/markdown.h"
+#include "judge/sanitizer.h"
 #include "report/baseline.h"
 #include "report/causes.h"
 #include "report/hungriest.h"
@@ -9,6 +10,7 @@
 #include "report/pattern.h"
 #include "report/reasons.h"
 #include "report/rollup.h"
+#include "report/trace.h"
 
 enum {
     COMMENT_LIMIT = 65000, /* in bytes, of GitHub's 65,536 characters */
@@ -40,6 +42,7 @@ struct page {
     const struct report *report;
     struct matrix matrix;
     cause_list causes;
+    cause_list stopped;
     const struct reasons *reasons;
     struct nowhere nowhere;
     result_refs hungriest;
@@ -92,14 +95,25 @@ static void add_notices(struct page *page, bool deciding)
     buffer_add(&page->out, count ? "\n" : "");
 }
 
-static void add_excerpt(struct page *page, const char *text, bool from_the_end)
+static const char *head_of(const struct page *page, const char *text)
 {
-    size_t length = strlen(text);
     size_t limit = page->level->message;
-    if (length > limit)
-        text = from_the_end ? str_concat(page->out.arena, "…", text + length - limit, "")
-                            : str_format(page->out.arena, "%.*s…", (int)limit, text);
-    markdown_add_block(&page->out, "", text);
+    return strlen(text) > limit ? str_format(page->out.arena, "%.*s…", (int)limit, text) : text;
+}
+
+/* Output tells most at its end, but a sanitizer's report does so at its head. */
+static const char *excerpt_of(const struct page *page, const char *output)
+{
+    struct arena *arena = page->out.arena;
+    size_t length = strlen(output);
+    size_t limit = page->level->message;
+    if (length <= limit)
+        return output;
+    const sanitizer_reports reports = sanitizer_find_all(arena, output);
+    const char *head = reports.count > 0 ? reports.items[0].text.data : "";
+    const char *start = *head ? strstr(output, str_slice(arena, head, strcspn(head, "\n"))) : NULL;
+    start = start && start < output + length - limit ? start : output + length - limit;
+    return str_concat(arena, start > output ? "…" : "", head_of(page, start), "");
 }
 
 static bool have_same_jobs(const struct failing_test *a, const struct failing_test *b)
@@ -144,6 +158,8 @@ static const char *what_happened(const struct result *result)
 {
     if (result->status == STATUS_UNEXPECTED_PASS)
         return "passed unexpectedly";
+    if (result->status == STATUS_NOT_RUN)
+        return "stopped";
     if (!result->refused)
         return report_status_word(result->status);
     return result->status == STATUS_FLAKY ? "flaked under --fail-on-flaky"
@@ -164,20 +180,24 @@ static void add_cause(struct page *page, const struct cause *cause)
 {
     struct buffer *out = &page->out;
     const struct detail *detail = result_detail(cause->example);
+    const struct job *job = cause_first_job(page->report, cause);
     buffer_printf(out, "**%zu test%s %s", cause->tests.count, str_plural(cause->tests.count),
                   what_happened(cause->example));
     if (detail->attempts.count > 0)
         buffer_printf(out, " in %zu attempts", detail->attempts.count + 1);
     buffer_printf(out, "%s**", standing_of(page->report, cause));
     if (detail->file)
-        buffer_printf(out, " at %s",
-                      markdown_code(out->arena,
-                                    str_format(out->arena, "%s:%d", detail->file, detail->line),
-                                    LINE_LIMIT));
+        buffer_printf(
+            out, " at %s",
+            markdown_code(out->arena, trace_place(out->arena, job, cause->example), LINE_LIMIT));
     if (cause->pattern && page->causes.count > 1)
         buffer_printf(out, ", exactly in the jobs with %s", tags_code(page, cause->pattern));
     buffer_add(out, "\n");
-    add_excerpt(page, str_or(detail->message, "(no message)"), false);
+    const char *trace = head_of(page, trace_describe(out->arena, job, cause->example));
+    markdown_add_block(out, "",
+                       str_concat(out->arena,
+                                  head_of(page, str_or(detail->message, "(no message)")),
+                                  *trace ? "\n" : "", trace));
     add_tests(page, cause);
     if (page->level->message == levels[0].message && (detail->output || detail->reproduce)) {
         buffer_printf(out, "\n<details><summary>%s%s</summary>\n",
@@ -186,22 +206,23 @@ static void add_cause(struct page *page, const struct cause *cause)
                                           : "Output",
                       cause->results > 1 ? " (the first failure)" : "");
         if (detail->output)
-            add_excerpt(page, detail->output, true);
+            markdown_add_block(out, "", excerpt_of(page, detail->output));
         if (detail->reproduce)
-            add_excerpt(page, detail->reproduce, false);
+            markdown_add_block(out, "", head_of(page, detail->reproduce));
         buffer_add(out, "</details>\n");
     }
     buffer_add(out, "\n");
 }
 
-static void add_failures(struct page *page)
+static void add_causes(struct page *page, const char *title, const cause_list *causes)
 {
-    buffer_add(&page->out, page->causes.count ? "### Failures, by cause\n\n" : "");
-    for (size_t i = 0; i < MIN(page->causes.count, page->level->causes); i++)
-        add_cause(page, page->causes.items[i]);
-    if (page->causes.count > page->level->causes)
+    if (causes->count > 0)
+        buffer_printf(&page->out, "### %s\n\n", title);
+    for (size_t i = 0; i < MIN(causes->count, page->level->causes); i++)
+        add_cause(page, causes->items[i]);
+    if (causes->count > page->level->causes)
         buffer_printf(&page->out, "And %zu more causes; the HTML report has them all.\n\n",
-                      page->causes.count - page->level->causes);
+                      causes->count - page->level->causes);
 }
 
 static void add_baseline(struct page *page)
@@ -296,7 +317,8 @@ static void compose(struct page *page)
     add_heading(page);
     add_notices(page, true);
     add_baseline(page);
-    add_failures(page);
+    add_causes(page, "Failures, by cause", &page->causes);
+    add_causes(page, STOPPED_TITLE, &page->stopped);
     add_nowhere(page);
     for (size_t i = 0; i < REASON_KINDS; i++)
         add_reasons(page, &page->reasons[i]);
@@ -315,6 +337,7 @@ void markdown_report_write(struct writer *out, const struct report *report)
         .report = report,
         .matrix = matrix_build(&arena, report),
         .causes = causes_find(&arena, report),
+        .stopped = causes_find_stopped(&arena, report),
         .reasons = reasons_count(&arena, report),
         .nowhere = nowhere_find(&arena, report),
         .hungriest = hungriest_find(&arena, report),

@@ -10,12 +10,13 @@
 #include "report/nowhere.h"
 #include "report/pattern.h"
 #include "report/reasons.h"
+#include "report/trace.h"
 
 enum {
     MOST_ROWS = 12,
     MOST_DETAILED = 25,
     MOST_NAMED = 100,
-    SMALLEST_GROUP = 4,
+    SMALLEST_GROUP = 4, /* of failures that only read alike */
     MOST_NAMED_IN_GROUP = 10,
     MOST_MESSAGE_LINES = 8,
     LINE_LIMIT = 300,
@@ -97,8 +98,8 @@ static void print_failure(const struct printer *printer, const struct job *job,
     if (!in_detail)
         return;
     if (detail->file)
-        screen_print(screen, COLOUR_NONE, "    %s:%d\n", one_line(printer, detail->file),
-                     detail->line);
+        screen_print(screen, COLOUR_NONE, "    %s\n",
+                     one_line(printer, trace_place(arena, job, result)));
     if (detail->rounds > 0)
         screen_print(screen, COLOUR_NONE, "    in %u of %u rounds\n", detail->failed_rounds,
                      detail->rounds);
@@ -106,6 +107,7 @@ static void print_failure(const struct printer *printer, const struct job *job,
         screen_print(screen, COLOUR_NONE, "    a failure because of --fail-on-%s\n",
                      result->status == STATUS_FLAKY ? "flaky" : "skip");
     screen_print_indented(screen, "    ", str_or(detail->message, ""), MOST_MESSAGE_LINES);
+    screen_print_indented(screen, "    ", trace_describe(arena, job, result), SIZE_MAX);
     if (detail->culprit)
         screen_print(screen, COLOUR_NONE, "    culprit: %s\n", one_line(printer, detail->culprit));
     if (detail->log)
@@ -200,7 +202,9 @@ static void print_failures(const struct printer *printer, const char *diagnosis)
     screen_print(printer->screen, COLOUR_BOLD, "Failures:\n");
     VEC_EACH (failure, &failures) {
         const struct group *group = failure->group;
-        bool is_grouped = group->members.count >= SMALLEST_GROUP;
+        bool is_grouped =
+            group->members.count >= SMALLEST_GROUP ||
+            (group->members.count > 1 && cause_is_a_place(printer->arena, failure->result));
         if ((is_grouped && failure->result != group->members.items[0].result) ||
             ++entries > MOST_NAMED)
             continue;
@@ -220,6 +224,23 @@ static void print_failures(const struct printer *printer, const char *diagnosis)
                      followers);
     if (diagnosis)
         screen_print(printer->screen, COLOUR_NONE, "To find the cause: %s\n", diagnosis);
+}
+
+static void print_stopped(const struct printer *printer)
+{
+    const cause_list causes = causes_find_stopped(printer->arena, printer->report);
+    if (causes.count > 0)
+        screen_print(printer->screen, COLOUR_BOLD, STOPPED_TITLE ":\n");
+    for (size_t i = 0; i < MIN(causes.count, MOST_DETAILED); i++) {
+        const struct cause *cause = causes.items[i];
+        print_failure(printer, cause_first_job(printer->report, cause), cause->example, true);
+        if (cause->results > 1)
+            screen_print(printer->screen, COLOUR_BOLD, "    %zu tests were at this place\n",
+                         cause->results);
+    }
+    if (causes.count > MOST_DETAILED)
+        screen_print(printer->screen, COLOUR_NONE, "  and %zu more\n",
+                     causes.count - MOST_DETAILED);
 }
 
 static void print_baseline(const struct printer *printer)
@@ -269,6 +290,7 @@ void summary_print(struct screen *screen, const struct report *report, const cha
     print_nowhere(&printer);
     print_notices(&printer, false);
     print_failures(&printer, diagnosis);
+    print_stopped(&printer);
     print_baseline(&printer);
     print_notices(&printer, true);
     const char *pattern = pattern_describe(&arena, report);
