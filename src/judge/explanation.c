@@ -5,19 +5,10 @@
 
 #include <signal.h>
 
-/* The stacks that rtest took itself say more than any that were printed. */
-static bool has_taken_stacks(const struct outcome *outcome)
-{
-    return outcome->stacks && outcome->stacks->threads.count > 0 &&
-           outcome->stacks->threads.items[0].process != 0;
-}
-
 static void locate(struct outcome *outcome, const struct complaint *complaint)
 {
-    bool is_same_place = complaint->line == outcome->line;
-    if (has_taken_stacks(outcome) || (!complaint->file && !complaint->stacks))
-        return;
-    outcome->stacks = complaint->stacks || !is_same_place ? complaint->stacks : outcome->stacks;
+    bool moves = complaint->file && complaint->line != outcome->line;
+    outcome->stacks = complaint->stacks || moves ? complaint->stacks : outcome->stacks;
     outcome->file = complaint->file ? complaint->file : outcome->file;
     outcome->line = complaint->file ? complaint->line : outcome->line;
 }

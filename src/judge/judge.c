@@ -626,5 +626,7 @@ struct judgement judge(struct arena *arena, const struct evidence *evidence)
         outcome->visibility = visibility_of(evidence, outcome);
         explanation_add(arena, evidence, outcome);
     }
+    /* The stacks that rtest took itself replace any that were printed. */
+    evidence_add_last_moment(arena, evidence, &self.judgement.outcomes);
     return self.judgement;
 }
