@@ -62,13 +62,22 @@ static bool is_bare_end(const struct evidence *evidence, const struct outcome *o
             !outcome->file && outcome->failures.count == 0 && !outcome->sanitizer_report);
 }
 
+/* What a case printed does not explain a failure of its program. A crash whose own output cannot be
+ * told from the rest has at least printed the end of it. */
+static const char *output_of(const struct evidence *evidence, const struct outcome *outcome)
+{
+    if (!outcome->name)
+        return str_or(evidence->output_outside_cases, outcome->output);
+    bool is_last =
+        outcome->status == STATUS_CRASHED && evidence->framework && !evidence->shows_cases;
+    return str_or(outcome->output, is_last ? evidence->output : NULL);
+}
+
 void explanation_add(struct arena *arena, const struct evidence *evidence, struct outcome *outcome)
 {
-    if (!status_is_failure(outcome->status) || !outcome->output)
+    const char *output = output_of(evidence, outcome);
+    if (!status_is_failure(outcome->status) || !output)
         return;
-    /* What a case printed does not explain a failure of its program. */
-    const char *output =
-        outcome->name ? outcome->output : str_or(evidence->output_outside_cases, outcome->output);
     if (is_bare_end(evidence, outcome)) {
         /* Of several reports, only the last can have ended the process. */
         const sanitizer_reports reports = sanitizer_find_all(arena, output);
@@ -83,5 +92,6 @@ void explanation_add(struct arena *arena, const struct evidence *evidence, struc
             put_first(arena, outcome, complaint.words);
         locate(outcome, &complaint);
     }
-    outcome->output = sanitizer_drop_shadow(arena, outcome->output);
+    if (outcome->output)
+        outcome->output = sanitizer_drop_shadow(arena, outcome->output);
 }

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "judge/complaint.h"
 #include "report/baseline.h"
 #include "report/pattern.h"
 
@@ -58,6 +59,13 @@ static const char *name_own_place(struct arena *arena, const frame_list *frames)
     return NULL;
 }
 
+/* A failed assert knows its line, although the stack of a program without debug information does
+ * not. */
+static bool is_at_assert(struct arena *arena, const struct detail *detail)
+{
+    return detail->output && complaint_of_abort(arena, detail->output).line == detail->line;
+}
+
 /* Where a case crashed or stood still, or where a sanitizer found fault with it; or NULL. */
 static const char *name_fault(struct arena *arena, const struct result *result)
 {
@@ -66,7 +74,8 @@ static const char *name_fault(struct arena *arena, const struct result *result)
     const char *place = stacks ? name_own_place(arena, &stacks->kernels) : NULL;
     if (!place && stacks && stacks->threads.count > 0)
         place = name_own_place(arena, &stacks->threads.items[0].frames);
-    if (!place && result->status == STATUS_CRASHED && detail->file && detail->line > 0)
+    if (result->status == STATUS_CRASHED && detail->file && detail->line > 0 &&
+        (!place || is_at_assert(arena, detail)))
         place = name_place(arena, &(struct frame){.file = detail->file, .line = detail->line});
     return place;
 }

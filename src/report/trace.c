@@ -95,7 +95,7 @@ static const char *describe_frames(struct arena *arena, const struct job *job,
             buffer_printf(&out, "\n  (the last %zu calls, %zu times)", recursion.period,
                           recursion.length / recursion.period);
         else if (recursion.length > 1)
-            buffer_printf(&out, " (%zu times)", recursion.length);
+            buffer_printf(&out, " (%zu calls)", recursion.length);
         shown += recursion.period;
         at += recursion.length;
     }

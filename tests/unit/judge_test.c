@@ -99,7 +99,7 @@ static void a_sanitizers_report_is_never_explained(void **state)
 {
     struct evidence evidence = program(*state, "B", status_1);
     evidence.sanitizer_reports.count = 1;
-    evidence.sanitizer_reports.items = &(struct sanitizer_report){0};
+    evidence.sanitizer_reports.items = &(struct sanitizer_report){.text = buffer_new(*state)};
     evidence.sanitizer_reports.items->line = "ERROR: LeakSanitizer";
     assert_string_equal(verdicts(*state, evidence), "B=failed *=failed");
 }

@@ -47,6 +47,7 @@ int main(void)
 {
     int failures = 0;
     failures += run_cmake_text_tests();
+    failures += run_complaint_tests();
     failures += run_expand_tests();
     failures += run_gtest_filter_tests();
     failures += run_inquiry_tests();
@@ -66,5 +67,6 @@ int main(void)
     failures += run_regex_tests();
     failures += run_listing_gain_tests();
     failures += run_timing_tests();
+    failures += run_trace_tests();
     return failures > 0;
 }

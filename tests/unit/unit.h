@@ -25,6 +25,7 @@ char *unit_random_text(struct arena *arena, uint64_t *seed, const char *alphabet
 const char *unit_directory(struct arena *arena);
 
 int run_cmake_text_tests(void);
+int run_complaint_tests(void);
 int run_expand_tests(void);
 int run_gtest_filter_tests(void);
 int run_inquiry_tests(void);
@@ -44,5 +45,6 @@ int run_narrow_tests(void);
 int run_regex_tests(void);
 int run_listing_gain_tests(void);
 int run_timing_tests(void);
+int run_trace_tests(void);
 
 #endif
