@@ -158,7 +158,7 @@ is_mixed() {
     program p "A.Pass" "A.Fail | fail expected 9" "A.Skip | skip no GPU" "A.Crash | abort" \
         "A.Known | fail old" "A.Fixed" "A.Flaky | shell ! mkdir once"
     testset '<run name="r">./p</run>' '<known-failure reason="bug">A.Known A.Fixed</known-failure>'
-    expect_run 1 -t s --retries 1 --junit junit.xml
+    expect_run 1 -t s --retries 1 --no-stacks --junit junit.xml
     local query='[.results[] | [.program, .name, .status, (select(.status != "flaky") | .message)]]' before
     before=$(jq -c "$query" out.json)
     expect_report 1 junit.xml
