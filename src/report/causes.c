@@ -2,12 +2,14 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "judge/complaint.h"
 #include "report/baseline.h"
 #include "report/pattern.h"
 
 enum {
     SIGNATURE_LIMIT = 300,
     MOST_PATTERNS = 30, /* for the causes that a reader will get to */
+    RUNAWAY_DEPTH = 100,
 };
 
 /* Adds the text without its numbers, and without the names of the result itself. */
@@ -26,9 +28,69 @@ static void add_gist(struct buffer *out, const char *text, const struct result *
     }
 }
 
+/* Only a file's last name counts, since each job of a matrix may have its own checkout. */
+static const char *name_place(struct arena *arena, const struct frame *frame)
+{
+    if (frame->file && frame->line > 0)
+        return str_format(arena, "%s:%d", path_base(frame->file), frame->line);
+    return frame_describe(arena, frame);
+}
+
+/* Chance decides in which call of a runaway recursion the stack runs out. So the recursion is known
+ * by the first in the alphabet of the calls that recur. NULL if there is none. */
+static const char *name_recursion(struct arena *arena, const frame_list *frames)
+{
+    struct map seen = {0};
+    const char *first = NULL;
+    for (size_t i = frames->count / 2; frames->count >= RUNAWAY_DEPTH && i < frames->count; i++) {
+        const char *place = name_place(arena, &frames->items[i]);
+        if (frames->items[i].is_own && (*map_counter(arena, &seen, place))++ > 1 &&
+            (!first || strcmp(place, first) < 0))
+            first = place;
+    }
+    return first;
+}
+
+static const char *name_own_place(struct arena *arena, const frame_list *frames)
+{
+    VEC_EACH (frame, frames)
+        if (frame->is_own)
+            return str_or(name_recursion(arena, frames), name_place(arena, frame));
+    return NULL;
+}
+
+/* A failed assert knows its line, although the stack of a program without debug information does
+ * not. */
+static bool is_at_assert(struct arena *arena, const struct detail *detail)
+{
+    return detail->output && complaint_of_abort(arena, detail->output).line == detail->line;
+}
+
+/* Where a case crashed or stood still, or where a sanitizer found fault with it; or NULL. */
+static const char *name_fault(struct arena *arena, const struct result *result)
+{
+    const struct detail *detail = result_detail(result);
+    const struct stacks *stacks = detail->stacks;
+    const char *place = stacks ? name_own_place(arena, &stacks->kernels) : NULL;
+    if (!place && stacks && stacks->threads.count > 0)
+        place = name_own_place(arena, &stacks->threads.items[0].frames);
+    if (result->status == STATUS_CRASHED && detail->file && detail->line > 0 &&
+        (!place || is_at_assert(arena, detail)))
+        place = name_place(arena, &(struct frame){.file = detail->file, .line = detail->line});
+    return place;
+}
+
+bool cause_is_a_place(struct arena *arena, const struct result *result)
+{
+    return name_fault(arena, result) != NULL;
+}
+
 const char *cause_signature(struct arena *arena, const struct result *result)
 {
     const struct detail *detail = result_detail(result);
+    const char *fault = name_fault(arena, result);
+    if (fault)
+        return str_format(arena, "%d at %s", result->status, fault);
     struct buffer text = buffer_new(arena);
     buffer_printf(&text, "%d %s:%d ", result->status, path_base(str_or(detail->file, "")),
                   detail->line);
@@ -103,7 +165,8 @@ static void add_failure(struct grouper *self, const struct report *report, size_
     cause->results++;
 }
 
-cause_list causes_find(struct arena *arena, const struct report *report)
+static cause_list group(struct arena *arena, const struct report *report,
+                        bool (*counts)(const struct result *))
 {
     struct grouper self = {.arena = arena};
     if (report->baseline)
@@ -111,11 +174,36 @@ cause_list causes_find(struct arena *arena, const struct report *report)
             map_put(arena, &self.old_failures, address_of(arena, old->now), old);
     for (size_t job = 0; job < report->jobs.count; job++)
         VEC_EACH (result, &report->jobs.items[job]->results)
-            if (result_verdict(result) == VERDICT_FAILED)
+            if (counts(result))
                 add_failure(&self, report, job, result);
     arena_free(&self.scratch);
     VEC_SORT(&self.causes, compare_causes);
     for (size_t i = 0; i < MIN(self.causes.count, MOST_PATTERNS); i++)
         self.causes.items[i]->pattern = pattern_find(arena, report, self.causes.items[i]->in_job);
     return self.causes;
+}
+
+static bool has_failed(const struct result *result)
+{
+    return result_verdict(result) == VERDICT_FAILED;
+}
+
+cause_list causes_find(struct arena *arena, const struct report *report)
+{
+    return group(arena, report, has_failed);
+}
+
+static bool was_stopped(const struct result *result)
+{
+    return result->status == STATUS_NOT_RUN && result_detail(result)->stacks;
+}
+
+cause_list causes_find_stopped(struct arena *arena, const struct report *report)
+{
+    return group(arena, report, was_stopped);
+}
+
+const struct job *cause_first_job(const struct report *report, const struct cause *cause)
+{
+    return report->jobs.items[cause->tests.items[0]->jobs.items[0]];
 }
