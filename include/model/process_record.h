@@ -40,6 +40,7 @@ struct process_record {
     const char *failed;
     struct ordering ordering;
     bool is_clean; /* it ended with no failure, so its passes hide none at exit */
+    bool is_recheck; /* its cases had run before; an experiment is not marked so */
 };
 
 void process_record_to_json(struct arena *arena, cJSON *object,

@@ -4,11 +4,19 @@
 
 #include "report/report.h"
 
+/* Why one job did not run a case. */
+struct omission {
+    const char *reason;
+    uint32_t job; /* its position in the report */
+    bool is_excluded; /* or else skipped */
+};
+
 struct unrun_case {
     const char *program;
     const char *name; /* equals `program` for a program or a run whose cases no job knows */
     str_list skipped; /* the reasons, sorted */
     str_list excluded;
+    VEC(struct omission) omissions; /* in the order of the jobs */
 };
 
 typedef VEC(const struct unrun_case *) unrun_list;

@@ -84,6 +84,7 @@ static void emit(struct batch_run *self)
         .failed = indices_format(self->arena, &failed),
         .ordering = trial->asked.ordering,
         .is_clean = trial_is_clean(trial),
+        .is_recheck = trial->asked.role == ROLE_SECOND || trial->asked.role == ROLE_PROOF,
     };
     event_emit(&pool->workspace->sink, &(struct event){EVENT_PROCESS, .process = record});
 }

@@ -24,6 +24,7 @@ void process_record_to_json(struct arena *arena, cJSON *object, const struct pro
     json_add_string(arena, object, "cases", record->cases);
     json_add_string(arena, object, "failed", record->failed);
     json_add_flag(arena, object, "clean", record->is_clean);
+    json_add_flag(arena, object, "recheck", record->is_recheck);
     json_add_string(arena, object, "order", order_names[record->ordering.kind]);
     if (record->ordering.seed > 0)
         json_add_count(arena, object, "seed", record->ordering.seed);
@@ -49,6 +50,7 @@ bool process_record_from_json(const cJSON *object, struct process_record *out)
         .cases = json_string(object, "cases"),
         .failed = json_string(object, "failed"),
         .is_clean = json_flag(object, "clean"),
+        .is_recheck = json_flag(object, "recheck"),
         .ordering = {order < COUNT_OF(order_names) ? (enum order_kind)order : ORDER_OWN,
                      seed > 0 && seed <= UINT32_MAX ? (uint32_t)seed : 0},
     };

@@ -3,6 +3,8 @@
 
 #include "model/result_json.h"
 #include "report/baseline.h"
+#include "report/causes.h"
+#include "report/html_stacks.h"
 #include "report/nowhere.h"
 #include "report/pattern.h"
 #include "report/reasons.h"
@@ -12,11 +14,13 @@ enum {
     BLOCK_ROWS = 2000
 };
 
-/* Texts that the page has been given. A matrix repeats the same names in every job. */
+/* What the page has been given. A matrix repeats the same names in every job. */
 struct dictionary {
     struct arena *arena;
     struct map numbers;
     size_t count;
+    struct map signatures;
+    struct html_stacks stacks;
 };
 
 /* Only "<" can end a script element or open a comment in it, and "##[" is a command to GitHub's
@@ -71,6 +75,34 @@ static void add_changes(struct arena *arena, cJSON *root, const struct report *r
     }
 }
 
+/* Cases that the same jobs left out for the same reasons share one item of `parts`. */
+static void add_unrun_cases(struct arena *arena, cJSON *parts, const unrun_list *cases)
+{
+    struct map lists = {0};
+    struct buffer key = buffer_new(arena);
+    VEC_EACH (unrun, cases) {
+        buffer_truncate(&key, 0);
+        VEC_EACH (each, &(*unrun)->omissions)
+            buffer_printf(&key, "%zu %d %s\n", (size_t)each->job, each->is_excluded, each->reason);
+        cJSON *list = map_get(&lists, key.data);
+        if (!list) {
+            cJSON *part = json_add_object(arena, parts, NULL);
+            cJSON *omissions = json_add_array(arena, part, "omissions");
+            VEC_EACH (each, &(*unrun)->omissions) {
+                cJSON *item = json_add_object(arena, omissions, NULL);
+                json_add_count(arena, item, "job", each->job);
+                json_add_string(arena, item, "kind", each->is_excluded ? "excluded" : "skipped");
+                json_add_string(arena, item, "reason", each->reason);
+            }
+            list = json_add_array(arena, part, "cases");
+            map_put(arena, &lists, str_copy(arena, key.data), list);
+        }
+        cJSON *row = json_add_array(arena, list, NULL);
+        json_add_string(arena, row, NULL, (*unrun)->program);
+        json_add_string(arena, row, NULL, (*unrun)->name);
+    }
+}
+
 static void add_nowhere(struct arena *arena, cJSON *root, const struct report *report)
 {
     const struct nowhere nowhere = nowhere_find(arena, report);
@@ -82,9 +114,7 @@ static void add_nowhere(struct arena *arena, cJSON *root, const struct report *r
     VEC_EACH (group, &nowhere.groups) {
         cJSON *item = json_add_object(arena, groups, NULL);
         json_add_string(arena, item, "reasons", group->reasons);
-        cJSON *titles = json_add_array(arena, item, "titles");
-        VEC_EACH (unrun, &group->cases)
-            json_add_string(arena, titles, NULL, nowhere_title(arena, *unrun));
+        add_unrun_cases(arena, json_add_array(arena, item, "parts"), &group->cases);
     }
 }
 
@@ -139,10 +169,28 @@ static void add_text(struct arena *arena, cJSON *row, struct dictionary *known, 
     }
 }
 
-static void add_result(struct arena *arena, cJSON *rows, struct dictionary *known,
+static void add_detail(struct arena *arena, cJSON *block, cJSON *object, struct dictionary *known,
                        const struct result *result)
 {
-    cJSON *row = json_add_array(arena, rows, NULL);
+    struct detail detail = *result_detail(result);
+    struct result without_stacks = *result;
+    html_stacks_add(&known->stacks, arena, block, object, detail.stacks);
+    detail.stacks = NULL;
+    without_stacks.detail = &detail;
+    result_to_json(arena, object, &without_stacks);
+    json_add_string(arena, object, "verdict", verdict_name(result_verdict(result)));
+    if (result_verdict(result) == VERDICT_PASSED &&
+        (result->status == STATUS_PASSED || result->status == STATUS_SKIPPED))
+        return;
+    size_t *number = map_counter(known->arena, &known->signatures, cause_signature(arena, result));
+    if (*number == 0)
+        *number = known->signatures.count;
+    json_add_count(arena, object, "signature", *number);
+}
+
+static void add_result(struct arena *arena, cJSON *block, cJSON *row, struct dictionary *known,
+                       const struct result *result)
+{
     add_text(arena, row, known, result->program);
     add_text(arena, row, known, result->name);
     add_text(arena, row, known, result->type_param);
@@ -153,11 +201,8 @@ static void add_result(struct arena *arena, cJSON *rows, struct dictionary *know
     json_add_number(arena, row, NULL, result->seconds);
     json_add_count(arena, row, NULL, result->worker);
     json_add_number(arena, row, NULL, result->started);
-    if (result->detail || result_verdict(result) != VERDICT_PASSED) {
-        cJSON *detail = json_add_object(arena, row, NULL);
-        result_to_json(arena, detail, result);
-        json_add_string(arena, detail, "verdict", verdict_name(result_verdict(result)));
-    }
+    if (result->detail || result_verdict(result) != VERDICT_PASSED)
+        add_detail(arena, block, json_add_object(arena, row, NULL), known, result);
 }
 
 /* Results of one run, from `*next`, which moves past them. */
@@ -171,7 +216,7 @@ static cJSON *make_result_block(struct arena *arena, struct dictionary *known,
     json_add_string(arena, block, "run", run);
     cJSON *rows = json_add_array(arena, block, "rows");
     for (; *next < end && str_equal(results[*next].run, run); ++*next)
-        add_result(arena, rows, known, &results[*next]);
+        add_result(arena, block, json_add_array(arena, rows, NULL), known, &results[*next]);
     return block;
 }
 
@@ -191,6 +236,7 @@ static cJSON *make_process_block(struct arena *arena, struct dictionary *known,
         json_add_number(arena, row, NULL, process->seconds);
         json_add_number(arena, row, NULL, process->start_up);
         json_add_number(arena, row, NULL, process->case_seconds);
+        json_add_count(arena, row, NULL, process->is_recheck);
     }
     return block;
 }
@@ -199,7 +245,7 @@ static void write_results(struct writer *out, const struct report *report)
 {
     struct arena arena = {0};
     struct arena scratch = {0};
-    struct dictionary known = {.arena = &arena};
+    struct dictionary known = {.arena = &arena, .stacks.arena = &arena};
     const char *separator = "";
     writer_add(out, "[");
     for (size_t index = 0; index < report->jobs.count; index++) {

@@ -104,6 +104,13 @@ static bool stands_for_run(const struct result *result)
     return !result->is_case && result->place.program == PLACE_OUTSIDE;
 }
 
+static void omit(struct arena *arena, struct unrun_case *unrun, struct omission omission)
+{
+    str_list_add_once(arena, omission.is_excluded ? &unrun->excluded : &unrun->skipped,
+                      omission.reason);
+    VEC_PUSH(arena, &unrun->omissions, omission);
+}
+
 static void gather_left_out(struct search *search, size_t position, const struct job *job)
 {
     struct arena *arena = search->arena;
@@ -116,20 +123,19 @@ static void gather_left_out(struct search *search, size_t position, const struct
                 : leave_whole(search, position, stands_for_run(result) ? result->run : NULL,
                               result->program);
         const char *message = result_detail(result)->message;
-        str_list_add_once(arena, &unrun->skipped,
-                          str_is_empty(message) ? "no reason given" : message);
+        const char *reason = str_is_empty(message) ? "no reason given" : message;
+        omit(arena, unrun, (struct omission){reason, (uint32_t)position, .is_excluded = false});
     }
     VEC_EACH (exclusion, &job->exclusions) {
         const char *program = exclusion->program;
         if (!program)
             continue;
+        const struct omission omission = {exclusion->reason, (uint32_t)position, .is_excluded = true};
         if (exclusion->is_whole)
-            str_list_add_once(arena, &leave_whole(search, position, NULL, program)->excluded,
-                              exclusion->reason);
+            omit(arena, leave_whole(search, position, NULL, program), omission);
         const str_list names = packed_names_unpack(arena, &exclusion->names);
         VEC_EACH (name, &names)
-            str_list_add_once(arena, &leave_case(search, position, program, *name)->excluded,
-                              exclusion->reason);
+            omit(arena, leave_case(search, position, program, *name), omission);
     }
 }
 

@@ -49,6 +49,21 @@ load html_helpers
     is 'document.documentElement.scrollWidth <= 360' true
 }
 
+@test "on a phone, every control is large enough for a finger" {
+    local job
+    for job in 1 2; do
+        journal "$job" "{n: \"$job\"}" '{name: "A.a", status: "crashed", message: "m", reproduce: "./p", worker: 1,
+                threads: [{frames: [{function: "f", own: true}, {}]}, {frames: [{}]}]},
+            {name: "b", program: "b", status: "skipped"}, {name: "c", status: "flaky", message: "m", culprit: "A.a"}'
+    done
+    width=360 open_page 1 report 1 2 --baseline 1
+    tap .track
+    is 'all("details").forEach(fold => fold.open = true)' ''
+    is 'all("a, button, input, select, summary, .track").filter(each => each.checkVisibility() &&
+        Math.min(each.offsetWidth, each.offsetHeight) < 44).map(each => each.outerHTML)' '[]'
+    is document.documentElement.scrollWidth 360
+}
+
 @test "names, output and tags stay text" {
     export TEXT='</script><!--<script>window.ran=1</script><img src=x onerror="window.ran=1">&amp;/* results */'
     local job

@@ -50,6 +50,7 @@ load html_helpers
     journal j '{}' "range(16) | {name: \"A.n\(.)\", $failure}"
     open_page 1 report j
     in_sight '#failures :is(.name, .gist, .command pre)' 33
+    texts_are '#failures .lead dt' Reproduce
 }
 
 @test "output without a location opens at the line that the message quotes" {
@@ -71,7 +72,8 @@ load html_helpers
     click '#counts .flaky a'
     texts_are '#matches details:first-child .name' Z.Flaky
     click '#excused summary:has(.victims)'
-    click '#excused .choices :last-child'
+    click '#excused .choices .more'
+    click '#excused .chip:last-child'
     shows '#excused [open] dl' --gtest_filter=A.n30
     click '#excused [open] dd a'
     in_sight '#failures [open] > summary' 1
@@ -113,4 +115,15 @@ load html_helpers
         open_page 1 report "$file"
         shows '#failures dl' Parameter '(4096, 0.5)'
     done
+}
+
+@test "a case that fails for different reasons in its jobs has an entry for each reason" {
+    local job messages=('off by 1' 'no such file' 'off by 2')
+    for job in 0 1 2; do
+        journal "$job" "{n: \"$job\"}" "{name: \"A.a\", status: \"failed\", message: \"${messages[job]}\"},
+            {name: \"A.k\", status: \"known_failure\", reason: \"bug $((job / 2))\", message: \"m\"}"
+    done
+    open_page 1 report 0 1 2
+    texts_are '#failures :is(.where, .gist)' '2 jobs' 'off by 1' n=1 'no such file'
+    texts_are '#excused :is(.where, .gist)' '2 jobs' 'bug 0 · m' n=2 'bug 1 · m'
 }

@@ -19,7 +19,7 @@ twelve_journals() {
     shows header '3 jobs (2 failed)' os=linux 'Exactly the jobs with cxx=gcc10 fail.'
     texts_are '#grid :is(th, .status, .cell:empty)' 17 20 gcc9 passed '' gcc10 '1 failed' '1 failed'
     texts_are '#failures :is(.where, pre)' '2 jobs' 'in 17'
-    click '#failures .choices :last-child'
+    click '#failures .chip:last-child'
     texts_are '#failures pre' 'in 20'
     click '#column-axis :last-child'
     texts_are '#grid :is(.status, .label)' passed '1 failed' std=17 '1 failed' std=20
@@ -51,7 +51,7 @@ twelve_journals() {
     open_page 1 report {01..12} --baseline old05 --baseline old09
     shows '#facts' '10 without a baseline'
     is 'all("#grid .job").map(job => +job.innerText.includes("without a baseline")).join("")' 111101110111
-    texts_are '#failures summary :is(.name, .badge)' A.all new A.one 'without a baseline'
+    texts_are '#failures summary :is(.name, .badge)' A.all 'new in 1' A.one 'without a baseline'
     texts_are '#failures [open] :is([aria-pressed=true], pre)' 'cxx=c2 std=s2new' 'in 8'
     texts_are '#baseline summary' '1 caseNew failures' '1 caseAlready failing in the baseline' \
         '11 casesFailures without a baseline' '10 jobsJobs without a baseline'
@@ -103,7 +103,7 @@ twelve_journals() {
     is '[all(".where, .scrolls").filter(each => each.scrollWidth > each.clientWidth).length, innerWidth]' '[0,360]'
 }
 
-@test "what ran nowhere is counted at the top, and listed as text by reason" {
+@test "what ran nowhere is counted at the top, and listed by reason" {
     local skips='{name: "A.a"}, {name: "A.<b>", status: "skipped", message: "<i>needs</i> two GPUs"},
         (range(1200) | {name: "B.c\(.)", status: "skipped", message: "too large"})'
     journal 1 '{arch: "gfx90a"}' "$skips"', {name: "A.some", status: "skipped"}'
@@ -119,4 +119,49 @@ twelve_journals() {
     shows '#nowhere' 'p: B.c19' 'Show 100 more of 1,180'
     open_page 0 report 1
     is "one('#nowhere').hidden" true
+}
+
+@test "a case that ran nowhere has the jobs of each reason, a link, and a line among what a search finds" {
+    local job excluded='{type: "excluded", program: "p", reason: "too slow", cases: 1, names: ["0 A.Huge"]}'
+    for job in 1 2 3; do
+        journal "$job" "{n: \"$job\"}" "{name: \"A.HugeButRuns\"}, $excluded,
+            if $job == 2 then $excluded + {names: [\"0 A.Two\"]} else {name: \"A.Two\", status: \"skipped\", message: \"one GPU\"} end"
+    done
+    open_page 0 report 1 2 3
+    click '#nowhere details:last-child summary'
+    click '#nowhere details:first-child summary'
+    shows '#nowhere' 'excluded in all 3 jobs: too slow' 'skipped in n=1, n=3: one GPU' 'excluded in n=2: too slow'
+    click '#nowhere details:last-child a'
+    texts_are '#matches .result > :is(.status, .title)' 'ran nowhere' 'p A.Huge' passed 'p A.HugeButRuns' \
+        passed 'p A.HugeButRuns' passed 'p A.HugeButRuns'
+    in_sight '#matches .omissions' 1
+    press / s l o w
+    texts_are '#match-count, #matches .name' '0 of 5 results, and 2 tests that ran nowhere' A.Huge A.Two
+}
+
+@test "a failure says in how many of its jobs it is new" {
+    twelve_journals '{}' '{name: "A.some", status: (if $n < 4 then "passed" else "failed" end)}, {name: "A.all"}'
+    local job baselines=()
+    for job in {01..12}; do
+        mv "$job" "old$job"
+        baselines+=(--baseline "old$job")
+    done
+    twelve_journals '{}' '{name: ("A.some", "A.all"), status: "failed"}'
+    open_page 1 report {01..12} "${baselines[@]}"
+    texts_are '#failures summary :is(.name, .badge, .where)' A.some 'new in 4' '12 jobs' A.all new '12 jobs'
+}
+
+@test "no button of a failure's many jobs is cut off" {
+    journal j '{image: "ubuntu-NUMBER-of-the-matrix"}' '{name: "A.a", status: "failed"}'
+    local job uncut='all(".chip, .job").filter(button => {
+        const box = button.getBoundingClientRect(), outer = button.closest(".controls, .scrolls").getBoundingClientRect();
+        return box.bottom > outer.bottom || box.right > outer.right;
+    }).length + " of " + all("#failures .chip").length'
+    for job in {10..49}; do sed "s/NUMBER/${job}x$job/" j > "job$job"; done
+    sed -i 's/matrix/grid/' job10
+    open_page 1 report job*
+    is "$uncut" '0 of 40'
+    width=360 open_page 1 report job*
+    click '#failures .choices .more'
+    is "$uncut" '0 of 40'
 }

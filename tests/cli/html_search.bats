@@ -65,3 +65,12 @@ finds() {
     finds '[large-mem]' Scan.a
     finds scan Scan.a
 }
+
+@test "the case that a search names exactly comes first" {
+    journal j '{}' '{name: "Scan.EmptyRange", status: "failed"}, {name: ("scan.empty", "Scan.Empty", "sorts in place twice", "sorts in place")}'
+    open_page 1 report j
+    local query
+    for query in Scan.Empty 'p: Scan.Empty'; do finds "$query" Scan.Empty scan.empty Scan.EmptyRange; done
+    finds SCAN.EMPTY scan.empty Scan.Empty Scan.EmptyRange
+    for query in 'sorts in place' '"sorts in place"'; do finds "$query" 'sorts in place' 'sorts in place twice'; done
+}

@@ -39,8 +39,8 @@ processes_journal() {
 @test "attempts, listings and start-ups are drawn, ranked and counted as work" {
     processes_journal
     open_page 1 report j
-    texts_are '#slowest :is(.status, .time)' flaky '4.5 s' start-up '2 s' listing '1 s' 'outside cases' '750 ms' experiment '250 ms'
-    shows '#slowest' '2 attempts' '2 times, 2.5 s in all'
+    texts_are '#slowest :is(.status, .time)' flaky '4.5 s' start-up '2.5 s' listing '1 s' 'outside cases' '750 ms' experiment '250 ms'
+    shows '#slowest' '2 attempts' '2 times, up to 2 s each'
     shows '#timeline' '10 s on 1 worker' '90% busy'
     click '.bar.timeout'
     texts_are '#readout' 'p: A.Hangs · attempt 1 timed out · 4 s from 3 s on worker 1'
@@ -73,4 +73,27 @@ processes_journal() {
     in_sight '#readout a' 1
     click '#readout a'
     in_sight '#failures [open] .message' 1
+}
+
+@test "many short start-ups are ranked by their sum" {
+    journal j '{}' '{name: "A.a", seconds: 2}, ({type: "process", kind: "tests", worker: 1} +
+        ({program: "once", seconds: 1, start_up: 1}, (range(100) | {program: "often", started: (1 + . / 20), seconds: 0.05, start_up: 0.05})))'
+    open_page 0 report j
+    texts_are '#slowest :is(.name, .time)' often '5 s' A.a '2 s' once '1 s'
+}
+
+@test "the recheck of a known failure has its own name, and a retry's time stays with its case" {
+    program p A.a 'A.Known | fail off'
+    testset '<run name="all">p</run>' '<known-failure reason="bug">A.Known</known-failure>'
+    open_page 0 run -t s
+    is 'all(".bar.process, .bar.recheck").map(bar => bar.className)' '["bar process","bar recheck"]'
+    shows .legend recheck
+    journal j '{}' '{name: "A.a", worker: 1, started: 0, seconds: 3},
+        {name: "A.f", status: "flaky", worker: 1, started: 8, seconds: 2, attempts: [{status: "failed", worker: 1, started: 3, seconds: 0.5}]},
+        ({type: "process", kind: "tests", worker: 1} + ({started: 0, seconds: 3.5, case_seconds: 3.5},
+            {recheck: true, started: 3.5, seconds: 4, case_seconds: 3}, {recheck: true, started: 7.5, seconds: 2.5, case_seconds: 2}))'
+    open_page 0 report j
+    texts_are '#slowest :is(.status, .time)' recheck '4.5 s' passed '3 s' flaky '2.5 s'
+    click .bar.recheck
+    texts_are '#readout' 'p · recheck · 4 s from 3.5 s on worker 1'
 }

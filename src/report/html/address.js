@@ -83,48 +83,44 @@ function makeLink(section, getChanges, ...children) {
 
 /**
  * By name and not by position, so that a link still holds when the report is written again.
- * @param {TestReport} report
  * @param {Result} result
  * @returns {Choices}
  */
-function choicesOf(report, result) {
+function choicesOf(result) {
     const nth = result.job.results
         .filter(each => each.name === result.name && each.program === result.program).indexOf(result) + 1;
-    return {test: titleOf(result), in: report.jobs.length > 1 ? result.job.name : "", nth: nth > 1 ? String(nth) : ""};
+    return {test: titleOf(result), in: result.job.id, nth: nth > 1 ? String(nth) : ""};
 }
 
 /**
  * Those that show the result among Results, whatever was searched for.
- * @param {TestReport} report
  * @param {Result} result
  * @returns {Choices}
  */
-function choicesToFind(report, result) {
-    return {search: titleOf(result), job: "", status: "", ...choicesOf(report, result)};
+function choicesToFind(result) {
+    return {search: titleOf(result), job: "", status: "", ...choicesOf(result)};
 }
 
 /**
- * @param {TestReport} report
  * @param {Result} result
  * @param {Child[]} children
  */
-function makeResultLink(report, result, ...children) {
+function makeResultLink(result, ...children) {
     return isFailure(result)
-        ? makeLink("failures", () => choicesOf(report, result), ...children)
-        : makeLink("results", () => choicesToFind(report, result), ...children);
+        ? makeLink("failures", () => choicesOf(result), ...children)
+        : makeLink("results", () => choicesToFind(result), ...children);
 }
 
 /**
+ * Never that of another job than the one that is named.
  * @param {TestReport} report
- * @param {URLSearchParams} choices
- * @returns {Result | undefined}
+ * @param {string} title
+ * @param {string} jobId  "" for any
+ * @returns {Result[]} the results of that title, of which `nth` picks one
  */
-function findChosenResult(report, choices) {
-    const title = choices.get("test");
-    if (!title) return undefined;
-    const pool = (report.jobs.find(job => job.name === choices.get("in")) ?? report).results;
-    const twins = pool.filter(result => title.endsWith(result.name) && titleOf(result) === title);
-    return twins[Number(choices.get("nth")) - 1] ?? twins[0];
+function findTwins(report, title, jobId) {
+    const pool = (jobId ? findJob(report, jobId) : report)?.results ?? [];
+    return title ? pool.filter(result => title.endsWith(result.name) && titleOf(result) === title) : [];
 }
 
 /**
@@ -161,23 +157,29 @@ function land(place) {
 /**
  * Shows what the address names, now and whenever the reader or the browser changes it.
  * @param {TestReport} report
+ * @param {Result} [opening]  the failure that opens if the address names nothing
  */
-function followAddress(report) {
-    function arrive() {
+function followAddress(report, opening) {
+    /** @param {boolean} isHome  the page was opened at its first screen */
+    function arrive(isHome) {
         const {section, choices} = readAddress();
-        history.scrollRestoration = section ? "manual" : "auto";
+        history.scrollRestoration = section && !isHome ? "manual" : "auto";
         updateViews();
         for (const fold of document.querySelectorAll("details.chosen")) fold.removeAttribute("open");
-        const result = findChosenResult(report, choices);
+        const [title, jobId, nth] = ["test", "in", "nth"].map(key => choices.get(key) ?? "");
+        const twins = findTwins(report, title, jobId);
+        const result = twins[Number(nth) - 1] ?? twins[0];
         const fold = result && revealers.get(section)?.(result);
-        const search = choices.get("test");
-        if (search && !fold && (section !== "results" || choices.get("search") !== search)) {
-            // The link is from another report, in which the test fared differently.
-            location.replace(addressWith("results", result ? choicesToFind(report, result) : {search, job: "", status: ""}));
+        if (title && !fold && (section !== "results" || choices.get("search") !== title)) {
+            // The link is from another report. Results shows what became of the test, or that it is absent.
+            location.replace(addressWith("results",
+                result ? choicesToFind(result) : {search: title, job: "", status: "", test: title, in: jobId}));
             return;
         }
-        land(fold ?? [...document.querySelectorAll("section")].find(each => each.id === section));
+        if (!isHome) land(fold ?? [...document.querySelectorAll("section")].find(each => each.id === section));
     }
-    addEventListener("hashchange", arrive);
-    arrive();
+    const home = opening ? addressWith("failures", choicesOf(opening)) : "";
+    if (home && !location.hash) history.replaceState(null, "", home);
+    addEventListener("hashchange", () => arrive(false));
+    arrive(location.hash === home);
 }

@@ -23,5 +23,5 @@ function showChanges(report) {
  */
 function makeChange(report, change) {
     const result = resultOfChange(report, change);
-    return make("p", "title", result ? makeResultLink(report, result, change.text) : change.text);
+    return make("p", "title", result ? makeResultLink(result, change.text) : change.text);
 }

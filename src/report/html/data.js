@@ -16,6 +16,7 @@
  * @property {Record<string, string>} tags
  * @property {{reason: string, cases: number}[]} excluded
  * @property {string} name  added here, as is what follows: what tells it from the other jobs
+ * @property {string} id  what names it in an address, and does not depend on the other jobs
  * @property {string} label  the name, short enough for the window
  * @property {Result[]} results
  * @property {Process[]} processes  none in an imported file
@@ -24,15 +25,34 @@
  * @typedef {object} Process
  * @property {Job} job
  * @property {string} program
- * @property {string} kind  one of PROCESS_KINDS
+ * @property {string} kind  one of PROCESS_KINDS, or "recheck"
  * @property {number} worker
  * @property {number} started
  * @property {number} seconds
  * @property {number} startUp  until its first case began; 0 if unknown
  * @property {number} caseSeconds
  *
+ * @typedef {object} Frame
+ * @property {string} name  the function, shortened
+ * @property {string} [function]
+ * @property {string} [file]
+ * @property {number} line  0 if unknown
+ * @property {string} [module]
+ * @property {boolean} [own]  it is the project's code
+ *
+ * Threads with one stack: how many, in how many processes, and the ids of the first.
+ * @typedef {[stack: number, threads: number, processes: number, thread: number, process: number]} ThreadRow
+ * @typedef {{frames: Frame[], count: number, processes: number, thread: number, process: number}} Threads
+ * @typedef {{kernels: Frame[], threads: Threads[]}} Stacks  the first of `threads` is the one that matters
+ *
+ * @typedef {{job: number, kind: string, reason: string}} Omission  why a job did not run a case
+ * @typedef {{omissions: Omission[], cases: [program: string, name: string][]}} UnrunCases
+ *
  * @typedef {object} Detail
  * @property {string} verdict
+ * @property {number} [signature]  equal for failures with one cause, as src/report/causes.c decides
+ * @property {ThreadRow[]} [threads]
+ * @property {number} [kernels]  the number of a stack
  * @property {string} [message]
  * @property {string} [file]
  * @property {number} [line]
@@ -65,6 +85,8 @@
  * @property {number} started  in seconds into the job
  * @property {Detail} detail
  * @property {string} [change]  the key of its kind of change since the baseline
+ * @property {Stacks} [stacks]
+ * @property {Omission[]} [omissions]  only in the stand-in for a case that ran nowhere
  * @property {Result} [culprit]
  * @property {Result[]} [followers]  those that name it as their culprit
  *
@@ -77,7 +99,7 @@
  * @property {Notice[]} notices
  * @property {{key: string, title: string, items: Change[]}[]} [changes]  since the baseline
  * @property {string} [shared_baseline]  the one file that jobs with other tags were compared with
- * @property {{caveat?: string, groups: {reasons: string, titles: string[]}[]}} [ran_nowhere]
+ * @property {{caveat?: string, groups: {reasons: string, parts: UnrunCases[]}[]}} [ran_nowhere]
  * @property {Job[]} jobs
  * @property {string[]} axes  added here: the tags on which jobs differ
  * @property {Result[]} results  added here
@@ -87,8 +109,10 @@
  * @typedef {[program: Word, name: Word, type: Word, value: Word, tags: Word, device: Word, status: number,
  *            seconds: number, worker: number, started: number, detail?: Detail]} Row
  * @typedef {[program: Word, kind: number, worker: number, started: number, seconds: number,
- *            startUp: number, caseSeconds: number]} ProcessRow
- * @typedef {{job: number, run: string, rows?: Row[], processes?: ProcessRow[]}} Block
+ *            startUp: number, caseSeconds: number, isRecheck: number]} ProcessRow
+ * A block's `frames` and `stacks` continue two tables, in which a number is a position.
+ * @typedef {{job: number, run: string, rows?: Row[], processes?: ProcessRow[],
+ *            frames?: Frame[], stacks?: number[][]}} Block
  */
 
 /** @type {Detail} */
@@ -108,6 +132,7 @@ function readReport() {
     report.results = [];
     report.axes = findAxes(report.jobs);
     nameJobs(report);
+    identifyJobs(report.jobs);
     readBlocks(report);
     markChanges(report);
     report.jobs.forEach(linkCulprits);
@@ -121,6 +146,8 @@ function readBlocks(report) {
     const texts = [""];
     /** @param {Word} word */
     const text = word => (typeof word === "number" ? texts[word] : (texts.push(word), word));
+    const frames = blocks.flatMap(block => block.frames ?? []);
+    const stacks = blocks.flatMap(block => block.stacks ?? []).map(stack => stack.map(number => frames[number]));
     for (const block of blocks) {
         const job = report.jobs[block.job];
         for (const row of block.rows ?? []) {
@@ -138,14 +165,28 @@ function readBlocks(report) {
                 worker: row[8],
                 started: row[9],
                 detail: row[10] ?? NO_DETAIL,
+                stacks: row[10] && readStacks(row[10], stacks),
             };
             job.results.push(result);
             report.results.push(result);
         }
-        for (const [program, kind, worker, started, seconds, startUp, caseSeconds] of block.processes ?? [])
-            job.processes.push(
-                {job, program: text(program), kind: PROCESS_KINDS[kind], worker, started, seconds, startUp, caseSeconds});
+        for (const [program, kind, worker, started, seconds, startUp, caseSeconds, isRecheck] of block.processes ?? [])
+            job.processes.push({job, program: text(program), kind: isRecheck ? "recheck" : PROCESS_KINDS[kind],
+                worker, started, seconds, startUp, caseSeconds});
     }
+}
+
+/**
+ * @param {Detail} detail
+ * @param {Frame[][]} stacks
+ * @returns {Stacks | undefined}
+ */
+function readStacks({threads, kernels = 0}, stacks) {
+    return threads && {
+        kernels: stacks[kernels],
+        threads: threads.map(
+            ([stack, count, processes, thread, process]) => ({frames: stacks[stack], count, processes, thread, process})),
+    };
 }
 
 /** @param {TestReport} report */
@@ -181,7 +222,7 @@ function linkCulprits(job) {
     }
 }
 
-/** @param {Result} result */
+/** @param {{program: string, name: string}} result */
 function titleOf(result) {
     return result.name === result.program ? result.name : `${result.program}: ${result.name}`;
 }

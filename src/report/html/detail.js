@@ -12,21 +12,22 @@ function makeDetail(report, result) {
         if (content) list.append(make("dt", "", label), make("dd", "", content));
     };
     add("Message", makeText(detail.message, "message"));
+    if (result.stacks) for (const [label, content] of makeStackRows(result.stacks)) add(label, content);
     add("Location", detail.file && make("code", "", detail.file, !!detail.line && `:${detail.line}`));
     add("Parameter", result.value && make("code", "", result.value));
     add("Verdict", detail.refused && "An option of the run makes this a failure.");
     add("Rounds", !!detail.rounds && describeRounds(detail));
     add("Declared", detail.reason);
     add("Cause", detail.cause);
-    add("Failed after", result.culprit ? makeResultLink(report, result.culprit, detail.culprit) : detail.culprit);
+    add("Failed after", result.culprit ? makeResultLink(result.culprit, detail.culprit) : detail.culprit);
     add("Reproduce", detail.reproduce && makeCommand(detail.reproduce, detail.replay && "Runs it alone."));
     add("Replay", detail.replay && makeCommand(detail.replay, "Runs it after the same cases."));
     add("Output", makeOutput(detail.output, detail));
     detail.attempts?.forEach((attempt, index) => add(`Attempt ${index + 1}`, make("div", "attempt",
         `${wordOf(report, attempt)} after ${formatSeconds(attempt.seconds)}`,
         makeText(attempt.message, "message"), makeOutput(attempt.output, {...detail, message: attempt.message}))));
-    add("Took down", makeFollowers(report, result.followers?.filter(isVictim)));
-    add("Failed after it", makeFollowers(report, result.followers?.filter(each => !isVictim(each))));
+    add("Took down", makeFollowers(result.followers?.filter(isVictim)));
+    add("Failed after it", makeFollowers(result.followers?.filter(each => !isVictim(each))));
     add("Diagnose", detail.reproduce && detail.verdict === "failed" &&
         make("code", "", `rtest diagnose '${result.name.replaceAll("'", "'\\''")}'`));
     add("Tags", result.tags);
@@ -52,14 +53,11 @@ function describeRun(report, result) {
     ].filter(Boolean).join(" · ");
 }
 
-/**
- * @param {TestReport} report
- * @param {Result[]} followers
- */
-function makeFollowers(report, followers = []) {
+/** @param {Result[]} followers */
+function makeFollowers(followers = []) {
     return followers.length > 0 && makeFold(make("summary", "", formatCount(followers.length, "case")),
         () => make("div", "cases", makePagedList(followers, 10,
-            each => make("p", "title", makeResultLink(report, each, each.name)))));
+            each => make("p", "title", makeResultLink(each, each.name)))));
 }
 
 /**

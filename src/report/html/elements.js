@@ -2,6 +2,9 @@
 
 /** @typedef {Node | string | false | undefined} Child */
 
+/** Whether style.css lays the page out for a phone. */
+const IS_NARROW = matchMedia("(max-width: 46rem)").matches;
+
 /** @param {string} id */
 function byId(id) {
     return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -72,20 +75,21 @@ function makePagedList(items, firstCount, makeItem) {
     const more = makeButton("more", () => {
         const first = built.length;
         extendTo(first + STEP);
-        /** @type {HTMLElement | null} */ (built[first].querySelector("summary, a"))?.focus();
+        /** @type {HTMLElement} */ (built[first].querySelector("summary, a") ?? built[first]).focus();
     });
     /** @param {number} count */
     function extendTo(count) {
         while (built.length < Math.min(count, items.length))
             built.push(list.appendChild(makeItem(items[built.length], built.length)));
         const left = items.length - built.length;
-        more.hidden = left === 0;
+        if (left === 0) more.remove();
         more.textContent = left > STEP ? `Show ${STEP} more of ${formatCount(left)}` : `Show ${left} more`;
     }
+    const card = make("div", "card", list, more);
     extendTo(firstCount);
     /** @param {number} index */
     const reach = index => (extendTo(index + 1), built[index]);
-    return Object.assign(make("div", "card", list, more), {reach});
+    return Object.assign(card, {reach});
 }
 
 /**

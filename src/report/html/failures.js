@@ -1,15 +1,15 @@
-// The failures, and those that were excused. Each test is listed once for all its jobs.
+// The failures, and those that were excused. A test is listed once for each cause, whatever its jobs.
 
 const FIRST_FAILURES = 20;
 
 /**
  * @param {TestReport} report
- * @returns {() => void} fits them to the window, once all that is above them is there
+ * @returns {() => Result | undefined} to call once all that is above them is there: see fitFirstScreen
  */
 function showFailures(report) {
-    const groups = groupByTest(report.results.filter(isFailure))
+    const groups = groupFailures(report.results.filter(isFailure))
         .sort((a, b) => rankFailure(a) - rankFailure(b) || b.length - a.length);
-    if (groups.length === 0) return () => {};
+    if (groups.length === 0) return () => undefined;
     const list = makeGroupList(report, "failures", groups, FIRST_FAILURES);
     showSection("failures", list);
     return () => fitFirstScreen(list, groups);
@@ -30,17 +30,22 @@ function rankFailure([first]) {
  * only if the others still fit the window. Else it shows its command, and lines close up if need be.
  * @param {ReturnType<typeof makeGroupList>} list
  * @param {Result[][]} groups
+ * @returns {Result | undefined} the one that has room, for the address to open
  */
 function fitFirstScreen(list, groups) {
     const fits = () => list.getBoundingClientRect().bottom + scrollY <= innerHeight;
     const first = /** @type {Entry} */ (list.reach(0));
     first.show(groups[0][0]);
-    if (groups.length === 1 || fits()) return;
+    const hasRoom = groups.length === 1 || fits();
     first.open = false;
+    if (hasRoom) return groups[0][0];
     const index = groups.slice(0, FIRST_FAILURES).findIndex(([result]) => result.detail.reproduce);
     const {replay, reproduce = ""} = groups[index]?.[0].detail ?? NO_DETAIL;
-    if (index >= 0) list.reach(index).after(make("div", "lead", makeCommand(replay ?? reproduce)));
+    if (index >= 0)
+        list.reach(index).after(make("dl", "lead",
+            make("dt", "", replay ? "Replay" : "Reproduce"), make("dd", "", makeCommand(replay ?? reproduce))));
     list.classList.toggle("dense", !fits());
+    return undefined;
 }
 
 /** @param {TestReport} report */
@@ -49,7 +54,7 @@ function showExcused(report) {
     /** @param {Result[]} group */
     const rank = ([first]) => (isVictim(first) ? 2 : first.status.name === "known_failure" ? 3
         : first.detail.cause === "retry" ? 0 : 1);
-    const groups = groupByTest(report.results.filter(
+    const groups = groupFailures(report.results.filter(
         result => !isFailure(result) && ["flaky", "known_failure"].includes(result.status.name)));
     if (groups.length > 0)
         showSection("excused", describeCauses(report),
@@ -64,16 +69,25 @@ function describeCauses(report) {
 }
 
 /**
- * All victims of one culprit are one group. A group starts with a job in which it is new.
+ * A group starts with a job in which it is new.
  * @param {Result[]} results
  */
-function groupByTest(results) {
+function groupFailures(results) {
     /** @param {Result} result */
     const rank = ({change}) => (change === "new_failures" ? 0 : change === "old_failures" ? 1 : 2);
-    return groupBy(results, result => (isVictim(result)
-        ? `victim ${result.program}: ${result.detail.culprit}`
-        : `${toneOf(result)} ${result.status.name} ${titleOf(result)}`))
-        .map(group => group.sort((a, b) => rank(a) - rank(b)));
+    return groupBy(results, groupKeyOf).map(group => group.sort((a, b) => rank(a) - rank(b)));
+}
+
+/**
+ * All victims of one culprit are one group, and so are all that crashed or hung for one cause. Other
+ * failures stay apart by test, since each has values of its own to show.
+ * @param {Result} result
+ */
+function groupKeyOf(result) {
+    const {signature, reason, cause, culprit} = result.detail;
+    if (isVictim(result)) return `victim ${result.program}: ${culprit}`;
+    const test = ["crashed", "timeout"].includes(result.status.name) ? "" : titleOf(result);
+    return [toneOf(result), signature, cause, reason, test].join("\n");
 }
 
 /**
@@ -84,6 +98,6 @@ function groupByTest(results) {
  */
 function makeGroupList(report, section, groups, firstCount) {
     return makeResultList(section, groups, firstCount,
-        group => (isVictim(group[0]) ? makeVictims(report, group) : makeResult(report, group)),
+        group => (isVictim(group[0]) ? makeVictims : countTests(group) > 1 ? makeSharedCause : makeResult)(report, group),
         (group, result) => group.includes(result));
 }

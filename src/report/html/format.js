@@ -35,3 +35,18 @@ function formatPercent(fraction) {
 function cutShort(text, limit) {
     return text.length > limit ? `${text.slice(0, limit)}…` : text;
 }
+
+/**
+ * The first few that differ.
+ * @param {string[]} texts
+ * @param {number} limit
+ */
+function listSome(texts, limit) {
+    const distinct = [...new Set(texts)];
+    return distinct.slice(0, limit).join(", ") + (distinct.length > limit ? ", …" : "");
+}
+
+/** @param {string} path */
+function baseName(path) {
+    return path.slice(path.lastIndexOf("/") + 1);
+}

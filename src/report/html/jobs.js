@@ -1,7 +1,7 @@
 // What tells the jobs apart: their tags, and the names that are made of those.
 
-/** In characters; less where style.css lays the page out for a phone. */
-const LABEL_ROOM = matchMedia("(max-width: 46rem)").matches ? 32 : 48;
+/** In characters. */
+const LABEL_ROOM = IS_NARROW ? 32 : 48;
 
 /** @param {Job[]} jobs */
 function findAxes(jobs) {
@@ -61,6 +61,65 @@ function nameJobs({jobs, axes}) {
 }
 
 /**
+ * An id has all the job's tags, since those that tell jobs apart in one report may not in the next.
+ * Where the job ran, and its file, are part of it only if another job has the same tags.
+ * @param {Job[]} jobs
+ */
+function identifyJobs(jobs) {
+    /** @type {((job: Job) => string)[]} */
+    const marks = [
+        job => describeTags(job, ["runner"]),
+        job => (job.source ? `(${job.source})` : ""),
+        job => `(${jobs.indexOf(job) + 1})`,
+    ];
+    for (const job of jobs) job.id = describeTags(job, Object.keys(job.tags).filter(key => key !== "runner").sort());
+    for (const markOf of marks) {
+        const unclear = groupBy(jobs, job => job.id).filter(twins => twins.length > 1 || (!twins[0].id && jobs.length > 1));
+        for (const job of unclear.flat()) job.id = `${job.id} ${markOf(job)}`.trim();
+    }
+}
+
+/**
+ * The jobs that an id may mean, which can come from another report: those that have all its parts.
+ * A missing job has only the tags that were expected of it, so the id need only agree with those.
+ * @param {TestReport} report
+ * @param {string} id
+ */
+function jobsCalled({jobs}, id) {
+    if (!id) return [];
+    /** @param {Job} job */
+    const partsOf = job => Object.entries(job.tags).map(([key, value]) => ` ${key}=${value} `);
+    /** @type {((job: Job) => boolean)[]} */
+    const tests = [
+        job => job.id === id,
+        job => ![...partsOf(job), ` (${job.source}) `].reduce((rest, part) => rest.replace(part, " "), ` ${id} `).trim(),
+        job => job.verdict === "missing" && partsOf(job).every(part => ` ${id} `.includes(part)),
+    ];
+    return tests.map(test => jobs.filter(test)).find(found => found.length > 0) ?? [];
+}
+
+/**
+ * @param {TestReport} report
+ * @param {string} id
+ */
+function findJob(report, id) {
+    const jobs = jobsCalled(report, id);
+    return jobs.length === 1 ? jobs[0] : undefined;
+}
+
+/**
+ * Why an address that names this job shows nothing of it; "" if it does.
+ * @param {TestReport} report
+ * @param {string} id
+ */
+function describeAbsence(report, id) {
+    const jobs = jobsCalled(report, id);
+    if (id && jobs.length === 0) return `The job ${id} is not in this report.`;
+    if (jobs.length > 1) return `The link does not say which of the ${jobs.length} jobs with ${id} it means.`;
+    return jobs[0]?.verdict === "missing" ? `The job ${id} is missing: it was expected, but left no journal.` : "";
+}
+
+/**
  * Each job's tags, without their keys if those take too much room.
  * @param {Job[]} jobs
  * @param {string[]} keys
@@ -82,8 +141,8 @@ function labelJobs(jobs, keys) {
 function shorten(texts) {
     const LEAST_SAVED = 6;
     /** @param {string} text */
-    const wordsOf = text => text.split(/(?=[-_/:. ])/);
-    const all = [...new Set(texts)].filter(Boolean).map(wordsOf);
+    const split = text => text.split(/(?=[-_/:. ])/);
+    const all = [...new Set(texts)].filter(Boolean).map(split);
     if (all.length < 2 || texts.every(text => text.length <= LABEL_ROOM / 2)) return texts;
     /** @type {(lists: string[][], most: number) => number} */
     const countShared = (lists, most) => {
@@ -97,7 +156,7 @@ function shorten(texts) {
     const head = countShared(all, spare);
     const tail = countShared(all.map(words => [...words].reverse()), spare - head);
     return texts.map(text => {
-        const kept = wordsOf(text).slice(head, -tail || undefined).join("");
+        const kept = split(text).slice(head, -tail || undefined).join("");
         return head && text ? `…${kept.slice(1)}` : kept;
     });
 }

@@ -20,6 +20,5 @@ document.addEventListener("DOMContentLoaded", () => {
     showRankings(report);
     showTimeline(report);
     showContents();
-    fitFailures();
-    followAddress(report);
+    followAddress(report, fitFailures());
 });

@@ -84,7 +84,7 @@ function makeJobButton(job, label) {
     const outcome = failed > 0 ? `${formatCount(failed)} failed` : job.verdict;
     const duration = describeDuration(job);
     const button = makeButton(`job ${job.verdict}`,
-        () => goTo("results", {job: job.name, timeline: "", search: "", status: ""}),
+        () => goTo("results", {job: job.id, timeline: "", search: "", status: ""}),
         make("span", `status ${job.verdict}`, outcome),
         label && make("span", "label quiet", label),
         job.lacksBaseline && make("span", "quiet", "without a baseline"),

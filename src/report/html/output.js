@@ -41,8 +41,8 @@ function makeOutput(output, detail) {
  */
 function findFailure(lines, {file, line, message = ""}) {
     const SHORTEST_QUOTE = 8;
-    const name = file?.split("/").pop();
-    const site = new RegExp(`${escapePattern(name ?? "")}[:(]${Number(line)}\\b`);
+    const name = baseName(file ?? "");
+    const site = new RegExp(`${escapePattern(name)}[:(]${Number(line)}\\b`);
     const located = name ? lines.findIndex(text => site.test(text)) : -1;
     if (located >= 0) return located;
     return lines.findIndex(text => text.trim().length >= SHORTEST_QUOTE && message.includes(text.trim()));

@@ -18,7 +18,7 @@ function showVerdict(report) {
         byId("counts").append(make("li", `status ${status.name}`, link,
             status.name === "flaky" && victims > 0 && make("span", "quiet", ` (${formatCount(victims, "victim")})`)));
     }
-    byId("pattern").className = report.verdict;
+    byId("pattern").className = `banner ${report.verdict}`;
     byId("pattern").textContent = report.pattern ? `${report.pattern}.` : "";
     byId("credit").textContent = `rtest ${report.version}`;
 }

@@ -2,6 +2,27 @@
 
 /** @typedef {(text: string) => boolean} Matcher */
 
+/** @param {string} query */
+function wordsOf(query) {
+    return [...query.matchAll(/(["'])(.+?)\1(?!\S)|\S+/g)].map(([token, , quoted]) => quoted ?? token);
+}
+
+/**
+ * How exactly the query names a result: 0 if it is the name or the title, 1 if it is so in another
+ * letter case or one of its words is, and else 2.
+ * @param {string} query
+ * @returns {(result: Result) => number}
+ */
+function readExactly(query) {
+    const whole = query.trim();
+    const names = [whole, ...wordsOf(query)].map(text => text.toLowerCase());
+    return result => {
+        const {name} = result;
+        if (whole.endsWith(name) && (whole === name || whole === titleOf(result))) return 0;
+        return names.some(text => text.length === name.length && text === name.toLowerCase()) ? 1 : 2;
+    };
+}
+
 /**
  * A word is read loosely only if nothing matches it closely. Else "scan" would find all results of
  * a job with project=scanbits, and "Scan.*" would find DeviceScan.Empty.
@@ -10,8 +31,7 @@
  */
 function findWords(results, query) {
     let found = results;
-    for (const [token, , quoted] of query.matchAll(/(["'])(.+?)\1(?!\S)|\S+/g)) {
-        const word = quoted ?? token;
+    for (const word of wordsOf(query)) {
         const close = found.filter(readClosely(word));
         found = close.length > 0 ? close : found.filter(readLoosely(word));
     }
@@ -50,7 +70,12 @@ function readLoosely(word) {
     /** @type {Matcher} */
     const matches = text => text !== "" && globs.some(glob => glob(text));
     const matchesJob = jobMatcher(matches);
-    return result => someText(result, matches) || matchesJob(result.job) ||
+    const matchesFrame = remember((/** @type {Frame} */ frame) =>
+        matches(describeFrame(frame)) || matches(frame.function ?? ""));
+    const matchesStack = remember((/** @type {Frame[]} */ frames) => frames.some(matchesFrame));
+    /** @param {Stacks} stacks */
+    const matchesStacks = ({kernels, threads}) => matchesStack(kernels) || threads.some(each => matchesStack(each.frames));
+    return result => someText(result, matches) || matchesJob(result.job) || (!!result.stacks && matchesStacks(result.stacks)) ||
         matches(result.run) || matches(result.device) || matches(result.detail.output ?? "");
 }
 
@@ -66,24 +91,34 @@ function someText(result, matches) {
     return detail !== NO_DETAIL && [
         detail.message,
         detail.reason,
-        detail.file && `${detail.file.split("/").pop()}:${detail.line ?? ""}`,
+        detail.file && `${baseName(detail.file)}:${detail.line ?? ""}`,
+        result.stacks && describePlace(result),
         ...(detail.attempts ?? []).map(attempt => attempt.message),
         ...Object.entries(detail.properties ?? {}).map(pair => pair.join("=")),
     ].some(text => text !== undefined && matches(text));
 }
 
 /**
- * Whether a job's tag matches, as VALUE or as KEY=VALUE. Each job is looked at once.
+ * Whether a job's tag matches, as VALUE or as KEY=VALUE.
  * @param {Matcher} matches
  */
 function jobMatcher(matches) {
-    /** @type {Map<Job, boolean>} */
+    return remember((/** @type {Job} */ job) =>
+        Object.entries(job.tags).some(([key, value]) => matches(value) || matches(`${key}=${value}`)));
+}
+
+/**
+ * Many results share a job or a stack, which is then looked at once.
+ * @template T
+ * @param {(thing: T) => boolean} test
+ * @returns {(thing: T) => boolean}
+ */
+function remember(test) {
+    /** @type {Map<T, boolean>} */
     const known = new Map();
-    /** @param {Job} job */
-    return job => {
-        if (!known.has(job))
-            known.set(job, Object.entries(job.tags).some(([key, value]) => matches(value) || matches(`${key}=${value}`)));
-        return known.get(job) === true;
+    return thing => {
+        if (!known.has(thing)) known.set(thing, test(thing));
+        return known.get(thing) === true;
     };
 }
 

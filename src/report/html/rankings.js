@@ -3,40 +3,69 @@
 const RANKED = 10;
 
 /**
- * Time that a program spent on no case.
- * @typedef {{job: Job, program: string, name: string, seconds: number, count: number, total: number}} Overhead
+ * Time that a program spent on no result, summed over `count` processes.
+ * @typedef {{job: Job, program: string, name: string, seconds: number, count: number, longest: number}} Overhead
  */
+
+/** @type {Record<string, string>} */
+const OVERHEAD_HINTS = {
+    "outside cases": " (starting, setting up or exiting)",
+    "recheck": " (running cases again, to check an excuse)",
+};
 
 /** @param {TestReport} report */
 function showRankings(report) {
-    showRanking(report, "slowest", [...report.jobs.flatMap(findOverheads), ...findTop(report.results, totalSeconds)],
+    showRanking(report, "slowest", [...report.jobs.flatMap(job => findOverheads(report, job)), ...findTop(report.results, totalSeconds)],
         item => ("status" in item ? totalSeconds(item) : item.seconds));
     showRanking(report, "hungriest", report.results, result => result.detail.gpu_memory ?? 0, formatMemory);
 }
 
 /**
- * Each program's longest listing, start-up and so on, where a reader would notice it.
+ * Each program's listings, start-ups and so on, where a reader would notice their sum.
+ * @param {TestReport} report
  * @param {Job} job
  * @returns {Overhead[]}
  */
-function findOverheads(job) {
+function findOverheads(report, job) {
     const NOTICEABLE = 0.1;
+    const rechecks = measureRechecks(report, job);
     /** @type {Record<string, (process: Process) => number>} */
     const kinds = {
         "listing": each => (each.kind === "listing" ? each.seconds : 0),
         "start-up": each => (each.kind === "tests" ? each.startUp : 0),
         "outside cases": each => (each.kind === "tests" ? each.seconds - each.startUp - each.caseSeconds : 0),
+        "recheck": each => rechecks.get(each) ?? 0,
         "experiment": each => (each.kind === "experiment" ? each.seconds : 0),
     };
     return Object.entries(kinds).flatMap(([name, secondsOf]) =>
-        groupBy(job.processes.filter(each => secondsOf(each) >= NOTICEABLE), each => each.program).map(group => ({
+        groupBy(job.processes.filter(each => secondsOf(each) > 0), each => each.program).map(group => ({
             job,
             program: group[0].program,
             name,
-            seconds: group.reduce((most, each) => Math.max(most, secondsOf(each)), 0),
+            longest: group.reduce((most, each) => Math.max(most, secondsOf(each)), 0),
             count: group.length,
-            total: group.reduce((sum, each) => sum + secondsOf(each), 0),
-        })));
+            seconds: group.reduce((sum, each) => sum + secondsOf(each), 0),
+        }))).filter(overhead => overhead.seconds >= NOTICEABLE);
+}
+
+/**
+ * The time of each recheck, less that of the attempts in it, which count for their own results.
+ * @param {TestReport} report
+ * @param {Job} job
+ */
+function measureRechecks(report, job) {
+    const processes = job.processes.filter(each => each.kind === "recheck");
+    const seconds = new Map(processes.map(each => [each, each.seconds]));
+    for (const lane of processes.length > 0 ? findLanes(report, {...job, processes}) : []) {
+        /** @type {Process | undefined} */
+        let latest;
+        for (const {owner, start, end} of lane) {
+            if (!("status" in owner)) latest = owner;
+            else if (latest && (start + end) / 2 < latest.started + latest.seconds)
+                seconds.set(latest, (seconds.get(latest) ?? 0) - (end - start));
+        }
+    }
+    return seconds;
 }
 
 /**
@@ -84,11 +113,11 @@ function showRanking(report, section, items, amountOf, format) {
  * @param {HTMLElement} gauge
  */
 function makeOverhead(report, overhead, gauge) {
-    const {program, name, seconds, count, total} = overhead;
+    const {program, name, seconds, count, longest} = overhead;
     return make("div", "result",
         make("span", "status process", name),
         make("span", "title", make("span", "name", program),
-            name === "outside cases" && make("span", "quiet", " (starting, setting up or exiting)"),
-            count > 1 && make("span", "quiet", ` ${formatCount(count)} times, ${formatSeconds(total)} in all`)),
+            name in OVERHEAD_HINTS && make("span", "quiet", OVERHEAD_HINTS[name]),
+            count > 1 && make("span", "quiet", ` ${formatCount(count)} times, up to ${formatSeconds(longest)} each`)),
         make("span", "aside", gauge, makeWhere(report, [overhead]), make("span", "time", formatSeconds(seconds))));
 }

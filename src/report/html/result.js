@@ -1,5 +1,5 @@
-// Lists of results. Each entry is one result, or one failure that several jobs share: a line that
-// unfolds into all that is known.
+// Lists of results. Each entry is one result, or one failure that several jobs or tests share: a
+// line that unfolds into all that is known.
 
 /** @typedef {HTMLDetailsElement & {show: (result: Result) => void}} Entry */
 
@@ -43,17 +43,24 @@ function markChosen(entry) {
 function makeEntry(report, results, summary, labelOf) {
     const entry = make("details", "", summary);
     const body = make("div", "body");
-    /** @type {HTMLElement[]} */
-    let chips = [];
+    /** @type {ReturnType<typeof makePagedList> | undefined} */
+    let chips;
     let shown = results[0];
     /** @param {Result} result */
+    function makeChip(result) {
+        const chip = makeButton("chip", () => (show(result), record(true)), ...labelOf(result));
+        chip.setAttribute("aria-pressed", "false");
+        return chip;
+    }
+    /** @param {Result} result */
     function show(result) {
-        if (results.length > 1 && chips.length === 0) {
-            chips = results.map(each => makeButton("chip", () => (show(each), record(true)), ...labelOf(each)));
-            const row = body.appendChild(make("div", "controls choices"));
-            for (const chip of chips) row.append(chip);
+        if (results.length > 1 && !chips) {
+            // Few enough to leave the failure itself in sight. The names of tests are longer than those of jobs.
+            chips = body.appendChild(makePagedList(results, IS_NARROW ? 6 : countTests(results) > 1 ? 8 : 60, makeChip));
+            chips.className = "controls choices";
         }
-        chips.forEach((chip, index) => chip.setAttribute("aria-pressed", String(results[index] === result)));
+        chips?.reach(results.indexOf(shown)).setAttribute("aria-pressed", "false");
+        chips?.reach(results.indexOf(result)).setAttribute("aria-pressed", "true");
         body.querySelector(":scope > dl")?.remove();
         body.append(makeDetail(report, result));
         shown = result;
@@ -64,7 +71,7 @@ function makeEntry(report, results, summary, labelOf) {
     function record(isOpen) {
         if (!isOpen && !entry.classList.contains("chosen")) return;
         markChosen(entry);
-        choose(entry.closest("section")?.id ?? "", isOpen ? choicesOf(report, shown) : {});
+        choose(entry.closest("section")?.id ?? "", isOpen ? choicesOf(shown) : {});
     }
     // Not "toggle", which also comes when the address opens an entry.
     summary.addEventListener("click", () => record(!entry.open));
@@ -82,11 +89,7 @@ function makeResult(report, results, ...extras) {
     const attempts = (result.detail.attempts?.length ?? 0) + 1;
     const summary = make("summary", "result",
         make("span", `status ${toneOf(result)}`, result.status.word),
-        make("span", "title",
-            result.name !== result.program && make("span", "quiet", `${result.program} `),
-            make("span", "name", result.name),
-            result.type && make("span", "quiet", ` ${result.type}`),
-            result.value && make("span", "quiet value", ` ${cutShort(result.value, 60)}`)),
+        makeTitle(result),
         make("span", "aside", ...extras,
             makeTollBadge(results), makeBaselineBadge(results),
             !!result.detail.failed_rounds && make("span", "badge", describeRounds(result.detail)),
@@ -97,6 +100,35 @@ function makeResult(report, results, ...extras) {
     const isInOneJob = results.every(each => each.job === result.job);
     return makeEntry(report, results, summary,
         each => [isInOneJob ? each.run : each.job.label, makeBaselineBadge([each])]);
+}
+
+/** @param {Result} result */
+function makeTitle(result) {
+    return make("span", "title",
+        result.name !== result.program && make("span", "quiet", `${result.program} `),
+        make("span", "name", result.name),
+        result.type && make("span", "quiet", ` ${result.type}`),
+        result.value && make("span", "quiet value", ` ${cutShort(result.value, 60)}`));
+}
+
+/**
+ * The tests that crashed or hung for one cause, as one entry.
+ * @param {TestReport} report
+ * @param {Result[]} results
+ */
+function makeSharedCause(report, results) {
+    const [first] = results;
+    const place = describePlace(first);
+    const summary = make("summary", "result",
+        make("span", `status ${toneOf(first)}`, first.status.word),
+        make("span", "title", formatCount(countTests(results), "test"), place && " in ", make("span", "name", place)),
+        make("span", "aside", makeTollBadge(results), makeBaselineBadge(results), makeWhere(report, results)),
+        make("span", "gist", [cutShort(first.detail.message ?? "", 300), listSome(results.map(each => each.name), 10)]
+            .filter(Boolean).join(" · ")));
+    const isInOneJob = results.every(each => each.job === first.job);
+    const isInOneProgram = results.every(each => each.program === first.program);
+    return makeEntry(report, results, summary, each =>
+        [isInOneProgram ? each.name : titleOf(each), !isInOneJob && ` (${each.job.label})`, makeBaselineBadge([each])]);
 }
 
 /**
@@ -112,8 +144,7 @@ function makeVictims(report, victims) {
         make("span", "title victims", `${formatCount(names.length, "victim")} of `,
             make("span", "quiet", `${first.program} `), make("span", "name", first.detail.culprit ?? "an earlier case")),
         make("span", "aside", makeBaselineBadge(victims), makeWhere(report, victims)),
-        make("span", "gist",
-            `passed in a fresh process: ${names.slice(0, 10).join(", ")}${names.length > 10 ? ", …" : ""}`));
+        make("span", "gist", `passed in a fresh process: ${listSome(names, 10)}`));
     const isInOneJob = victims.every(each => each.job === first.job);
     return makeEntry(report, victims, summary, each => [each.name, !isInOneJob && ` (${each.job.label})`]);
 }
@@ -131,7 +162,12 @@ function makeWhere(report, things) {
 
 /** @param {Result[]} results */
 function makeBaselineBadge(results) {
-    if (results.some(each => each.change === "new_failures")) return make("span", "badge", "new");
+    const fresh = results.filter(each => each.change === "new_failures");
+    /** @param {Result[]} some */
+    const countJobs = some => new Set(some.map(each => each.job)).size;
+    if (fresh.length > 0)
+        return make("span", "badge", countTests(fresh) < countTests(results) ? `${formatCount(countTests(fresh))} new`
+            : countJobs(fresh) < countJobs(results) ? `new in ${countJobs(fresh)}` : "new");
     return results.every(each => each.change === "failures_without_baseline") &&
         make("span", "badge quiet", "without a baseline");
 }
@@ -154,9 +190,10 @@ function countTests(results) {
 }
 
 /** @param {Result} result */
-function gistOf({status, detail}) {
+function gistOf(result) {
+    const {status, detail} = result;
     const reason = status.name === "known_failure" && detail.reason;
-    return cutShort([reason, detail.message].filter(Boolean).join(" · "), 300);
+    return cutShort([reason, result.stacks && describePlace(result), detail.message].filter(Boolean).join(" · "), 300);
 }
 
 /** @param {Detail} detail */

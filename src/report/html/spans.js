@@ -69,7 +69,7 @@ function findSpan(lane, time, reach) {
         const miss = Math.max(start - time, time - end, 0);
         const standsOut = "status" in owner && tone !== "passed" && tone !== "skipped";
         const isThin = end - start < 2 * reach;
-        const rank = miss > reach ? 3 : standsOut && isThin ? 0 : tone === "process" ? 2 : 1;
+        const rank = miss > reach ? 3 : standsOut && isThin ? 0 : ["process", "recheck"].includes(tone) ? 2 : 1;
         const distance = rank === 0 ? Math.abs((start + end) / 2 - time) : miss;
         // Of two that touch, the later starts at that time.
         if (rank < best.rank || (rank === best.rank && distance <= best.distance)) best = {position, rank, distance};

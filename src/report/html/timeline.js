@@ -7,12 +7,16 @@ function showTimeline(report) {
     const jobs = report.jobs.filter(job => job.processes.length > 0 || job.results.some(result => result.worker > 0));
     if (jobs.length === 0) return;
     const choice = fillSelect(byId("timeline-job"), jobs.map(job => job.label),
-        () => choose("timeline", {timeline: jobs[choice.selectedIndex].name}));
+        () => choose("timeline", {timeline: jobs[choice.selectedIndex].id}));
     choice.hidden = report.jobs.length < 2;
     // Until it is turned to another, it shows the job that Results does.
-    followChoices(["timeline", "job"], (...names) => {
-        const named = names.map(name => jobs.find(job => job.name === name)).find(Boolean);
+    followChoices(["timeline", "job"], (own, filter) => {
+        const id = own || filter;
+        const named = jobs.find(job => job === findJob(report, id));
         const job = named ?? jobs.find(each => each.verdict === "failed") ?? jobs[0];
+        byId("timeline-absent").textContent = id && !named
+            ? `${describeAbsence(report, id) || `The job ${id} has no timeline.`} Below is that of ${job.name}.`
+            : "";
         choice.selectedIndex = jobs.indexOf(job);
         drawTimeline(report, job);
     });
@@ -52,7 +56,7 @@ function drawTimeline(report, job) {
 function makeLegend(report, tones) {
     const keys = [
         ...report.statuses,
-        ...["listing", "start-up", "experiment"].map(name => ({name, word: name})),
+        ...["listing", "start-up", "recheck", "experiment"].map(name => ({name, word: name})),
         {name: "process", word: "outside cases"},
     ];
     return make("p", "legend quiet",
@@ -115,7 +119,7 @@ function followCursor(report, lanes, tracks, length) {
         const {owner} = span;
         tracks[lane].append(placeBar(cursor, span, length));
         readout.replaceChildren(
-            "status" in owner ? makeResultLink(report, owner, titleOf(owner)) : owner.program, ` · ${describeSpan(span)}`);
+            "status" in owner ? makeResultLink(owner, titleOf(owner)) : owner.program, ` · ${describeSpan(span)}`);
     }
     /** @type {(wanted: number, time: number, reach: number) => void} */
     const moveToLane = (wanted, time, reach) => {
