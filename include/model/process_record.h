@@ -39,7 +39,7 @@ struct process_record {
     const char *cases; /* in the order in which they ran */
     const char *failed;
     struct ordering ordering;
-    bool is_clean; /* it ended with no failure, so its passes hide none at exit */
+    bool is_clean;   /* it ended with no failure, so its passes hide none at exit */
     bool is_recheck; /* its cases had run before; an experiment is not marked so */
 };
 

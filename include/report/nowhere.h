@@ -7,7 +7,7 @@
 /* Why one job did not run a case. */
 struct omission {
     const char *reason;
-    uint32_t job; /* its position in the report */
+    uint32_t job;     /* its position in the report */
     bool is_excluded; /* or else skipped */
 };
 

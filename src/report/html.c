@@ -186,6 +186,7 @@ static void add_detail(struct arena *arena, cJSON *block, cJSON *object, struct 
     if (*number == 0)
         *number = known->signatures.count;
     json_add_count(arena, object, "signature", *number);
+    json_add_flag(arena, object, "is_place", cause_is_a_place(arena, result));
 }
 
 static void add_result(struct arena *arena, cJSON *block, cJSON *row, struct dictionary *known,

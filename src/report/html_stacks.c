@@ -65,23 +65,25 @@ static size_t number_stack(struct encoder *self, const frame_list *frames)
 static void add_threads(struct encoder *self, cJSON *rows, const struct stacks *stacks)
 {
     struct arena *scratch = self->scratch;
-    VEC(struct crowd) crowds = {0};
-    struct map positions = {0};
+    VEC(struct crowd *) crowds = {0};
+    struct map by_stack = {0};
     struct map members = {0};
     VEC_EACH (thread, &stacks->threads) {
         size_t stack = number_stack(self, &thread->frames);
-        const char *key = crowds.count == 0 ? "first" : self->stack_key.data;
-        size_t *position = map_counter(scratch, &positions, key);
-        if (*position == 0) {
-            VEC_PUSH(scratch, &crowds, (struct crowd){.first = thread, .stack = stack});
-            *position = crowds.count;
+        const char *key = crowds.count == 0 ? "first" : str_format(scratch, "%zu", stack);
+        struct crowd *crowd = map_get(&by_stack, key);
+        if (!crowd) {
+            crowd = ARENA_NEW(scratch, struct crowd);
+            *crowd = (struct crowd){.first = thread, .stack = stack};
+            map_put(scratch, &by_stack, key, crowd);
+            VEC_PUSH(scratch, &crowds, crowd);
         }
-        struct crowd *crowd = &crowds.items[*position - 1];
-        const char *member = str_format(scratch, "%zu %d", *position, thread->process);
+        const char *member = str_format(scratch, "%s %d", key, thread->process);
         crowd->threads++;
         crowd->processes += (*map_counter(scratch, &members, member))++ == 0;
     }
-    VEC_EACH (crowd, &crowds) {
+    VEC_EACH (each, &crowds) {
+        const struct crowd *crowd = *each;
         cJSON *row = json_add_array(self->arena, rows, NULL);
         json_add_count(self->arena, row, NULL, crowd->stack);
         json_add_count(self->arena, row, NULL, crowd->threads);

@@ -130,7 +130,8 @@ static void gather_left_out(struct search *search, size_t position, const struct
         const char *program = exclusion->program;
         if (!program)
             continue;
-        const struct omission omission = {exclusion->reason, (uint32_t)position, .is_excluded = true};
+        const struct omission omission = {exclusion->reason, (uint32_t)position,
+                                          .is_excluded = true};
         if (exclusion->is_whole)
             omit(arena, leave_whole(search, position, NULL, program), omission);
         const str_list names = packed_names_unpack(arena, &exclusion->names);

@@ -114,8 +114,10 @@ send() {
     open_page 1 report gcc-17 clang-17 clang-20
     browser_open "$link"
     texts_are '[open] pre' 'in clang-20'
-    browser_open 'page.html#failures?test=p:+A.a&in=cxx=clang+1'
-    shows '#absent' 'does not say which of the 2 jobs'
+    sed 's/"tags":{/&"sanitizer":"asan",/' clang-20 > asan
+    open_page 1 report gcc-17 asan
+    browser_open "$link"
+    shows '#absent' 'is not in this report'
 }
 
 @test "a link tells jobs with the same tags apart by their whole files" {
@@ -130,6 +132,8 @@ send() {
     open_page 1 report artifacts*/*/*/j
     browser_open "$link"
     texts_are '#matches [open] pre' 'in a/gfx942'
+    browser_open 'page.html#failures?test=p:+A.a&in=os=linux'
+    shows '#absent' 'does not say which of the 3 jobs'
 }
 
 @test "a link to a job that is absent, missing or without the test says so" {
@@ -143,6 +147,8 @@ send() {
     shows '#absent' 'cxx=clang os=linux is missing'
     browser_open 'page.html#failures?test=p:+A.a&in=cxx=icx+os=linux'
     shows '#absent' 'p: A.a has no result in the job cxx=icx os=linux.'
+    browser_open 'page.html#results?job=cxx=icx'
+    texts_are '#matches .name' A.b
     browser_open 'page.html#results?job=cxx=nvcc'
     texts_are '#absent, #timeline-absent' 'The job cxx=nvcc is not in this report. Below are the results of all jobs.' \
         'The job cxx=nvcc is not in this report. Below is that of cxx=gcc.'
@@ -154,6 +160,8 @@ send() {
     is location.hash '#failures?test=p:+Sort.Keys'
     send
     in_sight '#verdict, #failures [open] pre' 2
+    click '#contents a'
+    texts_are '#failures [open] .name' Sort.Keys
     click '#failures summary'
     send
     texts_are '#failures [open] .name'

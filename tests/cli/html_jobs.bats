@@ -136,7 +136,7 @@ twelve_journals() {
         passed 'p A.HugeButRuns' passed 'p A.HugeButRuns'
     in_sight '#matches .omissions' 1
     press / s l o w
-    texts_are '#match-count, #matches .name' '0 of 5 results, and 2 tests that ran nowhere' A.Huge A.Two
+    texts_are '#match-count, #matches .name' '0 of 5 results, and 2 tests that ran nowhere' A.Two A.Huge
 }
 
 @test "a failure says in how many of its jobs it is new" {

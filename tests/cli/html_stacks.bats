@@ -86,3 +86,9 @@ lines_are() {
     browser_open 'page.html#results?test=p:+A.n2099'
     lines_are '#matches' 'read at db.cc:6' 'A.a at db.cc:91' '1 frame: start'
 }
+
+@test "a real run's crashes are one entry with their stack" {
+    program p A.{a,b}' | segv'
+    open_page 1 run -- "$PWD/build/p"
+    shows '#failures' '2 tests in' Stack
+}

@@ -160,12 +160,15 @@ function land(place) {
  * @param {Result} [opening]  the failure that opens if the address names nothing
  */
 function followAddress(report, opening) {
-    /** @param {boolean} isHome  the page was opened at its first screen */
+    const home = opening ? addressWith("failures", choicesOf(opening)) : "";
+    const homeFold = opening && revealers.get("failures")?.(opening);
+    /** @param {boolean} isHome  the page stays at its top, with the verdict in sight */
     function arrive(isHome) {
         const {section, choices} = readAddress();
         history.scrollRestoration = section && !isHome ? "manual" : "auto";
         updateViews();
-        for (const fold of document.querySelectorAll("details.chosen")) fold.removeAttribute("open");
+        for (const fold of document.querySelectorAll("details.chosen"))
+            if (fold !== homeFold) fold.removeAttribute("open");
         const [title, jobId, nth] = ["test", "in", "nth"].map(key => choices.get(key) ?? "");
         const twins = findTwins(report, title, jobId);
         const result = twins[Number(nth) - 1] ?? twins[0];
@@ -178,8 +181,10 @@ function followAddress(report, opening) {
         }
         if (!isHome) land(fold ?? [...document.querySelectorAll("section")].find(each => each.id === section));
     }
-    const home = opening ? addressWith("failures", choicesOf(opening)) : "";
+    const isHome = !location.hash ||
+        (location.hash === home && !!homeFold && homeFold.getBoundingClientRect().top + scrollY < innerHeight / 2);
     if (home && !location.hash) history.replaceState(null, "", home);
+    if (homeFold && location.hash !== home) homeFold.open = false;
     addEventListener("hashchange", () => arrive(false));
-    arrive(location.hash === home);
+    arrive(isHome);
 }

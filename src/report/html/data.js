@@ -51,6 +51,7 @@
  * @typedef {object} Detail
  * @property {string} verdict
  * @property {number} [signature]  equal for failures with one cause, as src/report/causes.c decides
+ * @property {boolean} [is_place]  that cause is a place in the project's code, such as that of a crash
  * @property {ThreadRow[]} [threads]
  * @property {number} [kernels]  the number of a stack
  * @property {string} [message]

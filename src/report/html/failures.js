@@ -79,15 +79,14 @@ function groupFailures(results) {
 }
 
 /**
- * All victims of one culprit are one group, and so are all that crashed or hung for one cause. Other
+ * All victims of one culprit are one group, and so are all that crashed or hung at one place. Other
  * failures stay apart by test, since each has values of its own to show.
  * @param {Result} result
  */
 function groupKeyOf(result) {
-    const {signature, reason, cause, culprit} = result.detail;
+    const {signature, is_place: isPlace, reason, cause, culprit} = result.detail;
     if (isVictim(result)) return `victim ${result.program}: ${culprit}`;
-    const test = ["crashed", "timeout"].includes(result.status.name) ? "" : titleOf(result);
-    return [toneOf(result), signature, cause, reason, test].join("\n");
+    return [toneOf(result), signature, cause, reason, isPlace ? "" : titleOf(result)].join("\n");
 }
 
 /**

@@ -80,8 +80,8 @@ function identifyJobs(jobs) {
 }
 
 /**
- * The jobs that an id may mean, which can come from another report: those that have all its parts.
- * A missing job has only the tags that were expected of it, so the id need only agree with those.
+ * The jobs that an id may mean. It can come from another report, where it had more marks or fewer,
+ * or be a job's name that someone typed. A missing job has only the tags that were expected of it.
  * @param {TestReport} report
  * @param {string} id
  */
@@ -89,11 +89,16 @@ function jobsCalled({jobs}, id) {
     if (!id) return [];
     /** @param {Job} job */
     const partsOf = job => Object.entries(job.tags).map(([key, value]) => ` ${key}=${value} `);
+    /** @param {Job} job */
+    const hasTagsOf = job => partsOf(job).every(part => part.startsWith(" runner=") || ` ${id} `.includes(part));
+    /** @param {Job} job */
+    const hasNoMore = job =>
+        ![...partsOf(job), ` (${job.source}) `].reduce((rest, part) => rest.replace(part, " "), ` ${id} `).trim();
     /** @type {((job: Job) => boolean)[]} */
     const tests = [
         job => job.id === id,
-        job => ![...partsOf(job), ` (${job.source}) `].reduce((rest, part) => rest.replace(part, " "), ` ${id} `).trim(),
-        job => job.verdict === "missing" && partsOf(job).every(part => ` ${id} `.includes(part)),
+        job => hasTagsOf(job) && (hasNoMore(job) || job.verdict === "missing"),
+        job => job.name === id,
     ];
     return tests.map(test => jobs.filter(test)).find(found => found.length > 0) ?? [];
 }

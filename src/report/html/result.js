@@ -56,7 +56,8 @@ function makeEntry(report, results, summary, labelOf) {
     function show(result) {
         if (results.length > 1 && !chips) {
             // Few enough to leave the failure itself in sight. The names of tests are longer than those of jobs.
-            chips = body.appendChild(makePagedList(results, IS_NARROW ? 6 : countTests(results) > 1 ? 8 : 60, makeChip));
+            const [ofTests, ofJobs] = IS_NARROW ? [3, 6] : [7, 60];
+            chips = body.appendChild(makePagedList(results, countTests(results) > 1 ? ofTests : ofJobs, makeChip));
             chips.className = "controls choices";
         }
         chips?.reach(results.indexOf(shown)).setAttribute("aria-pressed", "false");
@@ -112,16 +113,15 @@ function makeTitle(result) {
 }
 
 /**
- * The tests that crashed or hung for one cause, as one entry.
+ * The tests that crashed or hung at one place, as one entry.
  * @param {TestReport} report
  * @param {Result[]} results
  */
 function makeSharedCause(report, results) {
     const [first] = results;
-    const place = describePlace(first);
     const summary = make("summary", "result",
         make("span", `status ${toneOf(first)}`, first.status.word),
-        make("span", "title", formatCount(countTests(results), "test"), place && " in ", make("span", "name", place)),
+        make("span", "title", `${formatCount(countTests(results), "test")} in `, make("span", "name", describePlace(first))),
         make("span", "aside", makeTollBadge(results), makeBaselineBadge(results), makeWhere(report, results)),
         make("span", "gist", [cutShort(first.detail.message ?? "", 300), listSome(results.map(each => each.name), 10)]
             .filter(Boolean).join(" · ")));

@@ -9,7 +9,7 @@
  */
 function describePlace({stacks, detail: {file, line}}) {
     const own = stacks?.threads[0]?.frames.filter(frame => frame.own) ?? [];
-    const frame = stacks?.kernels[0] ?? own.find(each => each.file === file && each.line === line) ?? own[0];
+    const frame = stacks?.kernels.find(each => each.own) ?? own.find(each => each.file === file && each.line === line) ?? own[0];
     return frame ? describeFrame(frame) : file ? `${baseName(file)}${line ? `:${line}` : ""}` : "";
 }
 
@@ -88,7 +88,7 @@ function makeStack(frames, isWanted) {
 /** @param {Call[]} calls */
 function makeFoldedCalls(calls) {
     const count = calls.reduce((sum, call) => sum + call.times, 0);
-    // The outermost is what the project's code called, such as std::mutex::lock.
+    // The two ends often say enough, as "futex_wait … std::mutex::lock" does.
     const names = [calls[0], calls[calls.length - 1]].map(({frame}) => (frame.function ? frame.name : describeFrame(frame)));
     return makeFold(make("summary", "quiet", `${formatCount(count, "frame")}: ${[...new Set(names)].join(" … ")}`),
         () => make("div", "folded", ...calls.map(makeCall)));
