@@ -33,6 +33,9 @@ bool unlisted_can_run(struct program_run *self)
     if (roster->processes > 0 || roster->selection->listing.stage > 0 ||
         self->workload.split == SPLIT_PROCESS || selection_needs_listing(plan, program))
         return false;
+    /* Rounds are compared by the cases' positions, which only a listing makes the same in each. */
+    if (repetition_is_asked(&plan->options->repetition))
+        return false;
     /* The limit has to allow for its start-up, which only a listing or history can tell. */
     if (plan->options->case_timeout > 0 && !is_known)
         return false;

@@ -138,3 +138,9 @@ order() {
     expect_run 1 --repeat 6 -- build/p
     json_is '[.results[] | select(.name == "p") | .failed_rounds]' '[3,2]'
 }
+
+@test "a crash in one round gives no case a second result" {
+    program p A.LeftOut 'B.Dies | once mark | segv' B.Last
+    expect_run 1 --repeat 2 -- build/p --gtest_filter='B.*'
+    results_are B.Dies=crashed B.Last=passed
+}
