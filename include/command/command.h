@@ -21,6 +21,7 @@ struct command {
     struct launch launch; /* of ctest or the program itself; or of the shell */
     struct launchers launchers;
     const struct framework *framework; /* of a program */
+    bool is_declared;                  /* as in struct recognition */
     struct request request;
     struct ctest_command ctest;
     struct launch written; /* of ctest, before `launch` has a preset's options and variables */

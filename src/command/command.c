@@ -116,6 +116,7 @@ static void take_recognition(const struct reader *self, struct recognition found
             out->calls_test_tool && !out->ctest.runs_no_tests ? COMMAND_CTEST : COMMAND_PLAIN;
     } else if (found.framework) {
         out->framework = found.framework;
+        out->is_declared = found.is_declared;
         out->request = found.framework->read_request(arena, &found.launch);
         out->calls_test_tool = true;
         out->kind = out->request.runs_no_tests ? COMMAND_PLAIN : COMMAND_PROGRAM;

@@ -49,6 +49,7 @@ program_list programs_from_command(struct arena *arena, const struct command *co
                               .split = choose_split(settings, NULL, command->name)};
     if (command->kind == COMMAND_PROGRAM) {
         program.framework = command->framework;
+        program.is_declared = command->is_declared;
         read_request(arena, &(struct map){0}, &program);
     }
     program_list programs = {0};
