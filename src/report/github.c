@@ -78,11 +78,12 @@ static void annotate_report(struct screen *screen, struct arena *arena, const st
                      cause_first_job(report, *cause), (*cause)->example);
     }
     VEC_EACH (notice, &notices) {
+        const struct detail detail = {.message = notice->message};
         bool decides = notice->verdict != VERDICT_PASSED;
         if (decides ? errors++ < MOST_ANNOTATIONS
                     : notice->warning && warnings++ < MOST_ANNOTATIONS)
             annotate(screen, arena, decides ? "error" : "warning", "rtest", NULL,
-                     &(struct result){.detail = &(struct detail){.message = notice->message}});
+                     &(struct result){.detail = &detail});
     }
     VEC_EACH (job, &report->jobs)
         VEC_EACH (result, &(*job)->results)

@@ -78,7 +78,10 @@ static struct frame read_frame(struct arena *arena, const char *line)
     const char *call = place ? str_slice(arena, line, (size_t)(place - line)) : line;
     const char *end = str_or(find_last(call, LAUNCH_MARK), find_last(call, " ("));
     struct frame frame = {.function = end ? str_slice(arena, call, (size_t)(end - call)) : call};
-    const char *colon = place ? strrchr(place, ':') : NULL;
+    /* "in F inlined from FILE:LINE" may follow. */
+    const char *colon = place ? strchr(place, ':') : NULL;
+    while (colon && !str_is_digit(colon[1]))
+        colon = strchr(colon + 1, ':');
     if (colon) {
         place += strlen(") at ");
         frame.file = str_slice(arena, place, (size_t)(colon - place));

@@ -76,6 +76,10 @@ static void a_kernel_is_read_from_its_debugger(void **state)
                 "#1  0x00007fe1a77a0030 in spin<int><<<(2,1,1),(64,1,1)>>> () at /src/k.cu:8\n"
                 "[Inferior 1 (process 710) detached]\n",
                 "spin<> at /src/k.cu:5");
+    kernels_are(state,
+                "#0  0x00007ff8 in cub::each<Stuck><<<(1,1,1),(256,1,1)>>> () at /src/k.cu:11 in "
+                "_ZNK5StuckclERi inlined from agent_for.cuh:75\n",
+                "cub::each<> at /src/k.cu:11");
     kernels_are(state, "#0  0x00007fe1 in spin()<<<(1,1,1),(1,1,1)>>> ()\n", "spin");
     kernels_are(state, "#0  0x00007fe1 in pause () from /lib/libc.so.6\n#1  main () at t.c:3\n",
                 "");
