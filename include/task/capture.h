@@ -17,6 +17,7 @@ struct capture_request {
     enum occasion occasion;
     member_list members;
     struct crash crash;
+    const char *program;   /* the path of the test program, or NULL */
     const char *case_name; /* or NULL */
     const char *device;    /* or NULL */
     /* Optional. Called before the processes go on, for a debugger or the user's command. */

@@ -37,6 +37,7 @@ struct task {
     struct pool *pool;
     const struct task_type *type;
     const char *name;
+    const char *program; /* the path of its launch, before any launcher; may be NULL */
     struct demand demand;
     size_t worker;       /* from 0 */
     const char *scratch; /* a prefix for the names of its files */

@@ -91,6 +91,7 @@ static void capture_test(struct ctest_deadlines *self, struct watched_test *test
     const struct program *program = program_of(test);
     const struct capture_request request = {
         occasion, process_tree_members_of(self->task->arena, test->process),
+        .program = program->launch.path,
         .case_name = program->kind == PROGRAM_DISCOVERED ? program->discovered.items[0].case_name
                                                          : program->test->name};
     test->capture = task_capture(self->task, request);
@@ -103,7 +104,7 @@ static void hold(struct ctest_deadlines *self, bool holds)
     VEC_EACH (test, &self->running)
         if (self->held_since > 0 && !(*test)->has_overrun)
             (*test)->held += now - self->held_since;
-    if (holds != (self->held_since > 0))
+    if (holds != (self->held_since > 0) && !self->task->is_over)
         process_tree_suspend(self->ctest, holds);
     self->held_since = holds ? now : 0;
 }
@@ -112,14 +113,10 @@ double ctest_deadlines_follow(struct ctest_deadlines *self)
 {
     double wake = NEVER;
     bool holds = false;
-    if (self->task->stop || self->task->is_over)
-        return NEVER;
-    VEC_EACH (entry, &self->running) {
-        struct watched_test *test = *entry;
+    for (size_t i = 0; !self->task->stop && !self->task->is_over && i < self->running.count; i++) {
+        struct watched_test *test = self->running.items[i];
         if (!test->process && clock_now() >= test->deadline - LEAD)
             find_processes(self);
-        if (test->capture && capture_is_done(test->capture))
-            capture_release(test->capture);
         bool is_near = clock_now() >= test->deadline - LEAD;
         /* A short limit may be near before the process is there. */
         if (is_near && (test->process ? !process_tree_lives(test->process)
@@ -144,5 +141,4 @@ void ctest_deadlines_capture_all(struct ctest_deadlines *self, enum occasion occ
     VEC_EACH (test, &self->running)
         if ((*test)->process && !(*test)->capture)
             capture_test(self, *test, occasion);
-    hold(self, false);
 }

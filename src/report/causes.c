@@ -10,6 +10,7 @@ enum {
     SIGNATURE_LIMIT = 300,
     MOST_PATTERNS = 30, /* for the causes that a reader will get to */
     RUNAWAY_DEPTH = 100,
+    WRAPPER_DEPTH = 3,
 };
 
 /* Adds the text without its numbers, and without the names of the result itself. */
@@ -51,12 +52,26 @@ static const char *name_recursion(struct arena *arena, const frame_list *frames)
     return first;
 }
 
-static const char *name_own_place(struct arena *arena, const frame_list *frames)
+static bool has_aborted(const frame_list *frames)
 {
     VEC_EACH (frame, frames)
-        if (frame->is_own)
-            return str_or(name_recursion(arena, frames), name_place(arena, frame));
-    return NULL;
+        if (!frame->is_own && str_ends(str_or(frame->function, ""), "abort"))
+            return true;
+    return false;
+}
+
+/* A project waits and aborts through wrappers of its own, which unrelated faults share. So there
+ * the callers count too, except the outermost, which is the case. */
+static const char *name_own_place(struct arena *arena, const frame_list *frames, bool is_waiting)
+{
+    size_t depth = is_waiting || has_aborted(frames) ? WRAPPER_DEPTH : 1;
+    str_list places = {0};
+    VEC_EACH (frame, frames)
+        if (frame->is_own && places.count <= depth)
+            VEC_PUSH(arena, &places, name_place(arena, frame));
+    places.count -= places.count > 1;
+    return places.count > 0 ? str_or(name_recursion(arena, frames), str_join(arena, &places, " "))
+                            : NULL;
 }
 
 /* A failed assert knows its line, although the stack of a program without debug information does
@@ -71,9 +86,10 @@ static const char *name_fault(struct arena *arena, const struct result *result)
 {
     const struct detail *detail = result_detail(result);
     const struct stacks *stacks = detail->stacks;
-    const char *place = stacks ? name_own_place(arena, &stacks->kernels) : NULL;
+    const char *place = stacks ? name_own_place(arena, &stacks->kernels, false) : NULL;
     if (!place && stacks && stacks->threads.count > 0)
-        place = name_own_place(arena, &stacks->threads.items[0].frames);
+        place = name_own_place(arena, &stacks->threads.items[0].frames,
+                               result->status == STATUS_TIMEOUT);
     if (result->status == STATUS_CRASHED && detail->file && detail->line > 0 &&
         (!place || is_at_assert(arena, detail)))
         place = name_place(arena, &(struct frame){.file = detail->file, .line = detail->line});

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/excerpt.h"
+#include "base/path.h"
 #include "judge/own_code.h"
 #include "os/clock.h"
 #include "os/env.h"
@@ -136,6 +137,18 @@ static void read_command_output(struct capture *self, const struct ending *endin
                   excerpt_text(&excerpt, self->arena));
 }
 
+/* The stacks show it even behind a wrapper. The system keeps only the start of a process's name. */
+static int find_case_process(const struct capture *self)
+{
+    const struct capture_request *request = &self->request;
+    if (self->stacks)
+        return self->stacks->threads.items[0].process;
+    VEC_EACH (member, &request->members)
+        if (str_starts(path_base(str_or(request->program, "")), member->name))
+            return member->pid;
+    return request->members.items[0].pid;
+}
+
 static bool prepare_command(struct capture *self, struct launch *launch)
 {
     const struct capture_request *request = &self->request;
@@ -145,9 +158,7 @@ static bool prepare_command(struct capture *self, struct launch *launch)
     if (!command || request->members.count == 0 ||
         !tool_find(arena, (const char *const[]){"/bin/sh", "-c", command, NULL}, launch, &ignored))
         return false;
-    int pid =
-        self->stacks ? self->stacks->threads.items[0].process : VEC_LAST(&request->members)->pid;
-    env_set(arena, &launch->env, "RTEST_PID", str_format(arena, "%d", pid));
+    env_set(arena, &launch->env, "RTEST_PID", str_format(arena, "%d", find_case_process(self)));
     env_set(arena, &launch->env, "RTEST_CASE", str_or(request->case_name, ""));
     env_set(arena, &launch->env, "RTEST_DEVICE", str_or(request->device, ""));
     return true;

@@ -42,6 +42,7 @@ struct task *task_create(struct pool *pool, const struct task_type *type, const 
         .pool = pool,
         .type = type,
         .name = name,
+        .program = launch->path,
         .demand = demand,
         .worker = admission_choose_worker(pool, &demand),
         .scratch = workspace_scratch(pool->workspace, arena),
@@ -108,14 +109,23 @@ struct capture *task_capture(struct task *task, struct capture_request request)
     return capture;
 }
 
+static bool is_capturing(const struct task *task)
+{
+    VEC_EACH (capture, &task->captures)
+        if (!capture_is_done(*capture))
+            return true;
+    return false;
+}
+
 void task_capture_all(struct task *task, enum occasion occasion)
 {
-    process_condemn(task->process);
+    if (is_capturing(task)) /* a crash */
+        return;
     task->own_capture = task_capture(
-        task, (struct capture_request){occasion, process_members(task->arena, task->process),
-                                       .case_name = str_or(task->activity, task->name),
-                                       .device = task->device,
-                                       .before_resuming = task->type->overrun, .context = task});
+        task, (struct capture_request){
+                  occasion, process_members(task->arena, task->process), .program = task->program,
+                  .case_name = str_or(task->activity, task->name), .device = task->device,
+                  .before_resuming = task->type->overrun, .context = task});
 }
 
 static void on_crash(void *context, struct crash crash)
@@ -144,14 +154,6 @@ struct last_moment task_last_moment(const struct task *task)
         last = i == 0 || is_in_own_code(crash.stacks) ? crash : last;
     }
     return last;
-}
-
-static bool is_capturing(const struct task *task)
-{
-    VEC_EACH (capture, &task->captures)
-        if (!capture_is_done(*capture))
-            return true;
-    return false;
 }
 
 static void release_captures(struct task *task)
@@ -298,9 +300,10 @@ static void capture_before_stop(struct task *task, enum stop stop)
 {
     enum occasion occasion = stop == STOP_CANCELLED ? OCCASION_CANCELLATION : OCCASION_TIMEOUT;
     bool may_hang = stop == STOP_CANCELLED ? signals_stop_requested() : stop != STOP_INTERRUPTED;
-    if (may_hang && task->type->capture && !is_capturing(task) &&
-        capture_is_wanted(task->pool->workspace, occasion))
+    if (may_hang && task->type->capture && capture_is_wanted(task->pool->workspace, occasion)) {
+        process_condemn(task->process);
         task->type->capture(task, occasion);
+    }
 }
 
 void task_stop(struct task *task, enum stop stop)
@@ -312,6 +315,7 @@ void task_stop(struct task *task, enum stop stop)
     if (!task->stop) {
         task->stop = stop;
         capture_before_stop(task, stop);
+        task_follow(task);
     }
     if (is_capturing(task))
         return;

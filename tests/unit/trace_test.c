@@ -78,6 +78,9 @@ static void one_place_is_one_cause(void **state)
     assert_string_equal(at_a, key(*state, STATUS_CRASHED, "bAC D", ""));
     assert_string_not_equal(at_a, key(*state, STATUS_CRASHED, "aCB", ""));
     assert_string_not_equal(at_a, key(*state, STATUS_TIMEOUT, "aAB", ""));
+    const char *wrapped = key(*state, STATUS_TIMEOUT, "aABC", "");
+    assert_string_equal(wrapped, key(*state, STATUS_TIMEOUT, "aABD", ""));
+    assert_string_not_equal(wrapped, key(*state, STATUS_TIMEOUT, "aAEC", ""));
     assert_string_equal(key(*state, STATUS_TIMEOUT, "A", "K"),
                         key(*state, STATUS_TIMEOUT, "B", "K"));
     assert_string_not_equal(key(*state, STATUS_TIMEOUT, "A", "K"),
