@@ -56,9 +56,10 @@ struct batch_run {
     bool has_shared_gpu;
 
     struct trial trial;
-    size_t known_cases;   /* the size of the catalog when it started */
-    bool ran_unrequested; /* cases that it was not asked to run */
-    bool has_announced;   /* a provisional failure */
+    size_t known_cases;       /* the size of the catalog when it started */
+    bool ran_unrequested;     /* cases that it was not asked to run */
+    sighting_list suspicions; /* its provisional failures, where the job may stop for them */
+    size_t foreseen;          /* how many of the first of those are sure to stand */
 
     VEC(uint8_t) marks;            /* enum mark bits, for each case of the catalog */
     VEC(struct start) starts;      /* likewise, where a case may have a twin */

@@ -29,7 +29,7 @@ struct policy {
     bool seeks_victims;   /* also when a failure stands, so that only the report can gain */
     bool resumes;         /* after a crash that stands */
     bool resumes_late;    /* and after the time that its command allows it */
-    bool is_urgent;       /* the job stops at the first failure that stands */
+    bool is_urgent;       /* the job may stop at a failure that stands */
 };
 
 /* A failed try at a case. */
@@ -116,8 +116,8 @@ bool inquiry_admit(struct inquiry *self, struct trial *trial);
  * if the caller `has_room` for it. */
 struct inquiry_step inquiry_next(struct inquiry *self, bool has_first_runs, bool has_room);
 
-/* Whether a failure is open that may well stand, which a lack of memory seldom does. */
-bool inquiry_is_examining(const struct inquiry *self);
+/* At most so many failures are open that may well stand, which a lack of memory seldom does. */
+size_t inquiry_open_failures(const struct inquiry *self);
 
 /* No process will end or start any more. The remaining steps give every case its result. */
 void inquiry_stop(struct inquiry *self, const char *reason);

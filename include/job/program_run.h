@@ -34,8 +34,8 @@ struct program_run {
     size_t last_case;        /* 1 + the position of the last that was selected, or 0 */
     struct map last_of_test; /* the same for each discovered test of several cases */
     size_t experiments;      /* that wait for a worker, or run */
-    size_t suspicions;       /* running processes that have shown a failure, under --fail-fast */
-    bool is_examining;       /* and so keeps the first runs waiting */
+    size_t suspicions;       /* those of its running processes */
+    size_t open_failures;    /* as the scheduler has counted them */
     struct map announced;    /* the purposes of experiments that the user has been told of */
     bool is_narrowed;        /* options or shards leave some of its cases out */
     bool was_opaque;         /* as in struct conclusion */

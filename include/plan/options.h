@@ -46,8 +46,8 @@ struct run_options {
     bool overlaps_runs;
     bool is_verbose;
     struct repetition repetition;
-    uint32_t seed; /* of --shuffle, or 0 */
-    bool fail_fast;
+    uint32_t seed;       /* of --shuffle, or 0 */
+    size_t max_failures; /* at which the job stops: 1 under --fail-fast; 0 for no limit */
     bool fail_on_flaky;
     const struct regex *fail_on_skip;
     bool allow_empty;

@@ -76,8 +76,11 @@ const char *plan_name(const struct plan *plan);
 
 bool plan_is_sharded(const struct plan *plan);
 
-/* Whether --fail-fast can go to a ctest or an rtest, neither of which knows the known failures. */
-bool plan_passes_fail_fast_on(const struct plan *plan);
+/* How many more failures stop the job; at least 1. It is 0 if the job has no such limit. */
+size_t plan_failures_left(const struct plan *plan);
+/* The same for a ctest or an rtest inside the run. Neither knows the known failures, so it is 0 if
+ * there are any. */
+size_t plan_failures_left_inside(const struct plan *plan);
 
 /* Of a run's or a ctest test's command. */
 enum intent plan_intent_of(const struct plan *plan, const struct program *program);

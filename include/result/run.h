@@ -63,8 +63,10 @@ void run_skip(struct run *run, const char *reason);
 void run_give_up(struct run *run, const char *reason);
 void run_fail_to_start(struct run *run, const char *message);
 
-/* Stops the job, if --fail-fast asks for that. */
-void run_fail_fast(struct run *run);
+/* Counts a failure that is sure to stand, but has no result until its process is over. This may
+ * stop the job. The caller takes it off the workspace's `foreseen_failures` before it reports it.
+ */
+void run_foresee_failure(struct run *run);
 
 /* Counts a program that does not run here. */
 void run_leave_out(struct run *run, const struct selection *selection);

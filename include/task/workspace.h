@@ -17,9 +17,11 @@ struct workspace {
     double started;    /* when the job did, by clock_now */
     double gpu_memory; /* MiB that the tasks on one GPU can have together; 0 if unknown */
 
-    const char *stop_reason; /* once it is set, every pool stops */
-    bool holds_first_runs;   /* --fail-fast is waiting to see whether a failure stands */
-    double last_deadline;    /* for what is still started after a stop; 0 until then */
+    const char *stop_reason;  /* once it is set, every pool stops */
+    size_t failures;          /* the results that have failed, in all rounds */
+    size_t foreseen_failures; /* in running processes, where nothing can excuse them */
+    bool holds_first_runs;    /* the job stops if the failures that are being examined stand */
+    double last_deadline;     /* for what is still started after a stop; 0 until then */
     struct level level;
     size_t scratch_count;
     size_t log_count;

@@ -58,7 +58,7 @@ static void run_on_cluster(const struct arguments *arguments, const struct setup
         OPTION_RETRIES,       OPTION_CASE_TIMEOUT,  OPTION_LIST_TIMEOUT, OPTION_HISTORY,
         OPTION_FAIL_FAST,     OPTION_FAIL_ON_FLAKY, OPTION_FAIL_ON_SKIP, OPTION_ALLOW_EMPTY,
         OPTION_LAUNCHER,      OPTION_FRAMEWORK,     OPTION_OVERLAP_RUNS, OPTION_REPEAT,
-        OPTION_UNTIL_FAIL,    OPTION_CATEGORY,
+        OPTION_UNTIL_FAIL,    OPTION_CATEGORY,      OPTION_MAX_FAIL,
     };
     struct arena *arena = recorder->arena;
     if (!recorder->logs) {

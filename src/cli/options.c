@@ -87,6 +87,8 @@ const struct option option_table[OPTION_COUNT] = {
 
     [OPTION_FAIL_FAST] = {"fail-fast", 0, ARITY_NONE, NULL, FOR_RUN,
         "stop at the first failure", false, "The verdict"},
+    [OPTION_MAX_FAIL] = {"max-fail", 0, ARITY_ONE, "N", FOR_RUN,
+        "stop after N failures", false, NULL},
     [OPTION_FAIL_ON_FLAKY] = {"fail-on-flaky", 0, ARITY_NONE, NULL, FOR_RUN,
         "fail if a case failed before it passed", false, NULL},
     [OPTION_FAIL_ON_SKIP] = {"fail-on-skip", 0, ARITY_ONE, "REGEX", FOR_RUN,

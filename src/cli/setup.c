@@ -16,6 +16,7 @@ enum {
     MIB_PER_GIB = 1024,
     MOST_WORKERS = 4096,
     MOST_RETRIES = 1000,
+    MOST_FAILURES = 1000000000,
 };
 
 const char *setup_state_directory(const struct arguments *arguments)
@@ -222,6 +223,10 @@ static bool read_limits(struct arena *arena, const struct arguments *arguments,
         return argument_blame(OPTION_SPLIT, err);
     if (skip && !(options->fail_on_skip = regex_compile(arena, skip, REGEX_CASELESS, err)))
         return argument_blame(OPTION_FAIL_ON_SKIP, err);
+    if (!argument_count(arguments, OPTION_MAX_FAIL, 1, MOST_FAILURES, &options->max_failures, err))
+        return false;
+    if (argument_given(arguments, OPTION_FAIL_FAST))
+        options->max_failures = 1;
     return argument_count(arguments, OPTION_RETRIES, 0, MOST_RETRIES, &options->retries, err) &&
            argument_duration(arguments, OPTION_CASE_TIMEOUT, &options->case_timeout, err) &&
            argument_duration(arguments, OPTION_LIST_TIMEOUT, &options->list_timeout, err);
@@ -341,7 +346,6 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
             .wants_properties = argument_given(arguments, OPTION_JUNIT),
             .overlaps_runs = argument_given(arguments, OPTION_OVERLAP_RUNS),
             .is_verbose = argument_given(arguments, OPTION_VERBOSE),
-            .fail_fast = argument_given(arguments, OPTION_FAIL_FAST),
             .fail_on_flaky = argument_given(arguments, OPTION_FAIL_ON_FLAKY),
             .allow_empty = argument_given(arguments, OPTION_ALLOW_EMPTY),
             .filter = filter ? filter_compile_option(arena, filter, &(str_list){0}) : NULL,

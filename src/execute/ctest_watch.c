@@ -17,7 +17,8 @@ static const double PAUSED_SHARE = 0.1;
 struct watch {
     struct ctest_call call;
     struct lines lines;
-    double paused; /* clock_paused at the start */
+    double paused;   /* clock_paused at the start */
+    size_t foreseen; /* failed tests that count towards --max-fail */
     struct map by_number;
     VEC(struct watched_test *) slots; /* the test that each of ctest's slots now runs, or NULL */
 };
@@ -49,6 +50,18 @@ static void start_test(struct watch *watch, const struct ctest_line *line, const
     ctest_logs_start(watch->call.logs, test->program->roster->program);
 }
 
+/* ctest can stop itself only at the first failure. For a later one rtest stops it, and counts each
+ * failed test as one, since its cases show only when ctest is over. */
+static void count_failure(struct watch *watch, const struct watched_test *test)
+{
+    struct run *run = watch->call.run;
+    if (watch->call.is_follow_up || run->plan.command.ctest.repeats || test->was_paused ||
+        !status_is_failure(test->verdict.status) || plan_failures_left_inside(&run->plan) < 2)
+        return;
+    watch->foreseen++;
+    run_foresee_failure(run);
+}
+
 static void end_test(struct watch *watch, const struct ctest_line *line, const char *number)
 {
     struct watched_test *test = map_get(&watch->by_number, number);
@@ -70,6 +83,7 @@ static void end_test(struct watch *watch, const struct ctest_line *line, const c
         watch->slots.items[test->slot - 1] = NULL;
     if (!watch->call.is_follow_up)
         ctest_call_report_early(&watch->call, test);
+    count_failure(watch, test);
     bool is_idle = true;
     VEC_EACH (slot, &watch->slots)
         is_idle &= !*slot;
@@ -109,6 +123,7 @@ static void on_end(struct task *task)
 {
     struct watch *watch = task->context;
     lines_finish(&watch->lines);
+    task->pool->workspace->foreseen_failures -= watch->foreseen;
     ctest_logs_finish(watch->call.logs);
     ctest_call_conclude(&watch->call);
 }
@@ -129,7 +144,7 @@ static void add_arguments(const struct ctest_call *call, str_list *argv)
     str_list all = {0};
     VEC_PUSH(arena, &all, argv->items[0]);
     str_list_append(arena, &all, &(str_list){ours, COUNT_OF(ours), COUNT_OF(ours)});
-    if (plan_passes_fail_fast_on(&call->run->plan))
+    if (plan_failures_left_inside(&call->run->plan) == 1)
         VEC_PUSH(arena, &all, "--stop-on-failure");
     if (is_made_verbose(call->run))
         VEC_PUSH(arena, &all, "--verbose");

@@ -346,12 +346,13 @@ struct inquiry_step inquiry_next(struct inquiry *self, bool has_first_runs, bool
                                  .trial = trial};
 }
 
-bool inquiry_is_examining(const struct inquiry *self)
+size_t inquiry_open_failures(const struct inquiry *self)
 {
+    size_t count = 0;
     VEC_EACH (question, &self->questions)
         if (!(*question)->cause || (*question)->cause->name != CAUSE_MEMORY)
-            return true;
-    return false;
+            count += MAX((*question)->failures.count, 1);
+    return count;
 }
 
 void inquiry_stop(struct inquiry *self, const char *reason)

@@ -7,19 +7,44 @@
 
 #define LOST_SUITE_REASON "not run, because its suite's set-up never ended"
 
-/* Under --fail-fast, the job stops at once if nothing could excuse the failure. */
+/* Whether nothing could excuse the last of a running process's failures. */
+static bool will_stand(const struct batch_run *run)
+{
+    struct program_run *self = program_run_of(run->program);
+    const sighting_list *others = &run->trial.cases;
+    size_t earlier = run->suspicions.count - 1;
+    if (run->foreseen < earlier || (earlier > 0 && self->policy.seeks_victims) ||
+        VEC_LAST(&run->suspicions)->order != others->count + run->suspicions.count)
+        return false;
+    struct arena scratch = {0};
+    struct trial so_far = run->trial;
+    size_t next = 0;
+    so_far.cases = (sighting_list){0};
+    VEC_EACH (failure, &run->suspicions) {
+        while (so_far.cases.count + 1 < failure->order && next < others->count)
+            VEC_PUSH(&scratch, &so_far.cases, others->items[next++]);
+        VEC_PUSH(&scratch, &so_far.cases, *failure);
+    }
+    bool stands = inquiry_will_stand(self->inquiry, &so_far);
+    arena_free(&scratch);
+    return stands;
+}
+
+/* Under --fail-fast and --max-fail, a failure that will stand counts at once. */
 static void suspect(struct batch_run *run, size_t index, const struct outcome *outcome)
 {
     struct program_run *self = program_run_of(run->program);
     const struct sighting sighting = batch_run_sight(run, index, outcome, NULL);
-    if (sighting.is_known || sighting.lacks_memory)
+    if (sighting.is_known || sighting.lacks_memory ||
+        (run->suspicions.count > 0 && VEC_LAST(&run->suspicions)->index == index))
         return;
-    run->has_announced = true;
+    VEC_PUSH(run->arena, &run->suspicions, sighting);
     self->suspicions++;
-    VEC_PUSH(run->arena, &run->trial.cases, sighting);
-    if (sighting.order == run->trial.cases.count && inquiry_will_stand(self->inquiry, &run->trial))
-        run_fail_fast(self->ledger.run);
-    run->trial.cases.count--;
+    if (will_stand(run)) {
+        run->foreseen++;
+        run_foresee_failure(self->ledger.run);
+    }
+    VEC_LAST(&run->suspicions)->outcome = NULL; /* it lasts no longer than this call */
 }
 
 static bool take_early(struct batch_run *run, size_t index, const struct outcome *outcome)
@@ -40,7 +65,7 @@ static bool take_early(struct batch_run *run, size_t index, const struct outcome
         self, (struct finding){index, NULL, outcome, outcome->order > 0 ? &run->origin : NULL,
                                .culprit = CATALOG_NONE, .is_provisional = outcome->provisional,
                                .is_first = !outcome->provisional});
-    if (outcome->provisional && self->policy.is_urgent && !run->has_announced)
+    if (outcome->provisional && self->policy.is_urgent)
         suspect(run, index, outcome);
     return true;
 }
@@ -192,9 +217,10 @@ static void take(struct batch_run *run, const struct evidence *evidence,
 {
     struct program_run *self = program_run_of(run->program);
     const struct experiment *asked = &run->batch.asked;
+    self->suspicions -= run->suspicions.count;
+    self->roster.plan->pool.workspace->foreseen_failures -= run->foreseen;
     if (unlisted_hold(self, &run->trial, evidence))
         return;
-    self->suspicions -= run->has_announced;
     self->experiments -= run->batch.trial != NULL;
     self->workload.first_runs -= run->batch.trial == NULL;
     note_opacity(self, evidence);

@@ -56,7 +56,7 @@ void program_run_begin(struct program_run *self)
         .seeks_victims = plan->mode == MODE_CASES && !is_whole,
         .resumes = resumes,
         .resumes_late = resumes && plan->mode == MODE_CASES,
-        .is_urgent = plan->options->fail_fast || plan->command.ctest.stop_on_failure,
+        .is_urgent = plan->options->max_failures > 0 || plan->command.ctest.stop_on_failure,
     };
     self->roster.began = clock_now();
     self->roster.seed = choose_seed(plan, program);

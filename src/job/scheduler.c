@@ -14,7 +14,7 @@
 #include "task/admission.h"
 #include "task/loop.h"
 
-/* How long --fail-fast lets the other processes keep the examination of a failure waiting. */
+/* How long the other processes may keep the examination of a failure waiting. */
 static const double PATIENCE_SECONDS = 3;
 
 struct scheduler {
@@ -28,7 +28,7 @@ struct scheduler {
     size_t next_news;
     struct notes *notes;
     double followed;      /* when the level was last updated */
-    size_t examining;     /* programs that hold the first runs back */
+    size_t open_failures; /* that may yet stand, and stop the job */
     double waiting_since; /* for room for their experiments; 0 while one runs */
 };
 
@@ -37,13 +37,17 @@ static void add_news(struct scheduler *self, struct program_run *program)
     VEC_PUSH(&self->arena, &self->news, program);
 }
 
+/* The first runs wait while enough failures are open to stop the job. */
 static void update_hold(struct scheduler *self, struct program_run *program)
 {
-    bool is_examining = program->policy.is_urgent && program->workload.stage != PROGRAM_DONE &&
-                        (program->suspicions > 0 || inquiry_is_examining(program->inquiry));
-    self->examining += (size_t)is_examining - program->is_examining;
-    program->is_examining = is_examining;
-    self->schedule.pool->workspace->holds_first_runs = self->examining > 0;
+    const struct plan *plan = program->roster.plan;
+    size_t open = program->policy.is_urgent && program->workload.stage != PROGRAM_DONE
+                      ? program->suspicions + inquiry_open_failures(program->inquiry)
+                      : 0;
+    size_t enough = plan->command.ctest.stop_on_failure ? 1 : MAX(plan_failures_left(plan), 1);
+    self->open_failures += open - program->open_failures;
+    program->open_failures = open;
+    self->schedule.pool->workspace->holds_first_runs = self->open_failures >= enough;
 }
 
 /* Notices the tasks that have ended. The others have got on with their cases. */
@@ -140,12 +144,12 @@ static void assign(struct scheduler *self, struct program_run *program, double n
     add_news(self, program);
 }
 
-/* A failure most likely stands, and then --fail-fast would end the other processes anyway. So if
+/* A failure most likely stands, and then the job would end the other processes anyway. So if
  * they are slow to make room for its examination, they are ended now. Returns when that is due. */
 static double make_room(struct scheduler *self, double now)
 {
     const struct schedule *schedule = &self->schedule;
-    bool is_waiting = self->examining > 0;
+    bool is_waiting = schedule->pool->workspace->holds_first_runs;
     for (size_t worker = 0; worker < schedule->pool->workers && is_waiting; worker++) {
         const struct assignment *assignment = &schedule->assignments[worker];
         is_waiting = !assignment->program || assignment->is_first_run ||

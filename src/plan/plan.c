@@ -205,8 +205,10 @@ static void take_options(struct plan *plan, struct program *program, str_list *a
     program->takes_options = true;
     program->takes_shard = can_take_shard(plan, program);
     str_list_append(arena, argv, &options->for_inner_rtest);
-    if (plan_passes_fail_fast_on(plan))
-        VEC_PUSH(arena, argv, "--fail-fast");
+    size_t left = plan_failures_left_inside(plan);
+    if (left > 0)
+        VEC_PUSH(arena, argv,
+                 left == 1 ? "--fail-fast" : str_format(arena, "--max-fail=%zu", left));
     if (options->seed > 0)
         VEC_PUSH(arena, argv, str_format(arena, "--shuffle=%u", options->seed));
     if (program->takes_shard)
@@ -336,9 +338,15 @@ bool plan_is_sharded(const struct plan *plan)
     return plan->options->divider && !plan->spec->every_shard;
 }
 
-bool plan_passes_fail_fast_on(const struct plan *plan)
+size_t plan_failures_left(const struct plan *plan)
 {
-    return plan->options->fail_fast && plan->excuses.known.rules.count == 0;
+    size_t limit = plan->options->max_failures;
+    return limit > 0 ? limit - MIN(plan->pool.workspace->failures, limit - 1) : 0;
+}
+
+size_t plan_failures_left_inside(const struct plan *plan)
+{
+    return plan->excuses.known.rules.count == 0 ? plan_failures_left(plan) : 0;
 }
 
 struct failure_regex plan_failure_regex_for(const struct plan *plan, const struct program *program)

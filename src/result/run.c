@@ -5,8 +5,6 @@
 #include "result/exclusions.h"
 #include "result/reproduction.h"
 
-#define FAIL_FAST_REASON "stopped by --fail-fast"
-
 void run_init(struct run *run, struct arena *arena, const struct run_options *options,
               struct workspace *workspace, struct totals *totals, const struct run_spec *spec,
               uint32_t position)
@@ -40,12 +38,20 @@ static void account_for(const struct run *run, const char *program, const char *
         rerun_account_for(run->plan.options->rerun, run->plan.spec->name, program, name);
 }
 
-void run_fail_fast(struct run *run)
+static void stop_at_limit(struct run *run)
 {
-    if (!run->plan.options->fail_fast)
+    struct workspace *workspace = run->plan.pool.workspace;
+    size_t limit = run->plan.options->max_failures;
+    if (limit == 0 || workspace->failures + workspace->foreseen_failures < limit)
         return;
-    run->plan.pool.workspace->stop_reason = FAIL_FAST_REASON;
-    pool_cancel(&run->plan.pool, FAIL_FAST_REASON);
+    workspace->stop_reason = limit == 1 ? "stopped by --fail-fast" : "stopped by --max-fail";
+    pool_cancel(&run->plan.pool, workspace->stop_reason);
+}
+
+void run_foresee_failure(struct run *run)
+{
+    run->plan.pool.workspace->foreseen_failures++;
+    stop_at_limit(run);
 }
 
 static void count(struct run *run, const struct result *result)
@@ -67,7 +73,8 @@ static void count(struct run *run, const struct result *result)
         return;
     run->failures++;
     run->totals->budget.is_red = true;
-    run_fail_fast(run);
+    plan->pool.workspace->failures++;
+    stop_at_limit(run);
     if (plan->mode == MODE_CASES && plan->command.ctest.stop_on_failure)
         pool_cancel(&plan->pool, "stopped by ctest's --stop-on-failure");
 }

@@ -35,7 +35,7 @@ static const char *obstacle_to(const struct workload *program, double gpu_memory
     return admission_obstacle(&program->roster->plan->pool, &demand);
 }
 
-/* Under --fail-fast, the cases that have not run wait while a failure is examined. */
+/* The cases that have not run wait while failures are examined that may stop the job. */
 static const char *obstacle_to_batch(const struct workload *program, const struct batch *batch)
 {
     const struct pool *pool = &program->roster->plan->pool;

@@ -187,6 +187,13 @@ driver() {
     results_are A.known=known_failure A.later=passed
 }
 
+@test "the inner rtest gets what is left of --max-fail" {
+    driver 'A.one | segv' 'A.two | segv' 'A.three | segv' A.later
+    testset '<run name="first">false</run><run>ctest</run>'
+    expect_run 1 -t s --max-fail 3 -j1
+    results_are first=failed A.one=crashed A.two=crashed A.three=not_run A.later=not_run
+}
+
 @test "a launcher goes before the test program, not before the driver" {
     driver A.a
     tool note "echo \"\${1##*/}\" >> '$PWD/build/ran'; exec \"\$@\""

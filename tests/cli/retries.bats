@@ -84,6 +84,38 @@ load case_helpers
     results_are A.flaky=flaky A.ok=passed
 }
 
+@test "--max-fail stops a running process at that many failures, counted over all runs" {
+    program p 'A.bad | fail no'
+    program q B.ok 'B.one | fail no' B.between 'B.two | fail no' 'B.hangs | hang' B.late
+    testset '<run>./p</run><run>./q</run><run name="last">true</run>'
+    expect_run 1 -t s --max-fail 3
+    json_is '[.results[] | select(.status == "failed") | .name]' '["A.bad","B.one","B.two"]'
+    message_has last 'stopped by --max-fail'
+    expect_run 1 -t s --max-fail 3 --fail-fast
+    json_is .summary.failed 1
+    expect_run 2 -t s --max-fail 0
+}
+
+@test "--max-fail counts only failures that stand" {
+    program p 'A.known | fail no' 'A.flaky | once mark | fail no' 'A.poisons | poison | fail no' A.victim A.other
+    testset '<run>./p</run><run name="last">true</run>' '<known-failure>A.known</known-failure>'
+    expect_run 1 -t s -j1 --retries 1 --max-fail 2
+    json_is '.summary | [.failed, .not_run]' '[1,0]'
+    program p 'A.one | segv' A.ok 'A.two | segv' 'A.three | segv' A.late
+    expect_run 1 -j1 --max-fail 2 -- build/p
+    results_are A.one=crashed A.ok=passed A.two=crashed A.three=not_run A.late=not_run
+}
+
+@test "--max-fail stops real ctest, and the rounds of --repeat" {
+    ctest_program p A.ok 'A.bad | fail no'
+    shell_test bad false
+    shell_test hangs 'sleep 600'
+    expect_run 1 --max-fail 2 -- ctest --test-dir build
+    results_are A.ok=passed A.bad=failed bad=failed hangs=not_run
+    expect_run 1 --max-fail 3 --repeat 10 -- build/p
+    json_is '.results[] | select(.name == "A.bad") | .failed_rounds' 3
+}
+
 @test "ctest's --stop-on-failure is honoured" {
     shell_test bad false
     shell_test late true
