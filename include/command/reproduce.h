@@ -3,6 +3,7 @@
 #ifndef RTEST_COMMAND_REPRODUCE_H
 #define RTEST_COMMAND_REPRODUCE_H
 
+#include "command/checkout.h"
 #include "command/program.h"
 
 struct reproduction {
@@ -10,6 +11,7 @@ struct reproduction {
     const struct command *command;
     const struct program *program; /* NULL for the whole run */
     struct case_choice choice;
+    const struct checkout *checkout;
     bool needs_ctest;  /* since the test's properties make the failure */
     const char *judge; /* shell words that take the command as their last ones, or NULL */
 };

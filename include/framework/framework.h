@@ -68,6 +68,7 @@ struct batch_request {
     bool keep_console; /* ctest's properties judge what the command's own reporter prints */
     bool shows_output; /* to the user, who then expects that of the command's own reporter */
     bool is_bulk;      /* so many instant cases that observing them is most of the cost */
+    bool is_brief; /* a person is to copy the selection, so its length counts and not its speed */
 };
 
 /* What a command for a person is to run: one case, several, or else what it selects by itself. */

@@ -2,6 +2,7 @@
 #ifndef RTEST_PLAN_OPTIONS_H
 #define RTEST_PLAN_OPTIONS_H
 
+#include "command/checkout.h"
 #include "journal/history.h"
 #include "select/rerun.h"
 #include "shard/divide.h"
@@ -32,6 +33,7 @@ struct invocation {
     const char *options; /* shell words, of those that choose the commands and judge them */
     const char *filter;  /* of --filter, or NULL */
     bool has_command;    /* after `--` */
+    struct checkout checkout;
 };
 
 struct run_options {

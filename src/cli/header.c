@@ -57,21 +57,13 @@ static const char *hash_selection(struct arena *arena, const struct arguments *a
     return hash_format(arena, hash_inherited_filters(hash, arena, header->shard.count > 0));
 }
 
-/* The top of the checkout that holds the directory, or the root. */
-static const char *checkout_of(struct arena *arena, const char *directory)
-{
-    while (directory[1] && !fs_exists(path_join(arena, directory, ".git")))
-        directory = path_parent(arena, directory);
-    return directory;
-}
-
 /* Without a testset, only a checkout shows that two directories on different machines are one. */
 static const char *relative_directory(struct arena *arena, const struct project *project)
 {
     if (!project->directory)
         return NULL;
-    const char *base =
-        project->testset ? base_directory(arena, project) : checkout_of(arena, project->directory);
+    const char *base = project->testset ? base_directory(arena, project)
+                                        : str_or(git_checkout_of(arena, project->directory), "/");
     const char *way = path_from(arena, str_concat(arena, base + 1, base[1] ? "/" : "", ""),
                                 str_concat(arena, project->directory + 1, "/", ""));
     return *way ? str_slice(arena, way, strlen(way) - 1) : ".";

@@ -298,9 +298,13 @@ static struct invocation describe_invocation(struct arena *arena, const struct a
                                          OPTION_FAIL_ON_SKIP, OPTION_CATEGORY};
     str_list words = {0};
     arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
-    return (struct invocation){fs_working_directory(arena), own_program(arena),
-                               shell_join(arena, &words), argument_value(arguments, OPTION_FILTER),
-                               arguments->has_words};
+    /* An outer rtest fits the commands of an inner one to its own checkout. */
+    const struct checkout checkout =
+        arguments->handover ? (struct checkout){0} : checkout_find(arena);
+    return (struct invocation){
+        fs_working_directory(arena), own_program(arena),
+        shell_join(arena, &words),   argument_value(arguments, OPTION_FILTER),
+        arguments->has_words,        checkout};
 }
 
 static str_list options_for_inner_rtest(struct arena *arena, const struct arguments *arguments)

@@ -32,8 +32,7 @@ static const char *join(struct arena *arena, const struct reproduction *self, co
     if (self->judge && shell_is_assignment(call->items[0]))
         VEC_PUSH(arena, &words, "env");
     str_list_append(arena, &words, call);
-    return str_format(arena, "(cd %s && %s)", shell_quote(arena, directory),
-                      str_join(arena, &words, " "));
+    return checkout_command(arena, self->checkout, directory, str_join(arena, &words, " "));
 }
 
 static const char *directory_of(const struct command *command)

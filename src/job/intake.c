@@ -34,17 +34,18 @@ static bool will_stand(const struct batch_run *run)
 static void suspect(struct batch_run *run, size_t index, const struct outcome *outcome)
 {
     struct program_run *self = program_run_of(run->program);
-    const struct sighting sighting = batch_run_sight(run, index, outcome, NULL);
+    struct sighting sighting = batch_run_sight(run, index, outcome, NULL);
     if (sighting.is_known || sighting.lacks_memory ||
         (run->suspicions.count > 0 && VEC_LAST(&run->suspicions)->index == index))
         return;
+    const struct outcome kept = outcome_copy(run->arena, outcome);
+    sighting.outcome = arena_copy(run->arena, &kept, sizeof kept);
     VEC_PUSH(run->arena, &run->suspicions, sighting);
     self->suspicions++;
     if (will_stand(run)) {
         run->foreseen++;
         run_foresee_failure(self->ledger.run);
     }
-    VEC_LAST(&run->suspicions)->outcome = NULL; /* it lasts no longer than this call */
 }
 
 static bool take_early(struct batch_run *run, size_t index, const struct outcome *outcome)

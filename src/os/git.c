@@ -1,6 +1,7 @@
 #include "os/git.h"
 
 #include "base/path.h"
+#include "os/fs.h"
 #include "os/tool.h"
 
 static const double TIME_LIMIT = 600;
@@ -104,4 +105,11 @@ const char *git_commit(struct arena *arena, struct supervisor *supervisor, const
     struct error ignored;
     return ask_line(&git, (const char *const[]){"git", "rev-parse", "--verify", "HEAD", NULL},
                     &ignored);
+}
+
+const char *git_checkout_of(struct arena *arena, const char *directory)
+{
+    while (directory[1] && !fs_exists(path_join(arena, directory, ".git")))
+        directory = path_parent(arena, directory);
+    return directory[1] ? directory : NULL;
 }

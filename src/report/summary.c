@@ -218,6 +218,9 @@ static void print_failures(const struct printer *printer, const char *diagnosis)
                      "  %zu of these failed after other cases had failed in the same process. To "
                      "see whether they are victims, run with -j1.\n",
                      followers);
+    if (failures.count > 0 && result_detail(failures.items[0].result)->reproduce)
+        screen_print(printer->screen, COLOUR_NONE,
+                     "Run these commands from the top of the checkout.\n");
     if (diagnosis)
         screen_print(printer->screen, COLOUR_NONE, "To find the cause: %s\n", diagnosis);
 }

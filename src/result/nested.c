@@ -171,6 +171,12 @@ static struct program program_for(struct reporter *self, const struct result *re
                             .name = result->program};
 }
 
+static const char *fit_to_checkout(const struct reporter *self, const char *command)
+{
+    const struct checkout *checkout = &self->run->plan.options->invocation.checkout;
+    return command ? checkout_command(self->arena, checkout, NULL, command) : NULL;
+}
+
 static void report_result(struct reporter *self, const struct inner_result *entry)
 {
     const struct job_header *header = &entry->job->header;
@@ -190,6 +196,8 @@ static void report_result(struct reporter *self, const struct inner_result *entr
     result.worker = 0;
     result.provisional = result.cold = false;
     detail.log = was_red ? str_or(detail.log, self->log) : detail.log;
+    detail.reproduce = fit_to_checkout(self, detail.reproduce);
+    detail.replay = fit_to_checkout(self, detail.replay);
     detail.inner_journal = header->own_journal;
     result.detail = &detail;
 

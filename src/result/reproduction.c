@@ -14,8 +14,8 @@
 #define OWN_STATE " --state-dir " STATE_DEFAULT_DIRECTORY "/again"
 
 enum {
-    /* A longer command goes into a script beside the logs. */
-    LONGEST_COMMAND = 2000,
+    /* A command that cannot be made as short as this goes into a script beside the logs. */
+    LONGEST_COMMAND = 500,
     /* Each costs a pass over the program's cases, so further failures of a process share one. */
     MOST_EXACT_REPLAYS = 10,
     /* Without a listing, each case has to be named. */
@@ -53,8 +53,8 @@ static const char *by_job(struct arena *arena, const struct invocation *job,
 {
     const char *filter = str_or(filter_for(arena, request), job->filter);
     struct buffer text = buffer_new(arena);
-    buffer_printf(&text, "(cd %s && %s", shell_quote(arena, job->directory), job->program);
-    buffer_printf(&text, OWN_STATE "%s%s", *job->options ? " " : "", job->options);
+    buffer_printf(&text, "%s" OWN_STATE "%s%s", job->program, *job->options ? " " : "",
+                  job->options);
     /* One process, whose failure must not be excused for being joined. */
     if (request->choice.several)
         buffer_add(&text, " -j1 --fail-on-flaky");
@@ -66,8 +66,7 @@ static const char *by_job(struct arena *arena, const struct invocation *job,
         buffer_printf(&text, " --filter %s", shell_quote(arena, filter));
     if (job->has_command)
         buffer_printf(&text, " -- %s", request->run->command);
-    buffer_add(&text, ")");
-    return text.data;
+    return checkout_command(arena, &job->checkout, job->directory, text.data);
 }
 
 /* A time limit is part of the failure, and only the one who set it can apply it. */
@@ -106,17 +105,36 @@ static const char *judge_for(struct arena *arena, const struct plan *plan,
     return words.data;
 }
 
-static const char *store_if_long(struct arena *arena, struct workspace *workspace,
-                                 const char *command)
+static bool is_short(const char *command)
 {
-    if (strlen(command) <= LONGEST_COMMAND || !workspace->logs)
+    return command && strlen(command) <= LONGEST_COMMAND;
+}
+
+static const char *store_if_long(struct arena *arena, const struct plan *plan, const char *command)
+{
+    struct workspace *workspace = plan->pool.workspace;
+    if (is_short(command) || !workspace->logs)
         return command;
     const char *path =
         str_format(arena, "%s/%03zu-command.sh", workspace->logs, ++workspace->log_count);
     struct error ignored; /* it then stays as long as it is */
-    return writer_write_file(path, str_concat(arena, command, "\n", ""), &ignored)
-               ? str_concat(arena, "sh ", shell_quote(arena, path), "")
-               : command;
+    if (!writer_write_file(path, str_concat(arena, command, "\n", ""), &ignored))
+        return command;
+    const struct checkout *checkout = &plan->options->invocation.checkout;
+    const char *way = checkout->top ? path_inside(path, checkout->top) : path;
+    return checkout_command(arena, checkout, way == path ? NULL : checkout->top,
+                            str_concat(arena, "sh ", shell_quote(arena, way), ""));
+}
+
+/* NULL unless the framework can abbreviate the names of several cases. */
+static const char *abbreviated(struct arena *arena, struct reproduction request)
+{
+    if (!request.choice.several)
+        return NULL;
+    struct batch_request brief = *request.choice.several;
+    brief.is_brief = true;
+    request.choice.several = &brief;
+    return reproduce_command(arena, &request);
 }
 
 static const char *command_for(struct arena *arena, const struct plan *plan,
@@ -131,13 +149,23 @@ static const char *command_for(struct arena *arena, const struct plan *plan,
     if (is_joined && (visibility == SEEN_BY_CTEST ||
                       program->test->fixtures_required.count + program->test->resources.count > 0))
         visibility = SEEN_BY_JOB;
-    struct reproduction request = {plan->spec, &plan->command, program, choice,
-                                   .needs_ctest = visibility == SEEN_BY_CTEST};
+    const struct invocation *job = &plan->options->invocation;
+    struct reproduction request = {plan->spec,     &plan->command,
+                                   program,        choice,
+                                   &job->checkout, .needs_ctest = visibility == SEEN_BY_CTEST};
     if (visibility == SEEN_BY_RTEST)
         request.judge = judge_for(arena, plan, program, failure);
     const char *command = visibility == SEEN_BY_JOB ? NULL : reproduce_command(arena, &request);
-    return store_if_long(arena, plan->pool.workspace,
-                         command ? command : by_job(arena, &plan->options->invocation, &request));
+    if (command && !is_short(command))
+        command = str_or(abbreviated(arena, request), command);
+    if (is_short(command))
+        return command;
+    /* The job's command leaves long arguments and variables in the testset and in ctest's files.
+     * But it cannot repeat a seed that the program drew. */
+    const char *through_job = by_job(arena, job, &request);
+    bool keeps_seed = choice.ordering.seed == 0 || choice.ordering.kind == ORDER_SHUFFLED;
+    return store_if_long(arena, plan,
+                         !command || (keeps_seed && is_short(through_job)) ? through_job : command);
 }
 
 const char *reproduction_alone(struct arena *arena, const struct plan *plan,

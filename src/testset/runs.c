@@ -115,13 +115,18 @@ static bool read_failure_regex(struct arena *arena, const struct testset *testse
            FAIL_CONTEXT(err, "%s:%d: failure-regex", testset->path, owner->line);
 }
 
+static const char *name_of(struct arena *arena, const struct xml_element *element)
+{
+    const char *name = xml_attribute(element, "name");
+    return str_is_empty(name) ? str_format(arena, "line %d", element->line) : name;
+}
+
 bool run_spec_read(struct arena *arena, const struct testset *testset,
                    const struct xml_element *element, const variable_list *arguments,
                    const char *directory, struct run_spec *out, struct error *err)
 {
-    const char *name = xml_attribute(element, "name");
     *out = (struct run_spec){
-        .name = str_is_empty(name) ? str_format(arena, "line %d", element->line) : name,
+        .name = name_of(arena, element),
         .element = element,
         .uses_shell = true,
     };
@@ -218,7 +223,10 @@ bool runs_choose(struct arena *arena, const struct testset *testset,
             str_list common = chosen_sets_of(arena, block, &sets);
             if (common.count == 0 || !str_equal(block->name, block_order[i]))
                 continue;
-            const char *name = str_or(xml_attribute(*element, "name"), "");
+            /* A run without a name can be chosen by the one that its results have. */
+            const char *name = name_of(arena, *element);
+            if (!str_list_has(&choice->names, name))
+                name = str_or(xml_attribute(*element, "name"), "");
             VEC_PUSH(arena, &names, name);
             if (choice->names.count > 0 && !str_list_has(&choice->names, name))
                 continue;

@@ -7,9 +7,9 @@ load helpers
 FAULTS=('fail no' segv abort 'exit 0' '_exit 0' 'exit 3' hang 'at-exit 23' 'if x | fail polluted' 'if x | exit 0')
 PATHS=(direct batches behind_ctest with_environment own_filter discovered joined shuffled)
 
-# fails COMMAND: run from elsewhere, it ends by itself with a failing status.
+# fails COMMAND: it ends by itself with a failing status.
 fails() {
-    run timeout 60 sh -c "cd / && $1"
+    run timeout 60 sh -c "$1"
     [[ $status -ne 0 && $status -ne 124 && $status -ne 127 ]] || { echo "status $status from: $1" && return 1; }
 }
 
@@ -116,10 +116,65 @@ run_path() {
     awk 'NR % 2 == 0 { print $1 }' build/p.cases > half.skip
     testset '<run>./p</run>' '<exclude file="half.skip"/>'
     expect_run 1 -t s
-    json_is '[.results[].replay // empty | length] | max < 2100' true
+    json_is '[.results[].replay // empty | length] | max <= 500' true
     json_is '[.results[].replay // empty] | unique | length < 20' true
     fails "$(jq -r '[.results[].replay // empty] | last' out.json)"
     says polluted
+}
+
+# moves: the project is copied without its logs, and the original is gone.
+moves() {
+    local old=$PWD
+    cp -a . "../it's moved" && cd "../it's moved" && rm -rf "$old" .rtest
+    [ ! -e build/CTestTestfile.cmake ] || sed -i "s|$old|$PWD|g" build/CTestTestfile.cmake
+    same "$(jq -r '.results[] | .reproduce, .replay' out.json | grep -cF "$old")" 0 'the commands with the old path'
+}
+
+@test "commands work in another checkout" {
+    mkdir -p '../a b/build/sub' && cd '../a b'
+    touch build/data
+    # shellcheck disable=SC2016 # the case's shell expands it
+    local lines=('A.a | set x' 'A.victim | shell test -e "$DATA" | if x | fail polluted') command
+    discovered_program p "${lines[@]}"
+    ctest_file "set_tests_properties(A.a A.victim PROPERTIES ENVIRONMENT \"DATA=$PWD/build/data\" WORKING_DIRECTORY \"$PWD/build/sub\")"
+    program q "${lines[@]}"
+    program r "${lines[@]}"
+    testset "<run>ctest</run><run>DATA='$PWD/build/data' '$PWD/build/q'</run><run>DATA=\"$PWD/build/data\" rtest -- ./r</run>"
+    expect_run 1 -t s -j1
+    says 'from the top of the checkout'
+    moves
+    json_is '[.results[].replay // empty] | length' 3
+    while IFS= read -r command; do
+        fails "$command"
+        says polluted
+    done < <(jq -r '.results[].replay // empty' out.json)
+}
+
+@test "commands from a call further down work at the top, and where rtest was called" {
+    git init -q
+    program p 'A.bad | fail wrong sum'
+    (cd build && expect_run 1 -- ./p && commands_fail '' && mv out.json ..)
+    moves
+    commands_fail ''
+    says 'wrong sum'
+}
+
+@test "long lists of cases are abbreviated, and long variables stay in the testset" {
+    awk 'BEGIN { for (i = 0; i < 60; i++) print "Suite.case_" i "_with_a_rather_long_name" (i == 2 ? " | set x" : i == 41 ? " | if x | fail polluted" : "") }' | program p
+    seq -f Other.c%g 2000 >> build/p.cases
+    expect_run 1 -j2 --split suite --filter 'Suite.*' -- build/p
+    rm -r "$PUPPET_TRACE" .rtest
+    json_is '[.results[].replay // empty | length] | max <= 500' true
+    fails "$(jq -r '.results[].replay // empty' out.json)"
+    same "$(started_cases | wc -l)" 42
+
+    program p 'A.bad | fail wrong sum'
+    testset "<run>LONG=$(seq -s : 300) ./p</run>"
+    expect_run 1 -t s
+    moves
+    json_is '.results[0].reproduce | length <= 500' true
+    commands_fail ''
+    says 'wrong sum'
 }
 
 @test "many failures of one cause are one entry" {

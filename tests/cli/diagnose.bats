@@ -10,9 +10,9 @@ finds() {
     json_is '.findings | map("\(.kind) \(.with | join(","))") | join(";")' "$1 $2"
 }
 
-# shows TEXT: the finding's command, run from elsewhere, fails and prints this.
+# shows TEXT: the finding's command fails and prints this.
 shows() {
-    run timeout 60 sh -c "cd / && $(jq -r '.findings[0].reproduce' out.json)"
+    run timeout 60 sh -c "$(jq -r '.findings[0].reproduce' out.json)"
     [ "$status" -ne 0 ] && says "$1"
 }
 

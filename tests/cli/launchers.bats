@@ -39,7 +39,7 @@ MODES=(--color=never -j2)
     testset '<run>cd sub &amp;&amp; timeout 60 ./p 2>&amp;1</run>'
     expect_run 1 -t s -j2
     results_are A.HandlesError=passed A.Bad=failed
-    json_is '.results[] | .reproduce // empty' "(cd $PWD/build/sub && timeout 60 ./p --gtest_filter=A.Bad)"
+    json_is '.results[] | .reproduce // empty' "(cd build/sub && timeout 60 ./p --gtest_filter=A.Bad)"
     testset '<run>cd absent &amp;&amp; ./p</run>'
     expect_run 1 -t s
 }

@@ -96,7 +96,7 @@ order() {
     { echo 'A.first | set x' && seq -f 'A.c%g | unless x | fail unprepared' 30; } | program p
     expect_run 1 --shuffle=1 -j2 -- build/p
     json_is '.flaky_causes.splitting // 0' 0
-    json_is '[.results[].reproduce // empty | endswith("--gtest_random_seed=1)")] | unique' '[true]'
+    json_is '[.results[].reproduce // empty | endswith("--gtest_random_seed=1")] | unique' '[true]'
 }
 
 @test "-v shows passing cases and their output, in every mode" {

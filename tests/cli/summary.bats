@@ -4,13 +4,13 @@
 
 load helpers
 
-# reproduces CASE...: the summary's one command, run from elsewhere, fails and starts just these.
+# reproduces CASE...: the summary's one command fails and starts just these.
 reproduces() {
     local command
     command=$(sed -n 's/^ *reproduce: //p' <<< "$output")
     echo "$command"
     rm -f "$PUPPET_TRACE"
-    run sh -c "cd / && $command"
+    run sh -c "$command"
     [ "$status" -ne 0 ]
     same "$(started_cases | cut -f 2)" "$(printf '%s\n' "$@")" "the cases"
 }

@@ -10,7 +10,7 @@ enum {
 
 static void check_random_catalogs(struct arena *arena, uint64_t seed, const char *alphabet)
 {
-    for (size_t round = 0; round < 300; round++) {
+    for (size_t round = 0; round < 600; round++) {
         struct catalog catalog = {.arena = arena};
         for (size_t left = 1 + unit_random(&seed, 200); left > 0; left--) {
             const char *name = str_concat(arena, unit_random_text(arena, &seed, alphabet, 2), ".",
@@ -23,8 +23,8 @@ static void check_random_catalogs(struct arena *arena, uint64_t seed, const char
         for (size_t i = 0; i < catalog.cases.count; i++)
             wanted[i] = unit_random(&seed, 10) < share;
 
-        const struct filter *filter =
-            filter_compile(arena, gtest_short_filter(arena, &catalog, wanted));
+        const struct filter *filter = filter_compile(
+            arena, (round % 2 ? gtest_brief_filter : gtest_short_filter)(arena, &catalog, wanted));
         for (size_t i = 0; i < catalog.cases.count; i++) {
             const char *name = catalog.cases.items[i].name;
             if (wanted[i] || !strpbrk(name, ":*?"))

@@ -17,6 +17,7 @@ struct builder {
     struct arena *arena;
     const char **names;
     uint32_t *wanted_before; /* how many of the names before each are wanted */
+    bool is_brief;           /* a pattern costs its length */
     double name_cost;
     double wildcard_cost;
     str_list patterns[2]; /* negative, positive */
@@ -25,6 +26,7 @@ struct builder {
 struct range {
     size_t first;
     size_t end;
+    size_t depth; /* so many bytes tell its names from all others */
 };
 
 static size_t count_of(const struct builder *builder, struct range range, bool wanted)
@@ -43,7 +45,7 @@ static double cover_by_names(struct builder *builder, struct range range, bool w
     double cost = 0;
     for (size_t i = range.first; i < range.end; i++) {
         const char *name = builder->names[i];
-        if (count_of(builder, (struct range){i, i + 1}, wanted) == 0)
+        if (count_of(builder, (struct range){i, i + 1, 0}, wanted) == 0)
             continue;
         if (!is_spellable(name, strlen(name), wanted)) {
             if (!wanted)
@@ -51,7 +53,7 @@ static double cover_by_names(struct builder *builder, struct range range, bool w
             name = filter_pattern_for(builder->arena, name);
         }
         VEC_PUSH(builder->arena, &builder->patterns[wanted], name);
-        cost += builder->name_cost;
+        cost += builder->is_brief ? (double)strlen(name) + 1 : builder->name_cost;
     }
     return cost;
 }
@@ -78,8 +80,8 @@ static double cover_by_parts(struct builder *builder, struct range range, size_t
 {
     double cost = 0;
     for (size_t first = range.first, end; first < range.end; first = end) {
-        end = end_of_part(builder, (struct range){first, range.end}, shared);
-        cost += cover(builder, (struct range){first, end}, wanted);
+        end = end_of_part(builder, (struct range){first, range.end, 0}, shared);
+        cost += cover(builder, (struct range){first, end, shared + 1}, wanted);
     }
     return cost;
 }
@@ -97,15 +99,20 @@ static double cover(struct builder *builder, struct range range, bool wanted)
     size_t shared = 0;
     while (first[shared] && first[shared] == last[shared])
         shared++;
-    if ((double)count * builder->name_cost <= builder->wildcard_cost || !last[shared])
+    size_t kept = builder->is_brief ? range.depth : shared;
+    if (builder->is_brief
+            ? !last[shared] && kept + 1 >= shared
+            : !last[shared] || (double)count * builder->name_cost <= builder->wildcard_cost)
         return cover_by_names(builder, range, wanted);
-    if (!is_spellable(first, shared, wanted) || (others > 0 && !wanted))
-        return cover_by_parts(builder, range, shared, wanted);
+    if (!is_spellable(first, kept, wanted) || (others > 0 && !wanted))
+        return last[shared] ? cover_by_parts(builder, range, shared, wanted)
+                            : cover_by_names(builder, range, wanted);
 
     str_list *negative = &builder->patterns[false];
     size_t positive_mark = builder->patterns[true].count;
     size_t negative_mark = negative->count;
-    double by_wildcard = builder->wildcard_cost + (others ? cover(builder, range, false) : 0);
+    double by_wildcard = (builder->is_brief ? (double)kept + 2 : builder->wildcard_cost) +
+                         (others ? cover(builder, range, false) : 0);
     if (others > 0) {
         negative->count = negative_mark;
         double by_parts = cover_by_parts(builder, range, shared, true);
@@ -116,7 +123,7 @@ static double cover(struct builder *builder, struct range range, bool wanted)
         cover(builder, range, false);
     }
     VEC_PUSH(builder->arena, &builder->patterns[wanted],
-             str_format(builder->arena, "%.*s*", (int)shared, first));
+             str_format(builder->arena, "%.*s*", (int)kept, first));
     return by_wildcard;
 }
 
@@ -131,10 +138,10 @@ static void drop_lookalikes(struct builder *builder, size_t count)
     const struct glob_set *set = glob_set_compile(arena, &loose);
     for (size_t i = 0; loose.count > 0 && i < count; i++)
         if (glob_set_first(set, builder->names[i]) != GLOB_NONE)
-            cover_by_names(builder, (struct range){i, i + 1}, false);
+            cover_by_names(builder, (struct range){i, i + 1, 0}, false);
 }
 
-char *gtest_short_filter(struct arena *arena, struct catalog *catalog, const bool *wanted)
+static char *build(struct arena *arena, struct catalog *catalog, const bool *wanted, bool is_brief)
 {
     struct arena scratch = {0};
     size_t total = catalog->cases.count;
@@ -142,6 +149,7 @@ char *gtest_short_filter(struct arena *arena, struct catalog *catalog, const boo
     size_t distinct = sorted->names.count;
     struct builder builder = {.arena = &scratch,
                               .names = sorted->names.items,
+                              .is_brief = is_brief,
                               .wanted_before = ARENA_ARRAY(&scratch, uint32_t, distinct + 1)};
     for (size_t i = 0; i < total; i++)
         if (wanted[i])
@@ -155,12 +163,22 @@ char *gtest_short_filter(struct arena *arena, struct catalog *catalog, const boo
     if (running == distinct)
         VEC_PUSH(&scratch, &builder.patterns[true], "*");
     else
-        cover(&builder, (struct range){0, distinct}, true);
+        cover(&builder, (struct range){0, distinct, 0}, true);
     drop_lookalikes(&builder, distinct);
     char *filter =
         str_copy(arena, filter_format(&scratch, &builder.patterns[true], &builder.patterns[false]));
     arena_free(&scratch);
     return filter;
+}
+
+char *gtest_short_filter(struct arena *arena, struct catalog *catalog, const bool *wanted)
+{
+    return build(arena, catalog, wanted, false);
+}
+
+char *gtest_brief_filter(struct arena *arena, struct catalog *catalog, const bool *wanted)
+{
+    return build(arena, catalog, wanted, true);
 }
 
 bool gtest_filter_is_one_name(const char *filter)

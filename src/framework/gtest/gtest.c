@@ -45,7 +45,8 @@ static struct name_parts split_name(const struct test_case *test_case)
 static const char *filter_for(struct arena *arena, const struct batch_request *request)
 {
     if (request->is_listed && request->catalog->narrowing <= NARROWING_ARGUMENT) {
-        const char *filter = gtest_short_filter(arena, request->catalog, request->wanted);
+        const char *filter = (request->is_brief ? gtest_brief_filter : gtest_short_filter)(
+            arena, request->catalog, request->wanted);
         /* What a `main` appends must be a negative pattern of its own, and so add no case. */
         return request->catalog->has_own_main
                    ? str_concat(arena, filter, strchr(filter, '-') ? ":" : "-", "")
