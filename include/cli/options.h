@@ -39,6 +39,7 @@ enum option_id {
     OPTION_SHARD,
     OPTION_CASES,
     OPTION_NO_BUILD,
+    OPTION_FROM,
     OPTION_BUDGET,
 
     OPTION_JOBS,

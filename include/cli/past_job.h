@@ -1,4 +1,5 @@
-/* Takes up a job that the state directory keeps, with the options that it had. */
+/* Takes up a job that the state directory keeps, with the options that it had; or the job of
+ * --from, with those of this call. */
 #ifndef RTEST_CLI_PAST_JOB_H
 #define RTEST_CLI_PAST_JOB_H
 
@@ -18,7 +19,7 @@ struct past_job {
     const char *scratch;
 };
 
-/* Changes to the directory in which the job was called. */
+/* Changes to the directory in which a kept job was called. */
 bool past_job_open(struct past_job *self, struct arena *arena, const struct arguments *arguments,
                    const struct job *job, struct screen *screen, struct error *err);
 

@@ -34,8 +34,10 @@ struct subject {
     const char *failed_fixture; /* its name, if that has become the target */
     const char *sought;  /* which failure outside the cases is meant, once one has been seen */
     const char *purpose; /* of the last experiment that the user was told of */
-    const char *sanitizer_report; /* the last that was seen, with the lines after it; or NULL */
-    bool *is_set_up;              /* for each program: it is a fixture that has run */
+    const char *sanitizer_report;  /* the last that was seen, with the lines after it; or NULL */
+    const char *whole_run_command; /* that a try of the whole run gave for the failure, or NULL */
+    bool has_stacks;               /* a try has shown them, so the others need not be traced */
+    bool *is_set_up;               /* for each program: it is a fixture that has run */
 };
 
 /* Reads the run's command, sets up the case's fixtures and lists its program. If a fixture fails,
@@ -55,8 +57,8 @@ size_t subject_find_case(struct program_run *program, const struct result *resul
 /* The cases that ran before the target in its process; all of them if it is no case. */
 index_list subject_predecessors(struct subject *self);
 
-/* The cases that its program lists before the target, and that no entry excludes: those that the
- * command selects, or else all. */
+/* The cases that its program lists before the target, that no entry excludes, and that neither
+ * crashed nor hung in the job: those that the command selects, or else all. */
 index_list subject_listed_before(struct subject *self, bool only_selected);
 
 struct ordering subject_ordering(const struct subject *self);

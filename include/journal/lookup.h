@@ -12,6 +12,10 @@ struct found_cases {
     result_list results;
 };
 
+/* The results of a settled job that the patterns name; all if there is none. */
+result_list lookup_matches(struct arena *arena, const struct job *job, const str_list *patterns,
+                           bool by_substring);
+
 /* The last job that had a case which the patterns name, with all such cases of it. */
 bool lookup_cases(struct arena *arena, const char *directory, const str_list *patterns,
                   struct found_cases *out, struct error *err);

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "base/path.h"
+#include "cli/foreign_job.h"
 #include "cli/outputs.h"
 #include "cli/past_job.h"
 #include "diagnose/examine.h"
@@ -16,10 +16,22 @@ static const double DEFAULT_BUDGET = 600;
 enum {
     /* However many wait, a case gets at least this part of the time that is left. */
     MOST_SHARES = 4,
-    MOST_MESSAGE_LINES = 4,
 };
 
-typedef VEC(struct explanation) explanation_list;
+/* Results that one examination stands for. */
+struct group {
+    const struct result *example;
+    str_list others;  /* their titles */
+    bool is_by_cause; /* and not one case that was asked for */
+};
+
+typedef VEC(struct group) group_list;
+
+struct findings {
+    VEC(struct explanation) all;
+    size_t answered; /* groups, some of which turned out to have the cause of another */
+    size_t unopened; /* groups whose case could not be started here */
+};
 
 static bool read_last_job(struct arena *arena, const struct arguments *arguments,
                           struct found_cases *out, struct error *err)
@@ -34,68 +46,121 @@ static bool read_last_job(struct arena *arena, const struct arguments *arguments
         return false;
     out->job->source = path;
     job_settle(out->job);
-    VEC_EACH (result, &out->job->results)
-        VEC_PUSH(arena, &out->results, result);
+    out->results = lookup_matches(arena, out->job, &(str_list){0}, false);
     return true;
 }
 
-static result_list first_of_each_cause(struct arena *arena, const result_list *failures)
+static bool find_cases(struct arena *arena, const struct arguments *arguments,
+                       struct found_cases *out, struct error *err)
 {
-    struct map seen = {0};
-    result_list firsts = {0};
-    VEC_EACH (result, failures)
-        if ((*map_counter(arena, &seen, cause_signature(arena, *result)))++ == 0)
-            VEC_PUSH(arena, &firsts, *result);
-    return firsts;
+    if (argument_given(arguments, OPTION_FROM))
+        return foreign_job_read(arena, arguments, out, err);
+    if (arguments->has_words)
+        return FAIL(err, "-- COMMAND needs --from; a run that is kept here has its own command");
+    return (arguments->operands.count > 0 ? past_job_find : read_last_job)(arena, arguments, out,
+                                                                           err);
+}
+
+static void group_by_cause(struct arena *arena, const result_list *failures, group_list *groups)
+{
+    struct map positions = {0};
+    VEC_EACH (result, failures) {
+        size_t *position = map_counter(arena, &positions, cause_signature(arena, *result));
+        if (*position > 0) {
+            VEC_PUSH(arena, &groups->items[*position - 1].others, result_title(arena, *result));
+        } else {
+            VEC_PUSH(arena, groups, (struct group){*result, .is_by_cause = true});
+            *position = groups->count;
+        }
+    }
 }
 
 /* A name stands for its case, whatever became of it. A pattern stands for the failures among its
  * cases, if there are any. */
-static result_list choose_cases(struct arena *arena, const str_list *patterns,
-                                const result_list *found)
+static group_list choose_cases(struct arena *arena, const str_list *patterns,
+                               const result_list *found)
 {
-    result_list named = {0};
+    group_list groups = {0};
     result_list others = {0};
     VEC_EACH (result, found) {
-        bool is_named = str_list_has(patterns, (*result)->name) ||
-                        str_list_has(patterns, result_title(arena, *result));
-        VEC_PUSH(arena, is_named ? &named : &others, *result);
+        if (str_list_has(patterns, (*result)->name) ||
+            str_list_has(patterns, result_title(arena, *result)))
+            VEC_PUSH(arena, &groups, (struct group){.example = *result});
+        else
+            VEC_PUSH(arena, &others, *result);
     }
     const result_list failures = past_job_failures(arena, &others);
-    const result_list rest =
-        failures.count > 0 || patterns->count == 0 ? first_of_each_cause(arena, &failures) : others;
-    VEC_EACH (result, &rest)
-        VEC_PUSH(arena, &named, *result);
-    return named;
+    group_by_cause(arena, &failures, &groups);
+    for (size_t i = 0; i < others.count && failures.count == 0 && patterns->count > 0; i++)
+        VEC_PUSH(arena, &groups, (struct group){.example = others.items[i]});
+    return groups;
 }
 
-static void diagnose_one(struct past_job *past, const struct result *result, double deadline,
-                         explanation_list *all)
+/* The job may have taken no stack of a crash or a hang. One try then shows whether the case stops
+ * at a place that has been examined. */
+static struct explanation *find_same_place(struct subject *subject, struct findings *findings)
+{
+    const struct result *result = subject->result;
+    const char *place = NULL;
+    if ((result->status != STATUS_CRASHED && result->status != STATUS_TIMEOUT) ||
+        cause_is_a_place(subject->arena, result))
+        return NULL;
+    VEC_EACH (earlier, &findings->all) {
+        const char *examined = earlier->diagnosis.kind == DIAGNOSIS_ALWAYS && !earlier->fixture
+                                   ? examine_place_of(subject->arena, earlier->failure)
+                                   : NULL;
+        if (examined && !place)
+            place = str_or(examine_place_alone(subject), "");
+        if (examined && str_equal(examined, place))
+            return earlier;
+    }
+    return NULL;
+}
+
+static void examine_group(struct subject *subject, const struct group *group,
+                          struct findings *findings)
+{
+    struct arena *arena = subject->arena;
+    struct explanation *same = group->is_by_cause ? find_same_place(subject, findings) : NULL;
+    if (same) {
+        VEC_PUSH(arena, &same->others, result_title(arena, group->example));
+    } else {
+        const struct explanation found = examine(subject);
+        if (found.diagnosis.runs == 0)
+            return;
+        VEC_PUSH(arena, &findings->all, found);
+        same = VEC_LAST(&findings->all);
+    }
+    str_list_append(arena, &same->others, &group->others);
+    findings->answered++;
+}
+
+static void diagnose_one(struct past_job *past, const struct result *result,
+                         const struct group *group, double deadline, struct findings *findings)
 {
     struct subject *subject = ARENA_NEW(past->arena, struct subject);
     struct error err;
     *subject = past_job_subject(past, past->arena, result, deadline);
-    const struct explanation found =
-        subject_open(subject, &err) ? examine(subject) : (struct explanation){0};
-    if (found.diagnosis.runs > 0)
-        VEC_PUSH(past->arena, all, found);
-    else if (!found.result && !subject->run.plan.pool.stop)
+    if (subject_open(subject, &err)) {
+        examine_group(subject, group, findings);
+    } else if (!subject->run.plan.pool.stop) {
         event_status(&subject->workspace.sink, "%s", err.message);
+        findings->unopened++;
+    }
     subject_close(subject);
 }
 
 /* A case that an inner rtest ran is examined in that one's job. */
 static bool diagnose_all(struct arena *arena, const struct arguments *arguments,
-                         struct screen *screen, const struct found_cases *chosen, double budget,
-                         explanation_list *all, struct error *err)
+                         struct screen *screen, const struct job *job, const group_list *groups,
+                         double budget, struct findings *findings, struct error *err)
 {
     const char *start = fs_working_directory(arena);
-    const result_list *cases = &chosen->results;
     struct map inner_jobs = {0};
     struct past_job *past = NULL;
     double end = clock_deadline(clock_now(), budget);
-    for (size_t i = 0; i < cases->count && clock_now() < end && !signals_stop_requested(); i++) {
-        struct located_result located = {chosen->job, cases->items[i]};
+    for (size_t i = 0; i < groups->count && clock_now() < end && !signals_stop_requested(); i++) {
+        struct located_result located = {job, groups->items[i].example};
         if (!lookup_inner(arena, &inner_jobs, &located, err))
             return false;
         if (!past || past->job != located.job) {
@@ -104,36 +169,36 @@ static bool diagnose_all(struct arena *arena, const struct arguments *arguments,
                 !past_job_open(past, arena, arguments, located.job, screen, err))
                 return false;
         }
-        double share = (end - clock_now()) / (double)MIN(cases->count - i, MOST_SHARES);
-        diagnose_one(past, located.result, clock_now() + share, all);
+        double share = (end - clock_now()) / (double)MIN(groups->count - i, MOST_SHARES);
+        diagnose_one(past, located.result, &groups->items[i], clock_now() + share, findings);
     }
-    return true;
+    return fs_change_directory(start, err);
 }
 
-static void print_explanation(struct arena *arena, struct screen *screen,
-                              const struct explanation *found)
-{
-    screen_start_line(screen);
-    screen_print(screen, COLOUR_NONE, "\n");
-    screen_print_indented(screen, "  | ", str_or(found->message, ""), MOST_MESSAGE_LINES);
-    if (found->sanitizer)
-        screen_print(screen, COLOUR_NONE, "compute-sanitizer's first error:\n");
-    screen_print_indented(screen, "  | ", str_or(found->sanitizer, ""), SIZE_MAX);
-    screen_print(screen, COLOUR_BOLD, "%s\n", explanation_describe(arena, found));
-    screen_print(screen, COLOUR_NONE, "  %s\n", str_or(found->reproduce, ""));
-}
-
-static bool write_json(struct arena *arena, const char *path, const explanation_list *all,
+static bool write_json(struct arena *arena, const char *path, const struct findings *findings,
                        struct error *err)
 {
     cJSON *root = json_add_object(arena, NULL, NULL);
-    cJSON *findings = json_add_array(arena, root, "findings");
-    VEC_EACH (explanation, all)
-        explanation_to_json(arena, json_add_object(arena, findings, NULL), explanation);
+    cJSON *array = json_add_array(arena, root, "findings");
+    VEC_EACH (explanation, &findings->all)
+        explanation_to_json(arena, json_add_object(arena, array, NULL), explanation);
     struct writer *out = outputs_open(path, err);
     if (out)
         json_write(out, arena, root);
     return out && writer_close(out, err);
+}
+
+/* A job can be red without a failed test, and one that was cut off may have had more. */
+static void print_what_is_left_out(struct screen *screen, const struct job *job, bool is_foreign,
+                                   const group_list *groups)
+{
+    VEC_EACH (notice, &job->notices)
+        if (is_foreign && notice->verdict != VERDICT_PASSED)
+            screen_print(screen, COLOUR_NONE, "rtest: %s\n", notice->message);
+    if (groups->count == 0)
+        screen_print(screen, COLOUR_NONE,
+                     "rtest: no test of %s failed; name a CASE to examine one anyway\n",
+                     is_foreign ? job->source : "the last run");
 }
 
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
@@ -142,40 +207,38 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     const char *json = argument_value(arguments, OPTION_JSON);
     double budget = DEFAULT_BUDGET;
     struct found_cases found;
-    explanation_list all = {0};
-    if (json && !outputs_is_standard(json))
-        json = path_join(arena, fs_working_directory(arena), json);
-    bool is_named = arguments->operands.count > 0 || arguments->has_words;
+    struct findings findings = {0};
     if (!argument_duration(arguments, OPTION_BUDGET, &budget, err) ||
-        !(is_named ? past_job_find : read_last_job)(arena, arguments, &found, err))
+        !foreign_job_check(arguments, err) || !find_cases(arena, arguments, &found, err))
         return EXIT_USAGE;
-    const result_list cases = choose_cases(arena, &arguments->operands, &found.results);
-    if (cases.count == 0)
-        screen_print(screen, COLOUR_NONE,
-                     "rtest: no test of the last run failed; name a CASE to examine one anyway\n");
-    if (!diagnose_all(arena, arguments, screen, &(struct found_cases){found.job, cases},
-                      budget > 0 ? budget : DEFAULT_BUDGET, &all, err))
+    const group_list groups = choose_cases(arena, &arguments->operands, &found.results);
+    print_what_is_left_out(screen, found.job, argument_given(arguments, OPTION_FROM), &groups);
+    if (!diagnose_all(arena, arguments, screen, found.job, &groups,
+                      budget > 0 ? budget : DEFAULT_BUDGET, &findings, err))
         return EXIT_USAGE;
-    bool is_whole = all.count == cases.count;
-    VEC_EACH (explanation, &all) {
-        print_explanation(arena, screen, explanation);
+    size_t left = groups.count - findings.answered;
+    bool is_whole = left == 0;
+    VEC_EACH (explanation, &findings.all) {
+        explanation_print(arena, screen, explanation);
         is_whole &= !explanation->diagnosis.is_cut_short || explanation->with.count == 0;
     }
     screen_start_line(screen);
     screen_flush(screen);
-    if (json && !write_json(arena, json, &all, err))
+    if (json && !write_json(arena, json, &findings, err))
         return EXIT_INCOMPLETE;
-    if (all.count < cases.count)
-        error_write(err, "%zu of %zu cases %s no finding%s", cases.count - all.count, cases.count,
-                    cases.count - all.count == 1 ? "has" : "have",
-                    signals_stop_requested() ? "" : "; if time ran out, give a larger --budget");
+    if (left > 0)
+        error_write(err, "%zu of %zu cases %s no finding%s", left, groups.count,
+                    left == 1 ? "has" : "have",
+                    signals_stop_requested() || left == findings.unopened
+                        ? ""
+                        : "; if time ran out, give a larger --budget");
     return exit_code_of(is_whole ? VERDICT_PASSED : VERDICT_INCOMPLETE);
 }
 
 const struct cli_command command_diagnose = {
     .name = "diagnose",
     .bit = FOR_DIAGNOSE,
-    .usage = "[OPTION...] [CASE...]",
+    .usage = "[OPTION...] [CASE...]\n--from JOURNAL [OPTION...] [CASE...] [-- COMMAND...]",
     .summary = "Experiments on the last run's failures, and says what kind each is",
     .example = "rtest diagnose -j4 --budget 5m 'Scan.InPlace'",
     .takes_operands = true,

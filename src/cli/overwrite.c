@@ -46,8 +46,8 @@ static bool check_inputs(const struct arguments *arguments, enum option_id optio
                          struct error *err)
 {
     static const enum option_id inputs[] = {
-        OPTION_FILE,     OPTION_CASES,       OPTION_DIFF,         OPTION_HISTORY,
-        OPTION_BASELINE, OPTION_EXPECT_JOBS, OPTION_SCCACHE_STATS};
+        OPTION_FILE,     OPTION_CASES,       OPTION_DIFF,          OPTION_HISTORY,
+        OPTION_BASELINE, OPTION_EXPECT_JOBS, OPTION_SCCACHE_STATS, OPTION_FROM};
     /* A history is read first, so that a job can keep its own up to date. */
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         if (is_among(path, &arguments->values[inputs[i]]) &&

@@ -1,5 +1,6 @@
 #include "cli/past_job.h"
 
+#include "cli/foreign_job.h"
 #include "cli/recorder.h"
 #include "journal/call_file.h"
 #include "journal/state.h"
@@ -20,13 +21,14 @@ static str_list arguments_of(struct arena *arena, const struct job_header *heade
     return words;
 }
 
-bool past_job_open(struct past_job *self, struct arena *arena, const struct arguments *arguments,
-                   const struct job *job, struct screen *screen, struct error *err)
+/* Takes the job's own arguments, and changes to the directory in which it was called. */
+static bool recall(struct past_job *self, const struct arguments *arguments, struct error *err)
 {
     static const enum option_id todays[] = {OPTION_JOBS, OPTION_DEVICES, OPTION_CASE_TIMEOUT};
+    struct arena *arena = self->arena;
+    const struct job *job = self->job;
     const struct job_call call = call_file_read(arena, job->source);
     const str_list words = call.directory ? call.arguments : arguments_of(arena, &job->header);
-    *self = (struct past_job){arena, job, .live = live_new(arena, screen, false)};
     if (words.count == 0)
         return FAIL(err, "the last run's journal does not say what it ran; run the tests again");
     /* The default state directory is in that directory, wherever the two have been moved. */
@@ -40,9 +42,24 @@ bool past_job_open(struct past_job *self, struct arena *arena, const struct argu
     for (size_t i = 0; i < COUNT_OF(todays); i++)
         if (argument_given(arguments, todays[i]))
             self->arguments.values[todays[i]] = arguments->values[todays[i]];
+    /* A run may leave stacks out to save time, but here they are what is asked for. */
+    self->arguments.values[OPTION_NO_STACKS] = arguments->values[OPTION_NO_STACKS];
+    return true;
+}
+
+bool past_job_open(struct past_job *self, struct arena *arena, const struct arguments *arguments,
+                   const struct job *job, struct screen *screen, struct error *err)
+{
+    const struct checkout checkout = checkout_find(arena);
+    *self = (struct past_job){arena, job, .live = live_new(arena, screen, false)};
+    if (argument_given(arguments, OPTION_FROM)
+            ? !foreign_job_arguments(arena, arguments, job, &self->arguments, err)
+            : !recall(self, arguments, err))
+        return false;
     if (!project_load(arena, &self->arguments, &self->project, err) ||
         !setup_read(arena, &self->arguments, &self->project, &self->setup, err))
         return false;
+    self->setup.options.invocation.checkout = checkout;
     self->jobs = argument_given(arguments, OPTION_JOBS) ? self->setup.options.jobs
                  : argument_given(arguments, OPTION_DEVICES)
                      ? self->setup.options.devices.entries.count

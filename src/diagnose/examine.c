@@ -7,6 +7,7 @@
 #include "diagnose/tries.h"
 #include "execute/group.h"
 #include "os/clock.h"
+#include "report/causes.h"
 
 /* How likely the command for an intermittent failure is to miss it. */
 static const double CHANCE_TO_MISS = 1e-4;
@@ -153,15 +154,60 @@ static void describe(struct subject *subject, const neighbour_list *neighbours,
             subject->arena, "(for i in $(seq %.0f); do %s || exit; done)",
             fmax(ceil(log(CHANCE_TO_MISS) / log(1 - diagnosis->rate)), FEWEST_COMMAND_TRIES),
             out->reproduce);
-    if (diagnosis->failing) {
-        out->message = diagnosis->failing->own.items[0].outcome->message;
+    if (diagnosis->failing)
         out->sanitizer = gpu_fault_examine(subject, diagnosis->failing);
+}
+
+/* Of the tries that ended as `failing` did, one with stacks. Where tracing could have changed what
+ * a try shows, one more is made only for them. */
+static const struct outcome *choose_failure(struct subject *subject, const struct lab *lab,
+                                            const struct trial *failing)
+{
+    const struct outcome *last = failing->own.items[0].outcome;
+    struct program_run *program = subject->target.program;
+    if (last->stacks)
+        return last;
+    VEC_EACH (trial, &lab->trials) {
+        const struct outcome *own = (*trial)->own.count > 0 ? (*trial)->own.items[0].outcome : NULL;
+        if (own && own->stacks && own->status == last->status)
+            return own;
     }
+    if (last->status != STATUS_CRASHED || !program || subject->workspace.omits_stacks ||
+        roster_bears_tracing(&program->roster) || program_is_checked(program->roster.program))
+        return last;
+    struct experiment experiment = trial_again(failing, ROLE_PROBE);
+    experiment.is_traced = true;
+    const struct outcome *traced = tries_run_one(subject, subject->target, experiment);
+    return traced && traced->stacks && traced->status == last->status ? traced : last;
+}
+
+const char *examine_place_of(struct arena *arena, const struct outcome *failure)
+{
+    struct detail detail;
+    if (!failure)
+        return NULL;
+    const struct result result = outcome_to_result(failure, NULL, &detail);
+    return cause_is_a_place(arena, &result) ? cause_signature(arena, &result) : NULL;
+}
+
+const char *examine_place_alone(struct subject *subject)
+{
+    const struct target target = subject->target;
+    if (target.index == CATALOG_NONE || !subject_can_choose(target.program))
+        return NULL;
+    const struct experiment alone = {{&subject->target.index, 1, 1},
+                                     .ordering = subject_ordering(subject),
+                                     .role = ROLE_PROBE,
+                                     .is_traced = true};
+    const struct outcome *failure = tries_run_one(subject, target, alone);
+    subject->has_stacks = false;
+    return examine_place_of(subject->arena, failure);
 }
 
 struct explanation examine(struct subject *subject)
 {
-    struct explanation out = {subject->result, .fixture = subject->failed_fixture};
+    struct explanation out = {subject->result, subject->workspace.directory,
+                              .fixture = subject->failed_fixture};
     const bystander_list bystanders = find_bystanders(subject);
     struct complaint complaint = complaint_of(subject);
     struct lab lab = {.arena = subject->arena};
@@ -178,6 +224,8 @@ struct explanation examine(struct subject *subject)
     }
     if (out.diagnosis.runs > 0)
         describe(subject, &neighbours, &out);
+    if (out.diagnosis.runs > 0 && out.diagnosis.failing)
+        out.failure = choose_failure(subject, &lab, out.diagnosis.failing);
     out.diagnosis.with = (index_list){0};
     arena_free(&scratch);
     return out;

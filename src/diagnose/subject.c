@@ -11,14 +11,23 @@ static const double SHORTEST_LIMIT = 30;
 
 static const double CLEAN_UP_SECONDS = 60;
 
-/* Options such as --changed-since may have moved the run. */
+/* Options such as --changed-since may have moved the run. One without a name is called after its
+ * line, which an edit moves too, so there the position counts. A lone command stands for any run.
+ */
 static const struct run_spec *find_run(const struct subject *self)
 {
     const str_list *names = &self->job->header.runs;
+    const run_list *runs = self->runs;
+    size_t position = self->result->place.run;
+    if (runs->count == 1 && !runs->items[0].element)
+        return runs->items;
+    if (runs->count == names->count && position < runs->count &&
+        str_is_empty(xml_attribute(runs->items[position].element, "name")))
+        return &runs->items[position];
     size_t namesakes = 0;
-    for (size_t i = 0; i < MIN(names->count, self->result->place.run); i++)
+    for (size_t i = 0; i < MIN(names->count, position); i++)
         namesakes += str_equal(names->items[i], self->result->run);
-    VEC_EACH (spec, self->runs)
+    VEC_EACH (spec, runs)
         if (str_equal(spec->name, self->result->run) && namesakes-- == 0)
             return spec;
     return NULL;
@@ -105,6 +114,16 @@ size_t subject_find_case(struct program_run *program, const struct result *resul
     return index;
 }
 
+/* A program that ran as a ctest test may now be called directly, by the name of its file. */
+static bool is_called(const struct subject *self, const struct program *program, const char *name)
+{
+    VEC_EACH (executable, &self->job->executables)
+        if (program->kind == PROGRAM_COMMAND && str_equal(executable->program, name) &&
+            str_equal(executable->name, program->name))
+            return true;
+    return str_equal(program->name, name);
+}
+
 /* Joined tests of one executable have one name for each set of properties. `name` may be NULL. */
 static struct program_run *find_program(const struct subject *self, const char *program_name,
                                         uint32_t position, const char *name)
@@ -116,7 +135,7 @@ static struct program_run *find_program(const struct subject *self, const char *
         int fit = 2 * (name && program->kind == PROGRAM_DISCOVERED &&
                        program_find_discovered(program, name)) +
                   (program->position == position);
-        if (str_equal(program->name, program_name) && fit > best_fit) {
+        if (is_called(self, program, program_name) && fit > best_fit) {
             best = candidate;
             best_fit = fit;
         }
@@ -141,7 +160,10 @@ static bool find_target(struct subject *self, struct error *err)
     struct program_run *program = find_program(self, result->program, result->place.program,
                                                result->is_case ? result->name : NULL);
     if (!program)
-        return FAIL(err, "run '%s' no longer has the program %s", result->run, result->program);
+        return FAIL(err, "in this build, run '%s' has no program %s", self->run.plan.spec->name,
+                    result->program);
+    if (result->is_case && program_is_missing(program->roster.program))
+        return FAIL(err, "the program of %s is not built", result->program);
     struct program_run *failed = set_up(self, program->roster.program);
     self->target = (struct target){failed ? failed : program, CATALOG_NONE};
     if (failed) {
@@ -155,7 +177,7 @@ static bool find_target(struct subject *self, struct error *err)
         return true;
     self->target.index = subject_find_case(program, result);
     return self->target.index != CATALOG_NONE ||
-           FAIL(err, "%s no longer has the case %s", result->program, result->name);
+           FAIL(err, "in this build, %s has no case %s", result->program, result->name);
 }
 
 bool subject_open(struct subject *self, struct error *err)
@@ -164,7 +186,7 @@ bool subject_open(struct subject *self, struct error *err)
     const process_list processes = lookup_processes(self->arena, self->job, self->result);
     self->target = (struct target){NULL, CATALOG_NONE};
     if (!spec)
-        return FAIL(err, "the testset no longer has the run '%s'", self->result->run);
+        return FAIL(err, "the testset has no run '%s' in the chosen sets", self->result->run);
     self->process = processes.count > 0 ? *VEC_LAST(&processes) : NULL;
     self->first_process = processes.count > 0 ? processes.items[0] : NULL;
     self->options = options_for_trials(self);
@@ -175,6 +197,8 @@ bool subject_open(struct subject *self, struct error *err)
     plan->pool.deadline = self->deadline;
     if (!plan_read_command(plan, err))
         return false;
+    if (self->result->is_case && plan->command.missing)
+        return FAIL(err, "%s", command_describe_missing(self->arena, spec, &plan->command));
     if (self->result->place.program == PLACE_OUTSIDE ||
         (plan->command.kind != COMMAND_CTEST && plan->command.kind != COMMAND_PROGRAM))
         return true;
@@ -232,10 +256,28 @@ index_list subject_predecessors(struct subject *self)
     return before;
 }
 
+/* Such a case would end the process again before the target, and each costs a try to find out. */
+static bool *find_deadly(struct subject *self)
+{
+    struct program_run *program = self->target.program;
+    bool *is_deadly = ARENA_ARRAY(self->arena, bool, program->roster.catalog.cases.count + 1);
+    VEC_EACH (result, &self->job->results) {
+        if (!result->is_case || result->place.run != self->result->place.run ||
+            !str_equal(result->program, self->result->program) ||
+            (result->status != STATUS_CRASHED && result->status != STATUS_TIMEOUT))
+            continue;
+        size_t index = subject_find_case(program, result);
+        if (index != CATALOG_NONE)
+            is_deadly[index] = true;
+    }
+    return is_deadly;
+}
+
 index_list subject_listed_before(struct subject *self, bool only_selected)
 {
     const struct program_run *program = self->target.program;
     const struct selection *selection = program->roster.selection;
+    const bool *is_deadly = find_deadly(self);
     index_list before = {0};
     for (size_t i = 0; i < self->target.index && subject_can_choose(program); i++) {
         const struct test_case *test_case = &program->roster.catalog.cases.items[i];
@@ -243,7 +285,7 @@ index_list subject_listed_before(struct subject *self, bool only_selected)
         bool could_be =
             !test_case->disabled && !case_tags_match(test_case->tags, ".") &&
             select_case(&self->run.plan.selector, selection, test_case).step == STEP_NONE;
-        if (!test_case->is_absent && (is_selected || (could_be && !only_selected)))
+        if (!test_case->is_absent && !is_deadly[i] && (is_selected || (could_be && !only_selected)))
             VEC_PUSH(self->arena, &before, i);
     }
     return before;

@@ -35,10 +35,13 @@ static void record(const struct attempt_run *self, enum status status,
     lab_record(self->lab, self->trial, &(struct trial){.own = {&own, 1, 1}, .seconds = seconds});
 }
 
+/* Only some tries are traced, so the place of a crash must not count. */
 static const char *signature_of(struct arena *arena, const struct outcome *outcome)
 {
-    const struct detail detail = {
-        .message = outcome->message, .file = outcome->file, .line = outcome->line};
+    bool has_place = outcome->status == STATUS_FAILED;
+    const struct detail detail = {.message = outcome->message,
+                                  .file = has_place ? outcome->file : NULL,
+                                  .line = has_place ? outcome->line : 0};
     return cause_signature(arena, &(struct result){.program = "",
                                                    .name = "",
                                                    .status = (uint8_t)outcome->status,
@@ -121,7 +124,15 @@ static void take(struct batch_run *run, const struct evidence *evidence,
     if (evidence->sanitizer_reports.count > 0)
         self->subject->sanitizer_report =
             str_copy(self->subject->arena, evidence->sanitizer_reports.items[0].text.data);
+    self->subject->has_stacks |= status == STATUS_FAILED && seen.stacks;
     record(self, status, &seen, trial->seconds);
+}
+
+/* A result of the run itself has the run's name, which may have changed. */
+static bool is_same_name(const struct subject *subject, const char *name, const char *recorded)
+{
+    return str_equal(name, recorded) || (str_equal(recorded, subject->result->run) &&
+                                         str_equal(name, subject->run.plan.spec->name));
 }
 
 /* For a script, and for what belongs to no program. */
@@ -138,12 +149,19 @@ static void try_whole_run(const struct attempt_run *self)
     if (subject->deadline != NEVER)
         spec.time_max = pool_time_left(&subject->run.plan.pool, spec.time_max);
     runner_run(&runner, &(run_list){&spec, 1, 1});
-    VEC_EACH (result, &job->results)
-        if (!result->provisional && str_equal(result->name, subject->result->name) &&
-            str_equal(result->program, subject->result->program) &&
-            (result_verdict(result) != VERDICT_PASSED || result->status == STATUS_KNOWN_FAILURE))
-            seen = (struct outcome){.status = result->status,
-                                    .message = result_detail(result)->message};
+    VEC_EACH (result, &job->results) {
+        const struct detail *detail = result_detail(result);
+        if (result->provisional || !is_same_name(subject, result->name, subject->result->name) ||
+            !is_same_name(subject, result->program, subject->result->program) ||
+            (result_verdict(result) == VERDICT_PASSED && result->status != STATUS_KNOWN_FAILURE))
+            continue;
+        seen = (struct outcome){.status = result->status,
+                                .message = detail->message,
+                                .file = detail->file,
+                                .line = detail->line,
+                                .stacks = detail->stacks};
+        subject->whole_run_command = str_copy(subject->arena, detail->reproduce);
+    }
     if (!pool_is_stopped(&subject->run.plan.pool))
         record(self, seen.status == STATUS_PASSED ? STATUS_PASSED : STATUS_FAILED, &seen,
                clock_now() - started);
@@ -179,6 +197,10 @@ void tries_run(struct subject *subject, struct target target, struct lab *lab,
         if (!batch_request_fits(&target.program->roster, &trial->asked))
             entrant.batch.asked =
                 (struct experiment){.is_whole = true, .ordering = trial->asked.ordering};
+        entrant.batch.asked.is_traced =
+            trial->asked.is_traced ||
+            (target.program == subject->target.program && !subject->has_stacks &&
+             roster_bears_tracing(&target.program->roster));
         if (obstacle)
             record(self, STATUS_FAILED,
                    &(struct outcome){
@@ -206,11 +228,13 @@ const struct outcome *tries_run_one(struct subject *subject, struct target targe
 const char *tries_command(struct subject *subject, struct program_run *program,
                           const struct experiment *asked, const struct outcome *failure)
 {
-    const char *recorded = result_detail(subject->result)->reproduce;
     bool is_by_testset = subject->result->status == STATUS_UNEXPECTED_PASS ||
                          subject->result->status == STATUS_SKIPPED;
-    if (recorded && (!program || (is_by_testset && asked->cases.count <= 1)))
-        return recorded;
+    if (!program && subject->whole_run_command)
+        return subject->whole_run_command;
+    const struct outcome by_job = {.status = subject->result->status, .visibility = SEEN_BY_JOB};
+    if (is_by_testset && program == subject->target.program && asked->cases.count <= 1)
+        failure = &by_job;
     if (!program)
         return reproduction_alone(subject->arena, &subject->run.plan, NULL, NULL, failure);
     const struct process_cases process = {asked->cases, asked->ordering,

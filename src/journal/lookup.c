@@ -20,13 +20,14 @@ static struct job *read_job(struct arena *arena, const char *path)
     return job;
 }
 
-static struct found_cases read_cases(struct arena *arena, const char *path,
-                                     const str_list *patterns, bool by_substring)
+result_list lookup_matches(struct arena *arena, const struct job *job, const str_list *patterns,
+                           bool by_substring)
 {
-    struct found_cases found = {.job = read_job(arena, path)};
-    VEC_EACH (result, &found.job->results)
-        if (case_patterns_match(patterns, result->program, result->name, by_substring))
-            VEC_PUSH(arena, &found.results, result);
+    result_list found = {0};
+    VEC_EACH (result, &job->results)
+        if (patterns->count == 0 ||
+            case_patterns_match(patterns, result->program, result->name, by_substring))
+            VEC_PUSH(arena, &found, result);
     return found;
 }
 
@@ -43,7 +44,8 @@ bool lookup_cases(struct arena *arena, const char *directory, const str_list *pa
         return FAIL(err, "there is no earlier run in %s; run the tests first", directory);
     for (size_t i = 0; i < 2 * paths.count; i++) {
         struct arena *own = arena_create();
-        *out = read_cases(own, paths.items[i % paths.count], patterns, i >= paths.count);
+        out->job = read_job(own, paths.items[i % paths.count]);
+        out->results = lookup_matches(own, out->job, patterns, i >= paths.count);
         if (out->results.count > 0) {
             arena_defer(arena, destroy, own);
             return true;

@@ -247,7 +247,7 @@ exec "$@"'
     says 'has a case that matches Z.z'
     echo A.other > p.cases
     expect_exit 3 rtest diagnose --state-dir ../state A.bad
-    says 'p no longer has the case A.bad'
+    says 'p has no case A.bad'
 }
 
 @test "a journal of the first release is enough" {
@@ -286,9 +286,66 @@ exec "$@"'
     expect_exit 0 rtest diagnose --json out.json
     json_is '.findings | map(.with) | sort' '[["A.a"],["C.a"]]'
     program p 'T/0.a | segv' 'T/1.a | segv' 'A.d | set x' 'A.e | if x | segv'
-    expect_run 1 -- build/p
+    expect_run 1 --no-stacks -- build/p
     expect_exit 0 rtest diagnose --json out.json
     json_is '.findings | map([.name, .kind])' '[["T/0.a","always"],["A.e","polluted"]]'
+}
+
+# ledger: build/p, whose cases crash in one of two functions, or hang. Rare.a crashes at every seventh start.
+ledger() {
+    cat > ledger.cc <<'END'
+#include <gtest/gtest.h>
+#include <unistd.h>
+int *volatile nowhere;
+int read_ledger() { return *nowhere; }
+void write_ledger() { *nowhere = 1; }
+void await_ledger() { for (;;) pause(); }
+TEST(Segv, a) { read_ledger(); }
+TEST(Segv, b) { read_ledger(); }
+TEST(Segv, c) { write_ledger(); }
+TEST(Segv, d) { read_ledger(); }
+TEST(Rare, a) { FILE *f = fopen("count", "a"); fputc('x', f); if (ftell(f) % 7 == 1) { fclose(f); read_ledger(); } }
+TEST(Hang, a) { await_ledger(); }
+END
+    [ -e "$BATS_FILE_TMPDIR/ledger" ] || c++ -g1 -o "$BATS_FILE_TMPDIR/ledger" ledger.cc -lgtest_main -lgtest -pthread
+    cp "$BATS_FILE_TMPDIR/ledger" build/p
+}
+
+@test "crashes at one place are one finding that names the line, also if the run took no stacks" {
+    ledger
+    local option
+    for option in -j1 --no-stacks; do
+        expect_run 1 "$option" --filter 'Segv.*' -- build/p
+        expect_exit 0 rtest diagnose --json out.json
+        json_is '.findings | map([.name, .status, .line, .threads[0].frames[0].function, .same_cause])' \
+            '[["Segv.a","crashed",4,"read_ledger()",["p: Segv.b","p: Segv.d"]],["Segv.c","crashed",5,"write_ledger()",null]]'
+        [[ $output == *'crashed at '*'ledger.cc:4'*'read_ledger at '*'Segv.a fails every time'*'2 more tests'* ]]
+    done
+    expect_exit 0 rtest diagnose --no-stacks --json out.json Segv.a
+    json_is '.findings[0] | has("threads")' false
+}
+
+@test "a rare crash is caught when it happens, and a hang shows where it stands" {
+    uses_clock
+    ledger
+    expect_run 1 --filter Rare.a -- build/p
+    json_is '.results[0] | has("threads")' false
+    finds intermittent ''
+    says 'read_ledger at '
+    json_is '.findings[0].line' 4
+
+    expect_run 1 --no-stacks --case-timeout "$((100 * SCALE))ms" --filter Hang.a -- build/p
+    finds always ''
+    says 'await_ledger at '
+    json_is '.findings[0] | [.status, .line]' '["timeout",6]'
+}
+
+@test "the search for a case that it needs leaves out those that crashed" {
+    program p 'A.a | segv' 'A.b | segv' A.c 'A.bad | segv'
+    expect_run 1 -- build/p
+    rm "$PUPPET_TRACE"
+    finds always '' A.bad
+    same "$(started_cases | cut -f 2 | uniq | xargs)" 'A.bad A.c'
 }
 
 @test "tries alone are no finding, if there was no time for its place" {
