@@ -622,10 +622,11 @@ struct judgement judge(struct arena *arena, const struct evidence *evidence)
     }
     judge_earlier_rounds(&self);
     judge_matches(&self);
-    evidence_add_last_moment(arena, evidence, &self.judgement.outcomes);
     VEC_EACH (outcome, &self.judgement.outcomes) {
         outcome->visibility = visibility_of(evidence, outcome);
         explanation_add(arena, evidence, outcome);
     }
+    /* The stacks that rtest took itself replace any that were printed. */
+    evidence_add_last_moment(arena, evidence, &self.judgement.outcomes);
     return self.judgement;
 }
