@@ -21,6 +21,10 @@ void steps_report_suspect(struct inquiry *self, struct suspect *suspect);
  * that would not get any further. */
 bool steps_resume(struct inquiry *self, const struct trial *trial);
 
+/* The check of the exit status also runs the cases that rtest's interruption of a process cost.
+ * This resumes them where there will be no such check. */
+void steps_resume_interrupted(struct inquiry *self);
+
 /* Gives a result, or another process, to each case that the process was to run and that has none.
  */
 void steps_report_unreached(struct inquiry *self, const struct trial *trial);

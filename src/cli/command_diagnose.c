@@ -96,15 +96,15 @@ static group_list choose_cases(struct arena *arena, const str_list *patterns,
     return groups;
 }
 
-/* The job may have taken no stack of a crash or a hang. One try then shows whether the case stops
- * at a place that has been examined. */
+/* The finding for the place at which the case crashed or hung, if that has been examined. Where the
+ * job took no stack, one try shows the place. */
 static struct explanation *find_same_place(struct subject *subject, struct findings *findings)
 {
     const struct result *result = subject->result;
-    const char *place = NULL;
-    if ((result->status != STATUS_CRASHED && result->status != STATUS_TIMEOUT) ||
-        cause_is_a_place(subject->arena, result))
+    if (result->status != STATUS_CRASHED && result->status != STATUS_TIMEOUT)
         return NULL;
+    const char *place =
+        cause_is_a_place(subject->arena, result) ? cause_signature(subject->arena, result) : NULL;
     VEC_EACH (earlier, &findings->all) {
         const char *examined = earlier->diagnosis.kind == DIAGNOSIS_ALWAYS && !earlier->fixture
                                    ? examine_place_of(subject->arena, earlier->failure)

@@ -331,6 +331,8 @@ struct inquiry_step inquiry_next(struct inquiry *self, bool has_first_runs, bool
     has_first_runs &= !self->lab.closed;
     while (!has_steps(self) && (self->has_news || (!has_first_runs && self->postponed.count > 0)))
         advance_questions(self, has_first_runs);
+    if (self->is_red)
+        steps_resume_interrupted(self);
     if (has_steps(self))
         return self->steps.items[self->next_step++];
     arena_free(&self->step_arena);
@@ -364,6 +366,7 @@ void inquiry_stop(struct inquiry *self, const char *reason)
     do
         advance_questions(self, false);
     while (self->has_news);
+    steps_resume_interrupted(self);
     for (size_t index = 0; index < self->cases.count; index++)
         if (inquiry_awaits(self, index))
             steps_report(self, index, NULL, kept, NULL);

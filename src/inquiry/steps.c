@@ -163,6 +163,18 @@ bool steps_resume(struct inquiry *self, const struct trial *trial)
     return true;
 }
 
+void steps_resume_interrupted(struct inquiry *self)
+{
+    VEC_EACH (trial, &self->unchecked) {
+        if (!(*trial)->was_interrupted)
+            continue;
+        const index_list cases = find_unreached(self, *trial);
+        if (cases.count > 0 || (*trial)->asked.is_whole)
+            add_resumption(self, cases, NULL);
+    }
+    self->unchecked.count = 0;
+}
+
 /* A test that is one process gets another only if its death is excused, since nothing else would
  * then show the other cases. The same goes for cases that passed unnamed beside an excused failure,
  * since their exit status has to be checked. */

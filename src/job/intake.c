@@ -201,7 +201,7 @@ static void note_remainder(struct program_run *self, const struct batch_run *run
     bool was_cancelled = program->framework && evidence->end.kind == END_CANCELLED;
     self->has_run_whole = true;
     if ((program->kind == PROGRAM_DISCOVERED && program->globs.count == 0) ||
-        !(has_died || was_cancelled || trial->is_refused) || trial->was_interrupted)
+        !(has_died || was_cancelled || trial->is_refused || trial->was_interrupted))
         return;
     self->remainder = REMAINDER_POSSIBLE;
     self->has_remainder_begun = !trial->is_refused;

@@ -145,23 +145,27 @@ static void assign(struct scheduler *self, struct program_run *program, double n
 }
 
 /* A failure most likely stands, and then the job would end the other processes anyway. So if
- * they are slow to make room for its examination, they are ended now. Returns when that is due. */
+ * they are slow to make room for its examination, they are ended now. A program that goes on
+ * failing gets no such patience. Returns when the others are due. */
 static double make_room(struct scheduler *self, double now)
 {
     const struct schedule *schedule = &self->schedule;
-    bool is_waiting = schedule->pool->workspace->holds_first_runs;
+    bool is_held = schedule->pool->workspace->holds_first_runs;
+    bool is_waiting = is_held;
     for (size_t worker = 0; worker < schedule->pool->workers && is_waiting; worker++) {
         const struct assignment *assignment = &schedule->assignments[worker];
         is_waiting = !assignment->program || assignment->is_first_run ||
                      assignment->program->stage == PROGRAM_LISTING;
     }
     self->waiting_since = !is_waiting ? 0 : self->waiting_since > 0 ? self->waiting_since : now;
-    if (!is_waiting || now < self->waiting_since + PATIENCE_SECONDS)
-        return is_waiting ? self->waiting_since + PATIENCE_SECONDS : NEVER;
-    for (size_t worker = 0; worker < schedule->pool->workers; worker++)
-        if (schedule->assignments[worker].program && schedule->assignments[worker].is_first_run)
+    double due = is_waiting ? self->waiting_since + PATIENCE_SECONDS : NEVER;
+    for (size_t worker = 0; worker < schedule->pool->workers && is_held; worker++) {
+        const struct assignment *assignment = &schedule->assignments[worker];
+        if (assignment->program && assignment->is_first_run &&
+            (now >= due || program_run_of(assignment->program)->suspicions > 1))
             task_stop(schedule->pool->tasks[worker], STOP_INTERRUPTED);
-    return NEVER;
+    }
+    return now < due ? due : NEVER;
 }
 
 static bool has_free_worker(const struct schedule *schedule)

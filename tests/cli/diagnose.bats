@@ -321,6 +321,10 @@ END
             '[["Segv.a","crashed",4,"read_ledger()",["p: Segv.b","p: Segv.d"]],["Segv.c","crashed",5,"write_ledger()",null]]'
         [[ $output == *'crashed at '*'ledger.cc:4'*'read_ledger at '*'Segv.a fails every time'*'2 more tests'* ]]
     done
+    expect_run 1 -j1 --filter 'Segv.*' --results all.jsonl -- build/p
+    jq -c 'if .name == "Segv.a" then del(.threads, .file, .line) else . end' all.jsonl > some.jsonl
+    expect_exit 0 rtest diagnose --from some.jsonl --json out.json -- build/p
+    json_is '.findings | map(.name)' '["Segv.a","Segv.c"]'
     expect_exit 0 rtest diagnose --no-stacks --json out.json Segv.a
     json_is '.findings[0] | has("threads")' false
 }

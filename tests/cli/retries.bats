@@ -106,6 +106,19 @@ load case_helpers
     results_are A.one=crashed A.ok=passed A.two=crashed A.three=not_run A.late=not_run
 }
 
+@test "--max-fail ends a process that goes on failing, and loses none of its cases" {
+    program p 'A.one | fail no' 'A.two | fail no' 'A.waits | hang' A.late
+    expect_run 1 -j1 --max-fail 2 -- build/p
+    results_are A.one=failed A.two=failed A.waits=not_run A.late=not_run
+    # The case hangs only in the first process, which is therefore ended. Its one failure is not enough.
+    program p 'A.poisons | set x | fail no' 'A.victim | if x | fail no' 'A.waits | if x | hang' A.late
+    local jobs
+    for jobs in 1 2; do
+        expect_run 1 -j "$jobs" --split suite --max-fail 2 -- build/p
+        results_are A.poisons=failed A.victim=flaky A.waits=passed A.late=passed
+    done
+}
+
 @test "--max-fail stops real ctest, and the rounds of --repeat" {
     ctest_program p A.ok 'A.bad | fail no'
     shell_test bad false
