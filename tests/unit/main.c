@@ -47,6 +47,7 @@ int main(void)
 {
     int failures = 0;
     failures += run_cmake_text_tests();
+    failures += run_complaint_tests();
     failures += run_expand_tests();
     failures += run_gtest_filter_tests();
     failures += run_inquiry_tests();
@@ -59,6 +60,7 @@ int main(void)
     failures += run_line_regex_tests();
     failures += run_partition_tests();
     failures += run_shell_tests();
+    failures += run_stacks_tests();
     failures += run_text_tests();
     failures += run_judge_tests();
     failures += run_observation_tests();
@@ -66,5 +68,6 @@ int main(void)
     failures += run_regex_tests();
     failures += run_listing_gain_tests();
     failures += run_timing_tests();
+    failures += run_trace_tests();
     return failures > 0;
 }
