@@ -25,7 +25,7 @@ struct group {
     bool is_by_cause; /* and not one case that was asked for */
 };
 
-typedef VEC(struct group) group_list;
+typedef VEC(struct group *) group_list;
 
 struct findings {
     VEC(struct explanation) all;
@@ -61,16 +61,26 @@ static bool find_cases(struct arena *arena, const struct arguments *arguments,
                                                                            err);
 }
 
+static struct group *add_group(struct arena *arena, group_list *groups,
+                               const struct result *example)
+{
+    struct group *group = ARENA_NEW(arena, struct group);
+    group->example = example;
+    VEC_PUSH(arena, groups, group);
+    return group;
+}
+
 static void group_by_cause(struct arena *arena, const result_list *failures, group_list *groups)
 {
-    struct map positions = {0};
+    struct map by_cause = {0};
     VEC_EACH (result, failures) {
-        size_t *position = map_counter(arena, &positions, cause_signature(arena, *result));
-        if (*position > 0) {
-            VEC_PUSH(arena, &groups->items[*position - 1].others, result_title(arena, *result));
+        const char *cause = cause_signature(arena, *result);
+        struct group *group = map_get(&by_cause, cause);
+        if (group) {
+            VEC_PUSH(arena, &group->others, result_title(arena, *result));
         } else {
-            VEC_PUSH(arena, groups, (struct group){*result, .is_by_cause = true});
-            *position = groups->count;
+            map_put(arena, &by_cause, cause, group = add_group(arena, groups, *result));
+            group->is_by_cause = true;
         }
     }
 }
@@ -85,14 +95,14 @@ static group_list choose_cases(struct arena *arena, const str_list *patterns,
     VEC_EACH (result, found) {
         if (str_list_has(patterns, (*result)->name) ||
             str_list_has(patterns, result_title(arena, *result)))
-            VEC_PUSH(arena, &groups, (struct group){.example = *result});
+            add_group(arena, &groups, *result);
         else
             VEC_PUSH(arena, &others, *result);
     }
     const result_list failures = past_job_failures(arena, &others);
     group_by_cause(arena, &failures, &groups);
     for (size_t i = 0; i < others.count && failures.count == 0 && patterns->count > 0; i++)
-        VEC_PUSH(arena, &groups, (struct group){.example = others.items[i]});
+        add_group(arena, &groups, others.items[i]);
     return groups;
 }
 
@@ -160,7 +170,7 @@ static bool diagnose_all(struct arena *arena, const struct arguments *arguments,
     struct past_job *past = NULL;
     double end = clock_deadline(clock_now(), budget);
     for (size_t i = 0; i < groups->count && clock_now() < end && !signals_stop_requested(); i++) {
-        struct located_result located = {job, groups->items[i].example};
+        struct located_result located = {job, groups->items[i]->example};
         if (!lookup_inner(arena, &inner_jobs, &located, err))
             return false;
         if (!past || past->job != located.job) {
@@ -170,7 +180,7 @@ static bool diagnose_all(struct arena *arena, const struct arguments *arguments,
                 return false;
         }
         double share = (end - clock_now()) / (double)MIN(groups->count - i, MOST_SHARES);
-        diagnose_one(past, located.result, &groups->items[i], clock_now() + share, findings);
+        diagnose_one(past, located.result, groups->items[i], clock_now() + share, findings);
     }
     return fs_change_directory(start, err);
 }
