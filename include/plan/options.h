@@ -2,6 +2,7 @@
 #ifndef RTEST_PLAN_OPTIONS_H
 #define RTEST_PLAN_OPTIONS_H
 
+#include "command/checkout.h"
 #include "journal/history.h"
 #include "select/rerun.h"
 #include "shard/divide.h"
@@ -32,6 +33,7 @@ struct invocation {
     const char *options; /* shell words, of those that choose the commands and judge them */
     const char *filter;  /* of --filter, or NULL */
     bool has_command;    /* after `--` */
+    struct checkout checkout;
 };
 
 struct run_options {
@@ -48,8 +50,8 @@ struct run_options {
     bool omits_stacks;
     const char *on_timeout; /* a shell command, or NULL */
     struct repetition repetition;
-    uint32_t seed; /* of --shuffle, or 0 */
-    bool fail_fast;
+    uint32_t seed;       /* of --shuffle, or 0 */
+    size_t max_failures; /* at which the job stops: 1 under --fail-fast; 0 for no limit */
     bool fail_on_flaky;
     const struct regex *fail_on_skip;
     bool allow_empty;

@@ -16,6 +16,7 @@ enum {
     MIB_PER_GIB = 1024,
     MOST_WORKERS = 4096,
     MOST_RETRIES = 1000,
+    MOST_FAILURES = 1000000000,
 };
 
 const char *setup_state_directory(const struct arguments *arguments)
@@ -222,6 +223,10 @@ static bool read_limits(struct arena *arena, const struct arguments *arguments,
         return argument_blame(OPTION_SPLIT, err);
     if (skip && !(options->fail_on_skip = regex_compile(arena, skip, REGEX_CASELESS, err)))
         return argument_blame(OPTION_FAIL_ON_SKIP, err);
+    if (!argument_count(arguments, OPTION_MAX_FAIL, 1, MOST_FAILURES, &options->max_failures, err))
+        return false;
+    if (argument_given(arguments, OPTION_FAIL_FAST))
+        options->max_failures = 1;
     return argument_count(arguments, OPTION_RETRIES, 0, MOST_RETRIES, &options->retries, err) &&
            argument_duration(arguments, OPTION_CASE_TIMEOUT, &options->case_timeout, err) &&
            argument_duration(arguments, OPTION_LIST_TIMEOUT, &options->list_timeout, err);
@@ -293,9 +298,13 @@ static struct invocation describe_invocation(struct arena *arena, const struct a
                                          OPTION_FAIL_ON_SKIP, OPTION_CATEGORY};
     str_list words = {0};
     arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
-    return (struct invocation){fs_working_directory(arena), own_program(arena),
-                               shell_join(arena, &words), argument_value(arguments, OPTION_FILTER),
-                               arguments->has_words};
+    /* An outer rtest fits the commands of an inner one to its own checkout. */
+    const struct checkout checkout =
+        arguments->handover ? (struct checkout){0} : checkout_find(arena);
+    return (struct invocation){
+        fs_working_directory(arena), own_program(arena),
+        shell_join(arena, &words),   argument_value(arguments, OPTION_FILTER),
+        arguments->has_words,        checkout};
 }
 
 static str_list options_for_inner_rtest(struct arena *arena, const struct arguments *arguments)
@@ -342,7 +351,6 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
             .wants_properties = argument_given(arguments, OPTION_JUNIT),
             .overlaps_runs = argument_given(arguments, OPTION_OVERLAP_RUNS),
             .is_verbose = argument_given(arguments, OPTION_VERBOSE),
-            .fail_fast = argument_given(arguments, OPTION_FAIL_FAST),
             .omits_stacks = argument_given(arguments, OPTION_NO_STACKS),
             .on_timeout = argument_value(arguments, OPTION_ON_TIMEOUT),
             .fail_on_flaky = argument_given(arguments, OPTION_FAIL_ON_FLAKY),
