@@ -9,7 +9,7 @@
 #include "inquiry/lab.h"
 
 /* The case to examine, which is called the target, and how it ran. */
-struct complaint {
+struct referral {
     size_t index;    /* CATALOG_NONE for a failure outside the cases */
     bool has_failed; /* a case that passed can be examined too */
     bool can_choose; /* otherwise the program only runs whole */
@@ -48,6 +48,6 @@ struct diagnosis {
 /* Reasons as far as the lab's trials are over; if the lab is blocked afterwards, run its
  * experiments and call this again. Each trial must say how the target fared by one sighting in
  * `own`. It has none if its last case ended the process before the target ran. */
-struct diagnosis diagnose(struct arena *arena, struct lab *lab, const struct complaint *complaint);
+struct diagnosis diagnose(struct arena *arena, struct lab *lab, const struct referral *referral);
 
 #endif

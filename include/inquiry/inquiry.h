@@ -79,6 +79,7 @@ struct inquiry_step {
 struct inquiry_summary {
     const char *unchecked; /* why an excused failure may hide one at exit, or NULL */
     size_t unexamined;     /* failures that stand for lack of time */
+    bool lacks_stacks;     /* of a crash, for lack of time */
     bool has_clashed;      /* contention was shown */
 };
 

@@ -19,7 +19,7 @@ struct series {
 struct examination {
     struct arena *arena;
     struct lab *lab;
-    const struct complaint *complaint;
+    const struct referral *referral;
     struct diagnosis diagnosis;
     const char *purpose; /* of the next experiments */
     size_t attempts;     /* so far, so that each try is a new experiment */

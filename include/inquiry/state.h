@@ -129,6 +129,7 @@ struct inquiry {
 
     size_t failures;
     size_t unexamined;
+    bool lacks_stacks;
 };
 
 /* One row of the table being tried on some failures of one process. */

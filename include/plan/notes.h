@@ -26,6 +26,7 @@ enum note_kind {
     NOTE_DIVIDED,
     NOTE_UNEXAMINED,
     NOTE_UNTRACED,
+    NOTE_FEW_STACKS,
     NOTE_UNLISTED,
 };
 

@@ -81,37 +81,37 @@ static neighbour_list find_neighbours(struct subject *subject, const bystander_l
     return found;
 }
 
-static struct complaint complaint_of(struct subject *subject)
+static struct referral referral_of(struct subject *subject)
 {
     const struct result *result = subject->result;
     struct program_run *program = subject->target.program;
     bool is_case = subject->target.index != CATALOG_NONE;
-    struct complaint complaint = {subject->target.index,
-                                  .has_failed = result_verdict(result) == VERDICT_FAILED ||
-                                                result->status == STATUS_FLAKY,
-                                  .can_choose = program && subject_can_choose(program),
-                                  .before = subject_predecessors(subject),
-                                  .ordering = subject_ordering(subject),
-                                  .has_workers = program && subject->run.plan.pool.workers > 1,
-                                  .width = program ? subject->jobs : 1,
-                                  .seconds = subject->deadline - clock_now()};
-    if (!complaint.can_choose)
-        return complaint;
+    struct referral referral = {subject->target.index,
+                                .has_failed = result_verdict(result) == VERDICT_FAILED ||
+                                              result->status == STATUS_FLAKY,
+                                .can_choose = program && subject_can_choose(program),
+                                .before = subject_predecessors(subject),
+                                .ordering = subject_ordering(subject),
+                                .has_workers = program && subject->run.plan.pool.workers > 1,
+                                .width = program ? subject->jobs : 1,
+                                .seconds = subject->deadline - clock_now()};
+    if (!referral.can_choose)
+        return referral;
     const struct framework *framework = program->roster.program->framework;
-    complaint.can_run_nothing = !is_case && framework->can_run_nothing;
+    referral.can_run_nothing = !is_case && framework->can_run_nothing;
 
     /* Where a seed does not order the cases, it may still decide what they draw. */
-    const struct ordering own = complaint.ordering;
+    const struct ordering own = referral.ordering;
     bool was_listed = framework->needs_listing ? own.kind == ORDER_LISTED : own.seed == 0;
-    size_t tried = was_listed ? complaint.before.count : 0;
-    complaint.listed_ordering =
+    size_t tried = was_listed ? referral.before.count : 0;
+    referral.listed_ordering =
         (struct ordering){ORDER_LISTED, framework->needs_listing ? own.seed : 0};
-    for (size_t i = 0; i < COUNT_OF(complaint.listed) && is_case; i++) {
+    for (size_t i = 0; i < COUNT_OF(referral.listed) && is_case; i++) {
         const index_list listed = subject_listed_before(subject, i == 0);
-        complaint.listed[i] = listed.count > tried ? listed : (index_list){0};
+        referral.listed[i] = listed.count > tried ? listed : (index_list){0};
         tried = MAX(tried, listed.count);
     }
-    return complaint;
+    return referral;
 }
 
 /* Who gets there first may decide who fails, so the pause differs from try to try. */
@@ -209,13 +209,13 @@ struct explanation examine(struct subject *subject)
     struct explanation out = {subject->result, subject->workspace.directory,
                               .fixture = subject->failed_fixture};
     const bystander_list bystanders = find_bystanders(subject);
-    struct complaint complaint = complaint_of(subject);
+    struct referral referral = referral_of(subject);
     struct lab lab = {.arena = subject->arena};
     struct arena scratch = {0};
     neighbour_list neighbours = {0};
-    complaint.neighbours = bystanders.count;
+    referral.neighbours = bystanders.count;
     for (;; arena_reset(&scratch)) {
-        out.diagnosis = diagnose(&scratch, &lab, &complaint);
+        out.diagnosis = diagnose(&scratch, &lab, &referral);
         if (!lab.is_blocked)
             break;
         if (neighbours.count == 0 && (*VEC_LAST(&lab.trials))->asked.company == COMPANY_NEIGHBOURS)

@@ -20,6 +20,7 @@ static const struct stacks *trace(struct hearing *self, const struct failure *fa
     experiment.is_traced = experiment.expects_failures = true;
     experiment.time_limit = 2 * self->trial->seconds + SPARE_SECONDS;
     const struct trial *trial = lab_run(self->lab, experiment);
+    self->inquiry->lacks_stacks |= trial->is_unaffordable;
     return find_stacks(index == CATALOG_NONE ? &trial->own : &trial->cases, index);
 }
 

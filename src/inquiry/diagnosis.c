@@ -131,9 +131,9 @@ static bool is_intermittent_at_length(const struct tries *tries)
 static bool depends_on_listed_cases(const struct tries *tries)
 {
     struct examination *self = tries->examination;
-    const struct complaint *complaint = self->complaint;
-    for (size_t i = 0; i < COUNT_OF(complaint->listed) && tries->alone->failures > 0; i++) {
-        struct series after = {complaint->listed[i], .ordering = complaint->listed_ordering};
+    const struct referral *referral = self->referral;
+    for (size_t i = 0; i < COUNT_OF(referral->listed) && tries->alone->failures > 0; i++) {
+        struct series after = {referral->listed[i], .ordering = referral->listed_ordering};
         size_t count = after.before.count;
         self->purpose = str_format(
             self->arena, "running it after the %zu case%s that its program lists before it", count,
@@ -154,7 +154,7 @@ static bool always_fails(const struct tries *tries)
     if (alone->failures == 0)
         return false;
     struct series none = {.ordering = alone->ordering, .runs_no_case = true};
-    series_extend(self, &none, self->complaint->can_run_nothing && alone->before.count > 1,
+    series_extend(self, &none, self->referral->can_run_nothing && alone->before.count > 1,
                   LATER_SHARE);
     bool has_culprits = none.passes > 0 && find_fewest(self, alone);
     self->diagnosis = counted;
@@ -190,9 +190,9 @@ static size_t try_beside_neighbours(const struct tries *tries)
     struct examination *self = tries->examination;
     struct search search = {self, tries->alone};
     index_list all = {0};
-    for (size_t i = 0; i < MAX(self->complaint->neighbours, (size_t)(self->clashes > 0)); i++)
+    for (size_t i = 0; i < MAX(self->referral->neighbours, (size_t)(self->clashes > 0)); i++)
         VEC_PUSH(self->arena, &all, i);
-    if (all.count == 0 || !self->complaint->has_workers)
+    if (all.count == 0 || !self->referral->has_workers)
         return 0;
     self->purpose = "running it beside other workers";
     size_t failures = count_failures_beside(&search, &all, CERTAIN_RUNS, CLEAR_CONTENTION);
@@ -213,9 +213,7 @@ static bool clashes_or_is_rare(const struct tries *tries)
     struct series *place = tries->place;
     size_t beside = try_beside_neighbours(tries);
     bool is_clear = beside >= CLEAR_CONTENTION;
-    size_t runs = is_clear                                    ? SAMPLE_RUNS
-                  : beside > 0 || self->complaint->has_failed ? MOST_RUNS
-                                                              : 0;
+    size_t runs = is_clear ? SAMPLE_RUNS : beside > 0 || self->referral->has_failed ? MOST_RUNS : 0;
     self->width = beside > 0 ? 1 : self->width;
     series_extend(self, alone, runs, LATER_SHARE);
     series_extend(self, place, alone->failures > 0 || is_clear ? 0 : runs, LATER_SHARE);
@@ -240,18 +238,18 @@ static bool (*const rows[])(const struct tries *) = {
     depends_on_listed_cases, always_fails,     clashes_or_is_rare,
     is_unreproduced};
 
-struct diagnosis diagnose(struct arena *arena, struct lab *lab, const struct complaint *complaint)
+struct diagnosis diagnose(struct arena *arena, struct lab *lab, const struct referral *referral)
 {
-    struct examination self = {arena, lab, complaint, .width = complaint->width};
-    bool is_case = complaint->index != CATALOG_NONE;
-    size_t count = complaint->before.count;
-    struct series alone = {is_case ? (index_list){0} : complaint->before,
-                           .ordering = complaint->ordering};
-    struct series after = {complaint->before, .ordering = complaint->ordering};
+    struct examination self = {arena, lab, referral, .width = referral->width};
+    bool is_case = referral->index != CATALOG_NONE;
+    size_t count = referral->before.count;
+    struct series alone = {is_case ? (index_list){0} : referral->before,
+                           .ordering = referral->ordering};
+    struct series after = {referral->before, .ordering = referral->ordering};
     const struct tries tries = {&self, &alone, is_case && count > 0 ? &after : &alone};
 
     lab_begin(lab);
-    self.purpose = is_case && complaint->can_choose ? "running it alone" : "running it again";
+    self.purpose = is_case && referral->can_choose ? "running it alone" : "running it again";
     series_extend(&self, &alone, FIRST_RUNS, FIRST_SHARE);
     self.purpose =
         str_format(arena, "running it after the %zu case%s before it", count, str_plural(count));

@@ -374,6 +374,6 @@ void inquiry_stop(struct inquiry *self, const char *reason)
 
 struct inquiry_summary inquiry_summarise(const struct inquiry *self)
 {
-    return (struct inquiry_summary){exit_status_doubt(self), self->unexamined,
+    return (struct inquiry_summary){exit_status_doubt(self), self->unexamined, self->lacks_stacks,
                                     self->clashes.count > 0};
 }

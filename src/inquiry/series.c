@@ -7,16 +7,16 @@ enum {
 
 struct experiment series_experiment(struct examination *self, const struct series *series)
 {
-    const struct complaint *complaint = self->complaint;
+    const struct referral *referral = self->referral;
     struct experiment experiment = {.ordering = series->ordering,
                                     .attempt = self->attempts++,
                                     .role = ROLE_PROBE,
                                     .purpose = self->purpose};
     experiment.timing = experiment.attempt;
-    if (complaint->can_choose)
+    if (referral->can_choose)
         experiment.cases = index_list_copy(self->arena, &series->before);
-    if (complaint->can_choose && complaint->index != CATALOG_NONE)
-        VEC_PUSH(self->arena, &experiment.cases, complaint->index);
+    if (referral->can_choose && referral->index != CATALOG_NONE)
+        VEC_PUSH(self->arena, &experiment.cases, referral->index);
     experiment.is_whole = experiment.cases.count == 0 && !series->runs_no_case;
     return experiment;
 }
@@ -76,7 +76,7 @@ static void run_wave(struct examination *self, struct series *series, size_t cou
 static void run(struct examination *self, struct series *series, size_t runs, double share,
                 bool ends_if_mixed)
 {
-    double end = self->seconds + share * (self->complaint->seconds - self->seconds);
+    double end = self->seconds + share * (self->referral->seconds - self->seconds);
     while (series->runs < runs && !self->is_stopped &&
            !(ends_if_mixed && series_is_mixed(series))) {
         if (series->runs > 0 && self->seconds + series->seconds / (double)series->runs > end)

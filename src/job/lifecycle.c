@@ -358,6 +358,8 @@ static void add_notes(struct program_run *self, const struct inquiry_summary *su
         run_note_unchecked(self->ledger.run, name, summary->unchecked);
     if (summary->unexamined > 0)
         notes_add(notes, NOTE_UNEXAMINED, name);
+    if (summary->lacks_stacks)
+        notes_add(notes, NOTE_FEW_STACKS, name);
     /* A program that cannot even start has no fault in its listing. */
     if (roster->selection->listing.state == LISTING_UNAVAILABLE && self->ledger.has_started_case &&
         roster->plan->mode == MODE_CASES && roster->program->kind != PROGRAM_DISCOVERED &&

@@ -68,6 +68,15 @@ static int add_address(Dwfl_Frame *frame, void *context)
     return self->stack->count < MOST_FRAMES ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
+/* The lines of the system's libraries are never shown, and would take most of the time. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word sum, char **found)
+{
+    return str_starts(name, "/usr/lib") || str_starts(name, "/lib")
+               ? -1
+               : dwfl_standard_find_debuginfo(module, data, name, base, path, link, sum, found);
+}
+
 static void end_session(void *session)
 {
     dwfl_end(session);
@@ -76,7 +85,7 @@ static void end_session(void *session)
 struct unwound *unwind(struct arena *arena, struct frozen_process *process, struct crash crash)
 {
     static const Dwfl_Callbacks files = {.find_elf = dwfl_linux_proc_find_elf,
-                                         .find_debuginfo = dwfl_standard_find_debuginfo};
+                                         .find_debuginfo = find_debug_file};
     static const Dwfl_Thread_Callbacks threads = {.next_thread = next_thread,
                                                   .memory_read = read_word,
                                                   .set_initial_registers = set_registers};

@@ -78,6 +78,8 @@ static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_UNTRACED] = {"no stack of the crash in",
                        "since only real ctest can start it again, with its fixtures or resources; "
                        "`rtest diagnose` or -j1 takes one"},
+    [NOTE_FEW_STACKS] = {"had no time for the stacks of all crashes of",
+                         "so some have none; `rtest diagnose` takes them"},
     [NOTE_UNLISTED] =
         {"cannot list the cases of",
          "which then ran in one process, with only those exclusions that a filter can "

@@ -207,8 +207,10 @@ static void add_cause(struct page *page, const struct cause *cause)
                       cause->results > 1 ? " (the first failure)" : "");
         if (detail->output)
             markdown_add_block(out, "", excerpt_of(page, detail->output));
-        if (detail->reproduce)
+        if (detail->reproduce) {
+            buffer_add(out, "\nFrom the top of the checkout:\n");
             markdown_add_block(out, "", head_of(page, detail->reproduce));
+        }
         buffer_add(out, "</details>\n");
     }
     buffer_add(out, "\n");

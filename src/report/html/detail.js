@@ -20,7 +20,8 @@ function makeDetail(report, result) {
     add("Declared", detail.reason);
     add("Cause", detail.cause);
     add("Failed after", result.culprit ? makeResultLink(result.culprit, detail.culprit) : detail.culprit);
-    add("Reproduce", detail.reproduce && makeCommand(detail.reproduce, detail.replay && "Runs it alone."));
+    add("Reproduce", detail.reproduce &&
+        makeCommand(detail.reproduce, "Runs it alone, from the top of the checkout."));
     add("Replay", detail.replay && makeCommand(detail.replay, "Runs it after the same cases."));
     add("Output", makeOutput(detail.output, detail));
     detail.attempts?.forEach((attempt, index) => add(`Attempt ${index + 1}`, make("div", "attempt",
