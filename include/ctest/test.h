@@ -8,7 +8,6 @@
 #include "os/process.h"
 
 #define CTEST_MISSING_PROGRAM "ctest cannot find the test's program"
-#define CTEST_TIMEOUT_REASON "ran past ctest's time limit"
 #define CTEST_DISABLED_REASON "ctest's DISABLED property"
 
 struct ctest_test {

@@ -16,6 +16,8 @@ struct ctest_tree {
 };
 
 struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory);
+/* Only that member of it, which is quick to read. */
+double ctest_tree_default_timeout(struct arena *arena, const char *directory);
 
 struct ctest_declaration {
     const char *file;

@@ -1,20 +1,25 @@
 /* Captures the last moment of a test that real ctest is about to end.
  *
- * ctest gives no warning. So rtest suspends it just before the test's limit, waits for the limit
- * itself, and lets ctest go on after the capture, or as soon as the test ends in time. */
+ * ctest gives no warning, so rtest samples the stacks shortly before the test's limit. They are
+ * used only if ctest then says that it timed out. A GPU's debugger and --on-timeout need the
+ * process for longer, and so need ctest suspended. That would upset its clock for other tests, so
+ * it is done only for a test that runs alone. */
 #ifndef RTEST_EXECUTE_CTEST_DEADLINES_H
 #define RTEST_EXECUTE_CTEST_DEADLINES_H
 
 #include "execute/ctest_evidence.h"
 
-/* Zeroed but for the task, it is ready. */
+/* Zeroed but for the first two members, it is ready. */
 struct ctest_deadlines {
     struct task *task;
+    double default_limit;               /* for a test whose program has none; 0 for none */
     VEC(struct watched_test *) running; /* in the order of their starts */
     pid_t ctest;
-    double held_since; /* 0 while ctest runs */
+    double next_search;
+    bool is_holding; /* ctest is suspended */
 };
 
+/* For each round of a test. */
 void ctest_deadlines_start(struct ctest_deadlines *self, struct watched_test *test);
 void ctest_deadlines_end(struct ctest_deadlines *self, struct watched_test *test);
 

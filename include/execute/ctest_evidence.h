@@ -19,6 +19,15 @@ enum watched_state {
     WATCHED_JUDGED,
 };
 
+/* What execute/ctest_deadlines.h keeps of a test's latest start. */
+struct watched_round {
+    double started;
+    pid_t process; /* 0 until it is needed and found */
+    bool is_sampled;
+    bool has_overrun;        /* rtest saw it past its limit */
+    struct capture *capture; /* or NULL */
+};
+
 struct watched_test {
     struct workload *program;
     struct batch *batch; /* NULL until the program has begun */
@@ -36,13 +45,7 @@ struct watched_test {
     bool is_too_late;   /* ctest started it after that */
     bool failed_before; /* under --repeat */
     size_t passed_rounds;
-
-    /* For execute/ctest_deadlines.h. */
-    pid_t process;   /* 0 until it is needed and found */
-    double deadline; /* NEVER if there is nothing to wait for */
-    double held;     /* seconds of its time for which ctest was suspended */
-    bool has_overrun;
-    struct capture *capture; /* or NULL */
+    struct watched_round round;
 };
 
 /* What the caller does for the tests of a call. */

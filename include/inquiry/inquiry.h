@@ -50,6 +50,7 @@ struct finding {
     size_t culprit;         /* CATALOG_NONE unless one has been shown */
     const char *without;    /* as in struct experiment */
     bool went_away;         /* it passed in the command's own order, and did not fail again */
+    bool was_traced_alone;  /* as in struct suspect */
     bool lacked_memory;
     bool is_provisional; /* it is still being examined */
     bool is_first;       /* the case has had no result yet */
@@ -79,7 +80,7 @@ struct inquiry_step {
 struct inquiry_summary {
     const char *unchecked; /* why an excused failure may hide one at exit, or NULL */
     size_t unexamined;     /* failures that stand for lack of time */
-    bool lacks_stacks;     /* of a crash, for lack of time */
+    bool lacks_stacks;     /* of a crash that did not come again, or had no time to */
     bool has_clashed;      /* contention was shown */
 };
 

@@ -47,6 +47,7 @@ struct suspect {
     const struct failure *standing; /* or NULL */
     size_t culprit;
     const struct stacks *stacks; /* of its crash, from a rerun; or NULL */
+    bool was_traced_alone;       /* although it had crashed after other cases */
     bool is_known;
     bool is_reported;
 };

@@ -59,8 +59,11 @@ const char *freeze_refusal(struct arena *arena, pid_t thread);
 /* Lets them go on, and leaves `frozen` empty. */
 void freeze_release(struct frozen *frozen);
 
-/* A call through a null pointer leaves no frame. This takes the thread back to that call. */
-void freeze_undo_null_call(const struct frozen_process *process, struct frozen_thread *thread);
+/* Tracing makes calls such as epoll_wait fail in a stopped thread. This has the call made again. */
+void freeze_hide_interruption(pid_t thread);
+
+/* A call through a bad pointer leaves no frame. This takes the thread back to that call. */
+void freeze_undo_call(const struct frozen_process *process, struct frozen_thread *thread);
 
 /* Whether all the bytes could be read. */
 bool freeze_read(const struct frozen_process *process, uint64_t address, void *out, size_t size);

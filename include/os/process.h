@@ -21,7 +21,7 @@ struct launch {
     bool inherit_stdin; /* unless it is a terminal, which would stop a background group */
     bool discard_stderr;
     bool outlasts_signals; /* tool_run lets it finish although rtest is asked to stop */
-    enum tracing tracing;  /* needs the handler `crashed` */
+    const char *traced;    /* the program for os/tracer.h, or NULL; needs the handler `crashed` */
 };
 
 struct ending {

@@ -29,6 +29,9 @@ struct member {
 
 typedef VEC(struct member) member_list;
 
+/* Whether its name is that of this program, of which the system keeps only the start. */
+bool member_runs(const struct member *member, const char *program);
+
 /* Makes rtest the parent of its orphaned descendants. */
 void process_tree_adopt_orphans(void);
 

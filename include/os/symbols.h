@@ -6,6 +6,8 @@
 
 #include "base/frame.h"
 
+struct frame symbols_find_module(Dwfl *session, Dwarf_Addr address);
+
 /* The function and the module, from the symbol table. */
 struct frame symbols_find(struct arena *arena, Dwfl *session, Dwarf_Addr address);
 

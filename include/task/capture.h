@@ -10,6 +10,7 @@
 enum occasion {
     OCCASION_CRASH,
     OCCASION_TIMEOUT,
+    OCCASION_SAMPLE,       /* of the stacks of a test that may yet pass */
     OCCASION_CANCELLATION, /* which leaves time only for the stacks */
 };
 
@@ -20,6 +21,7 @@ struct capture_request {
     const char *program;   /* the path of the test program, or NULL */
     const char *case_name; /* or NULL */
     const char *device;    /* or NULL */
+    double longest_hold;   /* of a sample: the seconds for which the processes may be held */
     /* Optional. Called before the processes go on, for a debugger or the user's command. */
     void (*before_resuming)(void *context);
     void *context;
@@ -30,7 +32,8 @@ struct capture;
 /* Whether the job's options leave anything to do. */
 bool capture_is_wanted(const struct workspace *workspace, enum occasion occasion);
 
-/* The arena must last until it is done. The processes are held until capture_release. */
+/* The arena must last until it is done. The processes are held until capture_release, except by a
+ * sample. */
 struct capture *capture_start(struct arena *arena, struct workspace *workspace,
                               struct capture_request request);
 
@@ -39,6 +42,9 @@ double capture_advance(struct capture *self);
 
 /* From now on it takes no longer than on a cancellation. */
 void capture_hurry(struct capture *self);
+
+/* Of a sample: whether a GPU's debugger or the user's command would add to it. */
+bool capture_leaves_questions(const struct capture *self);
 
 bool capture_is_done(const struct capture *self);
 

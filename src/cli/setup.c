@@ -341,8 +341,9 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
                 const struct project *project, struct setup *out, struct error *err)
 {
     static const enum option_id case_mode[] = {
-        OPTION_JOBS,   OPTION_DEVICES, OPTION_RETRIES, OPTION_CASE_TIMEOUT, OPTION_RERUN_FAILED,
-        OPTION_FILTER, OPTION_SHARD,   OPTION_REPEAT,  OPTION_UNTIL_FAIL,   OPTION_SHUFFLE};
+        OPTION_JOBS,         OPTION_DEVICES, OPTION_RETRIES,   OPTION_CASE_TIMEOUT,
+        OPTION_RERUN_FAILED, OPTION_FILTER,  OPTION_SHARD,     OPTION_REPEAT,
+        OPTION_UNTIL_FAIL,   OPTION_SHUFFLE, OPTION_ON_TIMEOUT};
     const char *filter = argument_value(arguments, OPTION_FILTER);
     struct run_options *options = &out->options;
     *out = (struct setup){

@@ -66,7 +66,7 @@ static struct ctest_verdict read_verdict(struct arena *arena, const char *word)
     if (str_starts(word, "Not Run (Disabled)"))
         return (struct ctest_verdict){STATUS_SKIPPED, CTEST_DISABLED_REASON, CTEST_DISABLED};
     if (str_starts(word, "Timeout"))
-        return (struct ctest_verdict){STATUS_TIMEOUT, CTEST_TIMEOUT_REASON, CTEST_BY_EXIT};
+        return (struct ctest_verdict){STATUS_TIMEOUT, "ran past ctest's time limit", CTEST_BY_EXIT};
     if (str_starts(word, "Exception:"))
         return crash_verdict(arena, word + strlen("Exception:"));
     if (str_starts(word, "Not Run"))

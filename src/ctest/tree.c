@@ -94,6 +94,15 @@ static const char *read_in(struct arena *arena, const char *directory, const cha
                       str_or(fs_read_or_null(arena, path_join(arena, directory, name)), ""));
 }
 
+double ctest_tree_default_timeout(struct arena *arena, const char *directory)
+{
+    const char *settings =
+        str_concat(arena, "\n", read_in(arena, directory, "CTestConfiguration.ini"),
+                   read_in(arena, directory, "DartConfiguration.tcl"));
+    const char *timeout = strstr(settings, "\nTimeOut:");
+    return timeout ? strtod(timeout + strlen("\nTimeOut:"), NULL) : 0;
+}
+
 struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory)
 {
     static const char *const hooks[] = {"ctest_custom_pre_test", "ctest_custom_post_test",
@@ -106,12 +115,7 @@ struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory)
         if (strstr(custom, hooks[i]))
             tree.unsupported = "CTestCustom.cmake";
     tree.may_ignore_tests = strstr(custom, "_ignore") || strstr(custom, "include(");
-
-    const char *settings = str_concat(arena, read_in(arena, directory, "CTestConfiguration.ini"),
-                                      "", read_in(arena, directory, "DartConfiguration.tcl"));
-    const char *timeout = strstr(settings, "\nTimeOut:");
-    if (timeout)
-        tree.default_timeout = strtod(timeout + strlen("\nTimeOut:"), NULL);
+    tree.default_timeout = ctest_tree_default_timeout(arena, directory);
     return tree;
 }
 

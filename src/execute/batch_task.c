@@ -368,15 +368,12 @@ static struct observation *observe(struct task *task)
 }
 
 /* Under --repeat, a crash may be too rare for a rerun to show it. */
-static enum tracing choose_tracing(struct roster *roster, const struct experiment *asked)
+static bool is_to_trace(struct roster *roster, const struct experiment *asked)
 {
-    const struct program *program = roster->program;
     const struct plan *plan = roster->plan;
-    if (plan->pool.workspace->omits_stacks ||
-        !(asked->is_traced ||
-          (repetition_is_asked(&plan->options->repetition) && roster_bears_tracing(roster))))
-        return TRACE_NOTHING;
-    return program_is_started_directly(program) ? TRACE_THREADS : TRACE_CHILDREN;
+    return !plan->pool.workspace->omits_stacks &&
+           (asked->is_traced ||
+            (repetition_is_asked(&plan->options->repetition) && roster_bears_tracing(roster)));
 }
 
 struct task *batch_task_start(struct workload *program, struct batch batch, struct batch_sink sink)
@@ -391,8 +388,8 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
     struct batch_request request = batch_request_for(arena, program->roster, &batch.asked);
     request.is_bulk = !plan->options->wants_properties &&
                       timing_is_bulk(&program->timing, batch.asked.cases.count);
-    task->launch.tracing = choose_tracing(program->roster, &batch.asked);
-    request.is_traced = task->launch.tracing != TRACE_NOTHING;
+    request.is_traced = is_to_trace(program->roster, &batch.asked);
+    task->launch.traced = request.is_traced ? spec->launch.path : NULL;
     struct batch_task *self = task->context = ARENA_NEW(arena, struct batch_task);
     *self = (struct batch_task){.program = program,
                                 .framework = program_observer(arena, spec),

@@ -1,24 +1,39 @@
 #include "execute/ctest_deadlines.h"
 
-#include "base/path.h"
+#include "execute/ctest_children.h"
 #include "os/clock.h"
 
-static const double LEAD = 0.25;      /* before the limit, when ctest is suspended */
-static const double MARGIN = 0.02;    /* after it, since a process's age is known only in ticks */
-static const double RECHECK = 0.01;   /* whether the test has ended in between */
-static const double LINE_DELAY = 0.5; /* by which a test's process may follow its progress line */
-/* Nobody reads a test's output while ctest is suspended, which may hold the test up. */
-static const double HARMLESS_SECONDS = 1;
+/* All in seconds. A test that is over sooner costs no search for its process. */
+static const double SEARCH_AGE = 1;
+static const double SEARCH_INTERVAL = 0.1;
+static const double SHORTEST_LEAD = 0.25; /* of the sample, before the limit */
+static const double LONGEST_LEAD = 2;
+static const double LEAD_SHARE = 0.02; /* of the limit */
+static const double HOLD_LEAD = 0.05;
+static const double MARGIN =
+    0.02; /* after the limit, since a process's age is known only in ticks */
+static const double RECHECK = 0.01;
 
 static const struct program *program_of(const struct watched_test *test)
 {
     return test->program->roster->program;
 }
 
+/* TIMEOUT_AFTER_MATCH moves the limit where rtest cannot see it. */
+static double limit_of(const struct ctest_deadlines *self, const struct watched_test *test)
+{
+    const struct program *program = program_of(test);
+    if (!capture_is_wanted(self->task->pool->workspace, OCCASION_TIMEOUT) ||
+        str_starts(str_or(program->test->unsupported, ""), "TIMEOUT_AFTER_"))
+        return 0;
+    return program->timeout > 0 || program->test->timeout == 0 ? program->timeout
+                                                               : self->default_limit;
+}
+
 void ctest_deadlines_start(struct ctest_deadlines *self, struct watched_test *test)
 {
-    bool is_wanted = capture_is_wanted(self->task->pool->workspace, OCCASION_TIMEOUT);
-    test->deadline = clock_deadline(test->started, is_wanted ? program_of(test)->timeout : 0);
+    ctest_deadlines_end(self, test);
+    test->round = (struct watched_round){.started = clock_now()};
     VEC_PUSH(self->task->arena, &self->running, test);
 }
 
@@ -29,84 +44,90 @@ void ctest_deadlines_end(struct ctest_deadlines *self, struct watched_test *test
         if (*other != test)
             self->running.items[kept++] = *other;
     self->running.count = kept;
-    /* A ctest that goes on may see the time before it sees that a test has ended. */
-    test->was_paused |= test->has_overrun ? test->held > HARMLESS_SECONDS : test->held > 0;
 }
 
-static int compare_ages(const void *left, const void *right)
-{
-    const struct member *a = left;
-    const struct member *b = right;
-    return a->age != b->age ? COMPARE(b->age, a->age) : COMPARE(a->pid, b->pid);
-}
-
-/* A script of the same name may have started it. */
-static pid_t find_ctest(const struct ctest_deadlines *self, const member_list *members)
-{
-    const char *name = self->task->stops_last;
-    bool may_be_test = false;
-    VEC_EACH (test, &self->running) {
-        const str_list *words = &program_of(*test)->launch.argv;
-        may_be_test |= words->count > 0 && str_equal(path_base(words->items[0]), name);
-    }
-    pid_t ctest = 0;
-    VEC_EACH (member, members)
-        if (str_equal(member->name, name) && (!ctest || (member->parent == ctest && !may_be_test)))
-            ctest = member->pid;
-    return ctest;
-}
-
-/* ctest does not say which process a test has, but its children start in the order of its lines. */
 static void find_processes(struct ctest_deadlines *self)
 {
     struct arena scratch = {0};
     const member_list members = process_members(&scratch, self->task->process);
-    member_list children = {0};
-    self->ctest = self->ctest ? self->ctest : find_ctest(self, &members);
-    VEC_EACH (member, &members) {
-        bool is_free = member->parent == self->ctest;
-        VEC_EACH (test, &self->running)
-            is_free &= (*test)->process != member->pid;
-        if (is_free)
-            VEC_PUSH(&scratch, &children, *member);
+    double now = clock_now();
+    running_test_list tests = {0};
+    VEC_EACH (test, &self->running) {
+        const str_list *words = &program_of(*test)->test->command;
+        VEC_PUSH(&scratch, &tests,
+                 (struct running_test){words->count > 0 ? words->items[0] : "",
+                                       now - (*test)->round.started,
+                                       .process.pid = (*test)->round.process});
     }
-    VEC_SORT(&children, compare_ages);
-    size_t next = 0;
-    VEC_EACH (entry, &self->running) {
-        struct watched_test *test = *entry;
-        if (test->process || next == children.count ||
-            clock_now() - children.items[next].age > test->started + LINE_DELAY)
-            continue;
-        test->process = children.items[next].pid;
-        if (test->deadline != NEVER)
-            test->deadline = clock_now() - children.items[next].age + program_of(test)->timeout;
-        next++;
+    if (!self->ctest)
+        self->ctest = ctest_children_find_parent(&members, self->task->stops_last, &tests);
+    ctest_children_pair(&members, self->ctest, &tests);
+    for (size_t i = 0; i < tests.count; i++) {
+        struct watched_round *round = &self->running.items[i]->round;
+        if (!round->process && tests.items[i].process.pid)
+            *round = (struct watched_round){now - tests.items[i].process.age,
+                                            .process = tests.items[i].process.pid};
     }
     arena_free(&scratch);
 }
 
 static void capture_test(struct ctest_deadlines *self, struct watched_test *test,
-                         enum occasion occasion)
+                         enum occasion occasion, double longest_hold)
 {
     const struct program *program = program_of(test);
     const struct capture_request request = {
-        occasion, process_tree_members_of(self->task->arena, test->process),
+        occasion, process_tree_members_of(self->task->arena, test->round.process),
         .program = program->launch.path,
         .case_name = program->kind == PROGRAM_DISCOVERED ? program->discovered.items[0].case_name
-                                                         : program->test->name};
-    test->capture = task_capture(self->task, request);
-    test->deadline = NEVER;
+                                                         : program->test->name,
+        .longest_hold = longest_hold};
+    if (request.members.count > 0)
+        test->round.capture = task_capture(self->task, request);
 }
 
 static void hold(struct ctest_deadlines *self, bool holds)
 {
-    double now = clock_now();
-    VEC_EACH (test, &self->running)
-        if (self->held_since > 0 && !(*test)->has_overrun)
-            (*test)->held += now - self->held_since;
-    if (holds != (self->held_since > 0) && !self->task->is_over)
+    if (holds != self->is_holding && !self->task->is_over)
         process_tree_suspend(self->ctest, holds);
-    self->held_since = holds ? now : 0;
+    self->is_holding = holds;
+}
+
+/* For a test that runs alone. Returns whether ctest has to wait. */
+static bool hold_for_more(struct ctest_deadlines *self, struct watched_test *test, double deadline)
+{
+    struct watched_round *round = &test->round;
+    if (round->has_overrun)
+        return round->capture && !capture_is_done(round->capture);
+    if (clock_now() < deadline - HOLD_LEAD || !process_tree_lives(round->process) ||
+        !capture_leaves_questions(round->capture))
+        return false;
+    round->has_overrun = self->is_holding && clock_now() >= deadline + MARGIN;
+    if (round->has_overrun)
+        capture_test(self, test, OCCASION_TIMEOUT, 0);
+    return true;
+}
+
+/* Returns when it needs attention again. */
+static double follow_test(struct ctest_deadlines *self, struct watched_test *test, bool *holds)
+{
+    struct watched_round *round = &test->round;
+    double limit = limit_of(self, test);
+    double lead = MIN(MIN(MAX(limit * LEAD_SHARE, SHORTEST_LEAD), LONGEST_LEAD), limit / 2);
+    if (limit == 0 || (!round->process && clock_now() > round->started + limit))
+        return NEVER;
+    double search = MAX(round->started + MIN(SEARCH_AGE, limit / 4), self->next_search);
+    if (!round->process && clock_now() >= search) {
+        find_processes(self);
+        search = self->next_search = clock_now() + SEARCH_INTERVAL;
+    }
+    double deadline = round->started + limit;
+    if (!round->process || clock_now() < deadline - lead)
+        return round->process ? deadline - lead : search;
+    if (!round->is_sampled)
+        capture_test(self, test, OCCASION_SAMPLE, lead / 2);
+    round->is_sampled = true;
+    *holds = self->running.count == 1 && round->capture && hold_for_more(self, test, deadline);
+    return *holds || clock_now() < deadline ? clock_now() + RECHECK : NEVER;
 }
 
 double ctest_deadlines_follow(struct ctest_deadlines *self)
@@ -114,22 +135,8 @@ double ctest_deadlines_follow(struct ctest_deadlines *self)
     double wake = NEVER;
     bool holds = false;
     for (size_t i = 0; !self->task->stop && !self->task->is_over && i < self->running.count; i++) {
-        struct watched_test *test = self->running.items[i];
-        if (!test->process && clock_now() >= test->deadline - LEAD)
-            find_processes(self);
-        bool is_near = clock_now() >= test->deadline - LEAD;
-        /* A short limit may be near before the process is there. */
-        if (is_near && (test->process ? !process_tree_lives(test->process)
-                                      : clock_now() > test->started + LINE_DELAY))
-            test->deadline = NEVER;
-        if (test->process && clock_now() >= test->deadline + MARGIN) {
-            hold(self, true);
-            test->has_overrun = true;
-            capture_test(self, test, OCCASION_TIMEOUT);
-        }
-        holds |= test->capture ? !capture_is_done(test->capture)
-                               : is_near && test->process && test->deadline != NEVER;
-        wake = MIN(wake, is_near ? clock_now() + RECHECK : test->deadline - LEAD);
+        double due = follow_test(self, self->running.items[i], &holds);
+        wake = MIN(wake, due);
     }
     hold(self, holds);
     return wake;
@@ -138,7 +145,10 @@ double ctest_deadlines_follow(struct ctest_deadlines *self)
 void ctest_deadlines_capture_all(struct ctest_deadlines *self, enum occasion occasion)
 {
     find_processes(self);
-    VEC_EACH (test, &self->running)
-        if ((*test)->process && !(*test)->capture)
-            capture_test(self, *test, occasion);
+    VEC_EACH (entry, &self->running) {
+        const struct watched_round *round = &(*entry)->round;
+        bool is_in_progress = round->capture && !capture_is_done(round->capture);
+        if (round->process && !round->has_overrun && !is_in_progress)
+            capture_test(self, *entry, occasion, 0);
+    }
 }

@@ -255,7 +255,7 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
     evidence.seconds = evidence.open_seconds = seconds;
     VEC_EACH (outcome, &evidence.cases)
         evidence.open_seconds = MAX(evidence.open_seconds - outcome->seconds, 0);
-    evidence.last_moment = capture_findings(reader->test->capture);
+    evidence.last_moment = capture_findings(reader->test->round.capture);
     evidence.hides_start = !collected.never_begins;
     evidence.output_is_cut = reader->output_is_cut;
     evidence.report_was_due = collected.report_was_due;
@@ -277,13 +277,22 @@ static void close_test(const struct ctest_call *call, struct watched_test *test)
         call->client->end(test->program, false);
 }
 
+static void note_missed_capture(const struct ctest_call *call, const struct watched_test *test)
+{
+    struct workspace *workspace = call->task->pool->workspace;
+    const struct capture *sample = test->round.capture;
+    if (sample ? capture_leaves_questions(sample) : capture_is_wanted(workspace, OCCASION_TIMEOUT))
+        capture_note_lack(
+            workspace, sample ? "only the host's stacks of a hang" : "no stacks of a hang",
+            "real ctest ended the test first; with rtest's -j, rtest ends tests itself");
+}
+
 static void judge_test(struct reader *reader, struct ctest_verdict verdict, double seconds)
 {
     struct ctest_call *call = reader->call;
     struct watched_test *test = reader->test;
-    /* It may have ended during its capture, while ctest was suspended. */
-    if (test->has_overrun && !call->run->plan.command.ctest.repeats)
-        verdict = (struct ctest_verdict){STATUS_TIMEOUT, CTEST_TIMEOUT_REASON, CTEST_BY_EXIT};
+    if (verdict.status == STATUS_TIMEOUT && !test->was_paused && !test->round.has_overrun)
+        note_missed_capture(call, test);
     verdict = ctest_test_explain(test->program->roster->program->test, verdict);
     struct evidence evidence = gather(reader, &verdict, seconds);
     if (verdict.status == STATUS_TIMEOUT && test->was_paused) {
@@ -373,7 +382,7 @@ static void judge_without_file(struct reader *reader, struct watched_test *test)
         batch_run_conclude(begin_batch_run(&reader->scratch, call, test),
                            (struct evidence){.end = task->end,
                                              .seconds = clock_now() - test->started,
-                                             .last_moment = capture_findings(test->capture)});
+                                             .last_moment = capture_findings(test->round.capture)});
     } else {
         batch_run_refuse(test->program, batch_of(call, test), call->client->sink,
                          task->stop ? task->end.description : "ctest did not run it");

@@ -27,9 +27,11 @@ struct watch {
 static void start_test(struct watch *watch, const struct ctest_line *line, const char *number)
 {
     struct arena *arena = watch->call.task->arena;
-    const struct watched_test *repeated = map_get(&watch->by_number, number);
+    struct watched_test *repeated = map_get(&watch->by_number, number);
     if (repeated)
         ctest_logs_start(watch->call.logs, repeated->program->roster->program);
+    if (repeated && watch->call.run->plan.command.ctest.repeats)
+        ctest_deadlines_start(&watch->deadlines, repeated);
     struct watched_test *test = map_get(&watch->call.by_name, line->name);
     while (test && test->state != WATCHED_WAITING)
         test = test->next_namesake;
@@ -72,8 +74,7 @@ static void end_test(struct watch *watch, const struct ctest_line *line, const c
     double noticeable = line->seconds * PAUSED_SHARE;
     test->was_paused = clock_paused() - watch->paused > noticeable &&
                        line->seconds - (clock_now() - test->started) > noticeable;
-    if (test->state == WATCHED_RUNNING)
-        ctest_deadlines_end(&watch->deadlines, test);
+    ctest_deadlines_end(&watch->deadlines, test);
     test->failed_before |= test->state == WATCHED_ENDED && status_is_failure(test->verdict.status);
     test->state = WATCHED_ENDED;
     test->passed_rounds += line->verdict.status == STATUS_PASSED;
@@ -82,7 +83,8 @@ static void end_test(struct watch *watch, const struct ctest_line *line, const c
     test->seconds = line->seconds;
     ctest_logs_end(watch->call.logs, test->program->roster->program,
                    status_is_failure(test->verdict.status));
-    test->was_stopped = watch->call.task->stop && line->verdict.status != STATUS_PASSED;
+    test->was_stopped =
+        watch->call.task->stop && line->verdict.status != STATUS_PASSED && !test->round.has_overrun;
     if (watch->slots.items[test->slot - 1] == test)
         watch->slots.items[test->slot - 1] = NULL;
     if (!watch->call.is_follow_up)
@@ -209,7 +211,8 @@ static struct ctest_call *create_call(struct run *run, const struct ctest_client
                  .collectors = ARENA_ARRAY(arena, struct collector *, frameworks.count),
                  .logs = ctest_logs_create(task, is_follow_up),
                  .own_output = observation_create(arena, NULL, OUTPUT_LIVE, regex)},
-        .deadlines.task = task,
+        .deadlines = {task, .default_limit = ctest_tree_default_timeout(
+                                arena, run->plan.command.ctest.directory)},
         .lines = lines_new(arena, read_line, watch),
         .paused = clock_paused(),
     };

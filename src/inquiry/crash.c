@@ -4,6 +4,9 @@
 
 /* Beyond twice the time of the first process. The crash may not come, and the case may hang. */
 static const double SPARE_SECONDS = 10;
+/* Without the cases before it, a case may crash elsewhere. They run too if they take less than
+ * this. */
+static const double QUICK_SECONDS = 3;
 
 static const struct stacks *find_stacks(const sighting_list *sightings, size_t index)
 {
@@ -20,7 +23,6 @@ static const struct stacks *trace(struct hearing *self, const struct failure *fa
     experiment.is_traced = experiment.expects_failures = true;
     experiment.time_limit = 2 * self->trial->seconds + SPARE_SECONDS;
     const struct trial *trial = lab_run(self->lab, experiment);
-    self->inquiry->lacks_stacks |= trial->is_unaffordable;
     return find_stacks(index == CATALOG_NONE ? &trial->own : &trial->cases, index);
 }
 
@@ -30,10 +32,23 @@ void crash_seek_stacks(struct hearing *self, const struct failure *failure)
     if (!self->inquiry->policy->seeks_stacks || !self->trial->has_crashed || suspect->stacks ||
         failure->sighting->status != STATUS_CRASHED || failure->sighting->outcome->stacks)
         return;
-    if (!proof_needs_whole_process(self, failure))
-        suspect->stacks =
+    struct experiment as_it_ran = proof_up_to(self, failure, ROLE_PROBE);
+    bool follows_others = !proof_needs_whole_process(self, failure) && failure->position > 0;
+    bool is_quick =
+        !follows_others || self->trial->seconds - failure->sighting->seconds < QUICK_SECONDS;
+    const struct stacks *stacks = is_quick ? trace(self, failure, as_it_ran) : NULL;
+    bool is_alone = !stacks && follows_others;
+    if (is_alone)
+        stacks =
             trace(self, failure,
                   trial_with_cases(self->trial, (index_list){&suspect->index, 1, 1}, ROLE_PROBE));
-    if (!suspect->stacks)
-        suspect->stacks = trace(self, failure, proof_up_to(self, failure, ROLE_PROBE));
+    if (!stacks && !is_quick) {
+        is_alone = false;
+        stacks = trace(self, failure, as_it_ran);
+    }
+    if (self->lab->is_blocked)
+        return;
+    suspect->stacks = stacks;
+    suspect->was_traced_alone = stacks && is_alone;
+    self->inquiry->lacks_stacks |= !stacks && (!self->lab->met_refusal || self->lab->met_budget);
 }

@@ -85,6 +85,7 @@ static void describe_standing(struct inquiry *self, struct finding *finding,
         own_code_locate(&outcome, standing->suspect->stacks);
     finding->outcome = keep(self, outcome);
     finding->origin = last.origin;
+    finding->was_traced_alone = standing->suspect->was_traced_alone;
     finding->went_away = standing->went_away;
     finding->without = standing->suspect->failures.items[0]->trial->asked.without;
 }

@@ -1,6 +1,7 @@
 #include "os/freeze.h"
 
 #include <elf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
@@ -89,12 +90,26 @@ bool freeze_read(const struct frozen_process *process, uint64_t address, void *o
     return pread(process->memory, out, size, (off_t)address) == (ssize_t)size;
 }
 
-void freeze_undo_null_call(const struct frozen_process *process, struct frozen_thread *thread)
+void freeze_undo_call(const struct frozen_process *process, struct frozen_thread *thread)
 {
-    uint64_t address = thread->is_stopped && thread->counter == 0
-                           ? pop_return_address(process, thread->registers)
-                           : 0;
+    uint64_t address = pop_return_address(process, thread->registers);
     thread->counter = address > 0 ? address - 1 : thread->counter;
+}
+
+void freeze_hide_interruption(pid_t thread)
+{
+#ifdef __x86_64__
+    /* The kernel's own code for a call that it makes again, unless a handler runs. */
+    static const long long RESTART = -514;
+    struct user_regs_struct registers;
+    if (ptrace(PTRACE_GETREGS, thread, 0L, &registers) != 0 || (long long)registers.orig_rax < 0 ||
+        (long long)registers.rax != -EINTR)
+        return;
+    registers.rax = (unsigned long long)RESTART;
+    ptrace(PTRACE_SETREGS, thread, 0L, &registers);
+#else
+    (void)thread;
+#endif
 }
 
 const char *freeze_refusal(struct arena *arena, pid_t thread)
@@ -193,9 +208,12 @@ struct frozen freeze(struct arena *arena, const member_list *members, struct cra
 void freeze_release(struct frozen *frozen)
 {
     VEC_EACH (process, &frozen->processes) {
-        VEC_EACH (thread, &process->threads)
-            if (thread->is_stopped)
-                ptrace(PTRACE_DETACH, thread->id, 0L, (long)thread->signal);
+        VEC_EACH (thread, &process->threads) {
+            if (!thread->is_stopped)
+                continue;
+            freeze_hide_interruption(thread->id);
+            ptrace(PTRACE_DETACH, thread->id, 0L, (long)thread->signal);
+        }
         if (process->memory >= 0)
             close(process->memory);
     }

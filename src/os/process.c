@@ -48,7 +48,7 @@ struct process {
     size_t connection_count;
     size_t accepted;
     struct ending ending;
-    bool is_traced;
+    const char *traced;
     bool exited;
     double exited_at;
     double terminated_at; /* 0 until SIGTERM is sent */
@@ -165,12 +165,12 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
 {
     int output;
     struct process *process = create(supervisor, listener, handlers, context, &output);
-    process->is_traced = launch->tracing != TRACE_NOTHING;
+    process->traced = str_copy(process->arena, launch->traced);
     bool ok = (output >= 0 || FAIL_ERRNO(err, "cannot start %s", launch->path)) &&
               spawn(launch, output,
                     str_format(process->arena, PROCESS_TREE_VARIABLE "=%s", process->tree.mark),
                     &process->tree.leader, err);
-    if (ok && process->is_traced)
+    if (ok && process->traced)
         process->ending.untraced = freeze_refusal(process->arena, process->tree.leader);
     return adopt(supervisor, process, output, ok);
 }
@@ -332,12 +332,12 @@ static void deliver_gpu_sample(const struct supervisor *supervisor, const struct
 static void follow_tracee(const struct supervisor *supervisor, pid_t thread, int status)
 {
     const struct process *owner = find_owner(supervisor, thread);
-    if (!owner || !owner->is_traced) {
+    if (!owner || !owner->traced) {
         tracer_leave(thread, status);
         return;
     }
     struct arena scratch = {0};
-    const struct crash crash = tracer_follow(&scratch, thread, status);
+    const struct crash crash = tracer_follow(&scratch, thread, status, owner->traced);
     arena_free(&scratch);
     if (crash.thread)
         owner->handlers.crashed(owner->context, crash);

@@ -8,10 +8,12 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "base/path.h"
 #include "os/fs.h"
 
 enum {
-    ENVIRONMENT_LIMIT = 16 * 1024 * 1024
+    ENVIRONMENT_LIMIT = 16 * 1024 * 1024,
+    NAME_LENGTH = 15,
 };
 
 /* Those of /proc/PID/stat, after the name. */
@@ -31,6 +33,11 @@ struct entry {
 };
 
 typedef VEC(struct entry) entry_list;
+
+bool member_runs(const struct member *member, const char *program)
+{
+    return strncmp(member->name, path_base(program), NAME_LENGTH) == 0;
+}
 
 void process_tree_adopt_orphans(void)
 {

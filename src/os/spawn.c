@@ -64,7 +64,7 @@ static _Noreturn void become_program(struct child *child)
         /* Under Yama, this admits the debuggers that rtest starts for a test that hangs. */
         prctl(PR_SET_PTRACER, child->parent, 0, 0, 0);
         reset_signals();
-        child->is_traced = child->launch->tracing != TRACE_NOTHING && tracer_invite();
+        child->is_traced = child->launch->traced && tracer_invite();
         execve(child->launch->path, child->argv, child->env);
         if (errno == ENOEXEC)
             execve(child->shell_argv[0], child->shell_argv, child->env);
@@ -89,7 +89,7 @@ static pid_t start(struct child *child)
     else if (child->failure)
         waitpid(pid, NULL, 0);
     else if (child->is_traced)
-        tracer_begin(pid, child->launch->tracing);
+        tracer_begin(pid, child->launch->traced);
     sigprocmask(SIG_SETMASK, &own, NULL);
     return pid;
 }

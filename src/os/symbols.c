@@ -24,17 +24,24 @@ static const char *demangle(struct arena *arena, const char *symbol)
     return name;
 }
 
-struct frame symbols_find(struct arena *arena, Dwfl *session, Dwarf_Addr address)
+struct frame symbols_find_module(Dwfl *session, Dwarf_Addr address)
 {
     Dwfl_Module *module = dwfl_addrmodule(session, address);
-    if (!module)
-        return (struct frame){0};
+    return (struct frame){
+        .module =
+            module ? dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL) : NULL};
+}
+
+struct frame symbols_find(struct arena *arena, Dwfl *session, Dwarf_Addr address)
+{
+    struct frame frame = symbols_find_module(session, address);
     GElf_Off offset = 0;
     GElf_Sym symbol = {0};
-    const char *name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-    return (struct frame){demangle(arena, name),
-                          .module =
-                              dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL)};
+    if (frame.module)
+        frame.function =
+            demangle(arena, dwfl_module_addrinfo(dwfl_addrmodule(session, address), address,
+                                                 &offset, &symbol, NULL, NULL, NULL));
+    return frame;
 }
 
 Dwarf_Addr symbols_locate(Dwfl_Module *module, const char *name)

@@ -1,10 +1,10 @@
 #include "os/tracer.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 
 #include "os/fs.h"
@@ -22,15 +22,28 @@ static bool await_stop(pid_t pid)
     return info.si_code == CLD_TRAPPED || info.si_code == CLD_STOPPED;
 }
 
+static bool runs(pid_t pid, const char *program)
+{
+    char path[sizeof "/proc/2147483647/exe"];
+    struct stat own;
+    struct stat other;
+    snprintf(path, sizeof path, "/proc/%d/exe", pid);
+    return stat(path, &own) == 0 && stat(program, &other) == 0 && own.st_dev == other.st_dev &&
+           own.st_ino == other.st_ino;
+}
+
+static long options_for(pid_t pid, const char *program)
+{
+    return PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC |
+           (runs(pid, program) ? 0 : PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK);
+}
+
 /* The invitation stops the child at its exec. Only a thread that was seized can be interrupted
  * later, so it is let go in a stopped state, and seized. */
-void tracer_begin(pid_t pid, enum tracing tracing)
+void tracer_begin(pid_t pid, const char *program)
 {
-    long options = PTRACE_O_TRACECLONE;
-    if (tracing == TRACE_CHILDREN)
-        options |= PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
     if (await_stop(pid) && ptrace(PTRACE_DETACH, pid, 0L, (long)SIGSTOP) == 0 && await_stop(pid))
-        ptrace(PTRACE_SEIZE, pid, 0L, options);
+        ptrace(PTRACE_SEIZE, pid, 0L, options_for(pid, program));
     kill(pid, SIGCONT);
 }
 
@@ -62,36 +75,13 @@ static bool has_signal(const char *status, const char *set, int signal)
     return read_field(status, set, 16) >> (signal - 1) & 1;
 }
 
-/* Such a copy is meant to die, in a death test. */
+/* Behind a wrapper, the program is unknown. A copy of it is meant to die, in a death test. */
 static bool is_copy_of(struct arena *arena, pid_t pid, pid_t parent)
 {
-    struct stat own;
-    struct stat other;
-    return stat(str_format(arena, "/proc/%d/exe", pid), &own) == 0 &&
-           stat(str_format(arena, "/proc/%d/exe", parent), &other) == 0 &&
-           own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+    return runs(pid, str_format(arena, "/proc/%d/exe", parent));
 }
 
-/* A signal that a program ignores does not reach it, unless it is traced. Then it makes calls such
- * as epoll_wait fail. With the kernel's own code in place of that error, the call is made again. */
-static void hide_interruption(pid_t thread)
-{
-#ifdef __x86_64__
-    enum {
-        RESTART_UNLESS_HANDLED = 514
-    };
-    struct user_regs_struct registers;
-    if (ptrace(PTRACE_GETREGS, thread, 0L, &registers) != 0 || (long long)registers.orig_rax < 0 ||
-        (long long)registers.rax != -EINTR)
-        return;
-    registers.rax = (unsigned long long)-RESTART_UNLESS_HANDLED;
-    ptrace(PTRACE_SETREGS, thread, 0L, &registers);
-#else
-    (void)thread;
-#endif
-}
-
-struct crash tracer_follow(struct arena *arena, pid_t thread, int status)
+struct crash tracer_follow(struct arena *arena, pid_t thread, int status, const char *program)
 {
     int signal = signal_of(status);
     const char *state =
@@ -104,8 +94,11 @@ struct crash tracer_follow(struct arena *arena, pid_t thread, int status)
         return (struct crash){(pid_t)read_field(state, "\nTgid:", 10), thread, signal,
                               info.si_code <= 0};
     }
+    /* A signal that a program ignores reaches it only when it is traced. */
     if (!is_caught)
-        hide_interruption(thread);
+        freeze_hide_interruption(thread);
+    if (status >> 16 == PTRACE_EVENT_EXEC)
+        ptrace(PTRACE_SETOPTIONS, thread, 0L, options_for(thread, program));
     /* A process that a signal has stopped is to stay so. */
     bool is_suspended = status >> 16 == PTRACE_EVENT_STOP && WSTOPSIG(status) != SIGTRAP;
     ptrace(is_suspended ? PTRACE_LISTEN : PTRACE_CONT, thread, 0L, (long)signal);

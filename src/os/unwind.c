@@ -100,7 +100,8 @@ struct unwound *unwind(struct arena *arena, struct frozen_process *process, stru
         !dwfl_attach_state(self->session, NULL, process->id, &threads, self))
         return self;
     VEC_EACH (thread, &process->threads) {
-        freeze_undo_null_call(process, thread);
+        if (thread->id == crash.thread && !dwfl_addrmodule(self->session, thread->counter))
+            freeze_undo_call(process, thread);
         self->thread = thread;
         self->stack = &self->stacks[thread - process->threads.items];
         /* A handler that reports a crash then raises its signal again. */
@@ -122,15 +123,17 @@ static const frame_list *find_with_lines(struct unwound *self, Dwarf_Addr addres
     return map_get(&self->with_lines, key);
 }
 
-frame_list unwound_frames(struct unwound *self, size_t thread, bool wants_lines)
+frame_list unwound_frames(struct unwound *self, size_t thread, enum detail_level level)
 {
     const char *sleep = self->process->threads.items[thread].sleep;
     frame_list frames = {0};
     if (sleep)
         VEC_PUSH(self->arena, &frames, (struct frame){sleep, .module = "[kernel]"});
     VEC_EACH (address, &self->stacks[thread]) {
-        if (!wants_lines) {
-            VEC_PUSH(self->arena, &frames, symbols_find(self->arena, self->session, *address));
+        if (level < WITH_LINES) {
+            VEC_PUSH(self->arena, &frames,
+                     level == WITH_MODULES ? symbols_find_module(self->session, *address)
+                                           : symbols_find(self->arena, self->session, *address));
             continue;
         }
         const frame_list *calls = find_with_lines(self, *address);

@@ -77,9 +77,10 @@ static const char *const wordings[NOTE_KINDS][2] = {
                          "so it stands; run it without -j to know"},
     [NOTE_UNTRACED] = {"no stack of the crash in",
                        "since only real ctest can start it again, with its fixtures or resources; "
-                       "`rtest diagnose` or -j1 takes one"},
-    [NOTE_FEW_STACKS] = {"had no time for the stacks of all crashes of",
-                         "so some have none; `rtest diagnose` takes them"},
+                       "with rtest's -j1 it has one"},
+    [NOTE_FEW_STACKS] = {"no stack of a crash in",
+                         "since a rerun did not show it, or there was no time for one; `rtest "
+                         "diagnose` and --repeat catch a crash when it happens"},
     [NOTE_UNLISTED] =
         {"cannot list the cases of",
          "which then ran in one process, with only those exclusions that a filter can "

@@ -62,6 +62,8 @@ static const char *remark_on(struct arena *arena, const struct finding *finding)
     if (finding->without)
         return str_format(arena, "This showed when the cases ran again without %s.",
                           finding->without);
+    if (finding->was_traced_alone)
+        return "The stack is from a rerun of this case alone.";
     return finding->went_away ? "It passed when it was tried again, but did not fail again as it "
                                 "had run, so nothing shows that rtest caused it."
                               : NULL;

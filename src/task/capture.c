@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/excerpt.h"
-#include "base/path.h"
 #include "judge/own_code.h"
 #include "os/clock.h"
 #include "os/env.h"
@@ -33,6 +32,7 @@ struct capture {
     struct workspace *workspace;
     struct capture_request request;
     struct frozen frozen;
+    double release_at; /* of a sample; else NEVER */
 
     /* Of the step at hand. */
     enum step step;
@@ -50,42 +50,42 @@ bool capture_is_wanted(const struct workspace *workspace, enum occasion occasion
     return !workspace->omits_stacks || (occasion == OCCASION_TIMEOUT && workspace->on_timeout);
 }
 
-static void print_findings(struct capture *self, struct unwound *const *unwound, bool wants_lines,
-                           FILE *out)
+static void print_findings(struct capture *self, struct unwound *const *unwound,
+                           enum detail_level level, const char *unflushed, FILE *out)
 {
     struct arena *arena = self->arena;
     struct stacks stacks = {0};
-    struct buffer unflushed = buffer_new(arena);
     for (size_t i = 0; i < self->frozen.processes.count; i++) {
         const struct frozen_process *process = &self->frozen.processes.items[i];
         for (size_t thread = 0; thread < process->threads.count; thread++) {
-            const frame_list frames = unwound_frames(unwound[i], thread, wants_lines);
+            const frame_list frames = unwound_frames(unwound[i], thread, level);
             if (frames.count > 0)
                 VEC_PUSH(
                     arena, &stacks.threads,
                     (struct thread_stack){process->id, process->threads.items[thread].id, frames});
         }
-        buffer_add(&unflushed, str_or(unwound_unflushed(unwound[i]), ""));
     }
     cJSON *object = json_add_object(arena, NULL, NULL);
     stacks_to_json(arena, object, &stacks);
-    json_add_string(arena, object, "unflushed", unflushed.data);
+    json_add_string(arena, object, "unflushed", unflushed);
     fprintf(out, "%s\n", json_print(arena, object));
     fflush(out);
 }
 
-/* In the helper. It prints two lines of JSON, so that the names are there if the lines take too
- * long. */
+/* In the helper. It prints a line of JSON for each level of detail, since the later ones may take
+ * too long. From the first on, it no longer needs the processes. */
 static void unwind_all(void *context, FILE *out)
 {
     struct capture *self = context;
     VEC(struct unwound *) unwound = {0};
-    VEC_EACH (process, &self->frozen.processes)
-        VEC_PUSH(self->arena, &unwound, unwind(self->arena, process, self->frozen.crash));
-    if (unwound.count == 0)
-        return;
-    print_findings(self, unwound.items, false, out);
-    print_findings(self, unwound.items, true, out);
+    struct buffer unflushed = buffer_new(self->arena);
+    VEC_EACH (process, &self->frozen.processes) {
+        struct unwound *one = unwind(self->arena, process, self->frozen.crash);
+        VEC_PUSH(self->arena, &unwound, one);
+        buffer_add(&unflushed, str_or(unwound_unflushed(one), ""));
+    }
+    for (enum detail_level level = WITH_MODULES; unwound.count > 0 && level <= WITH_LINES; level++)
+        print_findings(self, unwound.items, level, unflushed.data, out);
 }
 
 void capture_note_lack(struct workspace *workspace, const char *what, const char *reason)
@@ -96,18 +96,24 @@ void capture_note_lack(struct workspace *workspace, const char *what, const char
     workspace->last_lack = hash;
 }
 
-static void read_stacks(struct capture *self)
+static void read_stacks(struct capture *self, const char *line, size_t length)
 {
-    const str_list lines = str_split(self->arena, self->output.data, "\n");
-    const cJSON *object = NULL;
-    for (size_t i = lines.count; i > 0 && !object; i--)
-        object = json_parse(self->arena, lines.items[i - 1], strlen(lines.items[i - 1]), NULL);
+    const cJSON *object = json_parse(self->arena, line, length, NULL);
+    if (!object)
+        return;
     self->stacks = stacks_from_json(self->arena, object);
+    buffer_truncate(&self->last_words, 0);
     buffer_add(&self->last_words, str_or(json_string(object, "unflushed"), ""));
+    if (self->request.occasion == OCCASION_SAMPLE)
+        capture_release(self);
+}
+
+static void conclude_stacks(struct capture *self)
+{
     if (self->frozen.refusal)
         capture_note_lack(self->workspace, "no stacks", self->frozen.refusal);
     else if (self->is_late)
-        capture_note_lack(self->workspace, object ? "stacks without lines" : "no stacks",
+        capture_note_lack(self->workspace, self->stacks ? "stacks without lines" : "no stacks",
                           "reading them took too long");
     if (!self->stacks)
         return;
@@ -137,14 +143,14 @@ static void read_command_output(struct capture *self, const struct ending *endin
                   excerpt_text(&excerpt, self->arena));
 }
 
-/* The stacks show it even behind a wrapper. The system keeps only the start of a process's name. */
+/* The stacks show it even behind a wrapper. */
 static int find_case_process(const struct capture *self)
 {
     const struct capture_request *request = &self->request;
     if (self->stacks)
         return self->stacks->threads.items[0].process;
     VEC_EACH (member, &request->members)
-        if (str_starts(path_base(str_or(request->program, "")), member->name))
+        if (member_runs(member, str_or(request->program, "")))
             return member->pid;
     return request->members.items[0].pid;
 }
@@ -169,6 +175,12 @@ static void on_output(void *context, const char *bytes, size_t length)
     struct capture *self = context;
     if (self->output.length < OUTPUT_LIMIT)
         buffer_add_bytes(&self->output, bytes, length);
+    for (const char *end; self->step == STEP_UNWIND && memchr(bytes, '\n', length) &&
+                          (end = strchr(self->output.data, '\n'));) {
+        size_t size = (size_t)(end - self->output.data);
+        read_stacks(self, self->output.data, size);
+        buffer_drop(&self->output, size + 1);
+    }
 }
 
 /* The next step is left to capture_advance. */
@@ -176,7 +188,7 @@ static void on_end(void *context, const struct ending *ending)
 {
     struct capture *self = context;
     if (self->step == STEP_UNWIND)
-        read_stacks(self);
+        conclude_stacks(self);
     else if (self->step == STEP_GPU_DEBUGGER)
         read_kernels(self);
     else
@@ -229,7 +241,9 @@ double capture_advance(struct capture *self)
             process_signal(self->process, SIGKILL);
         process_stop(self->process);
     }
-    return self->process && !self->is_late ? self->deadline : NEVER;
+    if (clock_now() >= self->release_at)
+        capture_release(self);
+    return MIN(self->process && !self->is_late ? self->deadline : NEVER, self->release_at);
 }
 
 struct capture *capture_start(struct arena *arena, struct workspace *workspace,
@@ -240,6 +254,7 @@ struct capture *capture_start(struct arena *arena, struct workspace *workspace,
     *self = (struct capture){arena,
                              workspace,
                              request,
+                             .release_at = clock_deadline(clock_now(), request.longest_hold),
                              .step = workspace->omits_stacks ? STEP_COMMAND : STEP_UNWIND,
                              .output = buffer_new(arena),
                              .last_words = buffer_new(arena)};
@@ -256,6 +271,15 @@ void capture_hurry(struct capture *self)
     self->deadline = MIN(self->deadline, clock_now() + HURRIED_SECONDS);
 }
 
+bool capture_leaves_questions(const struct capture *self)
+{
+    struct arena scratch = {0};
+    struct launch unused;
+    bool has_any = self->workspace->on_timeout || kernels_prepare(&scratch, self->stacks, &unused);
+    arena_free(&scratch);
+    return has_any;
+}
+
 bool capture_is_done(const struct capture *self)
 {
     return self->step == STEP_DONE;
@@ -264,6 +288,7 @@ bool capture_is_done(const struct capture *self)
 void capture_release(struct capture *self)
 {
     freeze_release(&self->frozen);
+    self->release_at = NEVER;
 }
 
 struct last_moment capture_findings(const struct capture *self)

@@ -165,7 +165,7 @@ static void release_captures(struct task *task)
 
 bool task_advance_captures(struct task *task, double *wake)
 {
-    if (!task->stop && task->launch.tracing != TRACE_NOTHING && is_capturing(task))
+    if (!task->stop && task->launch.traced && is_capturing(task))
         task->spared_until = NEVER;
     else if (task->spared_until == NEVER)
         task->spared_until = clock_now() + LAST_MOMENT_SECONDS;

@@ -30,6 +30,7 @@ ledger_test() {
     expect_run 1 -j2 -- "$LEDGER" --gtest_filter='Crash.*'
     place_is Crash.Inlined crashed read
     place_is Crash.NullCall crashed 'null call'
+    place_is Crash.WildCall crashed 'wild call'
     place_is Crash.InThread crashed 'in thread'
     place_is Crash.AfterDeathTest crashed 'after death test'
     place_is Crash.Handled crashed handled
@@ -65,7 +66,7 @@ ledger_test() {
     each_framework check
 }
 
-@test "a crash that needs the cases before it has its stack" {
+@test "a crash that the cases before it decide has its own stack" {
     expect_run 1 -- "$LEDGER" --gtest_filter='Late.*'
     place_is Late.Crashes crashed late
 }
@@ -73,6 +74,7 @@ ledger_test() {
 @test "a crash that does not come again stands" {
     expect_run 1 -- "$LEDGER" --gtest_filter=Rare.Crashes
     json_is '.results[] | [.status, .threads]' '["crashed",null]'
+    says 'no stack of a crash in ledger'
     program p 'A.Odd | once mark | segv' 'A.Fails | fail no'
     expect_run 1 --fail-fast -j1 -- build/p
     json_is '.results[0].status' crashed
@@ -84,10 +86,11 @@ ledger_test() {
     json_is '.results[] | select(.name == "Rare.IgnoresItsChild") | .status' passed
 }
 
-@test "under --repeat a program with LeakSanitizer is not traced" {
+@test "under --repeat a program with LeakSanitizer is not traced, nor is a child of a test program" {
     echo 'int main(void) { return 0; }' | cc -x c -fsanitize=address -o build/checked -
     ctest_file "add_test(t $PWD/build/checked)"
     expect_run 0 --repeat 2 -- ctest --test-dir build
+    expect_run 0 --repeat 2 -- timeout 100 "$LEDGER" --gtest_filter=Child.Passes
 }
 
 @test "--fail-fast waits for the stack of the crash that stops the job" {
@@ -125,10 +128,26 @@ ledger_test() {
     json_is '.results[0].output | contains("not flushed")' true
 }
 
-@test "a test that ends just within ctest's limit passes" {
+@test "tests that end just within ctest's limit keep their verdicts, and run once" {
     uses_clock
-    ctest_file "add_test(t sleep $((SCALE - 1)).85)" "set_tests_properties(t PROPERTIES TIMEOUT $SCALE)"
-    expect_run 0 -- ctest --test-dir build
+    local nearly="sleep $((SCALE - 1)).8"
+    ctest_file "add_test(chatty sh -c \"$nearly; head -c 300000 /dev/zero | tr -c x x\")" \
+        "add_test(fails sh -c \"echo fails >> ran; $nearly; exit 1\")" \
+        "add_test(extended sh -c \"echo go; sleep $SCALE.2\")" \
+        "set_tests_properties(chatty fails extended PROPERTIES TIMEOUT $SCALE)" \
+        'set_tests_properties(extended PROPERTIES TIMEOUT_AFTER_MATCH "100;go")'
+    expect_run 1 -- ctest --test-dir build -j3
+    results_are chatty=passed fails=failed extended=passed
+    ran fails
+}
+
+@test "the tree's default limit counts, in any round of ctest's --repeat" {
+    uses_clock
+    echo "TimeOut: $SCALE" > build/DartConfiguration.tcl
+    tool later "[ ! -e mark ] || exec $LEDGER --gtest_filter=Hang.Pauses > /dev/null; touch mark"
+    ctest_file "add_test(t $TOOLS/later)"
+    expect_run 1 -- ctest --test-dir build --repeat until-fail:2
+    place_is t timeout pauses
 }
 
 @test "time_max takes the stacks of a script's whole tree" {
@@ -174,7 +193,8 @@ is_asleep() {
     expect_run 1 --devices 7 --no-stacks --on-timeout "$hook" --case-timeout "$((SCALE * 300))ms" -- "$LEDGER" --gtest_filter=Hang.Pauses
     json_is '.results[0] | [.threads, .output]' '[null,"[the --on-timeout command exited with status 3]\nHang.Pauses on 7 is ledger\n"]'
     ledger_test t Hang.Pauses "TIMEOUT $SCALE"
-    expect_run 1 --on-timeout "$hook" -- ctest --test-dir build
+    # This option leaves the run to real ctest.
+    expect_run 1 --on-timeout "$hook" -- ctest --test-dir build --repeat until-fail:1
     json_is '.results[0].output | contains("t on  is ledger")' true
     place_is Hang.Pauses timeout pauses
 }
@@ -184,10 +204,6 @@ is_asleep() {
     local hook='touch go; until [ -e next ]; do sleep 0.01; done; touch done'
     expect_run 1 --on-timeout "$hook" --case-timeout "$((SCALE * 300))ms" -- "$LEDGER" --gtest_filter='Slow.*'
     results_are Slow.EndsWhenTold=timeout Slow.Next=passed
-    rm go next 'done'
-    ledger_test t 'Slow.*' "TIMEOUT $SCALE WORKING_DIRECTORY $PWD"
-    expect_run 1 --on-timeout "$hook"'; sleep 0.1' -- ctest --test-dir build
-    json_is '.summary.timeout' 1
 }
 
 @test "the GPU's debugger is asked only about a process in the GPU's runtime" {
@@ -200,6 +216,12 @@ is_asleep() {
     place_is Hang.Pauses timeout pauses
     json_is '.results[0].kernels' '[{"function":"spin<int>","file":"/src/k.cu","line":8,"own":true}]'
     grep -q -e "-pid=$(jq '.results[0].threads[0].process' out.json) " asked
+    ledger_test t Hang.Pauses "TIMEOUT $SCALE ENVIRONMENT LD_PRELOAD=$PWD/libcuda.so.1"
+    expect_run 1 -- ctest --test-dir build
+    json_is '.results[0].kernels[0].line' 8
+    ctest_file "add_test(other sleep $SCALE.3)"
+    expect_run 1 -- ctest --test-dir build -j2
+    says "only the host's stacks of a hang"
 }
 
 @test "--no-stacks runs a crash only once" {

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "execute/ctest_children.h"
 #include "judge/own_code.h"
 #include "task/kernels.h"
 
@@ -95,11 +96,32 @@ static void a_kernel_is_read_from_its_debugger(void **state)
         "ptrace: Operation not permitted.");
 }
 
+static void a_test_gets_a_child_of_ctest_only_where_none_is_missing(void **state)
+{
+    (void)state;
+    struct member all[] = {
+        {1, "ctest", 0, 9}, {12, "scan", 1, 3}, {11, "scan", 1, 3}, {13, "sh", 12, 3}};
+    const member_list members = {all, COUNT_OF(all), COUNT_OF(all)};
+    struct running_test tests[] = {
+        {"/bin/sh", .age = 3}, {"/b/scan", .age = 3}, {"/b/scan", .age = 3}};
+    ctest_children_pair(&members, 1, &(running_test_list){tests, 3, 3});
+    assert_int_equal(tests[0].process.pid, 0);
+    assert_int_equal(tests[1].process.pid, 11);
+    assert_int_equal(tests[2].process.pid, 12);
+
+    struct running_test launched[] = {{"env", .age = 3}, {"env", .age = 3}, {"env", .age = 3}};
+    ctest_children_pair(&members, 1, &(running_test_list){launched, 3, 3});
+    assert_int_equal(launched[0].process.pid, 0);
+    ctest_children_pair(&members, 1, &(running_test_list){launched, 2, 2});
+    assert_int_equal(launched[1].process.pid, 12);
+}
+
 int run_stacks_tests(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(a_function_is_shortened_to_its_name),
         UNIT_TEST(the_thread_of_the_case_comes_first_and_is_placed_in_own_code),
+        UNIT_TEST(a_test_gets_a_child_of_ctest_only_where_none_is_missing),
         UNIT_TEST(a_kernel_is_read_from_its_debugger),
     };
     return cmocka_run_group_tests_name("stacks", tests, NULL, NULL);
