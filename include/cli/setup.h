@@ -38,6 +38,7 @@ bool setup_find_gpus(struct arena *arena, const struct arguments *arguments,
                      struct error *err);
 
 /* As in struct workspace. It looks for the GPU only where history has peaks to pack it by. */
-double setup_gpu_memory(struct arena *arena, const struct setup *setup);
+double setup_gpu_memory(struct arena *arena, const struct setup *setup,
+                        const struct event_sink *sink);
 
 #endif

@@ -21,6 +21,7 @@ struct resource {
     size_t slots;
     size_t taken;
     bool states_slots; /* so the one slot is no mere default */
+    bool is_withheld;  /* so it counts as having no slot */
     size_t layers;     /* how many tests may hold each slot at once; 1 as in ctest */
 };
 

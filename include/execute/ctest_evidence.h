@@ -35,6 +35,7 @@ struct watched_test {
     bool was_stopped;   /* by rtest, so that ctest's verdict means nothing */
     bool is_too_late;   /* ctest started it after that */
     bool failed_before; /* under --repeat */
+    bool is_searched;   /* its output, for the report of a GPU hang */
     size_t passed_rounds;
 };
 

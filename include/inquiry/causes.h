@@ -27,6 +27,9 @@ struct cause {
 
     /* Sets `has_failed_again` for each suspect, all of which have passed. NULL if none has to. */
     void (*must_fail_again)(struct hearing *self);
+
+    /* Whether the row cannot be tried before there is news. NULL if it always can. */
+    bool (*must_wait)(struct hearing *self, bool has_first_runs);
 };
 
 /* In the order in which they are tried. */

@@ -29,6 +29,7 @@ struct policy {
     bool seeks_victims;   /* also when a failure stands, so that only the report can gain */
     bool resumes;         /* after a crash that stands */
     bool resumes_late;    /* and after the time that its command allows it */
+    bool may_borrow;      /* a case of another program, to try a GPU with */
     bool is_urgent;       /* the job stops at the first failure that stands */
 };
 
@@ -46,6 +47,7 @@ struct finding {
     const struct origin *origin; /* NULL if it did not run */
     VEC(struct failed_try) earlier;
     enum flaky_cause cause; /* why those are excused, or CAUSE_NONE */
+    size_t bad_gpu;         /* its number, where that is the cause */
     size_t culprit;         /* CATALOG_NONE unless one has been shown */
     const char *without;    /* as in struct experiment */
     bool went_away;         /* it passed in the command's own order, and did not fail again */
@@ -81,9 +83,9 @@ struct inquiry_summary {
     bool has_clashed;      /* contention was shown */
 };
 
-/* It borrows the policy, which may change, and the budget. */
+/* It borrows the policy, which may change, the budget and the GPUs, which it may retire. */
 struct inquiry *inquiry_create(struct arena *arena, const struct policy *policy,
-                               struct budget *budget);
+                               struct budget *budget, struct gpu_health *gpus);
 
 /* Adds a case that is to run. `previous` is the case that the command would run just before it in
  * the same process, or CATALOG_NONE. `name` must outlive the inquiry. A case `is_declared` if a
@@ -109,7 +111,8 @@ bool inquiry_will_stand(struct inquiry *self, const struct trial *so_far);
  * until inquiry_next has no more to report. */
 void inquiry_observe(struct inquiry *self, struct trial *trial, struct trial *seen);
 
-/* Call it just before an experiment would start. If it returns false, the budget has refused it. */
+/* Call it just before an experiment would start. If it returns false, the budget has refused it.
+ * The caller sets the `estimate` of one that is borrowed. */
 bool inquiry_admit(struct inquiry *self, struct trial *trial);
 
 /* `has_first_runs` says whether any first run is going or waiting. An experiment is only given out

@@ -60,6 +60,9 @@ struct question {
     bool is_past_first;    /* its first failure has been examined */
     bool has_passed_on;    /* other processes have taken over the cases that it did not reach */
 
+    bool lacks_witness;      /* so it waits for another case to end */
+    struct gpu_check *check; /* for inquiry/device.c, or NULL */
+
     const struct cause *cause; /* the row that is being tried, or NULL */
     failure_list suspects;     /* for which it is */
     trial_list awaited;
@@ -81,6 +84,7 @@ struct case_state {
     uint32_t previous;       /* 1 + that of inquiry_add_case, or 0 */
     float seconds;           /* the longest that it took */
     uint8_t progress;        /* enum case_progress */
+    uint8_t passed_on;       /* the number of the GPU of its last pass */
     bool is_declared;
     bool has_passed;
     bool is_vouched_for; /* it has been in a process that had no failure */
@@ -96,6 +100,7 @@ struct inquiry {
     struct arena *arena;
     const struct policy *policy;
     struct budget *budget;
+    struct gpu_health *gpus;
     struct lab lab;
 
     VEC(struct case_state) cases;
@@ -107,6 +112,7 @@ struct inquiry {
     question_list questions;
     question_list postponed; /* until the first runs are over */
     bool has_news;           /* so a question may be able to go on */
+    bool had_first_runs;     /* when it was last asked for a step */
 
     struct arena step_arena; /* emptied whenever all steps have been given out */
     VEC(struct inquiry_step) steps;
@@ -125,6 +131,9 @@ struct inquiry {
     const struct question *clashing; /* the one that is being tried for contention, or NULL */
     struct map clashes;              /* the messages of the failures that it was shown for */
     size_t fruitless_clashes;
+
+    const struct question *checking; /* the one whose GPU is being tried, or NULL */
+    index_list cleared; /* by GPU: it is not to blame for the failures with a lower number */
 
     size_t failures;
     size_t unexamined;

@@ -5,6 +5,7 @@
 
 #include "framework/catalog.h"
 #include "framework/outcome.h"
+#include "judge/gpu_health.h"
 #include "judge/judge.h"
 #include "model/process_record.h"
 
@@ -49,6 +50,8 @@ struct experiment {
     enum company company;
     struct moment moment;  /* of the failure whose neighbours are meant */
     index_list neighbours; /* the positions of some of those; empty for all */
+    size_t gpu;            /* the number of the one to run on unless it is retired; 0 for any */
+    bool is_borrowed;      /* it runs no case of its own, but one of a program that has passed */
     size_t attempt;        /* tells apart experiments that are otherwise the same */
 
     size_t timing; /* beside neighbours: tries with the same number start in the same way */
@@ -56,9 +59,13 @@ struct experiment {
     enum need need;
     bool expects_failures; /* so the budget reckons with the time that its cases took to fail */
     bool is_own_order;     /* it runs its cases as the command would have */
+    bool is_moved;         /* off a bad GPU */
+    bool is_of_hang;       /* it asks whether a GPU has recovered, so a later pass is no witness */
     const char *without;   /* the name of an excused case that it leaves out, or NULL */
     const char *purpose;   /* words for the user, such as "with the GPU to itself"; or NULL */
 };
+
+typedef VEC(struct experiment) experiment_list;
 
 /* How one case, or the program outside its cases, fared in one process. */
 struct sighting {
@@ -72,6 +79,7 @@ struct sighting {
     bool is_unexpected; /* it passed in a batch although one names it; the inquiry sets this */
     bool lacks_memory;  /* it ran out of GPU memory while other workers were on its GPU */
     bool has_gpu_fault; /* such as an illegal memory access */
+    bool has_gpu_hang;  /* by the driver's word */
     const struct failure *failure; /* the inquiry's own */
 };
 
@@ -88,6 +96,7 @@ struct trial {
     enum reach reach;
     const char *reason; /* why the other cases have no sighting */
     const struct origin *origin;
+    size_t gpu;       /* its number, as in judge/gpu_health.h */
     double started;   /* by clock_now */
     double seconds;   /* with those of the neighbours that were started for it */
     bool had_company; /* rtest ran another process at the same time */
@@ -111,6 +120,9 @@ const struct sighting *trial_find(const struct trial *trial, size_t index);
 /* The first case that failed, in a known way or not; or NULL. */
 const struct sighting *trial_find_failed_case(const struct trial *trial);
 
+/* The last case that passed, or else the program's own pass; or NULL. */
+const struct sighting *trial_find_pass(const struct trial *trial);
+
 /* The cases of the first `count` sightings. */
 index_list trial_cases(struct arena *arena, const struct trial *trial, size_t count);
 
@@ -131,6 +143,9 @@ bool trial_is_clean(const struct trial *trial);
 
 /* Whether it is a failure that no <known-failure> describes. It takes NULL. */
 bool sighting_is_bad(const struct sighting *sighting);
+
+/* Whether it timed out, or the driver says that the GPU hung. */
+bool sighting_hangs(const struct sighting *sighting);
 
 bool sightings_have_bad(const sighting_list *sightings);
 

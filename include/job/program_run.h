@@ -19,6 +19,14 @@ enum remainder {
     REMAINDER_ALL,    /* the program's batches proved useless, so it has to run whole */
 };
 
+/* A process that has passed, and that could try a GPU for another program. */
+struct witness {
+    struct experiment asked;
+    size_t gpu; /* on which it passed */
+    double seconds;
+    bool exists;
+};
+
 /* It must not move. */
 struct program_run {
     struct workload workload; /* first, so that the schedule's pointer leads here */
@@ -44,6 +52,13 @@ struct program_run {
     struct trial *held;       /* by unlisted_hold, or NULL */
     bool may_have_refused;    /* rtest's options, in that process */
     bool clashes_with_itself; /* its own cases were among the neighbours of a failure */
+
+    /* For job/lending.h. */
+    struct witness witness;
+    struct program_run *lent_to; /* while that runs, or NULL */
+    struct trial *borrowing;     /* its own experiment that needs a witness, or NULL */
+    struct program_run *lender;  /* whose witness it uses, or NULL */
+    bool is_borrower;
 
     enum remainder remainder;
     bool has_remainder_begun; /* otherwise nothing of it ran, and one result says so */

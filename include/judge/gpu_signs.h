@@ -1,4 +1,5 @@
-/* The messages by which a test shows that GPU memory ran out, or that a kernel faulted. */
+/* The messages by which a test shows that GPU memory ran out, that a kernel faulted, or that a GPU
+ * hung. */
 #ifndef RTEST_JUDGE_GPU_SIGNS_H
 #define RTEST_JUDGE_GPU_SIGNS_H
 
@@ -25,5 +26,8 @@ bool memory_signs_explain(const struct memory_signs *signs, const struct outcome
 bool gpu_fault_shows(const struct outcome *outcome);
 /* Whether it names one in the words of AMD's runtime. */
 bool gpu_fault_is_amds(const struct outcome *outcome);
+
+/* Whether it has the driver's word that the GPU hung. The GPU may have been reset since. */
+bool gpu_hang_shows(const struct outcome *outcome);
 
 #endif

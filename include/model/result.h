@@ -40,9 +40,10 @@ enum flaky_cause {
     CAUSE_SPLITTING,
     CAUSE_MEMORY,
     CAUSE_CONTENTION,
+    CAUSE_DEVICE, /* its GPU was bad */
 };
 enum {
-    CAUSE_COUNT = CAUSE_CONTENTION + 1
+    CAUSE_COUNT = CAUSE_DEVICE + 1
 };
 
 /* What it takes to see a failure again, since a failing program may well exit with status 0. */

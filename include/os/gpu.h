@@ -17,9 +17,10 @@ struct gpu_inventory {
     /* Where that is uncertain: those that it may get instead, and why, with the way out. */
     gpu_list others;
     const char *doubt;
+    const char *hang; /* says which query did not answer, so that GPUs may be missing; or NULL */
 };
 
-/* Asks KFD's sysfs or else rocminfo, and nvidia-smi. */
+/* Asks KFD's sysfs or else rocminfo, and nvidia-smi. A driver that hangs costs a few seconds. */
 struct gpu_inventory gpu_detect(struct arena *arena, struct supervisor *supervisor);
 
 #endif

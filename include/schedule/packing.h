@@ -15,6 +15,7 @@ struct batch *packing_add_first_run(struct workload *program, const index_list *
 
 /* What a process of the program asks of the pool, if its cases need that memory. */
 struct demand packing_demand(const struct workload *program, double gpu_memory);
+struct demand packing_demand_of(const struct workload *program, const struct batch *batch);
 
 /* Takes the cases that need more than a worker's share of a GPU out of `cases`, and gives them
  * batches of their own. Otherwise every batch would have one of them, and wait for the others. */

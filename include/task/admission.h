@@ -11,6 +11,10 @@ const char *admission_obstacle(struct pool *pool, const struct demand *demand);
 /* The free worker whose GPU has room and the fewest tasks, or `pool->workers` if there is none. */
 size_t admission_choose_worker(const struct pool *pool, const struct demand *demand);
 
+/* The position in --devices of the GPU that a task gets on this worker, or SIZE_MAX if the worker
+ * has none left. */
+size_t admission_device_of(const struct pool *pool, const struct demand *demand, size_t worker);
+
 /* Whether no worker has a task. */
 bool admission_is_idle(const struct pool *pool);
 
@@ -23,10 +27,7 @@ size_t admission_count_contenders(const struct task *task);
 /* Tells task/level.h how the GPUs are doing. */
 void admission_update_level(struct pool *pool, double now);
 
-/* How many workers that level leaves. */
+/* How many workers that level leaves, on the GPUs that are not retired. */
 size_t admission_count_usable(const struct pool *pool);
-
-/* How many GPUs the workers are spread over. Without --devices they all have the same. */
-size_t admission_count_gpus(const struct pool *pool);
 
 #endif

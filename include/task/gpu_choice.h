@@ -7,8 +7,9 @@
 struct gpu_choice {
     gpu_list used;
     struct gpu smallest; /* of those that a test of one GPU can get */
-    gpu_list others;     /* as in struct gpu_inventory */
+    gpu_list others;     /* this and the next two are as in struct gpu_inventory */
     const char *doubt;
+    const char *hang;
 };
 
 struct gpu_choice gpu_choice_make(struct arena *arena, const struct gpu_inventory *inventory,

@@ -27,6 +27,7 @@ struct demand {
     double gpu_memory;             /* MiB, or GPU_TO_ITSELF */
     bool chooses_gpu;              /* so it could be on any, whichever its worker has */
     bool spares_gpu;               /* its program has been seen to use none */
+    size_t gpu;                    /* as in struct experiment */
 };
 
 struct pool {
@@ -58,6 +59,9 @@ void pool_set_workers(struct pool *pool, size_t workers);
 /* Has the pool use the workers of `host`, which may be itself. From now on its time_max counts only
  * while it has a task, since it may have to wait for the others. */
 void pool_share_workers(struct pool *pool, const struct pool *host);
+
+/* How many GPUs the workers are spread over. Without --devices they all have the same. */
+size_t pool_count_gpus(const struct pool *pool);
 
 /* For task/task.c. */
 void pool_add_task(struct pool *pool, struct task *task);

@@ -60,6 +60,7 @@ struct task {
 
     /* Set while it runs. */
     const char *device;  /* or NULL */
+    size_t gpu;          /* its number, as in judge/gpu_health.h */
     bool has_shared_gpu; /* with another task, at any time */
     double
         saturated_at; /* when its GPU was last seen to be, or 0 if it has had time to spare since */

@@ -2,6 +2,7 @@
 #ifndef RTEST_TASK_WORKSPACE_H
 #define RTEST_TASK_WORKSPACE_H
 
+#include "judge/gpu_health.h"
 #include "model/event.h"
 #include "task/devices.h"
 #include "task/level.h"
@@ -21,6 +22,7 @@ struct workspace {
     bool holds_first_runs;   /* --fail-fast is waiting to see whether a failure stands */
     double last_deadline;    /* for what is still started after a stop; 0 until then */
     struct level level;
+    struct gpu_health gpus;
     size_t scratch_count;
     size_t log_count;
     bool has_lost_logs;

@@ -118,6 +118,9 @@ static bool detect_arch(struct loader *self, struct error *err)
     if (kinds.count > 1)
         return FAIL(err, "the visible GPUs differ (%s); say which with --tag arch=NAME",
                     str_join(self->arena, &kinds, ", "));
+    /* The tests without a variant could all pass, while those for the GPU were left out. */
+    if (kinds.count == 0 && gpus.hang)
+        return FAIL(err, "%s; to run all the same, give --tag arch=NAME", gpus.hang);
     if (kinds.count == 0)
         say(self, true, "no GPU was found, so no GPU's variant applies; --tag arch=NAME sets it");
     self->project->arch = self->arch = kinds.count > 0 ? kinds.items[0] : NULL;

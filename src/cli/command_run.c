@@ -16,6 +16,7 @@
 #include "report/github.h"
 #include "report/summary.h"
 #include "shard/cluster.h"
+#include "task/gpu_roll.h"
 
 enum {
     CITED_OPTIONS_LIMIT = 300
@@ -32,11 +33,12 @@ static bool run_locally(const struct project *project, const struct setup *setup
                       .sink = recorder->sink,
                       .devices = &setup->options.devices,
                       .directory = project->directory,
-                      .gpu_memory = setup_gpu_memory(recorder->arena, setup),
+                      .gpu_memory = setup_gpu_memory(recorder->arena, setup, &recorder->sink),
                       .logs = recorder->logs,
                       .scratch = recorder->scratch,
                       .started = started},
     };
+    gpu_roll_begin(&runner.workspace);
     (repetition_is_asked(&setup->options.repetition) ? rounds_run : runner_run)(&runner,
                                                                                 &project->runs);
     size_t strays = supervisor_end_strays(setup->supervisor);

@@ -145,9 +145,10 @@ static bool settle_arch(struct arena *arena, const struct rule *rule, struct set
     if (kinds.count == 1 && !tags_get(tags, "arch"))
         tags_set(arena, tags, "arch", kinds.items[0]);
     if (rule && kinds.count == 0)
-        VEC_PUSH(
-            arena, &setup->warnings,
-            "no GPU was found, so entries that test arch do not apply; --tag arch=NAME sets it");
+        VEC_PUSH(arena, &setup->warnings,
+                 str_format(
+                     arena, "%s, so entries that test arch do not apply; --tag arch=NAME sets it",
+                     setup->options.gpus.hang ? "the driver did not answer" : "no GPU was found"));
     return !rule || kinds.count <= 1 ||
            FAIL(err,
                 "%s:%d: this entry needs arch, but the visible GPUs differ (%s); say which with "
@@ -155,14 +156,17 @@ static bool settle_arch(struct arena *arena, const struct rule *rule, struct set
                 rule->source.file, rule->source.line, str_join(arena, &kinds, ", "));
 }
 
-double setup_gpu_memory(struct arena *arena, const struct setup *setup)
+double setup_gpu_memory(struct arena *arena, const struct setup *setup,
+                        const struct event_sink *sink)
 {
     const struct run_options *options = &setup->options;
     if (options->jobs < 2 || !history_has_memory(options->history))
         return 0;
     double vram = options->gpus.smallest.vram;
-    if (vram == 0) {
+    if (vram == 0 && !options->gpus.hang) {
         const struct gpu_inventory inventory = gpu_detect(arena, setup->supervisor);
+        if (inventory.hang)
+            event_warning(sink, "%s", inventory.hang);
         vram = gpu_choice_make(arena, &inventory, &options->devices).smallest.vram;
     }
     return vram * MIB_PER_GIB * USABLE_MEMORY;
@@ -196,6 +200,8 @@ static bool read_gpus(struct arena *arena, const struct arguments *arguments,
     if (!setup_find_gpus(arena, arguments, setup->supervisor, &options->devices, &options->gpus,
                          err))
         return false;
+    if (options->gpus.hang)
+        VEC_PUSH(arena, &setup->warnings, options->gpus.hang);
     const char *doubt = devices || rule ? gpu_choice_doubt(arena, &options->gpus) : NULL;
     if (doubt)
         VEC_PUSH(arena, &setup->warnings, doubt);

@@ -130,7 +130,9 @@ static size_t *allocate(struct arena *arena, const struct resource_spec *spec,
     for (size_t depth = 1; depth <= deepest; depth++) {
         for (size_t i = 0; i < spec->resources.count; i++) {
             const struct resource *resource = &spec->resources.items[i];
-            packing.free[i] = is_idle ? resource->slots : free_slots(resource, depth);
+            packing.free[i] = resource->is_withheld ? 0
+                              : is_idle             ? resource->slots
+                                                    : free_slots(resource, depth);
         }
         if (pack(&packing))
             return packing.chosen;

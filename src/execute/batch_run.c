@@ -152,6 +152,7 @@ struct sighting batch_run_sight(const struct batch_run *self, size_t index,
                 str_or(roster->catalog.cases.items[index].type_param, named.type_param);
         sighting.is_known = plan_excuses(roster->plan, roster->program, &named);
         sighting.has_gpu_fault = gpu_fault_shows(outcome);
+        sighting.has_gpu_hang = gpu_hang_shows(outcome);
     }
     sighting.lacks_memory =
         !sighting.is_known && self->has_shared_gpu &&

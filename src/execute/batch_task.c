@@ -141,6 +141,7 @@ static void follow(struct task *task, double now)
     struct batch_task *self = task->context;
     struct observer *observer = self->observation->observer;
     self->batch_run->origin.device = task->device;
+    self->batch_run->trial.gpu = task->gpu;
     note_sharing(task);
     if (observer) {
         if (observer->framework->catch_up)
@@ -343,7 +344,7 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
     struct plan *plan = program->roster->plan;
     const struct program *spec = program->roster->program;
     struct task *task = task_create(&plan->pool, &type, spec->name,
-                                    packing_demand(program, batch.gpu_memory), &spec->launch);
+                                    packing_demand_of(program, &batch), &spec->launch);
     struct arena *arena = task->arena;
     struct batch_request request = batch_request_for(arena, program->roster, &batch.asked);
     request.is_bulk = !plan->options->wants_properties &&

@@ -5,8 +5,10 @@
 #include "execute/ctest_evidence.h"
 #include "framework/rank_labels.h"
 #include "journal/handover.h"
+#include "judge/gpu_signs.h"
 #include "os/clock.h"
 #include "os/fs.h"
+#include "task/gpu_roll.h"
 #include "task/loop.h"
 
 #define OUTPUT_SIZE "16777216"
@@ -49,6 +51,36 @@ static void start_test(struct watch *watch, const struct ctest_line *line, const
     ctest_logs_start(watch->call.logs, test->program->roster->program);
 }
 
+static void tell_gpu(const struct ctest_call *call, const struct watched_test *test, bool says_hang)
+{
+    struct workspace *workspace = call->task->pool->workspace;
+    gpu_health_see(&workspace->gpus, GPU_UNPLACED,
+                   (struct gpu_event){test->verdict.status, says_hang, !says_hang, test->started,
+                                      test->started + test->seconds});
+    gpu_roll_announce(workspace);
+}
+
+/* ctest's log has the output of the tests that have ended. It is read only after a timeout. */
+static void find_gpu_hangs(const struct ctest_call *call)
+{
+    struct arena scratch = {0};
+    const struct map outputs =
+        ctest_logged_outputs(&scratch, call->run->plan.command.ctest.directory,
+                             clock_wall() - (clock_now() - call->task->started));
+    VEC_EACH (entry, &call->tests) {
+        struct watched_test *test = *entry;
+        const str_list *rounds = test->state == WATCHED_ENDED &&
+                                         status_is_failure(test->verdict.status) &&
+                                         !test->is_searched
+                                     ? map_get(&outputs, test->program->roster->program->test->name)
+                                     : NULL;
+        test->is_searched |= rounds != NULL;
+        if (rounds && gpu_hang_shows(&(struct outcome){.output = *VEC_LAST(rounds)}))
+            tell_gpu(call, test, true);
+    }
+    arena_free(&scratch);
+}
+
 static void end_test(struct watch *watch, const struct ctest_line *line, const char *number)
 {
     struct watched_test *test = map_get(&watch->by_number, number);
@@ -70,6 +102,10 @@ static void end_test(struct watch *watch, const struct ctest_line *line, const c
         watch->slots.items[test->slot - 1] = NULL;
     if (!watch->call.is_follow_up)
         ctest_call_report_early(&watch->call, test);
+    if (test->verdict.status == STATUS_TIMEOUT)
+        find_gpu_hangs(&watch->call);
+    if (!test->was_stopped && !test->was_paused)
+        tell_gpu(&watch->call, test, false);
     bool is_idle = true;
     VEC_EACH (slot, &watch->slots)
         is_idle &= !*slot;

@@ -48,7 +48,7 @@ static double fill(void *context)
          i++) {
         struct seat *seat = &self->seats[i];
         const struct entrant *entrant = seat->entrant;
-        const struct demand demand = packing_demand(entrant->program, entrant->batch.gpu_memory);
+        const struct demand demand = packing_demand_of(entrant->program, &entrant->batch);
         bool comes_again =
             i < self->neighbours && !seat->task && self->seats[self->neighbours].task;
         if (!seat->has_started && i == self->neighbours && self->waits &&
@@ -134,6 +134,23 @@ static double delay_for(size_t timing, const neighbour_list *neighbours,
     return from + fmod((double)timing * 0.618034, 1) * (lead + NEIGHBOURS_SLACK_SECONDS - from);
 }
 
+/* The GPU of each worker that a neighbour may have. One is left for the subject, on its own GPU. */
+static index_list gpus_beside(struct arena *arena, const struct entrant *subject)
+{
+    const struct pool *pool = &subject->program->roster->plan->pool;
+    const struct demand demand = packing_demand_of(subject->program, &subject->batch);
+    bool is_placed = demand.gpu != GPU_UNPLACED && !demand.chooses_gpu;
+    size_t own = admission_choose_worker(pool, &demand);
+    index_list gpus = {0};
+    for (size_t step = 1; step < pool->workers; step++) {
+        size_t position =
+            admission_device_of(pool, &(struct demand){0}, (own + step) % pool->workers);
+        if (position != SIZE_MAX)
+            VEC_PUSH(arena, &gpus, is_placed ? gpu_number(position) : GPU_UNPLACED);
+    }
+    return gpus;
+}
+
 /* Who gets there first may decide who fails. So of every eight timings, the first lets the
  * neighbours go ahead, the second starts all at once, and the others delay the subject. Where more
  * neighbours took turns than there are workers, each pair of timings has another part of them. */
@@ -143,12 +160,14 @@ double group_run_beside(struct entrant subject, const neighbour_list *neighbours
     struct arena scratch = {0};
     const struct experiment *asked = &subject.batch.asked;
     const entrant_list all = group_of_neighbours(&scratch, neighbours, asked);
-    size_t room = MIN(all.count, subject.program->roster->plan->pool.workers - 1);
+    const index_list gpus = gpus_beside(&scratch, &subject);
+    size_t room = MIN(all.count, gpus.count);
     size_t style = asked->timing % 8;
     double seconds = 0;
     entrant_list entrants = {0};
     for (size_t i = 0; i < room; i++) {
         struct entrant entrant = all.items[(asked->timing / 2 * room + i) % all.count];
+        entrant.batch.asked.gpu = gpus.items[i];
         entrant.sink = (struct batch_sink){.take = add_seconds, .context = &seconds};
         VEC_PUSH(&scratch, &entrants, entrant);
     }

@@ -4,9 +4,11 @@
 #include "execute/log_watch.h"
 #include "execute/output_reader.h"
 #include "journal/handover.h"
+#include "judge/gpu_signs.h"
 #include "judge/observation.h"
 #include "result/nested.h"
 #include "result/result_files.h"
+#include "task/gpu_roll.h"
 #include "task/loop.h"
 #include "task/task.h"
 
@@ -75,6 +77,18 @@ static void add_logged_reports(struct plain *plain, struct arena *arena, sanitiz
         log_watch_read(arena, *path, *path, !plain->run->plan.command.is_checked, reports);
 }
 
+static void tell_gpu(const struct task *task, const struct judgement *judgement)
+{
+    struct workspace *workspace = task->pool->workspace;
+    VEC_EACH (outcome, &judgement->outcomes)
+        gpu_health_see(
+            &workspace->gpus, task->gpu,
+            (struct gpu_event){outcome->status,
+                               status_is_failure(outcome->status) && gpu_hang_shows(outcome), true,
+                               task->started, task->started + task->seconds});
+    gpu_roll_announce(workspace);
+}
+
 static void on_end(struct task *task)
 {
     struct plain *plain = task->context;
@@ -99,6 +113,7 @@ static void on_end(struct task *task)
         const struct nested_report report = conclude(plain, task, &evidence);
         report_visible_failures(plain, task, found.failures, &report);
         run_report_judgement(run, &report.judgement, task->log.path);
+        tell_gpu(task, &report.judgement);
     }
 }
 

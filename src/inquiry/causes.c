@@ -1,6 +1,7 @@
 #include "inquiry/causes.h"
 
 #include "inquiry/contention.h"
+#include "inquiry/device.h"
 #include "inquiry/own_order.h"
 #include "inquiry/proof.h"
 #include "inquiry/victims.h"
@@ -40,18 +41,10 @@ static bool lacked_memory(const struct hearing *self, const struct failure *fail
     return failure->sighting->lacks_memory;
 }
 
-/* In the command's own process, the later cases have to see what the case really does. */
 static void pass_with_own_gpu(struct hearing *self)
 {
-    struct experiment experiment =
-        self->question->own_order == SIZE_MAX && trial_is_complete(self->trial)
-            ? trial_again(self->trial, ROLE_PROOF)
-            : proof_up_to(self, *VEC_LAST(&self->suspects), ROLE_PROOF);
+    struct experiment experiment = proof_in_its_place(self);
     experiment.company = COMPANY_OTHER_GPUS;
-    /* A case that ended early has tested nothing, so this is its real run, and no retry. */
-    experiment.need = NEED_ALWAYS;
-    experiment.attempt = self->trial->asked.attempt;
-    experiment.is_own_order = self->trial->asked.is_own_order;
     experiment.purpose = "with the GPU to itself, since it lacked memory beside other workers";
     read_rerun_of_all(self, lab_ask(self->lab, experiment));
 }
@@ -235,17 +228,23 @@ static bool had_neighbours(const struct hearing *self, const struct failure *fai
 }
 
 static const struct cause rows[] = {
-    {CAUSE_MEMORY, TURN_AT_ONCE, lacked_memory, pass_with_own_gpu, NULL},
-    {CAUSE_NONE, TURN_AT_ONCE, may_belong_to_a_case, pass_on_to_halves, NULL},
+    {CAUSE_MEMORY, TURN_AT_ONCE, lacked_memory, pass_with_own_gpu, NULL, NULL},
+    /* A bad GPU would mislead the rows below. */
+    {CAUSE_DEVICE, TURN_AT_ONCE, device_may_be_bad, device_pass_elsewhere, device_is_retired,
+     device_must_wait},
+    {CAUSE_DEVICE, TURN_LATE, device_was_bad, device_move, device_is_retired, NULL},
+    {CAUSE_NONE, TURN_AT_ONCE, may_belong_to_a_case, pass_on_to_halves, NULL, NULL},
     /* The job is red anyway, so nothing has to fail again. */
-    {CAUSE_VICTIM, TURN_AT_ONCE, follows_standing_failure, victims_pass_afresh, NULL},
-    {CAUSE_VICTIM, TURN_AT_ONCE, follows_known_failure, pass_without_known_failures, proof_replay},
-    {CAUSE_JOINING, TURN_IN_ORDER, was_joined, pass_unjoined, proof_replay},
-    {CAUSE_RETRY, TURN_IN_ORDER, may_be_retried, pass_on_a_retry, NULL},
-    {CAUSE_SPLITTING, TURN_LATE, was_split, pass_in_own_order, proof_replay},
+    {CAUSE_VICTIM, TURN_AT_ONCE, follows_standing_failure, victims_pass_afresh, NULL, NULL},
+    {CAUSE_VICTIM, TURN_AT_ONCE, follows_known_failure, pass_without_known_failures, proof_replay,
+     NULL},
+    {CAUSE_JOINING, TURN_IN_ORDER, was_joined, pass_unjoined, proof_replay, NULL},
+    {CAUSE_RETRY, TURN_IN_ORDER, may_be_retried, pass_on_a_retry, NULL, NULL},
+    {CAUSE_SPLITTING, TURN_LATE, was_split, pass_in_own_order, proof_replay, NULL},
     /* A known failure may need the cases before it. If it fails after those, that is its result. */
-    {CAUSE_NONE, TURN_LATE, passed_out_of_order, pass_in_own_order, NULL},
-    {CAUSE_CONTENTION, TURN_ALONE, had_neighbours, contention_pass_alone, contention_fail_again},
+    {CAUSE_NONE, TURN_LATE, passed_out_of_order, pass_in_own_order, NULL, NULL},
+    {CAUSE_CONTENTION, TURN_ALONE, had_neighbours, contention_pass_alone, contention_fail_again,
+     NULL},
 };
 
 const cause_table causes = {rows, COUNT_OF(rows), 0};

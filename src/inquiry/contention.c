@@ -33,6 +33,7 @@ static struct experiment by_themselves(const struct hearing *self, const failure
 static const struct trial *run_alone(struct hearing *self, struct experiment experiment)
 {
     experiment.company = COMPANY_NONE;
+    experiment.gpu = proof_own_gpu(self);
     experiment.purpose = "with nothing beside it, to see whether another process caused a failure";
     return lab_run(self->lab, experiment);
 }
@@ -78,6 +79,7 @@ static size_t try_beside(struct hearing *self, struct experiment beside, struct 
     const struct sighting *again = NULL;
     double seconds = 0;
     beside.company = COMPANY_NEIGHBOURS;
+    beside.gpu = proof_own_gpu(self);
     beside.moment = moment_of(self->trial, failure);
     beside.purpose = "beside the cases that ran when it failed";
     for (size_t tries = 1;; tries++) {

@@ -52,17 +52,18 @@ static void check(struct inquiry *self, struct arena *scratch, const struct tria
         ask(self, trial, trial_with_cases(trial, cases, ROLE_SECOND));
 }
 
-static bool needed_retry(const struct case_state *state)
+static bool was_excused_as(const struct case_state *state, enum flaky_cause cause)
 {
     if (state->suspect)
         VEC_EACH (failure, &state->suspect->failures)
-            if ((*failure)->cause == CAUSE_RETRY)
+            if ((*failure)->cause == cause)
                 return true;
     return false;
 }
 
-/* An excused crash has cut the command's one process in two. Without that case they would be one,
- * and a case before the crash could fail a case after it. Returns whether it asked for that. */
+/* An excused crash has cut the command's one process in two. Without that case, or on a sound GPU,
+ * they would be one, and a case before the crash could fail a case after it. Returns whether it
+ * asked for that. */
 static bool check_across_crashes(struct inquiry *self, struct arena *scratch)
 {
     if (self->policy->arrangement != ARRANGEMENT_KEPT || !self->has_resumed ||
@@ -72,10 +73,10 @@ static bool check_across_crashes(struct inquiry *self, struct arena *scratch)
     bool is_needed = false;
     VEC_EACH (state, &self->cases) {
         if ((state->progress != CASE_PASSED && state->progress != CASE_SKIPPED) ||
-            needed_retry(state))
+            was_excused_as(state, CAUSE_RETRY))
             continue;
         VEC_PUSH(scratch, &cases, (size_t)(state - self->cases.items));
-        is_needed |= !state->is_vouched_for;
+        is_needed |= !state->is_vouched_for || was_excused_as(state, CAUSE_DEVICE);
     }
     const struct trial *first = self->unchecked.items[0];
     if (is_needed)

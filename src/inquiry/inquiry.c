@@ -13,10 +13,10 @@ static void free_arena(void *arena)
 }
 
 struct inquiry *inquiry_create(struct arena *arena, const struct policy *policy,
-                               struct budget *budget)
+                               struct budget *budget, struct gpu_health *gpus)
 {
     struct inquiry *self = ARENA_NEW(arena, struct inquiry);
-    *self = (struct inquiry){arena, policy, budget, .lab.arena = arena, .start_seconds = -1};
+    *self = (struct inquiry){arena, policy, budget, gpus, .lab.arena = arena, .start_seconds = -1};
     arena_defer(arena, free_arena, &self->step_arena);
     return self;
 }
@@ -73,7 +73,7 @@ bool inquiry_will_stand(struct inquiry *self, const struct trial *so_far)
     const struct sighting *last = VEC_LAST(&so_far->cases);
     struct question question = new_question(self, so_far);
     const struct failure failure = {&(struct suspect){.index = last->index}, so_far, last,
-                                    .position = so_far->cases.count - 1};
+                                    self->failures, .position = so_far->cases.count - 1};
     return !last->is_known && !question_may_excuse(self, &question, &failure);
 }
 
@@ -105,6 +105,7 @@ static void take_times(struct inquiry *self, struct trial *seen, bool is_first_r
             self->budget->earned += MAX(sighting->seconds - state->seconds, 0);
         self->has_passed |= has_passed;
         state->has_passed |= has_passed;
+        state->passed_on = has_passed ? (uint8_t)seen->gpu : state->passed_on;
         state->seconds = MAX(state->seconds, sighting->seconds);
         if (has_passed && state->progress == CASE_PASSED && !state->suspect &&
             !sighting->lacks_memory)
@@ -214,7 +215,8 @@ static bool resumes_at_once(const struct inquiry *self, const struct trial *tria
 static void take(struct inquiry *self, struct trial *trial)
 {
     struct question *question = NULL;
-    exit_status_take(self, trial);
+    if (!trial->asked.is_borrowed)
+        exit_status_take(self, trial);
     if (trial->asked.role == ROLE_PROBE)
         return;
     if (any_needs_excuse(&trial->cases) || any_needs_excuse(&trial->own)) {
@@ -276,7 +278,7 @@ void inquiry_observe(struct inquiry *self, struct trial *trial, struct trial *se
 
 bool inquiry_admit(struct inquiry *self, struct trial *trial)
 {
-    double estimate = MAX(self->start_seconds, 0);
+    double estimate = trial->asked.is_borrowed ? trial->estimate : MAX(self->start_seconds, 0);
     VEC_EACH (index, &trial->asked.cases) {
         const struct case_state *state = &self->cases.items[*index];
         estimate += trial->asked.expects_failures && state->suspect
@@ -329,6 +331,8 @@ static bool is_settled(const struct inquiry *self, bool has_first_runs)
 struct inquiry_step inquiry_next(struct inquiry *self, bool has_first_runs, bool has_room)
 {
     has_first_runs &= !self->lab.closed;
+    self->has_news |= self->had_first_runs && !has_first_runs;
+    self->had_first_runs = has_first_runs;
     while (!has_steps(self) && (self->has_news || (!has_first_runs && self->postponed.count > 0)))
         advance_questions(self, has_first_runs);
     if (has_steps(self))
@@ -349,7 +353,8 @@ struct inquiry_step inquiry_next(struct inquiry *self, bool has_first_runs, bool
 bool inquiry_is_examining(const struct inquiry *self)
 {
     VEC_EACH (question, &self->questions)
-        if (!(*question)->cause || (*question)->cause->name != CAUSE_MEMORY)
+        if ((*question)->cause ? (*question)->cause->name != CAUSE_MEMORY
+                               : !(*question)->lacks_witness)
             return true;
     return false;
 }

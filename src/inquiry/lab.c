@@ -37,6 +37,8 @@ static void write_key(const struct experiment *experiment, char key[KEY_LENGTH +
                               experiment->company,
                               (uintptr_t)experiment->moment.origin,
                               experiment->attempt,
+                              experiment->gpu,
+                              experiment->is_borrowed,
                               experiment->role == ROLE_PROBE};
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)

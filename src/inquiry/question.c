@@ -196,6 +196,7 @@ static enum question_state settle(struct hearing *self, bool has_first_runs)
     for (;;) {
         if (!question->cause) {
             close_the_moot(self);
+            question->lacks_witness = false;
             self->suspects = (failure_list){0};
             const struct cause *cause = choose_cause(self);
             if (!cause && let_next_stand(self))
@@ -205,6 +206,8 @@ static enum question_state settle(struct hearing *self, bool has_first_runs)
             if (cause->turn >= TURN_LATE && has_first_runs && !inquiry->policy->is_urgent)
                 return QUESTION_POSTPONED;
             if (cause->turn == TURN_ALONE && inquiry->clashing)
+                return QUESTION_WAITS;
+            if (cause->must_wait && cause->must_wait(self, has_first_runs))
                 return QUESTION_WAITS;
             take_up(self, cause);
         }

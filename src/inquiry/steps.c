@@ -94,6 +94,7 @@ static void describe_excused(struct inquiry *self, struct finding *finding,
             : keep(self, (struct outcome){.status = pass->status, .seconds = pass->seconds});
     finding->origin = excused->rerun->origin;
     finding->cause = finding->earlier.count > 0 ? excused->cause : CAUSE_NONE;
+    finding->bad_gpu = excused->trial->gpu;
 }
 
 void steps_report_suspect(struct inquiry *self, struct suspect *suspect)

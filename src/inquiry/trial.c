@@ -55,6 +55,16 @@ const struct sighting *trial_find_failed_case(const struct trial *trial)
     return NULL;
 }
 
+const struct sighting *trial_find_pass(const struct trial *trial)
+{
+    const struct sighting *pass = NULL;
+    VEC_EACH (own, &trial->own)
+        pass = own->status == STATUS_PASSED ? own : pass;
+    VEC_EACH (sighting, &trial->cases)
+        pass = sighting->status == STATUS_PASSED ? sighting : pass;
+    return pass;
+}
+
 index_list trial_cases(struct arena *arena, const struct trial *trial, size_t count)
 {
     index_list cases = {0};
@@ -98,6 +108,11 @@ bool trial_is_clean(const struct trial *trial)
 bool sighting_is_bad(const struct sighting *sighting)
 {
     return sighting && status_is_failure(sighting->status) && !sighting->is_known;
+}
+
+bool sighting_hangs(const struct sighting *sighting)
+{
+    return sighting->status == STATUS_TIMEOUT || sighting->has_gpu_hang;
 }
 
 bool sightings_have_bad(const sighting_list *sightings)

@@ -17,6 +17,7 @@ static struct experiment after(struct hearing *self, const index_list *before,
     VEC_EACH (victim, victims)
         VEC_PUSH(self->scratch, &cases, (*victim)->suspect->index);
     struct experiment experiment = trial_with_cases(self->trial, cases, ROLE_PROBE);
+    experiment.gpu = proof_own_gpu(self);
     experiment.purpose = before->count > 0
                              ? "to find the case that makes others fail"
                              : "in a fresh process, since another case had failed first";

@@ -2,6 +2,7 @@
 
 #include "format/filter.h"
 #include "format/glob.h"
+#include "job/lending.h"
 #include "job/unlisted.h"
 #include "schedule/queue.h"
 
@@ -22,6 +23,18 @@ static void suspect(struct batch_run *run, size_t index, const struct outcome *o
     run->trial.cases.count--;
 }
 
+/* What real ctest runs has been told by execute/ctest_watch.c, while there was still time. */
+static void tell_gpu(const struct batch_run *run, const struct sighting *sighting)
+{
+    double from = run->trial.started + sighting->started;
+    if (plan_is_behind_ctest(run->roster->plan))
+        return;
+    gpu_health_see(&run->roster->plan->pool.workspace->gpus, run->trial.gpu,
+                   (struct gpu_event){sighting->status, sighting->has_gpu_hang,
+                                      !run->batch.trial && !sighting->is_known, from,
+                                      from + sighting->seconds});
+}
+
 static bool take_early(struct batch_run *run, size_t index, const struct outcome *outcome)
 {
     struct program_run *self = program_run_of(run->program);
@@ -36,6 +49,9 @@ static bool take_early(struct batch_run *run, size_t index, const struct outcome
     if (outcome->provisional ? !inquiry_awaits(self->inquiry, index)
                              : !inquiry_take_early(self->inquiry, index, outcome->status))
         return outcome->provisional;
+    if (outcome->status == STATUS_PASSED)
+        tell_gpu(run, &(struct sighting){.started = (float)(outcome->started - run->trial.started),
+                                         .status = STATUS_PASSED});
     program_run_report(
         self, (struct finding){index, NULL, outcome, outcome->order > 0 ? &run->origin : NULL,
                                .culprit = CATALOG_NONE, .is_provisional = outcome->provisional,
@@ -208,6 +224,12 @@ static void take(struct batch_run *run, const struct evidence *evidence,
         note_remainder(self, run, evidence);
     if (asked->role <= ROLE_SECOND && evidence->conclusion && !run->trial.is_void)
         compare_with_request(self, run, evidence->conclusion);
+    VEC_EACH (sighting, &run->trial.cases)
+        tell_gpu(run, sighting);
+    VEC_EACH (own, &run->trial.own)
+        tell_gpu(run, own);
+    if (!run->batch.trial)
+        lending_take_trial(self, &run->trial);
     inquiry_observe(self->inquiry, run->batch.trial, &run->trial);
     program_run_follow(self);
 }

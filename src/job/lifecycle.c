@@ -10,6 +10,7 @@
 #include "schedule/estimates.h"
 #include "schedule/packing.h"
 #include "schedule/queue.h"
+#include "task/gpu_resources.h"
 
 static enum split choose_split(const struct program_run *self)
 {
@@ -226,7 +227,8 @@ const char *lifecycle_obstacle(struct program_run *self, const char *failed_set_
     if (failed_set_up)
         return str_format(arena, "not run, because its fixture's set-up %s failed", failed_set_up);
     const struct resource_spec *spec = &self->roster.plan->pool.resources;
-    if (program->test && !resources_suffice(spec, &program->test->resources))
+    if (program->test && !gpu_resources_are_lost(&self->roster.plan->pool, program->test) &&
+        !resources_suffice(spec, &program->test->resources))
         return str_format(arena, "its RESOURCE_GROUPS ask for more than %s has", spec->path);
     if (!program->fault && program->test && !ctest_test_can_start(arena, program->test, &err))
         return str_copy(arena, err.message);

@@ -3,6 +3,7 @@
 #include "os/clock.h"
 #include "schedule/packing.h"
 #include "schedule/queue.h"
+#include "task/gpu_roll.h"
 
 void program_run_init(struct program_run *self, struct run *run, struct selection *selection)
 {
@@ -56,12 +57,13 @@ void program_run_begin(struct program_run *self)
         .seeks_victims = plan->mode == MODE_CASES && !is_whole,
         .resumes = resumes,
         .resumes_late = resumes && plan->mode == MODE_CASES,
+        .may_borrow = plan->mode == MODE_CASES,
         .is_urgent = plan->options->fail_fast || plan->command.ctest.stop_on_failure,
     };
     self->roster.began = clock_now();
     self->roster.seed = choose_seed(plan, program);
-    self->inquiry =
-        inquiry_create(&self->roster.arena, &self->policy, &self->ledger.run->totals->budget);
+    self->inquiry = inquiry_create(&self->roster.arena, &self->policy,
+                                   &self->ledger.run->totals->budget, &plan->pool.workspace->gpus);
 }
 
 /* Where the last selected case of the same process of the command is kept; NULL if it has no other.
@@ -166,11 +168,14 @@ bool program_run_follow(struct program_run *self)
         } else if (step.action == INQUIRY_RESUME && self->remainder == REMAINDER_POSSIBLE) {
             self->remainder = REMAINDER_TO_LIST;
             self->unrun_reason = str_copy(&self->roster.arena, step.reason);
+        } else if (step.action == INQUIRY_RUN && step.trial->asked.is_borrowed) {
+            self->borrowing = step.trial;
         } else if (step.action == INQUIRY_RUN) {
             self->experiments++;
             packing_add_batch(&self->workload,
                               (struct batch){step.trial->asked, .trial = step.trial});
         } else if (step.action != INQUIRY_RESUME) {
+            gpu_roll_announce(self->roster.plan->pool.workspace);
             return step.action == INQUIRY_DONE;
         }
     }

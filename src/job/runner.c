@@ -7,6 +7,7 @@
 #include "os/fs.h"
 #include "os/signals.h"
 #include "result/empty_run.h"
+#include "task/gpu_roll.h"
 
 bool runner_check(const struct run_options *options, const run_list *runs, struct error *err)
 {
@@ -93,7 +94,12 @@ static void perform(struct run *run)
         return;
     }
     event_emit(run->sink, &(struct event){EVENT_RUN_STARTED, .run = event_of(run)});
-    if (prepare(run))
+    /* With fewer GPUs than it expects, such a run can pass without testing anything. */
+    const char *retired =
+        plan->spec->all_devices ? gpu_roll_find_retired(plan->pool.workspace) : NULL;
+    if (retired)
+        run_give_up(run, str_format(plan->arena, "it needs all GPUs, and %s is bad", retired));
+    else if (prepare(run))
         run_command(run);
     finish(run, NULL);
 }

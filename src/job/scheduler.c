@@ -7,11 +7,13 @@
 #include "job/experiment.h"
 #include "job/idle_tests.h"
 #include "job/intake.h"
+#include "job/lending.h"
 #include "job/unlisted.h"
 #include "os/clock.h"
 #include "schedule/dispatch.h"
 #include "schedule/listing_gain.h"
 #include "task/admission.h"
+#include "task/gpu_resources.h"
 #include "task/loop.h"
 
 /* How long --fail-fast lets the other processes keep the examination of a failure waiting. */
@@ -21,6 +23,7 @@ struct scheduler {
     struct arena arena;
     struct schedule schedule;
     struct neighbourhood neighbourhood;
+    struct lending lending;
     struct task_source source;
     struct batch_sink sink;
     batch_starter *start;
@@ -65,6 +68,9 @@ static void release_workers(struct scheduler *self)
             if (program->stage == PROGRAM_LISTING)
                 lifecycle_take_listing(program_run_of(program));
             add_news(self, program_run_of(program));
+            if (program_run_of(program)->lent_to)
+                add_news(self, program_run_of(program)->lent_to);
+            program_run_of(program)->lent_to = NULL;
         }
     }
     neighbourhood_release(&self->neighbourhood, oldest);
@@ -95,10 +101,12 @@ static void advance(struct scheduler *self, struct program_run *program)
         lifecycle_advance(program);
     update_hold(self, program);
     dispatch_update(&self->schedule, workload);
+    lending_update(&self->lending, program);
     if (workload->stage != PROGRAM_DONE || program->has_left)
         return;
     program->has_left = true;
-    neighbourhood_retire(&self->neighbourhood, &program->roster);
+    if (!lending_keep(&self->lending, program))
+        neighbourhood_retire(&self->neighbourhood, &program->roster);
     VEC_EACH (follower, &program->followers)
         if (--(*follower)->awaited == 0)
             add_news(self, *follower);
@@ -106,12 +114,32 @@ static void advance(struct scheduler *self, struct program_run *program)
 
 static void start_batch(struct scheduler *self, struct program_run *program, struct batch batch)
 {
+    if (gpu_resources_are_lost(&program->roster.plan->pool, program->roster.program->test)) {
+        batch_run_refuse(&program->workload, batch, self->sink,
+                         "its RESOURCE_GROUPS need a GPU that is bad");
+        return;
+    }
     if (batch.trial && !experiment_admit(program, batch, self->sink))
         return;
     if (batch.asked.company == COMPANY_NONE || batch.asked.company == COMPANY_NEIGHBOURS)
         experiment_run_alone(program, batch, self->sink, &self->source);
     else
         self->start(&program->workload, batch, self->sink);
+}
+
+/* The new task is the one that has no assignment. There is none if the batch is over already. */
+static void record(struct schedule *schedule, struct assignment assignment)
+{
+    size_t worker = 0;
+    while (worker < schedule->pool->workers &&
+           (!schedule->pool->tasks[worker] || schedule->assignments[worker].program))
+        worker++;
+    if (worker < schedule->pool->workers) {
+        schedule->assignments[worker] = assignment;
+        assignment.program->running++;
+    } else {
+        arena_free(&assignment.arena);
+    }
 }
 
 static void assign(struct scheduler *self, struct program_run *program, double now)
@@ -124,20 +152,22 @@ static void assign(struct scheduler *self, struct program_run *program, double n
         unlisted_run(program);
     else
         lifecycle_start_listing(program);
-
-    /* The new task is the one that has no assignment. There is none if the batch is over already.
-     */
-    size_t worker = 0;
-    while (worker < schedule->pool->workers &&
-           (!schedule->pool->tasks[worker] || schedule->assignments[worker].program))
-        worker++;
-    if (worker < schedule->pool->workers) {
-        schedule->assignments[worker] = assignment;
-        program->workload.running++;
-    } else {
-        arena_free(&assignment.arena);
-    }
+    record(schedule, assignment);
     add_news(self, program);
+}
+
+/* Returns whether a program has got its witness, or has been refused one. */
+static bool lend(struct scheduler *self, bool is_last_call, double now)
+{
+    struct program_run *borrower = lending_serve(&self->lending, is_last_call);
+    if (borrower && borrower->borrowing)
+        record(&self->schedule,
+               (struct assignment){.program = &borrower->lender->workload,
+                                   .started = now,
+                                   .expected_seconds = borrower->lender->witness.seconds});
+    else if (borrower)
+        add_news(self, borrower);
+    return borrower != NULL;
 }
 
 /* A failure most likely stands, and then --fail-fast would end the other processes anyway. So if
@@ -171,7 +201,7 @@ static void follow_level(struct scheduler *self)
     struct pool *pool = self->schedule.pool;
     double now = clock_now();
     size_t usable = admission_count_usable(pool);
-    if (usable < pool->workers && self->followed > 0)
+    if (pool->workspace->level.limit > 0 && usable < pool->workers && self->followed > 0)
         notes_add_level(self->notes, usable, pool->workers, now - self->followed);
     self->followed = now;
     admission_update_level(pool, now);
@@ -188,8 +218,12 @@ static double fill(void *context)
             advance(self, self->news.items[self->next_news++]);
         self->next_news = self->news.count = 0;
         double now = clock_now();
+        if (lend(self, false, now))
+            continue;
         struct workload *program =
             has_free_worker(&self->schedule) ? dispatch_choose(&self->schedule, now, &wake) : NULL;
+        if (!program && admission_is_idle(self->schedule.pool) && lend(self, true, now))
+            continue;
         if (!program)
             return fmin(wake, make_room(self, now));
         assign(self, program_run_of(program), now);
@@ -233,7 +267,7 @@ static void run_together(struct run *const *runs, const program_run_list *progra
     self.sink.start_ups = &self.schedule.start_ups;
     self.sink.neighbourhood = &self.neighbourhood;
     self.schedule.assignments = ARENA_ARRAY(&self.arena, struct assignment, pool->workers);
-    self.schedule.waiting.arena = &self.arena;
+    self.schedule.waiting.arena = self.lending.arena = &self.arena;
     for (size_t i = 0; i < count; i++) {
         VEC_EACH (program, &programs[i]) {
             program->workload.rank =

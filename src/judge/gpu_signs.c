@@ -63,6 +63,16 @@ static const char *const amd_fault_messages[] = {
     "HSA_STATUS_ERROR_EXCEPTION",
 };
 
+static const char *const hang_messages[] = {
+    "GPU Hang", /* AMD's runtime, after "HW Exception by GPU" */
+    "hipErrorLaunchTimeOut",
+    "cudaErrorLaunchTimeout",
+    "CUDA_ERROR_LAUNCH_TIMEOUT",
+    "the launch timed out and was terminated",
+    "GPU is lost", /* NVML */
+    "GPU requires reset",
+};
+
 struct memory_signs memory_signs_create(struct arena *arena, const rule_list *rules)
 {
     const str_list known = {memory_messages, COUNT_OF(memory_messages), 0};
@@ -114,6 +124,11 @@ bool gpu_fault_shows(const struct outcome *outcome)
 {
     return says_any(outcome, fault_messages, COUNT_OF(fault_messages)) ||
            gpu_fault_is_amds(outcome);
+}
+
+bool gpu_hang_shows(const struct outcome *outcome)
+{
+    return says_any(outcome, hang_messages, COUNT_OF(hang_messages));
 }
 
 bool gpu_fault_is_amds(const struct outcome *outcome)

@@ -1,28 +1,47 @@
 #include "os/gpu.h"
 
+#include "os/clock.h"
 #include "os/env.h"
 #include "os/gpu_amd.h"
 #include "os/gpu_nvidia.h"
 #include "os/gpu_order.h"
 #include "os/tool.h"
 
-static const double TOOL_TIME_LIMIT = 30;
+static const double QUERY_SECONDS = 5;
 
-static const char *ask(struct arena *arena, struct supervisor *supervisor, const char *const *argv)
+/* The questions to one vendor's driver. Once one has hung, no further one is asked. */
+struct driver {
+    struct supervisor *supervisor;
+    const char *hang; /* as in struct gpu_inventory */
+};
+
+static void note_hang(struct arena *arena, struct driver *driver, const char *query, double started)
+{
+    if (clock_now() >= started + QUERY_SECONDS)
+        driver->hang = str_format(arena,
+                                  "%s did not answer within %g s, so a GPU or its driver "
+                                  "may be hung",
+                                  query, QUERY_SECONDS);
+}
+
+static const char *ask(struct arena *arena, struct driver *driver, const char *const *argv)
 {
     struct buffer output = buffer_new(arena);
     struct launch launch;
     struct error ignored;
-    bool ok = tool_find(arena, argv, &launch, &ignored) &&
-              tool_run(supervisor, &launch, TOOL_TIME_LIMIT, &output, &ignored);
-    return ok ? output.data : NULL;
+    double started = clock_now();
+    if (driver->hang || !tool_find(arena, argv, &launch, &ignored))
+        return NULL;
+    if (tool_run(driver->supervisor, &launch, QUERY_SECONDS, &output, &ignored))
+        return output.data;
+    note_hang(arena, driver, argv[0], started);
+    return NULL;
 }
 
-static gpu_list ask_rocminfo(struct arena *arena, struct supervisor *supervisor,
-                             const str_list *env)
+static gpu_list ask_rocminfo(struct arena *arena, struct driver *driver, const str_list *env)
 {
-    const char *text = ask(arena, supervisor, (const char *[]){"rocminfo", NULL});
-    text = text ? text : ask(arena, supervisor, (const char *[]){"/opt/rocm/bin/rocminfo", NULL});
+    const char *text = ask(arena, driver, (const char *[]){"rocminfo", NULL});
+    text = text ? text : ask(arena, driver, (const char *[]){"/opt/rocm/bin/rocminfo", NULL});
     return gpu_parse_rocminfo(arena, text, env);
 }
 
@@ -36,36 +55,38 @@ static bool is_mixed(const gpu_list *gpus)
 
 /* rocminfo starts the whole runtime, so it is asked only what KFD's files cannot tell: whether the
  * runtime ignores some of the GPUs. Of equal GPUs it ignores all or none. */
-static struct gpu_inventory detect_amd(struct arena *arena, struct supervisor *supervisor,
+static struct gpu_inventory detect_amd(struct arena *arena, struct driver *driver,
                                        const str_list *env)
 {
     const gpu_list kfd = gpu_read_kfd(arena, "/", env);
     const gpu_list known =
-        kfd.count == 0 || is_mixed(&kfd) ? ask_rocminfo(arena, supervisor, env) : (gpu_list){0};
+        kfd.count == 0 || is_mixed(&kfd) ? ask_rocminfo(arena, driver, env) : (gpu_list){0};
     const gpu_list gpus = kfd.count > 0 ? gpu_rocr_visible(arena, &kfd, &known, env) : known;
     const char *value = str_or(env_get(env, HIP_VARIABLE), env_get(env, CUDA_VARIABLE));
     return (struct gpu_inventory){kfd.count + known.count > 0 ? GPU_AMD : GPU_NONE,
                                   .visible = gpu_hip_restrict(arena, &gpus, value)};
 }
 
-static const char *ask_table(struct arena *arena, struct supervisor *supervisor, const char *query)
+static const char *ask_table(struct arena *arena, struct driver *driver, const char *query)
 {
-    return ask(arena, supervisor,
+    return ask(arena, driver,
                (const char *[]){"nvidia-smi", query, "--format=csv,noheader,nounits", NULL});
 }
 
-static struct gpu_inventory detect_nvidia(struct arena *arena, struct supervisor *supervisor,
+static struct gpu_inventory detect_nvidia(struct arena *arena, struct driver *driver,
                                           const str_list *env)
 {
-    const char *table =
-        ask_table(arena, supervisor, "--query-gpu=index,uuid,compute_cap,memory.total");
-    table = table ? table : ask_table(arena, supervisor, "--query-gpu=index,uuid,memory.total");
+    const char *table = ask_table(arena, driver, "--query-gpu=index,uuid,compute_cap,memory.total");
+    table = table ? table : ask_table(arena, driver, "--query-gpu=index,uuid,memory.total");
     const char *listing =
-        table ? ask(arena, supervisor, (const char *[]){"nvidia-smi", "-L", NULL}) : NULL;
+        table ? ask(arena, driver, (const char *[]){"nvidia-smi", "-L", NULL}) : NULL;
     struct nvidia nvidia = nvidia_parse(arena, table, listing);
     struct gpu_inventory found = {.vendor = nvidia.cards.count > 0 ? GPU_NVIDIA : GPU_NONE};
     if (nvidia_needs_order(&nvidia, env)) {
-        const str_list order = gpu_order_ask(arena, TOOL_TIME_LIMIT);
+        double started = clock_now();
+        const str_list order = driver->hang ? (str_list){0} : gpu_order_ask(arena, QUERY_SECONDS);
+        if (order.count == 0)
+            note_hang(arena, driver, "libcuda.so.1", started);
         if (!nvidia_take_order(arena, &nvidia, &order)) {
             nvidia_guess_order(&nvidia);
             found.others = nvidia_visible(arena, &nvidia, NULL);
@@ -105,6 +126,11 @@ static struct gpu_inventory choose_vendor(struct arena *arena, struct gpu_invent
 struct gpu_inventory gpu_detect(struct arena *arena, struct supervisor *supervisor)
 {
     const str_list env = env_inherited(arena);
-    const struct gpu_inventory amd = detect_amd(arena, supervisor, &env);
-    return choose_vendor(arena, amd, detect_nvidia(arena, supervisor, &env), &env);
+    struct driver amds = {supervisor, NULL};
+    struct driver nvidias = amds;
+    const struct gpu_inventory amd = detect_amd(arena, &amds, &env);
+    struct gpu_inventory found =
+        choose_vendor(arena, amd, detect_nvidia(arena, &nvidias, &env), &env);
+    found.hang = str_or(amds.hang, nvidias.hang);
+    return found;
 }

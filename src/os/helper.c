@@ -6,7 +6,12 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "os/clock.h"
 #include "os/fs.h"
+
+/* A helper that is stuck in a GPU's driver outlives even SIGKILL. */
+static const double KILL_SECONDS = 1;
+static const double RECHECK_SECONDS = 0.0002;
 
 static void close_all_but(int kept)
 {
@@ -39,8 +44,10 @@ pid_t helper_fork(const char *name, int kept)
 void helper_dismiss(pid_t pid)
 {
     /* It is no child any more if it has ended, and rtest has collected it. */
-    if (pid > 0 && waitpid(pid, NULL, WNOHANG) == 0) {
-        kill(pid, SIGKILL);
-        waitpid(pid, NULL, 0);
-    }
+    if (pid <= 0 || waitpid(pid, NULL, WNOHANG) != 0)
+        return;
+    kill(pid, SIGKILL);
+    double deadline = clock_now() + KILL_SECONDS;
+    while (waitpid(pid, NULL, WNOHANG) == 0 && clock_now() < deadline)
+        clock_sleep(RECHECK_SECONDS);
 }

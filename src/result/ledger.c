@@ -46,6 +46,9 @@ static const char *explain_excuse(struct arena *arena, const struct ledger *self
                           "failed only beside other processes, with which it may share a file or a "
                           "port. It was: %s",
                           failure);
+    case CAUSE_DEVICE:
+        return str_format(arena, "failed on %s, which is bad, and passed on another GPU",
+                          self->roster->plan->pool.workspace->gpus.of[finding->bad_gpu].name);
     case CAUSE_JOINING:
     case CAUSE_SPLITTING:
         return str_concat(arena,

@@ -29,9 +29,8 @@ static bool lacks_times(const struct workload *program)
     return program->queue.unestimated * 2 > program->queue.count;
 }
 
-static const char *obstacle_to(const struct workload *program, double gpu_memory)
+static const char *obstacle_to(const struct workload *program, struct demand demand)
 {
-    const struct demand demand = packing_demand(program, gpu_memory);
     return admission_obstacle(&program->roster->plan->pool, &demand);
 }
 
@@ -48,13 +47,13 @@ static const char *obstacle_to_batch(const struct workload *program, const struc
         (company == COMPANY_OTHER_PROGRAMS || program->is_reserved || program->runs_in_turn ||
          program->roster->catalog.may_ignore_filter))
         return "its own processes";
-    return obstacle_to(program, batch->gpu_memory);
+    return obstacle_to(program, packing_demand_of(program, batch));
 }
 
 static bool meet_same_obstacles(const struct batch *a, const struct batch *b)
 {
     return a->gpu_memory == b->gpu_memory && a->asked.company == b->asked.company &&
-           !a->trial == !b->trial;
+           a->asked.gpu == b->asked.gpu && !a->trial == !b->trial;
 }
 
 /* The last batch that can start, or NULL. */
@@ -73,7 +72,8 @@ static struct batch *next_batch(const struct workload *program)
 static const char *obstacle_of(const struct workload *program)
 {
     if (program->stage == PROGRAM_UNLISTED)
-        return obstacle_to(program, program->roster->selection->listing.gpu_memory);
+        return obstacle_to(program,
+                           packing_demand(program, program->roster->selection->listing.gpu_memory));
     if (next_batch(program))
         return NULL;
     /* While the first runs are held back, it is an experiment that can start next. */

@@ -1,7 +1,6 @@
 #include "schedule/packing.h"
 
 #include "plan/batch_request.h"
-#include "task/admission.h"
 
 /* ctest's resource groups say what a test may run beside, and could be on several GPUs. */
 static bool has_resource_groups(const struct workload *program)
@@ -73,14 +72,21 @@ struct demand packing_demand(const struct workload *program, double gpu_memory)
         spec->test, gpu_memory,
         has_resource_groups(program) ||
             devices_are_overridden(&program->roster->plan->options->devices, &spec->launch.env),
-        program->timing.starts > 0 && !program->timing.uses_gpu};
+        .spares_gpu = program->timing.starts > 0 && !program->timing.uses_gpu};
+}
+
+struct demand packing_demand_of(const struct workload *program, const struct batch *batch)
+{
+    struct demand demand = packing_demand(program, batch->gpu_memory);
+    demand.gpu = batch->asked.gpu;
+    return demand;
 }
 
 /* How many cases of this size one GPU holds at once, or 0 if it holds one for each of its workers.
  * A case that needs it to itself is of a size of its own, SIZE_MAX. */
 static size_t size_class(const struct pool *pool, double memory)
 {
-    size_t gpus = admission_count_gpus(pool);
+    size_t gpus = pool_count_gpus(pool);
     size_t workers = (pool->workers + gpus - 1) / gpus;
     double capacity = pool->workspace->gpu_memory;
     if (workers > 1 && memory == GPU_TO_ITSELF)
@@ -119,7 +125,7 @@ static void add_batches(struct workload *program, struct arena *scratch,
     for (size_t i = 0; i < count; i++)
         seconds += cases[i].seconds;
     size_t room = (cases->size_class == SIZE_MAX ? 1 : cases->size_class) *
-                  admission_count_gpus(&program->roster->plan->pool);
+                  pool_count_gpus(&program->roster->plan->pool);
     double share = MAX(seconds / (double)room, timing_start_cost(&program->timing).total);
     index_list taken_cases = {0};
     double taken = 0;

@@ -1,20 +1,58 @@
 #include "task/admission.h"
 
 #include "os/clock.h"
+#include "task/gpu_resources.h"
 #include "task/task.h"
 
 /* A measurement older than this says nothing. */
 static const double STALE_SECONDS = 0.5;
 
-size_t admission_count_gpus(const struct pool *pool)
+static bool is_retired(const struct pool *pool, size_t position)
 {
-    size_t count = MIN(pool->workspace->devices->entries.count, pool->workers);
-    return pool->gives_all_devices ? 1 : MAX(count, 1);
+    return pool->workspace->gpus.of[gpu_number(position)].retirement != GPU_IN_USE;
+}
+
+/* With fewer workers than devices, those that no worker has take over from the retired ones. */
+static size_t own_device(const struct pool *pool, size_t worker)
+{
+    size_t gpus = pool_count_gpus(pool);
+    size_t devices = pool->workspace->devices->entries.count;
+    size_t spare = gpus - 1;
+    if (devices == 0 || !is_retired(pool, worker % gpus))
+        return worker % gpus;
+    for (size_t position = 0; position <= worker % gpus; position++)
+        if (is_retired(pool, position))
+            for (spare++; spare < devices && is_retired(pool, spare);)
+                spare++;
+    return spare < devices ? spare : SIZE_MAX;
+}
+
+/* The position of the device that the demand names, or SIZE_MAX if any will do. */
+static size_t wanted_device(const struct pool *pool, const struct demand *demand)
+{
+    size_t position = demand->gpu - 1;
+    return !demand->chooses_gpu && position < pool->workspace->devices->entries.count &&
+                   !is_retired(pool, position)
+               ? position
+               : SIZE_MAX;
+}
+
+/* Any worker may take a task to a device that has no worker of its own. */
+size_t admission_device_of(const struct pool *pool, const struct demand *demand, size_t worker)
+{
+    size_t own = own_device(pool, worker);
+    size_t wanted = wanted_device(pool, demand);
+    if (own == SIZE_MAX || wanted == SIZE_MAX || wanted == own)
+        return own;
+    for (size_t other = 0; other < pool_count_gpus(pool); other++)
+        if (own_device(pool, other) == wanted)
+            return SIZE_MAX;
+    return wanted;
 }
 
 static bool meets(const struct task *task, const struct demand *demand, size_t worker)
 {
-    size_t gpus = admission_count_gpus(task->pool);
+    size_t gpus = pool_count_gpus(task->pool);
     return task->demand.chooses_gpu || demand->chooses_gpu || task->worker % gpus == worker % gpus;
 }
 
@@ -65,12 +103,19 @@ size_t admission_count_contenders(const struct task *task)
 size_t admission_count_usable(const struct pool *pool)
 {
     size_t level = pool->workspace->level.limit;
-    return level > 0 ? MIN(level * admission_count_gpus(pool), pool->workers) : pool->workers;
+    size_t gpus = pool_count_gpus(pool);
+    size_t usable = 0;
+    for (size_t gpu = 0; gpu < gpus; gpu++) {
+        size_t workers = (pool->workers - gpu + gpus - 1) / gpus;
+        if (own_device(pool, gpu) != SIZE_MAX)
+            usable += level > 0 ? MIN(level, workers) : workers;
+    }
+    return MAX(usable, 1);
 }
 
 void admission_update_level(struct pool *pool, double now)
 {
-    size_t gpus = admission_count_gpus(pool);
+    size_t gpus = pool_count_gpus(pool);
     size_t saturated = 0;
     size_t contenders = 0;
     for (size_t gpu = 0; gpu < gpus; gpu++) {
@@ -98,7 +143,7 @@ static const char *obstacle_on(const struct pool *pool, const struct demand *dem
 /* Returns NULL and sets *best, or says why there is no worker. */
 static const char *find_worker(const struct pool *pool, const struct demand *demand, size_t *best)
 {
-    size_t gpus = admission_count_gpus(pool);
+    size_t gpus = pool_count_gpus(pool);
     size_t fewest = SIZE_MAX;
     const char *obstacle = "a worker";
     *best = pool->workers;
@@ -106,7 +151,7 @@ static const char *find_worker(const struct pool *pool, const struct demand *dem
         size_t worker = gpu;
         while (worker < pool->workers && pool->tasks[worker])
             worker += gpus;
-        if (worker >= pool->workers)
+        if (worker >= pool->workers || admission_device_of(pool, demand, worker) == SIZE_MAX)
             continue;
         const struct load load = load_of(pool, demand, worker);
         const char *own = obstacle_on(pool, demand, &load);
@@ -152,11 +197,14 @@ const char *admission_obstacle(struct pool *pool, const struct demand *demand)
             return lock;
         slots += pool->tasks[worker] ? slots_of(pool, other) : 0;
     }
+    gpu_resources_offer(pool, demand);
     /* A test that can never have its resources must not wait for them. */
     bool lacks_resources = test && !resources_are_free(&pool->resources, &test->resources) &&
                            resources_suffice(&pool->resources, &test->resources);
     const char *lack_of_worker = find_worker(pool, demand, &(size_t){0});
     pool->has_waited_for_resources |= lacks_resources && slots <= pool->workers && !lack_of_worker;
+    if ((lacks_resources || lack_of_worker) && demand->gpu != GPU_UNPLACED)
+        return pool->workspace->gpus.of[demand->gpu].name;
     if (lacks_resources || slots > pool->workers)
         return test ? test->shares : "";
     return lack_of_worker;

@@ -141,6 +141,8 @@ bool devices_resolve(struct arena *arena, const char *request, const struct gpu_
         return true;
     if (out->inherited)
         return FAIL(err, "%s='%s' leaves no GPU", out->variables.items[0], out->inherited);
+    if (gpus->hang)
+        return FAIL(err, "%s; to run all the same, name the GPUs, as in --devices 0,1", gpus->hang);
     return FAIL(err, "no GPU was found through KFD, rocminfo or nvidia-smi; name them, as in "
                      "--devices 0,1");
 }

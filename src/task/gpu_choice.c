@@ -36,7 +36,8 @@ struct gpu_choice gpu_choice_make(struct arena *arena, const struct gpu_inventor
     bool is_assigned = devices->entries.count > 0;
     struct gpu_choice choice = {.used = is_assigned ? devices->gpus
                                                     : used_by_default(arena, &inventory->visible),
-                                .doubt = inventory->doubt};
+                                .doubt = inventory->doubt,
+                                .hang = inventory->hang};
     size_t count = is_assigned ? choice.used.count : MIN(choice.used.count, 1);
     for (size_t i = 0; i < count; i++)
         if (i == 0 || choice.used.items[i].vram < choice.smallest.vram)
@@ -104,7 +105,9 @@ const char *gpu_choice_vram_warning(struct arena *arena, const struct gpu_choice
     const struct gpu *other = other_with_room(choice, vram_min);
     if (vram_min > 0 && gpu->vram == 0)
         return str_format(arena, "the GPU's memory is unknown, so vram_min skips nothing (%s)",
-                          choice->used.count > 0 ? gpu_describe(arena, gpu) : "no GPU is visible");
+                          choice->hang             ? "the driver did not answer"
+                          : choice->used.count > 0 ? gpu_describe(arena, gpu)
+                                                   : "no GPU is visible");
     if (!is_too_small(gpu, vram_min))
         return NULL;
     if (other)

@@ -6,6 +6,7 @@
 #include "os/slurm.h"
 #include "task/admission.h"
 #include "task/gpu_resources.h"
+#include "task/gpu_roll.h"
 
 static const double LAST_MOMENT_SECONDS = 1;
 
@@ -56,6 +57,7 @@ struct task *task_create(struct pool *pool, const struct task_type *type, const 
     task->labelled = lines_new(arena, pass_on_labelled, task);
     task->wrapping.scratch = task->scratch;
     task->launch.env = env_copy(arena, &launch->env);
+    gpu_resources_offer(pool, &demand);
     if (demand.test)
         task->resources =
             resources_take(arena, &pool->resources, &demand.test->resources, &task->launch.env);
@@ -148,19 +150,31 @@ void task_fail(struct task *task, const char *message)
     task->is_over = true;
 }
 
+static void give_gpus(struct task *task)
+{
+    const struct workspace *workspace = task->pool->workspace;
+    str_list *env = &task->launch.env;
+    if (gpu_resources_show(task->arena, task->pool, task->demand.test, env)) {
+        task->gpu = gpu_resources_locate(task->pool, &task->resources);
+    } else if (task->needs_all_devices) {
+        const struct devices in_use = gpu_roll_in_use(task->arena, workspace);
+        devices_assign_all(task->arena, &in_use, env);
+    } else if (devices_are_overridden(workspace->devices, env)) {
+        task->device = devices_assign(task->arena, workspace->devices, task->worker, env);
+    } else {
+        size_t position = admission_device_of(task->pool, &task->demand, task->worker);
+        task->device = devices_assign(task->arena, workspace->devices, position, env);
+        task->gpu = task->device ? gpu_number(position) : GPU_UNPLACED;
+    }
+}
+
 void task_start(struct task *task, const struct listener *listener)
 {
     const struct process_handlers handlers = {on_output, on_port, on_end,
                                               task->type->gpu ? on_gpu : NULL};
     const struct workspace *workspace = task->pool->workspace;
-    bool is_placed =
-        task->deals_out_devices ||
-        gpu_resources_show(task->arena, task->pool, task->demand.test, &task->launch.env);
-    if (!is_placed && task->needs_all_devices)
-        devices_assign_all(task->arena, workspace->devices, &task->launch.env);
-    else if (!is_placed)
-        task->device =
-            devices_assign(task->arena, workspace->devices, task->worker, &task->launch.env);
+    if (!task->deals_out_devices)
+        give_gpus(task);
     if (task->bypasses_hip)
         devices_assign_below_hip(task->arena, workspace->devices, &task->launch.env);
     struct error err;

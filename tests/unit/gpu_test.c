@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "judge/gpu_health.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/gpu_amd.h"
@@ -190,11 +191,57 @@ static void kfd_gives_each_clients_memory_outside_containers(void **state)
     assert_int_equal(sample.clients[1].memory, 2);
 }
 
+/* A letter a second, for a case that is a report of a hang, a timeout or a pass. */
+static bool retires(const char *letters)
+{
+    struct gpu_health health = {0};
+    for (const char *at = letters; *at; at++) {
+        enum status status = *at == 'H'   ? STATUS_CRASHED
+                             : *at == 'T' ? STATUS_TIMEOUT
+                                          : STATUS_PASSED;
+        double from = (double)(at - letters) + 1;
+        gpu_health_see(&health, GPU_UNPLACED,
+                       (struct gpu_event){status, *at == 'H', true, from, from + 0.9});
+    }
+    return gpu_health_has_none_left(&health);
+}
+
+static void three_timeouts_retire_a_gpu_only_if_nothing_has_passed_since_its_hang(void **state)
+{
+    (void)state;
+    assert_true(retires(".HTTT"));
+    assert_true(retires("HTHTT"));
+    assert_true(retires("H.HTTT"));
+    assert_false(retires("TTTT"));
+    assert_false(retires("HHHH"));
+    assert_false(retires("TTHTT"));
+    assert_false(retires("HTT.TTT"));
+    assert_false(retires("HTT.HTT"));
+}
+
+/* Another worker's process is judged after the one that reported the hang. */
+static void what_began_before_a_hang_says_nothing_of_it(void **state)
+{
+    struct gpu_health health = {0};
+    (void)state;
+    gpu_health_see(&health, 1, (struct gpu_event){STATUS_CRASHED, true, true, 10, 11});
+    for (size_t i = 0; i < 3; i++) {
+        gpu_health_see(&health, 1, (struct gpu_event){STATUS_PASSED, false, true, 8, 9});
+        gpu_health_see(&health, 1, (struct gpu_event){STATUS_TIMEOUT, false, true, 9, 20});
+    }
+    assert_int_equal(health.of[1].retirement, GPU_IN_USE);
+    for (size_t i = 0; i < 3; i++)
+        gpu_health_see(&health, 1, (struct gpu_event){STATUS_TIMEOUT, false, true, 20, 30});
+    assert_int_equal(health.of[1].retirement, GPU_STAYS_HUNG);
+}
+
 int run_gpu_tests(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(kfd_gives_each_clients_memory_outside_containers),
         UNIT_TEST(a_gpu_that_the_runtime_ignores_counts_only_in_rocrs_numbers),
+        UNIT_TEST(three_timeouts_retire_a_gpu_only_if_nothing_has_passed_since_its_hang),
+        UNIT_TEST(what_began_before_a_hang_says_nothing_of_it),
         UNIT_TEST(hip_reads_its_list_in_its_own_way),
         UNIT_TEST(kfd_gives_the_gpus_that_can_be_opened_in_numeric_order),
         UNIT_TEST(a_ryzens_gpu_stays_built_in_under_an_override),

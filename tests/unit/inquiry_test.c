@@ -8,12 +8,57 @@
 #include "base/number.h"
 #include "simulator.h"
 
+static size_t count_kind(const struct play *play, enum kind kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < play->count; i++)
+        count += play->kinds[i] == kind;
+    return count;
+}
+
 static bool has_kind(const struct play *play, enum kind kind)
 {
+    return count_kind(play, kind) > 0;
+}
+
+/* Whether there are several besides the known failures, and each passes by itself. */
+static bool has_sound_witnesses(const struct play *play)
+{
+    size_t witnesses = 0;
     for (size_t i = 0; i < play->count; i++)
-        if (play->kinds[i] == kind)
-            return true;
-    return false;
+        witnesses += play->kinds[i] < KNOWN_FAILS;
+    return witnesses > 1 && !has_kind(play, FAILS_ONCE) && !has_kind(play, NEEDS_MARK) &&
+           !has_kind(play, CLASHES) && !has_kind(play, LACKS_MEMORY) &&
+           !has_kind(play, HATES_MARK) && !has_kind(play, FAULTS);
+}
+
+/* Nothing can tell two cases that always fail on one GPU, and only there, from a bad GPU. */
+static bool has_bad_gpu(const struct play *play)
+{
+    return play->machine >= BAD_GPU_FAILS ||
+           (play->machine == TWO_GPUS && count_kind(play, HATES_GPU) > 1);
+}
+
+/* A failure on the second GPU stands if no witness is sound, or if none is found in time. */
+static bool may_be_misled(const struct play *play, const struct played *played)
+{
+    return play->machine == TWO_GPUS ? has_kind(play, HATES_GPU)
+                                     : play->machine != ONE_GPU &&
+                                           (!played->has_retired[1] || !has_sound_witnesses(play));
+}
+
+static const char *find_fault_of_gpus(const struct play *play, const struct played *played)
+{
+    if (played->has_retired[0] || (played->has_retired[1] && !has_bad_gpu(play)))
+        return "a sound GPU was retired";
+    if (play->machine >= BAD_GPU_FAILS && play->count > 1 &&
+        count_kind(play, PASSES) + count_kind(play, MARKS) == play->count && !play->always_leaks &&
+        (!played->has_retired[1] || played->is_red))
+        return "a bad GPU was not found out";
+    for (size_t i = 0; i < play->count; i++)
+        if (played->cases[i].cause == CAUSE_DEVICE && !played->has_retired[1])
+            return "a GPU was blamed and not retired";
+    return NULL;
 }
 
 static bool can_cause_failure(const struct play *play, size_t culprit, size_t victim)
@@ -31,7 +76,8 @@ static const char *find_fault_of_case(const struct play *play, const struct play
     enum kind kind = play->kinds[index];
     if (report->results == 0)
         return "a case has no result";
-    if (report->status == STATUS_NOT_RUN && !play->fails_fast)
+    bool may_be_vague = play->machine >= BAD_GPU_FAILS && played->is_red;
+    if (report->status == STATUS_NOT_RUN && !play->fails_fast && !may_be_vague)
         return "a case did not run";
     if (report->status == STATUS_PASSED && !play->fails_fast &&
         (kind == FAILS || kind == CRASHES || kind == POISONS || kind == RETURNS_EARLY))
@@ -42,7 +88,7 @@ static const char *find_fault_of_case(const struct play *play, const struct play
         return "a retry that nobody asked for";
     if (report->cause == CAUSE_MEMORY && kind != LACKS_MEMORY)
         return "memory was blamed for another failure";
-    if (report->cause == CAUSE_CONTENTION && kind != CLASHES)
+    if (report->cause == CAUSE_CONTENTION && kind != CLASHES && !may_be_vague)
         return "contention was blamed for another failure";
     /* Splitting can hide an order dependency, but one that was seen must not be excused. */
     if (report->met_order && kind < KNOWN_FAILS && !passes_by_hand && !played->is_red &&
@@ -61,14 +107,17 @@ static const char *find_fault(struct arena *arena, const struct play *play)
     /* Only batches and retries can hide how cases affect each other. */
     bool hides_nothing =
         play->arrangement == ARRANGEMENT_KEPT && play->retries == 0 && !has_kind(play, FAULTS);
+    play_against_inquiry(arena, play, &played);
+    /* A case's one failure may be spent on trying a GPU, or be put down to one that seems bad. */
+    if (play->machine != ONE_GPU)
+        is_flaky &= played.has_flaked && !(play->machine == TWO_GPUS && played.has_retired[1]);
     bool is_broken = is_flaky || (hides_nothing && !passes_by_hand) || play->always_leaks ||
                      has_kind(play, FAILS) || has_kind(play, CRASHES) || has_kind(play, POISONS) ||
                      has_kind(play, RETURNS_EARLY) ||
                      (has_kind(play, LEAKS) && (!has_kind(play, FAULTS) || play->retries == 0));
-    play_against_inquiry(arena, play, &played);
     if ((is_broken || played.has_crashed_at_exit) && !played.is_red)
         return "a false green";
-    if (is_sound && played.is_red)
+    if (is_sound && played.is_red && !may_be_misled(play, &played))
         return "a false red";
     if (played.summary.unchecked || played.summary.unexamined > 0)
         return "something was left unchecked";
@@ -77,7 +126,7 @@ static const char *find_fault(struct arena *arena, const struct play *play)
         if (fault)
             return fault;
     }
-    return NULL;
+    return find_fault_of_gpus(play, &played);
 }
 
 static size_t check(const struct play *play)
@@ -142,11 +191,11 @@ static size_t check_arrangements(struct play *play, size_t options)
     return faults;
 }
 
-static void check_all(size_t count, size_t options)
+static void check_all(size_t count, size_t options, enum machine machine)
 {
     static struct play play;
     size_t faults = 0;
-    play = (struct play){.count = count};
+    play = (struct play){.count = count, .machine = machine};
     do
         for (size_t bits = 0; bits < options; bits++)
             faults += check_arrangements(&play, bits);
@@ -171,7 +220,16 @@ static void every_short_program_holds_under_all_options(void **state)
 {
     (void)state;
     for (size_t count = 1; count <= EXHAUSTIVE_CASES; count++)
-        check_all(count, OPTIONS);
+        check_all(count, OPTIONS, ONE_GPU);
+}
+
+/* The longest take too long under all options, which the random programs have. */
+static void every_short_program_holds_on_two_gpus(void **state)
+{
+    (void)state;
+    for (enum machine machine = TWO_GPUS; machine < MACHINE_COUNT; machine++)
+        for (size_t count = 1; count <= EXHAUSTIVE_CASES; count++)
+            check_all(count, count < EXHAUSTIVE_CASES ? OPTIONS : 1, machine);
 }
 
 /* `make simulate` sets the variable, since one more case takes thirty times as long. */
@@ -182,7 +240,8 @@ static void every_longer_program_holds(void **state)
     if (!getenv("SIMULATED_CASES"))
         skip();
     assert_true(number_parse_count(getenv("SIMULATED_CASES"), &count));
-    check_all(count, 1);
+    for (enum machine machine = ONE_GPU; machine < MACHINE_COUNT; machine++)
+        check_all(count, 1, machine);
 }
 
 /* Cases that are simply broken make a program red at once, so each draws from a few kinds. */
@@ -197,6 +256,7 @@ static void random_long_programs_hold(void **state)
         size_t batches = 1;
         for (size_t i = 0; i < COUNT_OF(few); i++)
             few[i] = (enum kind)unit_random(&seed, KIND_COUNT);
+        play.machine = round % 4 > 0 ? ONE_GPU : (enum machine)unit_random(&seed, MACHINE_COUNT);
         play.count = 5 + unit_random(&seed, 4);
         play.arrangement = (enum arrangement)(ARRANGEMENT_KEPT + unit_random(&seed, 3));
         for (size_t i = 0; i < play.count; i++) {
@@ -297,6 +357,7 @@ int run_inquiry_tests(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(every_short_program_holds_under_all_options),
+        UNIT_TEST(every_short_program_holds_on_two_gpus),
         UNIT_TEST(every_longer_program_holds),
         UNIT_TEST(random_long_programs_hold),
         UNIT_TEST(a_culprit_is_found_behind_plain_failures),

@@ -7,15 +7,23 @@
 
 static const double START_SECONDS = 0.001;
 
+enum {
+    FIRST_GPU = 1,
+    SECOND_GPU,
+};
+
 struct world {
     struct arena *arena;
     const struct play *play;
     bool has_run[MOST_CASES];
     struct played *played;
+    struct gpu_health *gpus;
+    size_t turn; /* of the GPUs */
 };
 
 /* The state of one process. */
 struct process {
+    size_t gpu;
     bool has_neighbour; /* of its own program */
     bool shares_gpu;
     bool is_marked;
@@ -54,10 +62,16 @@ static const struct outcome *behave(struct process *process, enum kind kind, boo
         return kind == CRASHES ? &CRASH : &CLASH;
     bool fails = kind == FAILS || kind == POISONS || (kind == FAILS_ONCE && !has_run) ||
                  (kind == HATES_MARK && process->is_marked) ||
+                 (kind == HATES_GPU && process->gpu == SECOND_GPU) ||
                  (kind == NEEDS_MARK && !process->is_marked) ||
                  (kind == LACKS_MEMORY && process->shares_gpu) ||
                  (kind == RETURNS_EARLY && !process->shares_gpu);
     return fails ? &FAILURE : &PASS;
+}
+
+static bool is_on_bad_gpu(const struct world *world, const struct process *process)
+{
+    return world->play->machine >= BAD_GPU_FAILS && process->gpu == SECOND_GPU;
 }
 
 static struct sighting run_case(struct world *world, struct process *process, size_t index)
@@ -65,7 +79,9 @@ static struct sighting run_case(struct world *world, struct process *process, si
     enum kind kind = world->play->kinds[index];
     struct sighting seen = {index, &FAILURE, .seconds = (float)world->play->case_seconds,
                             .has_gpu_fault = process->has_faulted};
-    if (!process->is_poisoned && !process->has_faulted) {
+    if (is_on_bad_gpu(world, process)) {
+        seen.outcome = world->play->machine == BAD_GPU_CRASHES ? &CRASH : &FAILURE;
+    } else if (!process->is_poisoned && !process->has_faulted) {
         seen.outcome = behave(process, kind, world->has_run[index]);
         seen.is_known = is_known_kind(kind);
         seen.lacks_memory = process->shares_gpu && (kind == LACKS_MEMORY || kind == RETURNS_EARLY);
@@ -104,8 +120,12 @@ static void add_exit(struct world *world, struct trial *trial, const struct proc
 static struct trial run_process(struct world *world, struct experiment asked,
                                 struct process process)
 {
-    struct trial trial = {asked, .reach = REACH_END, .reason = "its process ended before it",
-                          .seconds = START_SECONDS, .had_company = process.shares_gpu};
+    struct trial trial = {asked,
+                          .reach = REACH_END,
+                          .reason = "its process ended before it",
+                          .seconds = START_SECONDS,
+                          .had_company = process.shares_gpu,
+                          .gpu = process.gpu};
     bool is_asked[MOST_CASES];
     memset(is_asked, 0, world->play->count);
     VEC_EACH (index, &asked.cases)
@@ -113,11 +133,14 @@ static struct trial run_process(struct world *world, struct experiment asked,
     for (size_t i = 0; i < world->play->count && trial.reach == REACH_END; i++) {
         if (!is_asked[i])
             continue;
+        bool had_run = world->has_run[i];
         const struct sighting seen = run_case(world, &process, i);
+        world->played->has_flaked |= world->play->kinds[i] == FAILS_ONCE && !had_run &&
+                                     world->has_run[i] && asked.role != ROLE_PROBE;
         VEC_PUSH(world->arena, &trial.cases, seen);
         world->played->cases[i].met_order |=
             asked.role != ROLE_PROBE && seen.status != STATUS_PASSED && !process.is_poisoned &&
-            !process.has_known_mark &&
+            !process.has_known_mark && !is_on_bad_gpu(world, &process) &&
             (seen.has_gpu_fault || world->play->kinds[i] == HATES_MARK ||
              world->play->kinds[i] == NEEDS_MARK);
         trial.seconds += seen.seconds;
@@ -136,6 +159,16 @@ static struct process surroundings(const struct play *play, enum company company
     return (struct process){.has_neighbour = company == COMPANY_NEIGHBOURS ||
                                              (may_meet && company == COMPANY_ANY),
                             .shares_gpu = company == COMPANY_NEIGHBOURS || may_meet};
+}
+
+static struct process place(struct world *world, struct process process, size_t wanted)
+{
+    if (world->play->machine == ONE_GPU)
+        return process;
+    process.gpu = wanted ? wanted : SECOND_GPU - world->turn++ % 2;
+    if (world->gpus->of[process.gpu].retirement)
+        process.gpu = FIRST_GPU + SECOND_GPU - process.gpu;
+    return process;
 }
 
 static void take_finding(struct played *played, const struct finding *finding)
@@ -171,15 +204,18 @@ void play_against_inquiry(struct arena *arena, const struct play *play, struct p
         play->retries,   play->arrangement,    .can_run_nothing = true,      .seeks_victims = true,
         .resumes = true, .resumes_late = true, .is_urgent = play->fails_fast};
     struct budget budget = {0};
-    struct inquiry *inquiry = inquiry_create(arena, &policy, &budget);
-    struct world world = {arena, play, .played = out};
+    static struct gpu_health gpus = {
+        .of = {[FIRST_GPU].name = "first", [SECOND_GPU].name = "second"}};
+    gpus.of[FIRST_GPU].retirement = gpus.of[SECOND_GPU].retirement = GPU_IN_USE;
+    struct inquiry *inquiry = inquiry_create(arena, &policy, &budget, &gpus);
+    struct world world = {arena, play, .played = out, .gpus = &gpus};
     batch_queue batches = make_batches(arena, play);
     const struct process first = {.has_neighbour = batches.count > 1,
                                   .shares_gpu = batches.count > 1};
     memset(out->cases, 0, play->count * sizeof *out->cases);
     out->processes = out->case_runs = 0;
     out->seconds = 0;
-    out->is_red = out->has_crashed_at_exit = false;
+    out->is_red = out->has_flaked = out->has_crashed_at_exit = false;
     for (size_t i = 0; i < play->count; i++)
         inquiry_add_case(inquiry, i, "case",
                          play->arrangement == ARRANGEMENT_JOINED ? CATALOG_NONE : i - 1,
@@ -200,16 +236,20 @@ void play_against_inquiry(struct arena *arena, const struct play *play, struct p
             inquiry_stop(inquiry, "stopped");
             is_stopped = true;
         } else if (step.action == INQUIRY_DONE) {
+            out->has_retired[0] = gpus.of[FIRST_GPU].retirement != GPU_IN_USE;
+            out->has_retired[1] = gpus.of[SECOND_GPU].retirement != GPU_IN_USE;
             return;
         } else if (step.action == INQUIRY_WAIT) {
             /* Nothing is running, so the inquiry would wait for ever. */
             if (next >= batches.count)
                 abort();
-            seen = run_process(&world, (struct experiment){.cases = batches.items[next++]}, first);
+            seen = run_process(&world, (struct experiment){.cases = batches.items[next++]},
+                               place(&world, first, 0));
             inquiry_observe(inquiry, NULL, &seen);
         } else if (inquiry_admit(inquiry, step.trial)) {
             const struct experiment asked = step.trial->asked;
-            seen = run_process(&world, asked, surroundings(play, asked.company));
+            seen = run_process(&world, asked,
+                               place(&world, surroundings(play, asked.company), asked.gpu));
             inquiry_observe(inquiry, step.trial, &seen);
         }
     }
@@ -254,10 +294,13 @@ struct play play_spelled(const char *letters)
 const char *play_describe(struct arena *arena, const struct play *play)
 {
     static const char *const arrangements[] = {"shuffled", "kept", "split", "joined"};
+    static const char *const machines[] = {"one GPU", "two GPUs", "a GPU that fails cases",
+                                           "a GPU that crashes cases"};
     struct buffer text = buffer_new(arena);
     for (size_t i = 0; i < play->count; i++)
         buffer_printf(&text, "%c%zu ", KIND_LETTERS[play->kinds[i]], play->batch_of[i]);
-    buffer_printf(&text, "%s, %zu retries%s%s%s", arrangements[play->arrangement], play->retries,
+    buffer_printf(&text, "%s, %s, %zu retries%s%s%s", machines[play->machine],
+                  arrangements[play->arrangement], play->retries,
                   play->is_crowded ? ", crowded" : "", play->fails_fast ? ", fail-fast" : "",
                   play->always_leaks ? ", always leaks" : "");
     return text.data;

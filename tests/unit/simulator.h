@@ -23,6 +23,7 @@ enum kind {
     LACKS_MEMORY,  /* fails beside any other process */
     RETURNS_EARLY, /* passes for lack of memory beside any other, and else fails */
     LEAKS,         /* passes, and its process exits with the status of a failed case */
+    HATES_GPU,     /* has a bug that only the second GPU brings out */
     KNOWN_FAILS,
     KNOWN_CRASHES,
     KNOWN_POISONS,
@@ -31,13 +32,23 @@ enum kind {
     KIND_COUNT,
 };
 
-#define KIND_LETTERS ".FoCmhnPgcMRLkxpqe"
+#define KIND_LETTERS ".FoCmhnPgcMRLdkxpqe"
+
+/* The batches take turns on two GPUs, and the first has the second GPU. */
+enum machine {
+    ONE_GPU,
+    TWO_GPUS,
+    BAD_GPU_FAILS, /* every case on the second GPU */
+    BAD_GPU_CRASHES,
+    MACHINE_COUNT,
+};
 
 struct play {
     enum kind kinds[MOST_CASES];
     size_t count;
     bool always_leaks; /* whatever it runs */
 
+    enum machine machine;
     enum arrangement arrangement;
     size_t batch_of[MOST_CASES]; /* batches count from 0, and run side by side */
     bool is_crowded;             /* other processes run beside the experiments, where they may */
@@ -58,6 +69,8 @@ struct case_report {
 struct played {
     struct case_report cases[MOST_CASES];
     bool is_red;
+    bool has_retired[2];      /* each GPU */
+    bool has_flaked;          /* a case that fails once has done so in a process that counts */
     bool has_crashed_at_exit; /* in a first run */
     size_t processes;
     size_t case_runs;
