@@ -58,6 +58,8 @@ struct experiment {
     enum role role;
     enum need need;
     bool expects_failures; /* so the budget reckons with the time that its cases took to fail */
+    bool is_traced;        /* so that a crash has its stacks */
+    double time_limit;     /* for the whole process, besides the usual ones; 0 for none */
     bool is_own_order;     /* it runs its cases as the command would have */
     bool is_moved;         /* off a bad GPU */
     bool is_of_hang;       /* it asks whether a GPU has recovered, so a later pass is no witness */
@@ -99,6 +101,7 @@ struct trial {
     size_t gpu;       /* its number, as in judge/gpu_health.h */
     double started;   /* by clock_now */
     double seconds;   /* with those of the neighbours that were started for it */
+    bool has_crashed; /* it may have died of a signal that a traced rerun would catch */
     bool had_company; /* rtest ran another process at the same time */
     bool hit_limit;   /* ctest's TIMEOUT, which is for all its cases together */
     bool is_void;     /* it hides how its joined tests fare alone: one skipped it, or it was slow */

@@ -49,6 +49,7 @@ program_list programs_from_command(struct arena *arena, const struct command *co
                               .split = choose_split(settings, NULL, command->name)};
     if (command->kind == COMMAND_PROGRAM) {
         program.framework = command->framework;
+        program.is_declared = command->is_declared;
         read_request(arena, &(struct map){0}, &program);
     }
     program_list programs = {0};
@@ -358,6 +359,11 @@ bool program_follows_environment(const struct program *program, const struct com
 bool program_is_checked(const struct program *program)
 {
     return launchers_have(&program->launchers, LAUNCHER_CHECKER) && !program->no_framework;
+}
+
+bool program_is_started_directly(const struct program *program)
+{
+    return program->launchers.stack.count == 0 && !program->is_declared;
 }
 
 bool program_is_disabled(const struct program *program)
