@@ -51,6 +51,7 @@ struct program_run {
     bool has_run_whole;
     struct trial *held;       /* by unlisted_hold, or NULL */
     bool may_have_refused;    /* rtest's options, in that process */
+    bool is_borrower;         /* job/lending.h has it in its list */
     bool clashes_with_itself; /* its own cases were among the neighbours of a failure */
 
     /* For job/lending.h. */
@@ -58,7 +59,6 @@ struct program_run {
     struct program_run *lent_to; /* while that runs, or NULL */
     struct trial *borrowing;     /* its own experiment that needs a witness, or NULL */
     struct program_run *lender;  /* whose witness it uses, or NULL */
-    bool is_borrower;
 
     enum remainder remainder;
     bool has_remainder_begun; /* otherwise nothing of it ran, and one result says so */

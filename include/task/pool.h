@@ -61,7 +61,11 @@ void pool_set_workers(struct pool *pool, size_t workers);
 void pool_share_workers(struct pool *pool, const struct pool *host);
 
 /* How many GPUs the workers are spread over. Without --devices they all have the same. */
-size_t pool_count_gpus(const struct pool *pool);
+static inline size_t pool_count_gpus(const struct pool *pool)
+{
+    size_t count = MIN(pool->workspace->devices->entries.count, pool->workers);
+    return pool->gives_all_devices ? 1 : MAX(count, 1);
+}
 
 /* For task/task.c. */
 void pool_add_task(struct pool *pool, struct task *task);

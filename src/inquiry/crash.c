@@ -18,6 +18,7 @@ static const struct stacks *trace(struct hearing *self, const struct failure *fa
 {
     size_t index = failure->suspect->index;
     experiment.is_traced = experiment.expects_failures = true;
+    experiment.gpu = proof_own_gpu(self);
     experiment.time_limit = 2 * self->trial->seconds + SPARE_SECONDS;
     const struct trial *trial = lab_run(self->lab, experiment);
     return find_stacks(index == CATALOG_NONE ? &trial->own : &trial->cases, index);

@@ -41,12 +41,6 @@ void pool_share_workers(struct pool *pool, const struct pool *host)
     pool->idle_since = clock_now();
 }
 
-size_t pool_count_gpus(const struct pool *pool)
-{
-    size_t count = MIN(pool->workspace->devices->entries.count, pool->workers);
-    return pool->gives_all_devices ? 1 : MAX(count, 1);
-}
-
 /* The moment up to which time_max has been counted. */
 static double time_counted(const struct pool *pool)
 {
