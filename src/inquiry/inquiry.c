@@ -335,6 +335,8 @@ struct inquiry_step inquiry_next(struct inquiry *self, bool has_first_runs, bool
     self->had_first_runs = has_first_runs;
     while (!has_steps(self) && (self->has_news || (!has_first_runs && self->postponed.count > 0)))
         advance_questions(self, has_first_runs);
+    if (self->is_red)
+        steps_resume_interrupted(self);
     if (has_steps(self))
         return self->steps.items[self->next_step++];
     arena_free(&self->step_arena);
@@ -350,13 +352,14 @@ struct inquiry_step inquiry_next(struct inquiry *self, bool has_first_runs, bool
                                  .trial = trial};
 }
 
-bool inquiry_is_examining(const struct inquiry *self)
+size_t inquiry_open_failures(const struct inquiry *self)
 {
+    size_t count = 0;
     VEC_EACH (question, &self->questions)
         if ((*question)->cause ? (*question)->cause->name != CAUSE_MEMORY
                                : !(*question)->lacks_witness)
-            return true;
-    return false;
+            count += MAX((*question)->failures.count, 1);
+    return count;
 }
 
 void inquiry_stop(struct inquiry *self, const char *reason)
@@ -368,6 +371,7 @@ void inquiry_stop(struct inquiry *self, const char *reason)
     do
         advance_questions(self, false);
     while (self->has_news);
+    steps_resume_interrupted(self);
     for (size_t index = 0; index < self->cases.count; index++)
         if (inquiry_awaits(self, index))
             steps_report(self, index, NULL, kept, NULL);
@@ -375,6 +379,6 @@ void inquiry_stop(struct inquiry *self, const char *reason)
 
 struct inquiry_summary inquiry_summarise(const struct inquiry *self)
 {
-    return (struct inquiry_summary){exit_status_doubt(self), self->unexamined,
+    return (struct inquiry_summary){exit_status_doubt(self), self->unexamined, self->lacks_stacks,
                                     self->clashes.count > 0};
 }
