@@ -181,8 +181,11 @@ struct process *process_fork(struct supervisor *supervisor, struct helper_job jo
 {
     int output;
     struct process *process = create(supervisor, NULL, handlers, context, &output);
-    VEC_PUSH(process->arena, &job.kept, output);
-    pid_t pid = process->tree.leader = output < 0 ? -1 : helper_fork_keeping(job.name, &job.kept);
+    descriptor_list kept = {0};
+    VEC_EACH (descriptor, &job.kept)
+        VEC_PUSH(process->arena, &kept, *descriptor);
+    VEC_PUSH(process->arena, &kept, output);
+    pid_t pid = process->tree.leader = output < 0 ? -1 : helper_fork_keeping(job.name, &kept);
     if (pid == 0) {
         FILE *stream = fdopen(output, "w");
         if (stream)
