@@ -2,6 +2,7 @@
 #ifndef RTEST_TASK_WORKSPACE_H
 #define RTEST_TASK_WORKSPACE_H
 
+#include "judge/gpu_health.h"
 #include "model/event.h"
 #include "task/devices.h"
 #include "task/level.h"
@@ -25,6 +26,7 @@ struct workspace {
     bool holds_first_runs;    /* the job stops if the failures that are being examined stand */
     double last_deadline;     /* for what is still started after a stop; 0 until then */
     struct level level;
+    struct gpu_health gpus;
     size_t scratch_count;
     size_t log_count;
     bool has_lost_logs;
