@@ -9,8 +9,8 @@ struct frame {
     const char *function; /* demangled, and otherwise whole */
     const char *file;
     int line;
-    const char *module; /* the path of the executable or the library */
     bool is_own;        /* it is the project's code, as judge/own_code.h decides */
+    const char *module; /* the path of the executable or the library */
 };
 
 /* From the innermost call outwards. */

@@ -22,8 +22,8 @@ struct process_tree {
 
 struct member {
     pid_t pid;
-    const char *name;
     pid_t parent;
+    const char *name;
     double age; /* seconds */
 };
 

@@ -6,7 +6,7 @@ static frame_list copy_frames(struct arena *arena, const frame_list *frames)
     VEC_EACH (frame, frames)
         VEC_PUSH(arena, &copy,
                  (struct frame){str_copy(arena, frame->function), str_copy(arena, frame->file),
-                                frame->line, str_copy(arena, frame->module), frame->is_own});
+                                frame->line, frame->is_own, str_copy(arena, frame->module)});
     return copy;
 }
 
@@ -68,8 +68,8 @@ static frame_list read_frames(struct arena *arena, const cJSON *array)
     cJSON_ArrayForEach (item, array)
         VEC_PUSH(arena, &frames,
                  (struct frame){json_string(item, "function"), json_string(item, "file"),
-                                (int)json_count(item, "line"), json_string(item, "module"),
-                                json_flag(item, "own")});
+                                (int)json_count(item, "line"), json_flag(item, "own"),
+                                json_string(item, "module")});
     return frames;
 }
 

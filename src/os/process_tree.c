@@ -63,7 +63,7 @@ static bool read_entry(struct arena *arena, pid_t pid, struct entry *out)
     double started = strtod(fields.items[FIELD_START_TIME], NULL) / (double)sysconf(_SC_CLK_TCK);
     pid_t parent = number_leading(fields.items[FIELD_PARENT]);
     *out = (struct entry){
-        {pid, str_slice(arena, open + 1, (size_t)(close - open - 1)), parent, -started},
+        {pid, parent, str_slice(arena, open + 1, (size_t)(close - open - 1)), -started},
         parent,
         number_leading(fields.items[FIELD_GROUP]),
         .living = !strchr("ZX", *fields.items[FIELD_STATE])};

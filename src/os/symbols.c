@@ -73,6 +73,7 @@ static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
 
 /* Adds the inlined calls around the address, the innermost first. dwarf_getscopes would miss the
  * functions that a compiler describes inside a namespace, a class or another function. */
+/* NOLINTNEXTLINE(misc-no-recursion): it goes as deep as the scopes are nested */
 static bool find_inlined(struct arena *arena, Dwarf_Die *parent, Dwarf_Addr address,
                          entry_list *calls)
 {

@@ -112,7 +112,7 @@ MODES=(--color=never -j2)
     expect_run 1 -t s --launcher inner
     results_are A.One=passed A.Bad=failed prepare=passed
     same "$(sort -u "$TMPDIR/launched")" 'inner p'
-    says "outer inner $PWD/build/p --gtest_filter=A.Bad"
+    says 'outer inner "$top"/build/p --gtest_filter=A.Bad'
 }
 
 @test "a launcher that cannot work is refused, fails or gets a warning" {

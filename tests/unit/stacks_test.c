@@ -100,7 +100,7 @@ static void a_test_gets_a_child_of_ctest_only_where_none_is_missing(void **state
 {
     (void)state;
     struct member all[] = {
-        {1, "ctest", 0, 9}, {12, "scan", 1, 3}, {11, "scan", 1, 3}, {13, "sh", 12, 3}};
+        {1, 0, "ctest", 9}, {12, 1, "scan", 3}, {11, 1, "scan", 3}, {13, 12, "sh", 3}};
     const member_list members = {all, COUNT_OF(all), COUNT_OF(all)};
     struct running_test tests[] = {
         {"/bin/sh", .age = 3}, {"/b/scan", .age = 3}, {"/b/scan", .age = 3}};

@@ -11,7 +11,7 @@ static frame_list frames_of(struct arena *arena, const char *calls)
         bool is_own = *c < 'a';
         VEC_PUSH(arena, &frames,
                  (struct frame){str_slice(arena, c, 1), is_own ? "x" : NULL,
-                                is_own ? *c - 'A' + 1 : 0, "/lib/so", is_own});
+                                is_own ? *c - 'A' + 1 : 0, is_own, "/lib/so"});
     }
     return frames;
 }
