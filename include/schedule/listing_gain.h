@@ -18,7 +18,11 @@ struct prospect {
 /* Whether the run would end sooner with the program split. */
 bool listing_gains(const struct prospect *prospect);
 
-/* The same for a program that has yet to start. With nothing to go by, the answer is yes. */
+/* Whether history shows that it costs next to nothing beside the cases. A program that runs whole
+ * then only keeps a worker from the longest cases. */
+bool listing_is_negligible(const struct workload *program);
+
+/* listing_gains for a program that has yet to start. With nothing to go by, the answer is yes. */
 bool listing_pays(const struct schedule *schedule, const struct workload *program, double now);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "plan/batch_request.h"
 #include "schedule/batch_size.h"
+#include "schedule/listing_gain.h"
 #include "schedule/packing.h"
 #include "schedule/queue.h"
 #include "task/admission.h"
@@ -130,7 +131,8 @@ static double urgency(const struct schedule *schedule, const struct workload *pr
     if (!plan_splits(plan))
         return cost != 0 || workers == 1 ? cost : program->recalled_seconds;
     if (program->stage == PROGRAM_UNLISTED && program->roster->processes == 0 &&
-        (program->timing.past || program->recalled_seconds > 0) && !program->has_followers)
+        (program->timing.past || program->recalled_seconds > 0) && !program->has_followers &&
+        !listing_is_negligible(program))
         return urgency_by_history(program, workers);
     /* Where listings are dear, the first programs' cases show whether further ones would pay. */
     bool is_sample = program->roster->processes == 0 && schedule->backlog.of[BACKLOG_DONE] == 0 &&

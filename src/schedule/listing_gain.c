@@ -7,6 +7,8 @@
 static const double CAUTION = 4;
 /* For such a program, a listing that adds less than this share is always worth the insurance. */
 static const double INSURANCE = 0.1;
+/* Beside cases that take this many seconds, a cheap start is no more than that share. */
+static const double LONG_ENOUGH = 0.5;
 
 /* In one process, it ends the run if it outlasts the workers' even share of all that is left. */
 bool listing_gains(const struct prospect *prospect)
@@ -20,6 +22,12 @@ bool listing_gains(const struct prospect *prospect)
     return whole > split;
 }
 
+bool listing_is_negligible(const struct workload *program)
+{
+    const struct start_cost *past = program->timing.past;
+    return past && timing_is_cheap(past->total) && program->recalled_seconds > LONG_ENOUGH;
+}
+
 bool listing_pays(const struct schedule *schedule, const struct workload *program, double now)
 {
     const double *of = schedule->backlog.of;
@@ -29,7 +37,8 @@ bool listing_pays(const struct schedule *schedule, const struct workload *progra
     double usual_cases = of[BACKLOG_SEEN_SECONDS] / MAX(of[BACKLOG_STARTED], 1);
     bool is_guess = !past && program->recalled_seconds == 0;
     if ((is_guess && of[BACKLOG_DONE] * of[BACKLOG_LISTINGS] == 0) ||
-        packing_has_large_cases(program))
+        packing_has_large_cases(program) ||
+        (listing_is_negligible(program) && schedule->pool->workers > 1))
         return true;
     struct prospect prospect = {
         .start = past ? past->total : usual_start,

@@ -62,16 +62,16 @@ bench_growth() {
     tenfold '1,580 jobs with baselines' 158 jobs_and_baselines sh -c 'exec rtest report --markdown out.md $(cat arguments)'
 }
 
-# 100 crashes at the start of a program of 100,000 cases.
+# 100 more crashes at the start of a program of 100,000 cases. The first one has it listed.
 bench_crashes() {
-    local clean crashing
+    local once crashing
     testset p
-    cases P 100000 | program p
-    read -r _ clean < <(RUNS=1 own_usage rtest -t s -j1)
-    sed -i '1,100s/$/ | _exit 3/' build/p.cases
+    cases P 100000 | sed '1s/$/ | _exit 3/' | program p
+    read -r _ once < <(RUNS=1 own_usage rtest -t s -j1)
+    sed -i '2,101s/$/ | _exit 3/' build/p.cases
     read -r _ crashing < <(RUNS=1 own_usage rtest -t s -j1)
-    check 'memory for each crash' "$((crashing / 1024)) MB against $((clean / 1024)) MB" \
-        "$(((crashing - clean) / 100))" '<=' 100 kB
+    check 'memory for each crash' "$((crashing / 1024)) MB against $((once / 1024)) MB" \
+        "$(((crashing - once) / 100))" '<=' 100 kB
 }
 
 # entries_take ELEMENT FORMAT: the processor seconds of a run under 720 patterns, printed in that form.
