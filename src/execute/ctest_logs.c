@@ -37,7 +37,7 @@ struct ctest_logs {
 struct ctest_logs *ctest_logs_create(struct task *task, bool is_follow_up)
 {
     struct ctest_logs *self = ARENA_NEW(task->arena, struct ctest_logs);
-    *self = (struct ctest_logs){task, is_follow_up, .watch = {task->arena}};
+    *self = (struct ctest_logs){task, is_follow_up, .watch.arena = task->arena};
     return self;
 }
 

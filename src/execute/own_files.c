@@ -23,7 +23,7 @@ static struct own_files *create(struct task *task, const struct program *program
         task, program->framework != NULL,
         side_files_logs(arena, &program->launch, &program->launchers),
         str_format(arena, ".rtest-%s-", hash_format(arena, hash_text(0, task->scratch))),
-        .watch = {arena}};
+        .watch.arena = arena};
     side_files_add_profile(arena, &self->files, &program->launch, program->is_declared);
     return self;
 }

@@ -113,7 +113,7 @@ struct observation *observation_create(struct arena *arena, const struct framewo
                                             (struct observer_sink){collect, print, reclaim, self})
                         : NULL,
         .lines = lines_new(arena, read_lines, self),
-        .sanitizer = {arena},
+        .sanitizer.arena = arena,
         .scanner = {.arena = arena, .failure_regex = failure_regex},
         .output = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),
         .output_outside_cases = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),
