@@ -16,6 +16,7 @@ struct explanation {
     const struct outcome *failure; /* of one of the tries, or NULL */
     const char *sanitizer;         /* compute-sanitizer's first error, or NULL */
     const char *fixture;           /* the set-up that fails in its place, or NULL */
+    const char *skip;              /* why its tries skipped, if none failed; or NULL */
 };
 
 /* The cause, then the kind of failure, and then the command. */

@@ -77,6 +77,7 @@ struct conclusion {
 
     /* Where it stopped, if it did not complete. Any string may be NULL. */
     struct outcome open;    /* the case that never ended, if `name` is set */
+    bool open_has_failed;   /* an assertion, before that */
     const char *phase;      /* such as "the set-up of Suite" */
     const char *lost_suite; /* how the names start of the cases that it was setting up */
 

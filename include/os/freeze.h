@@ -49,8 +49,10 @@ struct frozen {
 extern const unsigned FREEZE_REGISTERS;
 extern const unsigned FREEZE_STACK_POINTER;
 
-/* It waits only a moment for threads that cannot stop. The thread of a crash comes first. */
-struct frozen freeze(struct arena *arena, const member_list *members, struct crash crash);
+/* It waits only a moment for threads that cannot stop. The thread of a crash comes first. With
+ * `is_gentle` it does not stop a thread in a wait that would then start all over. */
+struct frozen freeze(struct arena *arena, const member_list *members, struct crash crash,
+                     bool is_gentle);
 
 /* Why rtest is not attached to a thread, although it has tried. NULL if it is, or if that is gone.
  */

@@ -19,6 +19,7 @@ struct process_cases {
 struct origin {
     const char *log;
     const char *device;
+    size_t gpu;                    /* as in judge/gpu_health.h */
     uint16_t worker;               /* from 1 */
     bool has_passed;               /* by ctest, which tells that before the rest can be read */
     struct process_cases *process; /* NULL until it is over, and if nothing failed */

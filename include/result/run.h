@@ -7,11 +7,13 @@
 #include "judge/judge.h"
 #include "judge/scanner.h"
 #include "plan/notes.h"
+#include "result/gpu_skips.h"
 
 /* What the runs of a job add up to. Zeroed but for the arena of its notes, it is ready. */
 struct totals {
     struct notes notes;
     struct budget budget;
+    struct gpu_skips skips;
     struct selection_count count;
     size_t selected;         /* cases of any shard, but not fixtures that served none */
     const char *filter_hint; /* why --filter left a run nothing, or NULL */

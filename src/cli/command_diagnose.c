@@ -231,6 +231,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     VEC_EACH (explanation, &findings.all) {
         explanation_print(arena, screen, explanation);
         is_whole &= !explanation->diagnosis.is_cut_short || explanation->with.count == 0;
+        is_whole &= !explanation->skip;
     }
     screen_start_line(screen);
     screen_flush(screen);

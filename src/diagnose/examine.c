@@ -147,6 +147,9 @@ static void describe(struct subject *subject, const neighbour_list *neighbours,
     }
     out->reproduce = tries_command(subject, subject->target.program, &diagnosis->shown->asked,
                                    diagnosis->shown->own.items[0].outcome);
+    const struct outcome *last = diagnosis->shown->own.items[0].outcome;
+    if (diagnosis->failures == 0 && last->status == STATUS_SKIPPED)
+        out->skip = str_or(last->message, "skipped without a reason");
     if (is_contention)
         out->reproduce = command_beside(subject, diagnosis, neighbours, out->reproduce);
     if (diagnosis->kind == DIAGNOSIS_INTERMITTENT)

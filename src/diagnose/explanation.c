@@ -53,6 +53,9 @@ static const char *describe_kind(struct arena *arena, const struct explanation *
         return str_format(arena, "passes by itself, and %s while another worker runs %s", fails,
                           with);
     default:
+        if (self->skip)
+            return str_format(arena, "skips here, so its failure cannot show: %s",
+                              text_one_line(arena, self->skip, LINE_LIMIT));
         return str_format(arena, "did not fail in %s", tries);
     }
 }
@@ -127,5 +130,6 @@ void explanation_to_json(struct arena *arena, cJSON *object, const struct explan
         stacks_to_json(arena, object, self->failure->stacks);
     }
     json_add_string(arena, object, "sanitizer", self->sanitizer);
+    json_add_string(arena, object, "skip", self->skip);
     json_add_flag(arena, object, "cut_short", self->diagnosis.is_cut_short);
 }

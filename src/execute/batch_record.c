@@ -44,7 +44,7 @@ static const struct origin *keep_origin(const struct batch_run *self,
 {
     struct arena *arena = &self->roster->arena;
     struct origin origin = {str_copy(arena, self->origin.log), str_copy(arena, self->origin.device),
-                            .worker = self->origin.worker};
+                            .gpu = self->origin.gpu, .worker = self->origin.worker};
     bool has_failure = trial_find_failed_case(&self->trial);
     VEC_EACH (own, &self->trial.own)
         has_failure |= status_is_failure(own->status);

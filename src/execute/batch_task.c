@@ -148,7 +148,7 @@ static void follow(struct task *task, double now)
     struct batch_task *self = task->context;
     struct observer *observer = self->observation->observer;
     self->batch_run->origin.device = task->device;
-    self->batch_run->trial.gpu = task->gpu;
+    self->batch_run->trial.gpu = self->batch_run->origin.gpu = task->gpu;
     note_sharing(task);
     if (observer && !self->at_limit) {
         if (observer->framework->catch_up)

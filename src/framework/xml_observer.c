@@ -318,6 +318,10 @@ struct conclusion xml_observer_conclude(struct xml_observer *self, const char *r
         self->cases.started < base->expected.cases.count;
     if (base->open_case) {
         conclusion.open = with_place(self, self->open);
+        /* The signal that ends it is told as one more failure. A tag with ! may allow any. */
+        conclusion.open_has_failed = self->open.failures.count > self->has_crashed &&
+                                     !self->open.reason &&
+                                     !strchr(str_or(self->open.tags, ""), '!');
         conclusion.open.output = with_recent_output(self, self->arena, self->captured.data);
     }
     return conclusion;

@@ -3,6 +3,10 @@
 #include "inquiry/proof.h"
 #include "inquiry/witnesses.h"
 
+enum {
+    MOST_SECOND_CASES = 3
+};
+
 /* What a question's proof rests on. It is chosen once, since the proof is run again and again. */
 struct gpu_check {
     experiment_list witnesses;
@@ -216,6 +220,7 @@ static bool fails_only_here(struct hearing *self, const struct failure *failure)
 /* The witness may have a bug that only this GPU brings out, and the suspect may be flaky. */
 static void retire_with_second_case(struct hearing *self, const struct experiment *witness)
 {
+    size_t tried = 0;
     if (!witness || gpu_of(self)->retirement)
         return;
     VEC_EACH (entry, &self->suspects) {
@@ -225,9 +230,11 @@ static void retire_with_second_case(struct hearing *self, const struct experimen
             is_witness |= *index == failure->suspect->index;
         if (is_witness || !failure->rerun || !proof_find_pass(self, failure->rerun, failure))
             continue;
-        if (fails_only_here(self, failure))
+        bool is_shown = fails_only_here(self, failure);
+        if (is_shown)
             gpu_health_retire(self->inquiry->gpus, self->trial->gpu, GPU_FAILS_CASES);
-        return;
+        if (is_shown || self->lab->is_blocked || ++tried == MOST_SECOND_CASES)
+            return;
     }
 }
 

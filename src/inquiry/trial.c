@@ -88,7 +88,7 @@ struct experiment trial_again(const struct trial *trial, enum role role)
 
 bool trial_is_complete(const struct trial *trial)
 {
-    return trial->is_over && !trial->is_void &&
+    return trial->is_over && !trial->is_void && !trial->was_interrupted &&
            (trial->reach == REACH_END || trial->reach == REACH_WHOLE ||
             trial->reach == REACH_OPTED_OUT);
 }

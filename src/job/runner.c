@@ -197,6 +197,7 @@ static void conclude(struct runner *runner, const run_list *runs)
 {
     const struct run_options *options = runner->options;
     notes_emit(&runner->totals.notes, &runner->workspace.sink);
+    gpu_skips_check(&runner->totals.skips, &runner->workspace.gpus, &runner->workspace.sink);
     if (runner->workspace.stop_reason || signals_stop_requested() ||
         (options->rerun && check_rerun(runner, runs)))
         return;
@@ -214,7 +215,7 @@ static void conclude(struct runner *runner, const run_list *runs)
 
 void runner_run(struct runner *runner, const run_list *runs)
 {
-    runner->totals.notes.arena = runner->arena;
+    runner->totals.notes.arena = runner->totals.skips.arena = runner->arena;
     for (size_t next = 0; next < runs->count;) {
         next += perform_together(runner, runs, next);
         if (next < runs->count)

@@ -174,6 +174,14 @@ static bool lend(struct scheduler *self, bool is_last_call, double now)
     return borrower != NULL;
 }
 
+/* Where rtest sees no cases, a second start could hide a failure that the first had reached. */
+static bool can_interrupt(const struct workload *workload)
+{
+    const struct program *program = workload->roster->program;
+    return program->framework && !program_is_judged_whole(program) &&
+           !(program->test && program->test->fixtures_setup.count > 0);
+}
+
 /* A failure most likely stands, and then the job would end the other processes anyway. So if
  * they are slow to make room for its examination, they are ended now. A program that goes on
  * failing gets no such patience. Returns when the others are due. */
@@ -191,7 +199,7 @@ static double make_room(struct scheduler *self, double now)
     double due = is_waiting ? self->waiting_since + PATIENCE_SECONDS : NEVER;
     for (size_t worker = 0; worker < schedule->pool->workers && is_held; worker++) {
         const struct assignment *assignment = &schedule->assignments[worker];
-        if (assignment->program && assignment->is_first_run &&
+        if (assignment->program && assignment->is_first_run && can_interrupt(assignment->program) &&
             (now >= due || program_run_of(assignment->program)->suspicions > 1))
             task_stop(schedule->pool->tasks[worker], STOP_INTERRUPTED);
     }

@@ -451,7 +451,8 @@ static void judge_unfinished(struct judge *self)
         self->judgement.reach = REACH_STOPPED;
         self->judgement.reason = evidence->end.description;
         if (conclusion->open.name)
-            blame_case(self, conclusion->open, STATUS_NOT_RUN);
+            blame_case(self, conclusion->open,
+                       conclusion->open_has_failed ? STATUS_FAILED : STATUS_NOT_RUN);
     } else if (left_at_once && conclusion->printed_usage) {
         self->judgement.reach = REACH_STOPPED;
         self->judgement.reason = "its program printed its usage text instead";
@@ -487,7 +488,8 @@ static void judge_cases(struct judge *self)
         self->judgement.reach = REACH_DIED;
     else
         judge_unfinished(self);
-    if (self->judgement.reach == REACH_DIED)
+    if (self->judgement.reach == REACH_DIED ||
+        (evidence->end.kind == END_CANCELLED && !conclusion->completed))
         reported_fail_cases(self->arena, self->evidence, &self->judgement.outcomes);
 }
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
@@ -136,7 +137,26 @@ static void attach(struct arena *arena, struct frozen *frozen, struct frozen_thr
         frozen->refusal = freeze_refusal(arena, thread->id);
 }
 
-static void add_process(struct arena *arena, struct frozen *frozen, pid_t pid)
+/* The file `syscall` starts with the number of the call. */
+static bool is_in_fragile_wait(struct arena *arena, pid_t thread)
+{
+    static const long fragile[] = {
+        SYS_epoll_pwait,  SYS_rt_sigtimedwait, SYS_semtimedop, SYS_io_getevents,
+#ifdef SYS_epoll_wait
+        SYS_epoll_wait,
+#endif
+#ifdef SYS_epoll_pwait2
+        SYS_epoll_pwait2,
+#endif
+    };
+    const char *call = fs_read_or_null(arena, str_format(arena, "/proc/%d/syscall", thread));
+    for (size_t i = 0; call && i < COUNT_OF(fragile); i++)
+        if (number_leading(call) == fragile[i])
+            return true;
+    return false;
+}
+
+static void add_process(struct arena *arena, struct frozen *frozen, pid_t pid, bool is_gentle)
 {
     const struct crash *crash = &frozen->crash;
     struct frozen_process process = {
@@ -150,7 +170,8 @@ static void add_process(struct arena *arena, struct frozen *frozen, pid_t pid)
         struct frozen_thread thread = {.id = number_leading(*name)};
         if (thread.id == crash->thread || process.threads.count == MOST_THREADS)
             continue;
-        attach(arena, frozen, &thread);
+        if (!is_gentle || !is_in_fragile_wait(arena, thread.id))
+            attach(arena, frozen, &thread);
         VEC_PUSH(arena, &process.threads, thread);
     }
     VEC_PUSH(arena, &frozen->processes, process);
@@ -185,11 +206,12 @@ static void read_sleeper(struct arena *arena, struct frozen_thread *thread)
     thread->counter = strtoull(words.items[words.count - 1], NULL, 16);
 }
 
-struct frozen freeze(struct arena *arena, const member_list *members, struct crash crash)
+struct frozen freeze(struct arena *arena, const member_list *members, struct crash crash,
+                     bool is_gentle)
 {
     struct frozen frozen = {.crash = crash};
     for (size_t i = 0; i < MIN(members->count, MOST_PROCESSES); i++)
-        add_process(arena, &frozen, members->items[i].pid);
+        add_process(arena, &frozen, members->items[i].pid, is_gentle);
     double deadline = clock_now() + PATIENCE;
     VEC_EACH (process, &frozen.processes)
         VEC_EACH (thread, &process->threads) {

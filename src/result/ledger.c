@@ -160,6 +160,10 @@ static void emit(struct arena *arena, struct ledger *self, const struct finding 
                              result, remark_on(arena, finding));
     if (result.provisional)
         return;
+    /* What is said of a test without cases is ctest's wording, and no reason of its own. */
+    if (origin && result.status == STATUS_SKIPPED && !result.planned)
+        gpu_skips_add(&self->run->totals->skips, origin->gpu,
+                      result.is_case ? detail.message : result.program, result.name);
     self->has_first_case |= finding->index == 0;
     self->is_red |= result_verdict(&result) != VERDICT_PASSED;
     self->has_failed |= self->is_red || status_is_failure(outcome->status);

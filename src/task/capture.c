@@ -259,7 +259,8 @@ struct capture *capture_start(struct arena *arena, struct workspace *workspace,
                              .output = buffer_new(arena),
                              .last_words = buffer_new(arena)};
     if (self->step == STEP_UNWIND)
-        self->frozen = freeze(arena, &request.members, request.crash);
+        self->frozen =
+            freeze(arena, &request.members, request.crash, request.occasion == OCCASION_SAMPLE);
     capture_advance(self);
     return self;
 }

@@ -200,3 +200,26 @@ blames_no_gpu() {
     results_are big=passed
     same "$(cat asked)" asked
 }
+
+@test "a skip that only a bad GPU gave leaves the job incomplete" {
+    gpus
+    touch build/bad.0
+    ctest_file 'add_test(needs_gpu sh -c "kernel || exit 77")' 'set_tests_properties(needs_gpu PROPERTIES SKIP_RETURN_CODE 77 COST 9)'
+    numbered A.c 4 ' | shell kernel' | ctest_program p
+    ctest_file 'set_tests_properties(p PROPERTIES DEPENDS needs_gpu)'
+    expect_run 3 --devices 0,1 -j1 -- ctest --test-dir build
+    says '1 test skipped on a bad GPU for a reason that no other GPU gave, such as needs_gpu'
+    echo 'B.Off | skip too old' | program q
+    numbered A.c 4 ' | shell kernel' | program p
+    testset '<run name="before">./q</run><run name="p">./p</run><run name="after">./q</run>'
+    expect_run 0 -t s --test_dir build --devices 0,1 -j1 --allow-empty
+    blamed_only 0
+}
+
+@test "a flaky first case does not keep a bad GPU in use" {
+    gpus
+    touch build/bad.0
+    { echo 'A.Flaky | once mark | fail race' && numbered A.c 8 ' | shell kernel'; } | program p
+    expect_run 0 --devices 0,1 -j1 -- build/p
+    blamed_only 0
+}

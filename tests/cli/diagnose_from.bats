@@ -128,3 +128,10 @@ direct() {
     finds ''
     says 'no test of ci.jsonl failed'
 }
+
+@test "a case that only skips on this machine is said to" {
+    elsewhere direct -t s
+    program p A.a A.b 'A.victim | skip no GPU here'
+    expect_exit 3 rtest diagnose --from ci.jsonl
+    says 'skips here, so its failure cannot show: no GPU here'
+}

@@ -220,3 +220,23 @@ load case_helpers
     program p A.ok
     expect_run 2 --rerun-failed -- build/p
 }
+
+@test "a case that has failed is no pass for being ended before its end" {
+    check() {
+        program p 'A.Fails | fail real | touch failed | hang' A.Next
+        rm -f failed
+        rtest --json out.json -j1 -- build/p > screen 2>&1 3>&- &
+        wait_for test -e failed
+        kill -TERM $!
+        wait $! || true
+        results_are A.Fails=failed A.Next=not_run
+    }
+    each_framework check
+}
+
+@test "--fail-fast does not interrupt a test without cases to examine a failure" {
+    ctest_program p 'A.Flaky | once mark | fail race' 'A.Second | once again | fail race' 'A.Slow | once slow | hang'
+    ctest_file 'add_test(script sh -c "echo script >> ran; sleep 3.5")'
+    expect_run 0 --retries 1 --fail-fast -- ctest -j2 --test-dir build
+    ran script
+}

@@ -134,10 +134,11 @@ ledger_test() {
     ctest_file "add_test(chatty sh -c \"$nearly; head -c 300000 /dev/zero | tr -c x x\")" \
         "add_test(fails sh -c \"echo fails >> ran; $nearly; exit 1\")" \
         "add_test(extended sh -c \"echo go; sleep $SCALE.2\")" \
-        "set_tests_properties(chatty fails extended PROPERTIES TIMEOUT $SCALE)" \
+        "add_test(waits python3 -S -c \"import select; select.epoll().poll($((SCALE - 1)).8)\")" \
+        "set_tests_properties(chatty fails extended waits PROPERTIES TIMEOUT $SCALE)" \
         'set_tests_properties(extended PROPERTIES TIMEOUT_AFTER_MATCH "100;go")'
-    expect_run 1 -- ctest --test-dir build -j3
-    results_are chatty=passed fails=failed extended=passed
+    expect_run 1 -- ctest --test-dir build -j4
+    results_are chatty=passed fails=failed extended=passed waits=passed
     ran fails
 }
 

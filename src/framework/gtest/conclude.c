@@ -153,9 +153,12 @@ static void note_open_case(struct concluder *self, struct outcome open)
 {
     const struct gtest_console *console = &self->state->console;
     open.output = excerpt_text(&console->slice, self->arena);
-    if (!open.message)
-        gtest_console_message(self->arena, &open, open.output, "Failure");
-    self->conclusion.open = open;
+    struct outcome printed = open;
+    printed.message = NULL;
+    printed.failures = (str_list){0};
+    gtest_console_message(self->arena, &printed, open.output, "Failure");
+    self->conclusion.open = open.message ? open : printed;
+    self->conclusion.open_has_failed = printed.message != NULL;
 }
 
 static void conclude_from_stream(struct concluder *self, const char *report)
