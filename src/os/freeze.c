@@ -119,7 +119,7 @@ const char *freeze_refusal(struct arena *arena, pid_t thread)
     const char *status = fs_read_or_null(arena, str_format(arena, "/proc/%d/status", thread));
     const char *field = status ? strstr(status, TRACER_FIELD) : NULL;
     int tracer = field ? number_leading(field + strlen(TRACER_FIELD)) : 0;
-    if (!field || tracer == getpid() || !process_tree_lives(thread))
+    if (!field || tracer == getpid())
         return NULL;
     if (tracer != 0)
         return "a debugger or a tracer is attached to the test already";
@@ -133,7 +133,7 @@ static void attach(struct arena *arena, struct frozen *frozen, struct frozen_thr
 {
     ptrace(PTRACE_SEIZE, thread->id, 0L, 0L);
     thread->is_attached = ptrace(PTRACE_INTERRUPT, thread->id, 0L, 0L) == 0;
-    if (!thread->is_attached && !frozen->refusal)
+    if (!thread->is_attached && !frozen->refusal && process_tree_lives(thread->id))
         frozen->refusal = freeze_refusal(arena, thread->id);
 }
 

@@ -130,11 +130,11 @@ ledger_test() {
 
 @test "tests that end just within ctest's limit keep their verdicts, and run once" {
     uses_clock
-    local nearly="sleep $((SCALE - 1)).8"
+    local nearly="sleep $((SCALE * 8))e-1"
     ctest_file "add_test(chatty sh -c \"$nearly; head -c 300000 /dev/zero | tr -c x x\")" \
         "add_test(fails sh -c \"echo fails >> ran; $nearly; exit 1\")" \
         "add_test(extended sh -c \"echo go; sleep $SCALE.2\")" \
-        "add_test(waits python3 -S -c \"import select; select.epoll().poll($((SCALE - 1)).8)\")" \
+        "add_test(waits python3 -S -c \"import select; select.epoll().poll($((SCALE * 8))e-1)\")" \
         "set_tests_properties(chatty fails extended waits PROPERTIES TIMEOUT $SCALE)" \
         'set_tests_properties(extended PROPERTIES TIMEOUT_AFTER_MATCH "100;go")'
     expect_run 1 -- ctest --test-dir build -j4
