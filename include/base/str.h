@@ -31,6 +31,10 @@ bool str_equal_names(const char *a, const char *b);
 size_t str_find(const char *const *choices, size_t count, const char *text);
 bool str_starts(const char *text, const char *prefix);
 bool str_ends(const char *text, const char *suffix);
+/* The last occurrence of `part`, which is not empty; or NULL. */
+const char *str_find_last(const char *text, const char *part);
+/* The first colon that a digit follows, as in "scan.cu:12"; or NULL. */
+const char *str_find_line_colon(const char *text);
 bool str_is_space(char c);
 bool str_is_digit(char c);
 /* A letter, a digit or an underscore. */

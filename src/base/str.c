@@ -92,6 +92,22 @@ bool str_ends(const char *text, const char *suffix)
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+const char *str_find_last(const char *text, const char *part)
+{
+    const char *last = NULL;
+    for (const char *at = text; (at = strstr(at, part)); at++)
+        last = at;
+    return last;
+}
+
+const char *str_find_line_colon(const char *text)
+{
+    const char *colon = strchr(text, ':');
+    while (colon && !str_is_digit(colon[1]))
+        colon = strchr(colon + 1, ':');
+    return colon;
+}
+
 bool str_is_space(char c)
 {
     return c == ' ' || (c >= '\t' && c <= '\r');

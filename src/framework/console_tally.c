@@ -32,9 +32,7 @@ void console_tally_enter(struct console_tally *self, const char *name, uint32_t 
 void console_tally_begin_message(struct console_tally *self, const char *place)
 {
     console_tally_end_message(self);
-    const char *colon = strchr(place, ':');
-    while (colon && !str_is_digit(colon[1]))
-        colon = strchr(colon + 1, ':');
+    const char *colon = str_find_line_colon(place);
     bool is_needed = colon && self->current && !self->current->message;
     self->file = is_needed ? str_slice(self->arena, place, (size_t)(colon - place)) : NULL;
     self->line = colon ? number_leading(colon + 1) : 0;

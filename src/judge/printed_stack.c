@@ -12,13 +12,12 @@ enum {
 /* Ends `text` at the last `mark`, and returns what followed that; or NULL if there is none. */
 static char *cut_at_last(char *text, const char *mark)
 {
-    char *last = NULL;
-    for (char *at = text; (at = strstr(at, mark)); at++)
-        last = at;
+    const char *last = str_find_last(text, mark);
     if (!last)
         return NULL;
-    *last = '\0';
-    return last + strlen(mark);
+    char *cut = text + (last - text);
+    *cut = '\0';
+    return cut + strlen(mark);
 }
 
 /* Takes a last ":NUMBER" off the text, and returns the number; or 0. */

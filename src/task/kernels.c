@@ -59,14 +59,6 @@ bool kernels_prepare(struct arena *arena, const struct stacks *stacks, struct la
     return false;
 }
 
-static const char *find_last(const char *text, const char *part)
-{
-    const char *last = NULL;
-    for (const char *at = text; (at = strstr(at, part)); at++)
-        last = at;
-    return last;
-}
-
 /* "#1  0x7f3c in scan<int><<<(2,1,1),(64,1,1)>>> (n=...) at /src/scan.cu:12" */
 static struct frame read_frame(struct arena *arena, const char *line)
 {
@@ -74,14 +66,12 @@ static struct frame read_frame(struct arena *arena, const char *line)
     line += strspn(line, " ");
     const char *after_address = str_starts(line, "0x") ? strstr(line, " in ") : NULL;
     line = after_address ? after_address + strlen(" in ") : line;
-    const char *place = find_last(line, ") at ");
+    const char *place = str_find_last(line, ") at ");
     const char *call = place ? str_slice(arena, line, (size_t)(place - line)) : line;
-    const char *end = str_or(find_last(call, LAUNCH_MARK), find_last(call, " ("));
+    const char *end = str_or(str_find_last(call, LAUNCH_MARK), str_find_last(call, " ("));
     struct frame frame = {.function = end ? str_slice(arena, call, (size_t)(end - call)) : call};
     /* "in F inlined from FILE:LINE" may follow. */
-    const char *colon = place ? strchr(place, ':') : NULL;
-    while (colon && !str_is_digit(colon[1]))
-        colon = strchr(colon + 1, ':');
+    const char *colon = place ? str_find_line_colon(place) : NULL;
     if (colon) {
         place += strlen(") at ");
         frame.file = str_slice(arena, place, (size_t)(colon - place));
