@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "os/fs.h"
@@ -25,11 +24,8 @@ static bool await_stop(pid_t pid)
 static bool runs(pid_t pid, const char *program)
 {
     char path[sizeof "/proc/2147483647/exe"];
-    struct stat own;
-    struct stat other;
     snprintf(path, sizeof path, "/proc/%d/exe", pid);
-    return stat(path, &own) == 0 && stat(program, &other) == 0 && own.st_dev == other.st_dev &&
-           own.st_ino == other.st_ino;
+    return fs_is_same(path, program);
 }
 
 static long options_for(pid_t pid, const char *program)
