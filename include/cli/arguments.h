@@ -26,6 +26,8 @@ bool argument_count(const struct arguments *arguments, enum option_id id, size_t
                     size_t largest, size_t *out, struct error *err);
 bool argument_duration(const struct arguments *arguments, enum option_id id, double *out,
                        struct error *err);
+bool argument_factor(const struct arguments *arguments, enum option_id id, double *out,
+                     struct error *err);
 bool argument_choice(const struct arguments *arguments, enum option_id id,
                      const char *const *choices, size_t count, size_t *out, struct error *err);
 

@@ -11,7 +11,7 @@
 struct past_job {
     struct arena *arena;
     const struct job *job;
-    struct arguments arguments; /* its own, and then -j, --devices and --case-timeout of today's */
+    struct arguments arguments; /* its own, and then today's -j, --devices and time limits */
     struct project project;
     struct setup setup;
     struct live live;

@@ -10,13 +10,12 @@ struct ctest_tree {
     size_t declarations;       /* calls of add_test, and included files of tests */
     bool needs_config;         /* some test exists only for certain configurations */
     bool may_ignore_tests;     /* CTestCustom.cmake can drop tests that the listing has */
-    double default_timeout;    /* from DartConfiguration.tcl; 0 for none */
     const char *resource_spec; /* the file that it names, or NULL */
     const char *unsupported;   /* a setting that only real ctest can honour, or NULL */
 };
 
 struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory);
-/* Only that member of it, which is quick to read. */
+/* The limit for a test without a TIMEOUT, from DartConfiguration.tcl; 0 for none. */
 double ctest_tree_default_timeout(struct arena *arena, const char *directory);
 
 struct ctest_declaration {
@@ -44,9 +43,17 @@ const char *ctest_tree_above(struct arena *arena, const char *directory);
 /* Whether ctest can write its log in the tree. It runs no test unless it can. */
 bool ctest_tree_is_writable(struct arena *arena, const char *directory);
 
+/* A TIMEOUT that replaces a test's own. */
+struct ctest_timeout {
+    const char *test;
+    double seconds;
+};
+
+typedef VEC(struct ctest_timeout) ctest_timeout_list;
+
 /* Makes `folder` a tree that has the tests and the CTestCustom files of the absolute `directory`.
  * The tests still run in their own directories. */
 bool ctest_tree_make_stand_in(struct arena *arena, const char *directory, const char *folder,
-                              struct error *err);
+                              const ctest_timeout_list *timeouts, struct error *err);
 
 #endif

@@ -9,10 +9,9 @@
 
 #include "execute/ctest_evidence.h"
 
-/* Zeroed but for the first two members, it is ready. */
+/* Zeroed but for the first member, it is ready. */
 struct ctest_deadlines {
     struct task *task;
-    double default_limit;               /* for a test whose program has none; 0 for none */
     VEC(struct watched_test *) running; /* in the order of their starts */
     pid_t ctest;
     double next_search;

@@ -22,7 +22,7 @@ enum arrangement {
 };
 
 struct policy {
-    size_t retries;
+    size_t retries; /* of a failure outside the cases */
     enum arrangement arrangement;
     bool keeps_together;  /* its verdict is about a whole process, so that is what runs again */
     bool can_run_nothing; /* a process can be asked for no case at all */
@@ -32,6 +32,13 @@ struct policy {
     bool resumes_late;    /* and after the time that its command allows it */
     bool may_borrow;      /* a case of another program, to try a GPU with */
     bool is_urgent;       /* the job may stop at a failure that stands */
+};
+
+/* What the testset and the options say of one case. */
+struct case_policy {
+    uint16_t retries;
+    bool is_declared : 1; /* a <known-failure> names it, */
+    bool may_pass : 1;    /* and that is intermittent */
 };
 
 /* A failed try at a case. */
@@ -91,10 +98,10 @@ struct inquiry *inquiry_create(struct arena *arena, const struct policy *policy,
                                struct budget *budget, struct gpu_health *gpus);
 
 /* Adds a case that is to run. `previous` is the case that the command would run just before it in
- * the same process, or CATALOG_NONE. `name` must outlive the inquiry. A case `is_declared` if a
- * <known-failure> names it. Returns false if it has been added before. */
+ * the same process, or CATALOG_NONE. `name` must outlive the inquiry. Returns false if it has been
+ * added before. */
 bool inquiry_add_case(struct inquiry *self, size_t index, const char *name, size_t previous,
-                      bool is_declared);
+                      struct case_policy policy);
 
 /* Whether the case has been added, and has neither a result nor a failure. */
 bool inquiry_awaits(const struct inquiry *self, size_t index);

@@ -87,7 +87,9 @@ struct case_state {
     float seconds;           /* the longest that it took */
     uint8_t progress;        /* enum case_progress */
     uint8_t passed_on;       /* the number of the GPU of its last pass */
+    uint16_t retries;        /* these three are as in struct case_policy */
     bool is_declared;
+    bool may_pass;
     bool has_passed;
     bool is_vouched_for; /* it has been in a process that had no failure */
 };

@@ -14,7 +14,10 @@ struct excuses {
 /* Whether an entry says that this very case fails. */
 bool excuses_declare(const struct excuses *excuses, const struct case_names *names);
 
-/* An entry that says that something in the case's ctest test fails, or NULL. */
+/* Whether such an entry is intermittent, so that the case may also pass. */
+bool excuses_let_pass(const struct excuses *excuses, const struct case_names *names);
+
+/* An entry that says that something in the case's ctest test always fails, or NULL. */
 const struct rule *excuses_find_for_test(const struct excuses *excuses,
                                          const struct case_names *names);
 
@@ -22,8 +25,9 @@ const struct rule *excuses_find_for_test(const struct excuses *excuses,
 bool excuses_cover(const struct excuses *excuses, const struct case_names *names,
                    const struct outcome *failure);
 
-/* Turns a declared failure into a known one, and a declared pass into an unexpected one. Returns a
- * warning if the entry leaves a further failure of the case undescribed, else NULL. */
+/* Turns a declared failure into a known one, and a declared pass into an unexpected one unless
+ * the case is in quarantine. Returns a warning if the entry leaves a further failure of the case
+ * undescribed, else NULL. */
 const char *excuses_apply(struct arena *arena, const struct excuses *excuses,
                           const struct case_names *names, struct result *result,
                           struct detail *detail);

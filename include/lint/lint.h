@@ -26,6 +26,12 @@ void lint_structure(struct linter *linter, const str_list *sets, const variable_
 /* In place of that, for the run of `-- COMMAND`. */
 void lint_take_command(struct linter *linter, struct run_spec run);
 
+/* For the commands that run or list a set: adds a warning for each unknown attribute of the runs,
+ * of the elements around them and of the entries that apply, and for an entry whose name is
+ * mistyped. */
+void lint_chosen(struct arena *arena, const struct testset *testset, const run_list *runs,
+                 const rule_list *rules, const struct conditions *conditions, str_list *warnings);
+
 /* Checks the commands of linter->runs, and their filters. */
 void lint_commands(struct linter *linter);
 void lint_filters(struct linter *linter);

@@ -28,6 +28,7 @@ struct process_record {
     struct place place; /* of its program; `index` is 0 */
     const char *program;
     const char *framework; /* its name, or NULL */
+    const char *build;     /* as in command/build_stamp.h; NULL if it is unknown */
     uint16_t worker;       /* from 1 */
     double started;        /* seconds into the job */
     double seconds;

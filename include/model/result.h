@@ -124,6 +124,7 @@ struct result {
     bool is_case : 1;     /* a case may have the name of its program */
     bool refused : 1;     /* a skip or a flaky pass that an option turns into a failure */
     bool planned : 1;     /* skipped on purpose, not by the test itself */
+    bool quarantined : 1; /* an intermittent <known-failure> takes it */
     bool is_untimed : 1;  /* nothing measured its `seconds`, which are 0 */
     bool cold : 1;        /* first in its process, so its time may include a GPU's start-up */
     bool vouched : 1;     /* its process had ended well, although the journal may lack its record */

@@ -49,6 +49,8 @@ bool fs_stream(const char *path, lines_handler *handler, void *context, struct e
 void fs_stream_from(const char *path, size_t *offset, lines_handler *handler, void *context);
 /* Adds the whole file to `out`. Fails if it holds more than `limit` bytes. */
 bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *err);
+/* Adds up to `length` bytes from `offset` on. A file that cannot be read has none. */
+void fs_read_part(const char *path, size_t offset, size_t length, struct buffer *out);
 /* A small file's content, or NULL. */
 char *fs_read_or_null(struct arena *arena, const char *path);
 bool fs_change_directory(const char *path, struct error *err);

@@ -21,6 +21,9 @@ const char *image_string_named(const struct image *image, const char *name);
 /* The files of the shared libraries that it names and that its run path or LD_LIBRARY_PATH holds.
  * The system's own are not sought. */
 str_list image_libraries(struct arena *arena, const struct image *image);
+/* The same for a process whose LD_LIBRARY_PATH is not rtest's own. */
+str_list image_libraries_along(struct arena *arena, const struct image *image,
+                               const char *library_path);
 
 /* Whether its constants or dynamic symbols hold `first` directly followed by `second`. The text
  * comes in two parts so that rtest, which holds both, does not recognise itself. */

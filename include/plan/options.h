@@ -40,9 +40,8 @@ struct run_options {
     size_t jobs; /* 0 without -j */
     struct devices devices;
     const enum split *split; /* overrides the testset's, if not NULL */
-    size_t retries;
-    double case_timeout;
-    double list_timeout;
+    struct limits limits;    /* as given; plan_limits says which apply */
+    double timeout_factor;
     bool wants_case_mode;  /* an option asks for it */
     bool wants_properties; /* also those of instant cases, where that slows the run */
     bool overlaps_runs;

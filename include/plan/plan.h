@@ -3,6 +3,7 @@
 #ifndef RTEST_PLAN_PLAN_H
 #define RTEST_PLAN_PLAN_H
 
+#include "command/build_stamp.h"
 #include "command/intent.h"
 #include "discover/tests.h"
 #include "judge/excuse.h"
@@ -10,6 +11,7 @@
 #include "judge/scanner.h"
 #include "plan/options.h"
 #include "task/pool.h"
+#include "testset/limits.h"
 
 enum run_mode {
     MODE_AS_WRITTEN,
@@ -24,7 +26,9 @@ struct plan {
     const struct run_spec *spec;
     struct selector selector;
     struct excuses excuses;
+    struct limiter limiter;
     struct memory_signs memory_signs;
+    struct build_stamper stamper;
     struct pool pool;
 
     struct recogniser recogniser;
@@ -34,12 +38,17 @@ struct plan {
     struct ctest_suite suite;
     struct map costs;           /* by ctest_tree_costs, where workers run side by side */
     const char *need_for_ctest; /* why it is delegated */
+    const char *stand_in;       /* a tree that real ctest runs in place of the command's, or NULL */
     selection_list programs;
     struct division division; /* has a fingerprint once the run is divided among shards */
 };
 
 struct selector plan_selector(struct arena *arena, const struct run_options *options,
                               const struct run_spec *spec);
+
+/* `rules` are those that hold for the run. */
+struct limiter plan_limiter(struct arena *arena, const struct run_options *options,
+                            const rule_list *rules);
 
 /* Two reasons to leave out a whole run: vram_min, and --rerun-failed. */
 bool plan_lacks_vram(const struct run_options *options, const struct run_spec *spec);
@@ -95,6 +104,20 @@ bool plan_excuses(const struct plan *plan, const struct program *program,
 /* Whether one says that the case fails. */
 bool plan_declares(const struct plan *plan, const struct program *program,
                    const struct test_case *test_case);
+
+/* The limits that rtest applies to a case. `test_case` is NULL for the program as a whole, and
+ * `program` is NULL too for the run. ctest's own limit is the program's `timeout`. */
+struct limits plan_limits(const struct plan *plan, const struct program *program,
+                          const struct test_case *test_case);
+
+/* The seconds that a tool may take to answer a question about the run; 0 for no limit. */
+double plan_tool_time(const struct plan *plan);
+
+/* ctest's limit for a test that has no TIMEOUT, without --timeout-factor; 0 for none. */
+double plan_ctests_default_limit(const struct plan *plan);
+
+/* The directory in which real ctest keeps its logs. */
+const char *plan_ctests_home(const struct plan *plan);
 
 /* Whether real ctest starts the programs. */
 bool plan_is_behind_ctest(const struct plan *plan);

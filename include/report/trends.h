@@ -11,11 +11,13 @@
 struct sample {
     double started;      /* of the job; 0 if unknown */
     const char *message; /* kept only for cases that were asked for */
+    uint64_t setting;    /* equal for samples of one build, run, system and GPU; 0 if unknown */
     float seconds;
     uint32_t rounds; /* as in struct detail */
     uint32_t failed_rounds;
-    uint8_t status;  /* enum status */
-    bool is_flaky;   /* it both failed and passed in this job */
+    uint8_t status; /* enum status */
+    bool is_flaky;  /* it both failed and passed in this job */
+    bool is_quarantined;
     bool is_history; /* an export gave only its time */
 };
 
@@ -39,8 +41,8 @@ struct trends {
 /* Add the newest journal first. */
 bool trends_add(struct trends *trends, const char *path, struct error *err);
 
-/* With patterns, every sample of their cases. Without, the flakiest, the slowest and those that
- * got slower. */
+/* With patterns, every sample of their cases. Without, the flakiest, the slowest, those that got
+ * slower and those in quarantine. */
 void trends_print(struct screen *screen, const struct trends *trends);
 cJSON *trends_to_json(const struct trends *trends);
 

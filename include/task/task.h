@@ -105,8 +105,9 @@ void task_capture_all(struct task *task, enum occasion occasion);
 /* What that found, or else what a crash showed. */
 struct last_moment task_last_moment(const struct task *task);
 
-/* Emits the record of a task that is over, and that no batch accounts for. */
-void task_emit_record(const struct task *task, enum process_kind kind, uint32_t program);
+/* Emits the record of a task that is over, and that no batch accounts for. `build` may be NULL. */
+void task_emit_record(const struct task *task, enum process_kind kind, uint32_t program,
+                      const char *build);
 
 /* For task/loop.c. */
 void task_follow(struct task *task);

@@ -1,4 +1,4 @@
-/* The entries of a testset: <exclude>, <known-failure>, <program> and <out-of-memory>. */
+/* The entries of a testset: <exclude>, <known-failure>, <limits>, <program> and <out-of-memory>. */
 #ifndef RTEST_TESTSET_RULES_H
 #define RTEST_TESTSET_RULES_H
 
@@ -10,6 +10,7 @@
 enum rule_kind {
     RULE_EXCLUDE,
     RULE_KNOWN_FAILURE,
+    RULE_LIMITS,
     RULE_PROGRAM,
     RULE_OUT_OF_MEMORY,
 };
@@ -20,8 +21,26 @@ struct source_line {
     int line;
 };
 
+enum {
+    MOST_RETRIES = 1000
+};
+
+enum limit_bit {
+    LIMIT_CASE_TIMEOUT = 1,
+    LIMIT_LIST_TIMEOUT = 2,
+    LIMIT_RETRIES = 4,
+};
+
+struct limits {
+    double case_timeout; /* seconds; 0 for none */
+    double list_timeout; /* likewise */
+    size_t retries;
+    unsigned given; /* the enum limit_bit of each that a <limits> sets */
+};
+
 struct rule {
     enum rule_kind kind;
+    const struct xml_element *element;
     struct source_line source;
     const char *reason;  /* never NULL */
     str_list sets;       /* empty for all */
@@ -37,6 +56,8 @@ struct rule {
 
     unsigned statuses;           /* a known failure's excused statuses, one bit each */
     const struct regex *message; /* or NULL */
+    bool is_intermittent;        /* a known failure whose cases may pass: they are in quarantine */
+    struct limits limits;
 
     /* Of a <program>, which has no patterns. */
     bool has_framework;                /* the attribute */
@@ -80,6 +101,8 @@ const struct rule *rules_find_split(const rule_list *rules, const char *test, co
 bool rule_term_holds(const struct tag *term, const struct conditions *conditions);
 /* Whether it is of a kind that takes cases by their names. */
 bool rule_has_patterns(const struct rule *rule);
+/* Whether it is a <limits> that sets more than the time for a listing. */
+bool rule_limits_cases(const struct rule *rule);
 /* Whether `program`, `type` or `tag` keeps it from some cases. */
 bool rule_has_scope(const struct rule *rule);
 bool rule_has_expired(const struct rule *rule);

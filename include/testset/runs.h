@@ -21,6 +21,10 @@ bool split_parse(const char *text, enum split *out, struct error *err);
 /* Reads a `framework` attribute. "none" gives NULL. */
 bool framework_parse(const char *text, const struct framework **out, struct error *err);
 
+/* Reads an attribute that has one of two values. Without the attribute, it is off. */
+bool switch_parse(const struct xml_element *element, const char *name, const char *on,
+                  const char *off, bool *out, struct error *err);
+
 /* Reads a `launcher` attribute, and adds its words. */
 bool launcher_parse(struct arena *arena, const char *text, str_list *words, struct error *err);
 

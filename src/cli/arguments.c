@@ -3,6 +3,9 @@
 #include "base/number.h"
 #include "base/suggest.h"
 
+static const double SMALLEST_FACTOR = 0.001;
+static const double LARGEST_FACTOR = 1000;
+
 struct parser {
     struct arena *arena;
     enum command_bit command;
@@ -144,6 +147,16 @@ bool argument_duration(const struct arguments *arguments, enum option_id id, dou
     return !text || number_parse_duration(text, out) ||
            FAIL(err, "--%s: '%s' is not a duration such as 90, 1.5s, 5m or 2h",
                 option_table[id].name, text);
+}
+
+bool argument_factor(const struct arguments *arguments, enum option_id id, double *out,
+                     struct error *err)
+{
+    const char *text = argument_value(arguments, id);
+    return !text ||
+           (number_parse_decimal(text, out) && *out >= SMALLEST_FACTOR && *out <= LARGEST_FACTOR) ||
+           FAIL(err, "--%s: '%s' is not a number from %g to %g, such as 3 or 1.5",
+                option_table[id].name, text, SMALLEST_FACTOR, LARGEST_FACTOR);
 }
 
 bool argument_choice(const struct arguments *arguments, enum option_id id,

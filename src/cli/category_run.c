@@ -237,7 +237,8 @@ static bool make_files(const struct loader *self, const char *tree, bool has_tes
     folder = folder && fs_is_writable(folder) ? folder : self->scratch;
     paths->tree = is_writable ? paths->tree : folder;
     paths->spec = *spec ? path_join(arena, folder, SPEC_FILE) : NULL;
-    return (is_writable || ctest_tree_make_stand_in(arena, tree, folder, err)) &&
+    return (is_writable ||
+            ctest_tree_make_stand_in(arena, tree, folder, &(ctest_timeout_list){0}, err)) &&
            (!paths->spec ||
             writer_copy_file(path_join(arena, self->scratch, DRAFT_FILE), paths->spec, err));
 }
@@ -287,9 +288,12 @@ bool category_run_load(struct arena *arena, const struct arguments *arguments, s
                           .category.tier = argument_value(arguments, OPTION_CATEGORY)};
     *out = (struct project){.directory = fs_working_directory(arena)};
     VEC_PUSH(arena, &out->sets, self.category.tier);
+    double factor = 1;
     if (!argument_duration(arguments, OPTION_LIST_TIMEOUT, &self.time_limit, err) ||
+        !argument_factor(arguments, OPTION_TIMEOUT_FACTOR, &factor, err) ||
         !(self.supervisor = supervisor_create(err)))
         return false;
+    self.time_limit *= factor;
     bool ok = find_tree(&self, err) && read_assignments(&self, err) && list_tests(&self, err) &&
               check_tier(&self, err) && choose_variant(&self, err) && add_run(&self, err);
     supervisor_destroy(self.supervisor);

@@ -8,6 +8,7 @@
 #include "format/case_pattern.h"
 #include "format/glob.h"
 #include "format/pattern_quote.h"
+#include "plan/plan.h"
 #include "select/inventory_json.h"
 
 struct explainer {
@@ -24,6 +25,35 @@ static void print_reason(const struct explainer *self, struct arena *arena,
     const char *place = source.file ? str_format(arena, "%s:%d: ", source.file, source.line) : "";
     writer_printf(self->out, "    %s\n",
                   text_one_line(arena, str_concat(arena, place, text, ""), SIZE_MAX));
+}
+
+static struct limits limits_of_case(const struct explainer *self, struct arena *arena,
+                                    const struct run_spec *run, const struct case_names *names)
+{
+    const struct run_options *options = &self->inspection.setup.options;
+    const rule_list rules =
+        rules_for_run(arena, &self->inspection.project.rules, run, &options->conditions);
+    const struct limiter limiter = plan_limiter(arena, options, &rules);
+    struct limits limits = limits_of(&limiter, names);
+    limits.given |= (limits.case_timeout > 0 ? LIMIT_CASE_TIMEOUT : 0U) |
+                    (limits.retries > 0 ? LIMIT_RETRIES : 0U);
+    return limits;
+}
+
+static const char *describe_entry(struct arena *arena, const struct rule *rule, size_t position,
+                                  bool holds)
+{
+    const char *what = rule->reason;
+    if (rule->kind == RULE_LIMITS) {
+        const char *reason = xml_attribute(rule->element, "reason");
+        what = str_concat(arena, limits_describe(arena, &rule->limits), reason ? ": " : "",
+                          str_or(reason, ""));
+    }
+    return str_format(arena, "<%s%s> has the pattern %s%s%s: %s", rule_element_name(rule),
+                      rule->is_intermittent ? " intermittent=\"true\"" : "",
+                      pattern_quote(arena, rule->patterns.items[position]),
+                      holds ? "" : ", but only when ", holds ? "" : tags_format(arena, &rule->when),
+                      what);
 }
 
 static void print_case(const struct explainer *self, const struct run_spec *run,
@@ -53,14 +83,30 @@ static void print_case(const struct explainer *self, const struct run_spec *run,
         next += holds;
         if (position != GLOB_NONE)
             print_reason(self, &scratch, rule->pattern_sources.items[position],
-                         str_format(&scratch, "<%s> has the pattern %s%s: %s",
-                                    rule_element_name(rule),
-                                    pattern_quote(&scratch, rule->patterns.items[position]),
-                                    holds ? ""
-                                          : str_format(&scratch, ", but only when %s",
-                                                       tags_format(&scratch, &rule->when)),
-                                    rule->reason));
+                         describe_entry(&scratch, rule, position, holds));
     }
+    const struct limits limits = limits_of_case(self, &scratch, run, &names);
+    if (runs && limits.given)
+        print_reason(self, &scratch, (struct source_line){0},
+                     str_concat(&scratch, "its limits: ", limits_describe(&scratch, &limits), ""));
+    arena_free(&scratch);
+}
+
+static void add_case(const struct explainer *self, const struct run_spec *run,
+                     const struct listed_program *program, size_t index)
+{
+    struct arena *arena = self->inspection.arena;
+    struct arena scratch = {0};
+    inventory_case_to_json(arena, self->cases, self->inspection.project.testset, run, program,
+                           index);
+    cJSON *item = self->cases->child->prev; /* the last */
+    const struct case_names names =
+        program_names_of(&program->likeness, &program->catalog.cases.items[index]);
+    const struct limits limits = limits_of_case(self, &scratch, run, &names);
+    if (limits.case_timeout > 0)
+        json_add_number(arena, item, "case_timeout", limits.case_timeout);
+    if (limits.retries > 0)
+        json_add_count(arena, item, "retries", limits.retries);
     arena_free(&scratch);
 }
 
@@ -73,9 +119,7 @@ static void explain(struct explainer *self, const struct inventory *inventory, c
                 continue;
             self->count++;
             if (self->cases)
-                inventory_case_to_json(self->inspection.arena, self->cases,
-                                       self->inspection.project.testset, &runs->items[program->run],
-                                       program, i);
+                add_case(self, &runs->items[program->run], program, i);
             else
                 print_case(self, &runs->items[program->run], program, i);
         }

@@ -17,7 +17,10 @@ static const struct inventory *list_cases(struct inspection *inspection,
             VEC_PUSH(inspection->arena, &distinct, *run);
         VEC_PUSH(inspection->arena, &commands, run->command);
     }
-    const rule_list programs = rules_of_kind(inspection->arena, &linter->rules, RULE_PROGRAM);
+    rule_list programs = {0};
+    VEC_EACH (rule, &linter->rules)
+        if ((*rule)->kind == RULE_PROGRAM || ((*rule)->limits.given & LIMIT_LIST_TIMEOUT))
+            VEC_PUSH(inspection->arena, &programs, *rule);
     if (!inspection->saved &&
         !(inspection->saved = inspection_list(inspection, &distinct, &programs, err)))
         return NULL;

@@ -26,8 +26,28 @@ static void print_sets(struct arena *arena, struct writer *out, const struct tes
     }
 }
 
+/* A line for each <limits> of the run, whether or not its `when` holds here. */
+static str_list describe_limits(struct arena *arena, const struct project *project,
+                                const struct run_spec *run, double factor)
+{
+    const rule_list all = rules_for_run(arena, &project->rules, run, NULL);
+    const rule_list entries = rules_of_kind(arena, &all, RULE_LIMITS);
+    str_list lines = {0};
+    VEC_EACH (entry, &entries) {
+        const struct rule *rule = *entry;
+        const struct limits limits =
+            limits_of(&(struct limiter){.options = rule->limits, .factor = factor}, NULL);
+        VEC_PUSH(arena, &lines,
+                 str_format(arena, "%s:%d: %s%s%s", rule->source.file, rule->source.line,
+                            limits_describe(arena, &limits), rule->when.count > 0 ? ", when " : "",
+                            tags_format(arena, &rule->when)));
+    }
+    return lines;
+}
+
 /* Everything but the commands is a comment, so the output is a shell script. */
-static void print_runs(struct arena *arena, struct writer *out, const struct project *project)
+static void print_runs(struct arena *arena, struct writer *out, const struct project *project,
+                       double factor)
 {
     writer_printf(out, "# directory: %s\n",
                   text_one_line(arena, str_or(project->directory, "not found"), SIZE_MAX));
@@ -38,11 +58,15 @@ static void print_runs(struct arena *arena, struct writer *out, const struct pro
         writer_printf(out, "# run: %s\n", text_one_line(arena, run->name, SIZE_MAX));
         if (note)
             writer_printf(out, "# note: %s\n", text_one_line(arena, note, SIZE_MAX));
+        const str_list limits = describe_limits(arena, project, run, factor);
+        VEC_EACH (line, &limits)
+            writer_printf(out, "# limits: %s\n", text_one_line(arena, *line, SIZE_MAX));
         writer_printf(out, "%s\n", run->command);
     }
 }
 
-static void write_json(struct arena *arena, struct writer *out, const struct project *project)
+static void write_json(struct arena *arena, struct writer *out, const struct project *project,
+                       double factor)
 {
     cJSON *root = json_add_object(arena, NULL, NULL);
     if (project->directory)
@@ -61,6 +85,9 @@ static void write_json(struct arena *arena, struct writer *out, const struct pro
         json_add_string(arena, item, "project", run->project);
         json_add_string(arena, item, "note",
                         notes_guess(arena, run, &project->rules, project->directory));
+        const str_list limits = describe_limits(arena, project, run, factor);
+        if (limits.count > 0)
+            json_add_strings(arena, item, "limits", &limits);
     }
     json_write(out, arena, root);
 }
@@ -81,7 +108,9 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         error_write(err, "plan is for a testset, not for -- COMMAND");
         return EXIT_USAGE;
     }
-    if (!load(arena, arguments, &project, err))
+    double factor = 1;
+    if (!argument_factor(arguments, OPTION_TIMEOUT_FACTOR, &factor, err) ||
+        !load(arena, arguments, &project, err))
         return EXIT_USAGE;
     const char *ref = argument_value(arguments, OPTION_CHANGED_SINCE);
     if (ref && !project_has_choice(&project) && !changes_apply(arena, ref, &project, err))
@@ -95,9 +124,9 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     if (!out)
         return EXIT_INCOMPLETE;
     if (json)
-        write_json(arena, out, &project);
+        write_json(arena, out, &project, factor);
     else if (project_has_choice(&project))
-        print_runs(arena, out, &project);
+        print_runs(arena, out, &project, factor);
     else
         print_sets(arena, out, project.testset);
     return writer_close(out, err) ? EXIT_PASSED : EXIT_INCOMPLETE;

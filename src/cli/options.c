@@ -78,6 +78,8 @@ const struct option option_table[OPTION_COUNT] = {
         "end a case that takes longer, and go on", false, NULL},
     [OPTION_LIST_TIMEOUT] = {"list-timeout", 0, ARITY_ONE, "TIME", FOR_LISTING | FOR_LINT,
         "fail a listing that takes longer (default 10m)", false, NULL},
+    [OPTION_TIMEOUT_FACTOR] = {"timeout-factor", 0, ARITY_ONE, "X", FOR_LISTING | FOR_PLAN | FOR_LINT | FOR_DIAGNOSE,
+        "multiply every time limit, also ctest's, by X", false, NULL},
     [OPTION_ON_TIMEOUT] = {"on-timeout", 0, ARITY_ONE, "CMD", FOR_RUN,
         "run this command before a case is ended for its time", false, NULL},
     [OPTION_NO_STACKS] = {"no-stacks", 0, ARITY_NONE, NULL, FOR_RUN | FOR_DIAGNOSE,

@@ -24,7 +24,8 @@ static str_list arguments_of(struct arena *arena, const struct job_header *heade
 /* Takes the job's own arguments, and changes to the directory in which it was called. */
 static bool recall(struct past_job *self, const struct arguments *arguments, struct error *err)
 {
-    static const enum option_id todays[] = {OPTION_JOBS, OPTION_DEVICES, OPTION_CASE_TIMEOUT};
+    static const enum option_id todays[] = {OPTION_JOBS, OPTION_DEVICES, OPTION_CASE_TIMEOUT,
+                                            OPTION_TIMEOUT_FACTOR};
     struct arena *arena = self->arena;
     const struct job *job = self->job;
     const struct job_call call = call_file_read(arena, job->source);

@@ -4,6 +4,7 @@
 #include "format/shell.h"
 #include "journal/failures.h"
 #include "journal/state.h"
+#include "lint/lint.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/host.h"
@@ -15,7 +16,6 @@ static const double USABLE_MEMORY = 0.98;
 enum {
     MIB_PER_GIB = 1024,
     MOST_WORKERS = 4096,
-    MOST_RETRIES = 1000,
     MOST_FAILURES = 1000000000,
 };
 
@@ -233,9 +233,11 @@ static bool read_limits(struct arena *arena, const struct arguments *arguments,
         return false;
     if (argument_given(arguments, OPTION_FAIL_FAST))
         options->max_failures = 1;
-    return argument_count(arguments, OPTION_RETRIES, 0, MOST_RETRIES, &options->retries, err) &&
-           argument_duration(arguments, OPTION_CASE_TIMEOUT, &options->case_timeout, err) &&
-           argument_duration(arguments, OPTION_LIST_TIMEOUT, &options->list_timeout, err);
+    return argument_count(arguments, OPTION_RETRIES, 0, MOST_RETRIES, &options->limits.retries,
+                          err) &&
+           argument_duration(arguments, OPTION_CASE_TIMEOUT, &options->limits.case_timeout, err) &&
+           argument_duration(arguments, OPTION_LIST_TIMEOUT, &options->limits.list_timeout, err) &&
+           argument_factor(arguments, OPTION_TIMEOUT_FACTOR, &options->timeout_factor, err);
 }
 
 static bool read_repetition(const struct arguments *arguments, struct repetition *out,
@@ -297,11 +299,11 @@ static const char *own_program(struct arena *arena)
 
 static struct invocation describe_invocation(struct arena *arena, const struct arguments *arguments)
 {
-    static const enum option_id ids[] = {OPTION_FILE,         OPTION_TEST,      OPTION_EMULATION,
-                                         OPTION_ARGUMENT,     OPTION_DEBUG,     OPTION_INSTALL_DIR,
-                                         OPTION_TEST_DIR,     OPTION_CI_LABELS, OPTION_TAG,
-                                         OPTION_LAUNCHER,     OPTION_FRAMEWORK, OPTION_CASE_TIMEOUT,
-                                         OPTION_FAIL_ON_SKIP, OPTION_CATEGORY};
+    static const enum option_id ids[] = {
+        OPTION_FILE,         OPTION_TEST,        OPTION_EMULATION,     OPTION_ARGUMENT,
+        OPTION_DEBUG,        OPTION_INSTALL_DIR, OPTION_TEST_DIR,      OPTION_CI_LABELS,
+        OPTION_TAG,          OPTION_LAUNCHER,    OPTION_FRAMEWORK,     OPTION_CASE_TIMEOUT,
+        OPTION_FAIL_ON_SKIP, OPTION_CATEGORY,    OPTION_TIMEOUT_FACTOR};
     str_list words = {0};
     arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
     /* An outer rtest fits the commands of an inner one to its own checkout. */
@@ -316,9 +318,9 @@ static struct invocation describe_invocation(struct arena *arena, const struct a
 static str_list options_for_inner_rtest(struct arena *arena, const struct arguments *arguments)
 {
     static const enum option_id ids[] = {
-        OPTION_JOBS,         OPTION_DEVICES,      OPTION_SPLIT,       OPTION_RETRIES,
-        OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT, OPTION_ALLOW_EMPTY, OPTION_TAG,
-        OPTION_ON_TIMEOUT,   OPTION_NO_STACKS};
+        OPTION_JOBS,         OPTION_DEVICES,      OPTION_SPLIT,         OPTION_RETRIES,
+        OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT, OPTION_ALLOW_EMPTY,   OPTION_TAG,
+        OPTION_ON_TIMEOUT,   OPTION_NO_STACKS,    OPTION_TIMEOUT_FACTOR};
     str_list words = {0};
     arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
     return words;
@@ -354,7 +356,8 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
     struct run_options *options = &out->options;
     *out = (struct setup){
         .options = {
-            .list_timeout = DEFAULT_LIST_TIMEOUT,
+            .limits.list_timeout = DEFAULT_LIST_TIMEOUT,
+            .timeout_factor = 1,
             .wants_properties = argument_given(arguments, OPTION_JUNIT),
             .overlaps_runs = argument_given(arguments, OPTION_OVERLAP_RUNS),
             .is_verbose = argument_given(arguments, OPTION_VERBOSE),
@@ -387,6 +390,9 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
     if (options->jobs == 0)
         options->jobs = options->devices.entries.count;
     warn_of_idle_options(arena, arguments, out);
+    if (project->testset)
+        lint_chosen(arena, project->testset, &project->runs, &project->rules, &options->conditions,
+                    &out->warnings);
     VEC_EACH (rule, &project->rules)
         if (rule_has_expired(*rule))
             VEC_PUSH(arena, &out->warnings,

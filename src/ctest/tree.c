@@ -115,7 +115,6 @@ struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory)
         if (strstr(custom, hooks[i]))
             tree.unsupported = "CTestCustom.cmake";
     tree.may_ignore_tests = strstr(custom, "_ignore") || strstr(custom, "include(");
-    tree.default_timeout = ctest_tree_default_timeout(arena, directory);
     return tree;
 }
 
@@ -190,8 +189,20 @@ bool ctest_tree_is_writable(struct arena *arena, const char *directory)
     return fs_is_writable(path);
 }
 
+static const char *cmake_quote(struct arena *arena, const char *text)
+{
+    struct buffer quoted = buffer_new(arena);
+    buffer_add_char(&quoted, '"');
+    for (; *text; text++) {
+        buffer_add(&quoted, strchr("\\\"$", *text) ? "\\" : "");
+        buffer_add_char(&quoted, *text);
+    }
+    buffer_add_char(&quoted, '"');
+    return quoted.data;
+}
+
 bool ctest_tree_make_stand_in(struct arena *arena, const char *directory, const char *folder,
-                              struct error *err)
+                              const ctest_timeout_list *timeouts, struct error *err)
 {
     static const char *const custom[] = {"CTestCustom.cmake", "CTestCustom.ctest"};
     for (size_t i = 0; i < COUNT_OF(custom); i++) {
@@ -204,7 +215,11 @@ bool ctest_tree_make_stand_in(struct arena *arena, const char *directory, const 
     }
     /* Another job may be reading the file. */
     struct writer *out = writer_replace(path_join(arena, folder, TEST_FILE), err);
-    if (out)
-        writer_printf(out, "subdirs([==[%s]==])\n", directory);
-    return out && writer_close(out, err);
+    if (!out)
+        return false;
+    writer_printf(out, "subdirs(%s)\n", cmake_quote(arena, directory));
+    VEC_EACH (timeout, timeouts)
+        writer_printf(out, "set_tests_properties(%s PROPERTIES TIMEOUT %f)\n",
+                      cmake_quote(arena, timeout->test), timeout->seconds);
+    return writer_close(out, err);
 }

@@ -58,9 +58,9 @@ const char *gpu_fault_examine(struct subject *subject, const struct trial *faili
     experiment.purpose = "running it under " TOOL;
     subject->sanitizer_report = NULL;
     program->roster.program = &checked;
-    subject->options.case_timeout *= SLOWDOWN;
+    subject->run.plan.limiter.factor *= SLOWDOWN;
     tries_run_one(subject, subject->target, experiment);
-    subject->options.case_timeout /= SLOWDOWN;
+    subject->run.plan.limiter.factor /= SLOWDOWN;
     program->roster.program = plain;
     return subject->sanitizer_report ? first_error(subject->arena, subject->sanitizer_report)
                                      : NULL;

@@ -42,10 +42,10 @@ static struct run_options options_for_trials(const struct subject *self)
         options.jobs = MAX(options.jobs, process->worker);
     VEC_EACH (result, &self->job->results)
         longest = MAX(longest, result->seconds);
-    if (options.case_timeout == 0)
-        options.case_timeout = self->result->status == STATUS_TIMEOUT
-                                   ? MAX(longest, 1)
-                                   : MAX(LIMIT_FACTOR * longest, SHORTEST_LIMIT);
+    if (options.limits.case_timeout == 0)
+        options.limits.case_timeout = self->result->status == STATUS_TIMEOUT
+                                          ? MAX(longest, 1)
+                                          : MAX(LIMIT_FACTOR * longest, SHORTEST_LIMIT);
     options.wants_case_mode = true;
     return options;
 }
@@ -89,7 +89,7 @@ static void list_cases(struct subject *self, struct program_run *program)
     if (program->workload.stage == PROGRAM_ACTIVE)
         return;
     wanted[program->roster.program->position] = true;
-    discover_cases(&plan->pool, &plan->programs, wanted, plan->options->list_timeout);
+    discover_cases(&plan->pool, &plan->programs, wanted, &plan->limiter);
     program->workload.stage = PROGRAM_ACTIVE;
     program->workload.timing.listing = selection->listing.seconds;
     program->roster.catalog = selection->listing.catalog;

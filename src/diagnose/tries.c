@@ -146,8 +146,10 @@ static void try_whole_run(const struct attempt_run *self)
     struct outcome seen = {.status = STATUS_PASSED};
     double started = clock_now();
     runner.workspace.sink = job_sink(job);
+    /* The runner multiplies time_max by the factor, which must not stretch the budget. */
+    double factor = subject->job_options->timeout_factor;
     if (subject->deadline != NEVER)
-        spec.time_max = pool_time_left(&subject->run.plan.pool, spec.time_max);
+        spec.time_max = pool_time_left(&subject->run.plan.pool, spec.time_max * factor) / factor;
     runner_run(&runner, &(run_list){&spec, 1, 1});
     VEC_EACH (result, &job->results) {
         const struct detail *detail = result_detail(result);

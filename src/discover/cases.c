@@ -21,7 +21,7 @@ struct discovery_stage {
     struct pool *pool;
     VEC(struct selection *) waiting;
     size_t first;
-    double time_limit;
+    const struct limiter *limiter;
 };
 
 bool discover_without_process(struct selection *selection)
@@ -115,7 +115,7 @@ static void on_end(struct task *task)
     struct error err = {""};
     listing->is_running = false;
     listing->seconds = task->seconds;
-    task_emit_record(task, PROCESS_LISTING, program->position);
+    task_emit_record(task, PROCESS_LISTING, program->position, NULL);
     if (task->stop > STOP_TASK_LIMIT)
         return;
     if (task->end.kind != END_SUCCESS && task->has_shared_gpu &&
@@ -139,7 +139,7 @@ static void on_end(struct task *task)
 }
 
 void discover_start_listing(struct pool *pool, struct selection *selection, struct demand demand,
-                            double time_limit)
+                            const struct limiter *limiter)
 {
     static const struct task_type type = {.output = on_output, .end = on_end};
     const struct program *program = selection->program;
@@ -151,8 +151,12 @@ void discover_start_listing(struct pool *pool, struct selection *selection, stru
     task->wrapping.skips_checkers = true;
     task->keeps_log = false; /* unless it fails */
     task->activity = "(listing its cases)";
-    task->limit = (struct time_limit){clock_deadline(task->started, time_limit), time_limit,
-                                      .name = "the --list-timeout"};
+    const struct case_names names = program_names_of(program, NULL);
+    const struct limits limits = limits_of(limiter, &names);
+    task->limit =
+        (struct time_limit){clock_deadline(task->started, limits.list_timeout), limits.list_timeout,
+                            .name = limits.given & LIMIT_LIST_TIMEOUT ? "the testset's list-timeout"
+                                                                      : "the --list-timeout"};
     struct listing *listing = &selection->listing;
     const struct listing_request request = request_of(task);
     struct error err;
@@ -175,7 +179,7 @@ static double fill(void *context)
                                       .gpu_memory = listing->gpu_memory};
         if (listing->state == LISTING_PENDING && !listing->is_running &&
             !admission_obstacle(pool, &demand))
-            discover_start_listing(pool, waiting[i], demand, stage->time_limit);
+            discover_start_listing(pool, waiting[i], demand, stage->limiter);
         stage->first += i == stage->first && listing->state != LISTING_PENDING;
     }
     return NEVER;
@@ -187,9 +191,9 @@ static void describe(void *context, struct progress *progress)
 }
 
 void discover_cases(struct pool *pool, selection_list *programs, const bool *wanted,
-                    double time_limit)
+                    const struct limiter *limiter)
 {
-    struct discovery_stage stage = {.pool = pool, .time_limit = time_limit};
+    struct discovery_stage stage = {.pool = pool, .limiter = limiter};
     for (size_t i = 0; i < programs->count; i++) {
         struct selection *selection = &programs->items[i];
         selection->listing.wants_all |= wanted[i];
@@ -222,7 +226,8 @@ void discover_cases_of_test(struct pool *pool, struct selection *selection, stru
         arena_adopt(pool->arena, &source->listing.arena);
         map_put(pool->arena, sources, key, source);
     }
-    discover_cases(pool, &(selection_list){source, 1, 1}, &(bool){true}, time_limit);
+    discover_cases(pool, &(selection_list){source, 1, 1}, &(bool){true},
+                   &(struct limiter){.options.list_timeout = time_limit, .factor = 1});
     if (source == selection)
         return;
     listing->state = source->listing.state;

@@ -73,6 +73,10 @@ static void emit(struct batch_run *self)
         .place = {pool->run, program->position, 0},
         .program = program->name,
         .framework = program->framework ? program->framework->name : NULL,
+        /* The command of an inner rtest does not name the programs that it runs. */
+        .build = self->inner_journals.count > 0
+                     ? NULL
+                     : build_stamp_of(&self->roster->plan->stamper, program),
         .worker = self->origin.worker,
         .started = workspace_time(pool->workspace, trial->started),
         .seconds = trial->seconds,

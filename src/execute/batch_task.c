@@ -43,7 +43,8 @@ struct batch_task {
     bool has_port;
     bool has_connected;
     size_t seen_activity;
-    struct buffer output; /* for ctest's regex properties */
+    struct limits loosest; /* of its cases, for the time in which none is seen to be open */
+    struct buffer output;  /* for ctest's regex properties */
     bool output_overflowed;
     const struct evidence *at_limit; /* if it was let run on after that; else NULL */
 };
@@ -113,6 +114,35 @@ static void on_gpu(struct task *task, const struct gpu_use *use)
                       use->memory, admission_count_contenders(task));
 }
 
+/* A program that has not been listed, or has no cases, goes by the limits for all of it. */
+static struct limits find_loosest_limits(const struct roster *roster,
+                                         const struct experiment *asked)
+{
+    struct limits loosest = plan_limits(roster->plan, roster->program, NULL);
+    if (roster->plan->limiter.entries.rules.count == 0 || !roster->program->framework)
+        return loosest;
+    VEC_EACH (index, &asked->cases) {
+        const struct limits own =
+            plan_limits(roster->plan, roster->program, &roster->catalog.cases.items[*index]);
+        if (own.case_timeout == 0)
+            return own;
+        if (index == asked->cases.items || own.case_timeout > loosest.case_timeout)
+            loosest = own;
+    }
+    return loosest;
+}
+
+/* Only the listing knows the type and the tags by which an entry may take the case. */
+static struct limits find_limits_of(struct roster *roster, const char *name)
+{
+    size_t index = roster->plan->limiter.entries.rules.count > 0
+                       ? catalog_find(&roster->catalog, name)
+                       : CATALOG_NONE;
+    const struct test_case unlisted = {.name = name};
+    return plan_limits(roster->plan, roster->program,
+                       index == CATALOG_NONE ? &unlisted : &roster->catalog.cases.items[index]);
+}
+
 /* ctest's TIMEOUT is a limit for the process, but for each case where tests are joined. */
 static void update_limit(struct task *task)
 {
@@ -122,16 +152,22 @@ static void update_limit(struct task *task)
     const struct time_limit none = {.deadline = NEVER};
     const struct time_limit ctests = batch_run_ctests_limit(self->batch_run, task->started);
     bool is_joined = batch_run_joins_tests(self->batch_run);
-    double option = program->takes_options ? 0 : self->program->roster->plan->options->case_timeout;
+    const struct limits own = observer && observer->open_case
+                                  ? find_limits_of(self->program->roster, observer->open_case)
+                                  : self->loosest;
     struct time_limit limit = is_joined ? ctests : none;
     const struct time_limit of_process = is_joined ? none : ctests;
-    if (option > 0 && (limit.seconds == 0 || option < limit.seconds))
-        limit = (struct time_limit){.seconds = option, .name = "the --case-timeout"};
+    if (own.case_timeout > 0 && (limit.seconds == 0 || own.case_timeout < limit.seconds))
+        limit = (struct time_limit){.seconds = own.case_timeout,
+                                    .name = own.given & LIMIT_CASE_TIMEOUT
+                                                ? "the testset's case-timeout"
+                                                : "the --case-timeout"};
 
     limit.deadline = clock_deadline(task->activity_since, limit.seconds);
     /* ctest allows no more for a start or an exit than for a case. */
     if (observer && !observer->open_case && limit.name != ctests.name)
-        limit.deadline += SET_UP_ALLOWANCE + timing_start_up(&self->program->timing);
+        limit.deadline += SET_UP_ALLOWANCE * self->program->roster->plan->limiter.factor +
+                          timing_start_up(&self->program->timing);
     if (observer && !observer->is_live && !self->has_connected) /* the cases cannot be seen */
         limit.deadline += limit.seconds * (double)self->batch_run->batch.asked.cases.count;
     double bound = self->batch_run->batch.asked.time_limit;
@@ -395,6 +431,7 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
     *self = (struct batch_task){.program = program,
                                 .framework = program_observer(arena, spec),
                                 .batch_run = batch_run_begin(arena, program, batch, sink),
+                                .loosest = find_loosest_limits(program->roster, &batch.asked),
                                 .output = buffer_new(arena)};
     self->observation = observe(task);
     self->batch_run->trial.started = task->started;

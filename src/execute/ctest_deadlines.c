@@ -26,8 +26,7 @@ static double limit_of(const struct ctest_deadlines *self, const struct watched_
     if (!capture_is_wanted(self->task->pool->workspace, OCCASION_TIMEOUT) ||
         str_starts(str_or(program->test->unsupported, ""), "TIMEOUT_AFTER_"))
         return 0;
-    return program->timeout > 0 || program->test->timeout == 0 ? program->timeout
-                                                               : self->default_limit;
+    return program->timeout;
 }
 
 void ctest_deadlines_start(struct ctest_deadlines *self, struct watched_test *test)

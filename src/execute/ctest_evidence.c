@@ -180,8 +180,9 @@ static void list_if_needed(struct reader *reader, const struct ctest_verdict *ve
         return;
     struct pool pool = pool_create(reader->call->task->arena, plan->pool.workspace, 0);
     pool.run = plan->pool.run;
-    discover_cases_of_test(&pool, roster->selection, &reader->listings,
-                           pool_time_left(&plan->pool, plan->options->list_timeout));
+    discover_cases_of_test(
+        &pool, roster->selection, &reader->listings,
+        pool_time_left(&plan->pool, plan_limits(plan, program, NULL).list_timeout));
 }
 
 /* From ctest's log, for a test that its JUnit file lacks or that ran several times; or NULL. */
@@ -189,8 +190,8 @@ static const str_list *logged_rounds(struct reader *reader)
 {
     const struct ctest_call *call = reader->call;
     if (!reader->has_read_log)
-        reader->outputs = ctest_logged_outputs(
-            call->task->arena, call->run->plan.command.ctest.directory, reader->started);
+        reader->outputs = ctest_logged_outputs(call->task->arena,
+                                               plan_ctests_home(&call->run->plan), reader->started);
     reader->has_read_log = true;
     return reader->test->has_namesakes
                ? NULL
@@ -209,8 +210,7 @@ static bool start_again(void *context, struct launch *launch)
     return !pool_is_stopped(&plan->pool) &&
            launchers_wrap(&reader->scratch, &reader->test->program->roster->program->launchers,
                           &wrapping, launch, &ignored) &&
-           tool_run(workspace->supervisor, launch,
-                    pool_time_left(&plan->pool, plan->options->list_timeout), &output, &ignored);
+           tool_run(workspace->supervisor, launch, plan_tool_time(plan), &output, &ignored);
 }
 
 static struct collected collect(struct reader *reader, const struct ctest_verdict *verdict)

@@ -70,7 +70,7 @@ static void find_gpu_hangs(const struct ctest_call *call)
 {
     struct arena scratch = {0};
     const struct map outputs =
-        ctest_logged_outputs(&scratch, call->run->plan.command.ctest.directory,
+        ctest_logged_outputs(&scratch, plan_ctests_home(&call->run->plan),
                              clock_wall() - (clock_now() - call->task->started));
     VEC_EACH (entry, &call->tests) {
         struct watched_test *test = *entry;
@@ -247,8 +247,7 @@ static struct ctest_call *create_call(struct run *run, const struct ctest_client
                  .collectors = ARENA_ARRAY(arena, struct collector *, frameworks.count),
                  .logs = ctest_logs_create(task, is_follow_up),
                  .own_output = observation_create(arena, NULL, OUTPUT_LIVE, regex)},
-        .deadlines = {task, .default_limit = ctest_tree_default_timeout(
-                                arena, run->plan.command.ctest.directory)},
+        .deadlines = {.task = task},
         .lines = lines_new(arena, read_line, watch),
         .paused = clock_paused(),
     };

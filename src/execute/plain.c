@@ -67,10 +67,15 @@ static struct nested_report conclude(const struct plain *plain, const struct tas
                          &nested, task->log.path);
 }
 
+static bool has_inner_rtest(const struct plain *plain, struct arena *arena)
+{
+    return plain->handover && handover_journals(arena, plain->handover).count > 0;
+}
+
 /* An inner rtest has judged the reports of its tests. */
 static void add_logged_reports(struct plain *plain, struct arena *arena, sanitizer_reports *reports)
 {
-    if (plain->handover && handover_journals(arena, plain->handover).count > 0)
+    if (has_inner_rtest(plain, arena))
         return;
     const str_list paths = log_watch_look(&plain->watch, &plain->logs);
     VEC_EACH (path, &paths)
@@ -99,7 +104,11 @@ static void on_end(struct task *task)
     evidence.seconds = task->seconds;
     evidence.last_moment = task_last_moment(task);
     add_logged_reports(plain, task->arena, &evidence.sanitizer_reports);
-    task_emit_record(task, PROCESS_TESTS, 0);
+    /* The command of an inner rtest does not name the programs that it runs. */
+    task_emit_record(task, PROCESS_TESTS, 0,
+                     has_inner_rtest(plain, task->arena)
+                         ? NULL
+                         : build_stamp_of(&run->plan.stamper, plan->programs.items[0].program));
     if (plan->command.missing &&
         (task->end.status == SHELL_NOT_FOUND || task->end.status == SHELL_CANNOT_EXECUTE))
         evidence.end = (struct process_end){

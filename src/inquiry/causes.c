@@ -125,7 +125,9 @@ static void pass_without_known_failures(struct hearing *self)
 static bool may_be_retried(const struct hearing *self, const struct failure *failure)
 {
     const struct policy *policy = self->inquiry->policy;
-    return self->trial->asked.attempt < policy->retries && has_failed(failure) &&
+    size_t retries = is_case(failure) ? self->inquiry->cases.items[failure->suspect->index].retries
+                                      : policy->retries;
+    return self->trial->asked.attempt < retries && has_failed(failure) &&
            !has_sanitizer_report(failure) &&
            (is_case(failure) || policy->keeps_together || self->trial->hit_limit);
 }

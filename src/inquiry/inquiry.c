@@ -29,14 +29,17 @@ static void make_room_for(struct inquiry *self, size_t index)
 }
 
 bool inquiry_add_case(struct inquiry *self, size_t index, const char *name, size_t previous,
-                      bool is_declared)
+                      struct case_policy policy)
 {
     make_room_for(self, index);
     if (self->cases.items[index].name)
         return false;
-    self->cases.items[index] =
-        (struct case_state){name, .previous = (uint32_t)(previous + 1), .progress = CASE_AWAITED,
-                            .is_declared = is_declared};
+    self->cases.items[index] = (struct case_state){name,
+                                                   .previous = (uint32_t)(previous + 1),
+                                                   .progress = CASE_AWAITED,
+                                                   .retries = policy.retries,
+                                                   .is_declared = policy.is_declared,
+                                                   .may_pass = policy.may_pass};
     self->selected++;
     self->last_case = MAX(self->last_case, index);
     return true;
@@ -246,7 +249,8 @@ static void take_first_run(struct inquiry *self, struct trial *seen)
         sighting->is_unexpected =
             (arrangement == ARRANGEMENT_SPLIT || arrangement == ARRANGEMENT_JOINED) &&
             sighting->status == STATUS_PASSED && !sighting->lacks_memory &&
-            self->cases.items[sighting->index].is_declared && inquiry_awaits(self, sighting->index);
+            self->cases.items[sighting->index].is_declared &&
+            !self->cases.items[sighting->index].may_pass && inquiry_awaits(self, sighting->index);
     if (trial_is_clean(seen) && !any_needs_excuse(&seen->cases) && !any_needs_excuse(&seen->own)) {
         take(self, seen);
         return;

@@ -184,8 +184,12 @@ static void close_question(struct hearing *self)
     struct inquiry *inquiry = self->inquiry;
     VEC_EACH (failure, &self->question->failures) {
         struct suspect *suspect = (*failure)->suspect;
-        bool has_news = suspect->standing ? suspect->culprit != CATALOG_NONE
-                                          : !suspect->is_reported || !suspect->is_known;
+        /* A case in quarantine may fail in its known way after it has been reported to pass. */
+        bool has_passed = suspect->index != CATALOG_NONE &&
+                          inquiry->cases.items[suspect->index].progress == CASE_PASSED;
+        bool has_news = suspect->standing
+                            ? suspect->culprit != CATALOG_NONE
+                            : !suspect->is_reported || !suspect->is_known || has_passed;
         if (--suspect->open == 0 && has_news)
             steps_report_suspect(inquiry, suspect);
     }

@@ -2,6 +2,7 @@
 
 #include "execute/batch_task.h"
 #include "execute/ctest_watch.h"
+#include "job/ctest_limits.h"
 #include "job/intake.h"
 #include "job/scheduler.h"
 #include "os/env.h"
@@ -14,9 +15,9 @@ bool ctest_run_can_delegate(const struct run_options *options, const struct run_
     const char *option = NULL;
     if (options->devices.entries.count > 0)
         option = "--devices";
-    else if (options->retries > 0)
+    else if (options->limits.retries > 0)
         option = "--retries";
-    else if (options->case_timeout > 0)
+    else if (options->limits.case_timeout > 0)
         option = "--case-timeout";
     else if (spec->launcher.count > 0)
         option = "a launcher";
@@ -90,7 +91,10 @@ static bool prepare_second_call(struct program_run *self, const struct batch *ba
     }
     bool *kept = ARENA_ARRAY(plan->arena, bool, plan->programs.count);
     kept[program->position] = true;
-    return select_by_number(plan, kept, false, launch, err);
+    if (!select_by_number(plan, kept, false, launch, err))
+        return false;
+    ctest_limits_pass(plan, launch);
+    return true;
 }
 
 static struct batch begin_test(struct workload *program)
@@ -247,12 +251,15 @@ static void delegate(struct run *run)
     }
     if (count == 0 && programs.count > 0)
         return;
-    /* A preset's options lack its selection. */
-    if ((count < programs.count || plan->command.ctest.preset) &&
+    ctest_limits_prepare(run);
+    /* A preset's options lack its selection, and in a stand-in the command's files are not found.
+     */
+    if ((count < programs.count || plan->command.ctest.preset || plan->stand_in) &&
         !select_by_number(plan, kept, true, &launch, &err)) {
         run_fail_to_start(run, err.message);
         return;
     }
+    ctest_limits_pass(plan, &launch);
     if (plan->options->jobs)
         ctest_add_option(plan->arena, &launch.argv, "--parallel",
                          str_format(plan->arena, "%zu", plan_workers(plan)));

@@ -214,7 +214,7 @@ void lifecycle_start_listing(struct program_run *self)
     self->workload.stage = PROGRAM_LISTING;
     discover_start_listing(&plan->pool, selection,
                            packing_demand(&self->workload, selection->listing.gpu_memory),
-                           plan->options->list_timeout);
+                           &plan->limiter);
 }
 
 const char *lifecycle_obstacle(struct program_run *self, const char *failed_set_up)

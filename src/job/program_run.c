@@ -58,8 +58,7 @@ void program_run_begin(struct program_run *self)
     if (self->inquiry)
         return;
     self->policy = (struct policy){
-        /* An rtest inside has been given --retries itself. */
-        .retries = program->takes_options ? 0 : plan->options->retries,
+        .retries = plan_limits(plan, program, NULL).retries,
         .arrangement = arrangement_of(self),
         .keeps_together = is_whole,
         .can_run_nothing = program->framework && program->framework->can_run_nothing,
@@ -90,6 +89,19 @@ static size_t *last_beside(struct program_run *self, const char *name)
                : NULL;
 }
 
+static struct case_policy policy_of(const struct roster *roster, const struct test_case *test_case)
+{
+    const struct plan *plan = roster->plan;
+    struct case_policy policy = {
+        .retries = (uint16_t)plan_limits(plan, roster->program, test_case).retries,
+        .is_declared = plan_declares(plan, roster->program, test_case)};
+    if (policy.is_declared) {
+        const struct case_names names = program_names_of(roster->program, test_case);
+        policy.may_pass = excuses_let_pass(&plan->excuses, &names);
+    }
+    return policy;
+}
+
 void program_run_select(struct program_run *self, size_t index)
 {
     struct roster *roster = &self->roster;
@@ -97,7 +109,7 @@ void program_run_select(struct program_run *self, size_t index)
     size_t *last = last_beside(self, test_case->name);
     size_t previous = last && *last <= index ? *last - 1 : CATALOG_NONE;
     if (!inquiry_add_case(self->inquiry, index, test_case->name, previous,
-                          plan_declares(roster->plan, roster->program, test_case)))
+                          policy_of(roster, test_case)))
         return;
     roster->selected++;
     if (last)

@@ -100,7 +100,8 @@ static const struct result *count(struct rounds *self, struct result result)
         VEC_PUSH(self->arena, &self->tallies, tally);
     }
     tally->rounds++;
-    tally->failed_rounds += result_verdict(&result) == VERDICT_FAILED;
+    tally->failed_rounds += result_verdict(&result) == VERDICT_FAILED ||
+                            (result.quarantined && result.status == STATUS_KNOWN_FAILURE);
     if (!is_worst)
         return NULL;
     job_record(self->kept, &(struct event){EVENT_RESULT, .result = result});

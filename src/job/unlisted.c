@@ -4,11 +4,12 @@
 #include "schedule/estimates.h"
 #include "schedule/packing.h"
 
-/* A known failure that goes by a name can wait for the case's outcome. */
+/* A known failure that goes by a name can wait for the case's outcome. The time limit outside the
+ * cases depends on which cases a process has. */
 static bool entry_needs_listing(const struct rule *rule, const struct program *program)
 {
     return (!rule->program || glob_match(rule->program, program->name)) &&
-           (rule->kind == RULE_EXCLUDE ||
+           (rule->kind == RULE_EXCLUDE || rule_limits_cases(rule) ||
             (rule->kind == RULE_KNOWN_FAILURE && (rule->type || rule->tag)));
 }
 
@@ -37,7 +38,7 @@ bool unlisted_can_run(struct program_run *self)
     if (repetition_is_asked(&plan->options->repetition))
         return false;
     /* The limit has to allow for its start-up, which only a listing or history can tell. */
-    if (plan->options->case_timeout > 0 && !is_known)
+    if (plan->options->limits.case_timeout > 0 && !is_known)
         return false;
     /* An application is to meet rtest's options only once. */
     if (framework->needs_listing &&

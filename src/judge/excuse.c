@@ -49,12 +49,21 @@ bool excuses_declare(const struct excuses *excuses, const struct case_names *nam
     return false;
 }
 
+bool excuses_let_pass(const struct excuses *excuses, const struct case_names *names)
+{
+    const struct rule *rule;
+    EACH_ENTRY (rule, excuses, names)
+        if (rule->is_intermittent && declares(rule, names))
+            return true;
+    return false;
+}
+
 const struct rule *excuses_find_for_test(const struct excuses *excuses,
                                          const struct case_names *names)
 {
     const struct rule *rule;
     EACH_ENTRY (rule, excuses, names)
-        if (!declares(rule, names))
+        if (!rule->is_intermittent && !declares(rule, names))
             return rule;
     return NULL;
 }
@@ -123,6 +132,9 @@ const char *excuses_apply(struct arena *arena, const struct excuses *excuses,
     bool has_failed = status_is_failure(result->status);
     const struct rule *declared = NULL;
     const struct rule *rule;
+    EACH_ENTRY (rule, excuses, names)
+        if (rule->is_intermittent)
+            result->quarantined = true;
     EACH_ENTRY (rule, excuses, names) {
         if (!has_failed && !declares(rule, names))
             continue;
@@ -134,7 +146,8 @@ const char *excuses_apply(struct arena *arena, const struct excuses *excuses,
         detail->reason = declared->reason;
         detail->message = str_format(arena, "%s\nThis is not the failure that %s describes.",
                                      str_or(detail->message, ""), cite(arena, declared));
-    } else if (declared && (result->status == STATUS_PASSED || result->status == STATUS_FLAKY)) {
+    } else if (declared && (result->status == STATUS_PASSED || result->status == STATUS_FLAKY) &&
+               !excuses_let_pass(excuses, names)) {
         excuses_contradict(arena, declared, result, detail);
     }
     return NULL;

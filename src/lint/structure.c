@@ -20,7 +20,8 @@ static const struct {
     {"always", ""},
     {"env", "name"},
     {"exclude", RULE_ATTRIBUTES},
-    {"known-failure", RULE_ATTRIBUTES " status message"},
+    {"known-failure", RULE_ATTRIBUTES " status message intermittent"},
+    {"limits", RULE_ATTRIBUTES " case-timeout retries list-timeout"},
     {"program", "name sets when reason until framework split"},
     {"out-of-memory", "message sets when reason until"},
     {"project", "name paths needs"},
@@ -32,19 +33,52 @@ struct source_line lint_source(const struct linter *linter, int line)
     return (struct source_line){linter->testset->path, line};
 }
 
-static void check_attributes(struct linter *linter, const struct xml_element *element,
-                             const char *allowed)
+static str_list element_names(struct arena *arena)
+{
+    str_list names = {0};
+    for (size_t i = 0; i < COUNT_OF(vocabulary); i++)
+        VEC_PUSH(arena, &names, vocabulary[i].name);
+    return names;
+}
+
+static bool has_name(const str_list *names, const char *name)
+{
+    VEC_EACH (known, names)
+        if (str_equal_names(*known, name))
+            return true;
+    return false;
+}
+
+/* An attribute that is no slip of the pen may be meant for another element. */
+static const char *suggest_attribute(struct arena *arena, const char *name, const str_list *own)
+{
+    const char *near = suggest(arena, name, own);
+    for (int is_exact = 1; is_exact >= 0 && !*near; is_exact--) {
+        for (size_t i = 0; i < COUNT_OF(vocabulary); i++) {
+            const str_list others = str_split(arena, vocabulary[i].attributes, " ");
+            VEC_EACH (other, &others)
+                if (is_exact ? str_equal_names(*other, name)
+                             : *suggest(arena, name, &(str_list){other, 1, 1}))
+                    return str_format(arena, "; did you mean <%s %s>?", vocabulary[i].name, *other);
+        }
+    }
+    return near;
+}
+
+static void check_attributes(struct linter *linter, const struct xml_element *element)
 {
     struct arena *arena = linter->findings.arena;
-    str_list names = str_split(arena, allowed, " ");
-    VEC_EACH (attribute, &element->attributes) {
-        bool is_known = strchr(attribute->name, ':'); /* such as a schema's location */
-        VEC_EACH (name, &names)
-            is_known = is_known || str_equal_names(*name, attribute->name);
-        if (!is_known)
-            findings_add(&linter->findings, SEVERITY_WARNING, "unknown-attribute",
-                         lint_source(linter, element->line), "<%s> has no attribute '%s'%s",
-                         element->name, attribute->name, suggest(arena, attribute->name, &names));
+    for (size_t i = 0; i < COUNT_OF(vocabulary); i++) {
+        if (!str_equal(element->name, vocabulary[i].name))
+            continue;
+        const str_list names = str_split(arena, vocabulary[i].attributes, " ");
+        /* One with a colon is another tool's, such as a schema's location. */
+        VEC_EACH (attribute, &element->attributes)
+            if (!strchr(attribute->name, ':') && !has_name(&names, attribute->name))
+                findings_add(&linter->findings, SEVERITY_WARNING, "unknown-attribute",
+                             lint_source(linter, element->line), "<%s> has no attribute '%s'%s",
+                             element->name, attribute->name,
+                             suggest_attribute(arena, attribute->name, &names));
     }
 }
 
@@ -52,12 +86,8 @@ static void check_element(struct linter *linter, const struct xml_element *eleme
 {
     struct findings *findings = &linter->findings;
     const struct source_line source = lint_source(linter, element->line);
-    str_list names = {0};
-    for (size_t i = 0; i < COUNT_OF(vocabulary); i++) {
-        VEC_PUSH(findings->arena, &names, vocabulary[i].name);
-        if (str_equal(element->name, vocabulary[i].name))
-            check_attributes(linter, element, vocabulary[i].attributes);
-    }
+    const str_list names = element_names(findings->arena);
+    check_attributes(linter, element);
     if (!str_list_has(&names, element->name))
         findings_add(findings, SEVERITY_WARNING, "unknown-element", source,
                      "<%s> is unknown, and ignored%s", element->name,
@@ -201,6 +231,36 @@ void lint_structure(struct linter *linter, const str_list *sets, const variable_
     if (linter->testset->sets.count == 0)
         findings_add(&linter->findings, SEVERITY_WARNING, "empty-set",
                      lint_source(linter, linter->testset->root->line), "the testset has no sets");
+}
+
+/* Other tools may keep elements of their own in a testset, so only near misses count. */
+static void check_mistyped_children(struct linter *linter, const struct xml_element *parent)
+{
+    struct arena *arena = linter->findings.arena;
+    const str_list names = element_names(arena);
+    VEC_EACH (child, &parent->children)
+        if (!str_list_has(&names, (*child)->name) && *suggest(arena, (*child)->name, &names))
+            check_element(linter, *child);
+}
+
+void lint_chosen(struct arena *arena, const struct testset *testset, const run_list *runs,
+                 const rule_list *rules, const struct conditions *conditions, str_list *warnings)
+{
+    struct linter linter = {.testset = testset, .findings.arena = arena};
+    VEC_EACH (run, runs) {
+        for (const struct xml_element *at = run->element; at; at = at->parent) {
+            check_attributes(&linter, at);
+            check_mistyped_children(&linter, at);
+        }
+        const rule_list holding = rules_for_run(arena, rules, run, conditions);
+        VEC_EACH (rule, &holding)
+            check_attributes(&linter, (*rule)->element);
+    }
+    findings_sort(&linter.findings);
+    VEC_EACH (finding, &linter.findings.all)
+        VEC_PUSH(arena, warnings,
+                 str_format(arena, "%s:%d: %s", finding->source.file, finding->source.line,
+                            finding->message));
 }
 
 void lint_take_command(struct linter *linter, struct run_spec run)

@@ -14,6 +14,7 @@ void process_record_to_json(struct arena *arena, cJSON *object, const struct pro
     json_add_count(arena, object, "program_index", record->place.program);
     json_add_string(arena, object, "program", record->program);
     json_add_string(arena, object, "framework", record->framework);
+    json_add_string(arena, object, "build", record->build);
     json_add_count(arena, object, "worker", record->worker);
     json_add_number(arena, object, "started", record->started);
     json_add_number(arena, object, "seconds", record->seconds);
@@ -40,6 +41,7 @@ bool process_record_from_json(const cJSON *object, struct process_record *out)
         .place = {json_count(object, "run_index"), json_count(object, "program_index"), 0},
         .program = json_string(object, "program"),
         .framework = json_string(object, "framework"),
+        .build = json_string(object, "build"),
         .worker = (uint16_t)json_count(object, "worker"),
         .started = json_number(object, "started"),
         .seconds = json_number(object, "seconds"),
@@ -60,8 +62,8 @@ bool process_record_from_json(const cJSON *object, struct process_record *out)
 struct process_record process_record_copy(struct arena *arena, const struct process_record *record)
 {
     struct process_record copy = *record;
-    const char **texts[] = {&copy.program,  &copy.framework, &copy.log,
-                            &copy.captured, &copy.cases,     &copy.failed};
+    const char **texts[] = {&copy.program, &copy.framework, &copy.log,  &copy.captured,
+                            &copy.cases,   &copy.failed,    &copy.build};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = str_copy(arena, *texts[i]);
     return copy;

@@ -64,6 +64,7 @@ void result_to_json(struct arena *arena, cJSON *object, const struct result *res
                   result->is_case && str_equal(result->name, result->program));
     json_add_flag(arena, object, "refused", result->refused);
     json_add_flag(arena, object, "planned", result->planned);
+    json_add_flag(arena, object, "quarantined", result->quarantined);
     if (result->detail)
         add_detail(arena, object, result->detail);
 }
@@ -132,6 +133,7 @@ bool result_from_json(struct arena *arena, cJSON *object, struct result *out)
     out->value_param = json_string(object, "value_param");
     out->tags = case_tags_from_json(arena, object);
     out->device = json_string(object, "device");
+    out->quarantined = json_flag(object, "quarantined");
     out->is_case = !str_equal(out->name, out->program) || json_flag(object, "case");
     if (status != STATUS_PASSED || json_get(object, "properties") ||
         json_get(object, "gpu_memory") || json_get(object, "needs_own_gpu") ||

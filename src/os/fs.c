@@ -194,6 +194,18 @@ bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *e
     return stream_up_to(path, &(size_t){0}, limit, lines_add_to_buffer, out, err);
 }
 
+void fs_read_part(const char *path, size_t offset, size_t length, struct buffer *out)
+{
+    struct arena scratch = {0};
+    char *bytes = arena_alloc(&scratch, length + 1);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t count = fd < 0 ? 0 : pread(fd, bytes, length, (off_t)offset);
+    buffer_add_bytes(out, bytes, (size_t)MAX(count, 0));
+    if (fd >= 0)
+        close(fd);
+    arena_free(&scratch);
+}
+
 char *fs_read_or_null(struct arena *arena, const char *path)
 {
     struct buffer content = buffer_new(arena);

@@ -179,8 +179,14 @@ bool image_imports_main(const struct image *image)
 
 str_list image_libraries(struct arena *arena, const struct image *image)
 {
+    return image_libraries_along(arena, image, env_own("LD_LIBRARY_PATH"));
+}
+
+str_list image_libraries_along(struct arena *arena, const struct image *image,
+                               const char *library_path)
+{
     const char *origin = path_parent(arena, fs_absolute(arena, image->path));
-    str_list directories = str_split(arena, env_own("LD_LIBRARY_PATH"), ":");
+    str_list directories = str_split(arena, library_path, ":");
     str_list names = {0};
     Elf64_Dyn entry;
     for (size_t at = 0; at + sizeof entry <= image->entries.size; at += sizeof entry) {

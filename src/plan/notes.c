@@ -64,6 +64,10 @@ static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_NESTED] = {"cannot choose the cases of",
                      "since an rtest of its own runs them; put --filter in that one's command, and "
                      "<exclude> in its testset"},
+    [NOTE_INNER_LIMITS] = {"the patterns of <limits> do not reach the cases of",
+                           "since an rtest of its own runs them; put them in that one's testset"},
+    [NOTE_UNSCALED] = {"--timeout-factor does not reach a limit that is set inside",
+                       "such as that of `timeout`; change it there"},
     [NOTE_CLASHED] =
         {"ran one process at a time of",
          "whose cases clashed in an earlier run; --history /dev/null finds out afresh"},
@@ -185,6 +189,34 @@ static void read_split(struct notes *notes, const struct plan *plan, const struc
         notes_add(notes, NOTE_CHECKS_SPEC, program->name);
 }
 
+static void read_limits(struct notes *notes, const struct plan *plan, const struct program *program)
+{
+    if (plan->limiter.factor != 1 && (plan->command.kind == COMMAND_PLAIN ||
+                                      launchers_have(&program->launchers, LAUNCHER_TIMEOUT)))
+        notes_add(notes, NOTE_UNSCALED, notes_name_of(plan, program));
+    if (!program->takes_options)
+        return;
+    const struct case_names names = program_names_of(program, NULL);
+    bool misses_cases = false;
+    VEC_EACH (rule, &plan->limiter.entries.rules)
+        misses_cases |= rule_reaches(*rule, &names) && rule_match(*rule, &names) == GLOB_NONE;
+    if (misses_cases)
+        notes_add(notes, NOTE_INNER_LIMITS, program->name);
+}
+
+static void warn_of_delegated_limits(const struct plan *plan)
+{
+    VEC_EACH (rule, &plan->limiter.entries.rules)
+        if (rule_limits_cases(*rule)) {
+            event_note(&plan->pool.workspace->sink,
+                       "run '%s' needs real ctest for %s, so the <limits> at %s:%d do not apply; "
+                       "without that they would",
+                       plan->spec->name, plan->need_for_ctest, (*rule)->source.file,
+                       (*rule)->source.line);
+            return;
+        }
+}
+
 static bool runs_tests(const struct command *command, const struct program *program)
 {
     if (program->kind == PROGRAM_COMMAND)
@@ -198,7 +230,7 @@ static void warn_of_what_cannot_apply(const struct plan *plan)
     struct arena *arena = plan->arena;
     str_list ignored = {0};
     VEC_EACH (rule, &plan->selector.rules)
-        if ((*rule)->kind == RULE_EXCLUDE ||
+        if ((*rule)->kind == RULE_EXCLUDE || rule_limits_cases(*rule) ||
             ((*rule)->kind == RULE_KNOWN_FAILURE && plan->spec->results.count == 0 &&
              plan->spec->has_no_framework))
             VEC_PUSH(arena, &ignored,
@@ -211,9 +243,9 @@ static void warn_of_what_cannot_apply(const struct plan *plan)
                  {plan->spec->launcher.count > 0 && plan->command.launchers.stack.count == 0,
                   "the launcher"},
                  {plan->spec->framework, "the framework"},
-                 {options->retries > 0, "--retries"},
+                 {options->limits.retries > 0, "--retries"},
                  {options->seed > 0, "--shuffle"},
-                 {options->case_timeout > 0, "--case-timeout"}};
+                 {options->limits.case_timeout > 0, "--case-timeout"}};
     for (size_t i = 0; i < COUNT_OF(given); i++)
         if (given[i].is_given)
             VEC_PUSH(arena, &ignored, given[i].name);
@@ -260,6 +292,7 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
             read_framework(notes, plan, program);
             read_split(notes, plan, program);
         }
+        read_limits(notes, plan, program);
         if (program->framework || !has_read_scripts)
             read_variables(notes, plan, program);
         has_read_scripts |= !program->framework;
@@ -269,6 +302,8 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
     VEC_EACH (rule, &plan->selector.rules)
         if (rule_has_patterns(*rule))
             warn_of_test_glob(plan, *rule);
+    if (plan->mode == MODE_DELEGATED)
+        warn_of_delegated_limits(plan);
     if (plan->spec->results.count > 0 && command->kind != COMMAND_PLAIN)
         event_warning(sink, "run '%s' gives its own results, so its results attribute is not read",
                       plan->spec->name);
@@ -309,8 +344,12 @@ const char *notes_guess(struct arena *arena, const struct run_spec *run, const r
     const char *word = launch.argv.count > 0 ? launch.argv.items[0] : NULL;
     if (word && ctest_is_program(word)) {
         const char *need = ctest_command_read(arena, &launch).unsupported;
+        bool has_limits = false;
+        VEC_EACH (rule, &selector.rules)
+            has_limits |= rule_limits_cases(*rule);
         return need && !strchr(need, '$') && select_needs_case_mode(&selector, NULL)
-                   ? str_concat(arena, "it " DELEGATION, need, "")
+                   ? str_concat(arena, "it " DELEGATION, need,
+                                has_limits ? ", so its <limits> do not apply" : "")
                    : NULL;
     }
     struct recogniser recogniser = {arena, run, .rules = &selector.rules};

@@ -5,6 +5,7 @@
 #include "ctest/preset.h"
 #include "discover/cases.h"
 #include "format/shell.h"
+#include "os/clock.h"
 #include "os/env.h"
 #include "shard/detect.h"
 #include "shard/scripts.h"
@@ -27,6 +28,13 @@ struct selector plan_selector(struct arena *arena, const struct run_options *opt
     };
 }
 
+struct limiter plan_limiter(struct arena *arena, const struct run_options *options,
+                            const rule_list *rules)
+{
+    return (struct limiter){rule_index_create(arena, rules, RULE_LIMITS), options->limits,
+                            options->timeout_factor};
+}
+
 bool plan_lacks_vram(const struct run_options *options, const struct run_spec *spec)
 {
     return gpu_choice_lacks(&options->gpus, spec->vram_min);
@@ -46,6 +54,9 @@ void plan_init(struct plan *plan, struct arena *arena, const struct run_options 
                           .spec = spec,
                           .selector = plan_selector(arena, options, spec),
                           .pool = pool_create(arena, workspace, time_max)};
+    plan->limiter = plan_limiter(arena, options, &plan->selector.rules);
+    plan->stamper = (struct build_stamper){
+        .arena = arena, .since = clock_wall() - (clock_now() - workspace->started)};
     plan->excuses =
         (struct excuses){rule_index_create(arena, &plan->selector.rules, RULE_KNOWN_FAILURE),
                          options->fail_on_flaky, options->fail_on_skip};
@@ -83,8 +94,7 @@ static bool read_ctest(struct plan *plan, struct error *err)
         ctest_preset_apply(plan->arena, &command->launch, &command->ctest);
     plan->suite.lister =
         (struct ctest_lister){workspace->supervisor, &command->written, &plan->command.ctest,
-                              workspace_scratch(workspace, plan->arena),
-                              pool_time_left(&plan->pool, plan->options->list_timeout)};
+                              workspace_scratch(workspace, plan->arena), plan_tool_time(plan)};
     if (!discover_tests(plan->arena, &plan->suite, err))
         return false;
     selector_learn_tests(plan->arena, &plan->selector, &plan->suite.tests);
@@ -97,11 +107,11 @@ static bool read_ctest(struct plan *plan, struct error *err)
 bool plan_recognise(struct plan *plan, struct error *err)
 {
     struct workspace *workspace = plan->pool.workspace;
-    plan->recogniser = (struct recogniser){
-        plan->arena, plan->spec, &plan->selector.rules,
-        .prober = {.supervisor = workspace->supervisor,
-                   .scratch = workspace_scratch(workspace, plan->arena),
-                   .time_limit = pool_time_left(&plan->pool, plan->options->list_timeout)}};
+    plan->recogniser =
+        (struct recogniser){plan->arena, plan->spec, &plan->selector.rules,
+                            .prober = {.supervisor = workspace->supervisor,
+                                       .scratch = workspace_scratch(workspace, plan->arena),
+                                       .time_limit = plan_tool_time(plan)}};
     plan->is_recognised =
         command_recognise(&plan->recogniser, workspace->directory, &plan->command, err);
     return plan->is_recognised;
@@ -122,8 +132,8 @@ bool plan_read_command(struct plan *plan, struct error *err)
     if ((calls_ctest || command->kind == COMMAND_PROGRAM) &&
         select_needs_case_mode(&plan->selector, calls_ctest ? &command->launch.env : NULL))
         plan->mode = MODE_CASES;
-    /* Only a test that rtest starts itself can get a launcher. */
-    if (calls_ctest && plan->spec->launcher.count > 0)
+    /* Only a test that rtest starts itself can get a launcher, or always another TIMEOUT. */
+    if (calls_ctest && (plan->spec->launcher.count > 0 || plan->options->timeout_factor != 1))
         plan->mode = MODE_CASES;
     if (calls_ctest && !read_ctest(plan, err))
         return false;
@@ -135,28 +145,37 @@ bool plan_read_command(struct plan *plan, struct error *err)
     return true;
 }
 
+double plan_ctests_default_limit(const struct plan *plan)
+{
+    const struct ctest_command *ctest = &plan->command.ctest;
+    return ctest->timeout > 0 || plan->command.kind != COMMAND_CTEST
+               ? ctest->timeout
+               : ctest_tree_default_timeout(plan->arena, ctest->directory);
+}
+
 static struct program_settings settings_of(struct plan *plan, bool joins)
 {
-    double timeout = plan->command.ctest.timeout;
     return (struct program_settings){&plan->recogniser, plan->options->split,
-                                     timeout > 0 ? timeout : plan->suite.tree.default_timeout,
-                                     joins, plan->options->jobs > 0};
+                                     plan_ctests_default_limit(plan), joins,
+                                     plan->options->jobs > 0};
 }
 
 program_list plan_ctest_programs(struct plan *plan, const ctest_test_list *tests, bool joins)
 {
     const struct program_settings settings = settings_of(plan, joins);
     program_list programs = programs_from_ctest(plan->arena, &plan->command, tests, &settings);
-    /* As written, a discovered test's own filter overrides the environment's. */
-    VEC_EACH (program, &programs)
+    VEC_EACH (program, &programs) {
+        program->timeout *= plan->options->timeout_factor;
+        /* As written, a discovered test's own filter overrides the environment's. */
         if (plan->mode == MODE_AS_WRITTEN && program->kind == PROGRAM_DISCOVERED)
             program->filter = NULL;
+    }
     return programs;
 }
 
 static void list_and_select(struct plan *plan, selection_list *programs, const bool *wanted)
 {
-    discover_cases(&plan->pool, programs, wanted, plan->options->list_timeout);
+    discover_cases(&plan->pool, programs, wanted, &plan->limiter);
     VEC_EACH (selection, programs)
         if (selection->listing.state != LISTING_PENDING && !selection->decisions)
             select_cases(&plan->selector, selection);
@@ -197,6 +216,21 @@ static bool can_take_shard(const struct plan *plan, const struct program *progra
                0;
 }
 
+/* Of the entries, only those that take the whole test. The inner rtest applies the factor. */
+static void pass_limits_down(const struct plan *plan, const struct program *program, str_list *argv)
+{
+    struct arena *arena = plan->arena;
+    const struct case_names names = program_names_of(program, NULL);
+    const struct limits limits =
+        limits_of(&(struct limiter){.entries = plan->limiter.entries, .factor = 1}, &names);
+    if (limits.given & LIMIT_CASE_TIMEOUT)
+        VEC_PUSH(arena, argv, str_format(arena, "--case-timeout=%f", limits.case_timeout));
+    if (limits.given & LIMIT_LIST_TIMEOUT)
+        VEC_PUSH(arena, argv, str_format(arena, "--list-timeout=%f", limits.list_timeout));
+    if (limits.given & LIMIT_RETRIES)
+        VEC_PUSH(arena, argv, str_format(arena, "--retries=%zu", limits.retries));
+}
+
 /* Gives the job's options to a test that is an rtest. */
 static void take_options(struct plan *plan, struct program *program, str_list *argv)
 {
@@ -205,6 +239,7 @@ static void take_options(struct plan *plan, struct program *program, str_list *a
     program->takes_options = true;
     program->takes_shard = can_take_shard(plan, program);
     str_list_append(arena, argv, &options->for_inner_rtest);
+    pass_limits_down(plan, program, argv);
     size_t left = plan_failures_left_inside(plan);
     if (left > 0)
         VEC_PUSH(arena, argv,
@@ -370,6 +405,29 @@ bool plan_declares(const struct plan *plan, const struct program *program,
         return false;
     const struct case_names names = program_names_of(program, test_case);
     return excuses_declare(&plan->excuses, &names);
+}
+
+struct limits plan_limits(const struct plan *plan, const struct program *program,
+                          const struct test_case *test_case)
+{
+    const struct case_names names = program && plan->limiter.entries.rules.count > 0
+                                        ? program_names_of(program, test_case)
+                                        : (struct case_names){0};
+    struct limits limits = limits_of(&plan->limiter, names.program ? &names : NULL);
+    /* An rtest inside applies them itself, and real ctest cannot. */
+    if (plan->mode == MODE_DELEGATED || (program && program->takes_options))
+        limits = (struct limits){.list_timeout = limits.list_timeout};
+    return limits;
+}
+
+double plan_tool_time(const struct plan *plan)
+{
+    return pool_time_left(&plan->pool, plan_limits(plan, NULL, NULL).list_timeout);
+}
+
+const char *plan_ctests_home(const struct plan *plan)
+{
+    return str_or(plan->stand_in, plan->command.ctest.directory);
 }
 
 bool plan_is_behind_ctest(const struct plan *plan)

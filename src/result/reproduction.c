@@ -81,9 +81,11 @@ static enum visibility visibility_of(const struct plan *plan, const struct progr
     if (failure->status != STATUS_TIMEOUT)
         return failure->visibility == SEEN_BY_RTEST && !has_cases ? SEEN_BY_JOB
                                                                   : failure->visibility;
-    if (program && program->timeout > 0 && plan->options->case_timeout == 0)
+    if (plan->limiter.entries.rules.count > 0 || plan->limiter.factor != 1)
+        return SEEN_BY_JOB;
+    if (program && program->timeout > 0 && plan->options->limits.case_timeout == 0)
         return SEEN_BY_CTEST;
-    if (plan->options->case_timeout > 0)
+    if (plan->options->limits.case_timeout > 0)
         return has_cases ? SEEN_BY_RTEST : SEEN_BY_JOB;
     return program && launchers_have(&program->launchers, LAUNCHER_TIMEOUT) ? SEEN_BY_STATUS
                                                                             : SEEN_BY_JOB;
@@ -92,7 +94,7 @@ static enum visibility visibility_of(const struct plan *plan, const struct progr
 static const char *judge_for(struct arena *arena, const struct plan *plan,
                              const struct program *program, const struct outcome *failure)
 {
-    double option = plan->options->case_timeout;
+    double option = plan->options->limits.case_timeout;
     double limit = option > 0 && program->timeout > 0 ? MIN(option, program->timeout)
                                                       : MAX(option, program->timeout);
     struct buffer words = buffer_new(arena);

@@ -10,7 +10,8 @@ void run_init(struct run *run, struct arena *arena, const struct run_options *op
               uint32_t position)
 {
     *run = (struct run){.totals = totals, .sink = &workspace->sink, .position = position};
-    plan_init(&run->plan, arena, options, workspace, spec, spec->time_max);
+    plan_init(&run->plan, arena, options, workspace, spec,
+              spec->time_max * options->timeout_factor);
     run->plan.pool.run = position;
 }
 

@@ -41,7 +41,8 @@ void selector_learn_tests(struct arena *arena, struct selector *selector,
 bool select_needs_case_mode(const struct selector *selector, const str_list *ctest_env)
 {
     VEC_EACH (rule, &selector->rules)
-        if (rule_has_patterns(*rule) || ((*rule)->split && *(*rule)->split == SPLIT_PROCESS))
+        if ((*rule)->kind == RULE_EXCLUDE || (*rule)->kind == RULE_KNOWN_FAILURE ||
+            rule_limits_cases(*rule) || ((*rule)->split && *(*rule)->split == SPLIT_PROCESS))
             return true;
     return selector->asks_for_case_mode || (ctest_env && frameworks_oversized_filter(ctest_env));
 }

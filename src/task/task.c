@@ -276,12 +276,14 @@ void task_start(struct task *task, const struct listener *listener)
         task_fail(task, err.message);
 }
 
-void task_emit_record(const struct task *task, enum process_kind kind, uint32_t program)
+void task_emit_record(const struct task *task, enum process_kind kind, uint32_t program,
+                      const char *build)
 {
     const struct workspace *workspace = task->pool->workspace;
     const struct process_record record = {kind,
                                           {task->pool->run, program, 0},
                                           task->name,
+                                          .build = build,
                                           .worker = (uint16_t)(task->worker + 1),
                                           .started = workspace_time(workspace, task->started),
                                           .seconds = task->seconds,

@@ -12,6 +12,7 @@
 
 static const char *const element_names[] = {[RULE_EXCLUDE] = "exclude",
                                             [RULE_KNOWN_FAILURE] = "known-failure",
+                                            [RULE_LIMITS] = "limits",
                                             [RULE_PROGRAM] = "program",
                                             [RULE_OUT_OF_MEMORY] = "out-of-memory"};
 
@@ -28,7 +29,13 @@ const char *rule_element_name(const struct rule *rule)
 
 bool rule_has_patterns(const struct rule *rule)
 {
-    return rule->kind == RULE_EXCLUDE || rule->kind == RULE_KNOWN_FAILURE;
+    return rule->kind == RULE_EXCLUDE || rule->kind == RULE_KNOWN_FAILURE ||
+           rule->kind == RULE_LIMITS;
+}
+
+bool rule_limits_cases(const struct rule *rule)
+{
+    return rule->limits.given & (LIMIT_CASE_TIMEOUT | LIMIT_RETRIES);
 }
 
 static bool read_quoted(struct arena *arena, const char *text, const char **pattern, size_t *length,
@@ -147,7 +154,39 @@ static bool read_expected_failure(struct arena *arena, const struct xml_element 
             return FAIL(err, "status holds '%s', not failed, crashed or timeout", *name);
         rule->statuses |= 1U << status;
     }
-    return read_message(arena, element, rule, err);
+    return switch_parse(element, "intermittent", "true", "false", &rule->is_intermittent, err) &&
+           read_message(arena, element, rule, err);
+}
+
+static bool read_time_limit(struct arena *arena, const struct xml_element *element,
+                            const char *name, double *out, struct error *err)
+{
+    const char *text = xml_attribute(element, name);
+    return !text || number_parse_duration(str_trim(arena, text), out) ||
+           FAIL(err, "%s is '%s', not a duration such as 90, 1.5s or 5m", name, text);
+}
+
+static bool read_limits(struct arena *arena, const struct xml_element *element, struct rule *rule,
+                        struct error *err)
+{
+    struct limits *limits = &rule->limits;
+    const char *retries = xml_attribute(element, "retries");
+    limits->given = (xml_attribute(element, "case-timeout") ? LIMIT_CASE_TIMEOUT : 0U) |
+                    (xml_attribute(element, "list-timeout") ? LIMIT_LIST_TIMEOUT : 0U) |
+                    (retries ? LIMIT_RETRIES : 0U);
+    bool chooses_cases = *str_trim(arena, element->text) || xml_attribute(element, "file") ||
+                         rule->type || rule->tag;
+    if (!limits->given)
+        return FAIL(err, "<limits> has none of case-timeout, retries and list-timeout, so it "
+                         "changes nothing");
+    if ((limits->given & LIMIT_LIST_TIMEOUT) && chooses_cases)
+        return FAIL(err, "list-timeout is for whole programs; give it a <limits> of its own, and "
+                         "choose them with program=");
+    if (retries && (!number_parse_count(str_trim(arena, retries), &limits->retries) ||
+                    limits->retries > MOST_RETRIES))
+        return FAIL(err, "retries is '%s', not a number from 0 to %d", retries, MOST_RETRIES);
+    return read_time_limit(arena, element, "case-timeout", &limits->case_timeout, err) &&
+           read_time_limit(arena, element, "list-timeout", &limits->list_timeout, err);
 }
 
 /* A rule inside a block belongs to that block's sets, unless it names its own. */
@@ -167,7 +206,7 @@ static bool read_patterns(struct arena *arena, const struct testset *testset,
         return add_file(arena, testset, rule, file, err);
     if (rule->patterns.count > 0)
         return true;
-    if (rule_has_scope(rule))
+    if (rule_has_scope(rule) || rule->kind == RULE_LIMITS)
         return add_patterns(arena, rule, "*", rule->source, false, err);
     return FAIL(err, "%s:%d: <%s> has no patterns and no file", testset->path, element->line,
                 element->name);
@@ -204,12 +243,14 @@ struct rule *rule_read(struct arena *arena, const struct testset *testset,
     static bool (*const readers[])(struct arena *, const struct xml_element *, struct rule *,
                                    struct error *) = {[RULE_EXCLUDE] = read_expected_failure,
                                                       [RULE_KNOWN_FAILURE] = read_expected_failure,
+                                                      [RULE_LIMITS] = read_limits,
                                                       [RULE_PROGRAM] = read_program,
                                                       [RULE_OUT_OF_MEMORY] = read_out_of_memory};
     const char *reason = xml_attribute(element, "reason");
     struct rule *rule = ARENA_NEW(arena, struct rule);
     *rule = (struct rule){
         .kind = (enum rule_kind)str_find(element_names, COUNT_OF(element_names), element->name),
+        .element = element,
         .source = {testset->path, element->line},
         .reason = str_is_empty(reason) ? str_format(arena, "no reason given (%s:%d)",
                                                     path_base(testset->path), element->line)

@@ -64,8 +64,8 @@ static variable_list visible_variables(struct arena *arena, const struct testset
     return all;
 }
 
-static bool read_switch(const struct xml_element *element, const char *name, const char *on,
-                        const char *off, bool *out, struct error *err)
+bool switch_parse(const struct xml_element *element, const char *name, const char *on,
+                  const char *off, bool *out, struct error *err)
 {
     const char *text = xml_attribute(element, name);
     *out = str_equal(text, on);
@@ -96,9 +96,9 @@ static bool read_attributes(struct arena *arena, const struct xml_element *eleme
     run->project = xml_attribute(element, "project");
     return (!split || split_parse(split, &run->split, err)) &&
            (!framework || framework_parse(framework, &run->framework, err)) &&
-           read_switch(element, "allow-empty", "true", "false", &run->allow_empty, err) &&
-           read_switch(element, "devices", "all", "one", &run->all_devices, err) &&
-           read_switch(element, "shard", "all", "one", &run->every_shard, err);
+           switch_parse(element, "allow-empty", "true", "false", &run->allow_empty, err) &&
+           switch_parse(element, "devices", "all", "one", &run->all_devices, err) &&
+           switch_parse(element, "shard", "all", "one", &run->every_shard, err);
 }
 
 static bool read_failure_regex(struct arena *arena, const struct testset *testset,
@@ -148,7 +148,7 @@ bool run_spec_read(struct arena *arena, const struct testset *testset,
         return testset_blame(testset, element->line, err);
     }
     const struct xml_element *block = testset_block_of(element);
-    if (block && !read_switch(block, "overlap", "true", "false", &out->overlaps, err))
+    if (block && !switch_parse(block, "overlap", "true", "false", &out->overlaps, err))
         return testset_blame(testset, block->line, err);
     out->never_overlaps = block && xml_attribute(block, "overlap") && !out->overlaps;
     VEC_EACH (variable, &expansion.used)

@@ -59,7 +59,7 @@ logs() {
     local i
     for i in 1 2 3 4; do
         program p A.first "A.slow | sleep $((150 * SCALE))" "A.flake | every 2 $PWD/count | fail now and then" \
-            "A.broke$([ "$i" -lt 3 ] || echo ' | fail for good')" "A.grows | sleep $((i < 4 ? 1 : 600 * SCALE))"
+            "A.grows | sleep $((i < 4 ? 1 : 600 * SCALE))"
         rtest --results "$i.jsonl" -- build/p > /dev/null || true
     done
     expect_exit 0 rtest history
@@ -70,7 +70,7 @@ logs() {
     says 'p: A.flake: failed in 2 of 4'
     same "$(tail -n +2 <<< "$output" | awk '{ print $3 }' | xargs)" 'failed passed failed passed'
     says 'now and then'
-    rtest history A.broke --history 3.jsonl --history 1.jsonl --json out.json
+    rtest history A.flake --history 2.jsonl --history 1.jsonl --json out.json
     json_is '.cases[0].results | map(.status)' '["failed","passed"]'
     rtest history --export times.jsonl
     expect_exit 0 rtest history --history times.jsonl A.slow

@@ -84,7 +84,7 @@ static const char *find_fault_of_case(const struct play *play, const struct play
         return "a broken case passed";
     if (report->culprit != CATALOG_NONE && !can_cause_failure(play, report->culprit, index))
         return "a wrong culprit";
-    if (report->cause == CAUSE_RETRY && play->retries == 0)
+    if (report->cause == CAUSE_RETRY && play_retries_of(play, index) == 0)
         return "a retry that nobody asked for";
     if (report->cause == CAUSE_MEMORY && kind != LACKS_MEMORY)
         return "memory was blamed for another failure";
@@ -101,7 +101,9 @@ static const char *find_fault(struct arena *arena, const struct play *play)
 {
     static struct played played;
     bool passes[MOST_CASES];
-    bool is_flaky = has_kind(play, FAILS_ONCE) && play->retries == 0;
+    bool is_flaky = false;
+    for (size_t i = 0; i < play->count; i++)
+        is_flaky |= play->kinds[i] == FAILS_ONCE && play_retries_of(play, i) == 0;
     bool passes_by_hand = play_by_hand(arena, play, passes);
     bool is_sound = passes_by_hand && !is_flaky && !has_kind(play, KNOWN_BREAKS_EXIT);
     /* Only batches and retries can hide how cases affect each other. */
@@ -266,6 +268,7 @@ static void random_long_programs_hold(void **state)
             batches = MAX(batches, play.batch_of[i] + 1);
         }
         set_options(&play, unit_random(&seed, OPTIONS / 2));
+        play.retries_every_other = unit_random(&seed, 2);
         faults += check(&play);
     }
     assert_int_equal(faults, 0);
@@ -353,6 +356,28 @@ static void a_green_program_runs_each_case_once(void **state)
     assert_int_equal(played_as(*state, &play)->case_runs, play.count);
 }
 
+static void a_pass_in_quarantine_is_not_examined(void **state)
+{
+    struct play play = play_spelled(".i");
+    play.arrangement = ARRANGEMENT_SPLIT;
+    play.batch_of[1] = 1;
+    const struct played *played = played_as(*state, &play);
+    assert_int_equal(played->cases[1].status, STATUS_PASSED);
+    assert_int_equal(played->case_runs, play.count);
+}
+
+static void each_case_has_its_own_retries(void **state)
+{
+    struct play play = play_spelled("oo");
+    play.arrangement = ARRANGEMENT_JOINED;
+    play.batch_of[1] = 1;
+    play.retries = 1;
+    play.retries_every_other = true;
+    const struct played *played = played_as(*state, &play);
+    assert_int_equal(played->cases[0].cause, CAUSE_RETRY);
+    assert_int_equal(played->cases[1].status, STATUS_FAILED);
+}
+
 int run_inquiry_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -367,6 +392,8 @@ int run_inquiry_tests(void)
         UNIT_TEST(a_broken_suite_runs_about_twice),
         UNIT_TEST(examining_at_most_doubles_the_time),
         UNIT_TEST(a_green_program_runs_each_case_once),
+        UNIT_TEST(a_pass_in_quarantine_is_not_examined),
+        UNIT_TEST(each_case_has_its_own_retries),
     };
     return cmocka_run_group_tests_name("inquiry", tests, NULL, NULL);
 }

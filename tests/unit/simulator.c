@@ -16,6 +16,7 @@ struct world {
     struct arena *arena;
     const struct play *play;
     bool has_run[MOST_CASES];
+    bool has_flipped[MOST_CASES]; /* a case in quarantine has run an odd number of times */
     struct played *played;
     struct gpu_health *gpus;
     size_t turn; /* of the GPUs */
@@ -83,7 +84,11 @@ static struct sighting run_case(struct world *world, struct process *process, si
         seen.outcome = world->play->machine == BAD_GPU_CRASHES ? &CRASH : &FAILURE;
     } else if (!process->is_poisoned && !process->has_faulted) {
         seen.outcome = behave(process, kind, world->has_run[index]);
-        seen.is_known = is_known_kind(kind);
+        /* The first case fails at its first try, the second at its second, and so on. */
+        if (kind == KNOWN_FLAKES && world->has_flipped[index] == (index % 2 == 0))
+            seen.outcome = &PASS;
+        world->has_flipped[index] = !world->has_flipped[index];
+        seen.is_known = is_known_kind(kind) && seen.outcome != &PASS;
         seen.lacks_memory = process->shares_gpu && (kind == LACKS_MEMORY || kind == RETURNS_EARLY);
         world->has_run[index] = true;
     }
@@ -217,9 +222,10 @@ void play_against_inquiry(struct arena *arena, const struct play *play, struct p
     out->seconds = 0;
     out->is_red = out->has_flaked = out->has_crashed_at_exit = false;
     for (size_t i = 0; i < play->count; i++)
-        inquiry_add_case(inquiry, i, "case",
-                         play->arrangement == ARRANGEMENT_JOINED ? CATALOG_NONE : i - 1,
-                         is_known_kind(play->kinds[i]));
+        inquiry_add_case(
+            inquiry, i, "case", play->arrangement == ARRANGEMENT_JOINED ? CATALOG_NONE : i - 1,
+            (struct case_policy){(uint16_t)play_retries_of(play, i), is_known_kind(play->kinds[i]),
+                                 play->kinds[i] == KNOWN_FLAKES});
 
     bool is_stopped = false;
     struct trial seen;
@@ -291,6 +297,11 @@ struct play play_spelled(const char *letters)
     return play;
 }
 
+size_t play_retries_of(const struct play *play, size_t index)
+{
+    return play->retries_every_other && index % 2 == 1 ? 0 : play->retries;
+}
+
 const char *play_describe(struct arena *arena, const struct play *play)
 {
     static const char *const arrangements[] = {"shuffled", "kept", "split", "joined"};
@@ -299,8 +310,9 @@ const char *play_describe(struct arena *arena, const struct play *play)
     struct buffer text = buffer_new(arena);
     for (size_t i = 0; i < play->count; i++)
         buffer_printf(&text, "%c%zu ", KIND_LETTERS[play->kinds[i]], play->batch_of[i]);
-    buffer_printf(&text, "%s, %s, %zu retries%s%s%s", machines[play->machine],
+    buffer_printf(&text, "%s, %s, %zu retries%s%s%s%s", machines[play->machine],
                   arrangements[play->arrangement], play->retries,
+                  play->retries_every_other ? " for every other case" : "",
                   play->is_crowded ? ", crowded" : "", play->fails_fast ? ", fail-fast" : "",
                   play->always_leaks ? ", always leaks" : "");
     return text.data;

@@ -25,6 +25,7 @@ enum kind {
     LEAKS,         /* passes, and its process exits with the status of a failed case */
     HATES_GPU,     /* has a bug that only the second GPU brings out */
     KNOWN_FAILS,
+    KNOWN_FLAKES, /* is in quarantine, and fails every other time that it runs */
     KNOWN_CRASHES,
     KNOWN_POISONS,
     KNOWN_MARKS,
@@ -32,7 +33,7 @@ enum kind {
     KIND_COUNT,
 };
 
-#define KIND_LETTERS ".FoCmhnPgcMRLdkxpqe"
+#define KIND_LETTERS ".FoCmhnPgcMRLdkixpqe"
 
 /* The batches take turns on two GPUs, and the first has the second GPU. */
 enum machine {
@@ -53,6 +54,7 @@ struct play {
     size_t batch_of[MOST_CASES]; /* batches count from 0, and run side by side */
     bool is_crowded;             /* other processes run beside the experiments, where they may */
     size_t retries;
+    bool retries_every_other; /* only the first case has them, the third, and so on */
     bool fails_fast;
     double case_seconds;
 };
@@ -80,6 +82,8 @@ struct played {
 
 /* One process in the command's own order, of the cases that these letters spell. */
 struct play play_spelled(const char *letters);
+
+size_t play_retries_of(const struct play *play, size_t index);
 
 /* For a message: the letters, the batches and the options. */
 const char *play_describe(struct arena *arena, const struct play *play);
