@@ -54,11 +54,11 @@ const char *recorder_make_scratch(struct arena *arena, struct error *err)
 static str_list kept_arguments(struct arena *arena, const struct arguments *arguments)
 {
     static const enum option_id ids[] = {
-        OPTION_FILE,         OPTION_TEST,      OPTION_EMULATION,    OPTION_NAME,
-        OPTION_ARGUMENT,     OPTION_DEBUG,     OPTION_INSTALL_DIR,  OPTION_TEST_DIR,
-        OPTION_CI_LABELS,    OPTION_TAG,       OPTION_JOBS,         OPTION_DEVICES,
-        OPTION_LAUNCHER,     OPTION_FRAMEWORK, OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT,
-        OPTION_FAIL_ON_SKIP, OPTION_CATEGORY};
+        OPTION_FILE,         OPTION_TEST,      OPTION_EMULATION,     OPTION_NAME,
+        OPTION_ARGUMENT,     OPTION_DEBUG,     OPTION_INSTALL_DIR,   OPTION_TEST_DIR,
+        OPTION_CI_LABELS,    OPTION_TAG,       OPTION_JOBS,          OPTION_DEVICES,
+        OPTION_LAUNCHER,     OPTION_FRAMEWORK, OPTION_CASE_TIMEOUT,  OPTION_LIST_TIMEOUT,
+        OPTION_FAIL_ON_SKIP, OPTION_CATEGORY,  OPTION_TIMEOUT_FACTOR};
     str_list words = {0};
     arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
     if (arguments->has_words)

@@ -141,7 +141,7 @@ static void add_name(struct stamping *self, const char *name)
 {
     struct arena *scratch = self->scratch;
     const char *path = path_join(scratch, self->launch->directory, name);
-    if (fs_is_directory(path))
+    if (fs_is_directory(path) && !str_equal(path, "/"))
         str_list_add_once(scratch, &self->folders, path);
     else if (fs_is_file(path) &&
              (fs_modified(path) < self->stamper->since || is_executable(scratch, path)))

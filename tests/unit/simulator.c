@@ -141,7 +141,8 @@ static struct trial run_process(struct world *world, struct experiment asked,
         bool had_run = world->has_run[i];
         const struct sighting seen = run_case(world, &process, i);
         world->played->has_flaked |= world->play->kinds[i] == FAILS_ONCE && !had_run &&
-                                     world->has_run[i] && asked.role != ROLE_PROBE;
+                                     world->has_run[i] && asked.role != ROLE_PROBE &&
+                                     play_retries_of(world->play, i) == 0;
         VEC_PUSH(world->arena, &trial.cases, seen);
         world->played->cases[i].met_order |=
             asked.role != ROLE_PROBE && seen.status != STATUS_PASSED && !process.is_poisoned &&

@@ -72,7 +72,7 @@ struct played {
     struct case_report cases[MOST_CASES];
     bool is_red;
     bool has_retired[2];      /* each GPU */
-    bool has_flaked;          /* a case that fails once has done so in a process that counts */
+    bool has_flaked;          /* a case without retries has failed once in a process that counts */
     bool has_crashed_at_exit; /* in a first run */
     size_t processes;
     size_t case_runs;
