@@ -23,7 +23,7 @@ struct junit_case {
     const char *result;
     const char *file;
     int line;
-    double seconds;
+    const char *time; /* as written, or NULL */
     VEC(struct junit_part *) parts;
     struct transcript transcript; /* of <system-out> and <system-err> */
 };

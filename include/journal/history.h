@@ -12,10 +12,10 @@ struct history *history_create(struct arena *arena, bool keeps_names);
 /* Add the newest journal first. Sets *damage to a message if it lacks records, or else to NULL. */
 bool history_add(struct history *history, const char *path, const char **damage, struct error *err);
 
-/* Whether the journals so far hold a finished job that ran all of exactly these sets. */
+/* Whether the journals so far hold a finished job that timed all of exactly these sets. */
 bool history_covers(const struct history *history, const str_list *sets);
 
-/* Each takes NULL for `history`, and gives NULL if nothing is known. */
+/* Each takes NULL for `history`, and gives NULL if no time was measured. */
 const struct case_history *history_case(const struct history *history, const char *program,
                                         const char *name);
 const struct start_cost *history_start_cost(const struct history *history, const char *program);

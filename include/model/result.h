@@ -62,6 +62,7 @@ struct attempt {
     const char *output;
     double started;  /* as in struct result */
     uint16_t worker; /* likewise */
+    bool is_untimed; /* likewise */
 };
 
 typedef VEC(struct attempt) attempt_list;
@@ -124,7 +125,7 @@ struct result {
     bool is_case : 1;     /* a case may have the name of its program */
     bool refused : 1;     /* a skip or a flaky pass that an option turns into a failure */
     bool planned : 1;     /* skipped on purpose, not by the test itself */
-    bool is_untimed : 1;  /* nothing measured its `seconds`, which are 0 */
+    bool is_untimed : 1;  /* nothing measured `seconds`: it is 0, and no reader may use it */
     bool cold : 1;        /* first in its process, so its time may include a GPU's start-up */
     bool vouched : 1;     /* its process had ended well, although the journal may lack its record */
     bool provisional : 1; /* stands only if the job ends before another replaces it */

@@ -11,8 +11,8 @@
 struct sample {
     double started;      /* of the job; 0 if unknown */
     const char *message; /* kept only for cases that were asked for */
-    float seconds;
-    uint32_t rounds; /* as in struct detail */
+    float seconds;       /* negative if it was not measured */
+    uint32_t rounds;     /* as in struct detail */
     uint32_t failed_rounds;
     uint8_t status;  /* enum status */
     bool is_flaky;   /* it both failed and passed in this job */

@@ -21,8 +21,7 @@ static void print_coverage(struct arena *arena, struct screen *screen, const str
                  smoke->tests.kept, smoke->tests.total, smoke->failed.kept, smoke->failed.total,
                  smoke->variants.kept, smoke->variants.total);
     if (smoke->timed < smoke->cases.total)
-        screen_print(screen, COLOUR_NONE,
-                     "Cases without history, taken to be like their neighbours: %zu.\n",
+        screen_print(screen, COLOUR_NONE, "Cases without a measured time: %zu.\n",
                      smoke->cases.total - smoke->timed);
     if (smoke->lost_tests.count > 0)
         screen_print(screen, COLOUR_NONE,

@@ -50,14 +50,20 @@ struct test_case outcome_case(const struct outcome *outcome)
                               .suite = outcome->suite};
 }
 
+/* Frameworks round their times, so 0 can be a measurement, but only of such an outcome. */
+static bool ran_to_its_end(const struct outcome *outcome)
+{
+    return outcome->status == STATUS_PASSED ||
+           (outcome->order > 0 && outcome->status != STATUS_CRASHED &&
+            outcome->status != STATUS_TIMEOUT && outcome->status != STATUS_NOT_RUN);
+}
+
 struct result outcome_to_result(const struct outcome *outcome, const char *log,
                                 struct detail *detail)
 {
     bool failed = status_is_failure(outcome->status);
     const char *fallback =
         outcome->status == STATUS_SKIPPED ? "skipped without a reason" : "failed without a message";
-    bool never_started = outcome->order == 0 && outcome->seconds == 0 &&
-                         (outcome->status == STATUS_NOT_RUN || outcome->status == STATUS_SKIPPED);
     *detail = (struct detail){
         .message = outcome->status == STATUS_PASSED ? NULL : str_or(outcome->message, fallback),
         .failures = outcome->failures,
@@ -81,7 +87,8 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
                            .tags = outcome->tags,
                            .status = (uint8_t)outcome->status,
                            .seconds = outcome->is_untimed ? 0 : outcome->seconds,
-                           .is_untimed = outcome->is_untimed || never_started,
+                           .is_untimed = outcome->is_untimed ||
+                                         (outcome->seconds == 0 && !ran_to_its_end(outcome)),
                            .planned = outcome->planned,
                            .provisional = outcome->provisional,
                            .detail = detail_is_empty(detail) ? NULL : detail};

@@ -122,7 +122,7 @@ static void start_case(struct reader *reader, const struct xml_tag *tag)
     test->result = xml_tag_attribute(tag, arena, "result");
     test->file = xml_tag_attribute(tag, arena, "file");
     test->line = (int)count_attribute(tag, arena, "line");
-    test->seconds = number_leading_seconds(xml_tag_attribute(tag, arena, "time"));
+    test->time = xml_tag_attribute(tag, arena, "time");
 }
 
 static void end_case(struct reader *reader)

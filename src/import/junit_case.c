@@ -112,7 +112,8 @@ static bool add_attempts(const struct junit_case *test, struct detail *detail)
         VEC_PUSH(test->arena, &detail->attempts,
                  (struct attempt){.status = failure_status(part),
                                   .message = *trace ? trace : part->message,
-                                  .output = *output ? output : NULL});
+                                  .output = *output ? output : NULL,
+                                  .is_untimed = true});
         never_passed |= !str_is_empty(str_after(part->element, "rerun"));
     }
     return never_passed;
@@ -192,8 +193,9 @@ static void report_ctest_test(struct junit_case *test, struct importer *importer
     const struct junit_part *part = failure ? failure : find_part(test, "skipped");
     const struct ctest_verdict verdict = ctest_junit_verdict(
         test->arena, failure ? "fail" : test->status, part ? part->message : NULL);
-    transcript_report_test(&test->transcript, importer,
-                           &(struct recorded_test){test->name, &verdict, test->seconds, false});
+    transcript_report_test(
+        &test->transcript, importer,
+        &(struct recorded_test){test->name, &verdict, number_leading_seconds(test->time), false});
 }
 
 static const char *full_name(const struct junit_case *test)
@@ -229,7 +231,8 @@ struct result *junit_case_report(struct junit_case *test, struct importer *impor
                                       .name = full_name(test),
                                       .status = (uint8_t)status,
                                       .refused = is_refused,
-                                      .seconds = test->seconds,
+                                      .seconds = number_leading_seconds(test->time),
+                                      .is_untimed = str_is_empty(test->time),
                                       .detail = status == STATUS_PASSED ? NULL : &detail,
                                   });
     if (!status_is_failure(status) || *output)

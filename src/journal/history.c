@@ -10,6 +10,8 @@ struct slot {
     struct case_history known;
 };
 
+static const float NO_TIME = -1; /* of a case that is only known to have failed */
+
 struct program_history {
     const char *name;
     struct start_cost cost; /* `program` is NULL if no journal has one */
@@ -31,10 +33,11 @@ struct history {
     struct arena *arena;
     struct slot *slots;
     size_t count;
+    size_t timed; /* slots that have a time */
     size_t capacity;
     struct map programs;
     VEC(struct cold_case) cold; /* of the journal being read */
-    const char *whole_sets;     /* of the journal being read; NULL if it ran only a part */
+    const char *whole_sets;     /* of the journal being read; NULL if it timed only a part */
     str_list covered;
     bool has_memory;
     bool keeps_names;
@@ -101,12 +104,12 @@ static void learn_case(struct history *history, struct program_history *program,
     uint64_t key = case_key(program->name, name);
     make_room(history);
     struct slot *slot = find_slot(history, key);
-    if (slot->key != 0) {
-        slot->known.failed |= known.failed;
+    known.failed = slot->known.failed = known.failed || slot->known.failed;
+    if (slot->key != 0 && slot->known.seconds != NO_TIME)
         return;
-    }
+    history->count += slot->key == 0;
+    history->timed++;
     *slot = (struct slot){key, known};
-    history->count++;
     if (history->keeps_names)
         VEC_PUSH(history->arena, &program->names, str_copy(history->arena, name));
     history->has_memory |= known.gpu_memory > 0 || known.needs_own_gpu;
@@ -121,11 +124,27 @@ static void learn_case(struct history *history, struct program_history *program,
         count_case(program, known.seconds);
 }
 
+/* An older journal may have the time that this one lacks. */
+static void learn_untimed(struct history *history, const struct result *result, bool has_failed)
+{
+    if (result->status == STATUS_PASSED || (has_failed && result->is_case))
+        history->whole_sets = NULL;
+    if (!has_failed)
+        return;
+    uint64_t key = case_key(result->program, result->name);
+    make_room(history);
+    struct slot *slot = find_slot(history, key);
+    if (slot->key == 0) {
+        *slot = (struct slot){key, {.seconds = NO_TIME}};
+        history->count++;
+    }
+    slot->known.failed = true;
+}
+
 static void learn_result(struct history *history, const struct result *result)
 {
     const struct detail *detail = result_detail(result);
-    if (result->provisional || result->status == STATUS_NOT_RUN || result->planned ||
-        result->is_untimed)
+    if (result->provisional || result->status == STATUS_NOT_RUN || result->planned)
         return;
     const struct case_history known = {
         .seconds = (float)(result->seconds / MAX(detail->contention, 1)),
@@ -135,7 +154,11 @@ static void learn_result(struct history *history, const struct result *result)
         .failed =
             status_is_failure(result->status) ||
             (result->status == STATUS_FLAKY && detail->cause <= CAUSE_RETRY && !detail->culprit)};
-    learn_case(history, program_named(history, result->program), result->name, known, result->cold);
+    if (result->is_untimed)
+        learn_untimed(history, result, known.failed);
+    else
+        learn_case(history, program_named(history, result->program), result->name, known,
+                   result->cold);
 }
 
 static void learn_times(struct history *history, const struct program_times *times)
@@ -207,7 +230,7 @@ const struct case_history *history_case(const struct history *history, const cha
     if (history_is_empty(history))
         return NULL;
     const struct slot *slot = find_slot(history, case_key(program, name));
-    return slot->key ? &slot->known : NULL;
+    return slot->key && slot->known.seconds != NO_TIME ? &slot->known : NULL;
 }
 
 const struct start_cost *history_start_cost(const struct history *history, const char *program)
@@ -249,7 +272,7 @@ bool history_has_memory(const struct history *history)
 
 bool history_is_empty(const struct history *history)
 {
-    return !history || history->count == 0;
+    return !history || history->timed == 0;
 }
 
 str_list history_programs(const struct history *history)

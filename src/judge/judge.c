@@ -42,6 +42,7 @@ static void add_whole(struct judge *self, enum status status, const char *messag
     add(self, (struct outcome){.name = evidence->is_one_case_test ? evidence->only_case : NULL,
                                .status = status,
                                .seconds = evidence->seconds,
+                               .is_untimed = evidence->seconds == 0 && !evidence->ctest,
                                .message = message,
                                .output = evidence->output,
                                .planned = is_decided_by(evidence, CTEST_DISABLED)});

@@ -98,11 +98,11 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
         .needs_own_gpu = detail->needs_own_gpu,
         .properties = tags_copy(arena, &detail->properties),
     };
-    VEC_EACH (attempt, &detail->attempts)
-        VEC_PUSH(
-            arena, &copy->attempts,
-            (struct attempt){attempt->status, attempt->seconds, str_copy(arena, attempt->message),
-                             str_copy(arena, attempt->output), attempt->started, attempt->worker});
+    VEC_EACH (attempt, &detail->attempts) {
+        VEC_PUSH(arena, &copy->attempts, *attempt);
+        VEC_LAST(&copy->attempts)->message = str_copy(arena, attempt->message);
+        VEC_LAST(&copy->attempts)->output = str_copy(arena, attempt->output);
+    }
     return copy;
 }
 

@@ -33,7 +33,8 @@ static void add_detail(struct arena *arena, cJSON *object, const struct detail *
     VEC_EACH (attempt, &detail->attempts) {
         cJSON *item = json_add_object(arena, attempts, NULL);
         json_add_string(arena, item, "status", status_name(attempt->status));
-        json_add_number(arena, item, "seconds", attempt->seconds);
+        if (!attempt->is_untimed)
+            json_add_number(arena, item, "seconds", attempt->seconds);
         json_add_string(arena, item, "message", attempt->message);
         json_add_string(arena, item, "output", attempt->output);
         if (attempt->worker) {
@@ -105,7 +106,8 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
                                   json_string(item, "message"),
                                   json_string(item, "output"),
                                   json_number(item, "started"),
-                                  (uint16_t)json_count(item, "worker")};
+                                  (uint16_t)json_count(item, "worker"),
+                                  !json_get(item, "seconds")};
         status_parse(json_string(item, "status"), &attempt.status);
         VEC_PUSH(arena, &detail.attempts, attempt);
     }

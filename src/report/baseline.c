@@ -74,7 +74,7 @@ static enum change_kind classify(const struct result *now, const struct result *
         return CHANGE_KIND_COUNT;
     if (failed_before)
         return CHANGE_FIXED;
-    bool is_slower = before->status == STATUS_PASSED && !before->is_untimed &&
+    bool is_slower = before->status == STATUS_PASSED && !before->is_untimed && !now->is_untimed &&
                      baseline_is_much_slower(before->seconds, now->seconds);
     return is_slower ? CHANGE_SLOWER : CHANGE_KIND_COUNT;
 }

@@ -199,7 +199,10 @@ static void add_result(struct arena *arena, cJSON *block, cJSON *row, struct dic
     add_text(arena, row, known, result->tags);
     add_text(arena, row, known, result->device);
     json_add_count(arena, row, NULL, result->status);
-    json_add_number(arena, row, NULL, result->seconds);
+    if (result->is_untimed)
+        json_add_null(arena, row, NULL);
+    else
+        json_add_number(arena, row, NULL, result->seconds);
     json_add_count(arena, row, NULL, result->worker);
     json_add_number(arena, row, NULL, result->started);
     if (result->detail || result_verdict(result) != VERDICT_PASSED)

@@ -80,9 +80,9 @@ static void add_baseline(struct arena *arena, cJSON *root, const struct report *
             json_add_string(arena, item, "name", result ? result->name : NULL);
             json_add_string(arena, item, "source", result ? NULL : change->job->source);
             tags_to_json(arena, item, "tags", &change->job->header.tags);
-            if (change->now)
+            if (change->now && !change->now->is_untimed)
                 json_add_number(arena, item, "seconds", change->now->seconds);
-            if (change->before)
+            if (change->before && !change->before->is_untimed)
                 json_add_number(arena, item, "seconds_before", change->before->seconds);
         }
     }

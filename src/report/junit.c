@@ -172,7 +172,8 @@ static void write_suite(struct junit *junit, const char *name, const struct resu
         xml_write_attribute(junit->xml, "name",
                             unique(&scratch, &names, results[i].name + skipped));
         xml_write_attribute(junit->xml, "type_param", skipped > 0 ? results[i].type_param : NULL);
-        xml_write_number(junit->xml, "time", results[i].seconds, 3);
+        if (!results[i].is_untimed)
+            xml_write_number(junit->xml, "time", results[i].seconds, 3);
         write_properties(junit, &result_detail(&results[i])->properties);
         write_outcome(junit, &scratch, &results[i]);
         xml_end(junit->xml);
@@ -213,6 +214,7 @@ static void write_report(struct writer *out, const struct report *report,
         if (notice->verdict != VERDICT_PASSED)
             VEC_PUSH(&arena, &faults,
                      (struct result){.name = verdict_name(notice->verdict),
+                                     .is_untimed = true,
                                      .status = notice->verdict == VERDICT_FAILED ? STATUS_FAILED
                                                                                  : STATUS_NOT_RUN,
                                      .detail = detail_copy(&arena, &detail)});

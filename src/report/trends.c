@@ -63,8 +63,8 @@ bool trends_add(struct trends *trends, const char *path, struct error *err)
                         (detail->failed_rounds > 0 && detail->failed_rounds < detail->rounds);
         add_sample(trends, result->program, result->name,
                    (struct sample){reader.job->header.started, detail->message,
-                                   (float)result->seconds, detail->rounds, detail->failed_rounds,
-                                   result->status, is_flaky, false});
+                                   result->is_untimed ? -1 : (float)result->seconds, detail->rounds,
+                                   detail->failed_rounds, result->status, is_flaky, false});
     }
     trends->jobs += ok;
     arena_free(&arena);
@@ -76,7 +76,7 @@ struct row {
     double weight;
     size_t runs;           /* each round counts */
     size_t failures;       /* flaky ones too */
-    double seconds;        /* the last time that it passed */
+    double seconds;        /* the last time that it passed; negative if it has none */
     double seconds_before; /* the median of the times before that; negative if it has none */
     size_t unrest; /* runs in which it was flaky, and changes between passing and failing past the
                       first */
@@ -91,17 +91,17 @@ static int compare_seconds(const void *a, const void *b)
 
 static struct row sum_up(struct arena *scratch, const struct trend *trend)
 {
-    struct row row = {trend, .seconds_before = -1};
+    struct row row = {trend, .seconds = -1, .seconds_before = -1};
     VEC(double) times = {0};
     const struct sample *later = NULL;
     size_t changes = 0;
     VEC_EACH (sample, &trend->samples) {
         bool has_failed = status_is_failure(sample->status);
-        if (sample->status == STATUS_PASSED || sample->status == STATUS_FLAKY)
-            VEC_PUSH(scratch, &times, sample->seconds);
-        else if (!has_failed)
+        if (!has_failed && sample->status != STATUS_PASSED && sample->status != STATUS_FLAKY)
             continue;
-        row.seconds = row.seconds > 0 ? row.seconds : sample->seconds;
+        if (!has_failed && sample->seconds >= 0)
+            VEC_PUSH(scratch, &times, sample->seconds);
+        row.seconds = row.seconds > 0 ? row.seconds : MAX(row.seconds, sample->seconds);
         if (sample->is_history)
             continue;
         row.runs += MAX(sample->rounds, 1);
@@ -202,8 +202,8 @@ static void print_case(struct screen *screen, struct arena *arena, const struct 
                          ? str_concat(arena, clock_format(arena, sample->started), " UTC", "")
                          : "",
                      sample->is_history ? "(only its time)" : report_status_word(sample->status),
-                     number_format_duration(arena, sample->seconds), *message ? "  " : "",
-                     text_one_line(arena, message, LINE_LIMIT / 2));
+                     sample->seconds < 0 ? "" : number_format_duration(arena, sample->seconds),
+                     *message ? "  " : "", text_one_line(arena, message, LINE_LIMIT / 2));
     }
 }
 
@@ -222,7 +222,8 @@ static void add_row(struct arena *arena, cJSON *array, const struct row *row)
     json_add_string(arena, object, "name", row->trend->name);
     json_add_count(arena, object, "runs", row->runs);
     json_add_count(arena, object, "failures", row->failures);
-    json_add_number(arena, object, "seconds", row->seconds);
+    if (row->seconds >= 0)
+        json_add_number(arena, object, "seconds", row->seconds);
     if (row->seconds_before >= 0)
         json_add_number(arena, object, "seconds_before", row->seconds_before);
     cJSON *results = json_add_array(arena, object, "results");
@@ -231,7 +232,8 @@ static void add_row(struct arena *arena, cJSON *array, const struct row *row)
         json_add_number(arena, item, "started", sample->started);
         json_add_string(arena, item, "status",
                         sample->is_history ? NULL : status_name(sample->status));
-        json_add_number(arena, item, "seconds", sample->seconds);
+        if (sample->seconds >= 0)
+            json_add_number(arena, item, "seconds", sample->seconds);
     }
 }
 

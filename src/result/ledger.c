@@ -79,10 +79,11 @@ static void describe_tries(struct arena *arena, const struct ledger *self,
     const struct workspace *workspace = self->roster->plan->pool.workspace;
     VEC_EACH (earlier, &finding->earlier) {
         const struct outcome *outcome = earlier->outcome;
+        const struct result tried = outcome_to_result(outcome, NULL, &(struct detail){0});
         VEC_PUSH(arena, &detail->attempts,
-                 (struct attempt){outcome->status, outcome->seconds, outcome->message,
-                                  outcome->output, workspace_time(workspace, outcome->started),
-                                  earlier->origin->worker});
+                 (struct attempt){outcome->status, tried.seconds, outcome->message, outcome->output,
+                                  workspace_time(workspace, outcome->started),
+                                  earlier->origin->worker, tried.is_untimed});
     }
     if (!finding->cause || result->status != STATUS_PASSED)
         return;
@@ -199,7 +200,8 @@ void ledger_check_known_test(struct ledger *self)
     const struct rule *rule = excuses_find_for_test(&roster->plan->excuses, &names);
     if (!rule || self->has_failed || !self->has_passed)
         return;
-    struct result result = {.place.index = PLACE_OUTSIDE + (uint32_t)self->own_places.count};
+    struct result result = {.place.index = PLACE_OUTSIDE + (uint32_t)self->own_places.count,
+                            .is_untimed = true};
     struct detail detail = {0};
     excuses_contradict(&roster->arena, rule, &result, &detail);
     result.detail = &detail;

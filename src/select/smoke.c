@@ -78,12 +78,12 @@ static struct item *item_for(struct chooser *chooser, const struct framework *fr
     return item;
 }
 
-/* A case that the history lacks takes the mean of its test, or else of all. Returns how many it
- * has. */
+/* A case without a measured time takes the mean of its test. A test without any stays, since
+ * nothing shows that dropping it would gain time. Returns how many cases have a time. */
 static size_t gather(struct chooser *chooser, const struct inventory *inventory,
                      const struct history *history)
 {
-    struct group all = {0};
+    size_t timed = 0;
     VEC_EACH (program, &inventory->programs) {
         for (size_t i = 0; i < program->catalog.cases.count; i++) {
             if (!decision_runs(&program->decisions[i]))
@@ -100,16 +100,16 @@ static size_t gather(struct chooser *chooser, const struct inventory *inventory,
             item->seconds += past->seconds;
             item->test->timed_seconds += past->seconds;
             item->test->timed++;
-            all.timed_seconds += past->seconds;
-            all.timed++;
+            timed++;
         }
     }
     VEC_EACH (entry, &chooser->items) {
-        const struct group *like = (*entry)->test->timed ? (*entry)->test : &all;
+        const struct group *like = (*entry)->test;
+        (*entry)->is_fixed |= like->timed == 0;
         (*entry)->seconds +=
             (double)(*entry)->untimed * like->timed_seconds / (double)MAX(like->timed, 1);
     }
-    return all.timed;
+    return timed;
 }
 
 static int compare_items(const void *left, const void *right)

@@ -17,6 +17,14 @@ load html_helpers
     texts_are '#readout' 'p: A.b · passed · 3 s from 2 s on worker 1'
 }
 
+@test "a result without a time shows none, and is not on the timeline" {
+    journal timed '{}' '{name: "A.a", worker: 1, started: 0, seconds: 2}, {name: "A.b", status: "failed", worker: 1, started: 2}'
+    jq -c 'if .name == "A.b" then del(.seconds) else . end' timed > j
+    open_page 1 report j
+    texts_are '#failures .time, #slowest .name' A.a
+    is 'all("#chart .bar").length' 1
+}
+
 @test "the cases that took the most GPU memory are listed" {
     journal j '{}' '{name: "A.a", gpu_memory: 520}, {name: "A.b", gpu_memory: 46600}, {name: "A.c"}'
     open_page 0 report j

@@ -56,6 +56,6 @@ awkward_report() {
     expect_exit 0 rtest report 2900.jsonl --junit out.xml
     never_says GitLab
     expect_exit 0 rtest report 3000.jsonl --junit out.xml
-    says 'warning: the JUnit report has 30.2 MB, and GitLab refuses'
+    says 'warning: the JUnit report has 30.1 MB, and GitLab refuses'
     says --shard
 }

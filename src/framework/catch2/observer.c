@@ -34,7 +34,9 @@ static void read_verdict(struct catch2_observer *self, const struct xml_tag *tag
     struct xml_observer *xml = &self->xml;
     struct outcome *open = &xml->open;
     const char *reason = catch2_expected_failure(open->tags);
-    open->seconds = number_leading_seconds(xml_observer_attribute(xml, tag, "durationInSeconds"));
+    const char *duration = xml_observer_attribute(xml, tag, "durationInSeconds");
+    open->seconds = number_leading_seconds(duration);
+    open->is_untimed = !duration;
     open->status = STATUS_PASSED;
     if (!is_true(xml, tag, "success")) {
         open->status = STATUS_FAILED;

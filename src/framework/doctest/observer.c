@@ -47,7 +47,9 @@ static void read_verdict(struct doctest_observer *self, const struct xml_tag *ta
     bool has_passed = xml_observer_attribute(xml, tag, "test_case_success")
                           ? is_true(xml, tag, "test_case_success")
                           : !open->message || excuse;
-    open->seconds = number_leading_seconds(xml_observer_attribute(xml, tag, "duration"));
+    const char *duration = xml_observer_attribute(xml, tag, "duration");
+    open->seconds = number_leading_seconds(duration);
+    open->is_untimed = !duration;
     open->reason = has_passed && open->message ? excuse : NULL;
     open->status = !has_passed    ? STATUS_FAILED
                    : open->reason ? STATUS_KNOWN_FAILURE

@@ -164,6 +164,7 @@ static const struct outcome *close_case(struct gtest_console *console, enum mark
     *outcome = (struct outcome){.name = str_copy(arena, name),
                                 .type_param = gtest_console_type(console, name),
                                 .seconds = MAX(seconds, 0),
+                                .is_untimed = seconds < 0,
                                 .order = console->ended};
     VEC_PUSH(arena, &console->closed, outcome);
     if (marker == MARKER_OK)

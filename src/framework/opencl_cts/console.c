@@ -144,7 +144,8 @@ static void close_test(struct cts_console *console, struct cts_test *test, enum 
     test->is_closed = true;
     test->outcome.status = status;
     /* The harness prints no times. */
-    test->outcome.seconds = console->base.source == OUTPUT_LIVE ? clock_now() - test->opened : 0;
+    test->outcome.is_untimed = console->base.source != OUTPUT_LIVE;
+    test->outcome.seconds = test->outcome.is_untimed ? 0 : clock_now() - test->opened;
     test->outcome.message = status == STATUS_SKIPPED ? str_copy(console->arena, reason) : NULL;
     if (test == console->current) {
         console->base.open_case = NULL;

@@ -3,7 +3,7 @@
 /**
  * @typedef {{name: string, word: string, count: number}} Status
  * @typedef {{verdict: string, warning?: boolean, message: string}} Notice
- * @typedef {{status: string, seconds: number, message?: string, output?: string,
+ * @typedef {{status: string, seconds?: number, message?: string, output?: string,
  *            worker?: number, started?: number}} Attempt
  * @typedef {{text: string, job?: number, position?: number}} Change  `position` is among the job's results
  *
@@ -81,7 +81,7 @@
  * @property {string} tags  as "[gpu][large]"
  * @property {string} device
  * @property {Status} status
- * @property {number} seconds  of its last attempt
+ * @property {number} [seconds]  of its last attempt, if that was measured
  * @property {number} worker  from 1; 0 if it ran on none
  * @property {number} started  in seconds into the job
  * @property {Detail} detail
@@ -108,7 +108,7 @@
  * A text on its first use, and after that its number.
  * @typedef {string | number} Word
  * @typedef {[program: Word, name: Word, type: Word, value: Word, tags: Word, device: Word, status: number,
- *            seconds: number, worker: number, started: number, detail?: Detail]} Row
+ *            seconds: number | null, worker: number, started: number, detail?: Detail]} Row
  * @typedef {[program: Word, kind: number, worker: number, started: number, seconds: number,
  *            startUp: number, caseSeconds: number, isRecheck: number]} ProcessRow
  * A block's `frames` and `stacks` continue two tables, in which a number is a position.
@@ -162,7 +162,7 @@ function readBlocks(report) {
                 tags: text(row[4]),
                 device: text(row[5]),
                 status: report.statuses[row[6]],
-                seconds: row[7],
+                seconds: row[7] ?? undefined,
                 worker: row[8],
                 started: row[9],
                 detail: row[10] ?? NO_DETAIL,
@@ -253,11 +253,11 @@ function isVictim(result) {
 }
 
 /**
- * The time of all its attempts.
+ * The measured time of all its attempts.
  * @param {Result} result
  */
-function totalSeconds({seconds, detail}) {
-    return detail.attempts?.reduce((sum, attempt) => sum + attempt.seconds, seconds) ?? seconds;
+function totalSeconds({seconds = 0, detail}) {
+    return detail.attempts?.reduce((sum, attempt) => sum + (attempt.seconds ?? 0), seconds) ?? seconds;
 }
 
 /**

@@ -25,7 +25,7 @@ function makeDetail(report, result) {
     add("Replay", detail.replay && makeCommand(detail.replay, "Runs it after the same cases."));
     add("Output", makeOutput(detail.output, detail));
     detail.attempts?.forEach((attempt, index) => add(`Attempt ${index + 1}`, make("div", "attempt",
-        `${wordOf(report, attempt)} after ${formatSeconds(attempt.seconds)}`,
+        wordOf(report, attempt) + (attempt.seconds === undefined ? "" : ` after ${formatSeconds(attempt.seconds)}`),
         makeText(attempt.message, "message"), makeOutput(attempt.output, {...detail, message: attempt.message}))));
     add("Took down", makeFollowers(result.followers?.filter(isVictim)));
     add("Failed after it", makeFollowers(result.followers?.filter(each => !isVictim(each))));
@@ -49,7 +49,7 @@ function describeRun(report, result) {
         report.jobs.length > 1 && (describeTags(result.job, report.axes) || result.job.name),
         result.worker && `worker ${result.worker}`,
         result.device && `device ${result.device}`,
-        formatSeconds(result.seconds),
+        result.seconds !== undefined && formatSeconds(result.seconds),
         memory && `${formatMemory(memory)} of GPU memory`,
     ].filter(Boolean).join(" · ");
 }

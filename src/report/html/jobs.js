@@ -191,6 +191,6 @@ function describeTags(job, keys) {
 function describeDuration(job) {
     if (job.seconds > 0) return formatSeconds(job.seconds);
     const end = [...job.results, ...job.processes]
-        .reduce((last, each) => (each.worker > 0 ? Math.max(last, each.started + each.seconds) : last), 0);
+        .reduce((last, each) => (each.worker > 0 ? Math.max(last, each.started + (each.seconds ?? 0)) : last), 0);
     return end > 0 ? `≥ ${formatSeconds(end)}` : "";
 }

@@ -59,7 +59,7 @@ function makeStandIns(report) {
     return (report.ran_nowhere?.groups ?? []).flatMap(group => group.parts).flatMap(({omissions, cases}) => {
         const detail = {...NO_DETAIL, reason: [...new Set(omissions.map(each => each.reason))].join("\n")};
         return cases.map(([program, name]) => ({job, run: "", program, name, type: "", value: "", tags: "", device: "",
-            status, seconds: 0, worker: 0, started: 0, detail, omissions}));
+            status, worker: 0, started: 0, detail, omissions}));
     });
 }
 

@@ -96,7 +96,8 @@ function makeResult(report, results, ...extras) {
             !!result.detail.failed_rounds && make("span", "badge", describeRounds(result.detail)),
             makeWhere(report, results),
             results.length === 1 && attempts > 1 && make("span", "attempts", formatCount(attempts, "attempt")),
-            results.length === 1 && make("span", "time", formatSeconds(totalSeconds(result)))),
+            results.length === 1 && result.seconds !== undefined &&
+                make("span", "time", formatSeconds(totalSeconds(result)))),
         make("span", "gist", gistOf(result)));
     const isInOneJob = results.every(each => each.job === result.job);
     return makeEntry(report, results, summary,

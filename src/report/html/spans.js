@@ -20,12 +20,13 @@ function findLanes(report, job) {
     const spans = [];
     /**
      * @param {Result | Process} owner
-     * @param {{worker?: number, started?: number, seconds: number}} time
+     * @param {{worker?: number, started?: number, seconds?: number}} time
      * @param {string} tone
      * @param {string} what
      */
     function add(owner, {worker, started = 0, seconds}, tone, what) {
-        if (worker) spans.push({worker, start: started, end: started + seconds, tone, what, owner});
+        if (worker && seconds !== undefined)
+            spans.push({worker, start: started, end: started + seconds, tone, what, owner});
     }
     for (const process of job.processes) {
         const kind = process.kind === "tests" ? "process" : process.kind;
