@@ -99,7 +99,7 @@ bool trends_add(struct trends *trends, const char *path, struct error *err)
                    (struct sample){.started = reader.job->header.started,
                                    .message = detail->message,
                                    .setting = setting_of(reader.job, &builds, result),
-                                   .seconds = (float)result->seconds,
+                                   .seconds = result->is_untimed ? -1 : (float)result->seconds,
                                    .rounds = detail->rounds,
                                    .failed_rounds = detail->failed_rounds,
                                    .status = result->status,
@@ -116,7 +116,7 @@ struct row {
     double weight;
     size_t runs;           /* each round counts */
     size_t failures;       /* flaky ones too */
-    double seconds;        /* the last time that it passed */
+    double seconds;        /* the last time that it passed; negative if it has none */
     double seconds_before; /* the median of the times before that; negative if it has none */
     size_t unrest; /* runs in which it was flaky, and changes between passing and failing in one
                       setting */
@@ -155,15 +155,15 @@ static bool was_reversed(const struct trend *trend, const struct sample *sample)
 
 static struct row sum_up(struct arena *scratch, const struct trend *trend)
 {
-    struct row row = {trend, .seconds_before = -1};
+    struct row row = {trend, .seconds = -1, .seconds_before = -1};
     VEC(double) times = {0};
     VEC_EACH (sample, &trend->samples) {
         bool has_failed = is_failure(sample);
-        if (is_pass(sample))
-            VEC_PUSH(scratch, &times, sample->seconds);
-        else if (!has_failed)
+        if (!has_failed && !is_pass(sample))
             continue;
-        row.seconds = row.seconds > 0 ? row.seconds : sample->seconds;
+        if (!has_failed && sample->seconds >= 0)
+            VEC_PUSH(scratch, &times, sample->seconds);
+        row.seconds = row.seconds > 0 ? row.seconds : MAX(row.seconds, sample->seconds);
         if (sample->is_history)
             continue;
         row.is_quarantined |= row.runs == 0 && sample->is_quarantined;
@@ -302,8 +302,8 @@ static void print_case(struct screen *screen, struct arena *arena, const struct 
                          ? str_concat(arena, clock_format(arena, sample->started), " UTC", "")
                          : "",
                      sample->is_history ? "(only its time)" : report_status_word(sample->status),
-                     number_format_duration(arena, sample->seconds), *message ? "  " : "",
-                     text_one_line(arena, message, LINE_LIMIT / 2));
+                     sample->seconds < 0 ? "" : number_format_duration(arena, sample->seconds),
+                     *message ? "  " : "", text_one_line(arena, message, LINE_LIMIT / 2));
     }
 }
 
@@ -327,7 +327,8 @@ static void add_row(struct arena *arena, cJSON *array, const struct row *row)
         json_add_count(arena, object, "passes_in_a_row", row->streak);
         json_add_bool(arena, object, "stopped_failing", has_stopped_failing(row));
     }
-    json_add_number(arena, object, "seconds", row->seconds);
+    if (row->seconds >= 0)
+        json_add_number(arena, object, "seconds", row->seconds);
     if (row->seconds_before >= 0)
         json_add_number(arena, object, "seconds_before", row->seconds_before);
     cJSON *results = json_add_array(arena, object, "results");
@@ -336,7 +337,8 @@ static void add_row(struct arena *arena, cJSON *array, const struct row *row)
         json_add_number(arena, item, "started", sample->started);
         json_add_string(arena, item, "status",
                         sample->is_history ? NULL : status_name(sample->status));
-        json_add_number(arena, item, "seconds", sample->seconds);
+        if (sample->seconds >= 0)
+            json_add_number(arena, item, "seconds", sample->seconds);
     }
 }
 
