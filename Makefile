@@ -18,7 +18,7 @@ DEMANGLER ?= -lstdc++
 JOBS ?= $(shell nproc 2>/dev/null || echo 1)
 
 # Expanded late, so that `make setup test` sees the libraries that setup installs.
-LIBRARIES := libxml-2.0 libpcre2-8 libcjson libdw
+LIBRARIES := libxml-2.0 libpcre2-8 libcjson libdw libxxhash
 library_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
@@ -30,7 +30,7 @@ OWN_CPPFLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -DRTEST_VERSION='"$(VERSION)"'
 extensions_for = $(if $(filter src/os/% tests/%,$(1)),-D_GNU_SOURCE)
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(call extensions_for,$<) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
-OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(DEMANGLER) -lm -ldl $(LDLIBS)
+OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(DEMANGLER) -lm -ldl -pthread $(LDLIBS)
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c)) $(EXTRA_SOURCES)
 PAGE := src/report/html

@@ -8,8 +8,8 @@ build=${1:?name the folder in which rtest has been built}
 awk '
 BEGIN {
     count = split("base os format model framework,journal testset,ctest command,judge " \
-                  "select,import,task,inquiry shard,discover plan,report,lint schedule,result " \
-                  "execute job diagnose cli", layers, " ")
+                  "select,import,task,inquiry reuse shard,discover plan,report,lint " \
+                  "schedule,result execute job diagnose cli", layers, " ")
     for (level = 1; level <= count; level++) {
         split(layers[level], folders, ",")
         for (i in folders)

@@ -21,9 +21,9 @@ cli_tests() {
     printf 'CLI_TESTS=%s' "$(printf 'tests/cli/%s.bats ' "$@")"
 }
 
-create old gxx_impl_linux-64=8 sysroot_linux-64=2.28 make=4.2 pcre2=10.31 libxml2=2.9.5 elfutils=0.176
+create old gxx_impl_linux-64=8 sysroot_linux-64=2.28 make=4.2 pcre2=10.31 libxml2=2.9.5 elfutils=0.176 xxhash=0.8.0
 create git git=2.18
-micromamba list --quiet -p "$root/old" '^(gcc_impl.*|sysroot.*|make|pcre2|libxml2|elfutils)$'
+micromamba list --quiet -p "$root/old" '^(gcc_impl.*|sysroot.*|make|pcre2|libxml2|elfutils|xxhash)$'
 
 # These are ordinary programs, for the system's compiler.
 make build/{puppet,catch2-puppet,doctest-puppet,cts-puppet,nvml/libnvidia-ml.so.1}

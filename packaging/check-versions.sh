@@ -34,6 +34,7 @@ need libxml2 2.9.5 "$(library libxml-2.0)"
 need PCRE2 10.31 "$(library libpcre2-8)"
 need cJSON 1.7.10 "$(library libcjson)"
 need "elfutils' libdw" 0.176 "$(library libdw)"
+need xxHash 0.8.0 "$(library libxxhash)"
 
 [ $status -eq 0 ] || echo "See docs/installing.md. 'make setup' installs what is missing, or names it." >&2
 exit $status

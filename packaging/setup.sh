@@ -4,7 +4,7 @@ set -eu
 
 packages_of() {
     case $1 in
-    build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev libdw-dev g++ ;;
+    build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev libdw-dev libxxhash-dev g++ ;;
     test) echo cmake libgtest-dev catch2 doctest-dev libcmocka-dev bats jq libxml2-utils procps git zsh \
         valgrind openmpi-bin gdb python3 ccache ;;
     upstream) echo googletest ;;
@@ -30,6 +30,7 @@ is_present() {
     libpcre2-dev) pkg-config --exists libpcre2-8 ;;
     libcjson-dev) pkg-config --exists libcjson ;;
     libdw-dev) pkg-config --exists libdw ;;
+    libxxhash-dev) pkg-config --exists libxxhash ;;
     libgtest-dev) pkg-config --exists gtest ;;
     libcmocka-dev) pkg-config --exists cmocka ;;
     googletest) [ -d /usr/src/googletest ] ;;

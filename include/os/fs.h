@@ -59,6 +59,7 @@ bool fs_make_directories(const char *path, struct error *err);
 char *fs_make_temporary(struct arena *arena, struct error *err);
 /* Removes a file or a whole tree, without following links. */
 void fs_remove(const char *path);
+void fs_remove_if_empty(const char *directory);
 
 /* Marks a file as in use until the arena is freed or the process dies. */
 void fs_hold(struct arena *arena, const char *path);

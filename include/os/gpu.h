@@ -23,4 +23,7 @@ struct gpu_inventory {
 /* Asks KFD's sysfs or else rocminfo, and nvidia-smi. A driver that hangs costs a few seconds. */
 struct gpu_inventory gpu_detect(struct arena *arena, struct supervisor *supervisor);
 
+/* What the kernel's GPU drivers say of their versions. It is only for comparing. */
+const char *gpu_driver_version(struct arena *arena);
+
 #endif

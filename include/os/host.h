@@ -16,6 +16,14 @@ long host_process_id(void);
 char *host_system(struct arena *arena);
 /* The path of the running rtest, or NULL. */
 char *host_own_program(struct arena *arena);
+/* Whether standard input is a file or a pipe, from which a program could read something. */
+bool host_has_input(void);
+
+/* Each is only for comparing, and is the same on machines of one kind. */
+char *host_describe_hardware(struct arena *arena);
+char *host_describe_kernel(struct arena *arena);
+char *host_describe_rights(struct arena *arena);
+
 /* 32 hexadecimal digits that no other process can guess. */
 char *host_random_token(struct arena *arena);
 

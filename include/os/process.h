@@ -13,6 +13,9 @@
 #include "os/loopback.h"
 #include "os/tracer.h"
 
+struct footprint;
+struct watch_request;
+
 struct launch {
     const char *path;
     str_list argv;
@@ -22,6 +25,7 @@ struct launch {
     bool discard_stderr;
     bool outlasts_signals; /* tool_run lets it finish although rtest is asked to stop */
     const char *traced;    /* the program for os/tracer.h, or NULL; needs the handler `crashed` */
+    const struct watch_request *watched; /* or NULL */
 };
 
 struct ending {
@@ -30,6 +34,7 @@ struct ending {
     const char *untraced;  /* why it was not traced although its launch asks for that, or NULL */
     bool stopped;          /* by process_stop */
     const char *leftovers; /* names what held the pipe and was ended, or NULL */
+    const struct footprint *footprint; /* if it was watched; else NULL */
 };
 
 /* What a process and its descendants held of the GPUs at one moment. */

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "os/process.h"
+#include "os/watch.h"
 
 enum {
     /* As `output_fd`: it keeps rtest's process group and standard streams. */
@@ -12,8 +13,8 @@ enum {
 };
 
 /* Starts `launch` in a new process group, with default signals and its output on `output_fd`.
- * `extra_variable` is a NAME=VALUE to add to its environment, or NULL. */
-bool spawn(const struct launch *launch, int output_fd, const char *extra_variable, pid_t *pid,
-           struct error *err);
+ * `extra_variable` is a NAME=VALUE to add to its environment, or NULL. So may `watch` be. */
+bool spawn(const struct launch *launch, int output_fd, const char *extra_variable,
+           const struct watch *watch, pid_t *pid, struct error *err);
 
 #endif

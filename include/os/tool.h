@@ -13,4 +13,8 @@ bool tool_find(struct arena *arena, const char *const *argv, struct launch *out,
 bool tool_run(struct supervisor *supervisor, const struct launch *launch, double time_limit,
               struct buffer *output, struct error *err);
 
+/* The same for a launch that is `watched`. *footprint lives beside the output, and may be NULL. */
+bool tool_watch(struct supervisor *supervisor, const struct launch *launch, double time_limit,
+                struct buffer *output, const struct footprint **footprint, struct error *err);
+
 #endif

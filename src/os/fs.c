@@ -249,6 +249,11 @@ static int remove_entry(const char *path, const struct stat *info, int kind, str
     return 0;
 }
 
+void fs_remove_if_empty(const char *directory)
+{
+    rmdir(directory);
+}
+
 void fs_remove(const char *path)
 {
     if (unlink(path) != 0 && errno != ENOENT)

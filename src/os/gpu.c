@@ -2,6 +2,7 @@
 
 #include "os/clock.h"
 #include "os/env.h"
+#include "os/fs.h"
 #include "os/gpu_amd.h"
 #include "os/gpu_nvidia.h"
 #include "os/gpu_order.h"
@@ -133,4 +134,11 @@ struct gpu_inventory gpu_detect(struct arena *arena, struct supervisor *supervis
         choose_vendor(arena, amd, detect_nvidia(arena, &nvidias, &env), &env);
     found.hang = str_or(amds.hang, nvidias.hang);
     return found;
+}
+
+const char *gpu_driver_version(struct arena *arena)
+{
+    return str_concat(arena, str_or(fs_read_or_null(arena, "/proc/driver/nvidia/version"), ""),
+                      str_or(fs_read_or_null(arena, "/sys/module/amdgpu/version"), ""),
+                      str_or(fs_read_or_null(arena, "/sys/module/amdgpu/srcversion"), ""));
 }

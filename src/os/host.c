@@ -4,8 +4,10 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -84,6 +86,53 @@ char *host_own_program(struct arena *arena)
 {
     char *path = fs_absolute(arena, "/proc/self/exe");
     return str_starts(path, "/proc/") ? NULL : path;
+}
+
+bool host_has_input(void)
+{
+    struct stat info;
+    return fstat(STDIN_FILENO, &info) == 0 && !S_ISCHR(info.st_mode);
+}
+
+char *host_describe_hardware(struct arena *arena)
+{
+    static const char *const keys[] = {"model", "flags", "Features", "CPU implementer", "CPU part"};
+    struct buffer text = buffer_new(arena);
+    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    buffer_printf(&text, "%zu CPUs, %.0f GiB\n", host_cpu_count(), bytes / (1 << 30));
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    char *line = NULL;
+    /* A blank line ends the first processor. */
+    for (size_t size = 0; file && getline(&line, &size, file) > 1;)
+        for (size_t i = 0; i < COUNT_OF(keys); i++)
+            buffer_add(&text, str_starts(line, keys[i]) ? line : "");
+    free(line);
+    if (file)
+        fclose(file);
+    return text.data;
+}
+
+char *host_describe_kernel(struct arena *arena)
+{
+    struct utsname host;
+    return uname(&host) == 0 ? str_format(arena, "%s %s", host.release, host.machine) : NULL;
+}
+
+/* The limits on processes and signals are left out, since they follow the exact size of memory. */
+char *host_describe_rights(struct arena *arena)
+{
+    static const int limits[] = {RLIMIT_AS,    RLIMIT_CPU,    RLIMIT_DATA,
+                                 RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_STACK};
+    struct buffer text = buffer_new(arena);
+    mode_t mask = umask(0);
+    umask(mask);
+    buffer_printf(&text, "%u %u %o", geteuid(), getegid(), mask);
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        struct rlimit limit = {0, 0};
+        getrlimit((unsigned)limits[i], &limit);
+        buffer_printf(&text, " %ju", (uintmax_t)limit.rlim_cur);
+    }
+    return text.data;
 }
 
 char *host_random_token(struct arena *arena)

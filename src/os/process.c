@@ -49,6 +49,7 @@ struct process {
     size_t accepted;
     struct ending ending;
     const char *traced;
+    struct watch *watch; /* or NULL */
     bool exited;
     double exited_at;
     double terminated_at; /* 0 until SIGTERM is sent */
@@ -112,6 +113,8 @@ static void release(struct process *process)
     close_descriptor(&process->listener_fd);
     for (size_t i = 0; i < process->connection_count; i++)
         close(process->connections[i].fd);
+    if (process->watch)
+        watch_release(process->watch);
     arena_destroy(process->arena);
 }
 
@@ -166,10 +169,11 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
     int output;
     struct process *process = create(supervisor, listener, handlers, context, &output);
     process->traced = str_copy(process->arena, launch->traced);
+    process->watch = launch->watched ? watch_create(launch->watched) : NULL;
     bool ok = (output >= 0 || FAIL_ERRNO(err, "cannot start %s", launch->path)) &&
               spawn(launch, output,
                     str_format(process->arena, PROCESS_TREE_VARIABLE "=%s", process->tree.mark),
-                    &process->tree.leader, err);
+                    process->watch, &process->tree.leader, err);
     if (ok && process->traced)
         process->ending.untraced = freeze_refusal(process->arena, process->tree.leader);
     return adopt(supervisor, process, output, ok);
@@ -376,16 +380,26 @@ static void end_leftovers(struct process *process)
     terminate(process);
 }
 
+/* What has left the pipe but lives on, as a server does, is given no more time than what holds it.
+ */
+static bool awaits_footprint(const struct process *process, enum watch_stage stage, double now)
+{
+    return stage == WATCH_READING ||
+           (stage == WATCH_FOLLOWING && now < process->exited_at + LINGER);
+}
+
 /* Moves the process towards its end, and says whether it is there. */
 static bool advance(struct supervisor *supervisor, struct process *process, double now)
 {
     for (size_t i = 0; process->exited && i < MOST_FINAL_READS; i++)
         if (read_available(supervisor, process) == 0)
             break;
+    enum watch_stage stage =
+        process->watch && process->exited ? watch_update(process->watch) : WATCH_DONE;
     if (process->terminated_at == 0) {
         if (process->exited && process->output_fd >= 0 && now >= process->exited_at + LINGER)
             end_leftovers(process);
-        return process->exited && process->output_fd < 0;
+        return process->exited && process->output_fd < 0 && !awaits_footprint(process, stage, now);
     }
     double waited = now - process->terminated_at;
     if (waited >= PROCESS_TREE_GRACE)
@@ -413,7 +427,9 @@ static double prepare_wait(struct supervisor *supervisor, double deadline, doubl
         if (process->terminated_at > 0)
             deadline = MIN(deadline, now + RECHECK);
         else if (process->exited)
-            deadline = MIN(deadline, process->exited_at + LINGER);
+            deadline = MIN(deadline, MAX(process->exited_at + LINGER, now + RECHECK));
+        if (process->watch && process->exited)
+            add_wait(supervisor, watch_descriptor(process->watch));
         if (now < process->resting_until) {
             deadline = MIN(deadline, process->resting_until);
             continue;
@@ -448,6 +464,7 @@ static void finish(struct supervisor *supervisor, struct process *process)
         link = &(*link)->next;
     *link = process->next;
     guardian_replace_group(&supervisor->guardian, process->tree.leader, 0);
+    process->ending.footprint = process->watch ? watch_footprint(process->watch) : NULL;
     process->handlers.ended(process->context, &process->ending);
     release(process);
 }

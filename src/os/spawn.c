@@ -15,6 +15,7 @@
 struct child {
     const struct launch *launch;
     int output_fd;
+    const struct watch *watch;
     char *const *argv;
     char *const *shell_argv; /* shells and ctest both run a script that has no "#!" line */
     char *const *env;
@@ -65,6 +66,8 @@ static _Noreturn void become_program(struct child *child)
         prctl(PR_SET_PTRACER, child->parent, 0, 0, 0);
         reset_signals();
         child->is_traced = child->launch->traced && tracer_invite();
+        if (child->watch)
+            watch_enter(child->watch);
         execve(child->launch->path, child->argv, child->env);
         if (errno == ENOEXEC)
             execve(child->shell_argv[0], child->shell_argv, child->env);
@@ -94,8 +97,8 @@ static pid_t start(struct child *child)
     return pid;
 }
 
-bool spawn(const struct launch *launch, int output_fd, const char *extra_variable, pid_t *pid,
-           struct error *err)
+bool spawn(const struct launch *launch, int output_fd, const char *extra_variable,
+           const struct watch *watch, pid_t *pid, struct error *err)
 {
     if (!fs_is_directory(launch->directory))
         return FAIL(err, "the working directory %s does not exist", launch->directory);
@@ -111,6 +114,7 @@ bool spawn(const struct launch *launch, int output_fd, const char *extra_variabl
 
     struct child child = {.launch = launch,
                           .output_fd = output_fd,
+                          .watch = watch,
                           .argv = terminated(&scratch, &launch->argv),
                           .shell_argv = terminated(&scratch, &shell_argv),
                           .env = terminated(&scratch, &env),

@@ -14,7 +14,7 @@ bool terminal_run(const struct launch *launch, struct ending *out, struct error 
     pid_t pid;
     int status = 0;
     sigaction(SIGINT, &ignore, &interrupt);
-    bool ok = spawn(launch, SPAWN_INTERACTIVE, NULL, &pid, err);
+    bool ok = spawn(launch, SPAWN_INTERACTIVE, NULL, NULL, &pid, err);
     while (ok && waitpid(pid, &status, 0) < 0 && errno == EINTR) {
         signals_suspend_if_asked();
         if (signals_stop_requested())

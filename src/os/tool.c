@@ -7,6 +7,7 @@
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/signals.h"
+#include "os/watch.h"
 
 enum {
     OUTPUT_LIMIT = 1024 * 1024 * 1024,
@@ -30,6 +31,8 @@ static void note_end(void *context, const struct ending *ending)
 {
     struct collector *collector = context;
     collector->ending = *ending;
+    if (ending->footprint)
+        collector->ending.footprint = footprint_copy(collector->output->arena, ending->footprint);
     collector->over = true;
 }
 
@@ -44,6 +47,13 @@ bool tool_find(struct arena *arena, const char *const *argv, struct launch *out,
 
 bool tool_run(struct supervisor *supervisor, const struct launch *launch, double time_limit,
               struct buffer *output, struct error *err)
+{
+    const struct footprint *none;
+    return tool_watch(supervisor, launch, time_limit, output, &none, err);
+}
+
+bool tool_watch(struct supervisor *supervisor, const struct launch *launch, double time_limit,
+                struct buffer *output, const struct footprint **footprint, struct error *err)
 {
     static const struct process_handlers handlers = {.output = collect, .ended = note_end};
     struct collector collector = {.output = output};
@@ -68,6 +78,7 @@ bool tool_run(struct supervisor *supervisor, const struct launch *launch, double
             process_stop(process);
         supervisor_wait(supervisor, cause ? NEVER : deadline);
     }
+    *footprint = collector.ending.footprint;
     if (cause)
         return FAIL(err, "%s %s", path_base(launch->path), cause);
     if (ending_is_clean(&collector.ending))

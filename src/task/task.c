@@ -5,6 +5,7 @@
 #include "os/env.h"
 #include "os/signals.h"
 #include "os/slurm.h"
+#include "os/watch.h"
 #include "task/admission.h"
 #include "task/gpu_resources.h"
 #include "task/gpu_roll.h"
@@ -217,6 +218,8 @@ static void on_end(void *context, const struct ending *ending)
         capture_note_lack(task->pool->workspace, "no stacks", ending->untraced);
     task->ending = *ending;
     task->ending.leftovers = task->ending.untraced = NULL;
+    if (ending->footprint)
+        task->ending.footprint = footprint_copy(task->arena, ending->footprint);
     /* It may have exited by itself before the request to stop reached it. */
     task->stop = ending->stopped ? task->stop : STOP_NONE;
     if (!task->stop && slurm_has_ended(ending) && pool_is_stopped(task->pool))
