@@ -6,9 +6,7 @@
 #include "result/ledger.h"
 #include "schedule/workload.h"
 
-#define UNSTABLE_ADVICE                                                                            \
-    "its cases differ from one process to the next, or it overrides its filter; "                  \
-    "if it draws them at random, fix its seed"
+#define UNSTABLE_ADVICE "its cases change or ignore the filter; if they are random, fix the seed"
 
 /* What a process that ran whole has left to do, since its remaining cases are not known by name. */
 enum remainder {
@@ -48,6 +46,9 @@ struct program_run {
     bool is_narrowed;        /* options or shards leave some of its cases out */
     bool was_opaque;         /* as in struct conclusion */
     bool is_unstable;        /* it does not run the cases that it is asked for */
+    bool overrides_filter;   /* one reason for that, for the notes */
+    bool changes_cases;      /* the other: it may have other cases in each process */
+    bool has_started;        /* a process for its cases, and not just a listing */
     bool has_run_whole;
     struct trial *held;       /* by unlisted_hold, or NULL */
     bool may_have_refused;    /* rtest's options, in that process */

@@ -11,6 +11,7 @@ struct runner {
     struct workspace workspace;
 
     struct totals totals;
+    bool is_later_round; /* of --repeat, whose measured times would only repeat a note */
 };
 
 /* Fails if it is plain already that a run cannot honour the options. Starts nothing. */

@@ -84,7 +84,9 @@ struct run_event {
 struct notice {
     const char *message;
     enum verdict verdict;
+    const char *details; /* lines that only -v and the reports add to the message; or NULL */
     bool warning;
+    bool is_rerun;        /* it says that cases run again to examine a failure; not stored */
     bool in_summary;      /* a note that a reader of the verdict should know of */
     bool is_damage;       /* of the file that is being read; not stored */
     bool all_skipped;     /* it says that every test skipped itself */
@@ -246,6 +248,7 @@ static inline void event_emit(const struct event_sink *sink, const struct event 
 void event_notice(const struct event_sink *sink, enum verdict verdict, const char *format, ...)
     PRINTF_LIKE(3, 4);
 void event_note(const struct event_sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
+void event_rerun(const struct event_sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
 void event_status(const struct event_sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
 void event_warning(const struct event_sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -104,5 +104,7 @@ size_t plan_workers(const struct plan *plan);
 
 /* Whether programs are cut into batches that run side by side. */
 bool plan_splits(const struct plan *plan);
+/* As shard/scripts.h does. */
+bool plan_divides_scripts(const struct plan *plan);
 
 #endif

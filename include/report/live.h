@@ -10,6 +10,9 @@ struct live {
     struct arena *arena;
     struct screen *screen;
     bool is_verbose;
+    bool has_banners; /* those of rtest.py, which log parsers look for; its creator sets this */
+    bool has_testset; /* so the runs have names of their own */
+    bool has_told_of_reruns;
     struct map causes;  /* how often each has been seen */
     struct map failed;  /* by place, since a failure comes again once its culprit is known */
     bool is_passing_on; /* the run's output has been shown as it came */

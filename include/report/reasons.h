@@ -13,6 +13,7 @@ enum {
 struct reasons {
     const char *title;
     struct tally tally;
+    bool is_routine; /* the tests or the testset ask for it, so it is the same in every run */
 };
 
 /* Returns REASON_KINDS of them, some possibly empty. */

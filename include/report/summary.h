@@ -5,7 +5,13 @@
 #include "report/report.h"
 #include "report/screen.h"
 
-/* `diagnosis` is the command that examines its failures, or NULL. */
-void summary_print(struct screen *screen, const struct report *report, const char *diagnosis);
+struct summary_style {
+    bool is_verbose;             /* it lists every reason, and the details of each note */
+    const char *verbose_command; /* that prints it so, or NULL if -v does */
+    const char *diagnosis;       /* the command that examines its failures, or NULL */
+};
+
+void summary_print(struct screen *screen, const struct report *report,
+                   const struct summary_style *style);
 
 #endif

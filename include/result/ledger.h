@@ -19,6 +19,8 @@ struct ledger {
     bool has_skip;  /* a result whose outcome counts_as_skip */
     bool has_other; /* and any other result */
     bool has_started_case;
+    bool has_result;      /* other than `not_run` */
+    bool has_inner_rtest; /* that gave results */
 };
 
 void ledger_report(struct ledger *self, const struct finding *finding);

@@ -6,10 +6,12 @@
 #include "command/program.h"
 #include "model/event.h"
 
-/* Sets `takes_shard` and the environment of those that it divides, and notes what it did. rtest
- * cannot know that a script obeys the variables, and one that does not runs in full on each shard.
- * So where there are more such tests than shards, they are left to be dealt out whole. */
-void scripts_divide(struct arena *arena, const program_list *programs, struct shard shard,
-                    const struct event_sink *sink);
+/* Whether the program is such a test. */
+bool scripts_include(const struct program *program);
+
+/* Sets `takes_shard` and the environment of those that it divides. rtest cannot know that a script
+ * obeys the variables, and one that does not runs in full on each shard. So where there are more
+ * such tests than shards, they are left to be dealt out whole. */
+void scripts_divide(struct arena *arena, const program_list *programs, struct shard shard);
 
 #endif

@@ -24,7 +24,4 @@ size_t gpu_resources_locate(const struct pool *pool, const index_list *taken);
 bool gpu_resources_show(struct arena *arena, const struct pool *pool, const struct ctest_test *test,
                         str_list *env);
 
-/* Notes it if the spec left workers idle. */
-void gpu_resources_note(const struct pool *pool);
-
 #endif

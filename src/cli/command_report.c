@@ -95,7 +95,8 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     compare_with(arena, &arguments->values[OPTION_BASELINE], &report);
     outputs_write(arena, arguments, &report);
     github_publish(screen, &report);
-    summary_print(screen, &report, NULL);
+    summary_print(screen, &report,
+                  &(struct summary_style){.is_verbose = argument_given(arguments, OPTION_VERBOSE)});
     return exit_code_of(report.summary.verdict);
 }
 

@@ -88,36 +88,43 @@ static void run_on_cluster(const struct arguments *arguments, const struct setup
     cluster_run(arena, &request);
 }
 
-/* NULL if the job left nothing to work from. */
-static const char *diagnose_command(const struct arguments *arguments, const struct setup *setup,
-                                    const struct recorder *recorder)
+/* A call of rtest that works on this job, or NULL if the job left nothing to work from. */
+static const char *follow_up(const struct arguments *arguments, const struct setup *setup,
+                             const struct recorder *recorder, const char *command)
 {
+    struct arena *arena = recorder->arena;
     str_list words = {0};
-    VEC_PUSH(recorder->arena, &words, "diagnose");
-    arguments_repeat(recorder->arena, arguments, &(enum option_id){OPTION_STATE_DIR}, 1, &words);
-    return recorder->logs ? str_concat(recorder->arena, setup->options.invocation.program, " ",
-                                       shell_join(recorder->arena, &words))
-                          : NULL;
+    arguments_repeat(arena, arguments, &(enum option_id){OPTION_STATE_DIR}, 1, &words);
+    return recorder->logs
+               ? str_format(arena, "%s %s%s%s", setup->options.invocation.program, command,
+                            words.count > 0 ? " " : "", shell_join(arena, &words))
+               : NULL;
 }
 
-static enum verdict conclude(struct arena *arena, const struct arguments *arguments,
-                             struct job *job, struct screen *screen, const char *diagnosis)
+static enum verdict conclude(const struct arguments *arguments, const struct setup *setup,
+                             const struct recorder *recorder)
 {
+    struct arena *arena = recorder->arena;
+    struct screen *screen = recorder->live.screen;
     struct report report = {0};
     struct error err;
-    VEC_PUSH(arena, &report.jobs, job);
+    VEC_PUSH(arena, &report.jobs, recorder->job);
     report_update(&report);
     screen_flush(screen);
     if (screen->copy && !logfile_is_whole(screen->copy, &err))
         outputs_add_notice(arena, &report, VERDICT_INCOMPLETE, err.message);
     outputs_write(arena, arguments, &report);
-    if (report.summary.verdict != VERDICT_PASSED && job->header.testset) {
+    if (report.summary.verdict != VERDICT_PASSED && recorder->live.has_banners) {
         screen_start_line(screen);
         screen_print(screen, COLOUR_NONE, "FAILED xml test suite!\n"); /* rtest.py's words */
     }
     if (!arguments->handover) /* the outer rtest publishes these results with its own */
         github_publish(screen, &report);
-    summary_print(screen, &report, diagnosis);
+    summary_print(screen, &report,
+                  &(struct summary_style){
+                      .is_verbose = argument_given(arguments, OPTION_VERBOSE),
+                      .verbose_command = follow_up(arguments, setup, recorder, "report -v"),
+                      .diagnosis = follow_up(arguments, setup, recorder, "diagnose")});
     if (screen->copy)
         logfile_close(screen->copy, &err);
     screen->copy = NULL;
@@ -205,8 +212,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     recorder_finish(&recorder, footer);
     if (recorder.logs)
         failures_remember(setup_state_directory(arguments), recorder.job);
-    enum verdict verdict = conclude(arena, arguments, recorder.job, screen,
-                                    diagnose_command(arguments, &setup, &recorder));
+    enum verdict verdict = conclude(arguments, &setup, &recorder);
     return refused ? EXIT_USAGE : exit_code_of(verdict);
 }
 

@@ -25,7 +25,8 @@ static void on_event(void *context, const struct event *event)
 {
     const struct inspection *inspection = context;
     if (event->kind == EVENT_NOTICE && event->notice.in_summary)
-        screen_print(inspection->screen, COLOUR_NONE, "rtest: note: %s\n", event->notice.message);
+        screen_print(inspection->screen, COLOUR_NONE, "rtest: %s: %s\n",
+                     notice_kind(&event->notice), event->notice.message);
     else if ((event->kind == EVENT_NOTICE && !inspection->is_quiet) || event->kind == EVENT_IDLE)
         live_show(&(struct live){.screen = inspection->screen}, event);
 }

@@ -128,6 +128,9 @@ bool recorder_start(struct recorder *recorder, struct arena *arena,
         .sink = {handle, recorder},
         .job = job_create(arena),
         .live = live_new(arena, screen, argument_given(arguments, OPTION_VERBOSE))};
+    /* Every call of rtest.py named a set. */
+    recorder->live.has_banners =
+        argument_given(arguments, OPTION_TEST) || argument_given(arguments, OPTION_EMULATION);
     struct error no_state = {""};
     struct error no_results = {""};
     struct error no_log = {""};

@@ -67,10 +67,15 @@ static struct nested_report conclude(const struct plain *plain, const struct tas
                          &nested, task->log.path);
 }
 
+static bool has_inner_rtest(const struct plain *plain, struct arena *arena)
+{
+    return plain->handover && handover_journals(arena, plain->handover).count > 0;
+}
+
 /* An inner rtest has judged the reports of its tests. */
 static void add_logged_reports(struct plain *plain, struct arena *arena, sanitizer_reports *reports)
 {
-    if (plain->handover && handover_journals(arena, plain->handover).count > 0)
+    if (has_inner_rtest(plain, arena))
         return;
     const str_list paths = log_watch_look(&plain->watch, &plain->logs);
     VEC_EACH (path, &paths)
@@ -104,6 +109,9 @@ static void on_end(struct task *task)
         (task->end.status == SHELL_NOT_FOUND || task->end.status == SHELL_CANNOT_EXECUTE))
         evidence.end = (struct process_end){
             END_NOT_STARTED, 0, command_describe_missing(task->arena, plan->spec, &plan->command)};
+    if (evidence.end.kind != END_NOT_STARTED)
+        notes_read_program(&run->totals->notes, plan, plan->programs.items[0].program,
+                           has_inner_rtest(plain, task->arena));
     if (plan->spec->results.count > 0 && evidence.end.kind != END_NOT_STARTED) {
         results_judge(run, &plain->old_files, &evidence, task->log.path);
     } else {

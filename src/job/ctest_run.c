@@ -6,7 +6,6 @@
 #include "job/scheduler.h"
 #include "os/env.h"
 #include "plan/batch_request.h"
-#include "task/gpu_resources.h"
 
 bool ctest_run_can_delegate(const struct run_options *options, const struct run_spec *spec,
                             const struct selector *selector, const char *need, struct error *err)
@@ -187,16 +186,9 @@ static void account_for_filter(struct program_run *self)
 {
     struct run *run = self->ledger.run;
     const struct program *program = self->roster.program;
-    if (!selector_narrows(&run->plan.selector))
+    if (!selector_narrows(&run->plan.selector) ||
+        !program_follows_environment(program, &run->plan.command))
         return;
-    if (!program_follows_environment(program, &run->plan.command)) {
-        event_warning(
-            run->sink,
-            "%s does not follow %s, so under real ctest no exclusion and no --filter applies to it",
-            program->name,
-            str_or(program->framework->filter_variable, "a filter in the environment"));
-        return;
-    }
     /* Without a listing, only this says that there were cases to drop. */
     self->roster.dropped = filter_starts_from_all(program->filter);
     run->dropped += self->roster.dropped;
@@ -288,8 +280,8 @@ static void warn_of_double_sharding(const struct run *run)
             continue;
         event_warning(
             run->sink,
-            "ctest's -I %s takes only some of the tests, and %s only some of each test's cases, "
-            "so shards that set both alike leave most cases out; use one of them, or --shard",
+            "ctest's -I %s takes only some of the tests, and %s only some of their cases, so "
+            "most cases run nowhere; use only one, or --shard",
             stride, program->request.sharding);
         return;
     }
@@ -327,7 +319,5 @@ void ctest_run(struct run *run)
             event_notice(run->sink, VERDICT_PASSED,
                          "in case mode the output that ctest's -V would show is in the logs");
         scheduler_run_programs(&run, 1);
-        if (plan->options->jobs > 1)
-            gpu_resources_note(&plan->pool);
     }
 }

@@ -17,8 +17,8 @@ bool experiment_admit(struct program_run *program, struct batch batch, struct ba
         return false;
     }
     if (purpose && (*map_counter(&roster->arena, &program->announced, purpose))++ == 0)
-        event_notice(
-            program->ledger.run->sink, VERDICT_PASSED, "running %s%s again %s",
+        event_rerun(
+            program->ledger.run->sink, "running %s%s again %s",
             count > 0 ? str_format(&roster->arena, "%zu case%s of ", count, str_plural(count)) : "",
             roster->program->name, purpose);
     return true;

@@ -176,10 +176,9 @@ static void note_instability(struct program_run *self, const struct batch_run *r
     for (size_t i = 0; i < self->workload.cases.count; i++)
         if (self->workload.cases.items[i].is_queued && !batch_run_has_seen(run, i))
             forget(self, i);
+    self->changes_cases |= !is_sharded;
     if (is_sharded)
         event_notice(sink, VERDICT_INCOMPLETE, "%s cannot be sharded: " UNSTABLE_ADVICE, name);
-    else
-        event_warning(sink, "%s is run whole: " UNSTABLE_ADVICE, name);
     if (!is_sharded && !was_whole)
         self->remainder = REMAINDER_ALL;
 }
@@ -236,6 +235,8 @@ static void take(struct batch_run *run, const struct evidence *evidence,
     const struct experiment *asked = &run->batch.asked;
     self->suspicions -= run->suspicions.count;
     self->roster.plan->pool.workspace->foreseen_failures -= run->foreseen;
+    self->has_started |= evidence->end.kind != END_NOT_STARTED &&
+                         !(evidence->ctest && evidence->ctest->cause == CTEST_NOT_STARTED);
     if (unlisted_hold(self, &run->trial, evidence))
         return;
     self->experiments -= run->batch.trial != NULL;

@@ -126,8 +126,8 @@ static bool serve(struct lending *self, struct program_run *borrower, bool is_la
         return true;
     }
     if ((*map_counter(&lender->roster.arena, &lender->announced, trial->asked.purpose))++ == 0)
-        event_notice(lender->ledger.run->sink, VERDICT_PASSED, "running %s again %s",
-                     lender->roster.program->name, trial->asked.purpose);
+        event_rerun(lender->ledger.run->sink, "running %s again %s", lender->roster.program->name,
+                    trial->asked.purpose);
     lender->lent_to = borrower;
     batch_task_start(&lender->workload, batch,
                      (struct batch_sink){.take = take, .context = borrower});

@@ -159,10 +159,8 @@ static bool must_run_whole(struct program_run *self)
     bool has_any = listing->catalog.narrowing == NARROWING_PATTERNS;
     for (size_t i = 0; i < listing->catalog.cases.count; i++)
         has_any |= selection->decisions[i].step == STEP_NONE;
-    if (listing->catalog.narrowing == NARROWING_PATTERNS)
-        event_warning(self->ledger.run->sink, "%s is run whole: " UNSTABLE_ADVICE, program->name);
-    else if (has_any && listing->catalog.cases.count > 1)
-        notes_add(&self->ledger.run->totals->notes, NOTE_OWN_FILTER, program->name);
+    self->overrides_filter = has_any && listing->catalog.cases.count > 1;
+    self->changes_cases = listing->catalog.narrowing == NARROWING_PATTERNS;
     return has_any;
 }
 
@@ -356,6 +354,9 @@ static void add_notes(struct program_run *self, const struct inquiry_summary *su
     const struct roster *roster = &self->roster;
     struct notes *notes = &self->ledger.run->totals->notes;
     const char *name = roster->program->name;
+    notes_read_program(notes, roster->plan, roster->program, self->ledger.has_inner_rtest);
+    if (self->changes_cases || self->overrides_filter)
+        notes_add(notes, self->changes_cases ? NOTE_UNSTABLE : NOTE_OWN_FILTER, name);
     if (summary->unchecked)
         run_note_unchecked(self->ledger.run, name, summary->unchecked);
     if (summary->unexamined > 0)
@@ -367,7 +368,7 @@ static void add_notes(struct program_run *self, const struct inquiry_summary *su
         roster->plan->mode == MODE_CASES && roster->program->kind != PROGRAM_DISCOVERED &&
         !self->was_opaque)
         notes_add(notes, NOTE_UNLISTED, name);
-    if (self->workload.runs_in_turn && plan_splits(roster->plan) && roster->processes > 0)
+    if (self->workload.runs_in_turn && plan_splits(roster->plan))
         notes_add(notes, NOTE_CLASHED, name);
     if (has_outlasted_timeout(self))
         notes_add(notes, NOTE_OUTLASTED, name);
@@ -405,7 +406,8 @@ void lifecycle_finish(struct program_run *self, const char *reason)
     read_generated_spec(self);
     if (!self->is_narrowed)
         ledger_check_known_test(&self->ledger);
-    add_notes(self, &summary);
+    if (self->has_started && self->ledger.has_result)
+        add_notes(self, &summary);
     emit_start_cost(self, self->clashes_with_itself && summary.has_clashed);
     self->roster.keeps_listing = run->results <= run->fixture_results;
     self->workload.stage = PROGRAM_DONE;

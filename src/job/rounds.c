@@ -143,7 +143,8 @@ static bool run_round(struct rounds *self, struct runner *runner, const run_list
         options.divider = arena_copy(&arena, options.divider, sizeof *options.divider);
         options.divider->partition = partition_new(&arena, options.divider->shard.count);
     }
-    struct runner own = {&arena, &options, .workspace = runner->workspace};
+    struct runner own = {&arena, &options, .workspace = runner->workspace,
+                         .is_later_round = self->number > 1};
     own.workspace.sink = (struct event_sink){handle, self};
     self->round = job_create(&arena);
     runner_run(&own, runs);

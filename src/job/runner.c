@@ -4,6 +4,7 @@
 #include "execute/plain.h"
 #include "job/ctest_run.h"
 #include "job/scheduler.h"
+#include "os/clock.h"
 #include "os/fs.h"
 #include "os/signals.h"
 #include "result/empty_run.h"
@@ -215,11 +216,17 @@ static void conclude(struct runner *runner, const run_list *runs)
 
 void runner_run(struct runner *runner, const run_list *runs)
 {
-    runner->totals.notes.arena = runner->totals.skips.arena = runner->arena;
+    double began = clock_now();
+    struct notes *notes = &runner->totals.notes;
+    notes->arena = notes->idleness.arena = runner->totals.skips.arena = runner->arena;
     for (size_t next = 0; next < runs->count;) {
         next += perform_together(runner, runs, next);
         if (next < runs->count)
             perform_alone(runner, runs, next++);
     }
     conclude(runner, runs);
+    /* One test cannot use several workers, and the time of a red job is spent on other things. */
+    if (!runner->is_later_round && runner->totals.count.executed > 1 &&
+        !runner->totals.budget.is_red)
+        notes_emit_idleness(notes, clock_now() - began, &runner->workspace.sink);
 }

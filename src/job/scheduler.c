@@ -31,6 +31,7 @@ struct scheduler {
     size_t next_news;
     struct notes *notes;
     double followed;      /* when the level was last updated */
+    double sampled;       /* when the idle workers were last counted */
     size_t open_failures; /* that may yet stand, and stop the job */
     double waiting_since; /* for room for their experiments; 0 while one runs */
 };
@@ -223,6 +224,33 @@ static void follow_level(struct scheduler *self)
     admission_update_level(pool, now);
 }
 
+/* Call it when nothing more can start. */
+static void sample_idleness(struct scheduler *self, double now)
+{
+    const struct pool *pool = self->schedule.pool;
+    struct idle_span span = {.end = now,
+                             .seconds = self->sampled > 0 ? now - self->sampled : 0,
+                             .idle = admission_count_usable(pool),
+                             .workers = pool->workers,
+                             .lacks_resources = pool->has_waited_for_resources};
+    self->sampled = now;
+    for (size_t worker = 0; worker < pool->workers && span.idle > 0; worker++)
+        span.idle -= pool->tasks[worker] != NULL;
+    for (size_t worker = 0; worker < pool->workers && span.idle > 0; worker++) {
+        const struct assignment *assignment = &self->schedule.assignments[worker];
+        const struct task *task = pool->tasks[worker];
+        if (!task || !assignment->program || !assignment->is_first_run)
+            continue;
+        const struct program *program = assignment->program->roster->program;
+        bool is_case =
+            task->activity && program->split != SPLIT_NONE && !program_is_judged_whole(program);
+        idleness_add(&self->notes->idleness, &span,
+                     &(struct busy_worker){worker, program->name, program->test,
+                                           is_case ? task->activity : NULL,
+                                           is_case ? task->activity_since : task->started});
+    }
+}
+
 static double fill(void *context)
 {
     struct scheduler *self = context;
@@ -240,8 +268,10 @@ static double fill(void *context)
             has_free_worker(&self->schedule) ? dispatch_choose(&self->schedule, now, &wake) : NULL;
         if (!program && admission_is_idle(self->schedule.pool) && lend(self, true, now))
             continue;
-        if (!program)
+        if (!program) {
+            sample_idleness(self, now);
             return fmin(wake, make_room(self, now));
+        }
         assign(self, program_run_of(program), now);
     }
 }

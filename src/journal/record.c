@@ -135,12 +135,14 @@ static void encode_notice(struct arena *arena, cJSON *record, const struct event
     if (event->notice.advice_length > 0)
         json_add_count(arena, record, "advice_length", event->notice.advice_length);
     json_add_string(arena, record, "message", event->notice.message);
+    json_add_string(arena, record, "details", event->notice.details);
 }
 
 static bool decode_notice(struct arena *arena, cJSON *record, struct event *event)
 {
     (void)arena;
     event->notice = (struct notice){.message = json_string(record, "message"),
+                                    .details = json_string(record, "details"),
                                     .warning = json_flag(record, "warning"),
                                     .in_summary = json_flag(record, "in_summary"),
                                     .all_skipped = json_flag(record, "all_skipped"),

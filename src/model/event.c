@@ -37,6 +37,14 @@ void event_note(const struct event_sink *sink, const char *format, ...)
     va_end(arguments);
 }
 
+void event_rerun(const struct event_sink *sink, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    emit_notice(sink, EVENT_NOTICE, (struct notice){.is_rerun = true}, format, arguments);
+    va_end(arguments);
+}
+
 void event_status(const struct event_sink *sink, const char *format, ...)
 {
     va_list arguments;

@@ -77,6 +77,7 @@ void job_record(struct job *job, const struct event *event)
     case EVENT_NOTICE:
         VEC_PUSH(job->arena, &job->notices, event->notice);
         VEC_LAST(&job->notices)->message = str_copy(job->arena, event->notice.message);
+        VEC_LAST(&job->notices)->details = str_copy(job->arena, event->notice.details);
         break;
     case EVENT_EXCLUDED:
         record_exclusion(job, event->excluded);

@@ -52,6 +52,14 @@ static bool add_deselected(const struct inspector *inspector, struct plan *plan,
     return true;
 }
 
+static void read_notes(struct notes *notes, const struct plan *plan)
+{
+    notes_read_plan(notes, plan);
+    VEC_EACH (selection, &plan->programs)
+        if (select_may_run(&plan->selector, selection))
+            notes_read_program(notes, plan, selection->program, false);
+}
+
 static bool inspect_run(const struct inspector *inspector, struct plan *plan, size_t run,
                         struct notes *notes, struct error *err)
 {
@@ -65,7 +73,7 @@ static bool inspect_run(const struct inspector *inspector, struct plan *plan, si
     /* Shards of a delegated run hold whole tests, so there each stays a program of its own. */
     plan_find_programs(plan, !plan_is_sharded(plan) || plan->mode != MODE_DELEGATED);
     if (inspector->wants_notes && command->kind == COMMAND_CTEST)
-        notes_read_plan(notes, plan);
+        read_notes(notes, plan);
     add_programs(inspector, plan, run, &plan->programs);
     return !inspector->wants_deselected || command->kind != COMMAND_CTEST ||
            add_deselected(inspector, plan, run, err);

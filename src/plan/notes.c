@@ -7,6 +7,7 @@
 #include "format/shell.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "shard/scripts.h"
 
 #define DELEGATION "goes whole to real ctest, which it needs for "
 
@@ -16,90 +17,113 @@ enum {
     CITED_VALUE_LIMIT = 120
 };
 
-/* What stands before and after the names of the programs. */
-static const char *const wordings[NOTE_KINDS][2] = {
-    [NOTE_EXIT_STATUS] = {"no cases are seen in",
-                          "so only the exit status and the regexes count; for cases, call the test "
-                          "program directly, declare a wrapper with <program framework=...>, or "
-                          "name a JUnit file in `results`"},
-    [NOTE_OTHER_SCRIPT] = {"no cases are sought in",
-                           "since its CMake script is no launcher, so the script's verdict stands; "
-                           "a launcher only sets "
-                           "variables, prints, starts its program once with the output shown, and "
-                           "fails exactly when the program does"},
-    [NOTE_NO_FRAMEWORK] =
-        {"no cases are sought in",
-         "so only the exit status and the regexes count, as framework=\"none\" asks"},
-    [NOTE_JUDGED_WHOLE] = {"cannot split",
-                           "since ctest's WILL_FAIL and PASS_REGULAR_EXPRESSION judge a "
-                           "whole process; to split such a test, make several of it"},
-    [NOTE_SCRIPT] = {"cannot split",
-                     "since -j and --split work only on the cases of a test program or of ctest"},
-    [NOTE_OTHER_REPORT] = {"cannot split",
-                           "since its own report cannot be put together from batches, "
-                           "as only GoogleTest's XML can; use --junit or --json instead"},
-    [NOTE_CHECKS_SPEC] = {"cannot split",
-                          "since it is to fail if a part of its selection matches nothing, which "
-                          "no batch would show; remove that warning from its command"},
-    [NOTE_OWN_FILTER] = {"cannot choose the cases of",
-                         "which is run whole, without exclusions or --filter; have `main` keep the "
-                         "filter that it is given"},
-    [NOTE_OWN_REPORTER] = {"no cases are seen in", "whose output does not show them, so it has one "
-                                                   "result; with -j, and with --junit in place "
-                                                   "of a reporter of its own, each case has one"},
-    [NOTE_UNNAMED_PASSES] = {"ctest does not show which cases pass in",
-                             "so they are one result; with -j1, each has its own"},
-    [NOTE_UNSEEN_END] = {"no cases are seen in",
-                         "and neither would an early exit be, since its reporter shows no end, or "
-                         "another test writes "
-                         "the same file; use --junit in place of that reporter"},
-    [NOTE_UNSEEN_RANKS] = {"a rank that exits 0 before its first case goes unseen in",
-                           "since real ctest starts it; with -j1, rtest does and sees every rank"},
-    [NOTE_NO_LIST] = {"no cases are seen in",
-                      "which holds a test framework but lists none, so it is judged as a script; "
-                      "have `main` pass its arguments on, or say <program framework=\"none\">"},
-    [NOTE_NO_SHUFFLE] =
-        {"cannot shuffle the cases of",
-         "since its framework has no seeded order; --split process shuffles them anyway"},
-    [NOTE_NESTED] = {"cannot choose the cases of",
-                     "since an rtest of its own runs them; put --filter in that one's command, and "
-                     "<exclude> in its testset"},
-    [NOTE_CLASHED] =
-        {"ran one process at a time of",
-         "whose cases clashed in an earlier run; --history /dev/null finds out afresh"},
-    [NOTE_OUTLASTED] =
-        {"ctest's TIMEOUT held only for each batch of",
-         "whose cases took longer than that in all; split=\"none\" applies it to the whole test"},
-    [NOTE_DIVIDED] = {"other shards have some cases of",
-                      "so a case that failed may lack one that it needs; if it passes without "
-                      "--shard, set split=\"none\" or \"suite\" on its <program>"},
-    [NOTE_UNEXAMINED] = {"had no time to see whether rtest caused a failure of",
-                         "so it stands; run it without -j to know"},
-    [NOTE_UNTRACED] = {"no stack of the crash in",
-                       "since only real ctest can start it again, with its fixtures or resources; "
-                       "with rtest's -j1 it has one"},
-    [NOTE_FEW_STACKS] = {"no stack of a crash in",
-                         "since a rerun did not show it, or there was no time for one; `rtest "
-                         "diagnose` and --repeat catch a crash when it happens"},
-    [NOTE_UNLISTED] =
-        {"cannot list the cases of",
-         "which then ran in one process, with only those exclusions that a filter can "
-         "express; have `main` accept its framework's flags"},
+#define BY_EXIT_STATUS "so only the exit status and regexes count"
+
+/* A note reads "WHAT PROGRAMS, REST". It has to fit a wide terminal's line, so the rest is one
+ * consequence or reason and one way out. Anything more belongs in the advice, for -v. */
+static const struct {
+    const char *what;
+    const char *rest;
+    const char *advice; /* or NULL */
+    bool is_warning;
+} wordings[NOTE_KINDS] = {
+    [NOTE_EXIT_STATUS] =
+        {.what = "no cases are seen in",
+         .rest = BY_EXIT_STATUS "; set <program> results or framework",
+         .advice = "These go into a testset, which `rtest init` writes.\n"
+                   "If the test writes JUnit: <program name=\"TEST\" results=\"FILE\"/>\n"
+                   "If it passes its arguments on to a test program: <program name=\"SCRIPT\" "
+                   "framework=\"NAME\"/>"},
+    [NOTE_PLAIN_COMMAND] =
+        {.what = "no cases are seen in",
+         .rest = BY_EXIT_STATUS "; call the test program directly, or set results",
+         .advice = "If the command writes JUnit: <run results=\"FILE\">\n"
+                   "If it is a script that passes its arguments on to a test program: <program "
+                   "name=\"SCRIPT\" framework=\"NAME\"/>, or --framework NAME before --"},
+    [NOTE_OTHER_SCRIPT] =
+        {.what = "no cases are sought in",
+         .rest = "whose CMake script gives the verdict; for cases, have it only start the program",
+         .advice = "rtest sees through a CMake script that only sets variables, prints, starts its "
+                   "program once with the output shown, and fails exactly when the program does."},
+    [NOTE_NO_FRAMEWORK] = {.what = "no cases are sought in",
+                           .rest = BY_EXIT_STATUS ", as framework=\"none\" asks"},
+    [NOTE_JUDGED_WHOLE] =
+        {.what = "cannot split",
+         .rest =
+             "since WILL_FAIL or PASS_REGULAR_EXPRESSION judges it whole; make it several tests"},
+    [NOTE_SCRIPT] = {.what = "cannot split",
+                     .rest = "since rtest sees no cases in it; call the test program or ctest "
+                             "directly"},
+    [NOTE_OTHER_REPORT] = {.what = "cannot split",
+                           .rest = "since it writes a report of its own; use --junit or --json "
+                                   "instead",
+                           .advice = "Only GoogleTest's XML can be put together from batches."},
+    [NOTE_CHECKS_SPEC] = {.what = "cannot split",
+                          .rest = "since it is to fail on a pattern that matches nothing; drop "
+                                  "that warning option"},
+    [NOTE_OWN_FILTER] = {.what = "cannot choose the cases of",
+                         .rest = "so no exclusion or --filter applies; have `main` keep the filter "
+                                 "it is given"},
+    [NOTE_UNSTABLE] = {.what = "cannot choose the cases of",
+                       .rest = "which change or ignore the filter, so it ran whole; if they are "
+                               "random, fix the seed",
+                       .is_warning = true},
+    [NOTE_UNFILTERED] = {.what = "no exclusion or --filter applies to",
+                         .rest = "since real ctest starts it; name the whole test instead",
+                         .advice =
+                             "Behind real ctest, rtest can choose cases only by a variable of the "
+                             "environment, which these tests do not follow.",
+                         .is_warning = true},
+    [NOTE_OWN_REPORTER] = {.what = "no cases are seen in",
+                           .rest = "whose output hides them; use -j, and --junit in place of its "
+                                   "own reporter"},
+    [NOTE_UNNAMED_PASSES] = {.what = "ctest does not show which cases pass in",
+                             .rest = "so they are one result; with -j1, each has its own"},
+    [NOTE_UNSEEN_END] = {.what = "no cases are seen in",
+                         .rest = "nor would an early exit be; use --junit in place of its own "
+                                 "reporter",
+                         .advice = "That reporter shows no end, or another test writes the same "
+                                   "file."},
+    [NOTE_UNSEEN_RANKS] = {.what = "a rank that exits 0 before its first case goes unseen in",
+                           .rest = "behind real ctest; -j1 sees every rank"},
+    [NOTE_NO_LIST] = {.what = "no cases are seen in",
+                      .rest = "whose framework lists none; have `main` pass its arguments on, or "
+                              "set framework=\"none\""},
+    [NOTE_NO_SHUFFLE] = {.what = "cannot shuffle the cases of",
+                         .rest = "whose framework has no seeded order; --split process can"},
+    [NOTE_NESTED] = {.what = "cannot choose the cases of",
+                     .rest = "since an rtest of its own runs them; give that one the --filter or "
+                             "<exclude>"},
+    [NOTE_CLASHED] = {.what = "ran one process at a time of",
+                      .rest = "whose cases clashed in an earlier run; --history /dev/null tries "
+                              "afresh"},
+    [NOTE_OUTLASTED] = {.what = "ctest's TIMEOUT held only for each batch of",
+                        .rest = "which took longer in all; split=\"none\" applies it whole"},
+    [NOTE_DIVIDED] = {.what = "other shards have some cases of",
+                      .rest =
+                          "which a failed case may need; if so, set split=\"none\" or \"suite\"",
+                      .advice = "It does need them if it passes without --shard."},
+    [NOTE_EVERY_SHARD] = {.what = "every shard starts",
+                          .rest = "where only GoogleTest or an inner rtest can divide the cases"},
+    [NOTE_ONE_SHARD] = {.what = "cannot divide",
+                        .rest = "so one shard runs it all; have ctest start the test program "
+                                "itself"},
+    [NOTE_UNEXAMINED] = {.what = "had no time to see whether rtest caused a failure of",
+                         .rest = "so it stands; run it without -j to know"},
+    [NOTE_UNTRACED] = {.what = "no stack of the crash in",
+                       .rest = "whose fixtures or resources need real ctest; with -j1 it has one"},
+    [NOTE_FEW_STACKS] = {.what = "no stack of a crash in",
+                         .rest = "since no rerun showed it in time; try `rtest diagnose` or "
+                                 "--repeat"},
+    [NOTE_UNLISTED] = {.what = "cannot list the cases of",
+                       .rest = "so it ran whole and may ignore exclusions; have `main` accept its "
+                               "framework's flags",
+                       .advice = "It got only the exclusions that a filter can express."},
 };
 
 void notes_add(struct notes *notes, enum note_kind kind, const char *program)
 {
     VEC_PUSH(notes->arena, &notes->programs[kind], str_copy(notes->arena, program));
-}
-
-bool notes_remove(struct notes *notes, enum note_kind kind, const char *program)
-{
-    str_list *names = &notes->programs[kind];
-    size_t at = str_find(names->items, names->count, program);
-    if (at == names->count)
-        return false;
-    names->items[at] = names->items[--names->count];
-    return true;
 }
 
 void notes_add_level(struct notes *notes, size_t usable, size_t workers, double seconds)
@@ -136,33 +160,47 @@ static void read_variables(struct notes *notes, const struct plan *plan,
     add_inherited(notes, &plan->command.launch, &names);
 }
 
-const char *notes_name_of(const struct plan *plan, const struct program *program)
+static const char *name_of(const struct plan *plan, const struct program *program)
 {
     return program->kind == PROGRAM_COMMAND ? str_format(plan->arena, "run '%s'", plan->spec->name)
                                             : program->name;
 }
 
 static void read_framework(struct notes *notes, const struct plan *plan,
-                           const struct program *program)
+                           const struct program *program, bool has_inner_rtest)
 {
     bool gives_cases = program->kind == PROGRAM_COMMAND && plan->spec->results.count > 0;
-    bool is_rtest =
+    bool calls_rtest =
         rtest_call_options(&program->launch) > 0 && plan_takes_inner_results(plan, program);
+    bool is_rtest = calls_rtest || (has_inner_rtest && !program->framework);
     if (program->no_framework)
         notes_add(notes, NOTE_NO_FRAMEWORK,
                   str_format(plan->arena, "%s (%s)", program->name, program->no_framework->reason));
     else if (plan->spec->has_no_framework)
         notes_add(notes, NOTE_NO_FRAMEWORK, program->name);
     else if (program->is_other_script)
-        notes_add(notes, NOTE_OTHER_SCRIPT, notes_name_of(plan, program));
-    else if (is_rtest && selector_narrows(&plan->selector))
+        notes_add(notes, NOTE_OTHER_SCRIPT, name_of(plan, program));
+    else if (is_rtest && (calls_rtest || program->test) && selector_narrows(&plan->selector))
         notes_add(notes, NOTE_NESTED, program->name);
     else if (!program->framework && !gives_cases && !is_rtest && program->serves.count == 0 &&
              !(program->test && program->test->generated_spec))
-        notes_add(notes, NOTE_EXIT_STATUS, notes_name_of(plan, program));
+        notes_add(notes, program->test ? NOTE_EXIT_STATUS : NOTE_PLAIN_COMMAND,
+                  name_of(plan, program));
     else if (program->framework && plan_is_behind_ctest(plan) &&
              launchers_have(&program->launchers, LAUNCHER_RANKS))
         notes_add(notes, NOTE_UNSEEN_RANKS, program->name);
+}
+
+/* Behind real ctest, only the environment can carry a selection to a program. */
+static void read_selection(struct notes *notes, const struct plan *plan,
+                           const struct program *program)
+{
+    if (plan->mode == MODE_DELEGATED && selector_narrows(&plan->selector) && program->framework &&
+        program->kind != PROGRAM_DISCOVERED &&
+        !program_follows_environment(program, &plan->command))
+        notes_add(notes, NOTE_UNFILTERED, program->name);
+    if (plan_divides_scripts(plan) && scripts_include(program))
+        notes_add(notes, program->takes_shard ? NOTE_EVERY_SHARD : NOTE_ONE_SHARD, program->name);
 }
 
 static void read_split(struct notes *notes, const struct plan *plan, const struct program *program)
@@ -176,7 +214,7 @@ static void read_split(struct notes *notes, const struct plan *plan, const struc
     if (!is_asked || plan->mode == MODE_DELEGATED || program->kind == PROGRAM_DISCOVERED)
         return;
     if (program->kind == PROGRAM_COMMAND && !program->framework)
-        notes_add(notes, NOTE_SCRIPT, notes_name_of(plan, program));
+        notes_add(notes, NOTE_SCRIPT, name_of(plan, program));
     else if (program->framework && program_is_judged_whole(program))
         notes_add(notes, NOTE_JUDGED_WHOLE, program->name);
     else if (program->request.writes_other_report)
@@ -190,6 +228,16 @@ static bool runs_tests(const struct command *command, const struct program *prog
     if (program->kind == PROGRAM_COMMAND)
         return program->framework || (!command->missing && !command->calls_test_tool);
     return !program_is_disabled(program) && !program_is_missing(program);
+}
+
+void notes_read_program(struct notes *notes, const struct plan *plan, const struct program *program,
+                        bool has_inner_rtest)
+{
+    if (!runs_tests(&plan->command, program))
+        return;
+    read_framework(notes, plan, program, has_inner_rtest);
+    read_selection(notes, plan, program);
+    read_split(notes, plan, program);
 }
 
 static void warn_of_what_cannot_apply(const struct plan *plan)
@@ -228,6 +276,8 @@ static void warn_of_test_glob(const struct plan *plan, const struct rule *rule)
 {
     VEC_EACH (selection, &plan->programs) {
         const struct program *program = selection->program;
+        if (!select_may_run(&plan->selector, selection) || selection->is_dropped_by_name)
+            continue;
         for (size_t i = 0; program->framework && i < MAX(program->discovered.count, 1); i++) {
             const struct test_case test_case = {
                 .name = program->discovered.count ? program->discovered.items[i].case_name : NULL};
@@ -236,9 +286,8 @@ static void warn_of_test_glob(const struct plan *plan, const struct rule *rule)
             if (at == GLOB_NONE || str_equal(rule->patterns.items[at], "*"))
                 continue;
             event_warning(&plan->pool.workspace->sink,
-                          "%s:%d: %s matches the name of the ctest test %s, but a glob takes cases "
-                          "only by their own names; for the whole test, write its exact name or "
-                          "program=\"%s\", and to mean just cases, add program=\"*\"",
+                          "%s:%d: %s matches the name of the ctest test %s, but a glob takes only "
+                          "cases; write program=\"%s\" for tests, or add program=\"*\"",
                           rule->pattern_sources.items[at].file,
                           rule->pattern_sources.items[at].line, rule->patterns.items[at],
                           names.test, rule->patterns.items[at]);
@@ -256,10 +305,6 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
         const struct program *program = selection->program;
         if (!select_may_run(&plan->selector, selection))
             continue;
-        if (runs_tests(command, program)) {
-            read_framework(notes, plan, program);
-            read_split(notes, plan, program);
-        }
         if (program->framework || !has_read_scripts)
             read_variables(notes, plan, program);
         has_read_scripts |= !program->framework;
@@ -279,25 +324,58 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
                        : "");
 }
 
+/* The names are sorted, since programs end in no certain order. */
+static struct notice word_note(struct arena *arena, size_t kind, const str_list *programs)
+{
+    str_list sorted = str_list_copy(arena, programs);
+    str_list names = {0};
+    str_list_sort_natural(&sorted);
+    VEC_EACH (name, &sorted)
+        if (names.count == 0 || !str_equal(*name, *VEC_LAST(&names)))
+            VEC_PUSH(arena, &names, *name);
+    str_list details = {0};
+    if (wordings[kind].advice)
+        VEC_PUSH(arena, &details, wordings[kind].advice);
+    if (names.count > 1)
+        VEC_PUSH(arena, &details,
+                 str_concat(arena, "These are: ", str_join(arena, &names, ", "), ""));
+    return (struct notice){
+        .message =
+            str_format(arena, "%s %s%s, %s", wordings[kind].what, names.items[0],
+                       names.count > 1 ? str_format(arena, " and %zu more", names.count - 1) : "",
+                       wordings[kind].rest),
+        .details = details.count > 0 ? str_join(arena, &details, "\n") : NULL,
+        .warning = wordings[kind].is_warning,
+        .in_summary = true};
+}
+
 void notes_emit(const struct notes *notes, const struct event_sink *sink)
 {
     struct arena scratch = {0};
     if (notes->variables.count > 0)
         event_note(sink, "the environment narrows the selection: %s",
                    str_join(&scratch, &notes->variables, " "));
+    for (size_t kind = 0; kind < NOTE_KINDS; kind++)
+        if (notes->programs[kind].count > 0)
+            event_emit(
+                sink, &(struct event){EVENT_NOTICE,
+                                      .notice = word_note(&scratch, kind, &notes->programs[kind])});
+    arena_free(&scratch);
+}
+
+void notes_emit_idleness(const struct notes *notes, double job_seconds,
+                         const struct event_sink *sink)
+{
+    struct arena scratch = {0};
+    const char *cause = idleness_describe(&scratch, &notes->idleness, job_seconds);
+    if (cause)
+        event_note(sink, "%s", cause);
     if (notes->level.seconds >= NOTICEABLE_SECONDS)
-        event_note(sink,
-                   "held to about %.0f of the %zu workers for %s, since the GPU had no time to "
-                   "spare and more would only slow each other",
-                   notes->level.worker_seconds / notes->level.seconds, notes->level.workers,
-                   number_format_duration(&scratch, notes->level.seconds));
-    for (size_t kind = 0; kind < NOTE_KINDS; kind++) {
-        size_t count = notes->programs[kind].count;
-        if (count > 0)
-            event_note(sink, "%s %s%s, %s", wordings[kind][0], notes->programs[kind].items[0],
-                       count > 1 ? str_format(&scratch, " and %zu more", count - 1) : "",
-                       wordings[kind][1]);
-    }
+        event_note(
+            sink,
+            "held to about %.0f of the %zu workers for %s, since the GPU had no time to spare",
+            notes->level.worker_seconds / notes->level.seconds, notes->level.workers,
+            number_format_duration(&scratch, notes->level.seconds));
     arena_free(&scratch);
 }
 
@@ -327,8 +405,8 @@ const char *notes_guess(struct arena *arena, const struct run_spec *run, const r
     const struct rule *rule = word ? rules_find_framework(&selector.rules, NULL, word) : NULL;
     bool is_asked =
         run->has_no_framework || (rule && !rule->framework) || (is_known && command.no_framework);
-    enum note_kind kind = is_asked ? NOTE_NO_FRAMEWORK : NOTE_EXIT_STATUS;
+    enum note_kind kind = is_asked ? NOTE_NO_FRAMEWORK : NOTE_PLAIN_COMMAND;
     return (is_script || is_asked) && run->results.count == 0
-               ? str_format(arena, "%s it, %s", wordings[kind][0], wordings[kind][1])
+               ? str_format(arena, "%s it, %s", wordings[kind].what, wordings[kind].rest)
                : NULL;
 }

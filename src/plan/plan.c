@@ -269,6 +269,12 @@ static void prepare_for_mpi(struct plan *plan, const program_list *programs)
             return;
 }
 
+bool plan_divides_scripts(const struct plan *plan)
+{
+    return plan->spec->divides_scripts && plan->mode == MODE_CASES && plan_is_sharded(plan) &&
+           plan->options->divider->shard.count > 1;
+}
+
 void plan_find_programs(struct plan *plan, bool joins)
 {
     struct arena *arena = plan->arena;
@@ -281,9 +287,8 @@ void plan_find_programs(struct plan *plan, bool joins)
     if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_CASES)
         VEC_EACH (program, &programs)
             pass_options_down(plan, program);
-    if (plan->spec->divides_scripts && plan->mode == MODE_CASES && plan_is_sharded(plan))
-        scripts_divide(arena, &programs, plan->options->divider->shard,
-                       &plan->pool.workspace->sink);
+    if (plan_divides_scripts(plan))
+        scripts_divide(arena, &programs, plan->options->divider->shard);
     if (plan_workers(plan) > 1)
         prepare_for_mpi(plan, &programs);
     VEC_EACH (program, &programs)

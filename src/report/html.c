@@ -1,6 +1,7 @@
 /* Fills the slots of html/page.html. html/data.js describes the data, and reads it. */
 #include "report/html.h"
 
+#include "base/text.h"
 #include "model/result_json.h"
 #include "report/baseline.h"
 #include "report/causes.h"
@@ -10,6 +11,7 @@
 #include "report/reasons.h"
 
 enum {
+    DETAILS_LIMIT = 2000, /* characters of a note */
     /* Bounds the memory that one JSON tree takes. */
     BLOCK_ROWS = 2000
 };
@@ -43,7 +45,11 @@ static void add_notices(struct arena *arena, cJSON *root, const struct report *r
         cJSON *item = json_add_object(arena, array, NULL);
         json_add_string(arena, item, "verdict", verdict_name(notice->verdict));
         json_add_flag(arena, item, "warning", notice->warning);
-        json_add_string(arena, item, "message", notice->message);
+        json_add_string(arena, item, "message",
+                        notice->details
+                            ? str_concat(arena, notice->message, ". ",
+                                         text_one_line(arena, notice->details, DETAILS_LIMIT))
+                            : notice->message);
     }
 }
 

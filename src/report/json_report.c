@@ -65,6 +65,7 @@ static void add_notices(struct arena *arena, cJSON *root, const struct report *r
         cJSON *item = json_add_object(arena, array, NULL);
         json_add_string(arena, item, "kind", notice_kind(notice));
         json_add_string(arena, item, "message", notice->message);
+        json_add_string(arena, item, "details", notice->details);
     }
 }
 

@@ -18,7 +18,6 @@ enum {
     MOST_REPEATS = 3,
 };
 
-/* rtest.py's form, which log parsers look for. */
 static void banner(struct screen *screen, const char *before, const char *name, const char *after)
 {
     struct arena scratch = {0};
@@ -149,33 +148,54 @@ static void log_progress(struct live *live, struct arena *arena, const struct pr
     }
 }
 
-/* Those that bear on the verdict wait for the summary. */
-static void show_notice(struct screen *screen, const struct notice *notice)
+/* Those that bear on the verdict wait for the summary. Each rerun needs its own line only where
+ * its output follows. */
+static void show_notice(struct live *live, const struct notice *notice)
 {
-    if (notice->verdict != VERDICT_PASSED || notice->in_summary)
+    struct screen *screen = live->screen;
+    bool is_brief = notice->is_rerun && !live->is_verbose && !live->is_passing_on;
+    if (notice->verdict != VERDICT_PASSED || notice->in_summary ||
+        (is_brief && live->has_told_of_reruns))
         return;
+    live->has_told_of_reruns |= is_brief;
     screen_start_line(screen);
     screen_print(screen, COLOUR_NONE, "rtest: ");
     screen_print(screen, COLOUR_YELLOW, "%s", notice->warning ? "warning: " : "");
-    screen_print(screen, COLOUR_NONE, "%s\n", notice->message);
+    screen_print(screen, COLOUR_NONE, "%s\n",
+                 is_brief ? "running some cases again, to examine a failure" : notice->message);
 }
 
-static void show_run_boundary(struct live *live, const struct event *event)
+static void show_run_start(struct live *live, struct arena *arena, const struct run_event *run)
 {
-    const struct run_event *run = &event->run;
-    if (event->kind == EVENT_RUN_STARTED) {
-        *live = live_new(live->arena, live->screen, live->is_verbose);
-        if (!run->overlaps)
-            github_start_group(live->screen, run->name);
-        banner(live->screen, "Running: ", run->name, "");
-        screen_print(live->screen, COLOUR_NONE, "%s\n", str_or(run->command, ""));
-    } else if (str_equal(run->ending, RUN_TIMED_OUT)) {
-        banner(live->screen, "Timed out when running: ", run->name, "");
-    } else if (str_equal(run->ending, RUN_LACKED_VRAM)) {
-        banner(live->screen, "Skipped: ", run->name, " due to VRAM req.");
+    const struct live before = *live;
+    const char *command = str_or(run->command, "");
+    struct screen *screen = live->screen;
+    *live = live_new(live->arena, screen, live->is_verbose);
+    live->has_banners = before.has_banners;
+    live->has_testset = before.has_testset;
+    if (!run->overlaps)
+        github_start_group(screen, run->name);
+    if (live->has_banners) {
+        banner(screen, "Running: ", run->name, "");
+        screen_print(screen, COLOUR_NONE, "%s\n", command);
+        return;
     }
-    if (event->kind == EVENT_RUN_FINISHED && !run->overlaps &&
-        !str_equal(run->ending, RUN_LACKED_VRAM))
+    screen_start_line(screen);
+    screen_print(screen, COLOUR_BOLD, "Running ");
+    if (live->has_testset)
+        screen_print(screen, COLOUR_BOLD, "%s: ", text_one_line(arena, run->name, NAME_LIMIT));
+    screen_print(screen, COLOUR_NONE, "%s\n",
+                 live->is_verbose ? command : text_one_line(arena, command, NAME_LIMIT));
+}
+
+static void show_run_end(struct live *live, const struct run_event *run)
+{
+    bool lacked_vram = str_equal(run->ending, RUN_LACKED_VRAM);
+    if (live->has_banners && str_equal(run->ending, RUN_TIMED_OUT))
+        banner(live->screen, "Timed out when running: ", run->name, "");
+    if (live->has_banners && lacked_vram)
+        banner(live->screen, "Skipped: ", run->name, " due to VRAM req.");
+    if (!run->overlaps && !lacked_vram)
         github_end_group(live->screen);
     screen_start_line(live->screen);
 }
@@ -186,13 +206,16 @@ void live_show(struct live *live, const struct event *event)
     struct screen *screen = live->screen;
     switch (event->kind) {
     case EVENT_JOB_STARTED:
+        live->has_testset = event->header.testset != NULL;
         if (event->header.testset && event->header.directory)
             screen_print(screen, COLOUR_NONE, "rtest: the test directory is %s\n",
                          event->header.directory);
         break;
     case EVENT_RUN_STARTED:
+        show_run_start(live, &scratch, &event->run);
+        break;
     case EVENT_RUN_FINISHED:
-        show_run_boundary(live, event);
+        show_run_end(live, &event->run);
         break;
     case EVENT_OUTPUT:
         live->is_passing_on = true;
@@ -203,7 +226,7 @@ void live_show(struct live *live, const struct event *event)
         break;
     case EVENT_NOTICE:
     case EVENT_STATUS:
-        show_notice(screen, &event->notice);
+        show_notice(live, &event->notice);
         break;
     case EVENT_PROGRESS:
         (screen->columns ? draw_bar : log_progress)(live, &scratch, &event->progress);

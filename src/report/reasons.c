@@ -1,5 +1,6 @@
 #include "report/reasons.h"
 
+/* Those up to KNOWN are routine. */
 enum kind {
     EXCLUDED,
     SKIPPED,
@@ -41,7 +42,7 @@ struct reasons *reasons_count(struct arena *arena, const struct report *report)
         [NOT_RUN] = "Not run"};
     struct reasons *all = ARENA_ARRAY(arena, struct reasons, REASON_KINDS);
     for (size_t i = 0; i < REASON_KINDS; i++)
-        all[i] = (struct reasons){titles[i], {.arena = arena}};
+        all[i] = (struct reasons){titles[i], {.arena = arena}, i <= KNOWN};
     VEC_EACH (job, &report->jobs) {
         count_exclusions(&all[EXCLUDED].tally, *job);
         VEC_EACH (result, &(*job)->results) {

@@ -20,12 +20,14 @@ enum {
     MOST_NAMED_IN_GROUP = 10,
     MOST_MESSAGE_LINES = 8,
     LINE_LIMIT = 300,
+    BRIEF_REASONS_LIMIT = 80, /* characters */
 };
 
 struct printer {
     struct screen *screen;
     struct arena *arena;
     const struct report *report;
+    const struct summary_style *style;
 };
 
 static const char *one_line(const struct printer *printer, const char *text)
@@ -33,13 +35,37 @@ static const char *one_line(const struct printer *printer, const char *text)
     return text_one_line(printer->arena, text, LINE_LIMIT);
 }
 
+/* One line, with as many of the commonest reasons as fit. */
+static void print_tally_briefly(const struct printer *printer, const char *heading,
+                                const struct tally *tally)
+{
+    struct arena *arena = printer->arena;
+    struct buffer line = buffer_new(arena);
+    size_t shown = 0;
+    bool is_cut = false;
+    VEC_EACH (row, &tally->rows) {
+        const char *reason = one_line(printer, (*row)->key);
+        is_cut = line.length + strlen(reason) > BRIEF_REASONS_LIMIT;
+        if (is_cut && shown > 0)
+            break;
+        buffer_printf(&line, "%s%s (%zu)", shown++ > 0 ? "; " : "",
+                      text_one_line(arena, reason, BRIEF_REASONS_LIMIT), (*row)->count);
+    }
+    size_t rest = tally->rows.count - shown;
+    if (rest > 0)
+        buffer_printf(&line, "; %zu more reason%s", rest, str_plural(rest));
+    if (is_cut)
+        buffer_printf(&line, ", see %s", str_or(printer->style->verbose_command, "-v"));
+    screen_print(printer->screen, COLOUR_BOLD, "%s:", heading);
+    screen_print(printer->screen, COLOUR_NONE, " %s\n", line.data);
+}
+
 static void print_tally(const struct printer *printer, const char *heading,
                         const struct tally *tally)
 {
-    if (tally->rows.count == 0)
-        return;
+    size_t most = printer->style->is_verbose ? SIZE_MAX : MOST_ROWS;
     screen_print(printer->screen, COLOUR_BOLD, "%s:\n", heading);
-    for (size_t i = 0; i < MIN(tally->rows.count, MOST_ROWS); i++) {
+    for (size_t i = 0; i < MIN(tally->rows.count, most); i++) {
         const struct tally_row *row = tally->rows.items[i];
         screen_print(printer->screen, COLOUR_NONE, "%7zu  %s", row->count,
                      one_line(printer, row->key));
@@ -48,9 +74,20 @@ static void print_tally(const struct printer *printer, const char *heading,
                          one_line(printer, result_title(printer->arena, row->first)));
         screen_print(printer->screen, COLOUR_NONE, "\n");
     }
-    if (tally->rows.count > MOST_ROWS)
-        screen_print(printer->screen, COLOUR_NONE, "         and %zu more\n",
-                     tally->rows.count - MOST_ROWS);
+    if (tally->rows.count > most)
+        screen_print(printer->screen, COLOUR_NONE, "         and %zu more, see %s\n",
+                     tally->rows.count - most, str_or(printer->style->verbose_command, "-v"));
+}
+
+static void print_reasons(const struct printer *printer)
+{
+    const struct reasons *reasons = reasons_count(printer->arena, printer->report);
+    for (size_t i = 0; i < REASON_KINDS; i++) {
+        bool is_brief = reasons[i].is_routine && !printer->style->is_verbose;
+        if (reasons[i].tally.rows.count > 0)
+            (is_brief ? print_tally_briefly : print_tally)(printer, reasons[i].title,
+                                                           &reasons[i].tally);
+    }
 }
 
 static void print_nowhere(const struct printer *printer)
@@ -193,8 +230,9 @@ static size_t count_followers(const struct printer *printer)
     return count;
 }
 
-static void print_failures(const struct printer *printer, const char *diagnosis)
+static void print_failures(const struct printer *printer)
 {
+    const char *diagnosis = printer->style->diagnosis;
     const failure_list failures = find_failures(printer);
     size_t entries = 0;
     if (failures.count == 0)
@@ -208,18 +246,21 @@ static void print_failures(const struct printer *printer, const char *diagnosis)
         if ((is_grouped && failure->result != group->members.items[0].result) ||
             ++entries > MOST_NAMED)
             continue;
+        if (entries > 1 && entries <= MOST_DETAILED + 1)
+            screen_print(printer->screen, COLOUR_NONE, "\n");
         print_failure(printer, failure->job, failure->result, entries <= MOST_DETAILED);
         if (is_grouped)
             print_rest_of_group(printer, group);
     }
+    screen_print(printer->screen, COLOUR_NONE, "\n");
     if (failures.count > MIN(entries, MOST_DETAILED))
         screen_print(printer->screen, COLOUR_NONE,
-                     "  %zu failures in all; `rtest report --json FILE` has the details of each\n",
+                     "%zu failures in all; `rtest report --json FILE` has the details of each\n",
                      failures.count);
     size_t followers = count_followers(printer);
     if (followers > 1)
         screen_print(printer->screen, COLOUR_NONE,
-                     "  %zu of these failed after other cases had failed in the same process. To "
+                     "%zu of these failed after other cases had failed in the same process. To "
                      "see whether they are victims, run with -j1.\n",
                      followers);
     if (failures.count > 0 && result_detail(failures.items[0].result)->reproduce)
@@ -276,23 +317,25 @@ static void print_notices(const struct printer *printer, bool deciding)
                                        : COLOUR_BOLD,
                      "%s", notice_kind(notice));
         screen_print(printer->screen, COLOUR_NONE, ": %s\n", notice->message);
+        if (printer->style->is_verbose)
+            screen_print_indented(printer->screen, "    ", str_or(notice->details, ""), SIZE_MAX);
     }
 }
 
-void summary_print(struct screen *screen, const struct report *report, const char *diagnosis)
+void summary_print(struct screen *screen, const struct report *report,
+                   const struct summary_style *style)
 {
     struct arena arena = {0};
-    const struct printer printer = {screen, &arena, report};
+    const struct printer printer = {screen, &arena, report, style};
     const struct summary *summary = &report->summary;
     screen_start_line(screen);
     screen_print(screen, COLOUR_NONE, "\n");
-    print_hungriest(&printer);
-    const struct reasons *reasons = reasons_count(&arena, report);
-    for (size_t i = 0; i < REASON_KINDS; i++)
-        print_tally(&printer, reasons[i].title, &reasons[i].tally);
+    if (style->is_verbose)
+        print_hungriest(&printer);
+    print_reasons(&printer);
     print_nowhere(&printer);
     print_notices(&printer, false);
-    print_failures(&printer, diagnosis);
+    print_failures(&printer);
     print_stopped(&printer);
     print_baseline(&printer);
     print_notices(&printer, true);

@@ -107,6 +107,7 @@ static bool report_nested(struct arena *arena, struct ledger *self, const struct
     self->is_red |= report.is_red;
     self->has_failed |= report.is_red;
     self->has_passed |= !report.is_red;
+    self->has_result = self->has_inner_rtest = true;
     return says_all;
 }
 
@@ -170,6 +171,7 @@ static void emit(struct arena *arena, struct ledger *self, const struct finding 
     self->has_passed |= outcome->status == STATUS_PASSED;
     self->has_skip |= outcome->counts_as_skip;
     self->has_other |= !outcome->counts_as_skip;
+    self->has_result |= outcome->status != STATUS_NOT_RUN;
     self->has_started_case |= outcome->order > 0;
     self->run->fixture_results += roster->selection->is_needed;
 }

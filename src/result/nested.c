@@ -216,10 +216,6 @@ struct nested_report nested_report(struct arena *arena, struct run *run,
                             log,
                             plan_intent_of(&run->plan, program) == INTENT_RETRIES,
                             .evidence = nested->evidence};
-    const char *name = notes_name_of(&run->plan, program);
-    if (notes_remove(&run->totals->notes, NOTE_EXIT_STATUS, name) && program->test &&
-        selector_narrows(&run->plan.selector))
-        notes_add(&run->totals->notes, NOTE_NESTED, name);
     VEC_EACH (path, &nested->journals)
         read_journal(&self, *path);
     VEC_EACH (entry, &self.results)

@@ -230,8 +230,7 @@ size_t run_count_dropped(struct run *run, const struct selection *selection)
 void run_note_unchecked(struct run *run, const char *program, const char *reason)
 {
     event_note(run->sink,
-               "could not check that the other cases of %s exit with status 0 without the excused "
-               "ones: %s",
+               "could not check that the other cases of %s exit with status 0 by themselves: %s",
                program, reason);
 }
 

@@ -4,7 +4,7 @@
 #include "shard/detect.h"
 
 /* A fixture tests nothing, and an rtest is given --shard instead. */
-static bool is_script(const struct program *program)
+bool scripts_include(const struct program *program)
 {
     return !program->framework && !program->takes_options && !program_is_disabled(program) &&
            !program->test->generated_spec && program->serves.count == 0;
@@ -41,39 +41,12 @@ static void give_shard(struct arena *arena, struct program *program, struct shar
     program->takes_shard = true;
 }
 
-static const char *name_some(struct arena *arena, const str_list *names)
+void scripts_divide(struct arena *arena, const program_list *programs, struct shard shard)
 {
-    return names->count > 1
-               ? str_format(arena, "%s and %zu more", names->items[0], names->count - 1)
-               : names->items[0];
-}
-
-void scripts_divide(struct arena *arena, const program_list *programs, struct shard shard,
-                    const struct event_sink *sink)
-{
-    if (shard.count < 2)
-        return;
     size_t count = 0;
     VEC_EACH (program, programs)
-        count += is_script(program) && can_divide(program);
-    str_list divided = {0};
-    str_list whole = {0};
-    VEC_EACH (program, programs) {
-        if (!is_script(program))
-            continue;
-        bool is_divided = count <= shard.count && can_divide(program);
-        if (is_divided)
+        count += scripts_include(program) && can_divide(program);
+    VEC_EACH (program, programs)
+        if (count <= shard.count && scripts_include(program) && can_divide(program))
             give_shard(arena, program, shard);
-        VEC_PUSH(arena, is_divided ? &divided : &whole, program->name);
-    }
-    if (divided.count > 0)
-        event_note(
-            sink,
-            "every shard starts %s, where only GoogleTest or an inner rtest can divide the cases",
-            name_some(arena, &divided));
-    if (whole.count > 0)
-        event_note(sink,
-                   "cannot divide %s among the shards, so one shard runs all of such a test; "
-                   "have ctest start the test program itself",
-                   name_some(arena, &whole));
 }

@@ -117,12 +117,3 @@ bool gpu_resources_show(struct arena *arena, const struct pool *pool, const stru
         devices_assign_all(arena, pool->workspace->devices, env);
     return true;
 }
-
-void gpu_resources_note(const struct pool *pool)
-{
-    if (pool->has_waited_for_resources)
-        event_note(&pool->workspace->sink,
-                   "the resource spec kept some of the %zu workers idle; more \"slots\" in it "
-                   "would let more tests run at once",
-                   pool->workers);
-}

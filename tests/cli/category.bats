@@ -229,7 +229,7 @@ generator() {
     says 'ask for more than'
     generator '{"id": "0", "slots": 1}'
     expect_run 0 --category quick -j4
-    says 'workers idle'
+    same "$(tail -n 4 build/seen | sort -u)" 'id:0,slots:1'
 }
 
 @test "shards divide the program behind a script, and a failure on one of them stands" {
@@ -262,7 +262,7 @@ generator() {
     shell_test d 'echo d$GTEST_SHARD_INDEX >> ran; false' 'LABELS full WILL_FAIL ON'
     for k in 1 2; do
         expect_run 0 --category quick --shard $k/2
-        says 'cannot divide a and 2 more among the shards'
+        says 'so one shard runs it all'
         expect_run 0 --category full --shard $k/2
     done
     same "$(sort build/ran | xargs)" 'a b c d'

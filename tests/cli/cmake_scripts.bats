@@ -44,7 +44,7 @@ launcher_scripts() {
     done
     expect_run 0 -j2 -- ctest --test-dir build
     results_are {inverts,ignores,twice,hides,inspects}=passed
-    says 'note: no cases are sought in inverts and 4 more'
+    says 'note: no cases are sought in hides and 4 more'
     same "$(attempt_count)" 3
 }
 

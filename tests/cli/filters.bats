@@ -43,7 +43,7 @@ random_filter() {
     for split in none case process; do
         expect_run 0 -j4 --split "$split" -- build/p
         results_are "${names[@]/%/=passed}"
-        never_says 'run whole'
+        never_says 'ran whole'
     done
 }
 

@@ -32,7 +32,7 @@ afresh() {
         rivals "$ending" | program p
         expect_run 0 -j2 -- build/p
         causes_are 'flaky memory'
-        says 'again with the GPU to itself'
+        json_is 'any(.notices[]; .message | contains("again with the GPU to itself"))' true
     done
 }
 
@@ -241,7 +241,7 @@ hog_and() {
     measured_gpu
     { numbered A.big 3 " | gpu 45 $((200 * SCALE)) | fail out of memory" && numbered A.mid 2 " | gpu 30 $((200 * SCALE)) | fail out of memory" &&
         numbered A.small 6 " | gpu 1 $((200 * SCALE)) | fail out of memory"; } | program p
-    expect_run 0 -j1 --markdown out.md --launcher 'timeout 60' -- build/p
+    expect_run 0 -j1 -v --markdown out.md --launcher 'timeout 60' -- build/p
     json_is '[.results[] | "\(.name[:-1]) \(.gpu_memory)"] | unique | join(", ")' 'A.big 46580, A.mid 31220, A.small 1524'
     says '45.5 GiB  p: A.big1'
     grep -q '45.5 GiB: `p: A.big1`' out.md

@@ -54,7 +54,7 @@ started_are() {
     for habit in '@flags | filter A.*' '@main | deaf'; do
         program p "$habit" A.One 'A.Two | sleep 50'
         expect_run 0 -j2 --history /dev/null -- build/p
-        [[ $output == *'note: cannot'* || $output == *'warning: p is run whole'* ]]
+        [[ $output == *'note: cannot'* || $output == *'warning: cannot choose the cases of p'* ]]
         started_are A.One A.Two
         for k in 1 2; do expect_run 0 --shard "$k/2" -- build/p; done
         started_are A.One A.Two

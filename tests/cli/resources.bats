@@ -80,9 +80,10 @@ spec() {
     spec narrow.json '"gpus": [{"id": "0"}]'
     spec wide.json '"gpus": [{"id": "0", "slots": 2}]'
     local name
-    for name in a b c; do shell_test $name true 'RESOURCE_GROUPS gpus:1'; done
+    uses_clock
+    for name in a b c d; do shell_test $name "sleep $((250 * SCALE))e-3" 'RESOURCE_GROUPS gpus:1'; done
     expect_run 0 -j2 -- ctest --test-dir build --resource-spec-file narrow.json
-    says 'the resource spec kept some of the 2 workers idle'
+    says 'the resource spec kept 1 of the 2 workers idle'
     expect_run 0 -j2 -- ctest --test-dir build --resource-spec-file wide.json
     never_says 'workers idle'
 }

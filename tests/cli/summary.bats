@@ -19,8 +19,7 @@ reproduces() {
     program p 'A.Loud | shell seq 500' 'A.Bad | print context | fail expected 9' 'A.S1 | skip no GPU' 'A.S2 | skip no GPU' 'A.S3 | skip too big'
     expect_run 1 -- build/p
     output=$(tail -n 16 <<< "$output")
-    says '2  no GPU'
-    says '1  too big'
+    says 'Skipped: no GPU (2); too big (1)'
     says 'p: A.Bad'
     says 'expected 9'
     [[ ${output##*$'\n'} == 'rtest: failed: 5 tests in '*'s (1 passed, 1 failed, 3 skipped)' ]]

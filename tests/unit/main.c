@@ -50,6 +50,7 @@ int main(void)
     failures += run_complaint_tests();
     failures += run_expand_tests();
     failures += run_gtest_filter_tests();
+    failures += run_idleness_tests();
     failures += run_inquiry_tests();
     failures += run_level_tests();
     failures += run_live_tests();

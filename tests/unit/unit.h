@@ -30,6 +30,7 @@ int run_expand_tests(void);
 int run_gtest_filter_tests(void);
 int run_inquiry_tests(void);
 int run_level_tests(void);
+int run_idleness_tests(void);
 int run_live_tests(void);
 int run_batch_size_tests(void);
 int run_glob_tests(void);
