@@ -39,6 +39,17 @@ static str_list find_candidates(struct arena *arena, const selection_list *progr
     return candidates;
 }
 
+/* The case that was meant may be inside a script, or inside an rtest that a test calls. */
+static const char *name_closed_test(struct arena *arena, const selection_list *programs)
+{
+    VEC_EACH (selection, programs)
+        if (selection->program->test && !selection->program->framework &&
+            selection->program->serves.count == 0)
+            return str_format(arena, ", and cannot reach into a test such as %s",
+                              selection->program->name);
+    return "";
+}
+
 const char *hint_for_filter(struct arena *arena, const struct selector *selector,
                             const selection_list *programs, enum step step)
 {
@@ -65,6 +76,8 @@ const char *hint_for_filter(struct arena *arena, const struct selector *selector
                           negative);
     const char *pattern = filter->positive.count ? filter->positive.items[0] : "";
     const str_list candidates = find_candidates(arena, programs, pattern);
+    const char *suggestion = *pattern ? suggest(arena, pattern, &candidates) : "";
     return str_format(arena, "the filter '%s' matches no case%s", text,
-                      *pattern ? suggest(arena, pattern, &candidates) : "");
+                      *suggestion || step != STEP_OPTION ? suggestion
+                                                         : name_closed_test(arena, programs));
 }

@@ -167,7 +167,7 @@ both_ways() {
     local jobs
     for jobs in 1 4; do
         expect_run 0 -j "$jobs" --filter 'A.*' -- build/p
-        says 'fix its seed'
+        says 'fix the seed'
         json_is '[.results[].name] | length == (unique | length) and length > 50' true
         json_is '[.results[].status] | unique' '["passed"]'
     done
@@ -183,7 +183,7 @@ both_ways() {
     { echo '@run | filter *' && numbered A.c 30 && echo 'B.bad | fail no'; } | program p
     expect_run 1 -j4 -- build/p
     counts_are failed=1 passed=30
-    says 'overrides its filter'
+    says 'ignore the filter'
 }
 
 @test "a program without a stream or without a printer still gives every result" {

@@ -249,8 +249,9 @@ driver() {
 @test "a filter that cannot reach the inner cases is not taken for a pass" {
     driver A.good 'A.bad | fail'
     expect_run 4 --filter A.bad "${CTEST[@]}"
-    says 'an rtest of its own runs them'
+    says 'cannot reach into a test such as quick'
     expect_run 1 --filter quick "${CTEST[@]}"
+    says 'an rtest of its own runs them'
 }
 
 @test "rtest.py passes flags and the exit code on, and says when rtest is absent" {
