@@ -12,6 +12,7 @@ struct live {
     bool is_verbose;
     bool has_banners; /* those of rtest.py, which log parsers look for; its creator sets this */
     bool has_testset; /* so the runs have names of their own */
+    bool has_results; /* of the run at hand */
     bool has_told_of_reruns;
     struct map causes;  /* how often each has been seen */
     struct map failed;  /* by place, since a failure comes again once its culprit is known */

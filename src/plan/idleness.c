@@ -154,6 +154,9 @@ const char *idleness_describe(struct arena *arena, const struct idleness *self, 
     VEC_EACH (cause, &self->causes) {
         const struct loss loss = avoidable_loss(*cause);
         double wasted = loss.idle_seconds / (double)(*cause)->workers;
+        /* No job is shorter than its longest piece. */
+        if ((*cause)->kind != IDLE_LONG_PIECE)
+            wasted = MIN(wasted, job_seconds - (*cause)->longest_piece.seconds);
         if (loss.seconds >= NOTABLE_SECONDS && wasted > most) {
             worst = *cause;
             most = wasted;

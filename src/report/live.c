@@ -72,6 +72,7 @@ static void show_failure(struct live *live, struct arena *arena, const struct re
 
 static void show_result(struct live *live, struct arena *arena, const struct result *result)
 {
+    live->has_results = true;
     /* The counts of rounds come with results that have been shown. */
     if (result->provisional || result_detail(result)->rounds > 0)
         return;
@@ -148,14 +149,14 @@ static void log_progress(struct live *live, struct arena *arena, const struct pr
     }
 }
 
-/* Those that bear on the verdict wait for the summary. Each rerun needs its own line only where
- * its output follows. */
+/* Those that bear on the verdict wait for the summary. So does a warning, unless it comes early
+ * enough to stop the run for. Each rerun needs its own line only where its output follows. */
 static void show_notice(struct live *live, const struct notice *notice)
 {
     struct screen *screen = live->screen;
     bool is_brief = notice->is_rerun && !live->is_verbose && !live->is_passing_on;
     if (notice->verdict != VERDICT_PASSED || notice->in_summary ||
-        (is_brief && live->has_told_of_reruns))
+        (notice->warning && live->has_results) || (is_brief && live->has_told_of_reruns))
         return;
     live->has_told_of_reruns |= is_brief;
     screen_start_line(screen);

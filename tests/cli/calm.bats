@@ -56,6 +56,13 @@ tree_with_script() {
     says 'of q again'
 }
 
+@test "a warning that comes after the tests is printed once" {
+    ctest_program p A.a
+    ctest_file "add_test(none $PWD/build/p --gtest_filter=None)"
+    expect_run 0 -j2 --allow-empty -- ctest --test-dir build
+    same "$(grep -c 'warning: .*passed without running any case' <<< "$output")" 1
+}
+
 @test "no note names a test that a filter, an exclusion or ctest leaves out" {
     tree_with_script A.a
     ctest_program whole 'B.b | fail expected'

@@ -47,6 +47,13 @@ static void run_serial_is_named_by_its_longest_test_if_it_cost_much(void **state
     assert_string_equal(note_of(&job, 60), "none");
 }
 
+static void run_serial_is_not_blamed_where_nothing_could_have_run_beside_it(void **state)
+{
+    struct timeline job = {.idleness.arena = *state};
+    play(&job, "long", &(struct ctest_test){.serial = true}, NULL, 30);
+    assert_string_equal(note_of(&job, 1), "none");
+}
+
 static void a_lock_is_named_if_its_holders_ran_in_turn(void **state)
 {
     const struct ctest_test locked = locking(*state, "db");
@@ -90,6 +97,7 @@ int run_idleness_tests(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(run_serial_is_named_by_its_longest_test_if_it_cost_much),
+        UNIT_TEST(run_serial_is_not_blamed_where_nothing_could_have_run_beside_it),
         UNIT_TEST(a_lock_is_named_if_its_holders_ran_in_turn),
         UNIT_TEST(a_lock_is_not_blamed_for_one_long_case),
         UNIT_TEST(different_locks_and_short_cases_add_up_to_nothing),
