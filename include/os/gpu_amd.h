@@ -16,11 +16,8 @@ gpu_list gpu_parse_rocminfo(struct arena *arena, const char *text, const str_lis
 gpu_list gpu_rocr_visible(struct arena *arena, const gpu_list *kfd, const gpu_list *known,
                           const str_list *env);
 
-/* As their namesakes in os/gpu_list.h, but by HIP's rules. HIP takes double quotes off the list,
- * allows no blanks in it, and takes the first GPU whose UUID fits, which matters because the
- * partitions of a card share one. */
-str_list gpu_hip_entries(struct arena *arena, const char *value);
-const struct gpu *gpu_hip_find(const gpu_list *gpus, const char *entry);
-gpu_list gpu_hip_restrict(struct arena *arena, const gpu_list *gpus, const char *value);
+/* HIP takes double quotes off the list, and allows no blanks in it. It takes the first GPU whose
+ * UUID fits, which matters because the partitions of a card share one. */
+extern const struct gpu_syntax gpu_hip_syntax;
 
 #endif

@@ -20,16 +20,20 @@ struct gpu {
 
 typedef VEC(struct gpu) gpu_list;
 
-/* The next three read a list as CUDA and ROCR do. os/gpu_amd.h has HIP's way. */
+/* How a runtime reads its variable. */
+struct gpu_syntax {
+    /* The entries, without repeats, up to the first that can name no GPU. */
+    str_list (*entries)(struct arena *arena, const char *value);
+    /* The GPU that an entry names, or NULL. */
+    const struct gpu *(*find)(const gpu_list *gpus, const char *entry);
+};
 
-/* A variable's entries, without repeats, up to the first that can name no GPU. */
-str_list gpu_entries(struct arena *arena, const char *value);
-
-/* The GPU that a number names, or the start of a UUID that no other shares; or NULL. */
-const struct gpu *gpu_find(const gpu_list *gpus, const char *entry);
+/* CUDA's and ROCR's: an entry is a number, or the start of a UUID that no other GPU shares. */
+extern const struct gpu_syntax gpu_plain_syntax;
 
 /* Those that a variable's value leaves, in its order; all for NULL. */
-gpu_list gpu_restrict(struct arena *arena, const gpu_list *gpus, const char *value);
+gpu_list gpu_restrict(struct arena *arena, const struct gpu_syntax *syntax, const gpu_list *gpus,
+                      const char *value);
 
 /* The first that is not built in, or NULL. */
 const struct gpu *gpu_first_card(const gpu_list *gpus);

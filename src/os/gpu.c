@@ -64,7 +64,7 @@ static struct gpu_inventory detect_amd(struct arena *arena, struct driver *drive
     const gpu_list gpus = kfd.count > 0 ? gpu_rocr_visible(arena, &kfd, &known, env) : known;
     const char *value = str_or(env_get(env, HIP_VARIABLE), env_get(env, CUDA_VARIABLE));
     return (struct gpu_inventory){kfd.count + known.count > 0 ? GPU_AMD : GPU_NONE,
-                                  .visible = gpu_hip_restrict(arena, &gpus, value)};
+                                  .visible = gpu_restrict(arena, &gpu_hip_syntax, &gpus, value)};
 }
 
 static const char *ask_table(struct arena *arena, struct driver *driver, const char *query)

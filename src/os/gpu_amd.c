@@ -162,8 +162,8 @@ gpu_list gpu_rocr_visible(struct arena *arena, const gpu_list *kfd, const gpu_li
                           const str_list *env)
 {
     const char *value = env_get(env, ROCR_VARIABLE);
-    const str_list entries = gpu_entries(arena, value);
-    const gpu_list named = gpu_restrict(arena, kfd, value);
+    const str_list entries = gpu_plain_syntax.entries(arena, value);
+    const gpu_list named = gpu_restrict(arena, &gpu_plain_syntax, kfd, value);
     gpu_list visible = {0};
     for (size_t i = 0; i < named.count; i++) {
         struct gpu gpu = named.items[i];
@@ -188,7 +188,7 @@ static bool is_hip_entry(const char *entry)
     return is_number || str_starts(entry, "GPU-");
 }
 
-str_list gpu_hip_entries(struct arena *arena, const char *value)
+static str_list read_hip_entries(struct arena *arena, const char *value)
 {
     str_list entries = {0};
     for (const char *rest = without_quotes(arena, str_or(value, "")); *rest;) {
@@ -202,27 +202,14 @@ str_list gpu_hip_entries(struct arena *arena, const char *value)
     return entries;
 }
 
-const struct gpu *gpu_hip_find(const gpu_list *gpus, const char *entry)
+static const struct gpu *find_as_hip(const gpu_list *gpus, const char *entry)
 {
     if (str_is_digit(*entry))
-        return gpu_find(gpus, entry);
+        return gpu_plain_syntax.find(gpus, entry);
     VEC_EACH (gpu, gpus)
         if (gpu->uuid && str_starts(gpu->uuid, entry))
             return gpu;
     return NULL;
 }
 
-gpu_list gpu_hip_restrict(struct arena *arena, const gpu_list *gpus, const char *value)
-{
-    if (!value)
-        return *gpus;
-    gpu_list left = {0};
-    const str_list entries = gpu_hip_entries(arena, value);
-    VEC_EACH (entry, &entries) {
-        const struct gpu *gpu = gpu_hip_find(gpus, *entry);
-        if (!gpu)
-            break;
-        VEC_PUSH(arena, &left, *gpu);
-    }
-    return left;
-}
+const struct gpu_syntax gpu_hip_syntax = {read_hip_entries, find_as_hip};

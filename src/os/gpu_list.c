@@ -9,7 +9,7 @@ static bool is_uuid(const char *entry)
     return (str_starts(entry, "GPU-") || str_starts(entry, "MIG-")) && entry[strlen("GPU-")];
 }
 
-str_list gpu_entries(struct arena *arena, const char *value)
+static str_list read_entries(struct arena *arena, const char *value)
 {
     str_list entries = {0};
     for (const char *rest = value; rest; rest = strchr(rest, ',') ? strchr(rest, ',') + 1 : NULL) {
@@ -21,7 +21,7 @@ str_list gpu_entries(struct arena *arena, const char *value)
     return entries;
 }
 
-const struct gpu *gpu_find(const gpu_list *gpus, const char *entry)
+static const struct gpu *find(const gpu_list *gpus, const char *entry)
 {
     size_t position;
     if (number_parse_count(entry, &position))
@@ -37,14 +37,17 @@ const struct gpu *gpu_find(const gpu_list *gpus, const char *entry)
     return matches == 1 ? found : NULL;
 }
 
-gpu_list gpu_restrict(struct arena *arena, const gpu_list *gpus, const char *value)
+const struct gpu_syntax gpu_plain_syntax = {read_entries, find};
+
+gpu_list gpu_restrict(struct arena *arena, const struct gpu_syntax *syntax, const gpu_list *gpus,
+                      const char *value)
 {
     if (!value)
         return *gpus;
     gpu_list left = {0};
-    const str_list entries = gpu_entries(arena, value);
+    const str_list entries = syntax->entries(arena, value);
     VEC_EACH (entry, &entries) {
-        const struct gpu *gpu = gpu_find(gpus, *entry);
+        const struct gpu *gpu = syntax->find(gpus, *entry);
         if (!gpu)
             break; /* as the runtimes do */
         VEC_PUSH(arena, &left, *gpu);

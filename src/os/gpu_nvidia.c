@@ -57,7 +57,7 @@ static void parse_listing(struct arena *arena, const char *listing, struct nvidi
             profile = str_slice(arena, profile, strcspn(profile, " "));
             VEC_PUSH(arena, &nvidia->instances, make_instance(arena, card, profile, uuid));
             VEC_PUSH(arena, &nvidia->parents, card->uuid);
-        } else if (!profile && (card = (struct gpu *)gpu_find(&nvidia->cards, uuid))) {
+        } else if (!profile && (card = (struct gpu *)gpu_plain_syntax.find(&nvidia->cards, uuid))) {
             card->name = str_trim(arena, strchr(head, ':') ? strchr(head, ':') + 1 : head);
         }
     }
@@ -86,7 +86,8 @@ bool nvidia_needs_order(const struct nvidia *nvidia, const str_list *env)
 
 bool nvidia_take_order(struct arena *arena, struct nvidia *nvidia, const str_list *uuids)
 {
-    const gpu_list cards = gpu_restrict(arena, &nvidia->cards, str_join(arena, uuids, ","));
+    const gpu_list cards =
+        gpu_restrict(arena, &gpu_plain_syntax, &nvidia->cards, str_join(arena, uuids, ","));
     /* Under MIG the driver shows only the instance that a process gets. */
     if (cards.count == 0 || cards.count < uuids->count || nvidia->instances.count > 0)
         return false;
@@ -141,11 +142,12 @@ gpu_list nvidia_visible(struct arena *arena, const struct nvidia *nvidia, const 
             if (usable_part(nvidia, card) == card)
                 VEC_PUSH(arena, &visible, *card);
     }
-    const str_list entries = gpu_entries(arena, value);
+    const str_list entries = gpu_plain_syntax.entries(arena, value);
     for (size_t i = 0; nvidia->cards.count > 0 && i < entries.count; i++) {
         const char *entry = entries.items[i];
         bool is_instance = str_starts(entry, "MIG-");
-        const struct gpu *gpu = gpu_find(is_instance ? &nvidia->instances : &nvidia->cards, entry);
+        const struct gpu *gpu =
+            gpu_plain_syntax.find(is_instance ? &nvidia->instances : &nvidia->cards, entry);
         if (!gpu && !is_instance)
             break;
         VEC_PUSH(arena, &visible,

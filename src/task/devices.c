@@ -38,7 +38,7 @@ static str_list inherited_entries(struct arena *arena, const struct devices *dev
 {
     bool is_read_by_hip =
         sets(devices, HIP_VARIABLE) || (devices->vendor == GPU_AMD && sets(devices, CUDA_VARIABLE));
-    return (is_read_by_hip ? gpu_hip_entries : gpu_entries)(arena, devices->inherited);
+    return (is_read_by_hip ? gpu_hip_syntax : gpu_plain_syntax).entries(arena, devices->inherited);
 }
 
 /* How the variable must spell each GPU that the job may use, in the order of the visible ones. */
@@ -93,7 +93,8 @@ static size_t find_allowed(enum gpu_vendor vendor, const str_list *allowed, cons
     if (number_parse_count(entry, &position))
         return is_position ? MIN(position, allowed->count)
                            : str_find(allowed->items, allowed->count, entry);
-    const struct gpu *gpu = (vendor == GPU_AMD ? gpu_hip_find : gpu_find)(visible, entry);
+    const struct gpu *gpu =
+        (vendor == GPU_AMD ? gpu_hip_syntax : gpu_plain_syntax).find(visible, entry);
     return gpu ? (size_t)(gpu - visible->items) : str_find(allowed->items, allowed->count, entry);
 }
 
@@ -215,8 +216,8 @@ void devices_assign_below_hip(struct arena *arena, const struct devices *devices
     if (devices->entries.count == 0 || devices->vendor == GPU_NVIDIA)
         return;
     const char *variable = env_get(env, HIP_VARIABLE) ? HIP_VARIABLE : CUDA_VARIABLE;
-    str_list chosen = gpu_hip_entries(arena, env_get(env, variable));
-    const str_list below = gpu_entries(arena, env_get(env, ROCR_VARIABLE));
+    str_list chosen = gpu_hip_syntax.entries(arena, env_get(env, variable));
+    const str_list below = gpu_plain_syntax.entries(arena, env_get(env, ROCR_VARIABLE));
     env_set(arena, env, OPENCL_VARIABLE, NULL);
     if (chosen.count == 0)
         return;

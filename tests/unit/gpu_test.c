@@ -89,7 +89,8 @@ static const char *assigned(struct arena *arena, const char *request, const char
     const gpu_list gpus =
         gpu_rocr_visible(arena, &(gpu_list){all, 3, 0}, &(gpu_list){all + 1, 2, 0}, &env);
     const struct gpu_inventory inventory = {
-        GPU_AMD, .visible = gpu_hip_restrict(arena, &gpus, env_get(&env, HIP_VARIABLE))};
+        GPU_AMD,
+        .visible = gpu_restrict(arena, &gpu_hip_syntax, &gpus, env_get(&env, HIP_VARIABLE))};
     struct devices devices;
     struct error err;
     if (!devices_resolve(arena, request, &inventory, &env, &devices, &err))
@@ -113,10 +114,10 @@ static void hip_reads_its_list_in_its_own_way(void **state)
     assert_string_equal(assigned(*state, "1", HIP_VARIABLE "=\"0,1\""), ROCR_VARIABLE "=2");
     assert_string_equal(assigned(*state, "auto", HIP_VARIABLE "=GPU-ab"), ROCR_VARIABLE "=1");
     assert_string_equal(assigned(*state, "GPU-ab", ""), ROCR_VARIABLE "=1");
-    assert_int_equal(gpu_hip_entries(*state, "0, 1").count, 1);
-    assert_int_equal(gpu_hip_entries(*state, "01,0").count, 0);
-    assert_int_equal(gpu_hip_entries(*state, "\"0,1").count, 0);
-    assert_int_equal(gpu_hip_entries(*state, " \"1,0,1,\" ").count, 2);
+    assert_int_equal(gpu_hip_syntax.entries(*state, "0, 1").count, 1);
+    assert_int_equal(gpu_hip_syntax.entries(*state, "01,0").count, 0);
+    assert_int_equal(gpu_hip_syntax.entries(*state, "\"0,1").count, 0);
+    assert_int_equal(gpu_hip_syntax.entries(*state, " \"1,0,1,\" ").count, 2);
 }
 
 static void nvidia_smi_may_lack_fields_and_a_bad_entry_ends_the_visible_list(void **state)
@@ -126,9 +127,10 @@ static void nvidia_smi_may_lack_fields_and_a_bad_entry_ends_the_visible_list(voi
                      NULL)
             .cards;
     assert_string_equal(describe(*state, gpus), "sm_90:80 ?:0 ?:1");
-    assert_string_equal(describe(*state, gpu_restrict(*state, &gpus, "GPU-c,0,7,1")),
-                        "?:1 sm_90:80");
-    assert_int_equal(gpu_restrict(*state, &gpus, "GPU-a,0").count, 0);
+    assert_string_equal(
+        describe(*state, gpu_restrict(*state, &gpu_plain_syntax, &gpus, "GPU-c,0,7,1")),
+        "?:1 sm_90:80");
+    assert_int_equal(gpu_restrict(*state, &gpu_plain_syntax, &gpus, "GPU-a,0").count, 0);
 }
 
 /* All of it is recorded from an H100: nvidia-smi's output, and cuDeviceGetCount for each value. */
