@@ -5,6 +5,9 @@
  * on it every time, and to pass every time on another GPU of the same model. A sound GPU costs one
  * short process in this way, and the case that failed does not run again.
  *
+ * The witnesses may share that bug. So a few more cases, the controls, run on the GPU last, and it
+ * is bad only if none of them passes. A control that does not use the GPU keeps the failures red.
+ *
  * Without such another GPU nothing can be excused. But once the driver has reported a hang,
  * witnesses can still show that the GPU has not recovered. */
 #ifndef RTEST_INQUIRY_DEVICE_H

@@ -49,6 +49,7 @@ struct suspect {
     const struct stacks *stacks; /* of its crash, from a rerun; or NULL */
     bool was_traced_alone;       /* although it had crashed after other cases */
     bool is_known;
+    bool needs_own_order; /* a proof has asked to see it there */
     bool is_reported;
 };
 

@@ -52,6 +52,7 @@ struct experiment {
     index_list neighbours; /* the positions of some of those; empty for all */
     size_t gpu;            /* the number of the one to run on unless it is retired; 0 for any */
     bool is_borrowed;      /* it runs no case of its own, but one of a program that has passed */
+    size_t lender;         /* which of those programs; the witness's is 0 */
     size_t attempt;        /* tells apart experiments that are otherwise the same */
 
     size_t timing; /* beside neighbours: tries with the same number start in the same way */
@@ -102,6 +103,7 @@ struct trial {
     double started;   /* by clock_now */
     double seconds;   /* with those of the neighbours that were started for it */
     bool has_crashed; /* it may have died of a signal that a traced rerun would catch */
+    bool was_held;    /* it was traced, and that stopped it on its way */
     bool had_company; /* rtest ran another process at the same time */
     bool hit_limit;   /* ctest's TIMEOUT, which is for all its cases together */
     bool is_void;     /* it hides how its joined tests fare alone: one skipped it, or it was slow */

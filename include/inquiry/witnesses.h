@@ -21,4 +21,11 @@ size_t witnesses_compare(struct hearing *self, struct experiment witness, const 
 /* Whether a witness that once passed now hangs on the question's GPU, and does so again. */
 bool witnesses_hang(struct hearing *self, struct experiment witness);
 
+/* Experiments of one case each, none of which has failed. Those that are the most likely to pass on
+ * the question's GPU come first. */
+experiment_list witnesses_choose_controls(struct arena *arena, const struct hearing *self);
+
+/* Whether one of the controls passes on the question's GPU. */
+bool witnesses_find_gpu_working(struct hearing *self, const experiment_list *controls);
+
 #endif

@@ -56,9 +56,10 @@ struct program_run {
 
     /* For job/lending.h. */
     struct witness witness;
-    struct program_run *lent_to; /* while that runs, or NULL */
-    struct trial *borrowing;     /* its own experiment that needs a witness, or NULL */
-    struct program_run *lender;  /* whose witness it uses, or NULL */
+    struct program_run *lent_to;       /* while that runs, or NULL */
+    struct trial *borrowing;           /* its own experiment that needs a witness, or NULL */
+    struct program_run *lender;        /* whose witness it is using, or NULL */
+    VEC(struct program_run *) lenders; /* all that it has used, by the `lender` of an experiment */
 
     enum remainder remainder;
     bool has_remainder_begun; /* otherwise nothing of it ran, and one result says so */

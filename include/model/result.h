@@ -41,9 +41,10 @@ enum flaky_cause {
     CAUSE_MEMORY,
     CAUSE_CONTENTION,
     CAUSE_DEVICE, /* its GPU was bad */
+    CAUSE_TRACING,
 };
 enum {
-    CAUSE_COUNT = CAUSE_DEVICE + 1
+    CAUSE_COUNT = CAUSE_TRACING + 1
 };
 
 /* What it takes to see a failure again, since a failing program may well exit with status 0. */

@@ -28,6 +28,7 @@ struct ending {
     int code; /* the exit status, if `signal` is 0 */
     int signal;
     const char *untraced;  /* why it was not traced although its launch asks for that, or NULL */
+    bool was_held;         /* by its tracer, at a signal or a new thread or process */
     bool stopped;          /* by process_stop */
     const char *leftovers; /* names what held the pipe and was ended, or NULL */
 };

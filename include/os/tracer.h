@@ -20,6 +20,10 @@ struct crash tracer_follow(struct arena *arena, pid_t thread, int status, const 
 /* The same for a thread that is not to be traced any more. */
 void tracer_leave(pid_t thread, int status);
 
+/* Whether a stop with this status can change a program's timing. Those at its start and at its
+ * crash cannot. */
+bool tracer_delays(int status);
+
 /* Whether a program dies of this signal by a fault of its own. */
 bool tracer_is_fault(int signal);
 

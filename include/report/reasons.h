@@ -6,7 +6,7 @@
 #include "report/tally.h"
 
 enum {
-    REASON_KINDS = 11
+    REASON_KINDS = 12
 };
 
 /* A row's `first` is a result to show as an example, or NULL. Sorted. */

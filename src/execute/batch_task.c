@@ -252,6 +252,7 @@ static void on_end(struct task *task)
                                              ? NULL
                                              : &evidence.sanitizer_reports);
     self->batch_run->trial.was_interrupted = task->stop == STOP_INTERRUPTED;
+    self->batch_run->trial.was_held = task->ending.was_held;
     self->batch_run->has_fault_signal = tracer_is_fault(task->ending.signal);
     batch_run_conclude(self->batch_run, evidence);
     if (is_timed(self))
@@ -374,7 +375,8 @@ static bool is_to_trace(struct roster *roster, const struct experiment *asked)
     const struct plan *plan = roster->plan;
     return !plan->pool.workspace->omits_stacks &&
            (asked->is_traced ||
-            (repetition_is_asked(&plan->options->repetition) && roster_bears_tracing(roster)));
+            (asked->role == ROLE_FIRST && repetition_is_asked(&plan->options->repetition) &&
+             roster_bears_tracing(roster)));
 }
 
 struct task *batch_task_start(struct workload *program, struct batch batch, struct batch_sink sink)

@@ -4,6 +4,7 @@
 #include "inquiry/device.h"
 #include "inquiry/own_order.h"
 #include "inquiry/proof.h"
+#include "inquiry/tracing.h"
 #include "inquiry/victims.h"
 
 static bool is_case(const struct failure *failure)
@@ -89,20 +90,27 @@ static bool shows_it_too(const struct trial *whole, const struct trial *half)
     VEC_EACH (sighting, &half->cases) {
         const struct sighting *before = trial_find(whole, sighting->index);
         if (status_is_failure(sighting->status) && !(before && status_is_failure(before->status)) &&
-            (is_death ? half->reach == REACH_DIED : half->cases.count == 1))
+            (is_death ? half->reach == REACH_DIED : half->asked.cases.count == 1))
             return true;
     }
     return false;
 }
 
-/* A half that has the failure too takes it over, and is examined in its turn. */
+/* A half that has the failure too takes it over, and is examined in its turn. A failure at exit may
+ * also belong to a half that died before its exit, as on a bad GPU, so then it is kept. */
 static void pass_on_to_halves(struct hearing *self)
 {
     const trial_list halves = ask_for_halves(self);
-    VEC_EACH (half, &halves)
-        if (shows_it_too(self->trial, lab_read(self->lab, *half)))
-            VEC_EACH (failure, &self->suspects)
-                (*failure)->pass = (*failure)->sighting;
+    bool is_taken_over = false;
+    bool may_be_hidden = false;
+    VEC_EACH (half, &halves) {
+        bool shows_it = shows_it_too(self->trial, lab_read(self->lab, *half));
+        is_taken_over |= shows_it;
+        may_be_hidden |=
+            !shows_it && self->trial->reach == REACH_END && (*half)->reach == REACH_DIED;
+    }
+    VEC_EACH (failure, &self->suspects)
+        (*failure)->pass = is_taken_over && !may_be_hidden ? (*failure)->sighting : NULL;
 }
 
 static bool follows_standing_failure(const struct hearing *self, const struct failure *failure)
@@ -233,6 +241,8 @@ static const struct cause rows[] = {
     {CAUSE_DEVICE, TURN_AT_ONCE, device_may_be_bad, device_pass_elsewhere, device_is_retired,
      device_must_wait},
     {CAUSE_DEVICE, TURN_LATE, device_was_bad, device_move, device_is_retired, NULL},
+    {CAUSE_TRACING, TURN_AT_ONCE, tracing_may_be_to_blame, tracing_pass_untraced,
+     tracing_fail_again, NULL},
     {CAUSE_NONE, TURN_AT_ONCE, may_belong_to_a_case, pass_on_to_halves, NULL, NULL},
     /* The job is red anyway, so nothing has to fail again. */
     {CAUSE_VICTIM, TURN_AT_ONCE, follows_standing_failure, victims_pass_afresh, NULL, NULL},

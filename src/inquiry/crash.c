@@ -30,6 +30,10 @@ static const struct stacks *trace(struct hearing *self, const struct failure *fa
 void crash_seek_stacks(struct hearing *self, const struct failure *failure)
 {
     struct suspect *suspect = failure->suspect;
+    /* The rerun may have been the untraced one, of a crash that was caught when it happened. */
+    const struct sighting *first = suspect->failures.items[0]->sighting;
+    if (first->status == STATUS_CRASHED && !suspect->stacks)
+        suspect->stacks = first->outcome->stacks;
     if (!self->inquiry->policy->seeks_stacks || !self->trial->has_crashed || suspect->stacks ||
         failure->sighting->status != STATUS_CRASHED || failure->sighting->outcome->stacks)
         return;

@@ -10,6 +10,8 @@ enum {
 /* What a question's proof rests on. It is chosen once, since the proof is run again and again. */
 struct gpu_check {
     experiment_list witnesses;
+    experiment_list controls;
+    bool has_controls; /* they are chosen late, when more cases have passed */
     index_list peers;
     size_t failures; /* how many the inquiry had when the check began */
     size_t target;   /* the GPU on which the suspects run again, once that is chosen */
@@ -124,8 +126,16 @@ static void clear_gpu(struct hearing *self)
     cleared->items[self->trial->gpu] = self->question->check->failures;
 }
 
-/* Returns the witness that speaks against the GPU, or NULL. `has_doubt` is set unless there were
- * witnesses, and none failed on it. */
+static bool passes_a_control(struct hearing *self, struct gpu_check *check)
+{
+    if (!check->has_controls)
+        check->controls = witnesses_choose_controls(self->inquiry->arena, self);
+    check->has_controls = true;
+    return witnesses_find_gpu_working(self, &check->controls);
+}
+
+/* Returns the witness that speaks against the GPU, or NULL. `has_doubt` is set unless the GPU was
+ * seen to work: there were witnesses and none failed on it, or a control passed. */
 static const struct experiment *hear_witnesses(struct hearing *self, struct gpu_check *check,
                                                bool *has_doubt)
 {
@@ -135,10 +145,16 @@ static const struct experiment *hear_witnesses(struct hearing *self, struct gpu_
         if (!witnesses_fail(self, *witness))
             continue;
         *has_doubt = true;
-        if (!witness->is_of_hang)
-            check->target = witnesses_compare(self, *witness, &check->peers);
-        if (witness->is_of_hang ? witnesses_hang(self, *witness) : check->target != GPU_UNPLACED)
-            return witness;
+        if (witness->is_of_hang) {
+            if (witnesses_hang(self, *witness))
+                return witness;
+            continue;
+        }
+        check->target = witnesses_compare(self, *witness, &check->peers);
+        if (check->target == GPU_UNPLACED)
+            continue;
+        *has_doubt = !passes_a_control(self, check);
+        return *has_doubt ? witness : NULL;
     }
     return NULL;
 }

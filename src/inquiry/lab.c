@@ -39,6 +39,7 @@ static void write_key(const struct experiment *experiment, char key[KEY_LENGTH +
                               experiment->attempt,
                               experiment->gpu,
                               experiment->is_borrowed,
+                              experiment->lender,
                               experiment->is_traced,
                               experiment->role == ROLE_PROBE};
     uint64_t hash = 0;

@@ -2,13 +2,18 @@
 
 #include "inquiry/proof.h"
 
+/* A declared case that is still being examined may well fail in its known way, and so harm the
+ * cases after it. It has its place only if the run is to say something about that case itself. */
 static bool is_left_out(const struct inquiry *inquiry, size_t index)
 {
     const struct case_state *state = &inquiry->cases.items[index];
-    return state->progress == CASE_UNWANTED ||
-           (state->suspect ? state->suspect->is_known || state->suspect->standing
-                           : state->is_declared && state->progress != CASE_SKIPPED &&
-                                 state->progress != CASE_PASSED);
+    const struct suspect *suspect = state->suspect;
+    if (state->progress == CASE_UNWANTED || (suspect && (suspect->is_known || suspect->standing)))
+        return true;
+    if (suspect &&
+        (suspect->needs_own_order || suspect->failures.items[0]->sighting->is_unexpected))
+        return false;
+    return state->is_declared && state->progress != CASE_SKIPPED && state->progress != CASE_PASSED;
 }
 
 /* CATALOG_NONE is one less than 0, which is how `previous` stores it. */
@@ -62,6 +67,17 @@ static bool have_same_seed(const struct trial *a, const struct trial *b)
     return a->asked.ordering.seed == b->asked.ordering.seed;
 }
 
+static bool has_left_out(const struct inquiry *inquiry, const struct trial *trial, size_t index)
+{
+    if (index == CATALOG_NONE || !inquiry->cases.items[index].is_declared ||
+        is_left_out(inquiry, index))
+        return false;
+    VEC_EACH (asked, &trial->asked.cases)
+        if (*asked == index)
+            return false;
+    return true;
+}
+
 const struct trial *own_order_find(const struct hearing *self, const struct failure *failure,
                                    enum company company)
 {
@@ -69,7 +85,8 @@ const struct trial *own_order_find(const struct hearing *self, const struct fail
         const struct trial *trial = entry->trial;
         bool was_alone = trial->is_over ? !trial->had_company : trial->asked.company == company;
         if (have_same_seed(trial, self->trial) && (company != COMPANY_NONE || was_alone) &&
-            entry->last >= end_for(self->inquiry, failure))
+            entry->last >= end_for(self->inquiry, failure) &&
+            !has_left_out(self->inquiry, trial, failure->suspect->index))
             return trial;
     }
     return NULL;
@@ -109,6 +126,7 @@ const struct trial *own_order_ask(struct hearing *self, const struct failure *fa
     struct inquiry *inquiry = self->inquiry;
     enum arrangement arrangement = inquiry->policy->arrangement;
     bool is_one_process = arrangement == ARRANGEMENT_KEPT || arrangement == ARRANGEMENT_SPLIT;
+    failure->suspect->needs_own_order = true;
     const struct trial *trial = own_order_find(self, failure, company);
     if (trial)
         return trial;

@@ -6,6 +6,8 @@ enum {
     /* On each of the two GPUs. The more there are, the less can flaky cases do the same. */
     FEWEST_TRIES = 3,
     MOST_TRIES = 8, /* if they are quick */
+    MOST_CONTROLS = 4,
+    FEWEST_CONTROLS = 2, /* a program that has fewer borrows the rest */
 };
 
 static const double QUICK_SECONDS = 2;
@@ -34,9 +36,15 @@ static bool has_failed_here(const struct hearing *self, const struct case_state 
     return true;
 }
 
-static bool has_failed_beside(const struct hearing *self, const struct case_state *state)
+static bool has_passed_here(const struct hearing *self, const struct case_state *state)
 {
-    return has_failed_here(self, state) && state->suspect->failures.items[0]->trial == self->trial;
+    return has_passed(self, state) && state->passed_on == self->trial->gpu;
+}
+
+static bool may_pass_here(const struct hearing *self, const struct case_state *state)
+{
+    return has_passed_elsewhere(self, state) ||
+           (state->progress == CASE_AWAITED && !state->is_declared && !state->suspect);
 }
 
 /* Cases that are listed near each other are the most likely to use the GPU alike. */
@@ -86,17 +94,48 @@ experiment_list witnesses_choose(struct arena *arena, const struct hearing *self
     bool has_good_ones = witnesses.count > 0;
     if (!has_good_ones)
         add(arena, self, find_nearest(arena, self, has_passed, MOST_CASES), &witnesses);
-    if (wants_passed)
+    if (wants_passed || has_good_ones)
         return witnesses;
     /* A case that has failed is sure to be affected. But it may be broken, so each goes alone. */
-    const index_list failed = has_good_ones
-                                  ? find_nearest(arena, self, has_failed_beside, 1)
-                                  : find_nearest(arena, self, has_failed_here, MOST_CASES);
+    const index_list failed = find_nearest(arena, self, has_failed_here, MOST_CASES);
     VEC_EACH (index, &failed)
         add(arena, self, (index_list){index, 1, 1}, &witnesses);
     if (witnesses.count == 0)
         add(arena, self, find_unreached(arena, self), &witnesses);
     return witnesses;
+}
+
+/* Cases with the same bug tend to be listed together, so these are spread over the program. */
+static void add_controls(struct arena *arena, const struct hearing *self, case_test *test,
+                         experiment_list *controls)
+{
+    const struct inquiry *inquiry = self->inquiry;
+    index_list cases = {0};
+    for (size_t index = 0; index < inquiry->cases.count; index++)
+        if (test(self, &inquiry->cases.items[index]))
+            VEC_PUSH(self->scratch, &cases, index);
+    size_t count = MIN(cases.count, MOST_CONTROLS - controls->count);
+    for (size_t i = 0; i < count; i++) {
+        size_t *index = &cases.items[i * (cases.count - 1) / MAX(count - 1, 1)];
+        add(arena, self, index_list_copy(arena, &(index_list){index, 1, 1}), controls);
+        /* A case that has no result yet may be running just now, and could clash with itself. */
+        if (inquiry->cases.items[*index].progress == CASE_AWAITED)
+            VEC_LAST(controls)->company = COMPANY_OTHER_PROGRAMS;
+    }
+}
+
+experiment_list witnesses_choose_controls(struct arena *arena, const struct hearing *self)
+{
+    const struct policy *policy = self->inquiry->policy;
+    experiment_list controls = {0};
+    if (policy->seeks_victims) {
+        add_controls(arena, self, has_passed_here, &controls);
+        add_controls(arena, self, may_pass_here, &controls);
+    }
+    for (size_t lender = 1; policy->may_borrow && controls.count < FEWEST_CONTROLS; lender++)
+        VEC_PUSH(arena, &controls,
+                 (struct experiment){.role = ROLE_PROBE, .is_borrowed = true, .lender = lender});
+    return controls;
 }
 
 /* Each question has tries of its own, since a GPU can go bad at any time. */
@@ -170,4 +209,20 @@ bool witnesses_hang(struct hearing *self, struct experiment witness)
             return false;
     }
     return true;
+}
+
+/* A case that lacked memory beside other workers has not shown that it would fail. */
+bool witnesses_find_gpu_working(struct hearing *self, const experiment_list *controls)
+{
+    VEC_EACH (entry, controls) {
+        struct experiment control = *entry;
+        control.need = NEED_ALWAYS;
+        const struct trial *trial = try_on(self, control, self->trial->gpu, 0);
+        if (trial->gpu == self->trial->gpu && trial_find_pass(trial))
+            return true;
+        VEC_EACH (sighting, &trial->cases)
+            if (sighting->lacks_memory)
+                return true;
+    }
+    return false;
 }

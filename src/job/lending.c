@@ -56,8 +56,16 @@ void lending_update(struct lending *self, struct program_run *program)
     VEC_PUSH(self->arena, &self->borrowers, program);
 }
 
-/* It is best if it was seen to use a GPU, and passed on another than the one that is tried. It must
- * not use up the time_max of another run. */
+static bool has_lent(const struct program_run *lender, const struct program_run *borrower)
+{
+    VEC_EACH (other, &borrower->lenders)
+        if (*other == lender)
+            return true;
+    return false;
+}
+
+/* It is best if it was seen to use a GPU. A witness should have passed on another GPU than the one
+ * that is tried, and a control on that one. It must not use up the time_max of another run. */
 static struct program_run *choose_lender(const struct lending *self,
                                          const struct program_run *borrower, bool takes_any)
 {
@@ -69,8 +77,10 @@ static struct program_run *choose_lender(const struct lending *self,
         bool is_elsewhere = lender->witness.gpu != borrower->borrowing->asked.gpu;
         bool is_placed_alike = (lender->witness.gpu == GPU_UNPLACED) ==
                                (borrower->borrowing->asked.gpu == GPU_UNPLACED);
-        int rank = 2 * lender->workload.timing.uses_gpu + is_elsewhere;
-        if ((is_elsewhere || takes_any) && is_placed_alike && rank >= best_rank &&
+        bool is_control = borrower->borrowing->asked.lender > 0;
+        int rank = 2 * lender->workload.timing.uses_gpu + (is_elsewhere != is_control);
+        if ((is_elsewhere || is_control || takes_any) && is_placed_alike && rank >= best_rank &&
+            !has_lent(lender, borrower) &&
             (plan == borrower->roster.plan || plan->pool.time_max == 0)) {
             best = lender;
             best_rank = rank;
@@ -106,9 +116,11 @@ static bool serve(struct lending *self, struct program_run *borrower, bool is_la
 {
     struct trial *trial = borrower->borrowing;
     bool cannot_wait = is_last_call || trial->asked.is_of_hang;
-    if (!borrower->lender)
-        borrower->lender = choose_lender(self, borrower, cannot_wait);
-    struct program_run *lender = borrower->lender;
+    while (borrower->lenders.count <= trial->asked.lender)
+        VEC_PUSH(self->arena, &borrower->lenders, NULL);
+    struct program_run **chosen = &borrower->lenders.items[trial->asked.lender];
+    *chosen = *chosen ? *chosen : choose_lender(self, borrower, cannot_wait);
+    struct program_run *lender = borrower->lender = *chosen;
     if (!lender && !cannot_wait)
         return false;
     if (!lender || pool_is_stopped(&lender->roster.plan->pool)) {

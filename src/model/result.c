@@ -4,8 +4,8 @@ static const char *const status_names[STATUS_COUNT] = {
     "passed", "failed",        "crashed",         "timeout", "skipped",
     "flaky",  "known_failure", "unexpected_pass", "not_run",
 };
-static const char *const cause_names[CAUSE_COUNT] = {NULL,        "retry",  "victim",     "joining",
-                                                     "splitting", "memory", "contention", "device"};
+static const char *const cause_names[CAUSE_COUNT] = {
+    NULL, "retry", "victim", "joining", "splitting", "memory", "contention", "device", "tracing"};
 static const char *const verdict_names[] = {"passed", "empty", "incomplete", "failed"};
 
 const char *status_name(enum status status)

@@ -293,16 +293,15 @@ static size_t read_available(struct supervisor *supervisor, struct process *proc
 }
 
 /* The process of which `pid` is a part, or NULL. */
-static const struct process *find_owner(const struct supervisor *supervisor, pid_t pid)
+static struct process *find_owner(const struct supervisor *supervisor, pid_t pid)
 {
     struct arena scratch = {0};
-    const struct process *owner = NULL;
+    struct process *owner = NULL;
     pid_t group = pid > 0 ? getpgid(pid) : -1;
-    for (const struct process *process = supervisor->processes; process; process = process->next)
+    for (struct process *process = supervisor->processes; process; process = process->next)
         owner = process->tree.leader == group ? process : owner;
     const char *mark = owner || group < 0 ? NULL : process_tree_mark_of(&scratch, pid);
-    for (const struct process *process = supervisor->processes; mark && process;
-         process = process->next)
+    for (struct process *process = supervisor->processes; mark && process; process = process->next)
         owner = str_starts(mark, process->tree.mark) ? process : owner;
     arena_free(&scratch);
     return owner;
@@ -334,11 +333,12 @@ static void deliver_gpu_sample(const struct supervisor *supervisor, const struct
 
 static void follow_tracee(const struct supervisor *supervisor, pid_t thread, int status)
 {
-    const struct process *owner = find_owner(supervisor, thread);
+    struct process *owner = find_owner(supervisor, thread);
     if (!owner || !owner->traced) {
         tracer_leave(thread, status);
         return;
     }
+    owner->ending.was_held |= tracer_delays(status);
     struct arena scratch = {0};
     const struct crash crash = tracer_follow(&scratch, thread, status, owner->traced);
     arena_free(&scratch);

@@ -55,6 +55,14 @@ static int signal_of(int status)
     return status >> 16 == 0 ? WSTOPSIG(status) : 0;
 }
 
+bool tracer_delays(int status)
+{
+    int signal = signal_of(status);
+    int event = status >> 16;
+    return signal ? signal != SIGCONT && signal != SIGSTOP && !tracer_is_fault(signal)
+                  : event != PTRACE_EVENT_STOP && event != PTRACE_EVENT_EXEC;
+}
+
 void tracer_leave(pid_t thread, int status)
 {
     ptrace(PTRACE_DETACH, thread, 0L, (long)signal_of(status));

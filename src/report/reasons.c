@@ -11,13 +11,14 @@ enum kind {
     MEMORY,
     CONTENTION,
     DEVICE,
+    TRACING,
     NOT_RUN,
 };
 
 static const enum kind kind_of_cause[CAUSE_COUNT] = {
     [CAUSE_NONE] = RETRIED,          [CAUSE_RETRY] = RETRIED,   [CAUSE_VICTIM] = VICTIM,
     [CAUSE_JOINING] = JOINED,        [CAUSE_SPLITTING] = SPLIT, [CAUSE_MEMORY] = MEMORY,
-    [CAUSE_CONTENTION] = CONTENTION, [CAUSE_DEVICE] = DEVICE};
+    [CAUSE_CONTENTION] = CONTENTION, [CAUSE_DEVICE] = DEVICE,   [CAUSE_TRACING] = TRACING};
 
 static void count_exclusions(struct tally *tally, const struct job *job)
 {
@@ -38,6 +39,7 @@ struct reasons *reasons_count(struct arena *arena, const struct report *report)
         [MEMORY] = "Flaky, for lack of memory beside other workers",
         [CONTENTION] = "Flaky, from clashing with another process",
         [DEVICE] = "Flaky, from a bad GPU",
+        [TRACING] = "Flaky, from being traced",
         [NOT_RUN] = "Not run"};
     struct reasons *all = ARENA_ARRAY(arena, struct reasons, REASON_KINDS);
     for (size_t i = 0; i < REASON_KINDS; i++)

@@ -102,6 +102,30 @@ blames_no_gpu() {
     results_are A.flaky=failed A.picky=failed A.a=passed A.b=passed
 }
 
+@test "nor do several cases that fail on one GPU only, while others pass there" {
+    gpus
+    touch build/bad.0
+    local action jobs
+    for action in '' 'kill -SEGV $PPID'; do
+        { numbered A.picky 3 " | shell kernel $action" && numbered B.sound 5; } | program p
+        for jobs in -j1 -j2; do
+            rm -rf .rtest
+            expect_run 1 --devices 0,1 "$jobs" -- build/p
+            blames_no_gpu
+        done
+    done
+}
+
+@test "nor do two such scripts" {
+    gpus
+    touch build/bad.0
+    shell_test first kernel 'COST 9'
+    shell_test second 'kernel && touch passed' 'COST 8'
+    shell_test sound 'until [ -e passed ]; do sleep 0.01; done' 'COST 7'
+    expect_run 1 --devices 0,1 -- ctest --test-dir build
+    blames_no_gpu
+}
+
 @test "a GPU of another architecture shows nothing" {
     gpus 9.0 8.0
     touch build/bad.0

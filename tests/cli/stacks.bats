@@ -86,6 +86,20 @@ ledger_test() {
     json_is '.results[] | select(.name == "Rare.IgnoresItsChild") | .status' passed
 }
 
+@test "under --repeat a failure that tracing causes is excused, and a rare one is not" {
+    local options
+    for options in --repeat=2 '-j2 --repeat=2'; do
+        # shellcheck disable=SC2086 # several words
+        expect_run 0 $options -- "$LEDGER" --gtest_filter='Timing.*'
+        json_is '[.results[].cause]' '["tracing","tracing"]'
+    done
+    says '--no-stacks avoids that'
+    program p 'A.Once | shell true | once mark | fail' "A.Often | shell true | every 2 $PWD/count | fail" 'A.Always | shell true | fail'
+    expect_run 1 --repeat 2 --filter A.Once -- build/p
+    expect_run 1 --repeat 2 --filter A.Often -- build/p
+    expect_run 1 --repeat 2 --filter A.Always -- build/p
+}
+
 @test "under --repeat a program with LeakSanitizer is not traced, nor is a child of a test program" {
     echo 'int main(void) { return 0; }' | cc -x c -fsanitize=address -o build/checked -
     ctest_file "add_test(t $PWD/build/checked)"

@@ -29,14 +29,18 @@ static bool has_sound_witnesses(const struct play *play)
         witnesses += play->kinds[i] < KNOWN_FAILS;
     return witnesses > 1 && !has_kind(play, FAILS_ONCE) && !has_kind(play, NEEDS_MARK) &&
            !has_kind(play, CLASHES) && !has_kind(play, LACKS_MEMORY) &&
-           !has_kind(play, HATES_MARK) && !has_kind(play, FAULTS);
+           !has_kind(play, HATES_MARK) && !has_kind(play, FAULTS) && !has_kind(play, HATES_TRACER);
 }
 
-/* Nothing can tell two cases that always fail on one GPU, and only there, from a bad GPU. */
+/* Cases that always fail on one GPU, and only there, are a bad GPU for all that rtest can tell,
+ * unless one of the few others that it tries passes there. */
 static bool has_bad_gpu(const struct play *play)
 {
+    size_t sound = count_kind(play, PASSES) + count_kind(play, MARKS);
+    bool is_sure_to_find_one = sound > 0 && play->count - sound <= 4 && !has_kind(play, FAULTS) &&
+                               !has_kind(play, POISONS) && !has_kind(play, KNOWN_POISONS);
     return play->machine >= BAD_GPU_FAILS ||
-           (play->machine == TWO_GPUS && count_kind(play, HATES_GPU) > 1);
+           (play->machine == TWO_GPUS && count_kind(play, HATES_GPU) > 1 && !is_sure_to_find_one);
 }
 
 /* A failure on the second GPU stands if no witness is sound, or if none is found in time. */
@@ -88,6 +92,8 @@ static const char *find_fault_of_case(const struct play *play, const struct play
         return "a retry that nobody asked for";
     if (report->cause == CAUSE_MEMORY && kind != LACKS_MEMORY)
         return "memory was blamed for another failure";
+    if (report->cause == CAUSE_TRACING && kind != HATES_TRACER)
+        return "tracing was blamed for another failure";
     if (report->cause == CAUSE_CONTENTION && kind != CLASHES && !may_be_vague)
         return "contention was blamed for another failure";
     /* Splitting can hide an order dependency, but one that was seen must not be excused. */
@@ -266,6 +272,7 @@ static void random_long_programs_hold(void **state)
             batches = MAX(batches, play.batch_of[i] + 1);
         }
         set_options(&play, unit_random(&seed, OPTIONS / 2));
+        play.is_busy = unit_random(&seed, 2) > 0;
         faults += check(&play);
     }
     assert_int_equal(faults, 0);
@@ -347,6 +354,26 @@ static void examining_at_most_doubles_the_time(void **state)
     assert_in_range(played->seconds, 410, 2 * 410 + BUDGET_FINISHING_SECONDS);
 }
 
+/* The first known failure breaks the others, which are still being examined when the clash is. */
+static void the_own_order_lacks_known_failures_that_are_still_examined(void **state)
+{
+    struct play play = play_spelled("ppppc");
+    play.arrangement = ARRANGEMENT_SPLIT;
+    play.batch_of[4] = 1;
+    play.is_busy = play.fails_fast = true;
+    assert_false(played_as(*state, &play)->is_red);
+}
+
+static void a_half_that_dies_on_a_bad_gpu_takes_over_no_failure_at_exit(void **state)
+{
+    struct play play = play_spelled("MMdMe");
+    play.arrangement = ARRANGEMENT_JOINED;
+    play.machine = BAD_GPU_CRASHES;
+    play.batch_of[1] = play.batch_of[2] = play.batch_of[4] = play.retries = 1;
+    play.is_crowded = play.is_busy = play.fails_fast = true;
+    assert_true(played_as(*state, &play)->is_red);
+}
+
 static void a_green_program_runs_each_case_once(void **state)
 {
     struct play play = play_spelled("..m.n.");
@@ -366,6 +393,8 @@ int run_inquiry_tests(void)
         UNIT_TEST(a_culprit_that_passes_is_named_although_its_victims_are_slow),
         UNIT_TEST(a_broken_suite_runs_about_twice),
         UNIT_TEST(examining_at_most_doubles_the_time),
+        UNIT_TEST(the_own_order_lacks_known_failures_that_are_still_examined),
+        UNIT_TEST(a_half_that_dies_on_a_bad_gpu_takes_over_no_failure_at_exit),
         UNIT_TEST(a_green_program_runs_each_case_once),
     };
     return cmocka_run_group_tests_name("inquiry", tests, NULL, NULL);

@@ -26,6 +26,7 @@ struct process {
     size_t gpu;
     bool has_neighbour; /* of its own program */
     bool shares_gpu;
+    bool is_traced;
     bool is_marked;
     bool has_known_mark;
     bool is_poisoned;
@@ -63,6 +64,7 @@ static const struct outcome *behave(struct process *process, enum kind kind, boo
     bool fails = kind == FAILS || kind == POISONS || (kind == FAILS_ONCE && !has_run) ||
                  (kind == HATES_MARK && process->is_marked) ||
                  (kind == HATES_GPU && process->gpu == SECOND_GPU) ||
+                 (kind == HATES_TRACER && process->is_traced) ||
                  (kind == NEEDS_MARK && !process->is_marked) ||
                  (kind == LACKS_MEMORY && process->shares_gpu) ||
                  (kind == RETURNS_EARLY && !process->shares_gpu);
@@ -120,7 +122,12 @@ static void add_exit(struct world *world, struct trial *trial, const struct proc
 static struct trial run_process(struct world *world, struct experiment asked,
                                 struct process process)
 {
+    /* Tracing holds up only a program that has threads or signals, which such a case stands for. */
+    for (size_t i = 0; i < world->play->count; i++)
+        process.is_traced |=
+            world->play->kinds[i] == HATES_TRACER && (asked.role == ROLE_FIRST || asked.is_traced);
     struct trial trial = {asked,
+                          .was_held = process.is_traced,
                           .reach = REACH_END,
                           .reason = "its process ended before it",
                           .seconds = START_SECONDS,
@@ -224,7 +231,8 @@ void play_against_inquiry(struct arena *arena, const struct play *play, struct p
     bool is_stopped = false;
     struct trial seen;
     for (size_t next = 0;;) {
-        const struct inquiry_step step = inquiry_next(inquiry, next < batches.count, true);
+        const struct inquiry_step step =
+            inquiry_next(inquiry, next < batches.count, !play->is_busy || next >= batches.count);
         if (step.action == INQUIRY_REPORT) {
             take_finding(out, &step.finding);
         } else if (step.action == INQUIRY_RESUME) {
@@ -273,9 +281,10 @@ bool play_by_hand(struct arena *arena, const struct play *play, bool *passes)
     }
     size_t size = play->arrangement == ARRANGEMENT_JOINED ? 1 : cases.count;
     for (size_t first = 0; first < cases.count; first += size) {
-        const struct trial trial =
-            run_process(&world, (struct experiment){.cases = {cases.items + first, size, 0}},
-                        (struct process){0});
+        const struct trial trial = run_process(
+            &world,
+            (struct experiment){.cases = {cases.items + first, size, 0}, .role = ROLE_SECOND},
+            (struct process){0});
         VEC_EACH (sighting, &trial.cases)
             passes[sighting->index] = sighting->status == STATUS_PASSED;
         all_pass &= !sightings_have_bad(&trial.cases) && !sightings_have_bad(&trial.own);
@@ -299,9 +308,10 @@ const char *play_describe(struct arena *arena, const struct play *play)
     struct buffer text = buffer_new(arena);
     for (size_t i = 0; i < play->count; i++)
         buffer_printf(&text, "%c%zu ", KIND_LETTERS[play->kinds[i]], play->batch_of[i]);
-    buffer_printf(&text, "%s, %s, %zu retries%s%s%s", machines[play->machine],
+    buffer_printf(&text, "%s, %s, %zu retries%s%s%s%s", machines[play->machine],
                   arrangements[play->arrangement], play->retries,
-                  play->is_crowded ? ", crowded" : "", play->fails_fast ? ", fail-fast" : "",
+                  play->is_crowded ? ", crowded" : "", play->is_busy ? ", busy" : "",
+                  play->fails_fast ? ", fail-fast" : "",
                   play->always_leaks ? ", always leaks" : "");
     return text.data;
 }

@@ -24,6 +24,7 @@ enum kind {
     RETURNS_EARLY, /* passes for lack of memory beside any other, and else fails */
     LEAKS,         /* passes, and its process exits with the status of a failed case */
     HATES_GPU,     /* has a bug that only the second GPU brings out */
+    HATES_TRACER,  /* fails while its process is traced */
     KNOWN_FAILS,
     KNOWN_CRASHES,
     KNOWN_POISONS,
@@ -32,7 +33,7 @@ enum kind {
     KIND_COUNT,
 };
 
-#define KIND_LETTERS ".FoCmhnPgcMRLdkxpqe"
+#define KIND_LETTERS ".FoCmhnPgcMRLdtkxpqe"
 
 /* The batches take turns on two GPUs, and the first has the second GPU. */
 enum machine {
@@ -52,6 +53,7 @@ struct play {
     enum arrangement arrangement;
     size_t batch_of[MOST_CASES]; /* batches count from 0, and run side by side */
     bool is_crowded;             /* other processes run beside the experiments, where they may */
+    bool is_busy;                /* experiments get no worker until the first runs are over */
     size_t retries;
     bool fails_fast;
     double case_seconds;
