@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The limits of docs/limits.md.
+# The limits of docs/faults.md.
 # shellcheck disable=SC2016 # the commands' own shell expands these
 
 load helpers
