@@ -117,10 +117,12 @@ static void add_controls(struct arena *arena, const struct hearing *self, case_t
     size_t count = MIN(cases.count, MOST_CONTROLS - controls->count);
     for (size_t i = 0; i < count; i++) {
         size_t *index = &cases.items[i * (cases.count - 1) / MAX(count - 1, 1)];
-        add(arena, self, index_list_copy(arena, &(index_list){index, 1, 1}), controls);
+        struct experiment control = trial_with_cases(
+            self->trial, index_list_copy(arena, &(index_list){index, 1, 1}), ROLE_PROBE);
         /* A case that has no result yet may be running just now, and could clash with itself. */
         if (inquiry->cases.items[*index].progress == CASE_AWAITED)
-            VEC_LAST(controls)->company = COMPANY_OTHER_PROGRAMS;
+            control.company = COMPANY_OTHER_PROGRAMS;
+        VEC_PUSH(arena, controls, control);
     }
 }
 
