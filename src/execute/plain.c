@@ -113,6 +113,9 @@ static void on_end(struct task *task)
         (task->end.status == SHELL_NOT_FOUND || task->end.status == SHELL_CANNOT_EXECUTE))
         evidence.end = (struct process_end){
             END_NOT_STARTED, 0, command_describe_missing(task->arena, plan->spec, &plan->command)};
+    if (evidence.end.kind != END_NOT_STARTED)
+        notes_read_program(&run->totals->notes, plan, plan->programs.items[0].program,
+                           has_inner_rtest(plain, task->arena));
     if (plan->spec->results.count > 0 && evidence.end.kind != END_NOT_STARTED) {
         results_judge(run, &plain->old_files, &evidence, task->log.path);
     } else {

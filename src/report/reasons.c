@@ -1,5 +1,6 @@
 #include "report/reasons.h"
 
+/* Those up to KNOWN are routine. */
 enum kind {
     EXCLUDED,
     SKIPPED,
@@ -11,13 +12,14 @@ enum kind {
     MEMORY,
     CONTENTION,
     DEVICE,
+    TRACING,
     NOT_RUN,
 };
 
 static const enum kind kind_of_cause[CAUSE_COUNT] = {
     [CAUSE_NONE] = RETRIED,          [CAUSE_RETRY] = RETRIED,   [CAUSE_VICTIM] = VICTIM,
     [CAUSE_JOINING] = JOINED,        [CAUSE_SPLITTING] = SPLIT, [CAUSE_MEMORY] = MEMORY,
-    [CAUSE_CONTENTION] = CONTENTION, [CAUSE_DEVICE] = DEVICE};
+    [CAUSE_CONTENTION] = CONTENTION, [CAUSE_DEVICE] = DEVICE,   [CAUSE_TRACING] = TRACING};
 
 static void count_exclusions(struct tally *tally, const struct job *job)
 {
@@ -38,10 +40,11 @@ struct reasons *reasons_count(struct arena *arena, const struct report *report)
         [MEMORY] = "Flaky, for lack of memory beside other workers",
         [CONTENTION] = "Flaky, from clashing with another process",
         [DEVICE] = "Flaky, from a bad GPU",
+        [TRACING] = "Flaky, from being traced",
         [NOT_RUN] = "Not run"};
     struct reasons *all = ARENA_ARRAY(arena, struct reasons, REASON_KINDS);
     for (size_t i = 0; i < REASON_KINDS; i++)
-        all[i] = (struct reasons){titles[i], {.arena = arena}};
+        all[i] = (struct reasons){titles[i], {.arena = arena}, i <= KNOWN};
     VEC_EACH (job, &report->jobs) {
         count_exclusions(&all[EXCLUDED].tally, *job);
         VEC_EACH (result, &(*job)->results) {

@@ -82,7 +82,7 @@ load case_helpers
     ctest_program p A.a
     testset '<run>ctest --schedule-random</run><run name="script">true; true</run>' '<limits retries="1"/>'
     expect_run 0 -t s --timeout-factor 2
-    says 'the <limits> at rtest.xml:5 do not apply'
+    says 'needs for --schedule-random, so its <limits> do not apply'
     says 'the <limits> at rtest.xml:5 cannot apply'
     says "--timeout-factor does not reach a limit that is set inside run 'script'"
     expect_exit 0 rtest plan -t s

@@ -139,6 +139,13 @@ CANCEL='trap "" TERM; scancel $SLURM_ARRAY_JOB_ID"_"$SLURM_ARRAY_TASK_ID; sleep 
     same "$(outcomes)" "$expected" "the stored results"
 }
 
+@test "the shards get the testset's limits and the factor" {
+    on_cluster 'S.a | hang'
+    testset '<run>./p</run>' '<limits case-timeout="100s"/>'
+    expect_run 1 -t s --slurm 1 --no-stacks --timeout-factor 0.002
+    message_has S.a 'case-timeout of 200 ms'
+}
+
 @test "a cancelled task is submitted again, alone" {
     on_cluster S.a "S.b | shell if mkdir once; then $CANCEL; fi"
     expect_run 0 --slurm 2 -- build/p
