@@ -340,7 +340,7 @@ reproduces() {
             testset "<run>$command</run>"
             expect_run 0 -t s $jobs
             json_is '[.results[].status]' '["passed"]'
-            says 'lists none, so it is judged as a script'
+            says 'whose framework lists none'
         done
     done
     FRAMEWORK=doctest program tool '@main | print an error | exit 0'
@@ -465,7 +465,7 @@ is_seen_with() {
     FRAMEWORK=doctest program p a
     ctest_file "add_test(p $PWD/build/p --quiet)"
     expect_run 0 -- ctest --test-dir build --repeat until-fail:1
-    says 'neither would an early exit be'
+    says 'nor would an early exit be'
 }
 
 @test "doctest's --no-exitcode hides no failure" {
@@ -483,7 +483,7 @@ is_seen_with() {
         program p a 'b | _exit 0'
         ctest_file "add_test(a $PWD/build/p ${option}a --out=own.txt)" "add_test(b $PWD/build/p ${option}b --out=own.txt)"
         expect_run 0 -- ctest --test-dir build
-        says 'neither would an early exit be'
+        says 'nor would an early exit be'
     }
     both check
 }
