@@ -324,15 +324,16 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
                        : "");
 }
 
-/* The names are sorted, since programs end in no certain order. */
+/* For at least one program. The names are sorted, since programs end in no certain order. */
 static struct notice word_note(struct arena *arena, size_t kind, const str_list *programs)
 {
-    str_list sorted = str_list_copy(arena, programs);
-    str_list names = {0};
-    str_list_sort_natural(&sorted);
-    VEC_EACH (name, &sorted)
-        if (names.count == 0 || !str_equal(*name, *VEC_LAST(&names)))
-            VEC_PUSH(arena, &names, *name);
+    str_list names = str_list_copy(arena, programs);
+    str_list_sort_natural(&names);
+    size_t distinct = 1;
+    for (size_t i = 1; i < names.count; i++)
+        if (!str_equal(names.items[i], names.items[distinct - 1]))
+            names.items[distinct++] = names.items[i];
+    names.count = distinct;
     str_list details = {0};
     if (wordings[kind].advice)
         VEC_PUSH(arena, &details, wordings[kind].advice);
