@@ -8,7 +8,7 @@
 bool number_parse_count(const char *text, size_t *out);
 /* A plain decimal without a sign, such as "2" or "0.5". */
 bool number_parse_decimal(const char *text, double *out);
-/* "90", "1.5s", "250ms", "5m" or "2h", in seconds. */
+/* "90", "1.5s", "250ms", "5m", "2h" or "7d", in seconds. */
 bool number_parse_duration(const char *text, double *out);
 
 /* The integer that `text` starts with, or 0. */

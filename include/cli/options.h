@@ -48,6 +48,8 @@ enum option_id {
     OPTION_OVERLAP_RUNS,
     OPTION_LAUNCHER,
     OPTION_FRAMEWORK,
+    OPTION_REUSE,
+    OPTION_REUSE_FOR,
     OPTION_RETRIES,
     OPTION_REPEAT,
     OPTION_UNTIL_FAIL,
@@ -93,6 +95,7 @@ enum arity {
     ARITY_NONE,
     ARITY_ONE,
     ARITY_OPTIONAL,
+    ARITY_ATTACHED, /* optional, and only after '=', since an operand may follow */
     ARITY_TWO,
 };
 

@@ -38,6 +38,7 @@ struct program {
     struct request request;
     const struct filter *filter; /* the request's, compiled; or NULL */
     enum split split;            /* as the options and the testset ask */
+    bool forbids_reuse;          /* its <program> does */
 
     /* The rest is for ctest's tests. */
     const struct ctest_test *test;
@@ -95,6 +96,8 @@ const struct framework *program_observer(struct arena *arena, const struct progr
 
 /* Whether a process of it gives one verdict that its cases cannot be separated from. */
 bool program_is_judged_whole(const struct program *program);
+/* Whether several processes can stand for one of its own. */
+bool program_can_split(const struct program *program);
 /* Whether a filter in the environment of `ctest` reaches the program of one of its tests. */
 bool program_follows_environment(const struct program *program, const struct command *ctest);
 

@@ -9,6 +9,9 @@
  */
 bool discover_without_process(struct selection *selection);
 
+/* The same from what --reuse has kept of earlier processes. */
+bool discover_from_store(struct workspace *workspace, struct selection *selection);
+
 /* Fills in the pending listings of the programs with wanted[i], on all the pool's workers. One
  * stays pending only if the pool is stopped. `time_limit` is for each process. */
 void discover_cases(struct pool *pool, selection_list *programs, const bool *wanted,

@@ -16,11 +16,13 @@ struct outcome {
     enum status status;
     double seconds;
     double started; /* by clock_now; 0 if unknown */
+    double reused;  /* as in struct result */
     const char *message;
     str_list failures;            /* the message of each distinct failure in the case */
     const char *sanitizer_report; /* as in struct detail */
     const char *reason;           /* why the test itself expects this failure */
     enum visibility visibility;
+    enum flaky_cause cause; /* of a flaky one, where that is no retry */
     const char *file;
     int line;
     const struct stacks *stacks; /* or NULL */

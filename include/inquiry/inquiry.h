@@ -106,6 +106,9 @@ void inquiry_forget_case(struct inquiry *self, size_t index);
  * Its sighting is still needed afterwards, without the outcome. */
 bool inquiry_take_early(struct inquiry *self, size_t index, enum status status);
 
+/* For a case that has passed in a clean process of an earlier job, and so has its result. */
+void inquiry_take_earlier_pass(struct inquiry *self, size_t index);
+
 /* Whether a process's first failure will stand, as far as can be told while its process runs.
  * `so_far` has the process's sightings, of which that failure is the last. */
 bool inquiry_will_stand(struct inquiry *self, const struct trial *so_far);

@@ -12,4 +12,8 @@ bool tracing_may_be_to_blame(const struct hearing *self, const struct failure *f
 void tracing_pass_untraced(struct hearing *self);
 void tracing_fail_again(struct hearing *self);
 
+/* --reuse watches first runs in another way, under which a signal can make a system call fail. That
+ * is too rare to be shown again, so such a failure counts only if it comes unwatched too. */
+bool tracing_watch_may_be_to_blame(const struct hearing *self, const struct failure *failure);
+
 #endif

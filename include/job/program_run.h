@@ -35,6 +35,7 @@ struct program_run {
 
     VEC(struct program_run *) followers; /* that must come after it */
     size_t awaited;                      /* how many programs it has yet to wait for */
+    bool has_queued_up;                  /* to begin in its turn */
     bool has_left;                       /* it is done, and its followers know */
 
     size_t last_case;        /* 1 + the position of the last that was selected, or 0 */
@@ -50,6 +51,8 @@ struct program_run {
     bool changes_cases;      /* the other: it may have other cases in each process */
     bool has_started;        /* a process for its cases, and not just a listing */
     bool has_run_whole;
+    bool has_reused;          /* some of its listed cases have an earlier pass */
+    index_list disabled;      /* the cases that have been reported as such */
     struct trial *held;       /* by unlisted_hold, or NULL */
     bool may_have_refused;    /* rtest's options, in that process */
     bool is_borrower;         /* job/lending.h has it in its list */

@@ -30,6 +30,7 @@ typedef VEC(struct job *) job_list;
 struct summary {
     size_t total;
     size_t counts[STATUS_COUNT];
+    size_t reused; /* of those that passed */
     size_t flaky_causes[CAUSE_COUNT];
     enum verdict verdict;
 };

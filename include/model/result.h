@@ -120,6 +120,7 @@ struct result {
     const char *device;
     const struct detail *detail; /* may be NULL; read it through result_detail */
     double seconds;
+    uint32_t reused;      /* when the pass was that it stands for, since 1970; 0 if it ran */
     float started;        /* seconds into the job */
     uint16_t worker;      /* from 1; 0 if it ran on none */
     uint8_t status;       /* enum status */

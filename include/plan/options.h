@@ -65,6 +65,7 @@ struct run_options {
     size_t unaffected_runs;  /* that --changed-since left out */
 
     const struct history *history;
+    struct reuse *reuse; /* or NULL */
     struct invocation invocation;
     str_list for_inner_rtest; /* the options that a ctest test gets if it is an rtest too */
 };

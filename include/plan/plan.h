@@ -35,6 +35,7 @@ struct plan {
     struct map costs;           /* by ctest_tree_costs, where workers run side by side */
     const char *need_for_ctest; /* why it is delegated */
     selection_list programs;
+    bool *needed;             /* for plan/reuse.h */
     struct division division; /* has a fingerprint once the run is divided among shards */
 };
 
@@ -101,6 +102,13 @@ bool plan_is_behind_ctest(const struct plan *plan);
 
 /* How many processes may run at once, as far as the options and the testset say. */
 size_t plan_workers(const struct plan *plan);
+
+/* How the program is really cut, of which its `split` is the wish. It `runs_in_turn` if its
+ * processes must not overlap. */
+enum split plan_split_of(const struct plan *plan, const struct program *program, bool runs_in_turn);
+
+/* Whether it takes a listing to tell which of the cases that its command selects are to run. */
+bool plan_selects_by_listing(const struct plan *plan, const struct program *program);
 
 /* Whether programs are cut into batches that run side by side. */
 bool plan_splits(const struct plan *plan);

@@ -15,6 +15,7 @@ struct roster {
     /* For a program that ran before it was listed, and so has the cases in another order: where
      * each stands in the listing, or CATALOG_NONE. */
     index_list listed_at;
+    struct passes *passes; /* NULL unless --reuse applies to it */
     size_t selected;
     size_t dropped;            /* cases that the selection left out on purpose */
     uint32_t processes;        /* that have been started */

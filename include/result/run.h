@@ -9,6 +9,8 @@
 #include "plan/notes.h"
 #include "result/gpu_skips.h"
 
+#define RUN_WATCH_EXCUSE "failed while --reuse watched its files, and passed unwatched. It was: "
+
 /* What the runs of a job add up to. Zeroed but for the arena of its notes, it is ready. */
 struct totals {
     struct notes notes;

@@ -57,7 +57,7 @@ double passes_find_whole(struct passes *self, kept_case_list *out);
 const double *passes_find_cases(struct passes *self);
 
 /* Why nothing stands for a selected case, in words. */
-const char *passes_explain(struct arena *arena, struct passes *self, const char *name);
+const char *passes_explain(struct passes *self, const struct test_case *test_case);
 
 /* Takes a process in which nothing failed. */
 void passes_add(struct passes *self, const struct footprint *footprint,

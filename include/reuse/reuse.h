@@ -22,13 +22,16 @@ struct reuse {
     facet_list machine;
     str_list inherited;  /* rtest's own environment */
     struct map failures; /* the programs and cases that reuse_note_failures has been told of */
-    bool is_read_only;
+    bool is_read_only;   /* for a command that only looks */
 };
 
 /* NULL if this machine cannot tell what a process uses, or which GPUs it has. `arch` is the job's
  * tag, or NULL. */
 struct reuse *reuse_open(struct arena *arena, struct supervisor *supervisor, struct store store,
                          const char *arch, struct error *err);
+
+/* Keeps the store within its size, and warns if it could not be written. */
+void reuse_close(const struct reuse *self, const struct event_sink *sink);
 
 /* `open` is as in journal/failures.h. A failure that is newer than a pass may come from something
  * that rtest cannot see, so such a case runs. */
@@ -40,6 +43,9 @@ bool reuse_has_failed(const struct reuse *self, const char *run, const char *pro
 
 /* Files that only save their readers some work, and so are no inputs. */
 extern const struct path_sieve reuse_caches;
+
+/* For a process whose results are those of an rtest inside it. */
+extern const struct footprint reuse_inner_rtest;
 
 /* `scratch` is the job's folder for temporary files. */
 struct watch_request *reuse_watch_request(struct arena *arena, const char *scratch);

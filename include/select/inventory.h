@@ -4,6 +4,12 @@
 
 #include "select/select.h"
 
+/* What --reuse would do with a case. Zeroed, the case does not run anyway. */
+struct reuse_answer {
+    double time;          /* of the pass that stands for it, or 0 */
+    const char *obstacle; /* why none does */
+};
+
 struct listed_program {
     size_t run;
     uint32_t position;
@@ -12,8 +18,9 @@ struct listed_program {
     const char *path;                  /* of that file; NULL if it is unknown, as for saved cases */
     const struct framework *framework; /* NULL if it has no cases */
     struct catalog catalog;
-    struct decision *decisions; /* one for each case */
-    const char *spec;           /* as in struct request */
+    struct decision *decisions;       /* one for each case */
+    const struct reuse_answer *reuse; /* likewise; NULL without --reuse */
+    const char *spec;                 /* as in struct request */
 
     /* Of ctest's tests, so that another selection can be tried on them. */
     const char **tests; /* for each case the test that runs it, or NULL; NULL without ctest */

@@ -19,10 +19,11 @@ struct listing {
     unsigned stage; /* as in struct listing_request */
     bool wants_all; /* likewise */
     bool is_running;
-    double gpu_memory;    /* that its next process asks for, as in struct demand */
-    bool is_stand_in;     /* its one entry is no case, but the program */
-    double seconds;       /* that the last process took */
-    struct outcome fault; /* why there is no list; a skip if ctest would take it for one */
+    bool has_failed_watched; /* so its next process is not watched for --reuse */
+    double gpu_memory;       /* that its next process asks for, as in struct demand */
+    bool is_stand_in;        /* its one entry is no case, but the program */
+    double seconds;          /* that the last process took */
+    struct outcome fault;    /* why there is no list; a skip if ctest would take it for one */
     const char *log;
     struct map by_spelling; /* for listing_match_discovered */
 };

@@ -14,6 +14,7 @@ struct workspace {
     const char *directory; /* where commands start; NULL if none was found */
     const char *logs;      /* a directory, or NULL to keep none */
     const char *scratch;   /* a directory for temporary files */
+    struct reuse *reuse;   /* NULL without --reuse */
     bool omits_stacks;
     const char *on_timeout; /* a shell command, or NULL */
 

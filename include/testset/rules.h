@@ -42,6 +42,7 @@ struct rule {
     bool has_framework;                /* the attribute */
     const struct framework *framework; /* NULL for "none" */
     const enum split *split;           /* or NULL */
+    const char *reuse;                 /* "true", "false" or NULL */
 };
 
 typedef VEC(const struct rule *) rule_list;
@@ -76,6 +77,8 @@ bool rule_names_program(const struct rule *rule, const char *test, const char *p
 /* The last such entry that has a `framework`, and the last that has a `split`; or NULL. */
 const struct rule *rules_find_framework(const rule_list *rules, const char *test, const char *path);
 const struct rule *rules_find_split(const rule_list *rules, const char *test, const char *path);
+/* Whether the last such entry that has a `reuse` says "false". */
+bool rules_forbid_reuse(const rule_list *rules, const char *test, const char *path);
 
 bool rule_term_holds(const struct tag *term, const struct conditions *conditions);
 /* Whether it is of a kind that takes cases by their names. */

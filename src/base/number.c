@@ -39,7 +39,7 @@ bool number_parse_duration(const char *text, double *out)
     static const struct {
         const char *suffix;
         double seconds;
-    } units[] = {{"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}};
+    } units[] = {{"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (str_equal(skip_decimal(text), units[i].suffix)) {
             *out = strtod(text, NULL) * units[i].seconds;

@@ -26,8 +26,9 @@ static bool take_values(struct parser *parser, const struct option *option, cons
     if (option->arity == ARITY_NONE && attached)
         return FAIL(parser->err, "--%s takes no value", option->name);
     const char *next = peek(parser);
-    bool has_none = option->arity == ARITY_NONE || (option->arity == ARITY_OPTIONAL && !attached &&
-                                                    (!next || (next[0] == '-' && next[1])));
+    bool has_none =
+        option->arity == ARITY_NONE || (option->arity == ARITY_ATTACHED && !attached) ||
+        (option->arity == ARITY_OPTIONAL && !attached && (!next || (next[0] == '-' && next[1])));
     if (has_none || attached)
         VEC_PUSH(parser->arena, values, str_or(attached, ""));
     size_t needed = has_none ? 0 : (option->arity == ARITY_TWO ? 2U : 1U) - (attached != NULL);

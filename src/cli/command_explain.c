@@ -8,6 +8,7 @@
 #include "format/case_pattern.h"
 #include "format/glob.h"
 #include "format/pattern_quote.h"
+#include "os/clock.h"
 #include "select/inventory_json.h"
 
 struct explainer {
@@ -33,15 +34,24 @@ static void print_case(const struct explainer *self, const struct run_spec *run,
     const struct inspection *inspection = &self->inspection;
     const struct test_case *test_case = &program->catalog.cases.items[index];
     bool runs = decision_runs(&program->decisions[index]);
+    const struct reuse_answer *reuse = runs && program->reuse ? &program->reuse[index] : NULL;
     const char *title = str_format(&scratch, "%s: %s%s%s%s%s", program->name, test_case->name,
                                    test_case->tags ? " " : "", str_or(test_case->tags, ""),
                                    test_case->type_param ? ", where TypeParam = " : "",
                                    str_or(test_case->type_param, ""));
     writer_printf(self->out, "%s: %s\n", text_one_line(&scratch, title, SIZE_MAX),
-                  runs ? "runs" : "does not run");
+                  reuse && reuse->time > 0 ? "is reused"
+                  : runs                   ? "runs"
+                                           : "does not run");
     const struct explanation why =
         inventory_explain(&scratch, inspection->project.testset, run, program, index);
     print_reason(self, &scratch, why.source, why.text);
+    if (reuse)
+        print_reason(self, &scratch, (struct source_line){NULL, 0},
+                     reuse->time > 0
+                         ? str_format(&scratch, "it passed with the same inputs at %s UTC",
+                                      clock_format(&scratch, reuse->time))
+                         : str_concat(&scratch, "not reused: ", reuse->obstacle, ""));
 
     const struct case_names names = program_names_of(&program->likeness, test_case);
     rule_list rules = rules_for_run(&scratch, &inspection->project.rules, run, NULL);

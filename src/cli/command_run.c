@@ -5,6 +5,7 @@
 #include "cli/header.h"
 #include "cli/outputs.h"
 #include "cli/recorder.h"
+#include "cli/reuse.h"
 #include "cli/setup.h"
 #include "format/shell.h"
 #include "import/sccache.h"
@@ -15,6 +16,7 @@
 #include "os/slurm.h"
 #include "report/github.h"
 #include "report/summary.h"
+#include "reuse/reuse.h"
 #include "shard/cluster.h"
 #include "task/gpu_roll.h"
 
@@ -32,6 +34,7 @@ static bool run_locally(const struct project *project, const struct setup *setup
         .workspace = {.supervisor = setup->supervisor,
                       .omits_stacks = setup->options.omits_stacks,
                       .on_timeout = setup->options.on_timeout,
+                      .reuse = setup->options.reuse,
                       .sink = recorder->sink,
                       .devices = &setup->options.devices,
                       .directory = project->directory,
@@ -43,6 +46,8 @@ static bool run_locally(const struct project *project, const struct setup *setup
     gpu_roll_begin(&runner.workspace);
     (repetition_is_asked(&setup->options.repetition) ? rounds_run : runner_run)(&runner,
                                                                                 &project->runs);
+    if (setup->options.reuse)
+        reuse_close(setup->options.reuse, &recorder->sink);
     size_t strays = supervisor_end_strays(setup->supervisor);
     if (strays > 0)
         event_notice(&recorder->sink, VERDICT_PASSED,
@@ -80,6 +85,7 @@ static void run_on_cluster(const struct arguments *arguments, const struct setup
     VEC_PUSH(arena, &request.command, str_or(host_own_program(arena), "rtest"));
     VEC_PUSH(arena, &request.command, "run");
     arguments_repeat(arena, arguments, passed_on, COUNT_OF(passed_on), &request.command);
+    reuse_repeat_options(arena, arguments, &request.command);
     if (setup->options.seed > 0)
         VEC_PUSH(arena, &request.command, str_format(arena, "--shuffle=%u", setup->options.seed));
     if (arguments->has_words)

@@ -11,12 +11,16 @@ static void print_options(struct writer *out, struct arena *arena, enum command_
         if (heading)
             writer_printf(out, "\n%s:\n", heading);
         heading = NULL;
-        const char *value = str_or(option->placeholder, "");
-        if (option->arity == ARITY_OPTIONAL)
-            value = str_format(arena, "[%s]", value);
+        const char *value = str_concat(
+            arena,
+            option->arity == ARITY_ATTACHED   ? "[="
+            : option->arity == ARITY_OPTIONAL ? " ["
+                                              : " ",
+            str_or(option->placeholder, ""),
+            option->arity == ARITY_ATTACHED || option->arity == ARITY_OPTIONAL ? "]" : "");
         writer_printf(out, "  %s %-22s %s\n",
                       option->letter ? str_format(arena, "-%c,", option->letter) : "   ",
-                      str_format(arena, "--%s %s", option->name, value), option->help);
+                      str_format(arena, "--%s%s", option->name, value), option->help);
     }
 }
 

@@ -85,6 +85,7 @@ struct inventory *inspection_list(struct inspection *inspection, const run_list 
     struct workspace workspace = {.supervisor = inspection->setup.supervisor,
                                   .sink = {on_event, inspection},
                                   .devices = &options.devices,
+                                  .reuse = options.reuse,
                                   .directory = inspection->project.directory,
                                   .scratch = recorder_make_scratch(inspection->arena, err)};
     if (!workspace.scratch)

@@ -1,6 +1,7 @@
 #include "cli/setup.h"
 
 #include "base/number.h"
+#include "cli/reuse.h"
 #include "format/shell.h"
 #include "journal/failures.h"
 #include "journal/state.h"
@@ -321,6 +322,7 @@ static str_list options_for_inner_rtest(struct arena *arena, const struct argume
         OPTION_ON_TIMEOUT,   OPTION_NO_STACKS};
     str_list words = {0};
     arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
+    reuse_repeat_options(arena, arguments, &words);
     return words;
 }
 
@@ -347,9 +349,9 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
                 const struct project *project, struct setup *out, struct error *err)
 {
     static const enum option_id case_mode[] = {
-        OPTION_JOBS,         OPTION_DEVICES, OPTION_RETRIES,   OPTION_CASE_TIMEOUT,
-        OPTION_RERUN_FAILED, OPTION_FILTER,  OPTION_SHARD,     OPTION_REPEAT,
-        OPTION_UNTIL_FAIL,   OPTION_SHUFFLE, OPTION_ON_TIMEOUT};
+        OPTION_JOBS,         OPTION_DEVICES, OPTION_RETRIES,    OPTION_CASE_TIMEOUT,
+        OPTION_RERUN_FAILED, OPTION_FILTER,  OPTION_SHARD,      OPTION_REPEAT,
+        OPTION_UNTIL_FAIL,   OPTION_SHUFFLE, OPTION_ON_TIMEOUT, OPTION_REUSE};
     const char *filter = argument_value(arguments, OPTION_FILTER);
     struct run_options *options = &out->options;
     *out = (struct setup){
@@ -387,6 +389,8 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
     if (options->jobs == 0)
         options->jobs = options->devices.entries.count;
     warn_of_idle_options(arena, arguments, out);
+    if (!reuse_read_options(arena, arguments, project, out, err))
+        return false;
     VEC_EACH (rule, &project->rules)
         if (rule_has_expired(*rule))
             VEC_PUSH(arena, &out->warnings,

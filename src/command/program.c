@@ -40,13 +40,15 @@ static enum split choose_split(const struct program_settings *settings, const ch
 program_list programs_from_command(struct arena *arena, const struct command *command,
                                    const struct program_settings *settings)
 {
-    struct program program = {.kind = PROGRAM_COMMAND,
-                              .name = command->name,
-                              .no_framework = command->no_framework,
-                              .launch = command->launch,
-                              .launchers = command->launchers,
-                              .is_other_script = command->is_other_script,
-                              .split = choose_split(settings, NULL, command->name)};
+    struct program program = {
+        .kind = PROGRAM_COMMAND,
+        .name = command->name,
+        .no_framework = command->no_framework,
+        .launch = command->launch,
+        .launchers = command->launchers,
+        .is_other_script = command->is_other_script,
+        .split = choose_split(settings, NULL, command->name),
+        .forbids_reuse = rules_forbid_reuse(settings->recogniser->rules, NULL, command->name)};
     if (command->kind == COMMAND_PROGRAM) {
         program.framework = command->framework;
         program.is_declared = command->is_declared;
@@ -128,6 +130,8 @@ static struct program read_test(struct builder *builder, const struct ctest_test
         .timeout = test->timeout >= 0 ? test->timeout : builder->settings->default_timeout,
     };
     program.split = choose_split(builder->settings, test->name, executable_of(&program));
+    program.forbids_reuse = rules_forbid_reuse(builder->settings->recogniser->rules, test->name,
+                                               executable_of(&program));
     return program;
 }
 
@@ -156,9 +160,9 @@ static const char *join_key(struct arena *arena, const struct program *program)
                                 : str_join(arena, &launcher->words, "\n"),
                       str_join(arena, &launcher->settings, "\n"));
     }
-    buffer_printf(&key, "%s\n%s\n%s\n%d %d", str_join(arena, &program->launch.argv, "\n"),
+    buffer_printf(&key, "%s\n%s\n%s\n%d %d %d", str_join(arena, &program->launch.argv, "\n"),
                   program->launch.directory, program->test->properties, program->split,
-                  program->is_made_from_sources);
+                  program->is_made_from_sources, program->forbids_reuse);
     return key.data;
 }
 
@@ -364,6 +368,12 @@ bool program_is_checked(const struct program *program)
 bool program_is_started_directly(const struct program *program)
 {
     return program->launchers.stack.count == 0 && !program->is_declared;
+}
+
+bool program_can_split(const struct program *program)
+{
+    return !program_is_judged_whole(program) && !program->request.writes_other_report &&
+           (program->kind == PROGRAM_DISCOVERED || !program->request.checks_spec);
 }
 
 bool program_is_disabled(const struct program *program)

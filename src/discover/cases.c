@@ -4,6 +4,8 @@
 #include "judge/gpu_signs.h"
 #include "judge/judge.h"
 #include "os/clock.h"
+#include "os/env.h"
+#include "reuse/listings.h"
 #include "task/admission.h"
 #include "task/loop.h"
 #include "task/task.h"
@@ -15,6 +17,7 @@ enum {
 struct lister {
     struct selection *selection;
     struct excerpt output;
+    struct key key; /* if it is watched */
 };
 
 struct discovery_stage {
@@ -91,17 +94,85 @@ static bool lacks_memory(struct task *task, const struct lister *lister, const c
         &signs, &(struct outcome){.status = STATUS_FAILED, .output = output}, false);
 }
 
-static struct listing_request request_of(const struct task *task)
+static struct listing_request request_of(struct selection *selection, const char *scratch)
 {
-    struct selection *selection = ((const struct lister *)task->context)->selection;
     struct listing *listing = &selection->listing;
     return (struct listing_request){
-        task->scratch,
+        scratch,
         &listing->catalog,
         &listing->stage,
         .names_its_cases = selection->program->kind == PROGRAM_DISCOVERED,
         .has_unknown_launcher = launchers_have(&selection->program->launchers, LAUNCHER_UNKNOWN),
         .wants_all = listing->wants_all};
+}
+
+static void match_tests(struct selection *selection)
+{
+    struct listing *listing = &selection->listing;
+    if (listing->state == LISTING_DONE && selection->program->framework->needs_listing)
+        listing_match_discovered(listing, selection->program, listing);
+    else
+        listing_add_known_cases(listing, selection->program, false);
+}
+
+static bool takes_part_in_reuse(const struct workspace *workspace,
+                                const struct selection *selection)
+{
+    return workspace->reuse && !selection->program->forbids_reuse &&
+           !selection->listing.has_failed_watched;
+}
+
+bool discover_from_store(struct workspace *workspace, struct selection *selection)
+{
+    const struct program *program = selection->program;
+    struct listing *listing = &selection->listing;
+    struct arena arena = {0};
+    enum listing_step step = LISTING_STEP_AGAIN;
+    while (takes_part_in_reuse(workspace, selection) && step == LISTING_STEP_AGAIN) {
+        struct listing_request request =
+            request_of(selection, workspace_scratch(workspace, &arena));
+        const struct key key = listings_key(&arena, workspace->reuse, program, &request);
+        struct launch launch = program->launch;
+        launch.env = env_copy(&arena, &launch.env);
+        struct listing_process process;
+        struct error ignored;
+        if (!listings_recall(&arena, workspace->reuse, &key, &process) ||
+            !program->framework->prepare_listing(&arena, &launch, &request, &ignored) ||
+            !listings_restore(&arena, &process, request.scratch))
+            break;
+        request.has_failed = process.has_failed;
+        listing->seconds = process.seconds;
+        step =
+            program->framework->read_listing(&program->launch, &request, process.output, &ignored);
+    }
+    arena_free(&arena);
+    if (step != LISTING_STEP_DONE)
+        return false;
+    listing->state = LISTING_DONE;
+    match_tests(selection);
+    return true;
+}
+
+/* Has the adapter read what the process left. If that was a list, it is kept for --reuse. */
+static enum listing_step read_listing(struct task *task, const char *output, struct error *err)
+{
+    const struct lister *lister = task->context;
+    const struct program *program = lister->selection->program;
+    struct listing_request request = request_of(lister->selection, task->scratch);
+    request.has_failed = task->end.kind != END_SUCCESS;
+    if (task->end.kind != END_SUCCESS && task->end.kind != END_FAILURE)
+        return LISTING_STEP_NO_LIST;
+    const struct listing_process process = {
+        .output = output, .seconds = task->seconds, .has_failed = request.has_failed};
+    const struct entry *entry = task->ending.footprint
+                                    ? listings_entry(task->arena, &lister->key, &program->launch,
+                                                     task->ending.footprint, task->scratch, process)
+                                    : NULL;
+    enum listing_step step =
+        program->framework->read_listing(&program->launch, &request, output, err);
+    if (entry && step != LISTING_STEP_NO_LIST)
+        store_add(&task->pool->workspace->reuse->store, &lister->key.shelf, entry);
+    return step;
 }
 
 static void on_end(struct task *task)
@@ -110,8 +181,6 @@ static void on_end(struct task *task)
     const struct program *program = lister->selection->program;
     struct listing *listing = &lister->selection->listing;
     const char *output = excerpt_text(&lister->output, task->arena);
-    struct listing_request request = request_of(task);
-    request.has_failed = task->end.kind != END_SUCCESS;
     struct error err = {""};
     listing->is_running = false;
     listing->seconds = task->seconds;
@@ -123,19 +192,14 @@ static void on_end(struct task *task)
         listing->gpu_memory = GPU_TO_ITSELF;
         return;
     }
-    bool exited = task->end.kind == END_SUCCESS || task->end.kind == END_FAILURE;
-    enum listing_step step =
-        exited ? program->framework->read_listing(&program->launch, &request, output, &err)
-               : LISTING_STEP_NO_LIST;
-    if (step == LISTING_STEP_AGAIN)
+    enum listing_step step = read_listing(task, output, &err);
+    listing->has_failed_watched |= step == LISTING_STEP_NO_LIST && task->launch.watched;
+    if (step == LISTING_STEP_AGAIN || (step == LISTING_STEP_NO_LIST && task->launch.watched))
         return;
     listing->state = LISTING_DONE;
     if (step == LISTING_STEP_NO_LIST)
         record_fault(task, output, err.message);
-    if (listing->state == LISTING_DONE && program->framework->needs_listing)
-        listing_match_discovered(listing, program, listing);
-    else
-        listing_add_known_cases(listing, program, false);
+    match_tests(lister->selection);
 }
 
 void discover_start_listing(struct pool *pool, struct selection *selection, struct demand demand,
@@ -144,7 +208,14 @@ void discover_start_listing(struct pool *pool, struct selection *selection, stru
     static const struct task_type type = {.output = on_output, .end = on_end};
     const struct program *program = selection->program;
     struct task *task = task_create(pool, &type, program->name, demand, &program->launch);
-    const struct lister lister = {selection, excerpt_new(task->arena, OUTPUT_LIMIT, EXCERPT_TAIL)};
+    const struct listing_request request = request_of(selection, task->scratch);
+    struct lister lister = {selection,
+                            .output = excerpt_new(task->arena, OUTPUT_LIMIT, EXCERPT_TAIL)};
+    const struct reuse *reuse = pool->workspace->reuse;
+    if (takes_part_in_reuse(pool->workspace, selection) && !reuse->is_read_only) {
+        lister.key = listings_key(task->arena, reuse, program, &request);
+        task->launch.watched = reuse_watch_request(task->arena, pool->workspace->scratch);
+    }
     task->context = arena_copy(task->arena, &lister, sizeof lister);
     task->launchers = &program->launchers;
     task->bypasses_hip = program->framework->bypasses_hip;
@@ -154,7 +225,6 @@ void discover_start_listing(struct pool *pool, struct selection *selection, stru
     task->limit = (struct time_limit){clock_deadline(task->started, time_limit), time_limit,
                                       .name = "the --list-timeout"};
     struct listing *listing = &selection->listing;
-    const struct listing_request request = request_of(task);
     struct error err;
     listing->is_running = true;
     if (program->framework->prepare_listing(task->arena, &task->launch, &request, &err))
@@ -194,7 +264,8 @@ void discover_cases(struct pool *pool, selection_list *programs, const bool *wan
         struct selection *selection = &programs->items[i];
         selection->listing.wants_all |= wanted[i];
         if (wanted[i] && selection->listing.state == LISTING_PENDING &&
-            !discover_without_process(selection))
+            !discover_without_process(selection) &&
+            !discover_from_store(pool->workspace, selection))
             VEC_PUSH(pool->arena, &stage.waiting, selection);
     }
     loop_run(pool, &(struct task_source){fill, describe, &stage});

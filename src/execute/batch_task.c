@@ -12,6 +12,7 @@
 #include "os/fs.h"
 #include "os/writer.h"
 #include "plan/batch_request.h"
+#include "reuse/reuse.h"
 #include "schedule/packing.h"
 #include "task/admission.h"
 #include "task/task.h"
@@ -252,6 +253,7 @@ static void on_end(struct task *task)
                                              ? NULL
                                              : &evidence.sanitizer_reports);
     self->batch_run->trial.was_interrupted = task->stop == STOP_INTERRUPTED;
+    self->batch_run->footprint = task->ending.footprint;
     self->batch_run->trial.was_held = task->ending.was_held;
     self->batch_run->has_fault_signal = tracer_is_fault(task->ending.signal);
     batch_run_conclude(self->batch_run, evidence);
@@ -287,6 +289,22 @@ static void drop_oversized_filter(struct task *task)
                   variable);
 }
 
+/* Only a first run can give a pass that is kept, and the reruns are there to be believed. */
+static void watch_inputs(struct task *task, unsigned port)
+{
+    const struct batch_task *self = task->context;
+    struct batch_run *run = self->batch_run;
+    if (!run->roster->passes || run->batch.trial || run->batch.asked.role != ROLE_FIRST)
+        return;
+    struct watch_request *request =
+        reuse_watch_request(task->arena, task->pool->workspace->scratch);
+    request->port = port;
+    if (self->temporary)
+        VEC_PUSH(task->arena, &request->own_folders, self->temporary);
+    task->launch.watched = request;
+    run->trial.was_watched = true;
+}
+
 static void start_process(struct task *task, struct batch_request *request)
 {
     struct batch_task *self = task->context;
@@ -313,6 +331,7 @@ static void start_process(struct task *task, struct batch_request *request)
     task->wrapping.report = self->report;
     task->wrapping.is_part = request->wanted || request->filter;
     drop_oversized_filter(task);
+    watch_inputs(task, request->port);
     task_start(task, self->has_port ? &listener : NULL);
 }
 

@@ -6,6 +6,7 @@
 #include "journal/handover.h"
 #include "judge/gpu_signs.h"
 #include "judge/observation.h"
+#include "plan/reuse.h"
 #include "result/nested.h"
 #include "result/result_files.h"
 #include "task/gpu_roll.h"
@@ -25,6 +26,10 @@ struct plain {
     const char *handover;         /* the folder of journal/handover.h, or NULL */
     side_file_list logs;          /* whose reports count */
     struct log_watch watch;
+    struct passes *passes; /* if it is watched for --reuse; else NULL */
+    /* Why it failed when it was watched, or NULL. That is believed only if it fails unwatched too.
+     */
+    const char *watched_failure;
 };
 
 static void on_output(struct task *task, const char *bytes, size_t length)
@@ -94,6 +99,54 @@ static void tell_gpu(const struct task *task, const struct judgement *judgement)
     gpu_roll_announce(workspace);
 }
 
+/* The words for its first failure, or NULL. An inner rtest's failures show in the status. */
+static const char *find_failure(const struct plain *plain, const struct task *task,
+                                const struct evidence *evidence, const outcome_list *visible)
+{
+    if (has_inner_rtest(plain, task->arena) && evidence->end.kind == END_SUCCESS)
+        return NULL;
+    const struct judgement judgement = judge(task->arena, evidence);
+    VEC_EACH (outcome, &judgement.outcomes)
+        if (outcome->status != STATUS_PASSED)
+            return str_or(outcome->message, "a failure");
+    return visible->count > 0 ? str_or(visible->items[0].message, "a failure")
+                              : judgement.regex_failure;
+}
+
+/* Returns whether the process counts. */
+static bool take_watched(struct plain *plain, const struct task *task,
+                         const struct evidence *evidence, const outcome_list *visible)
+{
+    struct plan *plan = &plain->run->plan;
+    const char *failure = find_failure(plain, task, evidence, visible);
+    if (failure) {
+        bool stands = task->stop || evidence->end.kind == END_NOT_STARTED ||
+                      evidence->sanitizer_reports.count > 0;
+        plain->watched_failure = stands ? NULL : str_copy(plan->arena, failure);
+        return stands;
+    }
+    const struct footprint *footprint =
+        has_inner_rtest(plain, task->arena) ? &reuse_inner_rtest : task->ending.footprint;
+    struct kept_case own = {{.name = NULL}, CASE_MARK_PASSED};
+    if (footprint)
+        passes_add(plain->passes, footprint, &(kept_case_list){&own, 1, 1});
+    if (passes_keep(plain->passes, false, true))
+        notes_add(&plain->run->totals->notes, NOTE_NOT_KEPT, plan_name(plan));
+    return true;
+}
+
+static void excuse_watched_failure(const struct plain *plain, struct arena *arena,
+                                   const struct judgement *judgement)
+{
+    VEC_EACH (outcome, &judgement->outcomes) {
+        if (outcome->status != STATUS_PASSED)
+            continue;
+        outcome->status = STATUS_FLAKY;
+        outcome->cause = CAUSE_TRACING;
+        outcome->message = str_concat(arena, RUN_WATCH_EXCUSE, plain->watched_failure, "");
+    }
+}
+
 static void on_end(struct task *task)
 {
     struct plain *plain = task->context;
@@ -119,7 +172,11 @@ static void on_end(struct task *task)
                                                  ? output_reader_finish(plain->reader, &task->end)
                                                  : (struct output_findings){0};
         evidence.matches = found.matches.count > 0 ? found.matches : evidence.matches;
+        if (plain->passes && !take_watched(plain, task, &evidence, &found.failures))
+            return;
         const struct nested_report report = conclude(plain, task, &evidence);
+        if (plain->watched_failure && found.failures.count == 0 && !report.judgement.regex_failure)
+            excuse_watched_failure(plain, task->arena, &report.judgement);
         report_visible_failures(plain, task, found.failures, &report);
         run_report_judgement(run, &report.judgement, task->log.path);
         tell_gpu(task, &report.judgement);
@@ -138,23 +195,21 @@ static void watch_logs(struct plain *plain, struct task *task, const struct comm
         checker_ask_valgrinds(arena, &task->launch.env, *question);
 }
 
-void plain_run(struct run *run)
+/* Returns the `watched_failure` that it leaves. */
+static const char *run_once(struct run *run, struct passes *passes, const char *watched_failure)
 {
     static const struct task_type type = {
         .output = on_output, .end = on_end, .capture = task_capture_all};
     struct plan *plan = &run->plan;
     const struct command *command = &plan->command;
-    if (!command->launch.path) {
-        run_fail_to_start(run, command->missing
-                                   ? command_describe_missing(plan->arena, plan->spec, command)
-                                   : "the command names no program");
-        return;
-    }
     bool is_read = !plan->spec->has_no_framework && !command->no_framework;
     /* Only the reader can tell which lines belong to cases, which the default regex spares. */
     const struct failure_regex regex = plan_failure_regex(plan);
     const struct failure_regex none = {0};
-    struct plain plain = {.run = run, .old_files = results_find_old_files(run)};
+    struct plain plain = {.run = run,
+                          .old_files = results_find_old_files(run),
+                          .passes = passes,
+                          .watched_failure = watched_failure};
     enum intent intent = plan_intent_of(plan, plan->programs.items[0].program);
     if (is_read && plan->spec->results.count == 0 && !command->is_other_script &&
         intent != INTENT_MAY_FAIL)
@@ -172,5 +227,39 @@ void plain_run(struct run *run)
     task->launchers = &command->launchers;
     if (is_read && intent != INTENT_MAY_FAIL)
         watch_logs(&plain, task, command);
+    if (passes)
+        task->launch.watched = reuse_watch_request(task->arena, plan->pool.workspace->scratch);
     loop_run_as_written(task);
+    return plain.watched_failure;
+}
+
+void plain_run(struct run *run)
+{
+    struct plan *plan = &run->plan;
+    const struct command *command = &plan->command;
+    struct selection *selection = plan->programs.items;
+    if (!command->launch.path) {
+        run_fail_to_start(run, command->missing
+                                   ? command_describe_missing(plan->arena, plan->spec, command)
+                                   : "the command names no program");
+        return;
+    }
+    struct passes *passes = plan_open_passes(plan->arena, plan, selection, SPLIT_NONE);
+    struct outcome pass = {.status = STATUS_PASSED,
+                           .reused = passes ? passes_find_whole(passes, &(kept_case_list){0}) : 0,
+                           .is_untimed = true};
+    if (pass.reused > 0) {
+        run_report_judgement(run, &(struct judgement){.outcomes = {&pass, 1, 1}}, NULL);
+        return;
+    }
+    if (plan->pool.workspace->reuse && !passes &&
+        !plan_refuses_reuse(plan, selection->program).is_expected)
+        notes_add(&run->totals->notes, NOTE_NOT_KEPT, plan_name(plan));
+    const char *failure = run_once(run, passes, NULL);
+    if (!failure)
+        return;
+    event_notice(run->sink, VERDICT_PASSED,
+                 "running %s again, to see whether --reuse's watch caused its failure",
+                 plan_name(plan));
+    run_once(run, NULL, failure);
 }

@@ -78,7 +78,7 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
         .properties = outcome->properties,
         .gpu_memory = outcome->gpu_memory,
         .contention = outcome->contention,
-        .cause = outcome->status == STATUS_FLAKY ? CAUSE_RETRY : CAUSE_NONE,
+        .cause = outcome->status == STATUS_FLAKY ? MAX(outcome->cause, CAUSE_RETRY) : CAUSE_NONE,
     };
     return (struct result){.name = outcome->name,
                            .is_case = outcome->name != NULL,
@@ -89,6 +89,7 @@ struct result outcome_to_result(const struct outcome *outcome, const char *log,
                            .seconds = outcome->is_untimed ? 0 : outcome->seconds,
                            .is_untimed = outcome->is_untimed ||
                                          (outcome->seconds == 0 && !ran_to_its_end(outcome)),
+                           .reused = (uint32_t)outcome->reused,
                            .planned = outcome->planned,
                            .provisional = outcome->provisional,
                            .detail = detail_is_empty(detail) ? NULL : detail};

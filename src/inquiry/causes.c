@@ -241,6 +241,7 @@ static const struct cause rows[] = {
     {CAUSE_DEVICE, TURN_AT_ONCE, device_may_be_bad, device_pass_elsewhere, device_is_retired,
      device_must_wait},
     {CAUSE_DEVICE, TURN_LATE, device_was_bad, device_move, device_is_retired, NULL},
+    {CAUSE_TRACING, TURN_AT_ONCE, tracing_watch_may_be_to_blame, tracing_pass_untraced, NULL, NULL},
     {CAUSE_TRACING, TURN_AT_ONCE, tracing_may_be_to_blame, tracing_pass_untraced,
      tracing_fail_again, NULL},
     {CAUSE_NONE, TURN_AT_ONCE, may_belong_to_a_case, pass_on_to_halves, NULL, NULL},

@@ -62,6 +62,13 @@ bool inquiry_take_early(struct inquiry *self, size_t index, enum status status)
     return true;
 }
 
+void inquiry_take_earlier_pass(struct inquiry *self, size_t index)
+{
+    struct case_state *state = &self->cases.items[index];
+    state->progress = CASE_PASSED;
+    state->is_vouched_for = self->has_passed = self->has_clean_process = true;
+}
+
 static struct question new_question(const struct inquiry *self, const struct trial *trial)
 {
     return (struct question){trial, .first_standing = SIZE_MAX, .first_known = SIZE_MAX,

@@ -6,10 +6,20 @@ enum {
     TRIES = 3 /* of each kind */
 };
 
+static bool may_come_from_outside(const struct failure *failure)
+{
+    return status_is_failure(failure->sighting->status) &&
+           !failure->sighting->outcome->sanitizer_report;
+}
+
 bool tracing_may_be_to_blame(const struct hearing *self, const struct failure *failure)
 {
-    return self->trial->was_held && status_is_failure(failure->sighting->status) &&
-           !failure->sighting->outcome->sanitizer_report;
+    return self->trial->was_held && may_come_from_outside(failure);
+}
+
+bool tracing_watch_may_be_to_blame(const struct hearing *self, const struct failure *failure)
+{
+    return self->trial->was_watched && may_come_from_outside(failure);
 }
 
 /* The process as it ran, on the same GPU, so that tracing is all that differs. */

@@ -3,6 +3,7 @@
 #include "format/filter.h"
 #include "format/glob.h"
 #include "job/lending.h"
+#include "job/reusing.h"
 #include "job/unlisted.h"
 #include "schedule/queue.h"
 
@@ -258,6 +259,7 @@ static void take(struct batch_run *run, const struct evidence *evidence,
         tell_gpu(run, own);
     if (!run->batch.trial)
         lending_take_trial(self, &run->trial);
+    reusing_take_process(self, run, judgement);
     inquiry_observe(self->inquiry, run->batch.trial, &run->trial);
     program_run_follow(self);
 }

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "discover/cases.h"
 #include "job/resume.h"
+#include "job/reusing.h"
 #include "job/unlisted.h"
 #include "plan/batch_request.h"
 #include "schedule/batch_size.h"
@@ -11,25 +12,6 @@
 #include "schedule/packing.h"
 #include "schedule/queue.h"
 #include "task/gpu_resources.h"
-
-static enum split choose_split(const struct program_run *self)
-{
-    const struct plan *plan = self->roster.plan;
-    const struct program *program = self->roster.program;
-    const struct ctest_test *test = program->test;
-    if (plan->mode != MODE_CASES || program_is_judged_whole(program) ||
-        program->request.writes_other_report ||
-        (program->kind != PROGRAM_DISCOVERED && program->request.checks_spec))
-        return SPLIT_NONE;
-    if (program->split == SPLIT_PROCESS ||
-        (program->kind == PROGRAM_DISCOVERED && !plan->options->jobs))
-        return SPLIT_PROCESS;
-    /* Batches that cannot overlap would only add starts. */
-    bool can_overlap =
-        !self->workload.runs_in_turn && (!test || (!test->serial && test->locks.count == 0 &&
-                                                   test->processors * 2 <= plan->pool.workers));
-    return plan_splits(plan) && can_overlap ? program->split : SPLIT_NONE;
-}
 
 program_run_list lifecycle_create_all(struct run *run)
 {
@@ -41,7 +23,7 @@ program_run_list lifecycle_create_all(struct run *run)
     VEC_EACH (self, &all) {
         struct workload *workload = &self->workload;
         workload->runs_in_turn = workload->timing.past && workload->timing.past->clashes;
-        workload->split = choose_split(self);
+        workload->split = plan_split_of(plan, self->roster.program, workload->runs_in_turn);
         workload->recalled_seconds = estimates_of_program(workload);
         self->awaited = self->roster.program->after.count;
         VEC_EACH (other, &self->roster.program->after) {
@@ -103,6 +85,7 @@ static void admit_cases(struct program_run *self, const struct outcome *instead)
             VEC_PUSH(&scratch, &chosen, i);
         }
     }
+    reusing_take_out(self, &chosen);
     estimates_load_cases(&self->workload, &chosen);
     set_declared_apart(self, &chosen);
     packing_set_large_apart(&self->workload, &chosen);
@@ -189,8 +172,9 @@ static void use_first_listing(struct program_run *self)
     } else {
         admit_cases(self, NULL);
         if (self->workload.queue.count + self->workload.first_runs + roster->dropped == 0 &&
-            roster->program->framework && roster->program->kind != PROGRAM_DISCOVERED &&
-            !program_is_disabled(roster->program) && may_fail_without_cases(roster))
+            !self->has_reused && roster->program->framework &&
+            roster->program->kind != PROGRAM_DISCOVERED && !program_is_disabled(roster->program) &&
+            may_fail_without_cases(roster))
             packing_add_whole_run(&self->workload);
     }
 }
@@ -243,7 +227,10 @@ void lifecycle_begin(struct program_run *self, const char *failed_set_up)
         run_leave_out(self->ledger.run, selection);
     else if (obstacle)
         lifecycle_fail(self, obstacle);
-    else if (selection->listing.state != LISTING_PENDING || discover_without_process(selection))
+    else if (reusing_begin(self))
+        return;
+    else if (selection->listing.state != LISTING_PENDING || discover_without_process(selection) ||
+             discover_from_store(plan->pool.workspace, selection))
         lifecycle_take_listing(self);
     else if (self->workload.split == SPLIT_NONE && unlisted_can_run(self))
         unlisted_run(self);
@@ -406,6 +393,7 @@ void lifecycle_finish(struct program_run *self, const char *reason)
     read_generated_spec(self);
     if (!self->is_narrowed)
         ledger_check_known_test(&self->ledger);
+    reusing_finish(self);
     if (self->has_started && self->ledger.has_result)
         add_notes(self, &summary);
     emit_start_cost(self, self->clashes_with_itself && summary.has_clashed);

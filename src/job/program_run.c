@@ -1,6 +1,7 @@
 #include "job/program_run.h"
 
 #include "os/clock.h"
+#include "reuse/passes.h"
 #include "schedule/packing.h"
 #include "schedule/queue.h"
 #include "task/gpu_roll.h"
@@ -108,6 +109,8 @@ void program_run_settle(struct program_run *self, size_t index, const struct out
 {
     self->roster.selected++;
     self->workload.finished++;
+    if (self->roster.passes && outcome->status == STATUS_SKIPPED)
+        VEC_PUSH(&self->roster.arena, &self->disabled, index);
     ledger_report_outcome(&self->ledger, index, outcome, NULL);
 }
 
@@ -138,6 +141,10 @@ void program_run_report(struct program_run *self, struct finding finding)
         workload->cases.items[finding.index].is_queued)
         queue_remove(workload, finding.index);
     workload->finished += finding.is_first;
+    if (self->roster.passes &&
+        (finding.earlier.count > 0 || status_is_failure(finding.outcome->status)))
+        passes_withdraw(self->roster.passes,
+                        index == CATALOG_NONE ? NULL : roster_name(&self->roster, index));
     ledger_report(&self->ledger, &finding);
 }
 

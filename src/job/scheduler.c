@@ -29,6 +29,7 @@ struct scheduler {
     batch_starter *start;
     VEC(struct program_run *) news; /* programs that may be able to advance, from `next_news` on */
     size_t next_news;
+    VEC(struct program_run *) in_line; /* that wait for their turn to begin */
     struct notes *notes;
     double followed;      /* when the level was last updated */
     double sampled;       /* when the idle workers were last counted */
@@ -91,6 +92,31 @@ static const char *find_failed_set_up(const struct program_run *program)
     return NULL;
 }
 
+/* With one worker, a test may count on what the tests before it write, although it does not say so.
+ * So its inputs are compared with the store only when its turn has come. */
+static bool waits_in_line(struct scheduler *self, struct program_run *program)
+{
+    const struct pool *pool = self->schedule.pool;
+    if (!pool->workspace->reuse || pool->workers > 1 || program->has_queued_up)
+        return false;
+    program->has_queued_up = true;
+    VEC_PUSH(&self->arena, &self->in_line, program);
+    return true;
+}
+
+/* Returns whether any was waiting. */
+static bool call_next_in_line(struct scheduler *self)
+{
+    struct program_run **first = self->in_line.items;
+    if (self->in_line.count == 0)
+        return false;
+    VEC_EACH (program, &self->in_line)
+        first = (*program)->workload.rank < (*first)->workload.rank ? program : first;
+    add_news(self, *first);
+    *first = self->in_line.items[--self->in_line.count];
+    return true;
+}
+
 static void advance(struct scheduler *self, struct program_run *program)
 {
     struct workload *workload = &program->workload;
@@ -100,7 +126,7 @@ static void advance(struct scheduler *self, struct program_run *program)
         update_hold(self, program);
         return;
     }
-    if (workload->stage == PROGRAM_NEW && program->awaited == 0)
+    if (workload->stage == PROGRAM_NEW && program->awaited == 0 && !waits_in_line(self, program))
         lifecycle_begin(program, find_failed_set_up(program));
     if (workload->stage == PROGRAM_ACTIVE)
         lifecycle_advance(program);
@@ -266,7 +292,8 @@ static double fill(void *context)
             continue;
         struct workload *program =
             has_free_worker(&self->schedule) ? dispatch_choose(&self->schedule, now, &wake) : NULL;
-        if (!program && admission_is_idle(self->schedule.pool) && lend(self, true, now))
+        if (!program && admission_is_idle(self->schedule.pool) &&
+            (call_next_in_line(self) || lend(self, true, now)))
             continue;
         if (!program) {
             sample_idleness(self, now);

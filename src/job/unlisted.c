@@ -1,25 +1,8 @@
 #include "job/unlisted.h"
 
-#include "format/glob.h"
+#include "job/reusing.h"
 #include "schedule/estimates.h"
 #include "schedule/packing.h"
-
-/* A known failure that goes by a name can wait for the case's outcome. */
-static bool entry_needs_listing(const struct rule *rule, const struct program *program)
-{
-    return (!rule->program || glob_match(rule->program, program->name)) &&
-           (rule->kind == RULE_EXCLUDE ||
-            (rule->kind == RULE_KNOWN_FAILURE && (rule->type || rule->tag)));
-}
-
-static bool selection_needs_listing(const struct plan *plan, const struct program *program)
-{
-    VEC_EACH (rule, &plan->selector.rules)
-        if (entry_needs_listing(*rule, program))
-            return true;
-    return program->kind == PROGRAM_DISCOVERED || plan->selector.filter || plan->selector.rerun ||
-           frameworks_oversized_filter(&program->launch.env);
-}
 
 bool unlisted_can_run(struct program_run *self)
 {
@@ -31,7 +14,8 @@ bool unlisted_can_run(struct program_run *self)
     if (plan->mode == MODE_AS_WRITTEN && !framework->needs_listing)
         return roster->processes == 0;
     if (roster->processes > 0 || roster->selection->listing.stage > 0 ||
-        self->workload.split == SPLIT_PROCESS || selection_needs_listing(plan, program))
+        self->workload.split == SPLIT_PROCESS || plan_selects_by_listing(plan, program) ||
+        reusing_needs_listing(self))
         return false;
     /* Rounds are compared by the cases' positions, which only a listing makes the same in each. */
     if (repetition_is_asked(&plan->options->repetition))

@@ -244,6 +244,7 @@ struct summary job_summary(const struct job *job)
                               .verdict = job->finished ? VERDICT_PASSED : VERDICT_INCOMPLETE};
     VEC_EACH (result, &job->results) {
         summary.counts[result->status]++;
+        summary.reused += result->reused > 0 && result->status == STATUS_PASSED;
         if (result->status == STATUS_FLAKY)
             summary.flaky_causes[result_detail(result)->cause]++;
         summary.verdict = MAX(summary.verdict, result_verdict(result));
@@ -256,6 +257,7 @@ struct summary job_summary(const struct job *job)
 void summary_add(struct summary *summary, const struct summary *more)
 {
     summary->total += more->total;
+    summary->reused += more->reused;
     for (size_t i = 0; i < STATUS_COUNT; i++)
         summary->counts[i] += more->counts[i];
     for (size_t i = 0; i < CAUSE_COUNT; i++)

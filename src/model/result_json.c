@@ -52,6 +52,8 @@ void result_to_json(struct arena *arena, cJSON *object, const struct result *res
     json_add_string(arena, object, "status", status_name(result->status));
     if (!result->is_untimed)
         json_add_number(arena, object, "seconds", result->seconds);
+    if (result->reused > 0)
+        json_add_count(arena, object, "reused", result->reused);
     json_add_count(arena, object, "run_index", result->place.run);
     if (result->worker) {
         json_add_count(arena, object, "worker", result->worker);
@@ -130,6 +132,8 @@ bool result_from_json(struct arena *arena, cJSON *object, struct result *out)
     out->place.run = json_as_count(json_take(object, "run_index"));
     out->worker = (uint16_t)json_as_count(json_take(object, "worker"));
     out->started = (float)json_as_number(json_take(object, "started"));
+    if (status == STATUS_PASSED)
+        out->reused = (uint32_t)MIN(MAX(json_number(object, "reused"), 0), UINT32_MAX);
     out->type_param = json_string(object, "type_param");
     out->value_param = json_string(object, "value_param");
     out->tags = case_tags_from_json(arena, object);

@@ -1,6 +1,7 @@
 #include "plan/inspect.h"
 
 #include "plan/notes.h"
+#include "plan/reuse.h"
 
 /* Why the program's cases are unknown, or NULL. */
 static const char *find_fault(const struct plan *plan, const struct selection *selection)
@@ -14,6 +15,15 @@ static const char *find_fault(const struct plan *plan, const struct selection *s
     return listing->fault.status == STATUS_SKIPPED ? NULL : listing->fault.message;
 }
 
+static void add_program(struct inventory *inventory, struct plan *plan, size_t run,
+                        struct selection *selection)
+{
+    inventory_add(inventory, run, selection);
+    if (plan->pool.workspace->reuse && !selection->program->is_deselected)
+        VEC_LAST(&inventory->programs)->reuse =
+            plan_explain_reuse(inventory->arena, plan, selection);
+}
+
 static void add_programs(const struct inspector *inspector, struct plan *plan, size_t run,
                          selection_list *programs)
 {
@@ -25,7 +35,7 @@ static void add_programs(const struct inspector *inspector, struct plan *plan, s
         const char *fault = find_fault(plan, selection);
         inspector->inventory->runs.items[run].lacks_deselected |= fault && program->is_deselected;
         if (!fault && selection->listing.state == LISTING_DONE)
-            inventory_add(inspector->inventory, run, selection);
+            add_program(inspector->inventory, plan, run, selection);
         else if (fault && program->is_deselected) /* which it often is because it is broken */
             event_warning(&inspector->workspace->sink, "%s, which ctest's selection leaves out: %s",
                           program->name, fault);

@@ -108,6 +108,8 @@ static const struct {
     [NOTE_ONE_SHARD] = {.what = "cannot divide",
                         .rest = "so one shard runs it all; have ctest start the test program "
                                 "itself"},
+    [NOTE_NOT_KEPT] = {.what = "--reuse cannot keep the passes of",
+                       .rest = "so they will run again; `rtest explain --reuse` says why"},
     [NOTE_UNEXAMINED] = {.what = "had no time to see whether rtest caused a failure of",
                          .rest = "so it stands; run it without -j to know"},
     [NOTE_UNTRACED] = {.what = "no stack of the crash in",

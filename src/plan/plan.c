@@ -4,6 +4,7 @@
 #include "command/rtest_call.h"
 #include "ctest/preset.h"
 #include "discover/cases.h"
+#include "format/glob.h"
 #include "format/shell.h"
 #include "os/env.h"
 #include "shard/detect.h"
@@ -389,6 +390,37 @@ size_t plan_workers(const struct plan *plan)
     if (plan->spec->jobs)
         workers = MIN(workers, plan->spec->jobs);
     return plan->spec->all_devices ? 1 : workers;
+}
+
+enum split plan_split_of(const struct plan *plan, const struct program *program, bool runs_in_turn)
+{
+    const struct ctest_test *test = program->test;
+    if (plan->mode != MODE_CASES || !program_can_split(program))
+        return SPLIT_NONE;
+    if (program->split == SPLIT_PROCESS ||
+        (program->kind == PROGRAM_DISCOVERED && !plan->options->jobs))
+        return SPLIT_PROCESS;
+    /* Batches that cannot overlap would only add starts. */
+    bool can_overlap = !runs_in_turn && (!test || (!test->serial && test->locks.count == 0 &&
+                                                   test->processors * 2 <= plan->pool.workers));
+    return plan_splits(plan) && can_overlap ? program->split : SPLIT_NONE;
+}
+
+/* A known failure that goes by a name can wait for the case's outcome. */
+static bool entry_needs_listing(const struct rule *rule, const struct program *program)
+{
+    return (!rule->program || glob_match(rule->program, program->name)) &&
+           (rule->kind == RULE_EXCLUDE ||
+            (rule->kind == RULE_KNOWN_FAILURE && (rule->type || rule->tag)));
+}
+
+bool plan_selects_by_listing(const struct plan *plan, const struct program *program)
+{
+    VEC_EACH (rule, &plan->selector.rules)
+        if (entry_needs_listing(*rule, program))
+            return true;
+    return program->kind == PROGRAM_DISCOVERED || plan->selector.filter || plan->selector.rerun ||
+           frameworks_oversized_filter(&program->launch.env);
 }
 
 bool plan_splits(const struct plan *plan)

@@ -144,6 +144,7 @@ static void write_overview(struct writer *out, const struct report *report)
     json_add_string(&arena, root, "version", RTEST_VERSION);
     json_add_string(&arena, root, "verdict", verdict_name(report->summary.verdict));
     json_add_number(&arena, root, "seconds", report_seconds(report));
+    json_add_count(&arena, root, "reused", report->summary.reused);
     cJSON *statuses = json_add_array(&arena, root, "statuses");
     for (enum status status = STATUS_PASSED; status <= STATUS_NOT_RUN; status++) {
         cJSON *item = json_add_object(&arena, statuses, NULL);
@@ -211,7 +212,7 @@ static void add_result(struct arena *arena, cJSON *block, cJSON *row, struct dic
         json_add_number(arena, row, NULL, result->seconds);
     json_add_count(arena, row, NULL, result->worker);
     json_add_number(arena, row, NULL, result->started);
-    if (result->detail || result_verdict(result) != VERDICT_PASSED)
+    if (result->detail || result->reused > 0 || result_verdict(result) != VERDICT_PASSED)
         add_detail(arena, block, json_add_object(arena, row, NULL), known, result);
 }
 

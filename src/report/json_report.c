@@ -16,6 +16,7 @@ static void add_summary(struct arena *arena, cJSON *parent, const struct summary
     json_add_count(arena, object, "total", summary->total);
     for (enum status status = STATUS_PASSED; status <= STATUS_NOT_RUN; status++)
         json_add_count(arena, object, status_name(status), summary->counts[status]);
+    json_add_count(arena, object, "reused", summary->reused);
     if (summary->counts[STATUS_FLAKY] == 0)
         return;
     /* Beside the summary, whose members are all numbers. */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "format/xml_writer.h"
+#include "os/clock.h"
 #include "report/trace.h"
 
 enum {
@@ -127,6 +128,16 @@ static void write_properties(struct junit *junit, const tag_list *properties)
     xml_end(junit->xml);
 }
 
+/* A reused result has no properties of its own. */
+static tag_list properties_of(struct arena *arena, const struct result *result)
+{
+    tag_list properties = result->reused > 0 ? (tag_list){0} : result_detail(result)->properties;
+    if (result->reused > 0)
+        tags_set(arena, &properties, "reused",
+                 str_concat(arena, clock_format(arena, result->reused), "Z", ""));
+    return properties;
+}
+
 /* How much of a result's name is the name of its class, with the separator. */
 static size_t class_length(const struct junit *junit, const struct result *result)
 {
@@ -174,7 +185,8 @@ static void write_suite(struct junit *junit, const char *name, const struct resu
         xml_write_attribute(junit->xml, "type_param", skipped > 0 ? results[i].type_param : NULL);
         if (!results[i].is_untimed)
             xml_write_number(junit->xml, "time", results[i].seconds, 3);
-        write_properties(junit, &result_detail(&results[i])->properties);
+        const tag_list properties = properties_of(&scratch, &results[i]);
+        write_properties(junit, &properties);
         write_outcome(junit, &scratch, &results[i]);
         xml_end(junit->xml);
     }

@@ -99,6 +99,8 @@ char *report_counts(struct arena *arena, const struct summary *summary)
         if (count > 0 || status == STATUS_PASSED)
             buffer_printf(&text, "%s%zu %s%s", text.length ? ", " : "", count,
                           report_status_word(status), count == 1 ? "" : plural);
+        if (status == STATUS_PASSED && summary->reused > 0)
+            buffer_printf(&text, " of which %zu reused", summary->reused);
     }
     return text.data;
 }

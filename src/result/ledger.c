@@ -50,7 +50,9 @@ static const char *explain_excuse(struct arena *arena, const struct ledger *self
         return str_format(arena, "failed on %s, which is bad, and passed on another GPU",
                           self->roster->plan->pool.workspace->gpus.of[finding->bad_gpu].name);
     case CAUSE_TRACING:
-        return "failed only while rtest traced it to catch a crash; --no-stacks avoids that";
+        return self->roster->passes
+                   ? str_concat(arena, RUN_WATCH_EXCUSE, failure, "")
+                   : "failed only while rtest traced it to catch a crash; --no-stacks avoids that";
     case CAUSE_JOINING:
     case CAUSE_SPLITTING:
         return str_concat(arena,

@@ -29,41 +29,48 @@ struct key listings_key(struct arena *arena, const struct reuse *reuse,
     return key;
 }
 
-static bool restore(struct arena *arena, const field_list *fields, const char *scratch,
-                    struct listing_process *out)
-{
-    bool ok = fields->count >= FIELD_FILES;
-    for (size_t i = FIELD_FILES; ok && i + 1 < fields->count; i += 2) {
-        const char *suffix = fields->items[i].bytes;
-        struct error ignored;
-        struct writer *writer =
-            strchr(suffix, '/') ? NULL
-                                : writer_create(str_concat(arena, scratch, suffix, ""), &ignored);
-        if (writer)
-            writer_add_bytes(writer, fields->items[i + 1].bytes, fields->items[i + 1].length);
-        ok = writer && writer_close(writer, &ignored);
-    }
-    if (ok)
-        *out = (struct listing_process){fields->items[FIELD_OUTPUT].bytes,
-                                        number_leading_seconds(fields->items[FIELD_SECONDS].bytes),
-                                        fields->items[FIELD_HAS_FAILED].length > 0};
-    return ok;
-}
-
 bool listings_recall(struct arena *arena, const struct reuse *reuse, const struct key *key,
-                     const char *scratch, struct listing_process *out)
+                     struct listing_process *out)
 {
     const stored_list shelf = store_list(arena, &reuse->store, &key->shelf);
     size_t tried = 0;
     VEC_EACH (stored, &shelf) {
         struct entry entry;
-        if (!stored->has_expired && str_equal(stored->key.hex, key->digest.hex) &&
-            tried++ < MOST_ENTRIES && store_read(arena, stored, &entry) &&
-            entry.records.count == 1 &&
-            !entry_find_change(arena, &entry, entry.records.items, reuse_caches))
-            return restore(arena, &entry.records.items[0].fields, scratch, out);
+        if (stored->has_expired || !str_equal(stored->key.hex, key->digest.hex) ||
+            tried++ >= MOST_ENTRIES || !store_read(arena, stored, &entry) ||
+            entry.records.count != 1)
+            continue;
+        const field_list *fields = &entry.records.items[0].fields;
+        if (fields->count < FIELD_FILES ||
+            entry_find_change(arena, &entry, entry.records.items, reuse_caches))
+            continue;
+        *out =
+            (struct listing_process){fields->items[FIELD_OUTPUT].bytes,
+                                     number_leading_seconds(fields->items[FIELD_SECONDS].bytes),
+                                     fields->items[FIELD_HAS_FAILED].length > 0,
+                                     {fields->items + FIELD_FILES, fields->count - FIELD_FILES, 0}};
+        return true;
     }
     return false;
+}
+
+bool listings_restore(struct arena *arena, const struct listing_process *process,
+                      const char *scratch)
+{
+    const struct field *files = process->files.items;
+    struct error ignored;
+    for (size_t i = 0; i + 1 < process->files.count; i += 2) {
+        struct writer *writer =
+            strchr(files[i].bytes, '/')
+                ? NULL
+                : writer_create(str_concat(arena, scratch, files[i].bytes, ""), &ignored);
+        if (!writer)
+            return false;
+        writer_add_bytes(writer, files[i + 1].bytes, files[i + 1].length);
+        if (!writer_close(writer, &ignored))
+            return false;
+    }
+    return true;
 }
 
 /* A program may print its environment as it starts. Paths are in the store anyway. */

@@ -29,6 +29,8 @@ enum {
 /* The scope of a job that selected all that the command does. */
 #define SCOPE_ALL "all"
 
+#define SKIP_OBSTACLE "it skipped last time, which is no pass"
+
 /* A record whose inputs have not changed. */
 struct valid_record {
     const field_list *fields;
@@ -42,6 +44,8 @@ struct passes {
     const char *scope;              /* which cases this job selects, before it is sharded */
     struct entry fresh;
     struct map withdrawn;
+    struct map obstacles;       /* a case's name -> why its newest record does not stand */
+    const char *other_obstacle; /* for the cases that have none; NULL until it is asked */
 };
 
 static size_t count_cases(const field_list *fields)
@@ -236,17 +240,10 @@ const double *passes_find_cases(struct passes *self)
     return times;
 }
 
-/* NULL if the record lacks the case. */
-static const char *explain_record(struct arena *arena, struct passes *self, struct entry *entry,
-                                  const struct record *record, const char *name)
+static const char *explain_record(struct passes *self, const struct stored *stored,
+                                  struct entry *entry, const struct record *record)
 {
-    const field_list *fields = &record->fields;
-    size_t at = 0;
-    while (at < count_cases(fields) &&
-           !str_equal(str_or(case_at(fields, at).test_case.name, name), name))
-        at++;
-    if (at == count_cases(fields))
-        return NULL;
+    struct arena *arena = self->arena;
     if (!str_equal(entry->key.hex, self->subject.key.digest.hex))
         return str_concat(arena,
                           str_or(key_find_change(&self->subject.key, entry), "its environment"),
@@ -255,39 +252,56 @@ static const char *explain_record(struct arena *arena, struct passes *self, stru
     if (change)
         return str_concat(arena, change->path,
                           change->is_output ? " is no longer as it left it" : " has changed", "");
-    if (case_at(fields, at).mark != CASE_MARK_PASSED)
-        return "it skipped last time, which is no pass";
-    if (self->subject.is_needed && fields->items[FIELD_HAS_WRITTEN].length > 0)
+    if (stored->has_expired)
+        return str_format(arena, "its pass of %s UTC is older than --reuse-for allows",
+                          clock_format(arena, stored->time));
+    if (self->subject.is_needed && record->fields.items[FIELD_HAS_WRITTEN].length > 0)
         return "it writes files, and another test depends on it";
+    if (self->subject.company == RUNS_WHOLE && has_mark(&record->fields, CASE_MARK_SKIPPED))
+        return "its program can only run whole, and skipped a case";
     return "it passed among other cases than it would run with now";
 }
 
-const char *passes_explain(struct arena *arena, struct passes *self, const char *name)
+/* Each case gets the reason of the newest record that has it. */
+static void find_obstacles(struct passes *self)
 {
-    const struct reuse_subject *subject = &self->subject;
-    struct catalog *catalog = &subject->selection->listing.catalog;
-    size_t at = catalog_find(catalog, name);
-    if (at != CATALOG_NONE && must_run(self, &catalog->cases.items[at]))
-        return has_failed_since(self, name) ? "it or its program has failed, and not passed since"
-                                            : "a <known-failure> names it";
-    const stored_list shelf = store_list(arena, &subject->reuse->store, &subject->key.shelf);
-    for (size_t i = 0; i < MIN(shelf.count, MOST_ENTRIES); i++) {
-        const struct stored *stored = &shelf.items[i];
+    struct arena *arena = self->arena;
+    const stored_list shelf =
+        store_list(arena, &self->subject.reuse->store, &self->subject.key.shelf);
+    for (size_t i = 0; i < MIN(shelf.count, MOST_STALE_ENTRIES) && !self->other_obstacle; i++) {
         struct entry entry;
-        if (!store_read(arena, stored, &entry))
+        if (!store_read(arena, &shelf.items[i], &entry))
             continue;
         VEC_EACH (record, &entry.records) {
-            const char *reason = explain_record(arena, self, &entry, record, name);
-            if (reason && stored->has_expired)
-                return str_format(arena, "its pass of %s UTC is older than --reuse-for allows",
-                                  clock_format(arena, stored->time));
-            if (reason)
-                return reason;
+            size_t count = count_cases(&record->fields);
+            const char *reason =
+                count > 0 ? explain_record(self, &shelf.items[i], &entry, record) : NULL;
+            for (size_t at = 0; at < count; at++) {
+                const struct kept_case kept = case_at(&record->fields, at);
+                const char *name = str_or(kept.test_case.name, "");
+                if (!map_get(&self->obstacles, name))
+                    map_put(arena, &self->obstacles, name,
+                            (void *)(kept.mark == CASE_MARK_SKIPPED ? SKIP_OBSTACLE : reason));
+            }
         }
         if (entry.doubt)
-            return str_concat(arena, "its pass was not kept, since its process ", entry.doubt, "");
+            self->other_obstacle =
+                str_concat(arena, "its pass was not kept, since its process ", entry.doubt, "");
     }
-    return "the store has no clean pass of it";
+    self->other_obstacle =
+        str_or(self->other_obstacle,
+               str_or(map_get(&self->obstacles, ""), "the store has no clean pass of it"));
+}
+
+const char *passes_explain(struct passes *self, const struct test_case *test_case)
+{
+    if (must_run(self, test_case))
+        return has_failed_since(self, test_case->name)
+                   ? "it or a case beside it has failed, and has not passed since"
+                   : "a <known-failure> names it";
+    if (!self->other_obstacle)
+        find_obstacles(self);
+    return str_or(map_get(&self->obstacles, test_case->name), self->other_obstacle);
 }
 
 static struct field flag(bool value)

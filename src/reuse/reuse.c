@@ -29,6 +29,9 @@ static bool is_cache(const void *context, const char *path)
 
 const struct path_sieve reuse_caches = {is_cache, NULL};
 
+const struct footprint reuse_inner_rtest = {.doubt =
+                                                "runs an rtest, which needs a --reuse of its own"};
+
 struct watch_request *reuse_watch_request(struct arena *arena, const char *scratch)
 {
     struct watch_request *request = ARENA_NEW(arena, struct watch_request);
@@ -92,6 +95,14 @@ struct reuse *reuse_open(struct arena *arena, struct supervisor *supervisor, str
     for (size_t i = 0; i < COUNT_OF(facets); i++)
         VEC_PUSH(arena, &self->machine, facets[i]);
     return self;
+}
+
+void reuse_close(const struct reuse *self, const struct event_sink *sink)
+{
+    if (self->store.has_grown)
+        store_prune(&self->store);
+    if (*self->store.fault.message)
+        event_warning(sink, "--reuse could not keep some passes: %s", self->store.fault.message);
 }
 
 static const char *key_of(struct arena *arena, const char *run, const char *program,

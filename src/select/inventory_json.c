@@ -31,6 +31,10 @@ cJSON *inventory_case_to_json(struct arena *arena, cJSON *parent, const struct t
     json_add_string(arena, item, "type_param", test_case->type_param);
     case_tags_to_json(arena, item, test_case->tags);
     json_add_bool(arena, item, "selected", decision_runs(decision));
+    if (program->reuse && program->reuse[index].time > 0)
+        json_add_count(arena, item, "reused", (size_t)program->reuse[index].time);
+    json_add_string(arena, item, "not_reused",
+                    program->reuse ? program->reuse[index].obstacle : NULL);
     if (decision_runs(decision))
         return item;
     const struct explanation why = inventory_explain(arena, testset, run, program, index);

@@ -182,10 +182,13 @@ static bool read_program(struct arena *arena, const struct xml_element *element,
     rule->program = xml_attribute(element, "name");
     rule->split = chosen;
     rule->has_framework = framework != NULL;
+    rule->reuse = xml_attribute(element, "reuse");
     if (str_is_empty(rule->program))
         return FAIL(err, "<program> has no name");
-    if (!split && !framework)
-        return FAIL(err, "<program> has neither framework nor split, so it changes nothing");
+    if (rule->reuse && !str_equal(rule->reuse, "true") && !str_equal(rule->reuse, "false"))
+        return FAIL(err, "reuse is '%s', but must be true or false", rule->reuse);
+    if (!split && !framework && !rule->reuse)
+        return FAIL(err, "<program> has no framework, split or reuse, so it changes nothing");
     return (!split || split_parse(split, chosen, err)) &&
            (!framework || framework_parse(framework, &rule->framework, err));
 }
@@ -287,6 +290,15 @@ const struct rule *rules_find_split(const rule_list *rules, const char *test, co
         if ((*rule)->split && rule_names_program(*rule, test, path))
             found = *rule;
     return found;
+}
+
+bool rules_forbid_reuse(const rule_list *rules, const char *test, const char *path)
+{
+    bool forbids = false;
+    VEC_EACH (rule, rules)
+        if ((*rule)->reuse && rule_names_program(*rule, test, path))
+            forbids = str_equal((*rule)->reuse, "false");
+    return forbids;
 }
 
 bool rule_term_holds(const struct tag *term, const struct conditions *conditions)

@@ -68,6 +68,7 @@
  * @property {number} [rounds]
  * @property {number} [failed_rounds]
  * @property {boolean} [refused]
+ * @property {number} [reused]  when the pass was that it stands for, in seconds since 1970
  * @property {Record<string, string>} [properties]
  * @property {Attempt[]} [attempts]
  *
@@ -95,6 +96,7 @@
  * @property {string} version
  * @property {string} verdict
  * @property {number} seconds
+ * @property {number} reused  how many of the passes
  * @property {Status[]} statuses
  * @property {string} [pattern]
  * @property {Notice[]} notices

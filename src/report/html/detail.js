@@ -43,13 +43,14 @@ function makeDetail(report, result) {
  * @param {Result} result
  */
 function describeRun(report, result) {
-    const memory = result.detail.gpu_memory;
+    const {gpu_memory: memory, reused} = result.detail;
     return [
         result.run,
         report.jobs.length > 1 && (describeTags(result.job, report.axes) || result.job.name),
         result.worker && `worker ${result.worker}`,
         result.device && `device ${result.device}`,
         result.seconds !== undefined && formatSeconds(result.seconds),
+        reused && `reused from ${new Date(reused * 1000).toISOString().slice(0, 16).replace("T", " ")} UTC`,
         memory && `${formatMemory(memory)} of GPU memory`,
     ].filter(Boolean).join(" · ");
 }

@@ -16,6 +16,7 @@ function showVerdict(report) {
         part.addEventListener("click", () => link.click());
         byId("proportions").append(part);
         byId("counts").append(make("li", `status ${status.name}`, link,
+            status.name === "passed" && report.reused > 0 && make("span", "quiet", ` (${formatCount(report.reused)} reused)`),
             status.name === "flaky" && victims > 0 && make("span", "quiet", ` (${formatCount(victims, "victim")})`)));
     }
     byId("pattern").className = `banner ${report.verdict}`;

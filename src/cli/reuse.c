@@ -1,0 +1,69 @@
+#include "cli/reuse.h"
+
+#include "base/path.h"
+#include "journal/failures.h"
+#include "os/fs.h"
+#include "reuse/reuse.h"
+
+static const char *folder_of(struct arena *arena, const struct arguments *arguments)
+{
+    const char *given = argument_value(arguments, OPTION_REUSE);
+    return path_join(arena, fs_working_directory(arena),
+                     str_is_empty(given)
+                         ? path_join(arena, setup_state_directory(arguments), REUSE_DEFAULT_FOLDER)
+                         : given);
+}
+
+static void note_failures(struct arena *arena, const struct arguments *arguments,
+                          const struct project *project, struct reuse *reuse)
+{
+    struct job_header header = {.sets = project->sets};
+    VEC_EACH (run, &project->runs)
+        VEC_PUSH(arena, &header.runs, run->name);
+    struct arena scratch = {0};
+    struct failures failures;
+    struct error ignored; /* a damaged journal must not keep the tests from running */
+    failures_read(&scratch, setup_state_directory(arguments), &(str_list){0}, &header, &failures,
+                  &ignored);
+    if (failures.open)
+        reuse_note_failures(arena, reuse, failures.open);
+    arena_free(&scratch);
+}
+
+bool reuse_read_options(struct arena *arena, const struct arguments *arguments,
+                        const struct project *project, struct setup *setup, struct error *err)
+{
+    struct run_options *options = &setup->options;
+    struct store store = {.lifetime = REUSE_DEFAULT_SECONDS, .most_bytes = STORE_DEFAULT_BYTES};
+    if (!argument_duration(arguments, OPTION_REUSE_FOR, &store.lifetime, err))
+        return false;
+    if (!argument_given(arguments, OPTION_REUSE))
+        return !argument_given(arguments, OPTION_REUSE_FOR) ||
+               FAIL(err, "--reuse-for needs --reuse");
+    /* Under Slurm the machines are the nodes. */
+    if (argument_given(arguments, OPTION_SLURM))
+        return true;
+    store.folder = folder_of(arena, arguments);
+    struct error refusal;
+    if (repetition_is_asked(&options->repetition) || options->seed > 0)
+        error_write(&refusal,
+                    "repeating and shuffling are there to find what a pass does not show");
+    else
+        options->reuse = reuse_open(arena, setup->supervisor, store,
+                                    tags_get(&options->conditions.tags, "arch"), &refusal);
+    if (!options->reuse) {
+        VEC_PUSH(arena, &setup->warnings,
+                 str_concat(arena, "everything runs in spite of --reuse: ", refusal.message, ""));
+        return true;
+    }
+    options->reuse->is_read_only = arguments->command != FOR_RUN;
+    note_failures(arena, arguments, project, options->reuse);
+    return true;
+}
+
+void reuse_repeat_options(struct arena *arena, const struct arguments *arguments, str_list *words)
+{
+    if (argument_given(arguments, OPTION_REUSE))
+        VEC_PUSH(arena, words, str_concat(arena, "--reuse=", folder_of(arena, arguments), ""));
+    arguments_repeat(arena, arguments, &(enum option_id){OPTION_REUSE_FOR}, 1, words);
+}

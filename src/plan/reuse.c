@@ -1,0 +1,124 @@
+#include "plan/reuse.h"
+
+#include "os/host.h"
+
+struct reuse_refusal plan_refuses_reuse(const struct plan *plan, const struct program *program)
+{
+    const struct ctest_test *test = program->test;
+    bool is_plain = plan->command.kind == COMMAND_PLAIN;
+    if (program->forbids_reuse)
+        return (struct reuse_refusal){"its <program> has reuse=\"false\"", true};
+    if (plan->spec->every_shard ||
+        (test && (test->fixtures_setup.count > 0 || test->generated_spec)))
+        return (struct reuse_refusal){"it sets up for other tests", true};
+    if (test && test->fixtures_cleanup.count > 0)
+        return (struct reuse_refusal){"it cleans up after other tests", true};
+    if (program->takes_options)
+        return (struct reuse_refusal){"it is an rtest, which gets --reuse itself", true};
+    if (plan_is_behind_ctest(plan))
+        return (struct reuse_refusal){"real ctest has to start it", false};
+    if (is_plain && plan->spec->results.count > 0)
+        return (struct reuse_refusal){"its results are in files that it has to write", false};
+    if (is_plain && host_has_input())
+        return (struct reuse_refusal){"it could read rtest's standard input; add </dev/null",
+                                      false};
+    return (struct reuse_refusal){NULL, false};
+}
+
+static enum company_rule company_of(const struct selection *selection, enum split split)
+{
+    const struct program *program = selection->program;
+    if (split == SPLIT_PROCESS)
+        return RUNS_ALONE;
+    if (program->kind == PROGRAM_DISCOVERED)
+        return RUNS_IN_BATCHES;
+    if (!program->framework || program->split == SPLIT_NONE || !program_can_split(program))
+        return RUNS_WHOLE;
+    return split == SPLIT_NONE && !selection->is_divided ? RUNS_TOGETHER : RUNS_IN_BATCHES;
+}
+
+/* A clean-up comes after its tests only so as not to disturb them. */
+static bool is_needed(struct plan *plan, const struct program *program)
+{
+    if (!plan->needed) {
+        plan->needed = ARENA_ARRAY(plan->arena, bool, plan->programs.count);
+        VEC_EACH (other, &plan->programs)
+            VEC_EACH (position, &other->program->after)
+                plan->needed[*position] |= other->program->test->fixtures_cleanup.count == 0;
+    }
+    return plan->needed[program->position];
+}
+
+static struct digest describe_limits(struct arena *arena, const struct plan *plan,
+                                     const struct program *program)
+{
+    return digest_of_text(str_format(arena, "%g %g %g", program->timeout,
+                                     plan->options->case_timeout, plan->spec->time_max));
+}
+
+static struct digest describe_rules(const struct plan *plan, const struct program *program)
+{
+    const struct failure_regex regex = plan_failure_regex_for(plan, program);
+    const int choices[] = {regex.is_default, (int)program->split, program->no_framework != NULL,
+                           plan->spec->has_no_framework, plan->spec->all_devices};
+    struct digest rules = digest_of_text(regex.regex ? line_regex_pattern(regex.regex) : NULL);
+    digest_add(&rules, choices, sizeof choices);
+    /* A long command is put into a file of rtest's own. */
+    digest_add_text(&rules, plan->command.kind == COMMAND_PLAIN ? plan->spec->command : NULL);
+    return rules;
+}
+
+static struct digest describe_resources(const struct plan *plan, const struct program *program)
+{
+    struct digest resources = {""};
+    if (program->test && program->test->resources.count > 0 && plan->pool.resources.path)
+        fingerprint(plan->pool.resources.path, ASPECT_CONTENT, reuse_caches, &resources);
+    digest_add_list(&resources, &plan->options->devices.entries);
+    return resources;
+}
+
+struct passes *plan_open_passes(struct arena *arena, struct plan *plan, struct selection *selection,
+                                enum split split)
+{
+    const struct program *program = selection->program;
+    struct reuse *reuse = plan->pool.workspace->reuse;
+    if (!reuse || plan_refuses_reuse(plan, program).reason)
+        return NULL;
+    struct reuse_subject subject = {
+        .reuse = reuse,
+        .selection = selection,
+        .excuses = &plan->excuses,
+        .run = plan->spec->name,
+        .key = key_of_program(arena, reuse, program, "passes"),
+        .company = company_of(selection, split),
+        .runs_all = plan->command.kind == COMMAND_PLAIN ||
+                    (!plan_selects_by_listing(plan, program) && !selection->is_divided),
+        .is_needed = is_needed(plan, program)};
+    key_add(arena, &subject.key, "a time limit", describe_limits(arena, plan, program));
+    key_add(arena, &subject.key, "how the testset has it run or judged",
+            describe_rules(plan, program));
+    key_add(arena, &subject.key, "--devices or the resource spec",
+            describe_resources(plan, program));
+    return passes_open(arena, &subject);
+}
+
+const struct reuse_answer *plan_explain_reuse(struct arena *arena, struct plan *plan,
+                                              struct selection *selection)
+{
+    const struct catalog *catalog = &selection->listing.catalog;
+    struct reuse_answer *answers =
+        ARENA_ARRAY(arena, struct reuse_answer, catalog->cases.count + 1);
+    struct passes *passes =
+        plan_open_passes(arena, plan, selection, plan_split_of(plan, selection->program, false));
+    double whole = passes ? passes_find_whole(passes, &(kept_case_list){0}) : 0;
+    const double *times = passes ? passes_find_cases(passes) : NULL;
+    for (size_t i = 0; i < catalog->cases.count; i++) {
+        if (selection->decisions[i].step != STEP_NONE)
+            continue;
+        answers[i].time = whole > 0 || !times ? whole : times[i];
+        if (answers[i].time == 0)
+            answers[i].obstacle = passes ? passes_explain(passes, &catalog->cases.items[i])
+                                         : plan_refuses_reuse(plan, selection->program).reason;
+    }
+    return answers;
+}
