@@ -17,6 +17,9 @@ const char *path_inside(const char *path, const char *directory);
  * same place. */
 const char *path_from(struct arena *arena, const char *prefix, const char *file);
 
+/* The way from one absolute directory to an absolute path, such as "." or "../lib". */
+const char *path_between(struct arena *arena, const char *from, const char *to);
+
 /* A short file name that resembles `text` and needs no quoting. */
 char *path_safe_name(struct arena *arena, const char *text);
 

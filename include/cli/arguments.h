@@ -11,6 +11,11 @@ struct arguments {
     bool has_words;
     enum command_bit command;
     const char *handover; /* the folder of journal/handover.h, inside another rtest; or NULL */
+
+    /* Set by cli/home.h and cli/kept_call.h. */
+    const char *origin; /* where the testset and the tests are sought, and `words` run; absolute */
+    const char *default_state;
+    str_list inherited; /* the arguments that --rerun-failed took from the last run */
 };
 
 /* On failure, the error is the first fault, and *out has all that could be read around it. */

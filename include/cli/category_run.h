@@ -9,4 +9,8 @@
 bool category_run_load(struct arena *arena, const struct arguments *arguments, struct project *out,
                        struct error *err);
 
+/* A run that only names the tree. It asks nothing of the tree, which has yet to be built. */
+void category_run_sketch(struct arena *arena, const struct arguments *arguments,
+                         struct project *out);
+
 #endif

@@ -43,6 +43,7 @@ enum option_id {
     OPTION_BUDGET,
 
     OPTION_JOBS,
+    OPTION_BUILD,
     OPTION_DEVICES,
     OPTION_SPLIT,
     OPTION_OVERLAP_RUNS,

@@ -16,6 +16,11 @@ struct screen *outputs_screen(struct arena *arena, const struct arguments *argum
 /* Standard error, for a command whose product is on standard output. */
 struct screen *outputs_error_screen(struct arena *arena, const struct arguments *arguments);
 
+/* From now on the screen is copied to the file of --output, if that is given. Calling it again does
+ * nothing, unless it failed. */
+bool outputs_start_copy(const struct arguments *arguments, struct screen *screen,
+                        struct error *err);
+
 /* Whether the path is "-" or stands for it. */
 bool outputs_is_standard(const char *path);
 /* A file is replaced only when the writer is closed. */

@@ -19,7 +19,6 @@ struct past_job {
     const char *scratch;
 };
 
-/* Changes to the directory in which a kept job was called. */
 bool past_job_open(struct past_job *self, struct arena *arena, const struct arguments *arguments,
                    const struct job *job, struct screen *screen, struct error *err);
 

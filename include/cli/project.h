@@ -30,7 +30,7 @@ struct project {
 bool project_open(struct arena *arena, const struct arguments *arguments, const char *path,
                   struct project *out, struct error *err);
 
-/* Fills in the rest. Fails if no set is chosen. */
+/* Fills in the rest. Without -t and -e it takes the only set, and fails if there are several. */
 bool project_choose(struct arena *arena, const struct arguments *arguments, struct project *project,
                     struct error *err);
 
@@ -41,9 +41,21 @@ void project_find_directory(struct arena *arena, const struct arguments *argumen
 /* Whether the options name a command or a category, in place of a testset. */
 bool project_lacks_testset(const struct arguments *arguments);
 
+/* Whether they name that, or a set. */
+bool project_is_named(const struct arguments *arguments);
+
 /* project_open and project_choose, or the one run of `-- COMMAND` or --category. */
 bool project_load(struct arena *arena, const struct arguments *arguments, struct project *out,
                   struct error *err);
+
+enum build_state {
+    BEFORE_BUILD, /* so the tree's programs may be old or missing, and none is started */
+    AFTER_BUILD,
+};
+
+/* The same, for a call that may have yet to build. */
+bool project_load_when(struct arena *arena, const struct arguments *arguments,
+                       enum build_state state, struct project *out, struct error *err);
 
 bool project_has_choice(const struct project *project);
 

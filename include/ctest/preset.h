@@ -9,4 +9,9 @@
  * the command again. If that cannot be done, the command needs real ctest. */
 void ctest_preset_apply(struct arena *arena, struct launch *launch, struct ctest_command *command);
 
+/* The launch's environment with the variables of the configure preset behind the command's preset,
+ * which is what a build of that tree gets. */
+str_list ctest_preset_build_environment(struct arena *arena, const struct launch *launch,
+                                        const struct ctest_command *command);
+
 #endif

@@ -34,9 +34,9 @@ str_list ctest_tree_emulators(struct arena *arena, const char *directory);
 /* What each test took when real ctest ran it here: a name -> the mean seconds, as a double. */
 struct map ctest_tree_costs(struct arena *arena, const char *directory);
 
-/* The tree in the current directory, or else the nearest one a few levels below; NULL if there is
+/* The tree in the directory, or else the nearest one a few levels below; NULL if there is
  * none. Of equally near ones it is `build`, or else the one that was generated last. */
-const char *ctest_tree_find(struct arena *arena);
+const char *ctest_tree_find(struct arena *arena, const char *directory);
 
 /* The outermost tree that holds `directory`'s tests and others besides, or NULL. */
 const char *ctest_tree_above(struct arena *arena, const char *directory);

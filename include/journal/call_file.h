@@ -6,7 +6,8 @@
 #include "base/error.h"
 
 struct job_call {
-    const char *directory;
+    const char *directory;          /* in which the arguments hold; absolute */
+    const char *relative_directory; /* the same from the state directory's parent; may be NULL */
     str_list arguments;
 };
 

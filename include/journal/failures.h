@@ -1,7 +1,8 @@
 /* The failures that --rerun-failed runs again. One is remembered until its case passes or is gone.
  *
  * Old journals are removed, so the state directory has a file for each choice of sets, or for each
- * command. It is a journal too, with only the open failures. */
+ * command. It is a journal too, with only the open failures. A job whose build failed does not
+ * count. */
 #ifndef RTEST_JOURNAL_FAILURES_H
 #define RTEST_JOURNAL_FAILURES_H
 

@@ -50,7 +50,8 @@ struct job_header {
     const char *narrowed_by;        /* one of the NARROWED_BY constants */
     bool partial;                   /* options chose only a part of the sets */
     bool allows_empty;
-    bool is_history; /* it is no job, but what `rtest history --export` wrote */
+    bool build_failed; /* or was interrupted, so the job says nothing of any test */
+    bool is_history;   /* it is no job, but what `rtest history --export` wrote */
     struct shard shard;
     project_change_list projects;
 };

@@ -51,7 +51,6 @@ void fs_stream_from(const char *path, size_t *offset, lines_handler *handler, vo
 bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *err);
 /* A small file's content, or NULL. */
 char *fs_read_or_null(struct arena *arena, const char *path);
-bool fs_change_directory(const char *path, struct error *err);
 bool fs_rename(const char *from, const char *to);
 
 bool fs_make_directories(const char *path, struct error *err);
@@ -63,5 +62,8 @@ void fs_remove(const char *path);
 /* Marks a file as in use until the arena is freed or the process dies. */
 void fs_hold(struct arena *arena, const char *path);
 bool fs_is_held(const char *path);
+/* Takes a file or a directory for this process alone, for as long as fs_hold would. It is false
+ * only while another process has it, so a file system without locks stops nobody. */
+bool fs_try_lock(struct arena *arena, const char *path);
 
 #endif

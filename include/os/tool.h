@@ -13,4 +13,9 @@ bool tool_find(struct arena *arena, const char *const *argv, struct launch *out,
 bool tool_run(struct supervisor *supervisor, const struct launch *launch, double time_limit,
               struct buffer *output, struct error *err);
 
+/* Hands over what the program prints as it comes, for as long as it takes. A signal that asks rtest
+ * to stop ends the program. Fails only if it cannot start. */
+bool tool_stream(struct supervisor *supervisor, const struct launch *launch, lines_handler *handler,
+                 void *context, struct ending *out, struct error *err);
+
 #endif

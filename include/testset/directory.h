@@ -5,6 +5,7 @@
 #include "testset/runs.h"
 
 struct directory_hints {
+    const char *origin;      /* where the search starts */
     const char *test_dir;    /* or NULL */
     const char *install_dir; /* or NULL for "build" */
     bool debug;

@@ -17,11 +17,11 @@ _rtest_paths() {
 }
 
 _rtest_sets() {
-    local i file=rtest.xml
+    local i file=
     for ((i = 1; i < ${#words[@]}; i++)); do
         case ${words[i]} in -f | --file) file=${words[i + 1]-} ;; esac
     done
-    _rtest_offer < <("$program" plan --file "${file/#\~\//$HOME/}" 2> /dev/null | cut -f 1)
+    _rtest_offer < <("$program" plan ${file:+--file "${file/#\~\//$HOME/}"} 2> /dev/null | cut -f 1)
 }
 
 # _rtest_value PLACEHOLDER: completes an option's value.

@@ -67,3 +67,10 @@ const char *path_from(struct arena *arena, const char *prefix, const char *file)
         file = *prefix == '/' ? str_concat(arena, "../", file, "") : file;
     return file;
 }
+
+const char *path_between(struct arena *arena, const char *from, const char *to)
+{
+    return path_join(arena, ".",
+                     path_from(arena, str_concat(arena, from + 1, from[1] ? "/" : "", ""),
+                               str_concat(arena, to + 1, to[1] ? "/" : "", "")));
+}

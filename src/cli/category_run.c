@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/suggest.h"
+#include "cli/home.h"
 #include "cli/recorder.h"
 #include "cli/setup.h"
 #include "ctest/category.h"
@@ -35,10 +36,16 @@ struct loader {
     struct category category;
 };
 
+/* NULL if there is none. */
+static const char *tree_of(struct arena *arena, const struct arguments *arguments)
+{
+    const char *given = argument_value(arguments, OPTION_TEST_DIR);
+    return given ? given : ctest_tree_find(arena, home_way(arena, arguments));
+}
+
 static bool find_tree(struct loader *self, struct error *err)
 {
-    const char *given = argument_value(self->arguments, OPTION_TEST_DIR);
-    self->directory = given ? given : ctest_tree_find(self->arena);
+    self->directory = tree_of(self->arena, self->arguments);
     return self->directory ||
            FAIL(err, "there is no CTestTestfile.cmake here or below; name its folder with "
                      "--test_dir");
@@ -294,4 +301,16 @@ bool category_run_load(struct arena *arena, const struct arguments *arguments, s
               check_tier(&self, err) && choose_variant(&self, err) && add_run(&self, err);
     supervisor_destroy(self.supervisor);
     return ok || argument_blame(OPTION_CATEGORY, err);
+}
+
+void category_run_sketch(struct arena *arena, const struct arguments *arguments,
+                         struct project *out)
+{
+    const char *tree = str_or(tree_of(arena, arguments), ".");
+    const str_list words = {(const char *[]){"ctest", "--test-dir", tree}, 3, 0};
+    const str_list lasting = str_list_copy(arena, &words);
+    *out = (struct project){.directory = fs_working_directory(arena)};
+    VEC_PUSH(arena, &out->sets, argument_value(arguments, OPTION_CATEGORY));
+    VEC_PUSH(arena, &out->runs, run_spec_from_words(arena, &lasting));
+    VEC_LAST(&out->runs)->name = path_base(fs_absolute(arena, tree));
 }

@@ -7,7 +7,6 @@
 #include "journal/reader.h"
 #include "journal/state.h"
 #include "os/clock.h"
-#include "os/fs.h"
 #include "os/signals.h"
 #include "report/causes.h"
 
@@ -165,7 +164,6 @@ static bool diagnose_all(struct arena *arena, const struct arguments *arguments,
                          struct screen *screen, const struct job *job, const group_list *groups,
                          double budget, struct findings *findings, struct error *err)
 {
-    const char *start = fs_working_directory(arena);
     struct map inner_jobs = {0};
     struct past_job *past = NULL;
     double end = clock_deadline(clock_now(), budget);
@@ -175,14 +173,13 @@ static bool diagnose_all(struct arena *arena, const struct arguments *arguments,
             return false;
         if (!past || past->job != located.job) {
             past = ARENA_NEW(arena, struct past_job);
-            if (!fs_change_directory(start, err) ||
-                !past_job_open(past, arena, arguments, located.job, screen, err))
+            if (!past_job_open(past, arena, arguments, located.job, screen, err))
                 return false;
         }
         double share = (end - clock_now()) / (double)MIN(groups->count - i, MOST_SHARES);
         diagnose_one(past, located.result, groups->items[i], clock_now() + share, findings);
     }
-    return fs_change_directory(start, err);
+    return true;
 }
 
 static bool write_json(struct arena *arena, const char *path, const struct findings *findings,
@@ -203,7 +200,7 @@ static void print_what_is_left_out(struct screen *screen, const struct job *job,
                                    const group_list *groups)
 {
     VEC_EACH (notice, &job->notices)
-        if (is_foreign && notice->verdict != VERDICT_PASSED)
+        if ((is_foreign || job->header.build_failed) && notice->verdict != VERDICT_PASSED)
             screen_print(screen, COLOUR_NONE, "rtest: %s\n", notice->message);
     if (groups->count == 0)
         screen_print(screen, COLOUR_NONE,

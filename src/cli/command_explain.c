@@ -170,7 +170,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_explain = {
     .name = "explain",
     .bit = FOR_EXPLAIN,
-    .usage = "-t SET [OPTION...] PATTERN...\n--category TIER [OPTION...] PATTERN...\n[OPTION...] "
+    .usage = "[-t SET] [OPTION...] PATTERN...\n--category TIER [OPTION...] PATTERN...\n[OPTION...] "
              "PATTERN... -- COMMAND...",
     .summary = "Says why each matching case runs or does not",
     .example = "rtest explain -t smoke 'ScanByKey/*.InPlace*'",

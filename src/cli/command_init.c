@@ -2,6 +2,7 @@
 
 #include "cli/outputs.h"
 #include "cli/recorder.h"
+#include "ctest/cache.h"
 #include "ctest/listing.h"
 #include "ctest/tree.h"
 #include "format/shell.h"
@@ -10,17 +11,30 @@
 #include "os/tool.h"
 #include "testset/testset.h"
 
-#define CTEST "ctest --output-on-failure"
-
 static const double LIST_TIMEOUT = 600;
 
-static bool read_labels(struct arena *arena, const char *directory, str_list *labels,
-                        struct error *err)
+/* A tree with several configurations has no tests until one is named. `top` may be NULL. */
+static str_list call_of_ctest(struct arena *arena, const char *top)
+{
+    const str_list configurations = top ? cache_configurations(arena, top) : (str_list){0};
+    str_list words = {0};
+    VEC_PUSH(arena, &words, "ctest");
+    if (configurations.count > 0)
+        ctest_add_option(
+            arena, &words, "-C",
+            str_or(cache_value(arena, top, "CMAKE_DEFAULT_BUILD_TYPE"), configurations.items[0]));
+    ctest_add_option(arena, &words, "--output-on-failure", NULL);
+    return words;
+}
+
+static bool read_labels(struct arena *arena, const char *directory, const str_list *ctest,
+                        str_list *labels, struct error *err)
 {
     struct launch launch;
     const char *scratch = recorder_make_scratch(arena, err);
     if (!scratch || !tool_find(arena, (const char *const[]){"ctest", NULL}, &launch, err))
         return false;
+    launch.argv = *ctest;
     launch.directory = fs_absolute(arena, directory);
     const struct ctest_command command = ctest_command_read(arena, &launch);
     const struct ctest_lister lister = {supervisor_create(err), &launch, &command,
@@ -68,20 +82,20 @@ static void write_set(struct arena *arena, struct xml_writer *xml, const char *n
 
 /* Returns the sets. */
 static str_list write_testset(struct arena *arena, struct writer *out, const char *directory,
-                              const str_list *labels)
+                              const char *ctest, const str_list *labels)
 {
     struct xml_writer *xml = xml_writer_open(out);
     str_list sets = {0};
     xml_start(xml, "testset");
     xml_write_attribute(xml, "directory", directory);
     VEC_PUSH(arena, &sets, "all");
-    write_set(arena, xml, "all", CTEST);
+    write_set(arena, xml, "all", ctest);
     VEC_EACH (label, labels) {
         const char *name = set_for(arena, *label, &sets);
         VEC_PUSH(arena, &sets, name);
-        write_set(arena, xml, name,
-                  str_concat(arena, CTEST " -L ",
-                             shell_quote(arena, ctest_exact_regex(arena, *label)), ""));
+        write_set(
+            arena, xml, name,
+            str_concat(arena, ctest, " -L ", shell_quote(arena, ctest_exact_regex(arena, *label))));
     }
     xml_writer_close(xml);
     return sets;
@@ -89,7 +103,7 @@ static str_list write_testset(struct arena *arena, struct writer *out, const cha
 
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
-    const char *directory = ctest_tree_find(arena);
+    const char *directory = ctest_tree_find(arena, ".");
     str_list labels = {0};
     if (fs_exists(TESTSET_DEFAULT_FILE) || !directory) {
         error_write(err, fs_exists(TESTSET_DEFAULT_FILE)
@@ -99,16 +113,24 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
                                "with its tests first, as with `cmake -B build`");
         return EXIT_USAGE;
     }
-    if (!read_labels(arena, directory, &labels, err))
+    const char *top = cache_find_top(arena, fs_absolute(arena, directory));
+    const str_list ctest = call_of_ctest(arena, top);
+    if (!read_labels(arena, directory, &ctest, &labels, err))
         return exit_code_of(VERDICT_FAILED);
     struct writer *out = writer_replace(TESTSET_DEFAULT_FILE, err);
-    const str_list sets = out ? write_testset(arena, out, directory, &labels) : (str_list){0};
+    const str_list sets =
+        out ? write_testset(arena, out, directory, shell_join(arena, &ctest), &labels)
+            : (str_list){0};
     if (!out || !writer_close(out, err))
         return EXIT_INCOMPLETE;
-    screen_print(outputs_screen(arena, arguments), COLOUR_NONE,
+    struct screen *screen = outputs_screen(arena, arguments);
+    const char *run = sets.count > 1 ? "rtest -t all -j auto" : "rtest -j auto";
+    screen_print(screen, COLOUR_NONE,
                  "Wrote " TESTSET_DEFAULT_FILE
-                 " for the tests in %s, with the set%s %s.\nRun them with: rtest -t all\n",
-                 directory, str_plural(sets.count), str_join(arena, &sets, ", "));
+                 " for the tests in %s, with the set%s %s.\nRun them with: %s\n",
+                 directory, str_plural(sets.count), str_join(arena, &sets, ", "), run);
+    if (top)
+        screen_print(screen, COLOUR_NONE, "To build them first, add --build.\n");
     return EXIT_PASSED;
 }
 

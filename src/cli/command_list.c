@@ -205,7 +205,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_list = {
     .name = "list",
     .bit = FOR_LIST,
-    .usage = "-t SET [OPTION...]\n--category TIER [OPTION...]\n[OPTION...] -- COMMAND...",
+    .usage = "[-t SET] [OPTION...]\n--category TIER [OPTION...]\n[OPTION...] -- COMMAND...",
     .summary = "Prints the cases that run would start with the same options",
     .example = "rtest list -t smoke --diff old/rtest.xml --markdown comment.md",
     .handle = handle,

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "cli/build.h"
 #include "cli/header.h"
 #include "cli/outputs.h"
 #include "cli/recorder.h"
@@ -10,6 +11,7 @@
 #include "import/sccache.h"
 #include "job/rounds.h"
 #include "journal/failures.h"
+#include "journal/state.h"
 #include "os/clock.h"
 #include "os/host.h"
 #include "os/slurm.h"
@@ -38,11 +40,13 @@ static bool run_locally(const struct project *project, const struct setup *setup
                       .gpu_memory = setup_gpu_memory(recorder->arena, setup, &recorder->sink),
                       .logs = recorder->logs,
                       .scratch = recorder->scratch,
-                      .started = started},
+                      .started = started,
+                      .stop_reason =
+                          recorder->job->header.build_failed ? "it was not built" : NULL},
     };
     gpu_roll_begin(&runner.workspace);
-    (repetition_is_asked(&setup->options.repetition) ? rounds_run : runner_run)(&runner,
-                                                                                &project->runs);
+    bool repeats = repetition_is_asked(&setup->options.repetition) && !runner.workspace.stop_reason;
+    (repeats ? rounds_run : runner_run)(&runner, &project->runs);
     size_t strays = supervisor_end_strays(setup->supervisor);
     if (strays > 0)
         event_notice(&recorder->sink, VERDICT_PASSED,
@@ -124,10 +128,10 @@ static enum verdict conclude(struct arena *arena, const struct arguments *argume
     return report.summary.verdict;
 }
 
-static bool prepare(struct arena *arena, const struct arguments *arguments, struct project *project,
-                    struct setup *setup, struct error *err)
+static bool prepare(struct arena *arena, const struct arguments *arguments, enum build_state state,
+                    struct project *project, struct setup *setup, struct error *err)
 {
-    if (!project_load(arena, arguments, project, err) ||
+    if (!project_load_when(arena, arguments, state, project, err) ||
         !setup_read(arena, arguments, project, setup, err) ||
         !runner_check(&setup->options, &project->runs, err))
         return false;
@@ -154,6 +158,10 @@ static void announce(const struct arguments *arguments, const struct project *pr
     struct arena *arena = recorder->arena;
     str_list words = {0};
     arguments_repeat(arena, arguments, narrowing, COUNT_OF(narrowing), &words);
+    if (arguments->inherited.count > 0)
+        event_status(
+            &recorder->sink, "as in the last run: %s",
+            text_one_line(arena, shell_join(arena, &arguments->inherited), CITED_OPTIONS_LIMIT));
     VEC_EACH (warning, &setup->warnings)
         event_warning(&recorder->sink, "%s", *warning);
     /* Under Slurm, each shard says what it chose. */
@@ -170,28 +178,54 @@ static void announce(const struct arguments *arguments, const struct project *pr
                    text_one_line(arena, str_join(arena, &words, " "), CITED_OPTIONS_LIMIT));
 }
 
+/* The options are read before the build, so that a typing error does not cost its time. They are
+ * read again after it, since it may have made the test directory, or changed the testset. */
+static bool build_and_prepare(struct arena *arena, const struct arguments *arguments,
+                              struct screen *screen, struct project *project, struct setup *setup,
+                              const struct notice **build_failure, double *started,
+                              struct error *err)
+{
+    if (argument_given(arguments, OPTION_BUILD)) {
+        if (!prepare(arena, arguments, BEFORE_BUILD, project, setup, err))
+            return false;
+        /* If rtest is killed now, the run before must not pass for the last one. */
+        state_note_unrecorded(arena, setup_state_directory(arguments));
+        struct error reported_later;
+        outputs_start_copy(arguments, screen, &reported_later);
+        *build_failure = build_run(arena, arguments, project, setup, screen);
+    }
+    *started = clock_now();
+    return *build_failure || prepare(arena, arguments, AFTER_BUILD, project, setup, err);
+}
+
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
-    double started = clock_now();
     struct screen *screen = outputs_screen(arena, arguments);
     struct project project;
     struct setup setup;
-    if (!prepare(arena, arguments, &project, &setup, err))
+    const struct notice *build_failure = NULL;
+    double started;
+    if (!build_and_prepare(arena, arguments, screen, &project, &setup, &build_failure, &started,
+                           err))
         return EXIT_USAGE;
 
-    const struct job_header header = header_describe(arena, arguments, &project, &setup);
+    struct job_header header = header_describe(arena, arguments, &project, &setup);
+    if (build_failure)
+        header.build_failed = header.partial = true;
     struct recorder recorder;
     if (!recorder_start(&recorder, arena, arguments, screen, &header, err))
         return EXIT_INCOMPLETE;
     announce(arguments, &project, &setup, &recorder);
     bool needs_directory = project.runs.count > 0 || project.unaffected_runs == 0;
-    if (!project.directory && needs_directory) {
+    if (build_failure) {
+        event_emit(&recorder.sink, &(struct event){EVENT_NOTICE, .notice = *build_failure});
+    } else if (!project.directory && needs_directory) {
         screen_print(screen, COLOUR_NONE, "ERROR: %s\n",
                      project.no_directory); /* rtest.py's words */
         event_notice(&recorder.sink, VERDICT_FAILED, "%s", project.no_directory);
     }
     bool refused = false;
-    if (setup.slurm_shards > 0 && project.directory && project.runs.count > 0)
+    if (setup.slurm_shards > 0 && project.directory && project.runs.count > 0 && !build_failure)
         run_on_cluster(arguments, &setup, &recorder);
     else
         refused = run_locally(&project, &setup, &recorder, started);
@@ -213,8 +247,8 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_run = {
     .name = "run",
     .bit = FOR_RUN,
-    .usage = "-t SET [OPTION...]\n--category TIER [OPTION...]\n[OPTION...] -- COMMAND...",
-    .summary = "Runs a set of ./rtest.xml, or one command",
+    .usage = "[-t SET] [OPTION...]\n--category TIER [OPTION...]\n[OPTION...] -- COMMAND...",
+    .summary = "Runs a set of the nearest rtest.xml, or one command",
     .example = "rtest -t smoke -j8 --junit report.xml",
     .handle = handle,
 };

@@ -87,7 +87,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_smoke = {
     .name = "smoke",
     .bit = FOR_SMOKE,
-    .usage = "-t SET --budget TIME [OPTION...]\n--category TIER --budget TIME "
+    .usage = "[-t SET] --budget TIME [OPTION...]\n--category TIER --budget TIME "
              "[OPTION...]\n--budget TIME [OPTION...] -- COMMAND...",
     .summary = "Prints exclusions that fit a set into a time budget",
     .example = "rtest smoke -t osdb --budget 5m > smoke.skip",

@@ -114,7 +114,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
 const struct cli_command command_tidy = {
     .name = "tidy",
     .bit = FOR_TIDY,
-    .usage = "-t SET [OPTION...]",
+    .usage = "[-t SET] [OPTION...]",
     .summary = "Prints a set's exclusions, sorted and without needless ones",
     .example = "rtest tidy -t smoke > smoke.skip",
     .handle = handle,

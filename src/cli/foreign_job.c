@@ -66,8 +66,7 @@ bool foreign_job_arguments(struct arena *arena, const struct arguments *argument
 {
     *out = *arguments;
     out->command = FOR_RUN;
-    if (project_lacks_testset(arguments) || argument_given(arguments, OPTION_TEST) ||
-        argument_given(arguments, OPTION_EMULATION))
+    if (project_is_named(arguments))
         return true;
     out->values[OPTION_TEST] = str_list_copy(arena, &job->header.sets);
     return job->header.sets.count > 0 ||

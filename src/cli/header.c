@@ -64,9 +64,7 @@ static const char *relative_directory(struct arena *arena, const struct project 
         return NULL;
     const char *base = project->testset ? base_directory(arena, project)
                                         : str_or(git_checkout_of(arena, project->directory), "/");
-    const char *way = path_from(arena, str_concat(arena, base + 1, base[1] ? "/" : "", ""),
-                                str_concat(arena, project->directory + 1, "/", ""));
-    return *way ? str_slice(arena, way, strlen(way) - 1) : ".";
+    return path_between(arena, base, project->directory);
 }
 
 struct job_header header_describe(struct arena *arena, const struct arguments *arguments,

@@ -1,6 +1,8 @@
 #include "base/path.h"
 #include "base/suggest.h"
 #include "cli/help.h"
+#include "cli/home.h"
+#include "cli/kept_call.h"
 #include "cli/outputs.h"
 #include "cli/overwrite.h"
 #include "cli/setup.h"
@@ -80,7 +82,9 @@ static int perform(struct arena *arena, const struct cli_command *command, bool 
                    const str_list *argv, struct arguments *arguments, struct error *err)
 {
     bool is_parsed = arguments_parse(arena, command->bit, argv, arguments, err);
+    home_find(arena, arguments);
     notice_outer_rtest(arena, arguments);
+    kept_call_complete_rerun(arena, arguments);
     take_outer_shard(arena, arguments);
     if (is_parsed && argument_given(arguments, OPTION_HELP))
         return print_help(is_named ? command : NULL, err);

@@ -22,7 +22,7 @@ const struct option option_table[OPTION_COUNT] = {
     [OPTION_NAME] = {"name", 0, ARITY_ONE, "RUN", FOR_SETS,
         "keep only the runs of this name", true, NULL},
     [OPTION_FILE] = {"file", 'f', ARITY_ONE, "FILE", FOR_TESTSET | FOR_DIAGNOSE,
-        "read this testset, not ./rtest.xml", false, NULL},
+        "read this testset, not the nearest rtest.xml", false, NULL},
     [OPTION_ARGUMENT] = {"argument", 'a', ARITY_TWO, "NAME VALUE", FOR_TESTSET | FOR_DIAGNOSE,
         "define or override a variable", true, NULL},
     [OPTION_DEBUG] = {"debug", 'g', ARITY_NONE, NULL, FOR_TESTSET | FOR_DIAGNOSE,
@@ -56,6 +56,8 @@ const struct option option_table[OPTION_COUNT] = {
 
     [OPTION_JOBS] = {"jobs", 'j', ARITY_ONE, "N", FOR_LISTING | FOR_LINT | FOR_DIAGNOSE,
         "use N workers; auto is one for each CPU", false, "Running"},
+    [OPTION_BUILD] = {"build", 0, ARITY_OPTIONAL, "CMD", FOR_RUN,
+        "build first, with cmake --build or this command", false, NULL},
     [OPTION_DEVICES] = {"devices", 0, ARITY_ONE, "LIST", FOR_RUN | FOR_LIST | FOR_EXPLAIN | FOR_DIAGNOSE,
         "give each worker one of these GPUs; auto is all", false, NULL},
     [OPTION_SPLIT] = {"split", 0, ARITY_ONE, "PIECE", FOR_RUN | FOR_LIST | FOR_EXPLAIN,

@@ -24,9 +24,13 @@ bool outputs_is_standard(const char *path)
     return str_equal(path, "-") || str_equal(path, "") || str_equal(path, "/dev/stdout");
 }
 
-static void close_screen(void *screen)
+static void close_screen(void *context)
 {
+    struct screen *screen = context;
+    struct error ignored; /* a job that began has closed its copy, and reported on it */
     screen_close(screen);
+    if (screen->copy)
+        logfile_close(screen->copy, &ignored);
 }
 
 static bool read_colour(const struct arguments *arguments, size_t *choice, struct error *err)
@@ -79,6 +83,13 @@ struct screen *outputs_screen(struct arena *arena, const struct arguments *argum
     return open_screen(arena,
                        count_reports_on_stdout(arguments) > 0 ? writer_stderr() : writer_stdout(),
                        arguments);
+}
+
+bool outputs_start_copy(const struct arguments *arguments, struct screen *screen, struct error *err)
+{
+    const char *path = argument_value(arguments, OPTION_OUTPUT);
+    return screen->copy || !path || str_equal(path, "xml") ||
+           (screen->copy = logfile_create(path, err));
 }
 
 struct writer *outputs_open(const char *path, struct error *err)

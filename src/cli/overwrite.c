@@ -1,6 +1,7 @@
 #include "cli/overwrite.h"
 
 #include "base/path.h"
+#include "cli/home.h"
 #include "cli/setup.h"
 #include "format/xml_stream.h"
 #include "import/import.h"
@@ -133,7 +134,7 @@ static bool is_part_of_testset(struct arena *arena, const char *testset_path, co
 static bool may_replace(struct arena *arena, const struct arguments *arguments,
                         enum option_id option, const char *path, struct error *err)
 {
-    const char *testset = str_or(argument_value(arguments, OPTION_FILE), TESTSET_DEFAULT_FILE);
+    const char *testset = home_testset(arena, arguments);
     return check_inputs(arguments, option, path, err) &&
            check_content(arena, arguments, option, path, err) &&
            ((!is_part_of_testset(arena, testset, path) &&

@@ -1,43 +1,15 @@
 #include "cli/past_job.h"
 
 #include "cli/foreign_job.h"
+#include "cli/kept_call.h"
 #include "cli/recorder.h"
-#include "journal/call_file.h"
-#include "journal/state.h"
 #include "os/clock.h"
-#include "os/fs.h"
 
-/* The first release kept no arguments, but enough for a testset without variables. */
-static str_list arguments_of(struct arena *arena, const struct job_header *header)
-{
-    str_list words = {0};
-    if (!header->testset)
-        return words;
-    VEC_PUSH(arena, &words, str_concat(arena, "--file=", header->testset, ""));
-    if (header->directory)
-        VEC_PUSH(arena, &words, str_concat(arena, "--test_dir=", header->directory, ""));
-    VEC_EACH (set, &header->sets)
-        VEC_PUSH(arena, &words, str_concat(arena, "--test=", *set, ""));
-    return words;
-}
-
-/* Takes the job's own arguments, and changes to the directory in which it was called. */
+/* Takes the job's own arguments. */
 static bool recall(struct past_job *self, const struct arguments *arguments, struct error *err)
 {
     static const enum option_id todays[] = {OPTION_JOBS, OPTION_DEVICES, OPTION_CASE_TIMEOUT};
-    struct arena *arena = self->arena;
-    const struct job *job = self->job;
-    const struct job_call call = call_file_read(arena, job->source);
-    const str_list words = call.directory ? call.arguments : arguments_of(arena, &job->header);
-    if (words.count == 0)
-        return FAIL(err, "the last run's journal does not say what it ran; run the tests again");
-    /* The default state directory is in that directory, wherever the two have been moved. */
-    bool is_elsewhere =
-        argument_given(arguments, OPTION_STATE_DIR) ||
-        !state_holds(arena, setup_state_directory(arguments), fs_absolute(arena, job->source));
-    if (call.directory && is_elsewhere && !fs_change_directory(call.directory, err))
-        return false;
-    if (!arguments_parse(arena, FOR_RUN, &words, &self->arguments, err))
+    if (!kept_call_read(self->arena, arguments, self->job, &self->arguments, err))
         return false;
     for (size_t i = 0; i < COUNT_OF(todays); i++)
         if (argument_given(arguments, todays[i]))
@@ -50,7 +22,6 @@ static bool recall(struct past_job *self, const struct arguments *arguments, str
 bool past_job_open(struct past_job *self, struct arena *arena, const struct arguments *arguments,
                    const struct job *job, struct screen *screen, struct error *err)
 {
-    const struct checkout checkout = checkout_find(arena);
     *self = (struct past_job){arena, job, .live = live_new(arena, screen, false)};
     if (argument_given(arguments, OPTION_FROM)
             ? !foreign_job_arguments(arena, arguments, job, &self->arguments, err)
@@ -59,7 +30,6 @@ bool past_job_open(struct past_job *self, struct arena *arena, const struct argu
     if (!project_load(arena, &self->arguments, &self->project, err) ||
         !setup_read(arena, &self->arguments, &self->project, &self->setup, err))
         return false;
-    self->setup.options.invocation.checkout = checkout;
     self->jobs = argument_given(arguments, OPTION_JOBS) ? self->setup.options.jobs
                  : argument_given(arguments, OPTION_DEVICES)
                      ? self->setup.options.devices.entries.count

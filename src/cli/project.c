@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "cli/category_run.h"
 #include "cli/changes.h"
+#include "cli/home.h"
 #include "ctest/tree.h"
 #include "format/shell.h"
 #include "os/fs.h"
@@ -13,11 +14,12 @@ static const char *advise(struct arena *arena)
 {
     bool is_project = fs_exists("CMakeLists.txt") || fs_exists("CMakeCache.txt") ||
                       fs_exists("CTestTestfile.cmake") || fs_is_directory("build");
-    const char *tree = is_project ? ctest_tree_find(arena) : NULL;
+    const char *tree = is_project ? ctest_tree_find(arena, ".") : NULL;
     if (!tree && !fs_exists("CMakeLists.txt"))
         return "name a testset with -f, or see rtest --help";
     return str_format(
-        arena, "%s:\n%s  rtest -- ctest --test-dir %s\nor write a testset for them:\n  rtest init",
+        arena,
+        "%s:\n%s  rtest -j auto -- ctest --test-dir %s\nor write a testset for them:\n  rtest init",
         tree ? "run the project's tests without one"
              : "build the project, and run its tests without one",
         tree ? "" : "  cmake -B build && cmake --build build\n",
@@ -58,10 +60,12 @@ bool project_open(struct arena *arena, const struct arguments *arguments, const 
         VEC_PUSH(arena, &out->choice.arguments,
                  (struct variable){.name = pairs->items[i], .value = pairs->items[i + 1]});
     bool is_own = !path;
-    path = str_or(path, argument_value(arguments, OPTION_FILE));
-    if (!path && !fs_exists(TESTSET_DEFAULT_FILE))
-        return FAIL(err, "there is no " TESTSET_DEFAULT_FILE " here; %s", advise(arena));
-    out->testset = testset_load(arena, str_or(path, TESTSET_DEFAULT_FILE), err);
+    path = str_or(path, home_testset(arena, arguments));
+    if (is_own && !argument_given(arguments, OPTION_FILE) && !fs_exists(path))
+        return argument_given(arguments, OPTION_RERUN_FAILED) && !project_is_named(arguments)
+                   ? FAIL(err, "--rerun-failed: there is no earlier run to take the command from")
+                   : FAIL(err, "there is no %s here; %s", path, advise(arena));
+    out->testset = testset_load(arena, path, err);
     return out->testset && (!is_own || check_search_options(arena, arguments, out->testset, err));
 }
 
@@ -73,9 +77,9 @@ bool project_has_choice(const struct project *project)
 void project_find_directory(struct arena *arena, const struct arguments *arguments,
                             struct project *project, const run_list *runs)
 {
-    const struct directory_hints hints = {argument_value(arguments, OPTION_TEST_DIR),
-                                          argument_value(arguments, OPTION_INSTALL_DIR),
-                                          argument_given(arguments, OPTION_DEBUG)};
+    const struct directory_hints hints = {
+        home_way(arena, arguments), argument_value(arguments, OPTION_TEST_DIR),
+        argument_value(arguments, OPTION_INSTALL_DIR), argument_given(arguments, OPTION_DEBUG)};
     struct error not_found;
     project->directory = directory_find(arena, project->testset, &hints, runs, &not_found);
     project->no_directory = project->directory ? NULL : str_copy(arena, not_found.message);
@@ -85,6 +89,8 @@ bool project_choose(struct arena *arena, const struct arguments *arguments, stru
                     struct error *err)
 {
     const struct testset *testset = project->testset;
+    if (!project_has_choice(project) && testset->sets.count == 1)
+        project->choice.sets = testset->sets;
     if (!project_has_choice(project))
         return FAIL(err, "choose a set with -t; %s has: %s", testset->path,
                     testset->sets.count ? str_join(arena, &testset->sets, ", ") : "none");
@@ -107,6 +113,12 @@ bool project_lacks_testset(const struct arguments *arguments)
     return arguments->has_words || argument_given(arguments, OPTION_CATEGORY);
 }
 
+bool project_is_named(const struct arguments *arguments)
+{
+    return project_lacks_testset(arguments) || argument_given(arguments, OPTION_TEST) ||
+           argument_given(arguments, OPTION_EMULATION);
+}
+
 static bool refuse_testset_options(const struct arguments *arguments, struct error *err)
 {
     static const enum option_id ids[] = {
@@ -127,13 +139,15 @@ static bool load_command(struct arena *arena, const struct arguments *arguments,
 {
     if (arguments->words.count == 0)
         return FAIL(err, "-- needs a command after it");
-    *out = (struct project){.directory = fs_working_directory(arena)};
+    if (!fs_is_directory(arguments->origin))
+        return FAIL(err, "the command ran in %s, which is gone", arguments->origin);
+    *out = (struct project){.directory = arguments->origin};
     VEC_PUSH(arena, &out->runs, run_spec_from_words(arena, &arguments->words));
     return true;
 }
 
-static bool load_runs(struct arena *arena, const struct arguments *arguments, struct project *out,
-                      struct error *err)
+static bool load_runs(struct arena *arena, const struct arguments *arguments,
+                      enum build_state state, struct project *out, struct error *err)
 {
     const char *framework = argument_value(arguments, OPTION_FRAMEWORK);
     if (!project_lacks_testset(arguments) && framework)
@@ -144,8 +158,11 @@ static bool load_runs(struct arena *arena, const struct arguments *arguments, st
                project_choose(arena, arguments, out, err);
     if (arguments->has_words && argument_given(arguments, OPTION_CATEGORY))
         return FAIL(err, "--category makes its own call of ctest, and cannot go with -- COMMAND");
-    if (!refuse_testset_options(arguments, err) ||
-        !(arguments->has_words ? load_command : category_run_load)(arena, arguments, out, err))
+    if (!refuse_testset_options(arguments, err))
+        return false;
+    if (!arguments->has_words && state == BEFORE_BUILD)
+        category_run_sketch(arena, arguments, out);
+    else if (!(arguments->has_words ? load_command : category_run_load)(arena, arguments, out, err))
         return false;
     struct run_spec *run = VEC_LAST(&out->runs);
     run->has_no_framework = str_equal(framework, "none");
@@ -153,16 +170,22 @@ static bool load_runs(struct arena *arena, const struct arguments *arguments, st
            argument_blame(OPTION_FRAMEWORK, err);
 }
 
-bool project_load(struct arena *arena, const struct arguments *arguments, struct project *out,
-                  struct error *err)
+bool project_load_when(struct arena *arena, const struct arguments *arguments,
+                       enum build_state state, struct project *out, struct error *err)
 {
     str_list launcher = {0};
     if (!launcher_parse(arena, str_or(argument_value(arguments, OPTION_LAUNCHER), ""), &launcher,
                         err))
         return argument_blame(OPTION_LAUNCHER, err);
-    if (!load_runs(arena, arguments, out, err))
+    if (!load_runs(arena, arguments, state, out, err))
         return false;
     VEC_EACH (run, &out->runs)
         str_list_append(arena, &run->launcher, &launcher);
     return true;
+}
+
+bool project_load(struct arena *arena, const struct arguments *arguments, struct project *out,
+                  struct error *err)
+{
+    return project_load_when(arena, arguments, AFTER_BUILD, out, err);
 }

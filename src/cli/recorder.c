@@ -1,8 +1,9 @@
 #include "cli/recorder.h"
 
 #include "base/path.h"
+#include "cli/kept_call.h"
+#include "cli/outputs.h"
 #include "cli/setup.h"
-#include "journal/call_file.h"
 #include "journal/handover.h"
 #include "journal/state.h"
 #include "os/fs.h"
@@ -50,25 +51,8 @@ const char *recorder_make_scratch(struct arena *arena, struct error *err)
     return path;
 }
 
-/* Those that say what to run and how, but not which cases. */
-static str_list kept_arguments(struct arena *arena, const struct arguments *arguments)
-{
-    static const enum option_id ids[] = {
-        OPTION_FILE,         OPTION_TEST,      OPTION_EMULATION,    OPTION_NAME,
-        OPTION_ARGUMENT,     OPTION_DEBUG,     OPTION_INSTALL_DIR,  OPTION_TEST_DIR,
-        OPTION_CI_LABELS,    OPTION_TAG,       OPTION_JOBS,         OPTION_DEVICES,
-        OPTION_LAUNCHER,     OPTION_FRAMEWORK, OPTION_CASE_TIMEOUT, OPTION_LIST_TIMEOUT,
-        OPTION_FAIL_ON_SKIP, OPTION_CATEGORY};
-    str_list words = {0};
-    arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
-    if (arguments->has_words)
-        VEC_PUSH(arena, &words, "--");
-    str_list_append(arena, &words, &arguments->words);
-    return words;
-}
-
 static bool open_state(struct recorder *recorder, const struct arguments *arguments,
-                       struct error *err)
+                       const struct job_header *header, struct error *err)
 {
     const char *directory = setup_state_directory(arguments);
     struct arena *arena = recorder->arena;
@@ -80,10 +64,7 @@ static bool open_state(struct recorder *recorder, const struct arguments *argume
     recorder->own_path = fs_absolute(arena, state.journal);
     char *scratch = path_join(arena, state.folder, STATE_SCRATCH_NAME);
     struct error ignored;
-    call_file_write(
-        state.journal,
-        &(struct job_call){fs_working_directory(arena), kept_arguments(arena, arguments)},
-        &ignored);
+    kept_call_write(arena, arguments, header, state.journal);
     if (fs_free_space(state.folder) >= SCRATCH_ROOM && fs_make_directories(scratch, &ignored)) {
         recorder->scratch = scratch;
         arena_defer(arena, remove_tree, scratch);
@@ -132,15 +113,13 @@ bool recorder_start(struct recorder *recorder, struct arena *arena,
     struct error no_results = {""};
     struct error no_log = {""};
     const char *results = argument_value(arguments, OPTION_RESULTS);
-    const char *log = argument_value(arguments, OPTION_OUTPUT);
-    if (!open_state(recorder, arguments, &no_state))
+    if (!open_state(recorder, arguments, header, &no_state))
         state_note_unrecorded(arena, setup_state_directory(arguments));
     if (!recorder->scratch && !(recorder->scratch = recorder_make_scratch(arena, err)))
         return false;
     if (results)
         recorder->users_journal = journal_open(writer_create(results, &no_results));
-    if (log && !str_equal(log, "xml"))
-        screen->copy = logfile_create(log, &no_log);
+    outputs_start_copy(arguments, screen, &no_log);
 
     event_emit(&recorder->sink, &(struct event){EVENT_JOB_STARTED, .header = *header});
     if (arguments->handover)

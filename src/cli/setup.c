@@ -1,6 +1,7 @@
 #include "cli/setup.h"
 
 #include "base/number.h"
+#include "cli/home.h"
 #include "format/shell.h"
 #include "journal/failures.h"
 #include "journal/state.h"
@@ -21,7 +22,7 @@ enum {
 
 const char *setup_state_directory(const struct arguments *arguments)
 {
-    return str_or(argument_value(arguments, OPTION_STATE_DIR), STATE_DEFAULT_DIRECTORY);
+    return str_or(argument_value(arguments, OPTION_STATE_DIR), arguments->default_state);
 }
 
 str_list setup_named_journals(struct arena *arena, const struct arguments *arguments)
@@ -303,14 +304,13 @@ static struct invocation describe_invocation(struct arena *arena, const struct a
                                          OPTION_LAUNCHER,     OPTION_FRAMEWORK, OPTION_CASE_TIMEOUT,
                                          OPTION_FAIL_ON_SKIP, OPTION_CATEGORY};
     str_list words = {0};
-    arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
+    home_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
     /* An outer rtest fits the commands of an inner one to its own checkout. */
     const struct checkout checkout =
         arguments->handover ? (struct checkout){0} : checkout_find(arena);
-    return (struct invocation){
-        fs_working_directory(arena), own_program(arena),
-        shell_join(arena, &words),   argument_value(arguments, OPTION_FILTER),
-        arguments->has_words,        checkout};
+    return (struct invocation){arguments->origin,         own_program(arena),
+                               shell_join(arena, &words), argument_value(arguments, OPTION_FILTER),
+                               arguments->has_words,      checkout};
 }
 
 static str_list options_for_inner_rtest(struct arena *arena, const struct arguments *arguments)

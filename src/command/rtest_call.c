@@ -21,12 +21,14 @@ static bool is_script(const struct launch *launch, const char *path)
 size_t rtest_call_options(const struct launch *launch)
 {
     const str_list *argv = &launch->argv;
-    if (!launch->path || argv->count < 2)
+    if (!launch->path || argv->count == 0)
         return 0;
     const char *name = path_base(launch->path);
     if (str_equal(name, "rtest"))
-        return *argv->items[1] == '-' ? 1 : str_equal(argv->items[1], "run") ? 2 : 0;
+        return argv->count == 1 || *argv->items[1] == '-' ? 1
+               : str_equal(argv->items[1], "run")         ? 2
+                                                          : 0;
     if (str_starts(name, "python"))
-        return is_script(launch, argv->items[1]) ? 2 : 0;
+        return argv->count > 1 && is_script(launch, argv->items[1]) ? 2 : 0;
     return is_script(launch, launch->path) ? 1 : 0;
 }

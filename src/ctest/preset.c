@@ -255,15 +255,22 @@ static void add_options(struct reader *self, const struct scope *scope, const li
                         find_field(presets, "execution", "showOnly");
 }
 
+static struct scope find_configure_scope(struct reader *self, const lineage *tests)
+{
+    const struct scope scope =
+        find_scope(self, false, cJSON_GetStringValue(find_field(tests, NULL, "configurePreset")));
+    self->generator =
+        str_or(cJSON_GetStringValue(find_field(&scope.environments, NULL, "generator")), "");
+    return scope;
+}
+
 /* The launch without a preset that does the same, but for the preset's selection. */
 static struct launch translate(struct reader *self, const struct ctest_command *command)
 {
     struct arena *arena = self->arena;
     const lineage tests = find_lineage(self, true, command->preset);
-    const char *name = cJSON_GetStringValue(find_field(&tests, NULL, "configurePreset"));
-    const struct scope configure = find_scope(self, false, name);
+    const struct scope configure = find_configure_scope(self, &tests);
     const lineage configures = configure.environments;
-    self->generator = str_or(cJSON_GetStringValue(find_field(&configures, NULL, "generator")), "");
     struct scope scope = find_scope(self, true, command->preset);
     if (!cJSON_IsFalse(find_field(&tests, NULL, "inheritConfigureEnvironment")))
         VEC_EACH (preset, &configures)
@@ -288,7 +295,8 @@ static struct launch translate(struct reader *self, const struct ctest_command *
     return launch;
 }
 
-void ctest_preset_apply(struct arena *arena, struct launch *launch, struct ctest_command *command)
+static struct reader open_reader(struct arena *arena, const struct launch *launch,
+                                 const struct ctest_command *command)
 {
     struct reader self = {.arena = arena, .launch = launch};
     str_list paths = {0};
@@ -298,6 +306,22 @@ void ctest_preset_apply(struct arena *arena, struct launch *launch, struct ctest
     if (!command->presets_file)
         VEC_PUSH(arena, &paths, path_join(arena, launch->directory, "CMakeUserPresets.json"));
     read_files(&self, paths);
+    return self;
+}
+
+str_list ctest_preset_build_environment(struct arena *arena, const struct launch *launch,
+                                        const struct ctest_command *command)
+{
+    struct reader self = open_reader(arena, launch, command);
+    const lineage tests = find_lineage(&self, true, command->preset);
+    const struct scope configure = find_configure_scope(&self, &tests);
+    const str_list env = read_environment(&self, &configure);
+    return self.has_failed ? launch->env : env;
+}
+
+void ctest_preset_apply(struct arena *arena, struct launch *launch, struct ctest_command *command)
+{
+    struct reader self = open_reader(arena, launch, command);
     const struct launch translated = translate(&self, command);
     if (self.has_failed) {
         command->unsupported = "--preset";

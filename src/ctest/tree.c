@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/path.h"
+#include "ctest/cache.h"
 #include "os/fs.h"
 #include "os/writer.h"
 
@@ -121,18 +122,16 @@ struct ctest_tree ctest_tree_read(struct arena *arena, const char *directory)
 
 str_list ctest_tree_emulators(struct arena *arena, const char *directory)
 {
-    static const char *const entries[] = {"\nCMAKE_TEST_LAUNCHER:",
-                                          "\nCMAKE_CROSSCOMPILING_EMULATOR:"};
+    static const char *const entries[] = {"CMAKE_TEST_LAUNCHER", "CMAKE_CROSSCOMPILING_EMULATOR"};
     while (!fs_is_file(path_join(arena, directory, CACHE_FILE)) &&
            fs_is_file(path_join(arena, path_parent(arena, directory), TEST_FILE)) &&
            !str_equal(directory, "/"))
         directory = path_parent(arena, directory);
-    const char *cache = read_in(arena, directory, CACHE_FILE);
     str_list emulators = {0};
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
-        const char *value = strchr(str_or(strstr(cache, entries[i]), ""), '=');
+        const char *value = cache_value(arena, directory, entries[i]);
         if (value)
-            VEC_PUSH(arena, &emulators, str_slice(arena, value + 1, strcspn(value + 1, "\r\n")));
+            VEC_PUSH(arena, &emulators, value);
     }
     return emulators;
 }
@@ -169,13 +168,13 @@ const char *ctest_tree_above(struct arena *arena, const char *directory)
     return top && scan_tree(arena, top, directory, NULL).declarations > 0 ? top : NULL;
 }
 
-const char *ctest_tree_find(struct arena *arena)
+const char *ctest_tree_find(struct arena *arena, const char *directory)
 {
     static const char *const patterns[] = {TEST_FILE, "build/" TEST_FILE, "*/" TEST_FILE,
                                            "*/*/" TEST_FILE, "build*/*/*/" TEST_FILE};
     const char *newest = NULL;
     for (size_t i = 0; i < COUNT_OF(patterns) && !newest; i++) {
-        const str_list files = fs_glob(arena, ".", patterns[i]);
+        const str_list files = fs_glob(arena, directory, patterns[i]);
         VEC_EACH (file, &files)
             newest = !newest || fs_modified(*file) > fs_modified(newest) ? *file : newest;
     }

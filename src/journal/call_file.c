@@ -13,6 +13,7 @@ bool call_file_write(const char *journal, const struct job_call *call, struct er
     struct arena arena = {0};
     cJSON *root = json_add_object(&arena, NULL, NULL);
     json_add_string(&arena, root, "directory", call->directory);
+    json_add_string(&arena, root, "relative_directory", call->relative_directory);
     json_add_strings(&arena, root, "arguments", &call->arguments);
     bool ok = writer_write_file(path_of(&arena, journal), json_print(&arena, root), err);
     arena_free(&arena);
@@ -24,5 +25,6 @@ struct job_call call_file_read(struct arena *arena, const char *journal)
     struct error ignored;
     const cJSON *root = json_read_file(arena, path_of(arena, journal), &ignored);
     return (struct job_call){json_string(root, "directory"),
+                             json_string(root, "relative_directory"),
                              json_strings(arena, json_get(root, "arguments"))};
 }

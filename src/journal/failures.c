@@ -258,7 +258,7 @@ static struct job *read_job(struct arena *arena, const char *path, bool only_hea
 
 static bool is_like(struct arena *arena, const struct job *job, const struct job_header *header)
 {
-    return job->header.sets.count == header->sets.count &&
+    return !job->header.build_failed && job->header.sets.count == header->sets.count &&
            str_equal(key_of(arena, &job->header), key_of(arena, header));
 }
 
@@ -336,6 +336,8 @@ static void write_event(void *journal, const struct event *event)
 
 void failures_remember(const char *directory, struct job *job)
 {
+    if (job->header.build_failed)
+        return;
     struct arena arena = {0};
     const struct job *open =
         advance(&arena, read_state(&arena, directory, &job->header, &(job_list){0}), job);

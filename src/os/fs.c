@@ -201,11 +201,6 @@ char *fs_read_or_null(struct arena *arena, const char *path)
     return fs_read(path, SMALL_FILE_LIMIT, &content, &ignored) ? content.data : NULL;
 }
 
-bool fs_change_directory(const char *path, struct error *err)
-{
-    return chdir(path) == 0 || FAIL_ERRNO(err, "cannot enter %s", path);
-}
-
 bool fs_rename(const char *from, const char *to)
 {
     return rename(from, to) == 0;
@@ -277,4 +272,17 @@ bool fs_is_held(const char *path)
     bool held = flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     close(fd);
     return held;
+}
+
+bool fs_try_lock(struct arena *arena, const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return true;
+    bool is_taken = flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (is_taken)
+        close(fd);
+    else
+        arena_defer(arena, close_held, arena_copy(arena, &fd, sizeof fd));
+    return !is_taken;
 }

@@ -14,16 +14,23 @@ enum {
 };
 
 struct collector {
-    struct buffer *output;
+    lines_handler *handler;
+    void *context; /* the handler's */
     struct ending ending;
     bool over;
 };
 
+static void add_within_limit(void *context, const char *bytes, size_t length)
+{
+    struct buffer *output = context;
+    if (output->length <= OUTPUT_LIMIT)
+        buffer_add_bytes(output, bytes, length);
+}
+
 static void collect(void *context, const char *bytes, size_t length)
 {
-    struct collector *collector = context;
-    if (collector->output->length <= OUTPUT_LIMIT)
-        buffer_add_bytes(collector->output, bytes, length);
+    const struct collector *collector = context;
+    collector->handler(collector->context, bytes, length);
 }
 
 static void note_end(void *context, const struct ending *ending)
@@ -32,6 +39,8 @@ static void note_end(void *context, const struct ending *ending)
     collector->ending = *ending;
     collector->over = true;
 }
+
+static const struct process_handlers handlers = {.output = collect, .ended = note_end};
 
 bool tool_find(struct arena *arena, const char *const *argv, struct launch *out, struct error *err)
 {
@@ -45,8 +54,7 @@ bool tool_find(struct arena *arena, const char *const *argv, struct launch *out,
 bool tool_run(struct supervisor *supervisor, const struct launch *launch, double time_limit,
               struct buffer *output, struct error *err)
 {
-    static const struct process_handlers handlers = {.output = collect, .ended = note_end};
-    struct collector collector = {.output = output};
+    struct collector collector = {.handler = add_within_limit, .context = output};
     /* A tool that starts after the signal is there to clean up, and may finish. */
     bool interruptible = !signals_stop_requested() && !launch->outlasts_signals;
     struct process *process = process_start(supervisor, launch, NULL, &handlers, &collector, err);
@@ -75,4 +83,18 @@ bool tool_run(struct supervisor *supervisor, const struct launch *launch, double
     const char *said = str_trim(arena, text_last_lines(output->data, QUOTED_LINES));
     return FAIL(err, "%s %s%s%s", path_base(launch->path),
                 ending_describe(arena, &collector.ending), *said ? ": " : "", said);
+}
+
+bool tool_stream(struct supervisor *supervisor, const struct launch *launch, lines_handler *handler,
+                 void *context, struct ending *out, struct error *err)
+{
+    struct collector collector = {.handler = handler, .context = context};
+    struct process *process = process_start(supervisor, launch, NULL, &handlers, &collector, err);
+    while (process && !collector.over) {
+        if (signals_stop_requested())
+            process_stop(process);
+        supervisor_wait(supervisor, NEVER);
+    }
+    *out = collector.ending;
+    return collector.over;
 }

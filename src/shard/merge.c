@@ -91,7 +91,7 @@ static const struct job *check_agreement(struct merger *merger)
     bool is_provable = true;
     for (size_t i = 0; i < merger->count; i++) {
         const struct job *shard = merger->by_index[i];
-        if (!shard || !shard->finished || shard->footer.signal) {
+        if (!shard || !shard->finished || shard->footer.signal || shard->header.build_failed) {
             is_provable = false;
             continue;
         }

@@ -23,10 +23,11 @@ static str_list candidates(struct arena *arena, const struct testset *testset,
         return places;
     }
     const char *type = hints->debug ? "debug" : "release";
-    const char *here = fs_working_directory(arena);
-    const char *install = str_or(hints->install_dir, "build");
+    const char *here = fs_absolute(arena, hints->origin);
+    bool has_testset = fs_is_file(path_join(arena, here, TESTSET_DEFAULT_FILE));
+    const char *install = str_or(hints->install_dir, path_join(arena, hints->origin, "build"));
     const char *typed = path_join(arena, install, type);
-    if (str_ends(here, "staging") && fs_is_file(TESTSET_DEFAULT_FILE))
+    if (str_ends(here, "staging") && has_testset)
         VEC_PUSH(arena, &places, here);
     VEC_PUSH(arena, &places, path_join(arena, typed, "clients/staging"));
     VEC_PUSH(arena, &places, path_join(arena, typed, "test"));
@@ -35,7 +36,7 @@ static str_list candidates(struct arena *arena, const struct testset *testset,
         VEC_PUSH(arena, &places, path_join(arena, install, "test"));
     VEC_PUSH(arena, &places, install);
     /* rocBLAS-Examples is run from inside its build. */
-    if (str_ends(here, type) && fs_is_file(TESTSET_DEFAULT_FILE))
+    if (str_ends(here, type) && has_testset)
         VEC_PUSH(arena, &places, here);
     return places;
 }

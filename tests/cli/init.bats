@@ -10,7 +10,7 @@ load helpers
     ctest_program p A.a
     mkdir out && mv build 'out/my build'
     expect_exit 2 rtest
-    says "rtest -- ctest --test-dir 'out/my build'"
+    says "rtest -j auto -- ctest --test-dir 'out/my build'"
     says 'rtest init'
 }
 
@@ -24,7 +24,7 @@ load helpers
     ctest_file 'set_tests_properties(p PROPERTIES LABELS "gpu;all")' 'set_tests_properties(q PROPERTIES LABELS "gpu-large")' \
         "set_tests_properties(r PROPERTIES LABELS [[c++, <it's> & {x}]])"
     expect_exit 0 rtest init
-    says 'rtest -t all'
+    says 'rtest -t all -j auto'
     expect_exit 0 rtest lint --strict
     expect_run 0 -t all
     results_are A.a=passed B.b=passed C.c=passed
