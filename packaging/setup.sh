@@ -6,7 +6,7 @@ packages_of() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev libdw-dev g++ ;;
     test) echo cmake libgtest-dev catch2 doctest-dev libcmocka-dev bats jq libxml2-utils procps git zsh \
-        valgrind openmpi-bin gdb python3 ccache ;;
+        valgrind openmpi-bin gdb python3 ccache ninja-build ;;
     upstream) echo googletest ;;
     deb) echo build-essential debhelper git ;;
     static) echo cmake dpkg-dev ;;

@@ -139,6 +139,14 @@ CANCEL='trap "" TERM; scancel $SLURM_ARRAY_JOB_ID"_"$SLURM_ARRAY_TASK_ID; sleep 
     same "$(outcomes)" "$expected" "the stored results"
 }
 
+@test "--build builds once, before the array is submitted, and a failed build submits nothing" {
+    on_cluster S.a S.b
+    expect_run 0 --slurm 2 --build='echo "built$SLURM_JOB_ID" >> build/ran' -- build/p
+    ran built
+    expect_run 1 --slurm 2 --build=false -- build/p
+    never_says submitted
+}
+
 @test "a cancelled task is submitted again, alone" {
     on_cluster S.a "S.b | shell if mkdir once; then $CANCEL; fi"
     expect_run 0 --slurm 2 -- build/p

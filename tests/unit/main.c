@@ -54,6 +54,7 @@ int main(void)
     failures += run_level_tests();
     failures += run_live_tests();
     failures += run_batch_size_tests();
+    failures += run_build_output_tests();
     failures += run_glob_tests();
     failures += run_gpu_tests();
     failures += run_journal_tests();

@@ -32,6 +32,7 @@ int run_inquiry_tests(void);
 int run_level_tests(void);
 int run_live_tests(void);
 int run_batch_size_tests(void);
+int run_build_output_tests(void);
 int run_glob_tests(void);
 int run_gpu_tests(void);
 int run_journal_tests(void);
