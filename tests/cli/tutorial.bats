@@ -4,17 +4,25 @@
 
 load helpers
 
-@test "the tutorial's commands end as it says, and print the failure that it shows" {
+# blocks LANGUAGE: the lines of the page's code blocks of that language.
+blocks() {
+    awk -v wanted="$1" '/^```/ { inside = !inside; language = substr($0, 4); next } inside && language == wanted' \
+        "$ROOT/docs/tutorial.md"
+}
+
+@test "the tutorial's commands end as it says, and print the lines that it shows" {
     ln -s "$ROOT/examples" .
-    sed -n '/^```sh$/,/^```$/p' "$ROOT/docs/tutorial.md" | grep -v '^```' |
-        sed -E 's/(.*) # exits (.)$/code=0; \1 || code=$?; test $code = \2/' > steps.sh
+    blocks sh | sed -E 's/(.*) # exits (.)$/code=0; \1 || code=$?; test $code = \2/' > steps.sh
     # Nearly all of this test's time is the compiler's, on the same sources each time.
     if command -v ccache > /dev/null; then
         export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=$ROOT/build/ccache CCACHE_BASEDIR=$PWD
     fi
     MAKEFLAGS='' run sh -ex steps.sh
     same "$status" 0
-    says "$(grep '^  failed ' "$ROOT/docs/tutorial.md")"
-    says 'BitField/3.FullWidth fails every time'
-    says 'passed: 54 tests'
+    printf '%s\n' "$output" > printed
+    # Times differ from run to run, and an ellipsis stands for anything.
+    local pattern
+    while IFS= read -r pattern; do
+        grep -qx -e "$pattern" printed || { echo "no line is like: $pattern" && return 1; }
+    done < <(blocks '' | sed -E 's/[].*[]/\\&/g; s/ in [0-9\\.]+ m?s / in .* /; s/…/.*/g')
 }
