@@ -39,10 +39,17 @@ void project_find_directory(struct arena *arena, const struct arguments *argumen
                             struct project *project, const run_list *runs);
 
 /* Whether the options name a command or a category, in place of a testset. */
-bool project_lacks_testset(const struct arguments *arguments);
+static inline bool project_lacks_testset(const struct arguments *arguments)
+{
+    return arguments->has_words || argument_given(arguments, OPTION_CATEGORY);
+}
 
 /* Whether they name that, or a set. */
-bool project_is_named(const struct arguments *arguments);
+static inline bool project_is_named(const struct arguments *arguments)
+{
+    return project_lacks_testset(arguments) || argument_given(arguments, OPTION_TEST) ||
+           argument_given(arguments, OPTION_EMULATION);
+}
 
 /* project_open and project_choose, or the one run of `-- COMMAND` or --category. */
 bool project_load(struct arena *arena, const struct arguments *arguments, struct project *out,

@@ -94,22 +94,30 @@ static bool run_cmake(struct builder *self, const struct build_target *target, s
 
 static bool build(struct builder *self, const struct project *project, struct error *err)
 {
-    const char *command = argument_value(self->arguments, OPTION_BUILD);
-    if (*command)
-        return run_users_command(self, command, err);
-    /* The job itself says why it has nothing to run. */
-    if (!project->directory || project->runs.count == 0)
-        return true;
-    build_target_list targets;
     const char *scratch = recorder_make_scratch(self->arena, err);
     if (!scratch)
         return false;
     const struct script_prober prober = {.supervisor = self->setup->supervisor,
                                          .scratch = path_join(self->arena, scratch, "build"),
                                          .time_limit = self->setup->options.list_timeout};
-    if (!build_find_targets(self->arena, prober, &project->runs, project->directory, &targets, err))
-        return false;
-    VEC_EACH (target, &targets)
+    /* Without a test directory nothing is known to need a build, and the job says what it lacks. */
+    const struct build_needs needs =
+        project->directory ? build_needs_of(self->arena, prober, &project->runs, project->directory)
+                           : (struct build_needs){0};
+    /* If the build fails, no command replaces its old report. */
+    VEC_EACH (report, &needs.reports)
+        if (fs_is_file(*report) && !fs_is_link(*report))
+            fs_remove(*report);
+
+    const char *command = argument_value(self->arguments, OPTION_BUILD);
+    if (*command)
+        return run_users_command(self, command, err);
+    if (needs.outside)
+        return FAIL(err,
+                    "there is no CMakeCache.txt in or above %s; configure the project, or say how "
+                    "to build it with --build=COMMAND",
+                    needs.outside);
+    VEC_EACH (target, &needs.targets)
         if (!run_cmake(self, target, err))
             return false;
     return true;

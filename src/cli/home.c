@@ -1,6 +1,7 @@
 #include "cli/home.h"
 
 #include "base/path.h"
+#include "cli/project.h"
 #include "journal/state.h"
 #include "os/env.h"
 #include "os/fs.h"
@@ -24,8 +25,8 @@ void home_find(struct arena *arena, struct arguments *arguments)
 {
     const char *here = fs_working_directory(arena);
     const char *project = nearest_with(arena, here, TESTSET_DEFAULT_FILE);
-    bool names_its_tests = arguments->has_words || argument_given(arguments, OPTION_FILE) ||
-                           argument_given(arguments, OPTION_CATEGORY);
+    bool names_its_tests =
+        project_lacks_testset(arguments) || argument_given(arguments, OPTION_FILE);
     arguments->origin = project && !names_its_tests ? project : here;
 
     /* Without a testset, a run keeps its state where it is called, and later calls find that. */

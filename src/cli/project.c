@@ -108,17 +108,6 @@ bool project_choose(struct arena *arena, const struct arguments *arguments, stru
     return !ref || changes_apply(arena, ref, project, err);
 }
 
-bool project_lacks_testset(const struct arguments *arguments)
-{
-    return arguments->has_words || argument_given(arguments, OPTION_CATEGORY);
-}
-
-bool project_is_named(const struct arguments *arguments)
-{
-    return project_lacks_testset(arguments) || argument_given(arguments, OPTION_TEST) ||
-           argument_given(arguments, OPTION_EMULATION);
-}
-
 static bool refuse_testset_options(const struct arguments *arguments, struct error *err)
 {
     static const enum option_id ids[] = {

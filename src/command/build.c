@@ -12,6 +12,7 @@ struct source {
     const char *directory;
     const char *configuration; /* that the command names, or NULL */
     str_list env;
+    const char *report; /* or NULL */
     bool is_ctest;
 };
 
@@ -35,8 +36,9 @@ static struct source source_of(struct arena *arena, struct script_prober prober,
             ctest_preset_apply(arena, &command.launch, &command.ctest);
         }
         return (struct source){fs_absolute(arena, command.ctest.directory), command.ctest.config,
-                               source.env, true};
+                               source.env, command.ctest.junit, true};
     }
+    source.report = command.request.report;
     /* The program may not have been built yet, so its name has to do. */
     const char *program = command.missing ? path_join(arena, directory, command.missing)
                                           : str_or(command.launch.path, directory);
@@ -59,48 +61,42 @@ static const char *configuration_of(struct arena *arena, const struct source *so
     return source->configuration;
 }
 
-static void add_once(struct arena *arena, build_target_list *targets, struct build_target target)
+static void add_once(struct arena *arena, struct build_needs *needs, struct build_target target)
 {
-    VEC_EACH (other, targets)
+    VEC_EACH (other, &needs->targets)
         if (str_equal(other->top, target.top) &&
             str_equal(other->configuration, target.configuration))
             return;
-    VEC_PUSH(arena, targets, target);
+    VEC_PUSH(arena, &needs->targets, target);
 }
 
 static void add_targets(struct arena *arena, const struct source *source, const char *top,
-                        build_target_list *targets)
+                        struct build_needs *needs)
 {
     const str_list known = cache_configurations(arena, top);
     const char *named = known.count > 0 ? configuration_of(arena, source, top, &known) : NULL;
     if (named || known.count == 0) {
-        add_once(arena, targets, (struct build_target){top, named, source->env});
+        add_once(arena, needs, (struct build_target){top, named, source->env});
         return;
     }
     /* Nothing says which programs the run uses, and none of them may be old. */
     VEC_EACH (name, &known)
-        add_once(arena, targets, (struct build_target){top, *name, source->env});
+        add_once(arena, needs, (struct build_target){top, *name, source->env});
 }
 
-static bool lack_tree(const char *directory, struct error *err)
+struct build_needs build_needs_of(struct arena *arena, struct script_prober prober,
+                                  const run_list *runs, const char *directory)
 {
-    return FAIL(err,
-                "there is no CMakeCache.txt in or above %s; configure the project, or say how to "
-                "build it with --build=COMMAND",
-                directory);
-}
-
-bool build_find_targets(struct arena *arena, struct script_prober prober, const run_list *runs,
-                        const char *directory, build_target_list *out, struct error *err)
-{
-    *out = (build_target_list){0};
+    struct build_needs needs = {0};
     VEC_EACH (run, runs) {
         const struct source source = source_of(arena, prober, run, directory);
         const char *top = cache_find_top(arena, source.directory);
         if (top)
-            add_targets(arena, &source, top, out);
-        else if (source.is_ctest)
-            return lack_tree(source.directory, err);
+            add_targets(arena, &source, top, &needs);
+        else if (source.is_ctest || (run == VEC_LAST(runs) && needs.targets.count == 0))
+            needs.outside = str_or(needs.outside, source.directory);
+        if (source.report)
+            VEC_PUSH(arena, &needs.reports, source.report);
     }
-    return out->count > 0 || lack_tree(directory, err);
+    return needs;
 }

@@ -50,8 +50,9 @@ project() {
     program p A.wrong
     cd src/deep
     expect_run 1 --test_dir ../../other --junit j.xml --build='touch built'
-    [ -e j.xml ] && [ -e built ]
-    cd ..
+    [ -e j.xml ]
+    [ -e built ]
+    cd ../../src
     rm -r deep
     expect_run 1 --rerun-failed
     results_are A.a=failed
@@ -117,11 +118,7 @@ project() {
     says 'no earlier run'
     expect_run 1 --results r.jsonl -- build/p
     expect_exit 2 rtest --rerun-failed --history r.jsonl
-    cd src
-    expect_run 1 --rerun-failed
-    results_are A.a=failed
-    expect_exit 0 rtest log A.a
-    cd ..
+    (cd src && expect_run 1 --rerun-failed && results_are A.a=failed && expect_exit 0 rtest log A.a)
     testset '<run>true</run>'
     expect_run 0
     (cd build && expect_run 1 -- ./p)

@@ -43,6 +43,15 @@ fake_cmake() {
     says 'the build failed'
 }
 
+@test "a failed build leaves no old report of a command's own" {
+    ctest_program p A.a
+    testset '<run>ctest --output-junit c.xml</run><run>./p --gtest_output=xml:g.xml</run>'
+    expect_run 0
+    same "$(echo build/*.xml)" 'build/c.xml build/g.xml'
+    expect_run 1 --build=false
+    same "$(echo build/*.xml)" 'build/*.xml'
+}
+
 @test "a build's output stays off standard output when a report goes there" {
     program p A.a
     same "$(rtest --build='echo noise; echo more >&2' --json - -- build/p 2> err | jq -r .verdict)" passed
