@@ -2,6 +2,7 @@
 
 #include "os/clock.h"
 #include "os/env.h"
+#include "os/fs.h"
 #include "os/gpu_amd.h"
 #include "os/gpu_nvidia.h"
 #include "os/gpu_order.h"
@@ -64,7 +65,7 @@ static struct gpu_inventory detect_amd(struct arena *arena, struct driver *drive
     const gpu_list gpus = kfd.count > 0 ? gpu_rocr_visible(arena, &kfd, &known, env) : known;
     const char *value = str_or(env_get(env, HIP_VARIABLE), env_get(env, CUDA_VARIABLE));
     return (struct gpu_inventory){kfd.count + known.count > 0 ? GPU_AMD : GPU_NONE,
-                                  .visible = gpu_hip_restrict(arena, &gpus, value)};
+                                  .visible = gpu_restrict(arena, &gpu_hip_syntax, &gpus, value)};
 }
 
 static const char *ask_table(struct arena *arena, struct driver *driver, const char *query)
@@ -133,4 +134,11 @@ struct gpu_inventory gpu_detect(struct arena *arena, struct supervisor *supervis
         choose_vendor(arena, amd, detect_nvidia(arena, &nvidias, &env), &env);
     found.hang = str_or(amds.hang, nvidias.hang);
     return found;
+}
+
+const char *gpu_driver_version(struct arena *arena)
+{
+    return str_concat(arena, str_or(fs_read_or_null(arena, "/proc/driver/nvidia/version"), ""),
+                      str_or(fs_read_or_null(arena, "/sys/module/amdgpu/version"), ""),
+                      str_or(fs_read_or_null(arena, "/sys/module/amdgpu/srcversion"), ""));
 }

@@ -7,6 +7,7 @@
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/signals.h"
+#include "os/watch.h"
 
 enum {
     OUTPUT_LIMIT = 1024 * 1024 * 1024,
@@ -15,7 +16,8 @@ enum {
 
 struct collector {
     lines_handler *handler;
-    void *context; /* the handler's */
+    void *context;       /* the handler's */
+    struct arena *arena; /* for the footprint of a launch that is watched */
     struct ending ending;
     bool over;
 };
@@ -37,6 +39,8 @@ static void note_end(void *context, const struct ending *ending)
 {
     struct collector *collector = context;
     collector->ending = *ending;
+    if (ending->footprint)
+        collector->ending.footprint = footprint_copy(collector->arena, ending->footprint);
     collector->over = true;
 }
 
@@ -54,7 +58,15 @@ bool tool_find(struct arena *arena, const char *const *argv, struct launch *out,
 bool tool_run(struct supervisor *supervisor, const struct launch *launch, double time_limit,
               struct buffer *output, struct error *err)
 {
-    struct collector collector = {.handler = add_within_limit, .context = output};
+    const struct footprint *none;
+    return tool_watch(supervisor, launch, time_limit, output, &none, err);
+}
+
+bool tool_watch(struct supervisor *supervisor, const struct launch *launch, double time_limit,
+                struct buffer *output, const struct footprint **footprint, struct error *err)
+{
+    struct collector collector = {
+        .handler = add_within_limit, .context = output, .arena = output->arena};
     /* A tool that starts after the signal is there to clean up, and may finish. */
     bool interruptible = !signals_stop_requested() && !launch->outlasts_signals;
     struct process *process = process_start(supervisor, launch, NULL, &handlers, &collector, err);
@@ -76,6 +88,7 @@ bool tool_run(struct supervisor *supervisor, const struct launch *launch, double
             process_stop(process);
         supervisor_wait(supervisor, cause ? NEVER : deadline);
     }
+    *footprint = collector.ending.footprint;
     if (cause)
         return FAIL(err, "%s %s", path_base(launch->path), cause);
     if (ending_is_clean(&collector.ending))

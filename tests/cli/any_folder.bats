@@ -103,6 +103,7 @@ project() {
     expect_run 1 --rerun-failed
     results_are A.a=failed B.a=failed
     says 'as in the last run: --test=s --argument NAME p'
+    never_says '*** Running'
     program mended/p A.a A.b
     expect_run 1 --rerun-failed -a NAME mended/p
     results_are A.a=passed B.a=failed
