@@ -22,6 +22,15 @@ has_gpus() {
     tool rocminfo "printf 'Agent 1\n Name: %s\n Device Type: GPU\n' $*"
 }
 
+@test "--rerun-failed takes up the last category, from a folder below" {
+    ctest_program p 'A.a | fail' A.b
+    ctest_file 'set_tests_properties(p PROPERTIES LABELS quick)'
+    expect_run 1 --category quick
+    mkdir .git src && cd src
+    expect_run 1 --rerun-failed
+    results_are A.a=failed
+}
+
 @test "a tier is exactly its label, less its exclusion labels" {
     labelled plain quick
     labelled second 'standard;quick;standard_exclude'

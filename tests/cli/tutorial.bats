@@ -17,6 +17,7 @@ blocks() {
     if command -v ccache > /dev/null; then
         export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=$ROOT/build/ccache CCACHE_BASEDIR=$PWD
     fi
+    unset CMAKE_BUILD_PARALLEL_LEVEL CMAKE_GENERATOR
     MAKEFLAGS='' run sh -ex steps.sh
     same "$status" 0
     printf '%s\n' "$output" > printed
