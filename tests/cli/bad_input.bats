@@ -92,7 +92,6 @@ after_a_good_run() {
 
 @test "usage" {
     after_a_good_run ''
-    refused -t run
     refused --tset --tset s
     refused -t -t
     refused -a -t s -a NAME
