@@ -17,11 +17,11 @@ _rtest_paths() {
 }
 
 _rtest_sets() {
-    local i file=rtest.xml
+    local i file=
     for ((i = 1; i < ${#words[@]}; i++)); do
         case ${words[i]} in -f | --file) file=${words[i + 1]-} ;; esac
     done
-    _rtest_offer < <("$program" plan --file "${file/#\~\//$HOME/}" 2> /dev/null | cut -f 1)
+    _rtest_offer < <("$program" plan ${file:+--file "${file/#\~\//$HOME/}"} 2> /dev/null | cut -f 1)
 }
 
 # _rtest_value PLACEHOLDER: completes an option's value.
@@ -29,7 +29,7 @@ _rtest_value() {
     case $1 in
     SET) _rtest_sets ;;
     *FILE* | *.xml) _rtest_paths ;;
-    DIR) _rtest_paths -d ;;
+    DIR | '[=DIR]') _rtest_paths -d ;;
     PIECE) _rtest_offer < <(printf '%s\n' case suite none process) ;;
     FORMAT) _rtest_offer < <(printf '%s\n' lines gtest) ;;
     WHEN) _rtest_offer < <(printf '%s\n' auto always never) ;;
@@ -54,7 +54,7 @@ _rtest_wrapped_command() {
 
 _rtest() {
     local program=${1/#\~\//$HOME/} current=$2 previous=$3 command=run words=() options=() word line
-    local option_line='^  (-.)?,? +(--[^ ]+) ([^ ]*)'
+    local option_line='^  (-.)?,? +(--[a-z_-]+) ?([^ ]*)'
     COMPREPLY=()
     _rtest_wrapped_command && return
 
