@@ -43,11 +43,14 @@ enum option_id {
     OPTION_BUDGET,
 
     OPTION_JOBS,
+    OPTION_BUILD,
     OPTION_DEVICES,
     OPTION_SPLIT,
     OPTION_OVERLAP_RUNS,
     OPTION_LAUNCHER,
     OPTION_FRAMEWORK,
+    OPTION_REUSE,
+    OPTION_REUSE_FOR,
     OPTION_RETRIES,
     OPTION_REPEAT,
     OPTION_UNTIL_FAIL,
@@ -93,6 +96,7 @@ enum arity {
     ARITY_NONE,
     ARITY_ONE,
     ARITY_OPTIONAL,
+    ARITY_ATTACHED, /* optional, and only after '=', since an operand may follow */
     ARITY_TWO,
 };
 

@@ -17,4 +17,9 @@ bool tool_run(struct supervisor *supervisor, const struct launch *launch, double
 bool tool_watch(struct supervisor *supervisor, const struct launch *launch, double time_limit,
                 struct buffer *output, const struct footprint **footprint, struct error *err);
 
+/* Hands over what the program prints as it comes, for as long as it takes. A signal that asks rtest
+ * to stop ends the program. Fails only if it cannot start. The launch must not be `watched`. */
+bool tool_stream(struct supervisor *supervisor, const struct launch *launch, lines_handler *handler,
+                 void *context, struct ending *out, struct error *err);
+
 #endif
