@@ -17,6 +17,9 @@ bool excuses_declare(const struct excuses *excuses, const struct case_names *nam
 /* Whether such an entry is intermittent, so that the case may also pass. */
 bool excuses_let_pass(const struct excuses *excuses, const struct case_names *names);
 
+/* Whether an intermittent entry takes the case, if only by the name of its ctest test. */
+bool excuses_quarantine(const struct excuses *excuses, const struct case_names *names);
+
 /* An entry that says that something in the case's ctest test always fails, or NULL. */
 const struct rule *excuses_find_for_test(const struct excuses *excuses,
                                          const struct case_names *names);

@@ -53,7 +53,6 @@ bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *e
 void fs_read_part(const char *path, size_t offset, size_t length, struct buffer *out);
 /* A small file's content, or NULL. */
 char *fs_read_or_null(struct arena *arena, const char *path);
-bool fs_change_directory(const char *path, struct error *err);
 bool fs_rename(const char *from, const char *to);
 
 bool fs_make_directories(const char *path, struct error *err);
@@ -66,5 +65,8 @@ void fs_remove_if_empty(const char *directory);
 /* Marks a file as in use until the arena is freed or the process dies. */
 void fs_hold(struct arena *arena, const char *path);
 bool fs_is_held(const char *path);
+/* Takes a file or a directory for this process alone, for as long as fs_hold would. It is false
+ * only while another process has it, so a file system without locks stops nobody. */
+bool fs_try_lock(struct arena *arena, const char *path);
 
 #endif

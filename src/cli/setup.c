@@ -1,6 +1,8 @@
 #include "cli/setup.h"
 
 #include "base/number.h"
+#include "cli/home.h"
+#include "cli/reuse.h"
 #include "format/shell.h"
 #include "journal/failures.h"
 #include "journal/state.h"
@@ -21,7 +23,7 @@ enum {
 
 const char *setup_state_directory(const struct arguments *arguments)
 {
-    return str_or(argument_value(arguments, OPTION_STATE_DIR), STATE_DEFAULT_DIRECTORY);
+    return str_or(argument_value(arguments, OPTION_STATE_DIR), arguments->default_state);
 }
 
 str_list setup_named_journals(struct arena *arena, const struct arguments *arguments)
@@ -305,14 +307,13 @@ static struct invocation describe_invocation(struct arena *arena, const struct a
         OPTION_TAG,          OPTION_LAUNCHER,    OPTION_FRAMEWORK,     OPTION_CASE_TIMEOUT,
         OPTION_FAIL_ON_SKIP, OPTION_CATEGORY,    OPTION_TIMEOUT_FACTOR};
     str_list words = {0};
-    arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
+    home_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
     /* An outer rtest fits the commands of an inner one to its own checkout. */
     const struct checkout checkout =
         arguments->handover ? (struct checkout){0} : checkout_find(arena);
-    return (struct invocation){
-        fs_working_directory(arena), own_program(arena),
-        shell_join(arena, &words),   argument_value(arguments, OPTION_FILTER),
-        arguments->has_words,        checkout};
+    return (struct invocation){arguments->origin,         own_program(arena),
+                               shell_join(arena, &words), argument_value(arguments, OPTION_FILTER),
+                               arguments->has_words,      checkout};
 }
 
 static str_list options_for_inner_rtest(struct arena *arena, const struct arguments *arguments)
@@ -323,6 +324,7 @@ static str_list options_for_inner_rtest(struct arena *arena, const struct argume
         OPTION_ON_TIMEOUT,   OPTION_NO_STACKS,    OPTION_TIMEOUT_FACTOR};
     str_list words = {0};
     arguments_repeat(arena, arguments, ids, COUNT_OF(ids), &words);
+    reuse_repeat_options(arena, arguments, &words);
     return words;
 }
 
@@ -349,9 +351,9 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
                 const struct project *project, struct setup *out, struct error *err)
 {
     static const enum option_id case_mode[] = {
-        OPTION_JOBS,         OPTION_DEVICES, OPTION_RETRIES,   OPTION_CASE_TIMEOUT,
-        OPTION_RERUN_FAILED, OPTION_FILTER,  OPTION_SHARD,     OPTION_REPEAT,
-        OPTION_UNTIL_FAIL,   OPTION_SHUFFLE, OPTION_ON_TIMEOUT};
+        OPTION_JOBS,         OPTION_DEVICES, OPTION_RETRIES,    OPTION_CASE_TIMEOUT,
+        OPTION_RERUN_FAILED, OPTION_FILTER,  OPTION_SHARD,      OPTION_REPEAT,
+        OPTION_UNTIL_FAIL,   OPTION_SHUFFLE, OPTION_ON_TIMEOUT, OPTION_REUSE};
     const char *filter = argument_value(arguments, OPTION_FILTER);
     struct run_options *options = &out->options;
     *out = (struct setup){
@@ -393,6 +395,8 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
     if (project->testset)
         lint_chosen(arena, project->testset, &project->runs, &project->rules, &options->conditions,
                     &out->warnings);
+    if (!reuse_read_options(arena, arguments, project, out, err))
+        return false;
     VEC_EACH (rule, &project->rules)
         if (rule_has_expired(*rule))
             VEC_PUSH(arena, &out->warnings,

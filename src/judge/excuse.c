@@ -58,6 +58,15 @@ bool excuses_let_pass(const struct excuses *excuses, const struct case_names *na
     return false;
 }
 
+bool excuses_quarantine(const struct excuses *excuses, const struct case_names *names)
+{
+    const struct rule *rule;
+    EACH_ENTRY (rule, excuses, names)
+        if (rule->is_intermittent)
+            return true;
+    return false;
+}
+
 const struct rule *excuses_find_for_test(const struct excuses *excuses,
                                          const struct case_names *names)
 {
@@ -132,9 +141,7 @@ const char *excuses_apply(struct arena *arena, const struct excuses *excuses,
     bool has_failed = status_is_failure(result->status);
     const struct rule *declared = NULL;
     const struct rule *rule;
-    EACH_ENTRY (rule, excuses, names)
-        if (rule->is_intermittent)
-            result->quarantined = true;
+    result->quarantined = result->quarantined || excuses_quarantine(excuses, names);
     EACH_ENTRY (rule, excuses, names) {
         if (!has_failed && !declares(rule, names))
             continue;

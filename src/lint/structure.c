@@ -22,7 +22,7 @@ static const struct {
     {"exclude", RULE_ATTRIBUTES},
     {"known-failure", RULE_ATTRIBUTES " status message intermittent"},
     {"limits", RULE_ATTRIBUTES " case-timeout retries list-timeout"},
-    {"program", "name sets when reason until framework split"},
+    {"program", "name sets when reason until framework split reuse"},
     {"out-of-memory", "message sets when reason until"},
     {"project", "name paths needs"},
     {"ignore-changes", ""},
