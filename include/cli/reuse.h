@@ -4,7 +4,7 @@
 
 #include "cli/setup.h"
 
-/* Sets the setup's `reuse` if the options ask for it, or else adds a warning that says why not. */
+/* Sets the setup's `reuse` if the options ask for it, or its `reuse_refusal`. */
 bool reuse_read_options(struct arena *arena, const struct arguments *arguments,
                         const struct project *project, struct setup *setup, struct error *err);
 

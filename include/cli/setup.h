@@ -8,8 +8,9 @@
 struct setup {
     struct supervisor *supervisor;
     struct run_options options;
-    size_t slurm_shards; /* 0 to run here */
-    str_list warnings;   /* to emit once the job has started */
+    size_t slurm_shards;       /* 0 to run here */
+    str_list warnings;         /* to emit once the job has started */
+    const char *reuse_refusal; /* why --reuse has no effect, or NULL */
 };
 
 /* Looks for GPUs only if something needs them. The supervisor lives until the arena is freed. */

@@ -184,6 +184,9 @@ static void announce(const struct arguments *arguments, const struct project *pr
     if (setup->options.seed > 0)
         event_note(&recorder->sink, "the order is random; --shuffle=%u gives it again",
                    setup->options.seed);
+    if (setup->reuse_refusal)
+        event_note(&recorder->sink, "everything runs in spite of --reuse: %s",
+                   setup->reuse_refusal);
     if (project->changes_note)
         event_notice(&recorder->sink, VERDICT_PASSED, "%s", project->changes_note);
     if (words.count > 0)

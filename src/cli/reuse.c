@@ -52,9 +52,9 @@ bool reuse_read_options(struct arena *arena, const struct arguments *arguments,
         options->reuse = reuse_open(arena, setup->supervisor, store,
                                     tags_get(&options->conditions.tags, "arch"), &refusal);
     if (!options->reuse) {
-        VEC_PUSH(arena, &setup->warnings,
-                 str_concat(arena, "everything runs in spite of --reuse: ", refusal.message, ""));
-        return true;
+        setup->reuse_refusal = str_copy(arena, refusal.message);
+        return arguments->command == FOR_RUN ||
+               FAIL(err, "--reuse would have no effect: %s", refusal.message);
     }
     options->reuse->is_read_only = arguments->command != FOR_RUN;
     note_failures(arena, arguments, project, options->reuse);

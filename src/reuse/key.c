@@ -9,7 +9,7 @@
 /* clang-format off */
 static const char *const left_out[] = {
     "_", "OLDPWD", "SHLVL", "HOSTNAME", "SSH_*", "STY", "TMUX", "TMUX_PANE", "WINDOWID", "XDG_SESSION_ID",
-    "INVOCATION_ID", "JOURNAL_STREAM", "SYSTEMD_EXEC_PID", "RTEST_PROCESS", "RTEST_PARENT",
+    "INVOCATION_ID", "JOURNAL_STREAM", "SYSTEMD_EXEC_PID",
 
     "ACTIONS_*", "GITHUB_ACTION", "GITHUB_ACTOR*", "GITHUB_BASE_REF", "GITHUB_ENV", "GITHUB_EVENT_*",
     "GITHUB_HEAD_REF", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_REF*", "GITHUB_RUN_*", "GITHUB_SHA",
@@ -34,9 +34,13 @@ static const char *const left_out[] = {
 };
 /* clang-format on */
 
-/* What the command or the test sets itself always counts. */
+/* What the command or the test sets itself always counts. rtest's own variables are only for an
+ * rtest inside, whose passes are not kept here. */
 static bool is_left_out(const struct reuse *reuse, const char *name, const char *variable)
 {
+    static const char *const own[] = {"RTEST_PARENT", "RTEST_PROCESS", "RTEST_SHARDED"};
+    if (str_find(own, COUNT_OF(own), name) < COUNT_OF(own))
+        return true;
     for (size_t i = 0; i < COUNT_OF(left_out); i++)
         if (*left_out[i] == *name && glob_match(left_out[i], name))
             return str_list_has(&reuse->inherited, variable);

@@ -10,3 +10,12 @@ why_is() {
     expect_exit 0 rtest explain --reuse "${@:2}"
     says "$1"
 }
+
+# Other tests make links to the puppets, and to --reuse a new link is a change while the test runs.
+setup_file() {
+    local name
+    for name in PUPPET CATCH2_PUPPET DOCTEST_PUPPET; do
+        cp "${!name}" "$BATS_FILE_TMPDIR/$name"
+        export "$name=$BATS_FILE_TMPDIR/$name"
+    done
+}

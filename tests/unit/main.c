@@ -68,6 +68,7 @@ int main(void)
     failures += run_observation_tests();
     failures += run_narrow_tests();
     failures += run_regex_tests();
+    failures += run_reuse_tests();
     failures += run_listing_gain_tests();
     failures += run_timing_tests();
     failures += run_trace_tests();

@@ -46,6 +46,7 @@ int run_judge_tests(void);
 int run_observation_tests(void);
 int run_narrow_tests(void);
 int run_regex_tests(void);
+int run_reuse_tests(void);
 int run_listing_gain_tests(void);
 int run_timing_tests(void);
 int run_trace_tests(void);
