@@ -14,6 +14,9 @@ void home_find(struct arena *arena, struct arguments *arguments);
 /* The way from the working directory to the call's origin, such as "." or "../..". */
 const char *home_way(struct arena *arena, const struct arguments *arguments);
 
+/* The folder of --state-dir, or else the default one. */
+const char *home_state_directory(const struct arguments *arguments);
+
 /* The file of -f, or else the origin's rtest.xml, which need not exist. */
 const char *home_testset(struct arena *arena, const struct arguments *arguments);
 

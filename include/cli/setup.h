@@ -31,8 +31,6 @@ bool setup_fill_history(struct arena *arena, const struct arguments *arguments,
 struct history *setup_history(struct arena *arena, const struct arguments *arguments,
                               const str_list *sets, str_list *warnings, struct error *err);
 
-const char *setup_state_directory(const struct arguments *arguments);
-
 /* Looks for the GPUs that the tests will get, with --devices if that is given. */
 bool setup_find_gpus(struct arena *arena, const struct arguments *arguments,
                      struct supervisor *supervisor, struct devices *devices, struct gpu_choice *out,

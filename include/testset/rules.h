@@ -60,10 +60,11 @@ struct rule {
     struct limits limits;
 
     /* Of a <program>, which has no patterns. */
+    bool has_reuse;                    /* the attribute, */
+    bool forbids_reuse;                /* and it says "false" */
     bool has_framework;                /* the attribute */
     const struct framework *framework; /* NULL for "none" */
     const enum split *split;           /* or NULL */
-    const char *reuse;                 /* "true", "false" or NULL */
 };
 
 typedef VEC(const struct rule *) rule_list;

@@ -239,7 +239,7 @@ static bool make_files(const struct loader *self, const char *tree, bool has_tes
     if (!spec || (!*spec && is_writable))
         return spec != NULL;
     struct error ignored;
-    const char *folder = state_lasting_folder(arena, setup_state_directory(self->arguments),
+    const char *folder = state_lasting_folder(arena, home_state_directory(self->arguments),
                                               str_concat(arena, tree, "\n", spec), &ignored);
     folder = folder && fs_is_writable(folder) ? folder : self->scratch;
     paths->tree = is_writable ? paths->tree : folder;

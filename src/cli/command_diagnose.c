@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "cli/foreign_job.h"
+#include "cli/home.h"
 #include "cli/outputs.h"
 #include "cli/past_job.h"
 #include "diagnose/examine.h"
@@ -35,7 +36,7 @@ struct findings {
 static bool read_last_job(struct arena *arena, const struct arguments *arguments,
                           struct found_cases *out, struct error *err)
 {
-    const char *directory = setup_state_directory(arguments);
+    const char *directory = home_state_directory(arguments);
     if (state_journals(arena, directory).count == 0)
         return FAIL(err, "there is no earlier run in %s; run the tests first", directory);
     const char *path = state_last_journal(arena, directory, err);

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "cli/home.h"
 #include "cli/outputs.h"
 #include "cli/setup.h"
 #include "journal/export.h"
@@ -19,7 +20,7 @@ static int export_times(struct arena *arena, const struct arguments *arguments, 
     if (history_is_empty(history)) {
         error_write(err, "there are no times to export in %s; run some tests first",
                     argument_given(arguments, OPTION_HISTORY) ? "the --history files"
-                                                              : setup_state_directory(arguments));
+                                                              : home_state_directory(arguments));
         return EXIT_EMPTY;
     }
     struct screen *screen = outputs_error_screen(arena, arguments);

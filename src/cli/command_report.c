@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "cli/home.h"
 #include "cli/outputs.h"
 #include "cli/setup.h"
 #include "import/import.h"
@@ -81,7 +82,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     str_list paths = arguments->operands;
     str_list_append(arena, &paths, &arguments->words);
     if (paths.count == 0)
-        VEC_PUSH(arena, &paths, state_last_journal(arena, setup_state_directory(arguments), err));
+        VEC_PUSH(arena, &paths, state_last_journal(arena, home_state_directory(arguments), err));
     if (!paths.items[0])
         return EXIT_USAGE;
 

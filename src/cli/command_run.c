@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/build.h"
 #include "cli/header.h"
+#include "cli/home.h"
 #include "cli/outputs.h"
 #include "cli/recorder.h"
 #include "cli/reuse.h"
@@ -213,7 +214,7 @@ static bool build_and_prepare(struct arena *arena, const struct arguments *argum
         if (!prepare(arena, arguments, BEFORE_BUILD, project, setup, err))
             return false;
         /* If rtest is killed now, the run before must not pass for the last one. */
-        state_note_unrecorded(arena, setup_state_directory(arguments));
+        state_note_unrecorded(arena, home_state_directory(arguments));
         struct error reported_later;
         outputs_start_copy(arguments, screen, &reported_later);
         *build_failure = build_run(arena, arguments, project, setup, screen);
@@ -262,7 +263,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         event_warning(&recorder.sink, "--sccache-stats: %s", unreadable.message);
     recorder_finish(&recorder, footer);
     if (recorder.logs)
-        failures_remember(setup_state_directory(arguments), recorder.job);
+        failures_remember(home_state_directory(arguments), recorder.job);
     enum verdict verdict = conclude(arguments, &setup, &recorder);
     return refused ? EXIT_USAGE : exit_code_of(verdict);
 }

@@ -45,6 +45,11 @@ const char *home_way(struct arena *arena, const struct arguments *arguments)
     return path_between(arena, fs_working_directory(arena), arguments->origin);
 }
 
+const char *home_state_directory(const struct arguments *arguments)
+{
+    return str_or(argument_value(arguments, OPTION_STATE_DIR), arguments->default_state);
+}
+
 const char *home_testset(struct arena *arena, const struct arguments *arguments)
 {
     return str_or(argument_value(arguments, OPTION_FILE),

@@ -23,7 +23,7 @@ static void add_sets(struct arena *arena, const struct job_header *header, str_l
 
 static const char *folder_of_state(struct arena *arena, const struct arguments *arguments)
 {
-    return fs_absolute(arena, path_parent(arena, setup_state_directory(arguments)));
+    return fs_absolute(arena, path_parent(arena, home_state_directory(arguments)));
 }
 
 void kept_call_write(struct arena *arena, const struct arguments *arguments,
@@ -63,7 +63,7 @@ static const char *origin_of(struct arena *arena, const struct arguments *today,
     if (!call->directory)
         return fs_working_directory(arena);
     if (argument_given(today, OPTION_STATE_DIR) ||
-        !state_holds(arena, setup_state_directory(today), fs_absolute(arena, job->source)))
+        !state_holds(arena, home_state_directory(today), fs_absolute(arena, job->source)))
         return call->directory;
     return path_join(arena, folder_of_state(arena, today), str_or(call->relative_directory, "."));
 }
@@ -78,7 +78,7 @@ bool kept_call_read(struct arena *arena, const struct arguments *today, const st
     if (!arguments_parse(arena, FOR_RUN, &words, out, err))
         return false;
     out->origin = origin_of(arena, today, job, &call);
-    out->default_state = setup_state_directory(today);
+    out->default_state = home_state_directory(today);
     home_move_paths(arena, out, out->origin, fs_working_directory(arena));
     return true;
 }

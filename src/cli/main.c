@@ -62,7 +62,7 @@ static int print_version(struct error *err)
 /* In the outer rtest's state directory, an inner job would be taken for the last run. */
 static void notice_outer_rtest(struct arena *arena, struct arguments *arguments)
 {
-    const char *state = setup_state_directory(arguments);
+    const char *state = home_state_directory(arguments);
     arguments->handover = handover_take_folder(arena);
     if (arguments->handover && state_holds(arena, state, arguments->handover))
         VEC_PUSH(arena, &arguments->values[OPTION_STATE_DIR], path_join(arena, state, "nested"));
@@ -116,7 +116,7 @@ static int dispatch(struct arena *arena, str_list argv, struct error *err)
     int code = perform(arena, command, is_named, &argv, &arguments, err);
     /* A run has a message of this kind only if it never began. */
     if (command == &command_run && code != EXIT_PASSED && *err->message)
-        state_note_unrecorded(arena, setup_state_directory(&arguments));
+        state_note_unrecorded(arena, home_state_directory(&arguments));
     return code;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/past_job.h"
 
 #include "cli/foreign_job.h"
+#include "cli/home.h"
 #include "cli/kept_call.h"
 #include "cli/recorder.h"
 #include "os/clock.h"
@@ -72,7 +73,7 @@ bool past_job_find(struct arena *arena, const struct arguments *arguments, struc
         return FAIL(err, "this command works on an earlier run, and takes no -- COMMAND");
     if (arguments->operands.count == 0)
         return FAIL(err, "name a CASE of an earlier run, such as 'Suite.Case'");
-    return lookup_cases(arena, setup_state_directory(arguments), &arguments->operands, out, err);
+    return lookup_cases(arena, home_state_directory(arguments), &arguments->operands, out, err);
 }
 
 result_list past_job_failures(struct arena *arena, const result_list *results)

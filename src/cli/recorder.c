@@ -1,6 +1,7 @@
 #include "cli/recorder.h"
 
 #include "base/path.h"
+#include "cli/home.h"
 #include "cli/kept_call.h"
 #include "cli/outputs.h"
 #include "cli/setup.h"
@@ -54,7 +55,7 @@ const char *recorder_make_scratch(struct arena *arena, struct error *err)
 static bool open_state(struct recorder *recorder, const struct arguments *arguments,
                        const struct job_header *header, struct error *err)
 {
-    const char *directory = setup_state_directory(arguments);
+    const char *directory = home_state_directory(arguments);
     struct arena *arena = recorder->arena;
     struct state state;
     if (!state_open(arena, directory, &state, err) ||
@@ -118,7 +119,7 @@ bool recorder_start(struct recorder *recorder, struct arena *arena,
     struct error no_log = {""};
     const char *results = argument_value(arguments, OPTION_RESULTS);
     if (!open_state(recorder, arguments, header, &no_state))
-        state_note_unrecorded(arena, setup_state_directory(arguments));
+        state_note_unrecorded(arena, home_state_directory(arguments));
     if (!recorder->scratch && !(recorder->scratch = recorder_make_scratch(arena, err)))
         return false;
     if (results)

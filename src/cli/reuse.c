@@ -1,6 +1,7 @@
 #include "cli/reuse.h"
 
 #include "base/path.h"
+#include "cli/home.h"
 #include "journal/failures.h"
 #include "os/fs.h"
 #include "reuse/reuse.h"
@@ -10,7 +11,7 @@ static const char *folder_of(struct arena *arena, const struct arguments *argume
     const char *given = argument_value(arguments, OPTION_REUSE);
     return path_join(arena, fs_working_directory(arena),
                      str_is_empty(given)
-                         ? path_join(arena, setup_state_directory(arguments), REUSE_DEFAULT_FOLDER)
+                         ? path_join(arena, home_state_directory(arguments), REUSE_DEFAULT_FOLDER)
                          : given);
 }
 
@@ -23,7 +24,7 @@ static void note_failures(struct arena *arena, const struct arguments *arguments
     struct arena scratch = {0};
     struct failures failures;
     struct error ignored; /* a damaged journal must not keep the tests from running */
-    failures_read(&scratch, setup_state_directory(arguments), &(str_list){0}, &header, &failures,
+    failures_read(&scratch, home_state_directory(arguments), &(str_list){0}, &header, &failures,
                   &ignored);
     if (failures.open)
         reuse_note_failures(arena, reuse, failures.open);

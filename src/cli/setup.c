@@ -21,11 +21,6 @@ enum {
     MOST_FAILURES = 1000000000,
 };
 
-const char *setup_state_directory(const struct arguments *arguments)
-{
-    return str_or(argument_value(arguments, OPTION_STATE_DIR), arguments->default_state);
-}
-
 str_list setup_named_journals(struct arena *arena, const struct arguments *arguments)
 {
     str_list paths = {0};
@@ -44,7 +39,7 @@ str_list setup_journals(struct arena *arena, const struct arguments *arguments)
 {
     return argument_given(arguments, OPTION_HISTORY)
                ? setup_named_journals(arena, arguments)
-               : state_journals(arena, setup_state_directory(arguments));
+               : state_journals(arena, home_state_directory(arguments));
 }
 
 bool setup_fill_history(struct arena *arena, const struct arguments *arguments,
@@ -86,7 +81,7 @@ static bool read_rerun(struct arena *arena, const struct arguments *arguments,
     const str_list named = setup_named_journals(arena, arguments);
     if (named.count == 0 && argument_given(arguments, OPTION_HISTORY))
         return FAIL(err, "--rerun-failed: --history names no journal");
-    if (!failures_read(arena, setup_state_directory(arguments), &named, &header, &failures, err))
+    if (!failures_read(arena, home_state_directory(arguments), &named, &header, &failures, err))
         return argument_blame(OPTION_RERUN_FAILED, err);
     if (failures.open) {
         options->rerun = rerun_create(arena, failures.open, failures.last);
@@ -97,7 +92,7 @@ static bool read_rerun(struct arena *arena, const struct arguments *arguments,
     return FAIL(err, "--rerun-failed: there is no earlier run of %s in %s",
                 project->sets.count > 0 ? str_join(arena, &project->sets, ", ") : "this command",
                 argument_given(arguments, OPTION_HISTORY) ? "the --history files"
-                                                          : setup_state_directory(arguments));
+                                                          : home_state_directory(arguments));
 }
 
 static bool read_tags(struct arena *arena, const struct arguments *arguments,

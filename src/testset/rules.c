@@ -221,12 +221,12 @@ static bool read_program(struct arena *arena, const struct xml_element *element,
     rule->program = xml_attribute(element, "name");
     rule->split = chosen;
     rule->has_framework = framework != NULL;
-    rule->reuse = xml_attribute(element, "reuse");
+    rule->has_reuse = xml_attribute(element, "reuse") != NULL;
     if (str_is_empty(rule->program))
         return FAIL(err, "<program> has no name");
-    if (rule->reuse && !str_equal(rule->reuse, "true") && !str_equal(rule->reuse, "false"))
-        return FAIL(err, "reuse is '%s', but must be true or false", rule->reuse);
-    if (!split && !framework && !rule->reuse)
+    if (!switch_parse(element, "reuse", "false", "true", &rule->forbids_reuse, err))
+        return false;
+    if (!split && !framework && !rule->has_reuse)
         return FAIL(err, "<program> has no framework, split or reuse, so it changes nothing");
     return (!split || split_parse(split, chosen, err)) &&
            (!framework || framework_parse(framework, &rule->framework, err));
@@ -337,8 +337,8 @@ bool rules_forbid_reuse(const rule_list *rules, const char *test, const char *pa
 {
     bool forbids = false;
     VEC_EACH (rule, rules)
-        if ((*rule)->reuse && rule_names_program(*rule, test, path))
-            forbids = str_equal((*rule)->reuse, "false");
+        if ((*rule)->has_reuse && rule_names_program(*rule, test, path))
+            forbids = (*rule)->forbids_reuse;
     return forbids;
 }
 

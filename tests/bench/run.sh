@@ -104,6 +104,8 @@ source "$BENCH/page.bash"
 source "$BENCH/selection.bash"
 # shellcheck source=tests/bench/reports.bash
 source "$BENCH/reports.bash"
+# shellcheck source=tests/bench/reuse.bash
+source "$BENCH/reuse.bash"
 # shellcheck source=tests/bench/shards.bash
 source "$BENCH/shards.bash"
 

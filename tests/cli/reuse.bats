@@ -319,3 +319,8 @@ nothing_starts_again() {
     expect_run 0 -t s --reuse
     reused_are
 }
+
+@test "the manual states the variables that are left out" {
+    same "$(sed -n '/^| Shells/,/^$/p' "$ROOT/docs/reuse.md" | grep -o '`[^`]*`' | tr -d '`')" \
+        "$(sed -n '/left_out\[\] = /,/^};/p' "$ROOT/src/reuse/key.c" | grep -o '"[^"]*"' | tr -d '"')"
+}
