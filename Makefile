@@ -35,7 +35,9 @@ OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(DEMANGLER) -lm -ldl $(
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c)) $(EXTRA_SOURCES)
 PAGE := src/report/html
 PAGE_SCRIPTS := $(sort $(wildcard $(PAGE)/*.js))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/html_files.o
+PYTEST_PLUGIN := src/framework/pytest/rtest_plugin.py
+EMBEDDED := $(BUILD)/html_files.o $(BUILD)/pytest_plugin.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(EMBEDDED)
 MODULES := $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
 DOCUMENTS := README.md CHANGELOG.md CONTRIBUTING.md LICENSE $(wildcard docs/* examples/ci/*)
 STATIC_PREFIX := $(BUILD)/static/libraries
@@ -68,7 +70,11 @@ $(BUILD)/html_files.c: $(wildcard $(PAGE)/*) Makefile
 	sh $(PAGE)/embed.sh html_style $(PAGE)/style.css >> $@
 	sh $(PAGE)/embed.sh html_script $(PAGE_SCRIPTS) >> $@
 
-$(BUILD)/html_files.o: $(BUILD)/html_files.c | $(BUILD)/versions-checked
+$(BUILD)/pytest_plugin.c: $(PYTEST_PLUGIN) Makefile
+	@mkdir -p $(@D)
+	sh $(PAGE)/embed.sh pytest_plugin_source $< > $@
+
+$(EMBEDDED): %.o: %.c | $(BUILD)/versions-checked
 	$(CC) $(CFLAGS) -c -o $@ $<
 
 setup: ## install what the build, the example and the tests need

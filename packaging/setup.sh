@@ -6,7 +6,7 @@ packages_of() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev libdw-dev g++ ;;
     test) echo cmake libgtest-dev catch2 doctest-dev libcmocka-dev bats jq libxml2-utils procps git zsh \
-        valgrind openmpi-bin gdb python3 ccache ;;
+        valgrind openmpi-bin gdb python3 python3-pytest python3-pytest-xdist ccache ;;
     upstream) echo googletest ;;
     deb) echo build-essential debhelper git ;;
     static) echo cmake dpkg-dev ;;
@@ -15,7 +15,7 @@ packages_of() {
     bench) echo hyperfine time jq ;;
     coverage) echo gcc ;; # which has gcov
     fuzz) echo clang libclang-rt-dev ;;
-    lint) echo mypy clang-format clang-tidy shellcheck mandoc node-typescript ;;
+    lint) echo mypy python3-pytest clang-format clang-tidy shellcheck mandoc node-typescript ;;
     browser) echo chromium chromium-driver curl jq ;;
     slurm) echo slurmctld slurmd slurm-client munge ;;
     *) echo "setup.sh: no group '$1'" >&2 && return 1 ;;
@@ -36,6 +36,8 @@ is_present() {
     catch2) pkg-config --exists catch2 ;;
     doctest-dev) [ -d /usr/include/doctest ] ;;
     libxml2-utils) command -v xmllint ;;
+    python3-pytest) command -v pytest ;;
+    python3-pytest-xdist) pytest --help | grep -e --numprocesses ;;
     node-typescript) command -v tsc ;;
     chromium-driver) command -v chromedriver ;;
     slurm-client) command -v sbatch ;;

@@ -1,5 +1,6 @@
 /* Finds the program that some words start, behind any launchers, and its framework. It goes by
- * what files hold and by what the testset declares, and never starts a program to find out. */
+ * the words, by what files hold and by what the testset declares, and never starts a program to
+ * find out. */
 #ifndef RTEST_COMMAND_RECOGNISE_H
 #define RTEST_COMMAND_RECOGNISE_H
 

@@ -49,6 +49,9 @@ struct catalog {
     VEC(struct test_case) cases;
     enum narrowing narrowing;
     bool has_own_main;
+    /* As its listing has shown, for a program whose options may stand in a file. */
+    bool writes_other_report; /* as in struct request */
+    bool has_own_workers;     /* it runs its cases side by side itself */
     bool
         may_ignore_filter; /* for all that is known yet, so that every batch would run every case */
     unsigned dialect;      /* the adapter's own, for its framework's version */

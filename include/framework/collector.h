@@ -37,9 +37,9 @@ struct collector_type {
     struct collector *(*open)(struct arena *arena, struct launch *ctest, const char *scratch);
     /* Announces a test before ctest starts. `launch` must outlive the collector. */
     void (*expect)(struct collector *collector, const struct launch *launch);
-    /* Puts new reports out of the way of later tests. Call it whenever ctest prints. */
+    /* Optional. Puts new reports out of the way of later tests. Call it whenever ctest prints. */
     void (*sweep)(struct collector *collector);
-    /* While ctest runs: the test's report, if no other test could have written it; else NULL. */
+    /* Optional, while ctest runs. The test's report, or NULL if another may have written it. */
     const char *(*peek)(struct collector *collector, const struct launch *launch);
     /* When ctest is over. Each report is given out once. */
     struct collected (*collect)(struct collector *collector, const struct finished_test *test);

@@ -77,6 +77,8 @@ struct case_choice {
     const struct test_case *only;
     const struct batch_request *several;
     struct ordering ordering;
+    const struct catalog *catalog; /* of the program, or NULL */
+    bool is_for_debugger;          /* which can start only an executable */
 };
 
 /* Positions in a case's name, as in "Suite/3.Case/7". */
@@ -120,7 +122,10 @@ struct discovery {
 struct framework {
     const char *name;
     const char *key; /* for machines */
+    /* One of these. The second is for a framework that an interpreter runs, whose executable says
+     * nothing about the cases. */
     bool (*recognises)(const struct image *image);
+    bool (*recognises_call)(const str_list *argv);
     int failure_status; /* what a program exits with when cases failed; 0 if that varies */
 
     /* Only the program can say what a command selects, and its console names no case that passes.
@@ -208,6 +213,8 @@ extern const framework_list frameworks;
 
 /* The framework of an executable, or NULL. It is never run to find out. */
 const struct framework *framework_of(const char *path);
+/* The framework that these words call by its name, or NULL. */
+const struct framework *framework_of_call(const str_list *argv);
 /* NULL for an unknown name, or for NULL. */
 const struct framework *framework_named(const char *name);
 

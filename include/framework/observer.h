@@ -72,6 +72,9 @@ struct conclusion {
     bool is_in_doubt;      /* it was not listed, and a listing would make more of its output */
     bool gave_up;          /* after a failure, as its command asks, and left cases unrun */
     bool explains_status;  /* it exits with a failure for a reason that is none of its outcomes' */
+    bool is_to_stay_stopped; /* after it gave up, unless that failure is excused */
+    bool found_no_case;    /* and exits with a failure for that */
+    bool is_out_of_reach;  /* of what rtest puts into its environment to observe it */
     outcome_list outside;  /* failures that belong to no case */
     const char *only_case; /* the one name that it says it was asked for, or NULL */
 

@@ -129,7 +129,8 @@ static void take_recognition(const struct reader *self, struct recognition found
     out->channels = side_channels_of(arena, &found.launch, &found.launchers);
     if (out->kind == COMMAND_PLAIN && !takes_launcher)
         return;
-    out->name = path_base(word);
+    const struct framework *called = out->framework ? framework_of_call(&found.launch.argv) : NULL;
+    out->name = called ? called->name : path_base(word);
     out->launch = found.launch;
     out->launchers = found.launchers;
     out->is_checked = launchers_have(&found.launchers, LAUNCHER_CHECKER);

@@ -121,7 +121,8 @@ static bool settle_framework(struct recogniser *self, struct recognition *found,
 {
     const struct launch *launch = &found->launch;
     const struct rule *rule = rules_find_framework(self->rules, test, launch->argv.items[0]);
-    const struct framework *own = cached_framework(self, launch->path);
+    const struct framework *called = launch->path ? framework_of_call(&launch->argv) : NULL;
+    const struct framework *own = called ? called : cached_framework(self, launch->path);
     found->no_framework = rule && !rule->framework ? rule : NULL;
     found->framework = found->no_framework || self->run->has_no_framework ? NULL
                        : rule                                             ? rule->framework

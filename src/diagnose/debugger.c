@@ -69,7 +69,7 @@ static str_list program_words(struct subject *subject, str_list *env)
     if (subject->target.index != CATALOG_NONE)
         VEC_PUSH(arena, &asked.cases, subject->target.index);
     const struct batch_request request = batch_request_for(arena, &program->roster, &asked);
-    struct case_choice choice = {.ordering = asked.ordering};
+    struct case_choice choice = {.ordering = asked.ordering, .catalog = &program->roster.catalog, .is_for_debugger = true};
     if (asked.cases.count > 1)
         choice.several = &request;
     else if (asked.cases.count == 1)
@@ -101,7 +101,8 @@ bool debugger_launch(struct subject *subject, const str_list *debugger, struct l
     *out = (struct launch){path, env_copy(arena, debugger), env_copy(arena, &program->launch.env),
                            .directory = program->launch.directory};
     str_list words = program_words(subject, &out->env);
-    words.items[0] = str_or(program->launch.path, words.items[0]);
+    if (str_equal(words.items[0], program->launch.argv.items[0]))
+        words.items[0] = str_or(program->launch.path, words.items[0]);
     add_options(arena, &out->argv, subject->result);
     str_list_append(arena, &out->argv, &words);
     if (program->test)

@@ -365,6 +365,7 @@ void batch_run_conclude(struct batch_run *self, struct evidence evidence)
     trial->reason = judgement.reason;
     trial->seconds = evidence.seconds;
     trial->is_over = true;
+    trial->is_to_stay_stopped = evidence.conclusion && evidence.conclusion->is_to_stay_stopped;
     /* A launcher turns its program's signal into a status. */
     trial->has_crashed =
         self->has_fault_signal ||

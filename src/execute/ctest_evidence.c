@@ -77,7 +77,7 @@ struct watched_test *ctest_call_add_test(struct ctest_call *call, struct workloa
 void ctest_call_sweep(const struct ctest_call *call)
 {
     for (size_t i = 0; i < frameworks.count; i++)
-        if (call->collectors[i])
+        if (call->collectors[i] && frameworks.items[i]->collector->sweep)
             frameworks.items[i]->collector->sweep(call->collectors[i]);
 }
 
@@ -107,7 +107,7 @@ static bool report_passes(struct ctest_call *call, struct watched_test *test)
 {
     const struct program *program = test->program->roster->program;
     struct collector *collector = collector_of(call, program);
-    if (!collector || !leaves_a_report(program) || test->has_namesakes ||
+    if (!collector || !program->framework->collector->peek || !leaves_a_report(program) || test->has_namesakes ||
         test->verdict.status != STATUS_PASSED || program_is_judged_whole(program) ||
         program->kind == PROGRAM_DISCOVERED || program_is_checked(program) ||
         call->run->plan.command.ctest.repeats)

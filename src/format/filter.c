@@ -32,7 +32,7 @@ struct filter *filter_compile_option(struct arena *arena, const char *text, cons
         VEC_PUSH(arena, part, "*");
     for (const char *at = text; *at;) {
         const char *ends = part == &filter.positive ? ":-" : ":";
-        size_t length = strcspn(at, ends);
+        size_t length = pattern_length(at, ends);
         const char *quoted = NULL;
         if (*at == '"') {
             length = pattern_unquote(arena, at, &quoted);

@@ -3,6 +3,23 @@
 #include "base/buffer.h"
 #include "format/glob.h"
 
+size_t pattern_length(const char *text, const char *ends)
+{
+    const char *at = text;
+    while (*at) {
+        size_t inside = *at == '[' ? strcspn(at, "]" WHITE_SPACE "#") : 0;
+        if (at[inside] == ']' && inside > 0)
+            at += inside;
+        else if (at > text && str_starts(at, "::") && at[2] != '"' && !strchr(ends, at[2]))
+            at += strlen("::");
+        else if (strchr(ends, *at))
+            break;
+        else
+            at++;
+    }
+    return (size_t)(at - text);
+}
+
 size_t pattern_unquote(struct arena *arena, const char *text, const char **pattern)
 {
     struct buffer out = buffer_new(arena);

@@ -4,10 +4,11 @@
 #include "framework/doctest/doctest.h"
 #include "framework/gtest/gtest.h"
 #include "framework/opencl_cts/opencl_cts.h"
+#include "framework/pytest/pytest.h"
 #include "os/env.h"
 
 static const struct framework *const adapters[] = {&gtest_framework, &catch2_framework,
-                                                   &doctest_framework, &opencl_cts_framework};
+                                                   &doctest_framework, &opencl_cts_framework, &pytest_framework};
 const framework_list frameworks = {adapters, COUNT_OF(adapters), COUNT_OF(adapters)};
 
 const struct framework *framework_named(const char *name)
@@ -21,7 +22,7 @@ const struct framework *framework_named(const char *name)
 static const struct framework *framework_in(const struct image *image)
 {
     VEC_EACH (framework, &frameworks)
-        if (image && (*framework)->recognises(image))
+        if (image && (*framework)->recognises && (*framework)->recognises(image))
             return *framework;
     return NULL;
 }
@@ -38,6 +39,14 @@ const struct framework *framework_of(const char *path)
         found = found ? found : framework_in(image_open(&scratch, *library));
     arena_free(&scratch);
     return found;
+}
+
+const struct framework *framework_of_call(const str_list *argv)
+{
+    VEC_EACH (framework, &frameworks)
+        if ((*framework)->recognises_call && (*framework)->recognises_call(argv))
+            return *framework;
+    return NULL;
 }
 
 struct observer *framework_observe(struct arena *arena, const struct framework *framework,

@@ -99,7 +99,9 @@ static void note_opacity(struct program_run *self, const struct evidence *eviden
     /* It may have failed before its `main`, which says nothing of what that does. */
     bool may_not_start = !conclusion->hides_end && !conclusion->failed &&
                          !roster_is_listed(&self->roster) && evidence->end.kind != END_SUCCESS;
-    if (conclusion->is_opaque && !may_not_start)
+    if (conclusion->is_out_of_reach && (conclusion->began || !may_not_start))
+        notes_add(notes, NOTE_OUT_OF_REACH, name);
+    else if (conclusion->is_opaque && !may_not_start)
         notes_add(notes,
                   conclusion->hides_end                       ? NOTE_UNSEEN_END
                   : roster_has_refused_listing(&self->roster) ? NOTE_NO_LIST

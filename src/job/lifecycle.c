@@ -171,7 +171,23 @@ static bool may_fail_without_cases(const struct roster *roster)
 {
     const struct program *program = roster->program;
     return program_is_judged_whole(program) || roster->catalog.cases.count == 0 ||
-           (program->test && program->framework->needs_listing && roster->selected == 0);
+           (program->test && (program->framework->needs_listing || program->request.spec) && roster->selected == 0);
+}
+
+/* For a program whose listing shows what its command does not. */
+static void reconsider_split(struct program_run *self)
+{
+    const struct catalog *listed = &self->roster.selection->listing.catalog;
+    struct workload *workload = &self->workload;
+    if (workload->split == SPLIT_NONE ||
+        !(listed->writes_other_report ||
+          (listed->has_own_workers && workload->split != SPLIT_PROCESS)))
+        return;
+    workload->split = SPLIT_NONE;
+    self->policy.arrangement = ARRANGEMENT_KEPT;
+    notes_add(&self->ledger.run->totals->notes,
+              listed->has_own_workers ? NOTE_OWN_WORKERS : NOTE_OTHER_REPORT,
+              self->roster.program->name);
 }
 
 static void use_first_listing(struct program_run *self)
@@ -180,6 +196,7 @@ static void use_first_listing(struct program_run *self)
                                             .message = "its program could not list its cases"};
     const struct roster *roster = &self->roster;
     const struct listing *listing = &roster->selection->listing;
+    reconsider_split(self);
     if (must_run_whole(self)) {
         self->is_unstable = listing->state == LISTING_DONE;
         self->policy.seeks_victims &= !self->is_unstable;

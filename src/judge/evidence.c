@@ -41,6 +41,20 @@ struct process_end process_end_by_ctest(const struct ctest_verdict *verdict)
     }
 }
 
+/* Either may be NULL. */
+static const struct stacks *join_stacks(struct arena *arena, const struct stacks *first,
+                                        const struct stacks *second)
+{
+    if (!first || !second)
+        return first ? first : second;
+    struct stacks both = {.kernels = second->kernels};
+    VEC_EACH (thread, &first->threads)
+        VEC_PUSH(arena, &both.threads, *thread);
+    VEC_EACH (thread, &second->threads)
+        VEC_PUSH(arena, &both.threads, *thread);
+    return arena_copy(arena, &both, sizeof both);
+}
+
 void evidence_add_last_moment(struct arena *arena, const struct evidence *evidence,
                               outcome_list *outcomes)
 {
@@ -53,7 +67,9 @@ void evidence_add_last_moment(struct arena *arena, const struct evidence *eviden
         last = outcome->status == status ? outcome : last;
     if (!last)
         return;
-    own_code_locate(last, moment->stacks);
+    /* An interpreter's own stacks say more than those of its executable, which come after them. */
+    const struct stacks *told = evidence->conclusion ? evidence->conclusion->open.stacks : NULL;
+    own_code_locate(last, join_stacks(arena, told, moment->stacks));
     /* A process may flush as it dies. */
     if (!str_is_empty(moment->output) && !strstr(str_or(last->output, ""), moment->output))
         last->output = str_concat(arena, str_or(last->output, ""), moment->output, "");

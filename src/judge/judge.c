@@ -195,6 +195,9 @@ static bool failures_explain_exit(const struct judge *self)
     /* A sanitizer has a status of its own for what it has reported. */
     if (evidence->sanitizer_reports.count > 0)
         return has_failure(outcomes) && status < SHELL_STATUSES;
+    /* That is an empty run, which the job judges. But what ctest fails, rtest fails. */
+    if (self->conclusion->found_no_case && !evidence->ctest)
+        return true;
     int usual = evidence->framework->failure_status;
     return (has_failure(outcomes) || self->conclusion->explains_status) &&
            (status == 0 || usual == 0 || status == usual);
@@ -222,7 +225,10 @@ static void judge_exit(struct judge *self)
     } else if (is_unexplained) {
         add_for_program(
             self, status,
-            str_concat(arena, describe_end(self), " after its last case had ended", ""));
+            str_concat(arena, describe_end(self),
+                       self->conclusion->found_no_case ? ", since it found no case to run"
+                                                       : " after its last case had ended",
+                       ""));
     } else if (self->conclusion->failed && !has_failure(&self->judgement.outcomes)) {
         add_for_program(self, STATUS_FAILED, "it reported a failure outside its cases");
     }

@@ -41,6 +41,10 @@ static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_CHECKS_SPEC] = {"cannot split",
                           "since it is to fail if a part of its selection matches nothing, which "
                           "no batch would show; remove that warning from its command"},
+    [NOTE_OWN_WORKERS] = {"did not split", "since it starts workers of its own"},
+    [NOTE_OUT_OF_REACH] = {"no cases are seen in",
+                           "which rtest's plugin did not reach; use -j1, and have any wrapper keep "
+                           "PYTHONPATH"},
     [NOTE_OWN_FILTER] = {"cannot choose the cases of",
                          "which is run whole, without exclusions or --filter; have `main` keep the "
                          "filter that it is given"},

@@ -181,7 +181,7 @@ const char *reproduction_of_process(struct arena *arena, struct roster *roster,
                                     const struct process_cases *process, size_t count,
                                     const struct outcome *failure)
 {
-    struct case_choice choice = {.ordering = process->ordering};
+    struct case_choice choice = {.ordering = process->ordering, .catalog = &roster->catalog};
     const struct experiment asked = {{process->cases.items, count, 0},
                                      .ordering = process->ordering};
     struct batch_request request;

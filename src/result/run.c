@@ -100,7 +100,8 @@ static struct result emit(struct run *run, const struct program *program,
 /* A wrapper's file, or a script's interpreter, says nothing of whose cases it runs. */
 static void name_executable(struct run *run, const struct program *program)
 {
-    if (!program->framework || program->is_declared || program->launch.argv.count == 0)
+    if (!program->framework || program->is_declared || program->framework->recognises_call ||
+        program->launch.argv.count == 0)
         return;
     const struct executable executable = {program->name, path_base(program->launch.argv.items[0])};
     if (!str_equal(executable.name, program->name) &&

@@ -206,7 +206,7 @@ struct explanation inventory_explain(struct arena *arena, const struct testset *
                                  &why.source.line);
         break;
     case STEP_FILTER:
-        if (program->framework->needs_listing) {
+        if (program->framework->needs_listing || program->spec) {
             why.text =
                 program->spec
                     ? str_format(arena, "the command's selection (%s) leaves it out", program->spec)

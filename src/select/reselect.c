@@ -130,7 +130,7 @@ static struct listed_program reselect_program(const struct reselection *self,
     selection->listing.catalog = listed.catalog;
     /* What the program said was about the saved command's filter. A spec is still the same. */
     VEC_EACH (test_case, &listed.catalog.cases)
-        if (!listed.framework || !listed.framework->needs_listing)
+        if (!listed.framework || !(listed.framework->needs_listing || listed.spec))
             test_case->choice = CHOICE_UNKNOWN;
     selection->listing.is_stand_in = !listed.framework;
     selection->is_needed = listed.is_fixture;

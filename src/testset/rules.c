@@ -46,7 +46,7 @@ static bool add_patterns(struct arena *arena, struct rule *rule, const char *tex
                          struct source_line source, bool has_comments, struct error *err)
 {
     while (*text) {
-        size_t length = strcspn(text, has_comments ? WHITE_SPACE ":#" : WHITE_SPACE ":");
+        size_t length = pattern_length(text, has_comments ? WHITE_SPACE ":#" : WHITE_SPACE ":");
         if (length > 0) {
             const char *pattern = str_slice(arena, text, length);
             if (*text == '"' && !read_quoted(arena, text, &pattern, &length, err))
