@@ -62,21 +62,21 @@ struct line_parts {
 
 /* What the framework had reported when the process was over. */
 struct conclusion {
-    bool began;            /* it announced a run */
-    bool completed;        /* and reached its end */
-    bool itemised;         /* the outcomes rest on more than lines that a test could print */
-    bool failed;           /* by its own account */
-    bool printed_usage;    /* in place of running */
-    bool is_opaque;        /* nothing shows how its cases fared, so it is judged as a script */
-    bool hides_end;        /* nor whether it reached its end */
-    bool is_in_doubt;      /* it was not listed, and a listing would make more of its output */
-    bool gave_up;          /* after a failure, as its command asks, and left cases unrun */
-    bool explains_status;  /* it exits with a failure for a reason that is none of its outcomes' */
+    bool began;           /* it announced a run */
+    bool completed;       /* and reached its end */
+    bool itemised;        /* the outcomes rest on more than lines that a test could print */
+    bool failed;          /* by its own account */
+    bool printed_usage;   /* in place of running */
+    bool is_opaque;       /* nothing shows how its cases fared, so it is judged as a script */
+    bool hides_end;       /* nor whether it reached its end */
+    bool is_in_doubt;     /* it was not listed, and a listing would make more of its output */
+    bool gave_up;         /* after a failure, as its command asks, and left cases unrun */
+    bool explains_status; /* it exits with a failure for a reason that is none of its outcomes' */
     bool is_to_stay_stopped; /* after it gave up, unless that failure is excused */
-    bool found_no_case;    /* and exits with a failure for that */
-    bool is_out_of_reach;  /* of what rtest puts into its environment to observe it */
-    outcome_list outside;  /* failures that belong to no case */
-    const char *only_case; /* the one name that it says it was asked for, or NULL */
+    bool is_out_of_reach;    /* of what rtest puts into its environment to observe it */
+    int empty_status;        /* what it exits with since it found no case to run; else 0 */
+    outcome_list outside;    /* failures that belong to no case */
+    const char *only_case;   /* the one name that it says it was asked for, or NULL */
 
     /* Where it stopped, if it did not complete. Any string may be NULL. */
     struct outcome open;    /* the case that never ended, if `name` is set */

@@ -106,7 +106,7 @@ struct trial {
     bool hit_limit;   /* ctest's TIMEOUT, which is for all its cases together */
     bool is_void;     /* it hides how its joined tests fare alone: one skipped it, or it was slow */
     bool is_to_stay_stopped; /* its command asked for that after a failure */
-    bool was_interrupted; /* rtest ended it, to examine a failure sooner */
+    bool was_interrupted;    /* rtest ended it, to examine a failure sooner */
 
     /* For trial_find and for the budget. */
     const struct sighting **by_index;

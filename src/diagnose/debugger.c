@@ -69,7 +69,8 @@ static str_list program_words(struct subject *subject, str_list *env)
     if (subject->target.index != CATALOG_NONE)
         VEC_PUSH(arena, &asked.cases, subject->target.index);
     const struct batch_request request = batch_request_for(arena, &program->roster, &asked);
-    struct case_choice choice = {.ordering = asked.ordering, .catalog = &program->roster.catalog, .is_for_debugger = true};
+    struct case_choice choice = {
+        .ordering = asked.ordering, .catalog = &program->roster.catalog, .is_for_debugger = true};
     if (asked.cases.count > 1)
         choice.several = &request;
     else if (asked.cases.count == 1)

@@ -107,10 +107,10 @@ static bool report_passes(struct ctest_call *call, struct watched_test *test)
 {
     const struct program *program = test->program->roster->program;
     struct collector *collector = collector_of(call, program);
-    if (!collector || !program->framework->collector->peek || !leaves_a_report(program) || test->has_namesakes ||
-        test->verdict.status != STATUS_PASSED || program_is_judged_whole(program) ||
-        program->kind == PROGRAM_DISCOVERED || program_is_checked(program) ||
-        call->run->plan.command.ctest.repeats)
+    if (!collector || !program->framework->collector->peek || !leaves_a_report(program) ||
+        test->has_namesakes || test->verdict.status != STATUS_PASSED ||
+        program_is_judged_whole(program) || program->kind == PROGRAM_DISCOVERED ||
+        program_is_checked(program) || call->run->plan.command.ctest.repeats)
         return false;
     const char *report = program->framework->collector->peek(collector, &program->launch);
     if (!report)

@@ -209,7 +209,7 @@ static void take_sightings(struct inquiry *self, const struct trial *trial,
 static bool resumes_at_once(const struct inquiry *self, const struct trial *trial)
 {
     return trial->asked.role <= ROLE_SECOND && trial->reach == REACH_DIED && !trial->hit_limit &&
-           trial->own.count == 0 && self->policy->resumes;
+           !trial->is_to_stay_stopped && trial->own.count == 0 && self->policy->resumes;
 }
 
 static void take(struct inquiry *self, struct trial *trial)

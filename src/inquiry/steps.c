@@ -186,7 +186,8 @@ static bool may_resume(const struct inquiry *self, const struct trial *trial)
         return !self->is_red && !trial->asked.is_whole;
     return (trial->reach == REACH_DIED || trial->reach == REACH_UNSEEN) &&
            (!self->is_red ||
-            (!trial->is_to_stay_stopped && (trial->hit_limit ? self->policy->resumes_late : self->policy->resumes)));
+            (!trial->is_to_stay_stopped &&
+             (trial->hit_limit ? self->policy->resumes_late : self->policy->resumes)));
 }
 
 void steps_report_unreached(struct inquiry *self, const struct trial *trial)

@@ -171,7 +171,8 @@ static bool may_fail_without_cases(const struct roster *roster)
 {
     const struct program *program = roster->program;
     return program_is_judged_whole(program) || roster->catalog.cases.count == 0 ||
-           (program->test && (program->framework->needs_listing || program->request.spec) && roster->selected == 0);
+           (program->test && (program->framework->needs_listing || program->request.spec) &&
+            roster->selected == 0);
 }
 
 /* For a program whose listing shows what its command does not. */

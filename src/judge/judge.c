@@ -196,7 +196,7 @@ static bool failures_explain_exit(const struct judge *self)
     if (evidence->sanitizer_reports.count > 0)
         return has_failure(outcomes) && status < SHELL_STATUSES;
     /* That is an empty run, which the job judges. But what ctest fails, rtest fails. */
-    if (self->conclusion->found_no_case && !evidence->ctest)
+    if (status > 0 && status == self->conclusion->empty_status && !evidence->ctest)
         return true;
     int usual = evidence->framework->failure_status;
     return (has_failure(outcomes) || self->conclusion->explains_status) &&
@@ -223,12 +223,12 @@ static void judge_exit(struct judge *self)
     } else if (is_unexplained && (is_by_regex || !evidence->framework)) {
         add_for_program(self, status, message_of_end(evidence));
     } else if (is_unexplained) {
-        add_for_program(
-            self, status,
-            str_concat(arena, describe_end(self),
-                       self->conclusion->found_no_case ? ", since it found no case to run"
-                                                       : " after its last case had ended",
-                       ""));
+        add_for_program(self, status,
+                        str_concat(arena, describe_end(self),
+                                   self->conclusion->empty_status
+                                       ? ", since it found no case to run"
+                                       : " after its last case had ended",
+                                   ""));
     } else if (self->conclusion->failed && !has_failure(&self->judgement.outcomes)) {
         add_for_program(self, STATUS_FAILED, "it reported a failure outside its cases");
     }

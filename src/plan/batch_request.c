@@ -46,7 +46,8 @@ struct batch_request batch_request_for(struct arena *arena, struct roster *roste
         .ordering = asked->ordering,
         .common_seed = roster->seed,
         .keep_other_report =
-            (roster->program->request.writes_other_report || roster->catalog.writes_other_report) && asked->role != ROLE_PROBE &&
+            (roster->program->request.writes_other_report || roster->catalog.writes_other_report) &&
+            asked->role != ROLE_PROBE &&
             (roster->processes == 0 || asked->is_whole || asked->cases.count == roster->selected),
         .keep_console = program_is_judged_whole(roster->program),
         .shows_output = roster->plan->mode == MODE_AS_WRITTEN && roster->processes == 0,

@@ -138,7 +138,7 @@ END
     results_are 't.py::test_pair[3-4]=passed'
 }
 
-@test "shards divide the cases, and --rerun-failed runs those that failed" {
+@test "shards divide the cases, and --rerun-failed runs up to the failure" {
     good_and_bad
     testset '<run>pytest t.py</run>'
     run rtest -t s --shard 1/2 --results 1.jsonl
@@ -147,7 +147,7 @@ END
     are_good_and_bad
     expect_run 1 -t s
     expect_run 1 -t s --rerun-failed
-    results_are t.py::test_bad=failed
+    results_are t.py::test_good=passed t.py::test_bad=failed
 }
 
 @test "a known failure does not cover a session fixture's error" {
@@ -231,6 +231,21 @@ END
     message_has t.py::test_good 'a race'
     UNCOVERED=1 expect_run 1 -- pytest -p no:terminal t.py
     says 'a plugin failed the session'
+}
+
+@test "a batch imports every file, but makes only its own cases" {
+    good_and_bad
+    echo 'import os; os.environ["READY"] = "1"' > build/u.py
+    module v <<'END'
+def pytest_generate_tests(metafunc): open("ran", "a").write(metafunc.function.__name__ + "\n")
+def test_needs(): assert os.environ["READY"]
+def test_other(): pass
+END
+    cd build
+    expect_run 0 --filter '*needs' -- pytest u.py v.py
+    same "$(cat ran)" $'test_needs\ntest_other\ntest_needs'
+    expect_run 0 --filter '*good' -- pytest t.py::test_good t.py::test_bad
+    results_are t.py::test_good=passed
 }
 
 @test "names that differ in each process" {
@@ -320,6 +335,6 @@ END
     run rtest diagnose
     says 't.py::test_spoils'
     tool debugger 'echo "debugging $*"'
-    run rtest debug --debugger debugger
+    run rtest debug --debugger debugger t.py::test_suffers
     says "debugging $PYTHON $(command -v pytest) t.py::test_spoils t.py::test_suffers --pdb"
 }

@@ -22,8 +22,9 @@ struct pytest_orders {
     const char *scratch; /* a prefix for the names of files */
     unsigned dialect;
     bool lists;
-    bool leaves_no_bytecode;
-    bool is_part; /* of the command's session, so it must not write the command's reports */
+    bool wants_all;  /* as in struct listing_request */
+    bool is_part;    /* of the command's session, so it must not write the command's reports */
+    bool may_resume; /* rtest runs what -x leaves out, if the failure is excused */
     const str_list *cases; /* to run; or NULL, and then those of `filter` */
     const char *filter;    /* or NULL for all */
     uint32_t seed;         /* for pytest-randomly, or 0 */

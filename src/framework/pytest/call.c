@@ -38,9 +38,9 @@ static struct pytest_call read_python(struct arena *arena, const str_list *words
             VEC_PUSH(arena, &call.python, str_slice(arena, word, flags));
         if (!option)
             continue;
-        const char *value = word[flags + 1]          ? word + flags + 1
+        const char *value = word[flags + 1]       ? word + flags + 1
                             : ++at < words->count ? words->items[at]
-                                                     : "";
+                                                  : "";
         if (option == 'm') {
             call.arguments = str_equal(value, "pytest") ? at + 1 : 0;
             break;

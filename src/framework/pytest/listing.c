@@ -14,11 +14,10 @@ struct reader {
 bool pytest_prepare_listing(struct arena *arena, struct launch *launch,
                             const struct listing_request *request, struct error *err)
 {
-    /* Only a command that runs nothing wants all. A run's batches are quicker for the bytecode. */
     const struct pytest_orders orders = {.scratch = request->scratch,
                                          .dialect = request->catalog->dialect,
                                          .lists = true,
-                                         .leaves_no_bytecode = request->wants_all,
+                                         .wants_all = request->wants_all,
                                          .is_part = true};
     return pytest_plugin_load(arena, launch, &orders, err);
 }
@@ -38,11 +37,11 @@ static void read_record(void *context, const char *line, size_t length)
         catalog->has_own_workers = json_flag(record, "has_workers");
         catalog->writes_other_report = json_flag(record, "writes_report");
     } else if (pytest_record_is(record, "case") && json_string(record, "name")) {
-        catalog_add(catalog, (struct test_case){.name = json_string(record, "name"),
-                                                .tags = json_string(record, "tags"),
-                                                .choice = json_flag(record, "taken")
-                                                              ? CHOICE_TAKEN
-                                                              : CHOICE_LEFT_OUT});
+        catalog_add(catalog,
+                    (struct test_case){.name = json_string(record, "name"),
+                                       .tags = json_string(record, "tags"),
+                                       .choice = json_flag(record, "taken") ? CHOICE_TAKEN
+                                                                            : CHOICE_LEFT_OUT});
     }
 }
 
@@ -66,7 +65,8 @@ enum listing_step pytest_read_listing(const struct launch *launch,
         request->catalog->dialect = PYTEST_NEEDS_PLUGINS_NAMED;
         return LISTING_STEP_AGAIN;
     }
-    error_write(err, "%s", self.has_plugin ? "pytest ended before it had collected them"
-                                   : "rtest's plugin did not reach pytest");
+    error_write(err, "%s",
+                self.has_plugin ? "pytest ended before it had collected them"
+                                : "rtest's plugin did not reach pytest");
     return LISTING_STEP_NO_LIST;
 }

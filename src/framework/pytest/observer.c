@@ -4,6 +4,10 @@
 #include "framework/pytest/report.h"
 #include "framework/pytest/traceback.h"
 
+enum {
+    NO_TESTS_STATUS = 5
+};
+
 struct open_case {
     const char *name;
     size_t order;
@@ -19,7 +23,7 @@ struct pytest_observer {
     bool has_plugin;
     bool has_collected;
     struct conclusion conclusion;
-    VEC(struct open_case) open; /* in the order of their starts */
+    VEC(struct open_case) open;        /* in the order of their starts */
     struct pytest_traceback at_crash;  /* from the console */
     struct pytest_traceback at_signal; /* from the report */
 
@@ -67,7 +71,7 @@ static void tell_result(struct pytest_observer *self, const cJSON *record, const
     struct outcome outcome = {
         .name = name,
         .status = STATUS_FAILED,
-        .seconds = json_number(record, "seconds"),
+        .seconds = MAX(json_number(record, "seconds"), 0),
         .reason = json_string(record, "reason"),
         .output = json_string(record, "output"),
         .order = close_case(self, name),
@@ -76,7 +80,7 @@ static void tell_result(struct pytest_observer *self, const cJSON *record, const
     status_parse(str_or(json_string(record, "status"), ""), &outcome.status);
     const cJSON *remarks = json_get(record, "remarks");
     const cJSON *remark;
-    cJSON_ArrayForEach(remark, remarks)
+    cJSON_ArrayForEach (remark, remarks)
         outcome_add_message(arena, &outcome, json_string(remark, "file"),
                             (int)json_count(remark, "line"),
                             str_or(json_string(remark, "message"), ""));
@@ -95,12 +99,12 @@ static void end_session(struct pytest_observer *self, const cJSON *record)
     const char *failure = json_string(record, "failure");
     conclusion->completed = true;
     conclusion->gave_up = conclusion->is_to_stay_stopped = json_flag(record, "gave_up");
-    conclusion->found_no_case = json_flag(record, "is_empty");
+    conclusion->empty_status = json_flag(record, "is_empty") ? NO_TESTS_STATUS : 0;
     conclusion->failed |= failure != NULL;
     if (failure)
-        VEC_PUSH(self->arena, &conclusion->outside,
-                 (struct outcome){.status = STATUS_FAILED,
-                                  .message = str_copy(self->arena, failure)});
+        VEC_PUSH(
+            self->arena, &conclusion->outside,
+            (struct outcome){.status = STATUS_FAILED, .message = str_copy(self->arena, failure)});
 }
 
 static void read_record(void *context, const char *line, size_t length)
@@ -157,9 +161,9 @@ struct line_parts pytest_read_line(struct observer *observer, const char *line, 
         bool has_time = bytes_find(line, length, "s =") || bytes_find(line, length, ") =") ||
                         bytes_find(line, length, "s\x1b") || bytes_find(line, length, ")\x1b");
         self->shows_session |= is_heading;
-        self->shows_totals = !is_heading && (self->shows_totals ||
-                                             (has_time && bytes_find(line, length, "= ") &&
-                                              bytes_find(line, length, " in ")));
+        self->shows_totals =
+            !is_heading && (self->shows_totals || (has_time && bytes_find(line, length, "= ") &&
+                                                   bytes_find(line, length, " in ")));
         self->shows_stop |= bytes_find(line, length, "! _pytest.outcomes.Exit: ") != NULL;
     }
     return (struct line_parts){length, length};
@@ -184,9 +188,8 @@ static struct conclusion conclude_from_console(const struct pytest_observer *sel
 
 static struct outcome describe_open_case(const struct pytest_observer *self)
 {
-    const struct stacks *stacks = self->at_signal.stacks.threads.count > 0
-                                      ? &self->at_signal.stacks
-                                      : &self->at_crash.stacks;
+    const struct stacks *stacks =
+        self->at_signal.stacks.threads.count > 0 ? &self->at_signal.stacks : &self->at_crash.stacks;
     const struct frame *place = stacks_place(stacks);
     return (struct outcome){.name = self->open.items[0].name,
                             .order = self->open.items[0].order,

@@ -85,8 +85,9 @@ static const char *format_orders(struct arena *arena, const struct pytest_orders
 {
     cJSON *json = json_add_object(arena, NULL, NULL);
     json_add_bool(arena, json, "lists", orders->lists);
-    json_add_flag(arena, json, "leaves_no_bytecode", orders->leaves_no_bytecode);
+    json_add_flag(arena, json, "wants_all", orders->wants_all);
     json_add_flag(arena, json, "is_part", orders->is_part);
+    json_add_flag(arena, json, "may_resume", orders->may_resume);
     if (orders->seed > 0)
         json_add_count(arena, json, "seed", orders->seed);
     if (orders->cases)

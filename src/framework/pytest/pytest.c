@@ -34,11 +34,22 @@ static struct name_parts split_name(const struct test_case *test_case)
 
 static struct request read_request(struct arena *arena, const struct launch *launch)
 {
-    static const char *const queries[] = {
-        "-h",           "--help",         "-V",         "--version",
-        "--co",         "--collect-only", "--collectonly", "--markers",
-        "--fixtures",   "--funcargs",     "--fixtures-per-test", "--setup-only",
-        "--setuponly",  "--setup-plan",   "--setupplan", "--cache-show"};
+    static const char *const queries[] = {"-h",
+                                          "--help",
+                                          "-V",
+                                          "--version",
+                                          "--co",
+                                          "--collect-only",
+                                          "--collectonly",
+                                          "--markers",
+                                          "--fixtures",
+                                          "--funcargs",
+                                          "--fixtures-per-test",
+                                          "--setup-only",
+                                          "--setuponly",
+                                          "--setup-plan",
+                                          "--setupplan",
+                                          "--cache-show"};
     const str_list arguments = pytest_call_arguments(arena, &launch->argv);
     /* Any argument may select cases, and so may a configuration file. */
     struct request request = {.spec = arguments.count > 0 ? shell_join(arena, &arguments)
@@ -62,19 +73,20 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
                           struct error *err)
 {
     const str_list names = wanted_names(arena, request);
-    const struct pytest_orders orders = {
-        .scratch = request->scratch,
-        .dialect = request->catalog->dialect,
-        .is_part = request->wanted && !request->keep_other_report,
-        .cases = request->wanted ? &names : NULL,
-        .filter = request->filter,
-        .seed = request->ordering.seed > 0 ? request->ordering.seed : request->common_seed};
+    const struct pytest_orders orders = {.scratch = request->scratch,
+                                         .dialect = request->catalog->dialect,
+                                         .is_part = request->wanted && !request->keep_other_report,
+                                         .may_resume = !request->shows_output,
+                                         .cases = request->wanted ? &names : NULL,
+                                         .filter = request->filter,
+                                         .seed = request->ordering.seed > 0 ? request->ordering.seed
+                                                                            : request->common_seed};
     *report = pytest_plugin_report(arena, request->scratch);
     return pytest_plugin_load(arena, launch, &orders, err);
 }
 
-/* The arguments that name these cases. There are none if a case lies outside pytest's rootdir, since
- * its name then does not say where its file is. */
+/* The arguments that name these cases. There are none if a case lies outside pytest's rootdir,
+ * since its name then does not say where its file is. */
 static str_list addresses_of(struct arena *arena, const struct pytest_session *session,
                              const str_list *names)
 {

@@ -17,6 +17,7 @@ import signal
 import sys
 from json import dumps  # Names that are bound here are safe from a test's mocks.
 from os import getpid
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, Dict, Generator, List, Optional, Sequence, Set, Tuple
 
 import pytest
@@ -86,7 +87,9 @@ def find_own_report(table: str) -> Optional[str]:
 
 class Report:
     def __init__(self, path: str) -> None:
-        self.file = open(path, "ab", buffering=0)
+        # It stays open until the process ends, and Python is not to warn of that.
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        self.file = open(descriptor, "wb", buffering=0, closefd=False)
         self.process = getpid()
 
     def write(self, kind: str, **record: Any) -> None:
@@ -153,8 +156,11 @@ class Selector:
     # This comes after -k, -m and every plugin that selects or orders cases.
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: "Session") -> None:
-        others = [item for item in session.items if not self.wants(item.nodeid)]
-        session.items[:] = [item for item in session.items if self.wants(item.nodeid)]
+        wanted: List["Item"] = []
+        others: List["Item"] = []
+        for item in session.items:
+            (wanted if self.wants(item.nodeid) else others).append(item)
+        session.items[:] = wanted
         if others:
             self.config.hook.pytest_deselected(items=others)
 
@@ -162,6 +168,33 @@ class Selector:
     def pytest_sessionfinish(self, session: "Session") -> None:
         if self.names is not None and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK
+
+
+class Pruner:
+    """Saves a batch from making cases of the functions that it does not run.
+
+    That is most of the time of a collection. Every file is still imported, since a test may depend
+    on what another file does then.
+    """
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.members: Dict[str, Set[str]] = {}  # the wanted ones of each file and class
+        for name in names:
+            file, _, rest = name.partition("::")
+            *parents, function = [file] + rest.partition("[")[0].split("::")
+            self.members.setdefault("::".join(parents), set()).add(function)
+        self.is_plain: Dict[str, bool] = {}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: Any, name: str, obj: object) -> Optional[List[Any]]:
+        parent = collector.nodeid
+        wanted = self.members.get(parent, set())
+        if name in wanted or not isinstance(obj, FunctionType):
+            return None
+        # A plugin may name a case otherwise than its function.
+        if parent not in self.is_plain:
+            self.is_plain[parent] = all(hasattr(collector.obj, member) for member in wanted)
+        return [] if self.is_plain[parent] and collector.istestfunction(obj, name) else None
 
 
 class Lister:
@@ -181,7 +214,8 @@ class Lister:
             self.files.append(report)
 
     def pytest_deselected(self, items: Sequence["Item"]) -> None:
-        self.left_out.extend(items)
+        if orders.get("wants_all"):
+            self.left_out.extend(items)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: "Session") -> None:
@@ -225,9 +259,9 @@ def describe_failure(config: "Config", report: Any) -> Record:
         return {"message": as_text(reason), "file": as_text(failure[0]), "line": failure[1]}
     message = getattr(getattr(failure, "reprcrash", None), "message", None)
     if message is None:
-        # pytest marks the lines that matter with an E.
-        text = report.longreprtext
-        message = "\n".join(re.findall(r"^E +(.*)", text, re.MULTILINE)) or text
+        # pytest marks the lines that matter with an E. Earlier ones are of earlier exceptions.
+        blocks = re.findall(r"(?m)(?:^E .*\n?)+", report.longreprtext) or [report.longreprtext]
+        message = re.sub(r"(?m)^E +", "", blocks[-1]).rstrip()
     if hasattr(report, "context"):
         message = "{}\nin the subtest {}".format(message, report.head_line)
     elif report.when in ("setup", "teardown"):
@@ -336,8 +370,9 @@ class Reporter:
             self.finish(report.nodeid)
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
-        reports = self.running.get(nodeid)
-        if reports and not is_retry(reports[-1]):
+        reports = self.running.get(nodeid, [])
+        steps = [report for report in reports if report.when != "teardown" or is_retry(report)]
+        if steps and not is_retry(steps[-1]):
             self.finish(nodeid)
 
     def pytest_keyboard_interrupt(self, excinfo: "ExceptionInfo[BaseException]") -> None:
@@ -369,8 +404,8 @@ class Reporter:
             self.finish(node_id, stop or "pytest ended in the middle of this case")
         left = [node_id for node_id in self.collected if node_id not in self.told]
         reason = as_text(stop or session.shouldfail or self.stop or "pytest did not run it")
-        # Where rtest asked for cases by name, it runs the rest itself if the failure is excused.
-        is_resumable = "cases" in orders and self.failures > 0 and bool(self.told & set(self.collected))
+        has_run_any = len(left) < len(self.collected)
+        is_resumable = bool(orders.get("may_resume")) and self.failures > 0 and has_run_any
         for node_id in () if is_resumable else left:
             name = name_of(self.config, node_id)
             remarks = [{"message": "not run: " + reason}]
@@ -426,6 +461,9 @@ def pytest_configure(config: "Config") -> None:
         drop_reports(config.option)
     if "cases" in orders or "positive" in orders:
         config.pluginmanager.register(Selector(config, orders))
+    # pytest refuses a node id that it does not find.
+    if "cases" in orders and not any("::" in str(argument) for argument in config.args):
+        config.pluginmanager.register(Pruner(orders["cases"]))
     if own_report and orders.get("lists"):
         config.option.collectonly = True
         config.option.log_file = os.devnull
@@ -465,5 +503,6 @@ if TESTS in settings and not orders:
 own_report = Report(report_path) if report_path else None
 if own_report:
     own_report.write("loaded")
-if orders.get("leaves_no_bytecode"):
+# Such a listing only looks, and must leave no file. That of a run saves its batches some work.
+if orders.get("wants_all"):
     sys.dont_write_bytecode = True
