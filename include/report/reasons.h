@@ -6,13 +6,14 @@
 #include "report/tally.h"
 
 enum {
-    REASON_KINDS = 11
+    REASON_KINDS = 12
 };
 
 /* A row's `first` is a result to show as an example, or NULL. Sorted. */
 struct reasons {
     const char *title;
     struct tally tally;
+    bool is_routine; /* the tests or the testset ask for it, so it is the same in every run */
 };
 
 /* Returns REASON_KINDS of them, some possibly empty. */

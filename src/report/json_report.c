@@ -65,6 +65,7 @@ static void add_notices(struct arena *arena, cJSON *root, const struct report *r
         cJSON *item = json_add_object(arena, array, NULL);
         json_add_string(arena, item, "kind", notice_kind(notice));
         json_add_string(arena, item, "message", notice->message);
+        json_add_string(arena, item, "details", notice->details);
     }
 }
 
@@ -80,9 +81,9 @@ static void add_baseline(struct arena *arena, cJSON *root, const struct report *
             json_add_string(arena, item, "name", result ? result->name : NULL);
             json_add_string(arena, item, "source", result ? NULL : change->job->source);
             tags_to_json(arena, item, "tags", &change->job->header.tags);
-            if (change->now)
+            if (change->now && !change->now->is_untimed)
                 json_add_number(arena, item, "seconds", change->now->seconds);
-            if (change->before)
+            if (change->before && !change->before->is_untimed)
                 json_add_number(arena, item, "seconds_before", change->before->seconds);
         }
     }

@@ -49,6 +49,8 @@ static const char *explain_excuse(struct arena *arena, const struct ledger *self
     case CAUSE_DEVICE:
         return str_format(arena, "failed on %s, which is bad, and passed on another GPU",
                           self->roster->plan->pool.workspace->gpus.of[finding->bad_gpu].name);
+    case CAUSE_TRACING:
+        return "failed only while rtest traced it to catch a crash; --no-stacks avoids that";
     case CAUSE_JOINING:
     case CAUSE_SPLITTING:
         return str_concat(arena,
@@ -79,10 +81,11 @@ static void describe_tries(struct arena *arena, const struct ledger *self,
     const struct workspace *workspace = self->roster->plan->pool.workspace;
     VEC_EACH (earlier, &finding->earlier) {
         const struct outcome *outcome = earlier->outcome;
+        const struct result tried = outcome_to_result(outcome, NULL, &(struct detail){0});
         VEC_PUSH(arena, &detail->attempts,
-                 (struct attempt){outcome->status, outcome->seconds, outcome->message,
-                                  outcome->output, workspace_time(workspace, outcome->started),
-                                  earlier->origin->worker});
+                 (struct attempt){outcome->status, tried.seconds, outcome->message, outcome->output,
+                                  workspace_time(workspace, outcome->started),
+                                  earlier->origin->worker, tried.is_untimed});
     }
     if (!finding->cause || result->status != STATUS_PASSED)
         return;
@@ -107,6 +110,7 @@ static bool report_nested(struct arena *arena, struct ledger *self, const struct
     self->is_red |= report.is_red;
     self->has_failed |= report.is_red;
     self->has_passed |= !report.is_red;
+    self->has_result = self->has_inner_rtest = true;
     return says_all;
 }
 
@@ -170,6 +174,7 @@ static void emit(struct arena *arena, struct ledger *self, const struct finding 
     self->has_passed |= outcome->status == STATUS_PASSED;
     self->has_skip |= outcome->counts_as_skip;
     self->has_other |= !outcome->counts_as_skip;
+    self->has_result |= outcome->status != STATUS_NOT_RUN;
     self->has_started_case |= outcome->order > 0;
     self->run->fixture_results += roster->selection->is_needed;
 }
@@ -199,7 +204,8 @@ void ledger_check_known_test(struct ledger *self)
     const struct rule *rule = excuses_find_for_test(&roster->plan->excuses, &names);
     if (!rule || self->has_failed || !self->has_passed)
         return;
-    struct result result = {.place.index = PLACE_OUTSIDE + (uint32_t)self->own_places.count};
+    struct result result = {.place.index = PLACE_OUTSIDE + (uint32_t)self->own_places.count,
+                            .is_untimed = true};
     struct detail detail = {0};
     excuses_contradict(&roster->arena, rule, &result, &detail);
     result.detail = &detail;
