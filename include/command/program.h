@@ -98,6 +98,9 @@ bool program_is_judged_whole(const struct program *program);
 /* Whether a filter in the environment of `ctest` reaches the program of one of its tests. */
 bool program_follows_environment(const struct program *program, const struct command *ctest);
 
+/* Whether, behind real ctest, its framework's collector can tell which report is its own. */
+bool program_leaves_a_report(const struct program *program);
+
 /* Whether valgrind or its kind reports on it, and the testset has not said to ignore that. */
 bool program_is_checked(const struct program *program);
 

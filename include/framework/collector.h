@@ -35,6 +35,9 @@ struct collected {
 struct collector_type {
     /* Changes ctest's environment. `scratch` is a prefix for file names. */
     struct collector *(*open)(struct arena *arena, struct launch *ctest, const char *scratch);
+    /* Optional, for a framework whose console names no case. Whether that change would reach the
+     * program of a test. */
+    bool (*reaches)(const struct launch *ctest, const struct launch *launch);
     /* Announces a test before ctest starts. `launch` must outlive the collector. */
     void (*expect)(struct collector *collector, const struct launch *launch);
     /* Optional. Puts new reports out of the way of later tests. Call it whenever ctest prints. */

@@ -356,6 +356,13 @@ bool program_follows_environment(const struct program *program, const struct com
            str_equal(program->request.filter, env_get(&ctest->launch.env, variable));
 }
 
+/* Ranks overwrite each other's report, and a wrapper's is named after some other program. */
+bool program_leaves_a_report(const struct program *program)
+{
+    return !program->is_declared && launchers_pass_environment(&program->launchers) &&
+           !launchers_have(&program->launchers, LAUNCHER_RANKS);
+}
+
 bool program_is_checked(const struct program *program)
 {
     return launchers_have(&program->launchers, LAUNCHER_CHECKER) && !program->no_framework;

@@ -43,13 +43,6 @@ static struct collector *collector_of(const struct ctest_call *call, const struc
     return NULL;
 }
 
-/* Ranks overwrite each other's report, and a wrapper's is named after some other program. */
-static bool leaves_a_report(const struct program *program)
-{
-    return !program->is_declared && launchers_pass_environment(&program->launchers) &&
-           !launchers_have(&program->launchers, LAUNCHER_RANKS);
-}
-
 struct watched_test *ctest_call_add_test(struct ctest_call *call, struct workload *program)
 {
     struct arena *arena = call->task->arena;
@@ -107,7 +100,7 @@ static bool report_passes(struct ctest_call *call, struct watched_test *test)
 {
     const struct program *program = test->program->roster->program;
     struct collector *collector = collector_of(call, program);
-    if (!collector || !program->framework->collector->peek || !leaves_a_report(program) ||
+    if (!collector || !program->framework->collector->peek || !program_leaves_a_report(program) ||
         test->has_namesakes || test->verdict.status != STATUS_PASSED ||
         program_is_judged_whole(program) || program->kind == PROGRAM_DISCOVERED ||
         program_is_checked(program) || call->run->plan.command.ctest.repeats)
@@ -220,7 +213,7 @@ static struct collected collect(struct reader *reader, const struct ctest_verdic
     /* Such a framework may print nothing until its end, but its listing shows that it starts. */
     if (program->framework && program->framework->needs_listing)
         return (struct collected){.never_begins = !roster_is_listed(reader->test->program->roster)};
-    if (!program->framework || !collector || !leaves_a_report(program))
+    if (!program->framework || !collector || !program_leaves_a_report(program))
         return (struct collected){.never_begins = true};
     const struct finished_test finished = {
         .launch = &program->launch,
@@ -266,7 +259,7 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
                                &evidence);
     evidence.sums_up_passes = reader->call->run->plan.mode == MODE_AS_WRITTEN &&
                               reader->test->program->finished == 0 &&
-                              leaves_a_report(reader->test->program->roster->program);
+                              program_leaves_a_report(reader->test->program->roster->program);
     return evidence;
 }
 

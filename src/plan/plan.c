@@ -240,21 +240,29 @@ static void pass_options_down(struct plan *plan, struct program *program)
     program->launch.argv = argv;
 }
 
-/* Behind real ctest, rtest sees only what a test prints. Where that would hide a failure, it starts
- * the tests itself, each as ctest would. */
+static bool is_out_of_reach(const struct plan *plan, const struct program *program)
+{
+    const struct collector_type *collector =
+        program->framework ? program->framework->collector : NULL;
+    return collector && collector->reaches &&
+           !(program_leaves_a_report(program) &&
+             collector->reaches(&plan->command.launch, &program->launch));
+}
+
+/* Behind real ctest, rtest sees only what a test prints, and what its framework's collector gets.
+ * Where that would hide a failure, it starts the tests itself, each as ctest would. */
 static void take_over_from_ctest(struct plan *plan, const program_list *programs)
 {
     const struct program *hiding = NULL;
     VEC_EACH (program, programs)
-        if (!hiding && program->request.hides_failures && !program_is_judged_whole(program) &&
-            !program_is_disabled(program))
+        if (!hiding && (program->request.hides_failures || is_out_of_reach(plan, program)) &&
+            !program_is_judged_whole(program) && !program_is_disabled(program))
             hiding = program;
     if (!hiding || find_need_for_ctest(plan))
         return;
-    event_notice(
-        &plan->pool.workspace->sink, VERDICT_PASSED,
-        "starting the tests without ctest, behind which the options of %s would hide a failure",
-        hiding->name);
+    event_notice(&plan->pool.workspace->sink, VERDICT_PASSED,
+                 "starting the tests without ctest, behind which the %s of %s would hide a failure",
+                 hiding->request.hides_failures ? "options" : "environment", hiding->name);
     plan->mode = MODE_CASES;
     pool_set_workers(&plan->pool, plan_workers(plan));
 }

@@ -311,18 +311,19 @@ END
     ran start start
 }
 
-@test "behind real ctest, a test with its own PYTHONPATH is one result, but its early exit shows" {
+@test "rtest starts a test with its own PYTHONPATH itself, unless it needs real ctest" {
     echo 'def test_good(): pass' > build/t.py
     echo 'def test_leaves(): import os; os._exit(0)' > build/u.py
     ctest_file 'add_test(good pytest t.py)' 'add_test(leaves pytest u.py)' \
         'set_tests_properties(good leaves PROPERTIES ENVIRONMENT PYTHONPATH=/own)'
     cd build
     expect_run 1 -- ctest
+    says 'starting the tests without ctest'
+    results_are t.py::test_good=passed u.py::test_leaves=crashed
+    expect_run 1 -- ctest --repeat until-fail:1
     result_is good .status passed
     result_is leaves .status crashed
     says "plugin did not reach"
-    expect_run 0 -j1 -- ctest -R good
-    results_are t.py::test_good=passed
 }
 
 @test "diagnose finds the case that a failure needs, and debug starts the interpreter" {

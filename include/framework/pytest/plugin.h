@@ -37,6 +37,9 @@ const char *pytest_plugin_report(struct arena *arena, const char *scratch);
 bool pytest_plugin_load(struct arena *arena, struct launch *launch,
                         const struct pytest_orders *orders, struct error *err);
 
+/* Whether pytest would load the plugin from PYTHONPATH by itself, as far as its launch shows. */
+bool pytest_plugin_is_found(const struct launch *launch);
+
 /* Changes real ctest's environment. Each pytest then looks itself up in the file `table`. */
 bool pytest_plugin_offer(struct arena *arena, str_list *env, const char *table, struct error *err);
 

@@ -305,4 +305,5 @@ static struct collected collect(struct collector *collector, const struct finish
     return found;
 }
 
-const struct collector_type gtest_collector = {open_collector, expect, sweep, peek, collect};
+const struct collector_type gtest_collector = {
+    .open = open_collector, .expect = expect, .sweep = sweep, .peek = peek, .collect = collect};

@@ -24,6 +24,12 @@ static struct collector *open_collector(struct arena *arena, struct launch *ctes
     return arena_copy(arena, &self, sizeof self);
 }
 
+static bool reaches(const struct launch *ctest, const struct launch *launch)
+{
+    return str_equal(env_get(&ctest->env, "PYTHONPATH"), env_get(&launch->env, "PYTHONPATH")) &&
+           pytest_plugin_is_found(launch);
+}
+
 /* Each round of ctest's --repeat adds ".N" to it, from 1. */
 static const char *reports_of(const struct collector *self, size_t test)
 {
@@ -97,4 +103,4 @@ static struct collected collect(struct collector *self, const struct finished_te
 }
 
 const struct collector_type pytest_collector = {
-    .open = open_collector, .expect = expect, .collect = collect};
+    .open = open_collector, .reaches = reaches, .expect = expect, .collect = collect};

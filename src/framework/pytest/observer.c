@@ -179,7 +179,7 @@ void pytest_catch_up(struct observer *observer)
 static struct conclusion conclude_from_console(const struct pytest_observer *self)
 {
     bool has_left = self->shows_session && (!self->shows_totals || self->shows_stop);
-    return (struct conclusion){.began = self->shows_session,
+    return (struct conclusion){.began = has_left,
                                .completed = self->shows_totals && !has_left,
                                .is_opaque = !has_left,
                                .is_out_of_reach = true,

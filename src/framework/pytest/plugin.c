@@ -69,6 +69,20 @@ static struct pytest_call read_call(struct arena *arena, const struct launch *la
     return call;
 }
 
+static bool seeks_plugins(const struct launch *launch)
+{
+    return str_is_empty(env_get(&launch->env, "PYTEST_DISABLE_PLUGIN_AUTOLOAD")) &&
+           !str_list_has(&launch->argv, "--disable-plugin-autoload");
+}
+
+bool pytest_plugin_is_found(const struct launch *launch)
+{
+    struct arena scratch = {0};
+    bool is_found = seeks_plugins(launch) && !read_call(&scratch, launch).ignores_environment;
+    arena_free(&scratch);
+    return is_found;
+}
+
 static void use_starter(struct arena *arena, struct launch *launch, const struct pytest_call *call,
                         const char *home)
 {
@@ -120,8 +134,7 @@ bool pytest_plugin_load(struct arena *arena, struct launch *launch,
     /* A listing must run no case even if the plugin does not reach it. */
     if (orders->lists)
         append_to(arena, &launch->env, "PYTEST_ADDOPTS", " ", "--collect-only");
-    if (orders->dialect == PYTEST_NEEDS_PLUGINS_NAMED ||
-        !str_is_empty(env_get(&launch->env, "PYTEST_DISABLE_PLUGIN_AUTOLOAD")))
+    if (orders->dialect == PYTEST_NEEDS_PLUGINS_NAMED || !seeks_plugins(launch))
         append_to(arena, &launch->env, "PYTEST_PLUGINS", ",", MODULE);
     const struct pytest_call call = read_call(arena, launch);
     if (call.ignores_environment)
