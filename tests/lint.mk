@@ -15,6 +15,7 @@ BASH_LIBRARIES := $(wildcard tests/*/*.bash)
 SCRIPTS := .ci/run $(BASH_LIBRARIES) $(wildcard .ci/*.sh examples/ci/*.sh packaging/*.sh packaging/*/*.bash \
 	tests/*.sh tests/*/*.sh tests/*/*.bats $(PAGE)/*.sh)
 WORKFLOWS := $(wildcard .github/workflows/*.yml) examples/ci/github-actions.yml
+PYTHON_SOURCES := packaging/rtest.py $(PYTEST_PLUGIN) $(wildcard tests/fixtures/*.py)
 MAN_PAGES := $(wildcard man/*)
 
 stamps = $(patsubst %,$(LINTED)/%.ok,$(1))
@@ -29,7 +30,7 @@ $(call stamps,$(ONLY_FORMATTED)): LINTER = $(FORMAT)
 $(call stamps,$(SCRIPTS)): LINTER = shellcheck --external-sources $<
 $(call stamps,$(WORKFLOWS)): LINTER = $(ACTIONLINT) $<
 $(call stamps,$(MAN_PAGES)): LINTER = mandoc -T lint -W style $<
-$(call stamps,packaging/rtest.py $(PYTEST_PLUGIN)): LINTER = mypy --strict --no-error-summary --cache-dir=/dev/null $<
+$(call stamps,$(PYTHON_SOURCES)): LINTER = mypy --strict --no-error-summary --cache-dir=/dev/null $<
 $(call stamps,$(PAGE)): LINTER = tsc --allowJs --checkJs --noEmit --strict --target es2021 $(PAGE_SCRIPTS)
 
 $(call stamps,$(C_SOURCES) $(CXX_SOURCES)): .clang-tidy .clang-format
@@ -53,7 +54,7 @@ $(LINTED)/%.ok: % tests/lint.mk | $(AFTER_SETUP)
 
 # The quick checks come first, so that their findings do.
 lint: lint-structure $(call stamps,$(ONLY_FORMATTED) $(SCRIPTS) $(if $(ACTIONLINT),$(WORKFLOWS)) $(MAN_PAGES))
-lint: $(call stamps,packaging/rtest.py $(PYTEST_PLUGIN) $(PAGE) $(CXX_SOURCES) $(C_SOURCES))
+lint: $(call stamps,$(PYTHON_SOURCES) $(PAGE) $(CXX_SOURCES) $(C_SOURCES))
 lint: ## check the format, the layers, the scripts and the man pages, and run clang-tidy in full
 ifeq ($(ACTIONLINT),)
 	@echo 'Not run: actionlint. Put it on PATH, or run .ci/conda.sh build/actionlint actionlint'

@@ -8,6 +8,8 @@ FRAMEWORKS=(gtest catch2 doctest)
 PATHS=(direct behind_ctest batches discovered joined ctest_rules delegated merged_shards imported
     launched launched_behind_ctest cmake_script under_valgrind on_ranks ranks_behind_ctest)
 COMPANIONS=(alone known_failure retried_flake)
+# Python starts slowly, so pytest plays only these.
+PYTEST_CELLS=(pytest-{direct,behind_ctest,batches}-alone pytest-direct-known_failure pytest-batches-retried_flake)
 
 # A hang needs a limit. A cell that is wrong under one limit is played again under the next, as uses_clock does.
 LIMITS=(600)
@@ -32,9 +34,9 @@ discovered_tree() {
 
 direct() {
     if [ "$companion" = alone ]; then
-        run_attributes="time_max=\"$LIMIT\"" run_set ./p
+        run_attributes="time_max=\"$LIMIT\"" run_set "${launcher-} ./p"
     else
-        run_set ./p --case-timeout "$LIMIT"
+        run_set "${launcher-} ./p" --case-timeout "$LIMIT"
     fi
 }
 
@@ -43,7 +45,7 @@ behind_ctest() {
 }
 
 batches() {
-    run_set ./p -j2 --case-timeout "$LIMIT"
+    run_set "${launcher-} ./p" -j2 --case-timeout "$LIMIT"
 }
 
 discovered() {
@@ -125,13 +127,21 @@ cell() {
         beside='A.Flake | once mark | fail a race'
         retries=(--retries 1)
     fi
-    program p A.First "$beside" "${fault//;/$'\n'}" Z.Last '@atexit | barrier'
+    local script=(A.First "$beside" "${fault//;/$'\n'}" Z.Last '@atexit | barrier')
+    if [ "$FRAMEWORK" = pytest ]; then
+        launcher='pytest -s'
+        mkdir build/p && cp "$ROOT/tests/fixtures/pytest_puppet.py" build/p/conftest.py
+        printf '%s\n' "${script[@]}" > build/p/script
+    else
+        program p "${script[@]}"
+    fi
     "$path" > output 2>&1 || code=$?
     echo "$code" > code
 }
 
 all_cells() {
     local path framework companion
+    [ "${#PYTEST_CELLS[@]}" -eq 0 ] || printf '%s\n' "${PYTEST_CELLS[@]}"
     for path in "${PATHS[@]}"; do
         for framework in "${FRAMEWORKS[@]}"; do
             # Only GoogleTest's log names the cases that pass.
@@ -205,7 +215,7 @@ row() {
 }
 
 @test "a hang" {
-    LIMITS=(1 5 25) LANES=12
+    LIMITS=(1 5 25) LANES=12 PYTEST_CELLS=(pytest-batches-alone)
     # The file only stops, and the time limit is the command's.
     row 'F.Fault | hang' '1 timeout' '*/imported/known_failure=1 crashed outside:timeout'
 }
@@ -221,7 +231,7 @@ row() {
 }
 
 @test "a failure in a suite's set-up" {
-    FRAMEWORKS=(gtest)
+    FRAMEWORKS=(gtest) PYTEST_CELLS=()
     row '@setup F | fail no handle;F.Fault' '1 not_run outside:failed'
 }
 

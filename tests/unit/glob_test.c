@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "format/filter.h"
 #include "format/glob.h"
 #include "format/glob_set.h"
 
@@ -51,12 +52,21 @@ static void a_covering_pattern_matches_all_that_the_covered_one_does(void **stat
     assert_false(glob_covers("a?c", "a*c"));
 }
 
+static void a_node_id_is_one_pattern(void **state)
+{
+    const struct filter *filter = filter_compile_option(
+        *state, "a.py::T::f[1-2:3]:*::g::-b.py::*:::c[:d", &(str_list){0});
+    assert_string_equal(str_join(*state, &filter->positive, " "), "a.py::T::f[1-2:3] *::g");
+    assert_string_equal(str_join(*state, &filter->negative, " "), "b.py::* c[ d");
+}
+
 int run_glob_tests(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(glob_agrees_with_fnmatch),
         UNIT_TEST(set_finds_the_first_matching_pattern),
         UNIT_TEST(a_covering_pattern_matches_all_that_the_covered_one_does),
+        UNIT_TEST(a_node_id_is_one_pattern),
     };
     return cmocka_run_group_tests_name("glob", tests, NULL, NULL);
 }
