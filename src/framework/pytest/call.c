@@ -53,6 +53,9 @@ static struct pytest_call read_python(struct arena *arena, const str_list *words
 struct pytest_call pytest_call_read(struct arena *arena, const str_list *words)
 {
     const char *program = words->count > 0 ? words->items[0] : "";
+    /* Python 2 cannot read the plugin. */
+    if (str_starts(path_base(program), "python2"))
+        return (struct pytest_call){0};
     if (is_named(program, "python") || is_named(program, "pypy") ||
         is_named(program, "platform-python"))
         return read_python(arena, words);

@@ -1,7 +1,7 @@
 """rtest's plugin for pytest. It lists cases, runs chosen ones, and reports them while they run.
 
 framework/pytest/plugin.h says what rtest asks of it, and framework/pytest/report.h what it answers.
-It runs in the user's Python, so it keeps to Python 3.6 and pytest 6.
+It runs in the user's Python, so it keeps to Python 3.6. In a pytest before 6.2 it does nothing.
 
 PYTEST_DONT_REWRITE
 """
@@ -133,6 +133,7 @@ class Selector:
         self.names: Optional[Set[str]] = set(orders["cases"]) if "cases" in orders else None
         self.positive = compile_globs(orders.get("positive", ["*"]))
         self.negative = compile_globs(orders.get("negative", []))
+        self.may_run_nothing = self.names is not None
 
     def wants(self, node_id: str) -> bool:
         name = name_of(self.config, node_id)
@@ -162,11 +163,12 @@ class Selector:
             (wanted if self.wants(item.nodeid) else others).append(item)
         session.items[:] = wanted
         if others:
+            self.may_run_nothing = True
             self.config.hook.pytest_deselected(items=others)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: "Session") -> None:
-        if self.names is not None and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        if self.may_run_nothing and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK
 
 
@@ -452,6 +454,8 @@ def pytest_configure(config: "Config") -> None:
     if sessions:
         return  # A test runs a pytest of its own in this process.
     sessions.append(config)
+    if not own_report and not orders:
+        return
     # pytest-randomly would draw another seed in each process.
     if config.getoption("randomly_seed", None) == "default" and "seed" in orders:
         config.option.randomly_seed = orders["seed"]
@@ -495,6 +499,8 @@ def pytest_xdist_setupnodes(config: "Config") -> None:
 
 
 settings = take_environment()
+if not hasattr(pytest, "Cache"):  # which 6.2 added
+    settings.clear()
 orders = read_records(settings[ORDERS])[0] if ORDERS in settings else {}
 sessions: List["Config"] = []
 report_path = settings.get(REPORT)
