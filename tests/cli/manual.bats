@@ -11,7 +11,7 @@ commands() {
 
 # help_options COMMAND: its short and long options.
 help_options() {
-    rtest "$1" --help | grep '^ *-' | cut -c 1-30 | tr -s ', ' '\n' | grep '^-' | sort
+    rtest "$1" --help | grep '^ *-' | cut -c 1-30 | tr -s ', [' '\n' | grep '^-' | sort
 }
 
 # bash_offers WORD...: what the completion function gives for the last word.

@@ -54,8 +54,8 @@ static void a_covering_pattern_matches_all_that_the_covered_one_does(void **stat
 
 static void a_node_id_is_one_pattern(void **state)
 {
-    const struct filter *filter = filter_compile_option(
-        *state, "a.py::T::f[1-2:3]:*::g::-b.py::*:::c[:d", &(str_list){0});
+    const struct filter *filter =
+        filter_compile_option(*state, "a.py::T::f[1-2:3]:*::g::-b.py::*:::c[:d", &(str_list){0});
     assert_string_equal(str_join(*state, &filter->positive, " "), "a.py::T::f[1-2:3] *::g");
     assert_string_equal(str_join(*state, &filter->negative, " "), "b.py::* c[ d");
 }
