@@ -25,7 +25,7 @@ are_good_and_bad() {
 
 # Each pytest process adds a line to build/ran.
 count_starts() {
-    echo "open('$PWD/build/ran', 'a').write('start\\n')" > build/conftest.py
+    echo "print('start', file=open('$PWD/build/ran', 'a'))" > build/conftest.py
 }
 
 result_is() {

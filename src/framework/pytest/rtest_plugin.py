@@ -143,7 +143,7 @@ class Selector:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self) -> Generator[None, Any, None]:
-        """A file that skips itself, or whose error stops no other file, is a case like any other."""
+        """A file that skips itself, or whose error stops no other file, counts as a case."""
         report = (yield).get_result()
         is_case = report.skipped or (
             report.failed and self.config.getoption("continue_on_collection_errors")
@@ -188,7 +188,9 @@ class Pruner:
         self.is_plain: Dict[str, bool] = {}
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, collector: Any, name: str, obj: object) -> Optional[List[Any]]:
+    def pytest_pycollect_makeitem(
+        self, collector: Any, name: str, obj: object
+    ) -> Optional[List[Any]]:
         parent = collector.nodeid
         wanted = self.members.get(parent, set())
         if name in wanted or not isinstance(obj, FunctionType):
