@@ -256,7 +256,7 @@ def test_good(): pass
 END
     cd build
     expect_run 0 --split process -- pytest t.py
-    says 'is run whole'
+    says 'so it ran whole'
     json_is '[.results[].status]' '["passed","passed"]'
 }
 
