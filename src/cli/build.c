@@ -99,7 +99,8 @@ static bool build(struct builder *self, const struct project *project, struct er
         return false;
     const struct script_prober prober = {.supervisor = self->setup->supervisor,
                                          .scratch = path_join(self->arena, scratch, "build"),
-                                         .time_limit = self->setup->options.list_timeout};
+                                         .time_limit = self->setup->options.limits.list_timeout *
+                                                       self->setup->options.timeout_factor};
     /* Without a test directory nothing is known to need a build, and the job says what it lacks. */
     const struct build_needs needs =
         project->directory ? build_needs_of(self->arena, prober, &project->runs, project->directory)

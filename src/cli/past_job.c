@@ -8,7 +8,8 @@
 /* Takes the job's own arguments. */
 static bool recall(struct past_job *self, const struct arguments *arguments, struct error *err)
 {
-    static const enum option_id todays[] = {OPTION_JOBS, OPTION_DEVICES, OPTION_CASE_TIMEOUT};
+    static const enum option_id todays[] = {OPTION_JOBS, OPTION_DEVICES, OPTION_CASE_TIMEOUT,
+                                            OPTION_TIMEOUT_FACTOR};
     if (!kept_call_read(self->arena, arguments, self->job, &self->arguments, err))
         return false;
     for (size_t i = 0; i < COUNT_OF(todays); i++)

@@ -157,7 +157,11 @@ static void on_end(struct task *task)
     evidence.seconds = task->seconds;
     evidence.last_moment = task_last_moment(task);
     add_logged_reports(plain, task->arena, &evidence.sanitizer_reports);
-    task_emit_record(task, PROCESS_TESTS, 0);
+    /* The command of an inner rtest does not name the programs that it runs. */
+    task_emit_record(task, PROCESS_TESTS, 0,
+                     has_inner_rtest(plain, task->arena)
+                         ? NULL
+                         : build_stamp_of(&run->plan.stamper, plan->programs.items[0].program));
     if (plan->command.missing &&
         (task->end.status == SHELL_NOT_FOUND || task->end.status == SHELL_CANNOT_EXECUTE))
         evidence.end = (struct process_end){

@@ -98,6 +98,10 @@ static const struct {
     [NOTE_NESTED] = {.what = "cannot choose the cases of",
                      .rest = "since an rtest of its own runs them; give that one the --filter or "
                              "<exclude>"},
+    [NOTE_INNER_LIMITS] = {.what = "the patterns of <limits> do not reach the cases of",
+                           .rest = "which an rtest of its own runs; put them in its testset"},
+    [NOTE_UNSCALED] = {.what = "--timeout-factor does not reach a limit that is set inside",
+                       .rest = "such as that of `timeout`; change it there"},
     [NOTE_CLASHED] = {.what = "ran one process at a time of",
                       .rest = "whose cases clashed in an earlier run; --history /dev/null tries "
                               "afresh"},
@@ -229,6 +233,30 @@ static void read_split(struct notes *notes, const struct plan *plan, const struc
         notes_add(notes, NOTE_CHECKS_SPEC, program->name);
 }
 
+static void read_limits(struct notes *notes, const struct plan *plan, const struct program *program)
+{
+    if (plan->limiter.factor != 1 && (plan->command.kind == COMMAND_PLAIN ||
+                                      launchers_have(&program->launchers, LAUNCHER_TIMEOUT)))
+        notes_add(notes, NOTE_UNSCALED, name_of(plan, program));
+    if (!program->takes_options)
+        return;
+    const struct case_names names = program_names_of(program, NULL);
+    bool misses_cases = false;
+    VEC_EACH (rule, &plan->limiter.entries.rules)
+        misses_cases |= rule_reaches(*rule, &names) && rule_match(*rule, &names) == GLOB_NONE;
+    if (misses_cases)
+        notes_add(notes, NOTE_INNER_LIMITS, program->name);
+}
+
+/* What a note on a run that real ctest gets has to add. */
+static const char *lost_limits(const rule_list *rules)
+{
+    VEC_EACH (rule, rules)
+        if (rule_limits_cases(*rule))
+            return ", so its <limits> do not apply";
+    return "";
+}
+
 static bool runs_tests(const struct command *command, const struct program *program)
 {
     if (program->kind == PROGRAM_COMMAND)
@@ -239,6 +267,7 @@ static bool runs_tests(const struct command *command, const struct program *prog
 void notes_read_program(struct notes *notes, const struct plan *plan, const struct program *program,
                         bool has_inner_rtest)
 {
+    read_limits(notes, plan, program);
     if (!runs_tests(&plan->command, program))
         return;
     read_framework(notes, plan, program, has_inner_rtest);
@@ -252,7 +281,7 @@ static void warn_of_what_cannot_apply(const struct plan *plan)
     struct arena *arena = plan->arena;
     str_list ignored = {0};
     VEC_EACH (rule, &plan->selector.rules)
-        if ((*rule)->kind == RULE_EXCLUDE ||
+        if ((*rule)->kind == RULE_EXCLUDE || rule_limits_cases(*rule) ||
             ((*rule)->kind == RULE_KNOWN_FAILURE && plan->spec->results.count == 0 &&
              plan->spec->has_no_framework))
             VEC_PUSH(arena, &ignored,
@@ -265,9 +294,9 @@ static void warn_of_what_cannot_apply(const struct plan *plan)
                  {plan->spec->launcher.count > 0 && plan->command.launchers.stack.count == 0,
                   "the launcher"},
                  {plan->spec->framework, "the framework"},
-                 {options->retries > 0, "--retries"},
+                 {options->limits.retries > 0, "--retries"},
                  {options->seed > 0, "--shuffle"},
-                 {options->case_timeout > 0, "--case-timeout"}};
+                 {options->limits.case_timeout > 0, "--case-timeout"}};
     for (size_t i = 0; i < COUNT_OF(given); i++)
         if (given[i].is_given)
             VEC_PUSH(arena, &ignored, given[i].name);
@@ -324,7 +353,8 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
         event_warning(sink, "run '%s' gives its own results, so its results attribute is not read",
                       plan->spec->name);
     if (plan->mode == MODE_DELEGATED)
-        event_note(sink, "run '%s' " DELEGATION "%s%s", plan->spec->name, plan->need_for_ctest,
+        event_note(sink, "run '%s' " DELEGATION "%s%s%s", plan->spec->name, plan->need_for_ctest,
+                   lost_limits(&plan->selector.rules),
                    plan_workers(plan) > 1 && plan->options->jobs
                        ? "; without that, -j could split its programs"
                        : "");
@@ -395,7 +425,7 @@ const char *notes_guess(struct arena *arena, const struct run_spec *run, const r
     if (word && ctest_is_program(word)) {
         const char *need = ctest_command_read(arena, &launch).unsupported;
         return need && !strchr(need, '$') && select_needs_case_mode(&selector, NULL)
-                   ? str_concat(arena, "it " DELEGATION, need, "")
+                   ? str_concat(arena, "it " DELEGATION, need, lost_limits(&selector.rules))
                    : NULL;
     }
     struct recogniser recogniser = {arena, run, .rules = &selector.rules};
