@@ -61,6 +61,10 @@ static const struct {
     [NOTE_CHECKS_SPEC] = {.what = "cannot split",
                           .rest = "since it is to fail on a pattern that matches nothing; drop "
                                   "that warning option"},
+    [NOTE_OWN_WORKERS] = {.what = "did not split", .rest = "since it starts workers of its own"},
+    [NOTE_OUT_OF_REACH] = {.what = "no cases are seen in",
+                           .rest = "which rtest's plugin did not reach; use -j1, and have any "
+                                   "wrapper keep PYTHONPATH"},
     [NOTE_OWN_FILTER] = {.what = "cannot choose the cases of",
                          .rest = "so no exclusion or --filter applies; have `main` keep the filter "
                                  "it is given"},
