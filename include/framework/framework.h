@@ -214,6 +214,9 @@ const struct framework *framework_named(const char *name);
 struct observer *framework_observe(struct arena *arena, const struct framework *framework,
                                    enum output_source source, struct observer_sink sink);
 
+/* For a framework whose templates put the type after the name, as in "sorts<vector<int>>". */
+struct name_parts name_parts_with_final_type(const char *name, size_t suite);
+
 /* Both take NULL for a test that has no framework. */
 struct name_parts framework_split_name(const struct framework *framework,
                                        const struct test_case *test_case);

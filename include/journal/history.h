@@ -6,6 +6,13 @@
 
 struct history;
 
+/* What a program takes besides the times of its cases, in seconds. */
+struct overhead {
+    double listing;
+    double start;     /* of one process, with its exit */
+    double each_case; /* what the framework does between cases, and loses by rounding their times */
+};
+
 /* Names take most of the memory, and only history_names needs them. */
 struct history *history_create(struct arena *arena, bool keeps_names);
 
@@ -19,6 +26,8 @@ bool history_covers(const struct history *history, const str_list *sets);
 const struct case_history *history_case(const struct history *history, const char *program,
                                         const char *name);
 const struct start_cost *history_start_cost(const struct history *history, const char *program);
+/* Zeroed if nothing is known. */
+struct overhead history_overhead(const struct history *history, const char *program);
 /* The seconds of all the program's results together, or 0. */
 double history_program_seconds(const struct history *history, const char *program);
 size_t history_case_count(const struct history *history, const char *program);

@@ -14,6 +14,8 @@ struct listed_program {
     struct catalog catalog;
     struct decision *decisions; /* one for each case */
     const char *spec;           /* as in struct request */
+    enum split split;
+    size_t slots; /* the workers that a process of it keeps from others; 0 if unknown */
 
     /* Of ctest's tests, so that another selection can be tried on them. */
     const char **tests; /* for each case the test that runs it, or NULL; NULL without ctest */

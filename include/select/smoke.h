@@ -3,26 +3,30 @@
 #define RTEST_SELECT_SMOKE_H
 
 #include "journal/history.h"
+#include "select/cover.h"
 #include "select/inventory.h"
 
-struct smoke_count {
-    size_t kept;
-    size_t total;
+struct smoke_request {
+    const struct inventory *inventory;
+    const run_list *runs; /* that the inventory is of */
+    const struct history *history;
+    size_t jobs; /* of -j, or 0 */
+    double budget;
 };
 
 struct smoke {
-    str_list exclusions; /* sorted patterns that drop exactly the other cases */
-    double seconds;      /* of the cases that stay */
-    double all_seconds;
-    struct smoke_count cases;
-    struct smoke_count tests;
-    struct smoke_count failed;   /* lately */
-    struct smoke_count variants; /* types and parameters */
-    size_t timed;                /* cases that the history has */
-    str_list lost_tests;
+    str_list exclusions;  /* sorted patterns that drop exactly the other cases */
+    double seconds;       /* that the job will take with them */
+    double fixed_seconds; /* of those, for the listings and the cases that have to stay */
+    double all_seconds;   /* that it takes without them */
+    struct coverage coverage;
+    struct cover_count cases;
+    struct cover_count failed; /* lately */
+    size_t measured;           /* cases that have a time */
+    size_t estimated;          /* that have none, but their test has */
+    size_t unknown;            /* the rest, which all stay */
 };
 
-struct smoke smoke_choose(struct arena *arena, const struct inventory *inventory,
-                          const struct history *history, double budget);
+struct smoke smoke_choose(struct arena *arena, const struct smoke_request *request);
 
 #endif

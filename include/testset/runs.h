@@ -88,4 +88,7 @@ struct run_spec run_spec_from_words(struct arena *arena, const str_list *words);
 /* The line of the testset where this piece of the command is written, as near as can be told. */
 int run_spec_line_of(const struct run_spec *run, const char *piece);
 
+/* How many of the job's workers the run may use. */
+size_t run_spec_workers(const struct run_spec *run, size_t workers);
+
 #endif

@@ -58,7 +58,7 @@ const struct option option_table[OPTION_COUNT] = {
         "use N workers; auto is one for each CPU", false, "Running"},
     [OPTION_DEVICES] = {"devices", 0, ARITY_ONE, "LIST", FOR_RUN | FOR_LIST | FOR_EXPLAIN | FOR_DIAGNOSE,
         "give each worker one of these GPUs; auto is all", false, NULL},
-    [OPTION_SPLIT] = {"split", 0, ARITY_ONE, "PIECE", FOR_RUN | FOR_LIST | FOR_EXPLAIN,
+    [OPTION_SPLIT] = {"split", 0, ARITY_ONE, "PIECE", FOR_LISTING,
         "cut programs by case, suite, none or process", false, NULL},
     [OPTION_OVERLAP_RUNS] = {"overlap-runs", 0, ARITY_NONE, NULL, FOR_RUN | FOR_LIST | FOR_EXPLAIN,
         "let neighbouring runs of test programs share the workers", false, NULL},

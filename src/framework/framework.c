@@ -50,6 +50,18 @@ struct observer *framework_observe(struct arena *arena, const struct framework *
     return observer;
 }
 
+struct name_parts name_parts_with_final_type(const char *name, size_t suite)
+{
+    size_t length = strlen(name);
+    size_t depth = 0;
+    for (size_t at = str_ends(name, ">") ? length : 0; at-- > suite + 1;) {
+        depth += name[at] == '>';
+        if (name[at] == '<' && --depth == 0)
+            return (struct name_parts){suite, at, length, length};
+    }
+    return (struct name_parts){.suite = suite, .parameter = length};
+}
+
 struct name_parts framework_split_name(const struct framework *framework,
                                        const struct test_case *test_case)
 {

@@ -77,7 +77,7 @@ static bool is_named_after(struct arena *arena, const struct framework *framewor
 {
     const struct name_parts parts =
         framework_split_name(framework, &(struct test_case){.name = name});
-    size_t start = parts.type_index > 0 ? parts.type_end : 0;
+    size_t start = parts.type_end < parts.parameter ? parts.type_end : 0;
     return strstr(test, str_slice(arena, name + start, parts.parameter - start));
 }
 

@@ -12,6 +12,15 @@ struct slot {
 
 static const float NO_TIME = -1; /* of a case that is only known to have failed */
 
+/* Over all journals. A process of tests counts only if it ended well. */
+struct process_sums {
+    double quickest_listing; /* 0 if there was none */
+    size_t count;
+    size_t cases;
+    double outside; /* their seconds outside their cases */
+    double least_outside;
+};
+
 struct program_history {
     const char *name;
     struct start_cost cost; /* `program` is NULL if no journal has one */
@@ -19,6 +28,7 @@ struct program_history {
     double longest;
     size_t cases;
     double whole_seconds; /* of a result that stood for all of it */
+    struct process_sums processes;
     struct case_history hungriest;
     str_list names; /* of its cases, if they are kept */
 };
@@ -154,11 +164,28 @@ static void learn_result(struct history *history, const struct result *result)
         .failed =
             status_is_failure(result->status) ||
             (result->status == STATUS_FLAKY && detail->cause <= CAUSE_RETRY && !detail->culprit)};
-    if (result->is_untimed)
+    if (result->is_untimed) {
         learn_untimed(history, result, known.failed);
-    else
-        learn_case(history, program_named(history, result->program), result->name, known,
-                   result->cold);
+        return;
+    }
+    struct program_history *program = program_named(history, result->program);
+    program->processes.cases += result->is_case;
+    learn_case(history, program, result->name, known, result->cold);
+}
+
+static void learn_process(struct history *history, const struct process_record *process)
+{
+    if (!process->program || (process->kind != PROCESS_LISTING && !process->is_clean))
+        return;
+    struct process_sums *sums = &program_named(history, process->program)->processes;
+    double outside = MAX(process->seconds - process->case_seconds, 0);
+    if (process->kind == PROCESS_LISTING) {
+        if (sums->quickest_listing == 0 || outside < sums->quickest_listing)
+            sums->quickest_listing = outside;
+        return;
+    }
+    sums->least_outside = sums->count++ == 0 ? outside : MIN(sums->least_outside, outside);
+    sums->outside += outside;
 }
 
 static void learn_times(struct history *history, const struct program_times *times)
@@ -192,6 +219,8 @@ static void learn(void *context, const struct event *event)
     struct history *history = context;
     if (event->kind == EVENT_RESULT) {
         learn_result(history, &event->result);
+    } else if (event->kind == EVENT_PROCESS) {
+        learn_process(history, &event->process);
     } else if (event->kind == EVENT_TIMES) {
         learn_times(history, &event->times);
     } else if (event->kind == EVENT_START_COST) {
@@ -237,6 +266,20 @@ const struct start_cost *history_start_cost(const struct history *history, const
 {
     const struct program_history *known = history ? map_get(&history->programs, program) : NULL;
     return known && known->cost.program ? &known->cost : NULL;
+}
+
+struct overhead history_overhead(const struct history *history, const char *program)
+{
+    const struct program_history *known = history ? map_get(&history->programs, program) : NULL;
+    if (!known)
+        return (struct overhead){0};
+    const struct process_sums *sums = &known->processes;
+    /* Behind real ctest no start is watched, and only the time outside the cases shows it. */
+    double start = known->cost.program ? known->cost.total : sums->least_outside;
+    double bare_start = MAX(start - known->cost.warm_up, 0);
+    double rest = MAX(sums->outside - bare_start * (double)sums->count, 0);
+    return (struct overhead){sums->quickest_listing > 0 ? sums->quickest_listing : bare_start,
+                             start, sums->cases > 0 ? rest / (double)sums->cases : 0};
 }
 
 double history_program_seconds(const struct history *history, const char *program)

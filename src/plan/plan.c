@@ -380,10 +380,7 @@ bool plan_is_behind_ctest(const struct plan *plan)
 size_t plan_workers(const struct plan *plan)
 {
     size_t jobs = plan->options->jobs;
-    size_t workers = jobs ? jobs : MAX(plan->command.ctest.parallel, 1);
-    if (plan->spec->jobs)
-        workers = MIN(workers, plan->spec->jobs);
-    return plan->spec->all_devices ? 1 : workers;
+    return run_spec_workers(plan->spec, jobs ? jobs : MAX(plan->command.ctest.parallel, 1));
 }
 
 bool plan_splits(const struct plan *plan)

@@ -39,6 +39,9 @@ static void add_ctest_facts(struct arena *arena, struct listed_program *listed,
     listed->is_discovered = program->kind == PROGRAM_DISCOVERED;
     listed->is_fixture = program->serves.count > 0;
     listed->is_disabled = program->test->disabled;
+    listed->slots = program->test->serial || program->test->locks.count > 0
+                        ? SIZE_MAX
+                        : program->test->processors;
 }
 
 void inventory_make_likeness(struct arena *arena, struct listed_program *listed)
@@ -81,6 +84,7 @@ void inventory_add(struct inventory *inventory, size_t run, const struct selecti
         .decisions = arena_copy(arena, selection->decisions,
                                 catalog->cases.count * sizeof *selection->decisions),
         .spec = str_copy(arena, program->request.spec),
+        .split = program->split,
         .takes_all = filter_starts_from_all(program->filter),
         .runs_disabled = program->request.runs_disabled,
     };

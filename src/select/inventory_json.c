@@ -29,6 +29,7 @@ cJSON *inventory_case_to_json(struct arena *arena, cJSON *parent, const struct t
     json_add_string(arena, item, "program", program->name);
     json_add_string(arena, item, "name", test_case->name);
     json_add_string(arena, item, "type_param", test_case->type_param);
+    json_add_string(arena, item, "value_param", test_case->value_param);
     case_tags_to_json(arena, item, test_case->tags);
     json_add_bool(arena, item, "selected", decision_runs(decision));
     if (decision_runs(decision))
@@ -165,6 +166,7 @@ static bool read_content(struct inventory *inventory, const cJSON *root)
             str_equal(json_string(item, "step"), step_name(inventory->arena, NULL, STEP_FILTER));
         const struct test_case test_case = {.name = json_string(item, "name"),
                                             .type_param = json_string(item, "type_param"),
+                                            .value_param = json_string(item, "value_param"),
                                             .tags = case_tags_from_json(inventory->arena, item),
                                             .disabled = json_flag(item, "disabled") &&
                                                         program->framework &&

@@ -2,229 +2,273 @@
 #include "base/text.h"
 #include "format/glob.h"
 #include "format/pattern_quote.h"
+#include "select/timetable.h"
 
-/* A test, a type or parameter, or a suite. */
-struct group {
-    const char *name;
-    size_t size;
-    size_t kept;
-    size_t ranked;
-    size_t timed;
-    double timed_seconds;
+static const double ROUNDING_SECONDS = 1e-6;
+
+/* The times that were measured of one test's cases. */
+struct test_times {
+    size_t count;
+    double seconds;
 };
 
 /* All cases of one name, since a pattern cannot tell programs apart. */
 struct item {
     const char *name;
-    struct group *test;
-    struct group *variant;
-    struct group *suite;
-    double seconds;
+    const char *suite; /* what the names in its suite start with, or NULL */
+    struct cover_case cover;
+    VEC(struct chore) chores; /* one for each program that has it */
     size_t cases;
-    size_t untimed;
-    size_t rank[2]; /* earlier ones are chosen first */
-    bool has_failed;
-    bool is_fixed; /* no exclusion can or may drop it */
-    bool is_kept;
 };
 
 struct chooser {
     struct arena *arena;
-    VEC(struct item *) items;
+    const struct smoke_request *request;
     struct map by_name;
-    struct map groups[3];
-    double left;
+    struct map tests; /* name -> struct test_times */
+    VEC(struct item *) items;
+    struct smoke smoke;
 };
 
-/* A case's name without its type and parameter. */
-static char *test_of(struct arena *arena, const char *name, struct name_parts parts)
-{
-    return str_format(arena, "%.*s%.*s", (int)parts.type_index, name,
-                      (int)(parts.parameter - parts.type_end), name + parts.type_end);
-}
+/* How a program uses the workers of its run. */
+struct usage {
+    const struct listed_program *program;
+    struct run_time *run;
+    struct overhead overhead;
+    enum split split;
+    double share;
+    double *unpaid;
+    struct map stretches;
+};
 
-static struct group *join(struct chooser *chooser, size_t kind, const char *name)
-{
-    struct group *group = map_get(&chooser->groups[kind], name);
-    if (!group) {
-        group = arena_copy(chooser->arena, &(struct group){.name = name}, sizeof *group);
-        map_put(chooser->arena, &chooser->groups[kind], name, group);
-    }
-    group->size++;
-    return group;
-}
-
-static struct item *item_for(struct chooser *chooser, const struct framework *framework,
+static struct item *item_for(struct chooser *self, const struct framework *framework,
                              const struct test_case *test_case)
 {
-    struct arena *arena = chooser->arena;
+    struct arena *arena = self->arena;
     const char *name = test_case->name;
-    struct item *item = map_get(&chooser->by_name, name);
+    struct item *item = map_get(&self->by_name, name);
     if (item)
         return item;
-    const struct name_parts parts = framework_split_name(framework, test_case);
-    const char *parameter = name + parts.parameter;
+    size_t suite = framework_split_name(framework, test_case).suite;
     item = ARENA_NEW(arena, struct item);
-    *item = (struct item){
-        .name = name,
-        .test = join(chooser, 0, test_of(arena, name, parts)),
-        .variant =
-            join(chooser, 1, str_concat(arena, str_or(test_case->type_param, ""), parameter, "")),
-        .suite = join(chooser, 2, parts.suite ? str_slice(arena, name, parts.suite) : name),
-        .is_fixed = strpbrk(name, "\r\n") || text_clean(arena, name) != name,
-    };
-    map_put(arena, &chooser->by_name, name, item);
-    VEC_PUSH(arena, &chooser->items, item);
+    *item = (struct item){.name = name,
+                          .suite = suite ? str_slice(arena, name, suite) : NULL,
+                          .cover.axes = axes_read(arena, framework, test_case)};
+    /* No pattern can spell such a name. */
+    item->cover.is_kept = strpbrk(name, "\r\n") || text_clean(arena, name) != name;
+    map_put(arena, &self->by_name, name, item);
+    VEC_PUSH(arena, &self->items, item);
+    if (!map_get(&self->tests, item->cover.axes.test))
+        map_put(arena, &self->tests, item->cover.axes.test, ARENA_NEW(arena, struct test_times));
     return item;
 }
 
-/* A case without a measured time takes the mean of its test. A test without any stays, since
- * nothing shows that dropping it would gain time. Returns how many cases have a time. */
-static size_t gather(struct chooser *chooser, const struct inventory *inventory,
-                     const struct history *history)
+static void gather_items(struct chooser *self, const struct listed_program *program)
 {
-    size_t timed = 0;
-    VEC_EACH (program, &inventory->programs) {
-        for (size_t i = 0; i < program->catalog.cases.count; i++) {
-            if (!decision_runs(&program->decisions[i]))
-                continue;
-            struct item *item =
-                item_for(chooser, program->framework, &program->catalog.cases.items[i]);
-            const struct case_history *past = history_case(history, program->name, item->name);
-            item->is_fixed |= program->is_fixture || (!program->framework && !program->tests);
-            item->cases++;
-            item->untimed += !past;
-            if (!past)
-                continue;
-            item->has_failed |= past->failed;
-            item->seconds += past->seconds;
-            item->test->timed_seconds += past->seconds;
-            item->test->timed++;
-            timed++;
+    for (size_t i = 0; i < program->catalog.cases.count; i++) {
+        if (!decision_runs(&program->decisions[i]))
+            continue;
+        struct item *item = item_for(self, program->framework, &program->catalog.cases.items[i]);
+        const struct case_history *past =
+            history_case(self->request->history, program->name, item->name);
+        item->cover.is_kept |= program->is_fixture || (!program->framework && !program->tests);
+        item->cases++;
+        if (!past)
+            continue;
+        struct test_times *times = map_get(&self->tests, item->cover.axes.test);
+        item->cover.has_failed |= past->failed;
+        times->seconds += past->seconds;
+        times->count++;
+    }
+}
+
+static struct usage usage_of(const struct chooser *self, const struct listed_program *program,
+                             struct run_time *run)
+{
+    const struct history *history = self->request->history;
+    const struct start_cost *cost = history_start_cost(history, program->name);
+    struct usage usage = {.program = program,
+                          .run = run,
+                          .overhead = history_overhead(history, program->name),
+                          .split = cost && cost->clashes ? SPLIT_NONE : program->split,
+                          .share = (double)MIN(MAX(program->slots, 1), run->workers) /
+                                   (double)run->workers,
+                          .unpaid = ARENA_NEW(self->arena, double)};
+    /* Only -j joins the tests that ctest starts one by one. */
+    if (program->split == SPLIT_PROCESS || (program->is_discovered && !self->request->jobs)) {
+        usage.split = SPLIT_PROCESS;
+        usage.overhead.each_case += usage.overhead.start;
+        usage.overhead.start = 0;
+    }
+    *usage.unpaid =
+        MAX(usage.overhead.start * usage.share, cost ? MIN(cost->queue, usage.overhead.start) : 0);
+    return usage;
+}
+
+static struct stretch *stretch_for(struct arena *arena, struct usage *usage,
+                                   const struct item *item)
+{
+    const char *key = usage->split == SPLIT_NONE    ? ""
+                      : usage->split == SPLIT_SUITE ? str_or(item->suite, item->name)
+                                                    : item->name;
+    struct stretch *stretch = map_get(&usage->stretches, key);
+    if (!stretch) {
+        stretch = ARENA_NEW(arena, struct stretch);
+        stretch->seconds = usage->overhead.listing + usage->overhead.start;
+        map_put(arena, &usage->stretches, key, stretch);
+    }
+    return stretch;
+}
+
+/* A case without a time takes the mean of its test. If that has none either, the case stays, since
+ * nothing shows that dropping it would gain time. */
+static double seconds_of(struct chooser *self, struct item *item, const struct case_history *past)
+{
+    const struct test_times *times = map_get(&self->tests, item->cover.axes.test);
+    self->smoke.measured += past != NULL;
+    self->smoke.estimated += !past && times->count > 0;
+    self->smoke.unknown += times->count == 0;
+    item->cover.is_kept |= times->count == 0;
+    return past ? past->seconds : times->seconds / (double)MAX(times->count, 1);
+}
+
+/* Adds what the program costs whichever cases stay. */
+static void add_fixed_cost(struct chooser *self, const struct usage *usage, double seconds)
+{
+    const struct chore chore = {usage->run, ARENA_NEW(self->arena, struct stretch), seconds,
+                                usage->share, ARENA_NEW(self->arena, double)};
+    if (seconds > 0)
+        self->smoke.seconds += timetable_add(self->arena, &chore);
+}
+
+static void gather_chores(struct chooser *self, struct usage usage)
+{
+    struct arena *arena = self->arena;
+    const struct listed_program *program = usage.program;
+    const struct history *history = self->request->history;
+    size_t measured = self->smoke.measured;
+    struct map tests = {0};
+    VEC(struct item *) items = {0};
+    for (size_t i = 0; i < program->catalog.cases.count; i++) {
+        if (!decision_runs(&program->decisions[i]))
+            continue;
+        struct item *item = map_get(&self->by_name, program->catalog.cases.items[i].name);
+        const struct case_history *past = history_case(history, program->name, item->name);
+        double seconds = seconds_of(self, item, past) + usage.overhead.each_case;
+        if (item->chores.count == 0 || VEC_LAST(&item->chores)->unpaid != usage.unpaid) {
+            /* More workers gain nothing on a GPU that is saturated. */
+            VEC_PUSH(arena, &item->chores,
+                     (struct chore){usage.run, stretch_for(arena, &usage, item), 0,
+                                    past && past->was_contended ? 1 : usage.share, usage.unpaid});
+            VEC_PUSH(arena, &items, item);
+            map_put(arena, &tests, item->cover.axes.test, item);
         }
+        VEC_LAST(&item->chores)->seconds += seconds;
+        item->cover.seconds += seconds * VEC_LAST(&item->chores)->share;
     }
-    VEC_EACH (entry, &chooser->items) {
-        const struct group *like = (*entry)->test;
-        (*entry)->is_fixed |= like->timed == 0;
-        (*entry)->seconds +=
-            (double)(*entry)->untimed * like->timed_seconds / (double)MAX(like->timed, 1);
-    }
-    return timed;
+    VEC_EACH (item, &items)
+        (*item)->cover.start_seconds += *usage.unpaid / (double)tests.count;
+    /* Exclusions make rtest list a program, even if they leave none of its cases. */
+    add_fixed_cost(self, &usage, program->framework ? usage.overhead.listing : 0);
+    if (items.count > 0 && self->smoke.measured == measured)
+        add_fixed_cost(self, &usage, history_program_seconds(history, program->name));
 }
 
-static int compare_items(const void *left, const void *right)
+static int compare_names(const void *a, const void *b)
 {
-    const struct item *a = *(const struct item *const *)left;
-    const struct item *b = *(const struct item *const *)right;
-    for (size_t i = 0; i < COUNT_OF(a->rank); i++)
-        if (a->rank[i] != b->rank[i])
-            return COMPARE(a->rank[i], b->rank[i]);
-    if (a->seconds != b->seconds)
-        return COMPARE(a->seconds, b->seconds);
-    return a->has_failed != b->has_failed ? COMPARE(b->has_failed, a->has_failed)
-                                          : strcmp(a->name, b->name);
+    return strcmp((*(const struct item *const *)a)->name, (*(const struct item *const *)b)->name);
 }
 
-static void keep_if_it_fits(struct chooser *chooser, struct item *item)
+static struct chooser gather(struct arena *arena, const struct smoke_request *request)
 {
-    if (item->is_kept ||
-        (item->seconds > chooser->left + 1e-6 && item->seconds > 0 && !item->is_fixed))
-        return;
-    item->is_kept = true;
-    item->test->kept++;
-    item->variant->kept++;
-    item->suite->kept++;
-    chooser->left -= item->seconds;
+    struct chooser self = {.arena = arena, .request = request};
+    struct run_time *runs = ARENA_ARRAY(arena, struct run_time, request->runs->count);
+    for (size_t i = 0; i < request->runs->count; i++)
+        runs[i].workers = run_spec_workers(&request->runs->items[i], MAX(request->jobs, 1));
+    VEC_EACH (program, &request->inventory->programs)
+        gather_items(&self, program);
+    VEC_EACH (program, &request->inventory->programs)
+        gather_chores(&self, usage_of(&self, program, &runs[program->run]));
+    VEC_SORT(&self.items, compare_names);
+    return self;
 }
 
-/* First what brings a new type or parameter, then the tests in turn, each with its rarest one. */
-static void rank_by_spread(struct chooser *chooser)
+static void add_item(struct chooser *self, const struct item *item)
 {
-    VEC_EACH (item, &chooser->items)
-        if (!(*item)->is_kept)
-            (*item)->rank[1] = (*item)->variant->kept + (*item)->variant->ranked++;
-    VEC_SORT(&chooser->items, compare_items);
-    VEC_EACH (item, &chooser->items)
-        if (!(*item)->is_kept && (*item)->rank[1] > 0)
-            (*item)->rank[0] = 1 + (*item)->test->kept + (*item)->test->ranked++;
-    VEC_SORT(&chooser->items, compare_items);
+    VEC_EACH (chore, &item->chores)
+        self->smoke.seconds += timetable_add(self->arena, chore);
 }
 
-/* Whether this is the first time that the group is met; `ranked` is free for that by now. */
-static bool count_once(struct group *group, struct smoke_count *count)
+static bool take_if_it_fits(void *context, size_t index)
 {
-    if (group->ranked == SIZE_MAX)
+    struct chooser *self = context;
+    const struct item *item = self->items.items[index];
+    if (self->smoke.seconds + timetable_cost(item->chores.items, item->chores.count) >
+        self->request->budget + ROUNDING_SECONDS)
         return false;
-    group->ranked = SIZE_MAX;
-    count->total++;
-    count->kept += group->kept > 0;
+    add_item(self, item);
     return true;
 }
 
-/* A pattern for a whole suite must not catch a kept test whose name only starts as its cases do. */
-static void protect_lookalikes(struct chooser *chooser)
+/* The end of the run of cases from `first` that one pattern for its suite can drop, if that drops
+ * no kept case. The items are sorted, so all names that start alike stand together. */
+static size_t end_of_dropped_suite(const struct chooser *self, const struct cover_case *cases,
+                                   size_t first)
 {
-    VEC_EACH (entry, &chooser->items) {
-        const struct item *item = *entry;
-        for (size_t length = 1;
-             item->is_kept && item->suite->name == item->name && item->name[length]; length++) {
-            struct group *suite =
-                map_get(&chooser->groups[2], str_slice(chooser->arena, item->name, length));
-            if (suite)
-                suite->kept++;
-        }
-    }
+    struct item *const *items = self->items.items;
+    const char *suite = items[first]->suite;
+    if (!suite || (first > 0 && str_starts(items[first - 1]->name, suite)))
+        return first;
+    size_t end = first;
+    for (; end < self->items.count && str_starts(items[end]->name, suite); end++)
+        if (cases[end].is_kept)
+            return first;
+    return end;
 }
 
-static void describe(struct chooser *chooser, struct smoke *smoke)
+static str_list find_exclusions(const struct chooser *self, const struct cover_case *cases)
 {
-    struct arena *arena = chooser->arena;
-    struct smoke_count suites = {0};
-    VEC_EACH (entry, &chooser->items) {
-        const struct item *item = *entry;
-        smoke->all_seconds += item->seconds;
-        smoke->seconds += item->is_kept ? item->seconds : 0;
-        smoke->cases.total += item->cases;
-        smoke->cases.kept += item->is_kept ? item->cases : 0;
-        smoke->failed.total += item->has_failed;
-        smoke->failed.kept += item->has_failed && item->is_kept;
-        if (*item->variant->name)
-            count_once(item->variant, &smoke->variants);
-        if (count_once(item->test, &smoke->tests) && item->test->kept == 0)
-            VEC_PUSH(arena, &smoke->lost_tests, item->test->name);
-        bool is_whole_suite = item->suite->kept == 0 && item->suite->size > 1;
-        if (is_whole_suite && count_once(item->suite, &suites))
-            VEC_PUSH(arena, &smoke->exclusions,
-                     pattern_quote(arena, str_concat(arena, glob_for_text(arena, item->suite->name),
-                                                     "*", "")));
-        else if (!is_whole_suite && !item->is_kept)
-            VEC_PUSH(arena, &smoke->exclusions,
-                     pattern_quote(arena, glob_for_text(arena, item->name)));
+    struct arena *arena = self->arena;
+    str_list patterns = {0};
+    for (size_t i = 0; i < self->items.count; i++) {
+        if (cases[i].is_kept)
+            continue;
+        const struct item *item = self->items.items[i];
+        size_t end = end_of_dropped_suite(self, cases, i);
+        const char *glob = end > i + 1
+                               ? str_concat(arena, glob_for_text(arena, item->suite), "*", "")
+                               : glob_for_text(arena, item->name);
+        VEC_PUSH(arena, &patterns, pattern_quote(arena, glob));
+        i = MAX(end, i + 1) - 1;
     }
-    str_list_sort_natural(&smoke->exclusions);
-    str_list_sort_natural(&smoke->lost_tests);
+    str_list_sort_natural(&patterns);
+    return patterns;
 }
 
-struct smoke smoke_choose(struct arena *arena, const struct inventory *inventory,
-                          const struct history *history, double budget)
+struct smoke smoke_choose(struct arena *arena, const struct smoke_request *request)
 {
-    struct chooser chooser = {.arena = arena, .left = budget};
-    struct smoke smoke = {.timed = gather(&chooser, inventory, history)};
-    VEC_SORT(&chooser.items, compare_items);
-    VEC_EACH (item, &chooser.items)
-        if ((*item)->is_fixed)
-            keep_if_it_fits(&chooser, *item);
-    /* Cheapest first, which covers the most tests. */
-    VEC_EACH (item, &chooser.items)
-        if ((*item)->test->kept == 0)
-            keep_if_it_fits(&chooser, *item);
-    VEC_EACH (item, &chooser.items)
-        if ((*item)->has_failed)
-            keep_if_it_fits(&chooser, *item);
-    rank_by_spread(&chooser);
-    VEC_EACH (item, &chooser.items)
-        keep_if_it_fits(&chooser, *item);
-    protect_lookalikes(&chooser);
-    describe(&chooser, &smoke);
+    struct chooser self = gather(arena, request);
+    struct cover_case *cases = ARENA_ARRAY(arena, struct cover_case, self.items.count);
+    for (size_t i = 0; i < self.items.count; i++) {
+        cases[i] = self.items.items[i]->cover;
+        if (cases[i].is_kept)
+            add_item(&self, self.items.items[i]);
+    }
+    self.smoke.fixed_seconds = self.smoke.seconds;
+    self.smoke.coverage = cover_choose(arena, cases, self.items.count, take_if_it_fits, &self);
+
+    struct smoke smoke = self.smoke;
+    smoke.exclusions = find_exclusions(&self, cases);
+    str_list_sort_natural(&smoke.coverage.lost_tests);
+    for (size_t i = 0; i < self.items.count; i++) {
+        const struct item *item = self.items.items[i];
+        smoke.cases.total += item->cases;
+        smoke.cases.kept += cases[i].is_kept ? item->cases : 0;
+        smoke.failed.total += cases[i].has_failed;
+        smoke.failed.kept += cases[i].has_failed && cases[i].is_kept;
+        if (!cases[i].is_kept)
+            add_item(&self, item);
+    }
+    smoke.all_seconds = self.smoke.seconds;
     return smoke;
 }

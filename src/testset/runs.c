@@ -278,3 +278,8 @@ int run_spec_line_of(const struct run_spec *run, const char *piece)
     }
     return run->element->line;
 }
+
+size_t run_spec_workers(const struct run_spec *run, size_t workers)
+{
+    return run->all_devices ? 1 : run->jobs ? MIN(workers, run->jobs) : workers;
+}

@@ -20,6 +20,33 @@ static bool recognises(const struct image *image)
            image_contains(image, "_ZN5Catch7Session", "C1Ev");
 }
 
+/* In a type, two words stand side by side only if one of them is of these. */
+static bool may_be_a_type(const char *text)
+{
+    static const char *const keywords[] = {"signed ", "long ", "short ", "const ", "volatile "};
+    const char *blank = strchr(text, ' ');
+    while (blank && !(blank > text && str_is_word(blank[-1]) && str_is_word(blank[1])))
+        blank = strchr(blank + 1, ' ');
+    for (size_t i = 0; blank && i < COUNT_OF(keywords); i++)
+        if (strstr(text, keywords[i]))
+            return true;
+    return !blank && *text;
+}
+
+/* The TEMPLATE_ macros put the type after the name, as in "sorts - unsigned int". People write
+ * names such as "parser - rejects a tab" too, and each of those is a test of its own. */
+static struct name_parts split_name(const struct test_case *test_case)
+{
+    const char *name = test_case->name;
+    const char *dash = str_find_last(name, " - ");
+    struct name_parts parts = {.parameter = strlen(name)};
+    if (dash && dash > name && may_be_a_type(dash + strlen(" - "))) {
+        parts.type_index = (size_t)(dash - name);
+        parts.type_end = parts.parameter;
+    }
+    return parts;
+}
+
 /* The versions have different names for this warning. */
 static bool warns_of_unmatched_spec(const struct catch2_arguments *arguments)
 {
@@ -252,6 +279,7 @@ const struct framework catch2_framework = {
     .key = "catch2",
     .scope = "Catch::",
     .recognises = recognises,
+    .split_name = split_name,
     .needs_listing = true,
     .can_run_unlisted = can_run_unlisted,
     .can_shuffle = true,
