@@ -28,6 +28,8 @@ const struct case_history *history_case(const struct history *history, const cha
 const struct start_cost *history_start_cost(const struct history *history, const char *program);
 /* Zeroed if nothing is known. */
 struct overhead history_overhead(const struct history *history, const char *program);
+/* The least time that a job took to start its first process, as for asking ctest for its tests. */
+double history_lead_in(const struct history *history);
 /* The seconds of all the program's results together, or 0. */
 double history_program_seconds(const struct history *history, const char *program);
 size_t history_case_count(const struct history *history, const char *program);

@@ -49,6 +49,7 @@ struct history {
     VEC(struct cold_case) cold; /* of the journal being read */
     const char *whole_sets;     /* of the journal being read; NULL if it timed only a part */
     str_list covered;
+    double lead_in; /* 0 if unknown */
     bool has_memory;
     bool keeps_names;
     str_list program_names;
@@ -175,6 +176,8 @@ static void learn_result(struct history *history, const struct result *result)
 
 static void learn_process(struct history *history, const struct process_record *process)
 {
+    if (process->started > 0 && (history->lead_in == 0 || process->started < history->lead_in))
+        history->lead_in = process->started;
     if (!process->program || (process->kind != PROCESS_LISTING && !process->is_clean))
         return;
     struct process_sums *sums = &program_named(history, process->program)->processes;
@@ -280,6 +283,11 @@ struct overhead history_overhead(const struct history *history, const char *prog
     double rest = MAX(sums->outside - bare_start * (double)sums->count, 0);
     return (struct overhead){sums->quickest_listing > 0 ? sums->quickest_listing : bare_start,
                              start, sums->cases > 0 ? rest / (double)sums->cases : 0};
+}
+
+double history_lead_in(const struct history *history)
+{
+    return history ? history->lead_in : 0;
 }
 
 double history_program_seconds(const struct history *history, const char *program)

@@ -181,7 +181,8 @@ static int compare_names(const void *a, const void *b)
 
 static struct chooser gather(struct arena *arena, const struct smoke_request *request)
 {
-    struct chooser self = {.arena = arena, .request = request};
+    struct chooser self = {
+        .arena = arena, .request = request, .smoke.seconds = history_lead_in(request->history)};
     struct run_time *runs = ARENA_ARRAY(arena, struct run_time, request->runs->count);
     for (size_t i = 0; i < request->runs->count; i++)
         runs[i].workers = run_spec_workers(&request->runs->items[i], MAX(request->jobs, 1));

@@ -23,3 +23,21 @@ bench_selection() {
             "$(jq -n "$time * 1000")" '<=' 100 ms
     done
 }
+
+# 100,000 cases: four tests with six axes, and times of 1 to 100 ms. `list` gets the same cases, and reads the same history.
+bench_pairs() {
+    awk 'BEGIN {
+        for (i = 0; i < 100000; i++)
+            printf "All/Gemm.Test%d/t%d_m%d_n%d_k%d_a%d_b%d\n", i % 4, i / 4 % 10, i / 40 % 10, i / 400 % 5,
+                i / 2000 % 5, i / 10000 % 5, i / 50000
+    }' | program p
+    testset p
+    rtest -t s -j2 --results instant.jsonl > /dev/null
+    jq -c 'if .type == "result" then .seconds = (.index * 7919 % 100 + 1) / 1000 else . end' instant.jsonl > history.jsonl
+    rtest list -t s --excluded --json cases.json
+    local options='-t s --cases cases.json --history history.jsonl' budget baseline
+    baseline=$(seconds "rtest list $options")
+    for budget in 2s 30m; do
+        slowdown "smoke of 100,000 cases, for $budget" "$baseline" "$(seconds "rtest smoke $options --budget $budget")" 20
+    done
+}

@@ -60,6 +60,7 @@ int main(void)
     failures += run_line_regex_tests();
     failures += run_partition_tests();
     failures += run_shell_tests();
+    failures += run_smoke_tests();
     failures += run_stacks_tests();
     failures += run_text_tests();
     failures += run_judge_tests();

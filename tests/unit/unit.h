@@ -38,6 +38,7 @@ int run_journal_tests(void);
 int run_line_regex_tests(void);
 int run_partition_tests(void);
 int run_shell_tests(void);
+int run_smoke_tests(void);
 int run_stacks_tests(void);
 int run_text_tests(void);
 int run_judge_tests(void);
