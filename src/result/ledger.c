@@ -49,6 +49,8 @@ static const char *explain_excuse(struct arena *arena, const struct ledger *self
     case CAUSE_DEVICE:
         return str_format(arena, "failed on %s, which is bad, and passed on another GPU",
                           self->roster->plan->pool.workspace->gpus.of[finding->bad_gpu].name);
+    case CAUSE_TRACING:
+        return "failed only while rtest traced it to catch a crash; --no-stacks avoids that";
     case CAUSE_JOINING:
     case CAUSE_SPLITTING:
         return str_concat(arena,
@@ -108,6 +110,7 @@ static bool report_nested(struct arena *arena, struct ledger *self, const struct
     self->is_red |= report.is_red;
     self->has_failed |= report.is_red;
     self->has_passed |= !report.is_red;
+    self->has_result = self->has_inner_rtest = true;
     return says_all;
 }
 
@@ -171,6 +174,7 @@ static void emit(struct arena *arena, struct ledger *self, const struct finding 
     self->has_passed |= outcome->status == STATUS_PASSED;
     self->has_skip |= outcome->counts_as_skip;
     self->has_other |= !outcome->counts_as_skip;
+    self->has_result |= outcome->status != STATUS_NOT_RUN;
     self->has_started_case |= outcome->order > 0;
     self->run->fixture_results += roster->selection->is_needed;
 }
