@@ -130,13 +130,14 @@ struct start_cost {
     bool clashes; /* two of its processes were shown to, so they must not run side by side */
 };
 
-#define CASE_HISTORY_MOST_MEMORY 0x1fffffffU
+#define CASE_HISTORY_MOST_MEMORY 0x0fffffffU
 
 /* What earlier jobs showed of a case. */
 struct case_history {
     float seconds; /* in the newest journal where it ran, without the process's start-up */
-    uint32_t gpu_memory : 29; /* likewise, and as in struct detail */
+    uint32_t gpu_memory : 28; /* likewise, and as in struct detail */
     bool needs_own_gpu : 1;   /* likewise */
+    bool was_skipped : 1;     /* likewise */
     bool was_contended : 1;   /* so `seconds` is only its share of the time that it took */
     bool failed : 1;          /* in any journal, a flaky pass included */
 };

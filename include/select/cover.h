@@ -23,6 +23,7 @@ struct cover_case {
     double seconds;
     double start_seconds; /* its test's part of what starting its program costs */
     bool has_failed;      /* it is offered right after every test is covered */
+    bool was_skipped;     /* so it covers nothing, however quick it is */
     bool is_kept;         /* set it beforehand for a case that stays whatever happens */
 };
 

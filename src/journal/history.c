@@ -161,6 +161,7 @@ static void learn_result(struct history *history, const struct result *result)
         .seconds = (float)(result->seconds / MAX(detail->contention, 1)),
         .gpu_memory = detail->gpu_memory & CASE_HISTORY_MOST_MEMORY,
         .needs_own_gpu = detail->needs_own_gpu,
+        .was_skipped = result->status == STATUS_SKIPPED,
         .was_contended = detail->contention > 0,
         .failed =
             status_is_failure(result->status) ||

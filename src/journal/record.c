@@ -216,8 +216,8 @@ static void encode_times(struct arena *arena, cJSON *record, const struct event 
         const struct case_history *known = &entry->known;
         size_t shared = packed_names_shared(previous, entry->name);
         const char *flags =
-            str_concat(arena, known->failed ? "f" : "", known->needs_own_gpu ? "g" : "",
-                       known->was_contended ? "c" : "");
+            str_format(arena, "%s%s%s%s", known->failed ? "f" : "", known->needs_own_gpu ? "g" : "",
+                       known->was_contended ? "c" : "", known->was_skipped ? "s" : "");
         json_add_string(arena, cases, NULL,
                         str_format(arena, "%zu %.0f %u%s %s", shared, known->seconds * 1e3,
                                    (unsigned)known->gpu_memory, flags, entry->name + shared));
@@ -255,6 +255,7 @@ static bool decode_case_time(struct arena *arena, const char *text, const char *
                                   {.seconds = (float)milliseconds / 1000,
                                    .gpu_memory = memory & CASE_HISTORY_MOST_MEMORY,
                                    .needs_own_gpu = memchr(text, 'g', flags),
+                                   .was_skipped = memchr(text, 's', flags),
                                    .was_contended = memchr(text, 'c', flags),
                                    .failed = memchr(text, 'f', flags)}};
     return true;

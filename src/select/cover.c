@@ -276,7 +276,8 @@ struct coverage cover_choose(struct arena *arena, struct cover_case *cases, size
                            .context = context};
     struct survey survey = survey_axes(&self);
     for (size_t i = 0; i < count; i++)
-        self.goals[i] = find_goals(&self, &survey, &cases[i].axes);
+        if (!cases[i].was_skipped)
+            self.goals[i] = find_goals(&self, &survey, &cases[i].axes);
     self.is_covered = ARENA_ARRAY(&scratch, bool, self.numbering.count);
     for (size_t i = 0; i < count; i++)
         if (cases[i].is_kept)
@@ -289,6 +290,8 @@ struct coverage cover_choose(struct arena *arena, struct cover_case *cases, size
     offer_cases(&self, worth_by_time, false);
 
     for (size_t i = 0; i < count; i++) {
+        if (cases[i].was_skipped)
+            continue;
         bool *is_listed = &self.is_covered[self.goals[i].numbers[0]];
         if (!*is_listed)
             VEC_PUSH(arena, &self.coverage.lost_tests, cases[i].axes.test);

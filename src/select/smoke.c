@@ -72,6 +72,8 @@ static void gather_items(struct chooser *self, const struct listed_program *prog
         const struct case_history *past =
             history_case(self->request->history, program->name, item->name);
         item->cover.is_kept |= program->is_fixture || (!program->framework && !program->tests);
+        item->cover.was_skipped =
+            past && past->was_skipped && (item->cases == 0 || item->cover.was_skipped);
         item->cases++;
         if (!past)
             continue;

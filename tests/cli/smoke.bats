@@ -119,6 +119,16 @@ keeps() {
     keeps 2 'A.a A.b' -j4
 }
 
+@test "a case that skips covers nothing, also by an exported history" {
+    program p 'I/P.a/0 | skip' I/P.a/1
+    one_run ./p
+    record I/P.a/0=0.5
+    keeps 1 I/P.a/1
+    rtest history --history history --export exported
+    mv exported history
+    keeps 1 I/P.a/1
+}
+
 @test "a new case is taken to be like its test, and a new test stays" {
     program p I/P.a/0 A.old
     one_run ./p
