@@ -99,7 +99,7 @@ static bool varies(struct arena *arena, struct survey *survey, uint64_t suite,
                    struct axis_value value)
 {
     size_t number = number_of(arena, &survey->numbering, mix(suite, value.axis));
-    if (number == survey->axes.count)
+    if (number >= survey->axes.count)
         VEC_PUSH(arena, &survey->axes, (struct axis){value.text, false});
     struct axis *axis = &survey->axes.items[number];
     axis->varies = axis->varies || !str_equal(axis->first_value, value.text);
