@@ -452,10 +452,7 @@ bool plan_is_behind_ctest(const struct plan *plan)
 size_t plan_workers(const struct plan *plan)
 {
     size_t jobs = plan->options->jobs;
-    size_t workers = jobs ? jobs : MAX(plan->command.ctest.parallel, 1);
-    if (plan->spec->jobs)
-        workers = MIN(workers, plan->spec->jobs);
-    return plan->spec->all_devices ? 1 : workers;
+    return run_spec_workers(plan->spec, jobs ? jobs : MAX(plan->command.ctest.parallel, 1));
 }
 
 enum split plan_split_of(const struct plan *plan, const struct program *program, bool runs_in_turn)
