@@ -154,6 +154,9 @@ struct framework {
     const char *start_variable; /* names a file that the framework empties when its run starts */
     const char *passing_output; /* what a run that passes prints */
 
+    /* Optional. Whether it keeps this path for itself, and no case's outcome can depend on it. */
+    bool (*is_own_file)(const char *path);
+
     struct request (*read_request)(struct arena *arena, const struct launch *launch);
     /* Changes the shell words of a call, from its program on, so that it runs the chosen cases. */
     void (*narrow_command)(struct arena *arena, str_list *words, const struct case_choice *choice);

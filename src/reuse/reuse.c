@@ -24,6 +24,9 @@ static bool is_cache(const void *context, const char *path)
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (has_part(path, folders[i]))
             return true;
+    VEC_EACH (framework, &frameworks)
+        if ((*framework)->is_own_file && (*framework)->is_own_file(path))
+            return true;
     return false;
 }
 

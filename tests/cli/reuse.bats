@@ -324,3 +324,14 @@ nothing_starts_again() {
     same "$(sed -n '/^| Shells/,/^$/p' "$ROOT/docs/reuse.md" | grep -o '`[^`]*`' | tr -d '`')" \
         "$(sed -n '/left_out\[\] = /,/^};/p' "$ROOT/src/reuse/key.c" | grep -o '"[^"]*"' | tr -d '"')"
 }
+
+@test "pytest is reused although it keeps a cache and temporary folders, until a module changes" {
+    printf '%s\n' 'import lib' 'def test_a(tmp_path): (tmp_path / "f").write_text("x"); assert lib.ok' > build/test_a.py
+    echo 'ok = 1' > build/lib.py
+    testset '<run>/usr/bin/python3 -m pytest</run>'
+    expect_run 0 --reuse -t s
+    expect_run 0 --reuse -t s
+    reused_are test_a.py::test_a
+    echo 'ok = 0 ' > build/lib.py
+    expect_run 1 --reuse -t s
+}

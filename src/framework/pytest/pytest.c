@@ -147,6 +147,14 @@ static void narrow_command(struct arena *arena, str_list *words, const struct ca
     *words = kept;
 }
 
+/* Its cache, and the folders of `tmp_path`, which are new in each process. The last failures are no
+ * such file, since --last-failed selects by them. */
+static bool is_own_file(const char *path)
+{
+    return (strstr(path, "/.pytest_cache") && !str_ends(path, "/lastfailed")) ||
+           strstr(path, "/pytest-cache-files-") || strstr(path, "/pytest-of-");
+}
+
 const struct framework pytest_framework = {
     .name = "pytest",
     .key = "pytest",
@@ -154,6 +162,7 @@ const struct framework pytest_framework = {
     .can_run_nothing = true,
     .split_name = split_name,
     .debugger_flags = (const char *const[]){"--pdb", NULL},
+    .is_own_file = is_own_file,
     .read_request = read_request,
     .narrow_command = narrow_command,
     .prepare_listing = pytest_prepare_listing,
