@@ -3,7 +3,7 @@
 # include/framework/framework.h, and src/framework/framework.c lists the adapters.
 set -eu
 
-knowledge='(^|[^A-Za-z_])(gtest|GTEST|TESTBRIDGE|DISABLED|opencl_cts|catch2|doctest)_'
+knowledge='(^|[^A-Za-z_])(gtest|GTEST|TESTBRIDGE|DISABLED|opencl_cts|catch2|doctest|boost_test|BOOST_TEST)_'
 knowledge="$knowledge"'|--gtest|XML_OUTPUT_FILE|[[] +(RUN|OK|FAILED|SKIPPED) +[]]|"framework/[a-z0-9_]+/'
 knowledge="$knowledge"'|framework_named[(]"|str_equal[(].*framework->(name|key), "'
 

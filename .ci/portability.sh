@@ -26,7 +26,7 @@ create git git=2.18
 micromamba list --quiet -p "$root/old" '^(gcc_impl.*|sysroot.*|make|pcre2|libxml2|elfutils)$'
 
 # These are ordinary programs, for the system's compiler.
-make build/{puppet,catch2-puppet,doctest-puppet,cts-puppet,nvml/libnvidia-ml.so.1}
+make build/{puppet,catch2-puppet,doctest-puppet,boost-puppet,cts-puppet,nvml/libnvidia-ml.so.1}
 
 # conda-forge has no cJSON. The system's is copied, so that no other library of the system is in reach.
 mkdir -p "$root/old/include/cjson" "$root/tools"

@@ -6,7 +6,7 @@ packages_of() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config libxml2-dev libpcre2-dev libcjson-dev libdw-dev g++ ;;
     test) echo cmake libgtest-dev catch2 doctest-dev libcmocka-dev bats jq libxml2-utils procps git zsh \
-        valgrind openmpi-bin gdb python3 ccache ;;
+        libboost-test-dev valgrind openmpi-bin gdb python3 ccache ;;
     upstream) echo googletest ;;
     deb) echo build-essential debhelper git ;;
     static) echo cmake dpkg-dev ;;
@@ -35,6 +35,7 @@ is_present() {
     googletest) [ -d /usr/src/googletest ] ;;
     catch2) pkg-config --exists catch2 ;;
     doctest-dev) [ -d /usr/include/doctest ] ;;
+    libboost-test-dev) [ -f "$("${CXX:-c++}" -print-file-name=libboost_unit_test_framework.so)" ] ;;
     libxml2-utils) command -v xmllint ;;
     node-typescript) command -v tsc ;;
     chromium-driver) command -v chromedriver ;;

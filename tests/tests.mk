@@ -14,15 +14,18 @@ CLI_TESTS ?= $(filter-out $(patsubst %,tests/cli/%.bats,$(WITHOUT)), \
 PUPPET ?= build/puppet
 CATCH2_PUPPET ?= build/catch2-puppet
 DOCTEST_PUPPET ?= build/doctest-puppet
+BOOST_PUPPET ?= build/boost-puppet
 CTS_PUPPET ?= build/cts-puppet
 NVML := build/nvml/libnvidia-ml.so.1 build/nvml/libcuda.so.1
 GTEST_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs gtest)
 # Version 2 is only a header, and version 3 has a library too.
 CATCH2_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs catch2)
-PUPPETS := $(PUPPET) $(CATCH2_PUPPET) $(DOCTEST_PUPPET)
+BOOST_FLAGS ?= -lboost_unit_test_framework
+PUPPETS := $(PUPPET) $(CATCH2_PUPPET) $(DOCTEST_PUPPET) $(BOOST_PUPPET)
 BUILD_PUPPET = mkdir -p $(@D) && $(CXX) -std=c++17 -Wall -Wextra $(if $(WERROR),-Werror) $(CXXFLAGS) -o $@ $<
 TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))" \
 	CATCH2_PUPPET="$(abspath $(CATCH2_PUPPET))" DOCTEST_PUPPET="$(abspath $(DOCTEST_PUPPET))" \
+	BOOST_PUPPET="$(abspath $(BOOST_PUPPET))" \
 	CTS_PUPPET="$(abspath $(CTS_PUPPET))" EXAMPLE_BUILD="$(abspath $(EXAMPLE_BUILD))"
 
 IN_PARALLEL = --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
@@ -37,6 +40,9 @@ $(CATCH2_PUPPET): tests/fixtures/catch2_puppet.cpp tests/fixtures/script.hpp | $
 
 $(DOCTEST_PUPPET): tests/fixtures/doctest_puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
 	$(BUILD_PUPPET) $(DOCTEST_FLAGS)
+
+$(BOOST_PUPPET): tests/fixtures/boost_puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
+	$(BUILD_PUPPET) $(BOOST_FLAGS)
 
 $(CTS_PUPPET): tests/fixtures/cts_puppet.c | $(AFTER_SETUP)
 	@mkdir -p $(@D)

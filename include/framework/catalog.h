@@ -32,9 +32,23 @@ struct test_case {
     uint16_t suite;         /* how much of the name is its suite's, where the name cannot show it */
     bool disabled : 1;      /* runs only on request */
     bool is_absent : 1;     /* a discovered test names it, but the program has no such case */
+    bool is_tied : 1;       /* it is part of a struct dependency */
+    bool is_barred : 1;     /* it is tied and not selected, so no other case may bring it along */
     unsigned choice : 2;    /* enum own_choice */
 
     const char *value_param; /* or NULL */
+};
+
+/* The cases at the positions from `first` up to, and without, `end`. */
+struct case_range {
+    size_t first;
+    size_t end;
+};
+
+/* Cases that need others to have passed in the same process. The framework runs those for them. */
+struct dependency {
+    struct case_range dependants;
+    struct case_range needed;
 };
 
 /* Each name once, in order. */
@@ -47,6 +61,8 @@ struct sorted_names {
 struct catalog {
     struct arena *arena;
     VEC(struct test_case) cases;
+    VEC(struct dependency) dependencies;
+    index_list ties; /* for a tied case, an earlier one of its group; for the first, itself */
     enum narrowing narrowing;
     bool has_own_main;
     bool
@@ -72,6 +88,15 @@ size_t catalog_next_twin(struct catalog *catalog, size_t position);
 /* The first case that has this one's name, which may be the case itself. */
 size_t catalog_first_twin(struct catalog *catalog, size_t position);
 bool catalog_has_twin(struct catalog *catalog, size_t position);
+
+void catalog_add_dependency(struct catalog *catalog, struct dependency dependency);
+/* Whether the one case needs the other, directly or through further cases. */
+bool catalog_needs(const struct catalog *catalog, size_t dependant, size_t needed);
+
+/* A group is the cases that stay in one process: twins, or cases that dependencies connect. These
+ * give the first case of this one's group, and the next after it or CATALOG_NONE. */
+size_t catalog_first_of_group(struct catalog *catalog, size_t position);
+size_t catalog_next_of_group(struct catalog *catalog, size_t position);
 
 /* Whether a process can be asked for certain cases. */
 bool catalog_is_divisible(const struct catalog *catalog);

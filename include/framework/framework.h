@@ -148,6 +148,7 @@ struct framework {
     const char *temporary_variable;     /* names the directory for a case's temporary files */
     const char *start_variable; /* names a file that the framework empties when its run starts */
     const char *passing_output; /* what a run that passes prints */
+    const char *naming_setting; /* NAME=VALUE, with which its console names every case */
 
     struct request (*read_request)(struct arena *arena, const struct launch *launch);
     /* Changes the shell words of a call, from its program on, so that it runs the chosen cases. */

@@ -31,6 +31,7 @@ struct expectation {
     bool has_refused_listing; /* likewise */
     bool is_narrowed;         /* rtest has chosen those cases in the command's place */
     bool shares_own_report;   /* as in struct program */
+    bool keeps_other_report;  /* as `keep_other_report` in struct batch_request */
     const char *report;       /* that it is writing, or NULL */
 };
 

@@ -5,6 +5,7 @@
 #define RTEST_FRAMEWORK_XML_OBSERVER_H
 
 #include "framework/console_tally.h"
+#include "framework/recent_output.h"
 #include "framework/report_tail.h"
 
 enum remark_kind {
@@ -40,13 +41,7 @@ struct xml_observer {
     const char *remark_file;
     int remark_line;
 
-    /* The process's own output, as far as it may be that of a case which has yet to be told. */
-    struct buffer recent;
-    size_t recent_seen;    /* at the last look at the report */
-    size_t recent_expired; /* at the next */
-    struct arena waiting_arena;
-    outcome_list waiting; /* failures whose last output may still be on its way */
-
+    struct recent_output recent;
     size_t failed;
     bool has_ignored_failure;
     bool has_tolerated_failure; /* which doctest's --abort-after counts too */

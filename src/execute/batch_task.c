@@ -307,6 +307,7 @@ static void start_process(struct task *task, struct batch_request *request)
         *expected = batch_request_expect(self->program->roster, &self->batch_run->batch.asked);
         expected->is_narrowed =
             request->wanted && !catalog_takes_just(request->catalog, request->wanted);
+        expected->keeps_other_report = request->keep_other_report;
         expected->report = self->report;
     }
     task->wrapping.report = self->report;

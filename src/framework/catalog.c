@@ -75,6 +75,86 @@ bool catalog_has_twin(struct catalog *catalog, size_t position)
            catalog_next_twin(catalog, position) != CATALOG_NONE;
 }
 
+/* A case may have been copied from another catalog, whose dependencies this one lacks. */
+static bool is_tied(const struct catalog *catalog, size_t position)
+{
+    return position < catalog->ties.count && catalog->cases.items[position].is_tied;
+}
+
+static size_t first_tied(struct catalog *catalog, size_t position)
+{
+    size_t *ties = catalog->ties.items;
+    while (ties[position] != position)
+        position = ties[position] = ties[ties[position]];
+    return position;
+}
+
+static void tie(struct catalog *catalog, struct case_range range, size_t other)
+{
+    for (size_t i = range.first; i < range.end; i++) {
+        size_t a = first_tied(catalog, i);
+        size_t b = first_tied(catalog, other);
+        catalog->ties.items[MAX(a, b)] = MIN(a, b);
+        catalog->cases.items[i].is_tied = true;
+    }
+}
+
+void catalog_add_dependency(struct catalog *catalog, struct dependency dependency)
+{
+    if (dependency.needed.first == dependency.needed.end)
+        return;
+    for (size_t i = catalog->ties.count; i < catalog->cases.count; i++)
+        VEC_PUSH(catalog->arena, &catalog->ties, i);
+    VEC_PUSH(catalog->arena, &catalog->dependencies, dependency);
+    tie(catalog, dependency.dependants, dependency.needed.first);
+    tie(catalog, dependency.needed, dependency.needed.first);
+}
+
+static bool holds(struct case_range range, size_t position)
+{
+    return range.first <= position && position < range.end;
+}
+
+bool catalog_needs(const struct catalog *catalog, size_t dependant, size_t needed)
+{
+    if (!is_tied(catalog, dependant) || !is_tied(catalog, needed))
+        return false;
+    struct arena scratch = {0};
+    bool *is_needed = ARENA_ARRAY(&scratch, bool, catalog->cases.count);
+    index_list open = {0};
+    VEC_PUSH(&scratch, &open, dependant);
+    while (open.count > 0) {
+        size_t at = open.items[--open.count];
+        VEC_EACH (entry, &catalog->dependencies) {
+            for (size_t i = entry->needed.first;
+                 holds(entry->dependants, at) && i < entry->needed.end; i++) {
+                if (!is_needed[i])
+                    VEC_PUSH(&scratch, &open, i);
+                is_needed[i] = true;
+            }
+        }
+    }
+    bool needs = is_needed[needed];
+    arena_free(&scratch);
+    return needs;
+}
+
+size_t catalog_first_of_group(struct catalog *catalog, size_t position)
+{
+    return is_tied(catalog, position) ? first_tied(catalog, position)
+                                                  : catalog_first_twin(catalog, position);
+}
+
+size_t catalog_next_of_group(struct catalog *catalog, size_t position)
+{
+    if (!is_tied(catalog, position))
+        return catalog_next_twin(catalog, position);
+    for (size_t i = position + 1; i < catalog->ties.count; i++)
+        if (first_tied(catalog, i) == first_tied(catalog, position))
+            return i;
+    return CATALOG_NONE;
+}
+
 struct named_position {
     const char *name;
     uint32_t position;

@@ -1,5 +1,6 @@
 #include "framework/framework.h"
 
+#include "framework/boost_test/boost_test.h"
 #include "framework/catch2/catch2.h"
 #include "framework/doctest/doctest.h"
 #include "framework/gtest/gtest.h"
@@ -7,7 +8,7 @@
 #include "os/env.h"
 
 static const struct framework *const adapters[] = {&gtest_framework, &catch2_framework,
-                                                   &doctest_framework, &opencl_cts_framework};
+                                                   &doctest_framework, &boost_test_framework, &opencl_cts_framework};
 const framework_list frameworks = {adapters, COUNT_OF(adapters), COUNT_OF(adapters)};
 
 const struct framework *framework_named(const char *name)

@@ -1,6 +1,5 @@
 #include "framework/xml_observer.h"
 
-#include "base/excerpt.h"
 #include "base/lines.h"
 #include "base/number.h"
 #include "base/path.h"
@@ -8,23 +7,18 @@
 #include "framework/framework.h"
 #include "os/fs.h"
 
-enum {
-    RECENT_LIMIT = 64 * 1024
-};
-
 void xml_observer_init(struct xml_observer *self, struct arena *arena,
                        const struct report_syntax *syntax)
 {
     self->arena = arena;
     self->cases = (struct expected_cases){arena, .expected = &self->base.expected};
     self->console = (struct console_tally){arena, &self->cases, .message = buffer_new(arena)};
-    struct buffer *buffers[] = {&self->line, &self->text, &self->captured, &self->remark,
-                                &self->recent};
+    struct buffer *buffers[] = {&self->line, &self->text, &self->captured, &self->remark};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         *buffers[i] = buffer_new(arena);
     report_tail_init(&self->tail, arena, syntax, self);
     arena_adopt(arena, &self->case_arena);
-    arena_adopt(arena, &self->waiting_arena);
+    recent_output_init(&self->recent, arena, &self->base);
 }
 
 void xml_observer_read_text(void *context, const char *text, size_t length)
@@ -32,37 +26,12 @@ void xml_observer_read_text(void *context, const char *text, size_t length)
     buffer_add_bytes(&((struct xml_observer *)context)->text, text, length);
 }
 
-static const char *with_recent_output(const struct xml_observer *self, struct arena *arena,
-                                      const char *captured)
-{
-    struct excerpt output = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL);
-    /* A console prints what was captured by itself. */
-    if (self->has_no_console || !strstr(self->recent.data, captured))
-        excerpt_add(&output, captured, strlen(captured));
-    excerpt_add(&output, self->recent.data, self->recent.length);
-    const char *text = excerpt_text(&output, arena);
-    return text[strspn(text, WHITE_SPACE)] ? text : "";
-}
-
-static void tell_waiting(struct xml_observer *self)
-{
-    struct arena scratch = {0};
-    VEC_EACH (outcome, &self->waiting) {
-        arena_reset(&scratch);
-        outcome->output = with_recent_output(self, &scratch, outcome->output);
-        self->base.sink.tell(self->base.sink.context, outcome);
-    }
-    arena_free(&scratch);
-    arena_free(&self->waiting_arena);
-    self->waiting = (outcome_list){0};
-}
-
 /* A child that closed the document without a crash has returned into the framework and run the
  * remaining cases. Its parent now runs them again, and has the last word. */
 void xml_observer_resume(void *context, bool was_closed)
 {
     struct xml_observer *self = context;
-    tell_waiting(self);
+    recent_output_flush(&self->recent);
     if (was_closed && !self->has_crashed) {
         self->has_forked = true;
         self->failed = 0;
@@ -71,27 +40,15 @@ void xml_observer_resume(void *context, bool was_closed)
     self->sections.count = 0;
 }
 
-static void drop_recent(struct xml_observer *self, size_t length)
-{
-    buffer_drop(&self->recent, length);
-    self->recent_seen -= MIN(self->recent_seen, length);
-    self->recent_expired -= MIN(self->recent_expired, length);
-}
-
-/* The report and the output are not in step. So a case gets the output from the look before the one
- * that shows its start, up to the look after its end. */
 void xml_observer_catch_up(struct observer *observer)
 {
     struct xml_observer *self = (struct xml_observer *)observer;
-    size_t ended = observer->ended;
     if (!observer->expected.report)
         return;
     observer->is_live = true;
-    tell_waiting(self);
-    drop_recent(self, self->recent_expired);
+    recent_output_before_look(&self->recent);
     report_tail_read(&self->tail, observer->expected.report);
-    self->recent_expired = observer->ended > ended ? self->recent_seen : 0;
-    self->recent_seen = self->recent.length;
+    recent_output_after_look(&self->recent);
 }
 
 const char *xml_observer_clean_line(struct xml_observer *self, const char *line, size_t length)
@@ -107,9 +64,7 @@ struct line_parts xml_observer_take_line(struct xml_observer *self, bool is_fram
 {
     if (is_frameworks)
         return (struct line_parts){0, 0};
-    buffer_add_bytes(&self->recent, line, length);
-    if (self->recent.length > 2 * (size_t)RECENT_LIMIT)
-        drop_recent(self, self->recent.length - RECENT_LIMIT);
+    recent_output_add(&self->recent, line, length);
     return (struct line_parts){length, length};
 }
 
@@ -258,13 +213,9 @@ void xml_observer_close_case(struct xml_observer *self)
         outcome.file = NULL;
     outcome.output = self->captured.data;
     outcome.supersedes = self->has_forked;
-    if (has_failed)
-        VEC_PUSH(&self->waiting_arena, &self->waiting,
-                 outcome_copy(&self->waiting_arena, &outcome));
     self->failed += has_failed;
     self->has_tolerated_failure |= outcome.status == STATUS_KNOWN_FAILURE;
-    outcome.provisional = has_failed;
-    base->sink.tell(base->sink.context, &outcome);
+    recent_output_tell(&self->recent, outcome);
 }
 
 static void read_own_line(void *context, const char *line, size_t length)
@@ -304,7 +255,7 @@ struct conclusion xml_observer_conclude(struct xml_observer *self, const char *r
         report_tail_read(&self->tail, report);
     else if (own_file && reporter != REPORTER_OTHER && !read_own_file(self, own_file))
         reporter = REPORTER_OTHER;
-    tell_waiting(self);
+    recent_output_flush(&self->recent);
     if (!self->tail.has_begun)
         return console_tally_conclude(&self->console, base, report ? REPORTER_CONSOLE : reporter);
     struct conclusion conclusion = {.began = true,
@@ -322,7 +273,7 @@ struct conclusion xml_observer_conclude(struct xml_observer *self, const char *r
         conclusion.open_has_failed = self->open.failures.count > self->has_crashed &&
                                      !self->open.reason &&
                                      !strchr(str_or(self->open.tags, ""), '!');
-        conclusion.open.output = with_recent_output(self, self->arena, self->captured.data);
+        conclusion.open.output = recent_output_text(&self->recent, self->arena, self->captured.data);
     }
     return conclusion;
 }

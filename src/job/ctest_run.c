@@ -147,6 +147,33 @@ static struct task *start_follow_up(struct workload *program, struct batch batch
     return NULL;
 }
 
+/* The setting reaches every test, and makes those of the framework print more. That must change no
+ * match of ctest's regexes, and the lines of several ranks could not be told apart. */
+static bool can_name_cases(const struct plan *plan, const struct framework *framework)
+{
+    bool has_any = false;
+    VEC_EACH (selection, &plan->programs) {
+        const struct program *program = selection->program;
+        bool may_be_one = program->framework == framework || !program->framework;
+        if (may_be_one && ctest_test_reads_output(program->test))
+            return false;
+        if (program->framework == framework && launchers_have(&program->launchers, LAUNCHER_RANKS))
+            return false;
+        has_any |= program->framework == framework;
+    }
+    return has_any;
+}
+
+static void have_cases_named(const struct plan *plan, struct launch *launch)
+{
+    VEC_EACH (framework, &frameworks) {
+        const char *setting = (*framework)->naming_setting;
+        if (setting && can_name_cases(plan, *framework) &&
+            !env_get(&launch->env, str_slice(plan->arena, setting, strcspn(setting, "="))))
+            env_assign(plan->arena, &launch->env, setting);
+    }
+}
+
 static void run_behind_ctest(struct run *run, struct launch launch, program_run_list programs)
 {
     struct plan *plan = &run->plan;
@@ -154,6 +181,7 @@ static void run_behind_ctest(struct run *run, struct launch launch, program_run_
     VEC_EACH (program, &programs)
         if (program->workload.stage != PROGRAM_DONE)
             VEC_PUSH(plan->arena, &tests, &program->workload);
+    have_cases_named(plan, &launch);
     ctest_watch_run(run, client_of(plan), launch, &tests);
     scheduler_run(run, programs, start_follow_up);
 }

@@ -106,7 +106,8 @@ static void note_opacity(struct program_run *self, const struct evidence *eviden
                                                               : NOTE_OWN_REPORTER,
                   name);
     else if (conclusion->itemised && conclusion->has_unseen_cases && self->roster.processes == 1 &&
-             self->roster.plan->mode == MODE_AS_WRITTEN && self->roster.program->test)
+             self->roster.plan->mode == MODE_AS_WRITTEN && self->roster.program->test &&
+ !program_is_judged_whole(self->roster.program))
         notes_add(notes, NOTE_UNNAMED_PASSES, name);
 }
 
@@ -145,10 +146,14 @@ static void add_lost_cases(struct batch_run *run, const index_list *unreached,
     size_t last = run->trial.cases.count > 0 ? VEC_LAST(&run->trial.cases)->index : CATALOG_NONE;
     bool came_along = fatal && last != CATALOG_NONE &&
                       (!(run->marks.items[last] & MARK_ASKED) || catalog_has_twin(catalog, last));
+    bool has_died_in_case =
+        last != CATALOG_NONE && status_is_failure(VEC_LAST(&run->trial.cases)->status);
     VEC_EACH (index, unreached) {
         const char *name = roster_name(run->roster, *index);
         if (conclusion->lost_suite && str_starts(name, conclusion->lost_suite))
             add_unrun(run, *index, STATUS_NOT_RUN, LOST_SUITE_REASON);
+        else if (has_died_in_case && catalog_needs(catalog, *index, last))
+            add_unrun(run, *index, STATUS_NOT_RUN, "it depends on a case that ends the process");
         else if (came_along && glob_match(filter_pattern_for(run->arena, name), fatal))
             add_unrun(run, *index, STATUS_NOT_RUN,
                       "no filter tells it from a case that ends the process");

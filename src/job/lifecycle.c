@@ -62,7 +62,8 @@ static void set_declared_apart(struct program_run *self, index_list *chosen)
     if (self->workload.split != SPLIT_CASE || roster->plan->excuses.known.rules.count == 0)
         return;
     VEC_EACH (index, chosen) {
-        if (plan_declares(roster->plan, roster->program, &roster->catalog.cases.items[*index]))
+        const struct test_case *test_case = &roster->catalog.cases.items[*index];
+        if (!test_case->is_tied && plan_declares(roster->plan, roster->program, test_case))
             VEC_PUSH(&roster->arena, &declared, *index);
         else
             chosen->items[kept++] = *index;

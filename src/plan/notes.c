@@ -127,7 +127,7 @@ static void read_variables(struct notes *notes, const struct plan *plan,
                            const struct program *program)
 {
     if (program->framework) {
-        if (program->filter || program->request.shard_total > 1)
+        if (program->filter || program->request.spec || program->request.shard_total > 1)
             add_inherited(notes, &program->launch, &program->request.variables);
         return;
     }

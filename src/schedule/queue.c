@@ -113,15 +113,15 @@ void queue_fill(struct workload *self, const index_list *cases)
     arena_free(&scratch);
 }
 
-/* A filter cannot tell cases of the same name apart, so they go together. */
 static void claim(struct arena *arena, struct workload *self, size_t index, index_list *taken)
 {
-    for (size_t twin = catalog_first_twin(&self->roster->catalog, index); twin != CATALOG_NONE;
-         twin = catalog_next_twin(&self->roster->catalog, twin)) {
-        if (!self->cases.items[twin].is_queued)
+    struct catalog *catalog = &self->roster->catalog;
+    for (size_t at = catalog_first_of_group(catalog, index); at != CATALOG_NONE;
+         at = catalog_next_of_group(catalog, at)) {
+        if (!self->cases.items[at].is_queued)
             continue;
-        queue_remove(self, twin);
-        VEC_PUSH(arena, taken, twin);
+        queue_remove(self, at);
+        VEC_PUSH(arena, taken, at);
     }
 }
 

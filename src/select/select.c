@@ -118,6 +118,36 @@ static bool command_takes(const struct program *program, const struct test_case 
            (test_case->choice != CHOICE_LEFT_OUT || program->kind == PROGRAM_DISCOVERED);
 }
 
+static bool runs_any(const struct decision *decisions, struct case_range range)
+{
+    for (size_t i = range.first; i < range.end; i++)
+        if (decisions[i].step == STEP_NONE)
+            return true;
+    return false;
+}
+
+/* As with a fixture of ctest's, only an <exclude> may drop a case that a selected one needs. */
+static void select_needed(struct catalog *catalog, struct decision *decisions)
+{
+    for (bool changed = true; changed;) {
+        changed = false;
+        VEC_EACH (dependency, &catalog->dependencies) {
+            bool is_needed = runs_any(decisions, dependency->dependants);
+            for (size_t i = dependency->needed.first; is_needed && i < dependency->needed.end; i++) {
+                if ((decisions[i].step != STEP_OPTION && decisions[i].step != STEP_RERUN) ||
+                    catalog->cases.items[i].disabled)
+                    continue;
+                decisions[i] = (struct decision){.step = STEP_NONE};
+                changed = true;
+            }
+        }
+    }
+    for (size_t i = 0; i < catalog->ties.count; i++) {
+        struct test_case *test_case = &catalog->cases.items[i];
+        test_case->is_barred = test_case->is_tied && decisions[i].step != STEP_NONE;
+    }
+}
+
 void select_cases(const struct selector *selector, struct selection *selection)
 {
     const struct program *program = selection->program;
@@ -143,6 +173,7 @@ void select_cases(const struct selector *selector, struct selection *selection)
         else if (program->kind != PROGRAM_COMMAND || program->framework)
             decisions[i] = select_case(selector, selection, test_case);
     }
+    select_needed(catalog, decisions);
     selection->decisions = decisions;
 }
 

@@ -108,6 +108,8 @@ static void cut_listed(struct cutter *cutter, struct selection *selection)
     size_t *piece_of = cutter->piece_of[program->position] =
         ARENA_ARRAY(cutter->arena, size_t, catalog->cases.count);
     double start = start_cost_of(cutter, program);
+    /* 1 + the piece, by the position of the group's first case, which may not be selected. */
+    size_t *piece_of_group = ARENA_ARRAY(cutter->arena, size_t, catalog->cases.count);
     size_t previous = CATALOG_NONE;
     for (size_t i = 0; i < catalog->cases.count; i++) {
         const char *name = catalog->cases.items[i].name;
@@ -115,7 +117,8 @@ static void cut_listed(struct cutter *cutter, struct selection *selection)
         piece_of[i] = NO_PIECE;
         if (!step_is_selected(step))
             continue;
-        piece_of[i] = piece_of[catalog_find(catalog, name)]; /* twins run together */
+        size_t *group = &piece_of_group[catalog_first_of_group(catalog, i)];
+        piece_of[i] = *group > 0 ? *group - 1 : NO_PIECE;
         bool joins = previous != CATALOG_NONE &&
                      (split == SPLIT_NONE ||
                       (split == SPLIT_SUITE &&
@@ -125,6 +128,7 @@ static void cut_listed(struct cutter *cutter, struct selection *selection)
             piece_of[i] =
                 joins ? piece_of[previous]
                       : add_piece(cutter, program->position, split == SPLIT_PROCESS ? 0 : start);
+        *group = piece_of[i] + 1;
         if (step == STEP_NONE)
             add_case(cutter, piece_of[i], program, name, split == SPLIT_PROCESS ? start : 0);
         previous = i;

@@ -5,6 +5,7 @@ ROOT=${BATS_TEST_DIRNAME%/tests/*}
 SHARED=$ROOT/../shared
 : "${RTEST:=$ROOT/build/rtest}" "${PUPPET:=$ROOT/build/puppet}"
 : "${CATCH2_PUPPET:=$ROOT/build/catch2-puppet}" "${DOCTEST_PUPPET:=$ROOT/build/doctest-puppet}"
+: "${BOOST_PUPPET:=$ROOT/build/boost-puppet}"
 FRAMEWORK=gtest
 
 # shellcheck disable=SC2034 # the tests use it
@@ -38,7 +39,7 @@ setup() {
     export PATH=$TOOLS:$PATH TMPDIR=$PWD/tmp PUPPET_TRACE=$PWD/trace
     # A sanitizer's finding must not look like one of rtest's own exit codes.
     export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
-    unset "${!GTEST_@}" "${!GITHUB_@}" "${!CTEST_@}" "${!SLURM_ARRAY_@}" NO_COLOR \
+    unset "${!GTEST_@}" "${!BOOST_TEST_@}" "${!GITHUB_@}" "${!CTEST_@}" "${!SLURM_ARRAY_@}" NO_COLOR \
         {HIP,CUDA,ROCR}_VISIBLE_DEVICES CI_NODE_{INDEX,TOTAL} CIRCLE_NODE_{INDEX,TOTAL} \
         BUILDKITE_PARALLEL_JOB{,_COUNT} SHARD_INDEX TOTAL_SHARDS RTEST_{PARENT,SHARDED} \
         THEROCK_BIN_DIR TEST_COMPONENT TEST_TYPE AMDGPU_FAMILIES
@@ -53,7 +54,7 @@ need_shared() {
 # is the lines, or standard input.
 program() {
     local path=build/$1
-    local -A puppets=([gtest]=$PUPPET [catch2]=$CATCH2_PUPPET [doctest]=$DOCTEST_PUPPET)
+    local -A puppets=([gtest]=$PUPPET [catch2]=$CATCH2_PUPPET [doctest]=$DOCTEST_PUPPET [boost]=$BOOST_PUPPET)
     shift
     [ -d "${path%/*}" ] || mkdir -p "${path%/*}"
     ln -f "${puppets[$FRAMEWORK]}" "$path" 2> /dev/null || cp "${puppets[$FRAMEWORK]}" "$path"
