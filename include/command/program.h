@@ -55,6 +55,8 @@ struct program {
     bool takes_shard;          /* it divides its own cases, so every shard starts it */
     const char *fault;         /* why it cannot start, or NULL */
     double timeout;            /* for a process, or for a case if discovered; 0 for none */
+    str_list results;          /* patterns for the files that give its cases; mostly none */
+    bool shares_results;       /* another test could write one of those */
     index_list after;          /* programs that must be over first */
     index_list set_ups;        /* of those, the ones that must not fail */
     index_list serves;         /* programs that it sets up for or cleans up after */

@@ -9,10 +9,13 @@
 
 #include "result/run.h"
 
+struct result_files;
+
 /* A process that is over. */
 struct nested {
     str_list journals; /* by journal/handover.h; oldest first */
     struct evidence evidence;
+    const struct result_files *files; /* that a test wrote, if it has no journals; or NULL */
 };
 
 struct nested_report {
@@ -23,7 +26,7 @@ struct nested_report {
 
 /* A copy with the evidence of how it ended, for when a retry may yet replace the process. */
 const struct nested *nested_keep(struct arena *arena, const str_list *journals,
-                                 const struct evidence *evidence);
+ const struct result_files *files,                                 const struct evidence *evidence);
 
 /* The results of a ctest test get its name as their program, so that they lead back to it. `log`
  * may be NULL. */

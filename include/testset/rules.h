@@ -42,6 +42,7 @@ struct rule {
     bool has_framework;                /* the attribute */
     const struct framework *framework; /* NULL for "none" */
     const enum split *split;           /* or NULL */
+    str_list results;
 };
 
 typedef VEC(const struct rule *) rule_list;
@@ -73,9 +74,10 @@ rule_list rules_of_kind(struct arena *arena, const rule_list *rules, enum rule_k
 /* Whether it is a <program> that matches the ctest test's name or the file's; either may be NULL.
  */
 bool rule_names_program(const struct rule *rule, const char *test, const char *path);
-/* The last such entry that has a `framework`, and the last that has a `split`; or NULL. */
+/* The last such entry that has a `framework`, a `split` or `results`; or NULL. */
 const struct rule *rules_find_framework(const rule_list *rules, const char *test, const char *path);
 const struct rule *rules_find_split(const rule_list *rules, const char *test, const char *path);
+const struct rule *rules_find_results(const rule_list *rules, const char *test, const char *path);
 
 bool rule_term_holds(const struct tag *term, const struct conditions *conditions);
 /* Whether it is of a kind that takes cases by their names. */

@@ -46,6 +46,11 @@ static void print_case(const struct explainer *self, const struct run_spec *run,
     const struct case_names names = program_names_of(&program->likeness, test_case);
     rule_list rules = rules_for_run(&scratch, &inspection->project.rules, run, NULL);
     rule_list holding = rules_for_run(&scratch, &rules, run, &inspection->setup.options.conditions);
+    const struct rule *files = rules_find_results(&holding, program->name, program->executable);
+    if (runs && files && program->tests && !program->framework)
+        print_reason(self, &scratch, files->source,
+                     str_format(&scratch, "<program> takes its cases from %s, once it has run",
+                                str_join(&scratch, &files->results, " ")));
     for (size_t i = 0, next = 0; runs && i < rules.count; i++) {
         const struct rule *rule = rules.items[i];
         bool holds = next < holding.count && holding.items[next] == rule;

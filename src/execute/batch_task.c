@@ -12,6 +12,7 @@
 #include "os/fs.h"
 #include "os/writer.h"
 #include "plan/batch_request.h"
+#include "result/result_files.h"
 #include "schedule/packing.h"
 #include "task/admission.h"
 #include "task/task.h"
@@ -403,6 +404,7 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
     meet_neighbours(task);
 
     self->own_files = own_files_assign(task, spec);
+    self->batch_run->result_files = result_files_watch_test(arena, spec);
     task->deals_out_devices = spec->takes_options;
     if (plan_takes_inner_results(plan, spec))
         self->handover = handover_offer(arena, task->scratch, false, &task->launch.env);

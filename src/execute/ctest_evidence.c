@@ -9,7 +9,7 @@
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/tool.h"
-#include "result/nested.h"
+#include "result/result_files.h"
 #include "schedule/packing.h"
 
 /* Goes through the tests when ctest is over. */
@@ -56,6 +56,7 @@ struct watched_test *ctest_call_add_test(struct ctest_call *call, struct workloa
     const struct program *spec = program->roster->program;
     struct watched_test *test = ARENA_NEW(arena, struct watched_test);
     test->program = program;
+    test->result_files = result_files_watch_test(arena, spec);
     VEC_PUSH(arena, &call->tests, test);
 
     struct watched_test *last = map_get(&call->by_name, spec->test->name);
@@ -304,6 +305,7 @@ static void judge_test(struct reader *reader, struct ctest_verdict verdict, doub
     } else {
         struct batch_run *batch_run = begin_batch_run(&reader->scratch, call, test);
         batch_run->own_log = reader->log.path;
+        batch_run->result_files = test->result_files;
         lines_finish(&reader->lines);
         if (plan_takes_inner_results(&call->run->plan, test->program->roster->program))
             batch_run->inner_journals = reader->inner_journals;

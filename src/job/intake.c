@@ -105,9 +105,13 @@ static void note_opacity(struct program_run *self, const struct evidence *eviden
                   : roster_has_refused_listing(&self->roster) ? NOTE_NO_LIST
                                                               : NOTE_OWN_REPORTER,
                   name);
-    else if (conclusion->itemised && conclusion->has_unseen_cases && self->roster.processes == 1 &&
-             self->roster.plan->mode == MODE_AS_WRITTEN && self->roster.program->test &&
- !program_is_judged_whole(self->roster.program))
+    if (conclusion->is_opaque || !conclusion->itemised || !conclusion->completed ||
+        !conclusion->has_unseen_cases || program_is_judged_whole(self->roster.program))
+        return;
+    self->was_opaque = !plan_is_behind_ctest(self->roster.plan);
+    if (self->was_opaque)
+        notes_add(notes, NOTE_HIDDEN_PASSES, name);
+    else if (self->roster.processes == 1 && self->roster.plan->mode == MODE_AS_WRITTEN)
         notes_add(notes, NOTE_UNNAMED_PASSES, name);
 }
 

@@ -1,6 +1,7 @@
 #include "judge/scanner.h"
 
 #include "base/text.h"
+#include "judge/passing_line.h"
 
 enum {
     CITED_LINE_LIMIT = 400,
@@ -34,14 +35,15 @@ static const char *describe(const struct scanner *scanner, struct line_match mat
             : "");
 }
 
-/* The default pattern would fail every program under valgrind, which speaks of "0 errors". */
+/* The default pattern would fail every program under valgrind, which speaks of "0 errors", and
+ * those of the frameworks that sum up a good run in such words. */
 static struct line_match find_match(const struct scanner *scanner, const char *text, size_t length)
 {
     for (const char *end = text + length;;) {
         const struct line_match match =
             line_regex_search(scanner->failure_regex.regex, text, (size_t)(end - text));
         if (match.answer != REGEX_MATCH || !scanner->failure_regex.is_default ||
-            !sanitizer_is_remark(match.line, match.length))
+            !(sanitizer_is_remark(match.line, match.length) || passing_line_is(match.line, match.length)))
             return match;
         text = match.line + match.length;
     }

@@ -187,6 +187,36 @@ static bool names_any_program(const struct rule *rule, const struct inventory *i
     return false;
 }
 
+static bool has_results(const struct rule *entry, const struct listed_program *program)
+{
+    return entry->results.count > 0 && program->tests && !program->framework &&
+           rule_names_program(entry, program->name, program->executable);
+}
+
+/* Whether the rule may mean cases that only the files of a test show, once that has run. */
+static bool may_mean_results(const struct linter *linter, const struct inventory *inventory,
+                             const struct rule *rule)
+{
+    VEC_EACH (entry, &linter->rules)
+        VEC_EACH (program, &inventory->programs)
+            if (rule->kind == RULE_KNOWN_FAILURE && has_results(*entry, program) &&
+                (!rule->program || glob_match(rule->program, program->name)))
+                return true;
+    return false;
+}
+
+static void check_results(struct linter *linter, const struct inventory *inventory,
+                          const struct rule *rule)
+{
+    VEC_EACH (program, &inventory->programs)
+        if (has_results(rule, program))
+            return;
+    findings_add(&linter->findings, SEVERITY_WARNING, "ignored-element", rule->source,
+                 "%s matches no ctest test without cases, so its results are not read; for a "
+                 "script, put results on its <run>",
+                 rule->program);
+}
+
 static void check_rule(struct linter *linter, const struct inventory *inventory,
                        const struct rule *rule, bool has_all_sets)
 {
@@ -205,8 +235,10 @@ static void check_rule(struct linter *linter, const struct inventory *inventory,
         !names_any_program(rule, inventory))
         findings_add(&linter->findings, SEVERITY_WARNING, "unmatched-pattern", rule->source,
                      "%s matches no program", rule->program);
+    else if (rule->results.count > 0 && has_all_sets && !any_failed && rule->when.count == 0)
+        check_results(linter, inventory, rule);
     report_catches(&linter->findings, &matcher, rule->pattern_sources.items,
-                   is_complete && rule->when.count == 0, true);
+                   is_complete && rule->when.count == 0 && !may_mean_results(linter, inventory, rule), true);
 }
 
 static void check_never_run(struct linter *linter, const struct inventory *inventory)

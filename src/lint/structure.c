@@ -21,7 +21,7 @@ static const struct {
     {"env", "name"},
     {"exclude", RULE_ATTRIBUTES},
     {"known-failure", RULE_ATTRIBUTES " status message"},
-    {"program", "name sets when reason until framework split"},
+    {"program", "name sets when reason until framework split results"},
     {"out-of-memory", "message sets when reason until"},
     {"project", "name paths needs"},
     {"ignore-changes", ""},

@@ -7,6 +7,7 @@
 #include "format/shell.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "plan/test_results.h"
 
 #define DELEGATION "goes whole to real ctest, which it needs for "
 
@@ -21,7 +22,7 @@ static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_EXIT_STATUS] = {"no cases are seen in",
                           "so only the exit status and the regexes count; for cases, call the test "
                           "program directly, declare a wrapper with <program framework=...>, or "
-                          "name a JUnit file in `results`"},
+                          "name its JUnit file in `results`, on the <run> or, for a ctest test, on a <program>"},
     [NOTE_OTHER_SCRIPT] = {"no cases are sought in",
                            "since its CMake script is no launcher, so the script's verdict stands; "
                            "a launcher only sets "
@@ -85,6 +86,11 @@ static const char *const wordings[NOTE_KINDS][2] = {
         {"cannot list the cases of",
          "which then ran in one process, with only those exclusions that a filter can "
          "express; have `main` accept its framework's flags"},
+    [NOTE_ONLY_FILES] = {"cannot choose the cases of",
+                         "which only its `results` show; use <known-failure> instead"},
+    [NOTE_UNREAD_FILES] = {"the `results` of a <program> are not read for",
+                           "since it is no ctest test, has cases already, is judged whole, or shares the files behind real ctest"},
+    [NOTE_HIDDEN_PASSES] = {"the log does not show which cases pass in", "so they are one result"},
 };
 
 void notes_add(struct notes *notes, enum note_kind kind, const char *program)
@@ -148,6 +154,10 @@ static void read_framework(struct notes *notes, const struct plan *plan,
     bool gives_cases = program->kind == PROGRAM_COMMAND && plan->spec->results.count > 0;
     bool is_rtest =
         rtest_call_options(&program->launch) > 0 && plan_takes_inner_results(plan, program);
+    if (program->results.count > 0)
+        return;
+    if (test_results_entry(plan, program))
+        notes_add(notes, NOTE_UNREAD_FILES, program->name);
     if (program->no_framework)
         notes_add(notes, NOTE_NO_FRAMEWORK,
                   str_format(plan->arena, "%s (%s)", program->name, program->no_framework->reason));
@@ -270,8 +280,8 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
         if (rule_has_patterns(*rule))
             warn_of_test_glob(plan, *rule);
     if (plan->spec->results.count > 0 && command->kind != COMMAND_PLAIN)
-        event_warning(sink, "run '%s' gives its own results, so its results attribute is not read",
-                      plan->spec->name);
+        event_warning(sink, "run '%s' gives its own results, so its results attribute is not read%s",
+                      plan->spec->name, command->kind == COMMAND_CTEST ? "; for one of ctest's tests, put it on a <program>" : "");
     if (plan->mode == MODE_DELEGATED)
         event_note(sink, "run '%s' " DELEGATION "%s%s", plan->spec->name, plan->need_for_ctest,
                    plan_workers(plan) > 1 && plan->options->jobs

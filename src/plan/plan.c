@@ -6,6 +6,7 @@
 #include "discover/cases.h"
 #include "format/shell.h"
 #include "os/env.h"
+#include "plan/test_results.h"
 #include "shard/detect.h"
 #include "shard/scripts.h"
 #include "task/gpu_resources.h"
@@ -246,13 +247,13 @@ static void take_over_from_ctest(struct plan *plan, const program_list *programs
 {
     const struct program *hiding = NULL;
     VEC_EACH (program, programs)
-        if (!hiding && program->request.hides_failures && !program_is_judged_whole(program) &&
-            !program_is_disabled(program))
+        if (!hiding && !program_is_disabled(program) && (program->shares_results || (program->request.hides_failures && !program_is_judged_whole(program))))
             hiding = program;
     if (!hiding || find_need_for_ctest(plan))
         return;
     event_notice(
         &plan->pool.workspace->sink, VERDICT_PASSED,
+        hiding->shares_results ? "starting the tests without ctest, behind which the results of %s could be another test's" :
         "starting the tests without ctest, behind which the options of %s would hide a failure",
         hiding->name);
     plan->mode = MODE_CASES;
@@ -276,8 +277,11 @@ void plan_find_programs(struct plan *plan, bool joins)
     const program_list programs = plan->command.kind == COMMAND_CTEST
                                       ? plan_ctest_programs(plan, &plan->suite.tests, joins)
                                       : programs_from_command(arena, &plan->command, &settings);
+    test_results_assign(plan, &programs);
     if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_AS_WRITTEN)
         take_over_from_ctest(plan, &programs);
+    if (plan_is_behind_ctest(plan))
+        test_results_drop_shared(&programs);
     if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_CASES)
         VEC_EACH (program, &programs)
             pass_options_down(plan, program);

@@ -181,11 +181,14 @@ static bool read_program(struct arena *arena, const struct xml_element *element,
     enum split *chosen = split ? ARENA_NEW(arena, enum split) : NULL;
     rule->program = xml_attribute(element, "name");
     rule->split = chosen;
+    rule->results = str_split(arena, xml_attribute(element, "results"), WHITE_SPACE);
     rule->has_framework = framework != NULL;
     if (str_is_empty(rule->program))
         return FAIL(err, "<program> has no name");
-    if (!split && !framework)
-        return FAIL(err, "<program> has neither framework nor split, so it changes nothing");
+    if (xml_attribute(element, "results") && rule->results.count == 0)
+        return FAIL(err, "results is empty");
+    if (!split && !framework && rule->results.count == 0)
+        return FAIL(err, "<program> has no framework, split or results, so it changes nothing");
     return (!split || split_parse(split, chosen, err)) &&
            (!framework || framework_parse(framework, &rule->framework, err));
 }
@@ -285,6 +288,15 @@ const struct rule *rules_find_split(const rule_list *rules, const char *test, co
     const struct rule *found = NULL;
     VEC_EACH (rule, rules)
         if ((*rule)->split && rule_names_program(*rule, test, path))
+            found = *rule;
+    return found;
+}
+
+const struct rule *rules_find_results(const rule_list *rules, const char *test, const char *path)
+{
+    const struct rule *found = NULL;
+    VEC_EACH (rule, rules)
+        if ((*rule)->results.count > 0 && rule_names_program(*rule, test, path))
             found = *rule;
     return found;
 }

@@ -4,7 +4,7 @@
 
 load helpers
 
-FRAMEWORKS=(gtest catch2 doctest)
+FRAMEWORKS=(gtest catch2 doctest boost)
 PATHS=(direct behind_ctest batches discovered joined ctest_rules delegated merged_shards imported
     launched launched_behind_ctest cmake_script under_valgrind on_ranks ranks_behind_ctest)
 COMPANIONS=(alone known_failure retried_flake)
@@ -136,6 +136,8 @@ all_cells() {
         for framework in "${FRAMEWORKS[@]}"; do
             # Only GoogleTest's log names the cases that pass.
             [[ $path != imported || $framework == gtest ]] || continue
+            # CMake has no function that discovers the cases of Boost.Test.
+            [[ $path != @(discovered|joined) || $framework != boost ]] || continue
             for companion in "${COMPANIONS[@]}"; do
                 # An excuse takes the same steps under each launcher, and these are slow.
                 [[ $framework == gtest || $companion == alone || $path != @(launched*|*ranks*) ]] || continue
