@@ -31,7 +31,7 @@ struct watched_round {
 struct watched_test {
     struct workload *program;
     const struct result_files *result_files; /* or NULL */
-    struct batch *batch; /* NULL until the program has begun */
+    struct batch *batch;                     /* NULL until the program has begun */
     enum watched_state state;
     struct watched_test *next_namesake;
     bool has_namesakes;

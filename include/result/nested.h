@@ -26,7 +26,7 @@ struct nested_report {
 
 /* A copy with the evidence of how it ended, for when a retry may yet replace the process. */
 const struct nested *nested_keep(struct arena *arena, const str_list *journals,
- const struct result_files *files,                                 const struct evidence *evidence);
+                                 const struct result_files *files, const struct evidence *evidence);
 
 /* The results of a ctest test get its name as their program, so that they lead back to it. `log`
  * may be NULL. */

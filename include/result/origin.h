@@ -23,7 +23,7 @@ struct origin {
     uint16_t worker;               /* from 1 */
     bool has_passed;               /* by ctest, which tells that before the rest can be read */
     struct process_cases *process; /* NULL until it is over, and if nothing failed */
-    const struct nested *nested;   /* NULL unless it is over, and had an rtest inside or `results` */
+    const struct nested *nested; /* NULL unless it is over, and had an rtest inside or `results` */
 };
 
 #endif

@@ -131,8 +131,9 @@ static size_t find_case(struct batch_run *self, const struct outcome *outcome)
     /* A filter that selects one case may have to select another too, and a case brings along
      * those that it needs. */
     if (!is_whole && outcome->order > 0 && !(*mark_of(self, index) & MARK_ASKED))
-        self->ran_unrequested |=
-            !catalog_has_twin(catalog, index) && !catalog->cases.items[index].is_tied && filter_can_exclude(outcome->name);
+        self->ran_unrequested |= !catalog_has_twin(catalog, index) &&
+                                 !catalog->cases.items[index].is_tied &&
+                                 filter_can_exclude(outcome->name);
     return index;
 }
 

@@ -55,7 +55,10 @@ static void report_visible_failures(const struct plain *plain, const struct task
 static struct nested_report conclude(const struct plain *plain, const struct task *task,
                                      const struct evidence *evidence)
 {
-    struct nested nested = {.journals = plain->handover ? handover_journals(task->arena, plain->handover) : (str_list){0}, .evidence = *evidence};
+    struct nested nested = {.journals = plain->handover
+                                            ? handover_journals(task->arena, plain->handover)
+                                            : (str_list){0},
+                            .evidence = *evidence};
     if (nested.journals.count == 0)
         return (struct nested_report){.judgement = judge(task->arena, evidence)};
     /* The output is mostly the inner rtest's account of its cases. */
@@ -103,7 +106,8 @@ static void on_end(struct task *task)
         evidence.end = (struct process_end){
             END_NOT_STARTED, 0, command_describe_missing(task->arena, plan->spec, &plan->command)};
     if (plan->spec->results.count > 0 && evidence.end.kind != END_NOT_STARTED) {
-        result_files_judge_run(run, result_files_read(task->arena, plain->result_files), &evidence, task->log.path);
+        result_files_judge_run(run, result_files_read(task->arena, plain->result_files), &evidence,
+                               task->log.path);
     } else {
         const struct output_findings found = plain->reader
                                                  ? output_reader_finish(plain->reader, &task->end)
@@ -144,7 +148,9 @@ void plain_run(struct run *run)
     /* Only the reader can tell which lines belong to cases, which the default regex spares. */
     const struct failure_regex regex = plan_failure_regex(plan);
     const struct failure_regex none = {0};
-    struct plain plain = {.run = run, .result_files = result_files_watch(plan->arena, &plan->spec->results, plan->pool.workspace->directory)};
+    struct plain plain = {.run = run,
+                          .result_files = result_files_watch(plan->arena, &plan->spec->results,
+                                                             plan->pool.workspace->directory)};
     enum intent intent = plan_intent_of(plan, plan->programs.items[0].program);
     if (is_read && plan->spec->results.count == 0 && !command->is_other_script &&
         intent != INTENT_MAY_FAIL)

@@ -142,7 +142,7 @@ bool catalog_needs(const struct catalog *catalog, size_t dependant, size_t neede
 size_t catalog_first_of_group(struct catalog *catalog, size_t position)
 {
     return is_tied(catalog, position) ? first_tied(catalog, position)
-                                                  : catalog_first_twin(catalog, position);
+                                      : catalog_first_twin(catalog, position);
 }
 
 size_t catalog_next_of_group(struct catalog *catalog, size_t position)

@@ -8,7 +8,8 @@
 #include "os/env.h"
 
 static const struct framework *const adapters[] = {&gtest_framework, &catch2_framework,
-                                                   &doctest_framework, &boost_test_framework, &opencl_cts_framework};
+                                                   &doctest_framework, &boost_test_framework,
+                                                   &opencl_cts_framework};
 const framework_list frameworks = {adapters, COUNT_OF(adapters), COUNT_OF(adapters)};
 
 const struct framework *framework_named(const char *name)

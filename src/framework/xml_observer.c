@@ -273,7 +273,8 @@ struct conclusion xml_observer_conclude(struct xml_observer *self, const char *r
         conclusion.open_has_failed = self->open.failures.count > self->has_crashed &&
                                      !self->open.reason &&
                                      !strchr(str_or(self->open.tags, ""), '!');
-        conclusion.open.output = recent_output_text(&self->recent, self->arena, self->captured.data);
+        conclusion.open.output =
+            recent_output_text(&self->recent, self->arena, self->captured.data);
     }
     return conclusion;
 }

@@ -43,7 +43,8 @@ static struct line_match find_match(const struct scanner *scanner, const char *t
         const struct line_match match =
             line_regex_search(scanner->failure_regex.regex, text, (size_t)(end - text));
         if (match.answer != REGEX_MATCH || !scanner->failure_regex.is_default ||
-            !(sanitizer_is_remark(match.line, match.length) || passing_line_is(match.line, match.length)))
+            !(sanitizer_is_remark(match.line, match.length) ||
+              passing_line_is(match.line, match.length)))
             return match;
         text = match.line + match.length;
     }

@@ -237,8 +237,9 @@ static void check_rule(struct linter *linter, const struct inventory *inventory,
                      "%s matches no program", rule->program);
     else if (rule->results.count > 0 && has_all_sets && !any_failed && rule->when.count == 0)
         check_results(linter, inventory, rule);
-    report_catches(&linter->findings, &matcher, rule->pattern_sources.items,
-                   is_complete && rule->when.count == 0 && !may_mean_results(linter, inventory, rule), true);
+    report_catches(
+        &linter->findings, &matcher, rule->pattern_sources.items,
+        is_complete && rule->when.count == 0 && !may_mean_results(linter, inventory, rule), true);
 }
 
 static void check_never_run(struct linter *linter, const struct inventory *inventory)

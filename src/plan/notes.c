@@ -19,10 +19,11 @@ enum {
 
 /* What stands before and after the names of the programs. */
 static const char *const wordings[NOTE_KINDS][2] = {
-    [NOTE_EXIT_STATUS] = {"no cases are seen in",
-                          "so only the exit status and the regexes count; for cases, call the test "
-                          "program directly, declare a wrapper with <program framework=...>, or "
-                          "name its JUnit file in `results`, on the <run> or, for a ctest test, on a <program>"},
+    [NOTE_EXIT_STATUS] =
+        {"no cases are seen in",
+         "so only the exit status and the regexes count; for cases, call the test "
+         "program directly, declare a wrapper with <program framework=...>, or "
+         "name its JUnit file in `results`, on the <run> or, for a ctest test, on a <program>"},
     [NOTE_OTHER_SCRIPT] = {"no cases are sought in",
                            "since its CMake script is no launcher, so the script's verdict stands; "
                            "a launcher only sets "
@@ -89,7 +90,8 @@ static const char *const wordings[NOTE_KINDS][2] = {
     [NOTE_ONLY_FILES] = {"cannot choose the cases of",
                          "which only its `results` show; use <known-failure> instead"},
     [NOTE_UNREAD_FILES] = {"the `results` of a <program> are not read for",
-                           "since it is no ctest test, has cases already, is judged whole, or shares the files behind real ctest"},
+                           "since it is no ctest test, has cases already, is judged whole, or "
+                           "shares the files behind real ctest"},
     [NOTE_HIDDEN_PASSES] = {"the log does not show which cases pass in", "so they are one result"},
 };
 
@@ -280,8 +282,11 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
         if (rule_has_patterns(*rule))
             warn_of_test_glob(plan, *rule);
     if (plan->spec->results.count > 0 && command->kind != COMMAND_PLAIN)
-        event_warning(sink, "run '%s' gives its own results, so its results attribute is not read%s",
-                      plan->spec->name, command->kind == COMMAND_CTEST ? "; for one of ctest's tests, put it on a <program>" : "");
+        event_warning(
+            sink, "run '%s' gives its own results, so its results attribute is not read%s",
+            plan->spec->name,
+            command->kind == COMMAND_CTEST ? "; for one of ctest's tests, put it on a <program>"
+                                           : "");
     if (plan->mode == MODE_DELEGATED)
         event_note(sink, "run '%s' " DELEGATION "%s%s", plan->spec->name, plan->need_for_ctest,
                    plan_workers(plan) > 1 && plan->options->jobs

@@ -247,15 +247,18 @@ static void take_over_from_ctest(struct plan *plan, const program_list *programs
 {
     const struct program *hiding = NULL;
     VEC_EACH (program, programs)
-        if (!hiding && !program_is_disabled(program) && (program->shares_results || (program->request.hides_failures && !program_is_judged_whole(program))))
+        if (!hiding && !program_is_disabled(program) &&
+            (program->shares_results ||
+             (program->request.hides_failures && !program_is_judged_whole(program))))
             hiding = program;
     if (!hiding || find_need_for_ctest(plan))
         return;
-    event_notice(
-        &plan->pool.workspace->sink, VERDICT_PASSED,
-        hiding->shares_results ? "starting the tests without ctest, behind which the results of %s could be another test's" :
-        "starting the tests without ctest, behind which the options of %s would hide a failure",
-        hiding->name);
+    event_notice(&plan->pool.workspace->sink, VERDICT_PASSED,
+                 hiding->shares_results ? "starting the tests without ctest, behind which the "
+                                          "results of %s could be another test's"
+                                        : "starting the tests without ctest, behind which the "
+                                          "options of %s would hide a failure",
+                 hiding->name);
     plan->mode = MODE_CASES;
     pool_set_workers(&plan->pool, plan_workers(plan));
 }

@@ -96,12 +96,15 @@ static void describe_tries(struct arena *arena, const struct ledger *self,
     detail->log = last->origin->log;
 }
 
-/* Returns whether the results of its inner rtest, or of its files, say all that there is to say of the process. */
+/* Returns whether the results of its inner rtest, or of its files, say all that there is to say of
+ * the process. */
 static bool report_nested(struct arena *arena, struct ledger *self, const struct origin *origin)
 {
     const struct nested_report report =
-        origin->nested->files ? result_files_judge_test(arena, self->run, self->roster->selection, origin->nested, origin->log) :
-        nested_report(arena, self->run, self->roster->program, origin->nested, origin->log);
+        origin->nested->files
+            ? result_files_judge_test(arena, self->run, self->roster->selection, origin->nested,
+                                      origin->log)
+            : nested_report(arena, self->run, self->roster->program, origin->nested, origin->log);
     bool says_all = true;
     VEC_EACH (outcome, &report.judgement.outcomes)
         says_all &= outcome->name != NULL;
@@ -181,7 +184,8 @@ void ledger_report(struct ledger *self, const struct finding *finding)
     const struct origin *origin = finding->origin;
     bool is_nested = finding->index == CATALOG_NONE && origin && origin->nested;
     if (!is_nested ||
-        (!finding->is_provisional && (!report_nested(&scratch, self, origin) || finding->cause || finding->outcome->sanitizer_report)))
+        (!finding->is_provisional && (!report_nested(&scratch, self, origin) || finding->cause ||
+                                      finding->outcome->sanitizer_report)))
         emit(&scratch, self, finding);
     arena_free(&scratch);
 }

@@ -24,12 +24,12 @@ struct reporter {
 };
 
 const struct nested *nested_keep(struct arena *arena, const str_list *journals,
- const struct result_files *files,                                 const struct evidence *evidence)
+                                 const struct result_files *files, const struct evidence *evidence)
 {
     struct ctest_verdict *verdict =
         evidence->ctest ? arena_copy(arena, evidence->ctest, sizeof *verdict) : NULL;
-    struct nested nested = {str_list_copy(arena, journals),
-                            {.end = evidence->end, .ctest = verdict}, files};
+    struct nested nested = {
+        str_list_copy(arena, journals), {.end = evidence->end, .ctest = verdict}, files};
     if (verdict)
         verdict->message = str_copy(arena, verdict->message);
     nested.evidence.end.description = str_copy(arena, evidence->end.description);

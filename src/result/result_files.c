@@ -132,9 +132,9 @@ static void report_case(struct reporter *self, struct result result, double star
     result = run_report(run, &self->program, result);
     self->is_red |= result_verdict(&result) != VERDICT_PASSED;
     if (status_is_failure(result.status) || result.status == STATUS_KNOWN_FAILURE)
-        VEC_PUSH(self->arena, &self->evidence.cases,
-                 (struct outcome){.name = str_copy(self->arena, result.name),
-                                  .status = result.status});
+        VEC_PUSH(
+            self->arena, &self->evidence.cases,
+            (struct outcome){.name = str_copy(self->arena, result.name), .status = result.status});
     else
         self->evidence.reported_cases++;
 }
@@ -182,7 +182,8 @@ static const char *find_lack(const struct reporter *self, const struct result_fi
         return str_join(self->arena, &files->absences, "\n");
     bool is_empty = self->evidence.cases.count + self->evidence.reported_cases == 0;
     return is_empty && !plan->spec->allow_empty && !plan->options->allow_empty
-               ? "its `results` files hold no case\nIf that is intended, pass " ALLOW_EMPTY_OPTION "."
+               ? "its `results` files hold no case\nIf that is intended, pass " ALLOW_EMPTY_OPTION
+                 "."
                : NULL;
 }
 

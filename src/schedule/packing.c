@@ -152,7 +152,8 @@ void packing_set_large_apart(struct workload *program, index_list *cases)
     VEC_EACH (index, cases) {
         struct case_load *load = &program->cases.items[*index];
         size_t size = size_class(&plan->pool, memory_of(program, *index));
-        if (size == 0 || catalog_has_twin(&program->roster->catalog, *index) || program->roster->catalog.cases.items[*index].is_tied) {
+        if (size == 0 || catalog_has_twin(&program->roster->catalog, *index) ||
+            program->roster->catalog.cases.items[*index].is_tied) {
             cases->items[kept++] = *index;
             continue;
         }

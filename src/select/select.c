@@ -133,7 +133,8 @@ static void select_needed(struct catalog *catalog, struct decision *decisions)
         changed = false;
         VEC_EACH (dependency, &catalog->dependencies) {
             bool is_needed = runs_any(decisions, dependency->dependants);
-            for (size_t i = dependency->needed.first; is_needed && i < dependency->needed.end; i++) {
+            for (size_t i = dependency->needed.first; is_needed && i < dependency->needed.end;
+                 i++) {
                 if ((decisions[i].step != STEP_OPTION && decisions[i].step != STEP_RERUN) ||
                     catalog->cases.items[i].disabled)
                     continue;

@@ -221,7 +221,7 @@ started_are() {
 
 @test "a program that ignores its arguments is judged by its console" {
     boost_program '@main | deaf' a 'b | fail wrong'
-    expect_run 1 -j2 -- build/p
+    each_way 1 a=passed b=failed
     message_has b wrong
 }
 

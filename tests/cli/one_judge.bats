@@ -217,7 +217,8 @@ row() {
     # A discovered test is its one case, and ctest would blame it.
     row 'F.Fault | at-exit 1' '1 passed outside:failed' '*/imported/known_failure=0 passed' \
         '*/discovered/*=1 failed' '*/joined/*=1 failed' '[cd]*/*behind_ctest/alone=1 outside:failed' \
-        '[cd]*/delegated/alone=1 outside:failed' '[cd]*/delegated/retried_flake=1 outside:failed'
+        '[cd]*/delegated/alone=1 outside:failed' '[cd]*/delegated/retried_flake=1 outside:failed' \
+        'boost/ranks_behind_ctest/alone=1 outside:failed'
     # Only there can the other cases not be run without the known failure.
     grep -q 'note: could not check' gtest-imported-known_failure/output
 }

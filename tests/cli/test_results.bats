@@ -67,7 +67,7 @@ both_ways() {
     entries '<program name="py" results="py.xml"/><known-failure reason="r">bad</known-failure>'
     both_ways 0 good=passed bad=known_failure
     says 'could not check'
-    expect_exit 0 rtest lint --cases
+    expect_exit 0 rtest lint
     never_says warning
     entries '<program name="py" results="py.xml"/><known-failure reason="r">py</known-failure>'
     both_ways 0 py=known_failure
@@ -105,7 +105,7 @@ both_ways() {
     says 'takes its cases from py.xml'
     xmllint --noout --schema "$ROOT/packaging/rtest.xsd" rtest.xml
     testset '<run>py</run>' '<program name="py" results="py.xml"/>'
-    run rtest lint --cases
+    run rtest lint
     says 'put results on its <run>'
     entries '<program name="py" results=" "/>'
     expect_exit 2 rtest -t s

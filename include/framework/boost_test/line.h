@@ -16,9 +16,9 @@ enum boost_line_kind {
     BOOST_LINE_WARNING,
     BOOST_LINE_ERROR,
     BOOST_LINE_FATAL_ERROR, /* which ends its case */
-    BOOST_LINE_CHECKPOINT,  /* the last place that the case passed before an exception or a signal */
-    BOOST_LINE_REMARK,      /* any other message of the framework's */
-    BOOST_LINE_PASSED,      /* the report's verdict */
+    BOOST_LINE_CHECKPOINT, /* the last place that the case passed before an exception or a signal */
+    BOOST_LINE_REMARK,     /* any other message of the framework's */
+    BOOST_LINE_PASSED,     /* the report's verdict */
     BOOST_LINE_FAILED,
 };
 

@@ -10,6 +10,7 @@
 
 /* For --random, this seed means one that is drawn anew in each process. */
 #define DRAWN_SEED "1"
+#define NAMING_SETTING "BOOST_TEST_LOG_LEVEL=test_suite"
 
 static bool recognises(const struct image *image)
 {
@@ -56,7 +57,8 @@ static size_t end_of_wanted_suite(const struct batch_request *request, size_t fi
     if (first > 0 && strncmp(cases[first - 1].name, name, length) == 0)
         return 0;
     size_t end = first;
-    for (; end < request->catalog->cases.count && strncmp(cases[end].name, name, length) == 0; end++)
+    for (; end < request->catalog->cases.count && strncmp(cases[end].name, name, length) == 0;
+         end++)
         if (!request->wanted[end])
             return 0;
     return end;
@@ -191,6 +193,10 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
                   ? NULL
                   : add_own_log(arena, &change, launch, request);
     boost_change(arena, launch, change.dropped, &change.added);
+    /* A script that passes no argument on still passes its environment. */
+    if (request->has_refused_listing && !request->keep_console &&
+        !boost_value(arena, launch, BOOST_LOG_LEVEL))
+        env_assign(arena, &launch->env, NAMING_SETTING);
     return true;
 }
 
@@ -221,7 +227,7 @@ const struct framework boost_test_framework = {
     .disabled_reason = BOOST_DISABLED,
     .other_variables = (const char *const[]){BOOST_FILTER_VARIABLE, NULL},
     .passing_output = "Running 1 test case...\n\n*** No errors detected\n",
-    .naming_setting = "BOOST_TEST_LOG_LEVEL=test_suite",
+    .naming_setting = NAMING_SETTING,
     .read_request = read_request,
     .narrow_command = narrow_command,
     .prepare_listing = boost_prepare_listing,

@@ -6,10 +6,10 @@
 struct boost_echo *boost_echo_create(struct arena *arena, const struct observer *observer)
 {
     const struct launch *launch = observer->expected.launch;
-    const struct boost_echo self = {
-        .observer = observer,
-        .outputs = launch ? boost_outputs_of(arena, launch) : (struct boost_outputs){0},
-        .for_file = buffer_new(arena)};
+    const struct boost_echo self = {.observer = observer,
+                                    .outputs = launch ? boost_outputs_of(arena, launch)
+                                                      : (struct boost_outputs){0},
+                                    .for_file = buffer_new(arena)};
     return arena_copy(arena, &self, sizeof self);
 }
 
@@ -49,20 +49,23 @@ void boost_echo_line(struct boost_echo *self, enum boost_line_kind kind, const c
     const struct observer *observer = self->observer;
     enum boost_level level = level_of(kind, self->level);
     self->level = kind == BOOST_LINE_BEGIN ? BOOST_MESSAGES : level;
-    bool is_the_cases = kind == BOOST_LINE_WARNING || (kind == BOOST_LINE_TEXT && level < BOOST_ERRORS);
+    bool is_the_cases =
+        kind == BOOST_LINE_WARNING || (kind == BOOST_LINE_TEXT && level < BOOST_ERRORS);
     if (level < self->outputs.level)
         return;
     if (has_file(self))
         buffer_add(&self->for_file, text);
     else
-        observer->sink.print(observer->sink.context, text, is_the_cases ? observer->open_case : NULL);
+        observer->sink.print(observer->sink.context, text,
+                             is_the_cases ? observer->open_case : NULL);
 }
 
 void boost_echo_finish(const struct boost_echo *self)
 {
     struct error ignored; /* as by Boost.Test, when it cannot write its log */
     if (has_file(self))
-        writer_write_file(path_join(self->for_file.arena, self->observer->expected.launch->directory,
+        writer_write_file(path_join(self->for_file.arena,
+                                    self->observer->expected.launch->directory,
                                     self->outputs.log_file),
                           self->for_file.data, &ignored);
 }

@@ -42,14 +42,14 @@ static struct ancestry *add_cases(struct arena *scratch, struct catalog *catalog
     for (size_t at = 1; at < tree->count; at++) {
         const struct boost_unit *unit = &tree->items[at];
         const struct ancestry *parent = &all[unit->parent];
-        const char *name = str_concat(scratch, parent->prefix, unit->name, unit->is_case ? "" : "/");
+        const char *name =
+            str_concat(scratch, parent->prefix, unit->name, unit->is_case ? "" : "/");
         all[at] = (struct ancestry){name, parent->tags, catalog->cases.count};
         VEC_EACH (label, &unit->labels)
             all[at].tags = str_format(scratch, "%s[%s]", all[at].tags, *label);
         if (!unit->is_case)
             continue;
-        catalog_add(catalog, (struct test_case){.name = name,
-                                                .tags = all[at].tags});
+        catalog_add(catalog, (struct test_case){.name = name, .tags = all[at].tags});
         VEC_PUSH(catalog->arena, expected_failures, unit->expected_failures);
     }
     all[tree->count].first_case = catalog->cases.count;

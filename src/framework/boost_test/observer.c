@@ -130,8 +130,8 @@ static void read_error(struct boost_observer *self, struct boost_line line)
     if (is_open && line.file && str_ends(line.file, self->open_file))
         line.file = self->open_file;
     if (!is_open && !is_case) {
-        line.text = str_format(&self->line_arena, "outside the cases, in \"%s\": %s", line.name,
-                               line.text);
+        line.text =
+            str_format(&self->line_arena, "outside the cases, in \"%s\": %s", line.name, line.text);
         if (self->suites.count > 0)
             VEC_LAST(&self->suites)->has_failed = true;
     }
