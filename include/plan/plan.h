@@ -98,11 +98,15 @@ bool plan_declares(const struct plan *plan, const struct program *program,
 
 /* Whether real ctest starts the programs. */
 bool plan_is_behind_ctest(const struct plan *plan);
+/* Why rtest cannot start the tests in ctest's place, or NULL. */
+const char *plan_find_need_for_ctest(struct plan *plan);
 
 /* How many processes may run at once, as far as the options and the testset say. */
 size_t plan_workers(const struct plan *plan);
 
 /* Whether programs are cut into batches that run side by side. */
 bool plan_splits(const struct plan *plan);
+/* As shard/scripts.h does. */
+bool plan_divides_scripts(const struct plan *plan);
 
 #endif

@@ -68,8 +68,7 @@ static const char *read_resource_spec(struct plan *plan)
     return str_format(plan->arena, "a resource spec that rtest cannot read (%s)", err.message);
 }
 
-/* Returns why rtest cannot start the tests in ctest's place, or NULL. */
-static const char *find_need_for_ctest(struct plan *plan)
+const char *plan_find_need_for_ctest(struct plan *plan)
 {
     const char *need = discover_need_for_ctest(plan->arena, &plan->suite);
     return need ? need : read_resource_spec(plan);
@@ -90,7 +89,7 @@ static bool read_ctest(struct plan *plan, struct error *err)
         return false;
     selector_learn_tests(plan->arena, &plan->selector, &plan->suite.tests);
     if (plan->mode == MODE_CASES)
-        plan->need_for_ctest = find_need_for_ctest(plan);
+        plan->need_for_ctest = plan_find_need_for_ctest(plan);
     plan->mode = plan->need_for_ctest ? MODE_DELEGATED : plan->mode;
     return true;
 }
@@ -251,7 +250,7 @@ static void take_over_from_ctest(struct plan *plan, const program_list *programs
             (program->shares_results ||
              (program->request.hides_failures && !program_is_judged_whole(program))))
             hiding = program;
-    if (!hiding || find_need_for_ctest(plan))
+    if (!hiding || plan_find_need_for_ctest(plan))
         return;
     event_notice(&plan->pool.workspace->sink, VERDICT_PASSED,
                  hiding->shares_results ? "starting the tests without ctest, behind which the "
@@ -273,6 +272,12 @@ static void prepare_for_mpi(struct plan *plan, const program_list *programs)
             return;
 }
 
+bool plan_divides_scripts(const struct plan *plan)
+{
+    return plan->spec->divides_scripts && plan->mode == MODE_CASES && plan_is_sharded(plan) &&
+           plan->options->divider->shard.count > 1;
+}
+
 void plan_find_programs(struct plan *plan, bool joins)
 {
     struct arena *arena = plan->arena;
@@ -288,9 +293,8 @@ void plan_find_programs(struct plan *plan, bool joins)
     if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_CASES)
         VEC_EACH (program, &programs)
             pass_options_down(plan, program);
-    if (plan->spec->divides_scripts && plan->mode == MODE_CASES && plan_is_sharded(plan))
-        scripts_divide(arena, &programs, plan->options->divider->shard,
-                       &plan->pool.workspace->sink);
+    if (plan_divides_scripts(plan))
+        scripts_divide(arena, &programs, plan->options->divider->shard);
     if (plan_workers(plan) > 1)
         prepare_for_mpi(plan, &programs);
     VEC_EACH (program, &programs)

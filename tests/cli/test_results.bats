@@ -73,7 +73,7 @@ both_ways() {
     both_ways 0 py=known_failure
     entries '<program name="py" results="py.xml"/><exclude reason="r">bad</exclude>'
     both_ways 1 good=passed bad=failed
-    says 'cannot choose the cases of py'
+    says 'cannot leave out cases of py'
 }
 
 @test "a retry has its own file" {
@@ -110,4 +110,15 @@ both_ways() {
     entries '<program name="py" results=" "/>'
     expect_exit 2 rtest -t s
     says 'rtest.xml:5: results is empty'
+}
+
+@test "a note that offers -j1 says what would keep that from working" {
+    FRAMEWORK=doctest ctest_program d a b
+    entries ''
+    expect_run 0 -t s
+    says 'with -j1, each has its own'
+    never_says 'once rid of'
+    entries '' '--repeat until-fail:1'
+    expect_run 0 -t s
+    says 'once rid of --repeat'
 }
