@@ -43,6 +43,7 @@ struct rule {
     const struct framework *framework; /* NULL for "none" */
     const enum split *split;           /* or NULL */
     str_list results;
+    const char *reuse; /* "true", "false" or NULL */
 };
 
 typedef VEC(const struct rule *) rule_list;
@@ -78,6 +79,8 @@ bool rule_names_program(const struct rule *rule, const char *test, const char *p
 const struct rule *rules_find_framework(const rule_list *rules, const char *test, const char *path);
 const struct rule *rules_find_split(const rule_list *rules, const char *test, const char *path);
 const struct rule *rules_find_results(const rule_list *rules, const char *test, const char *path);
+/* Whether the last such entry that has a `reuse` says "false". */
+bool rules_forbid_reuse(const rule_list *rules, const char *test, const char *path);
 
 bool rule_term_holds(const struct tag *term, const struct conditions *conditions);
 /* Whether it is of a kind that takes cases by their names. */

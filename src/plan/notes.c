@@ -128,6 +128,8 @@ static const struct {
     [NOTE_ONE_SHARD] = {.what = "cannot divide",
                         .rest = "so one shard runs it all; have ctest start the test program "
                                 "itself"},
+    [NOTE_NOT_KEPT] = {.what = "--reuse cannot keep the passes of",
+                       .rest = "so they will run again; `rtest explain --reuse` says why"},
     [NOTE_UNEXAMINED] = {.what = "had no time to see whether rtest caused a failure of",
                          .rest = "so it stands; run it without -j to know"},
     [NOTE_UNTRACED] = {.what = "no stack of the crash in",
@@ -359,16 +361,17 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
                        : "");
 }
 
-/* The names are sorted, since programs end in no certain order. */
+/* For at least one program. The names are sorted, since programs end in no certain order. */
 static struct notice word_note(struct arena *arena, const struct notes *notes, size_t kind)
 {
     const char *need = wordings[kind].offers_case_mode ? notes->need_for_ctest : NULL;
-    str_list sorted = str_list_copy(arena, &notes->programs[kind]);
-    str_list names = {0};
-    str_list_sort_natural(&sorted);
-    VEC_EACH (name, &sorted)
-        if (names.count == 0 || !str_equal(*name, *VEC_LAST(&names)))
-            VEC_PUSH(arena, &names, *name);
+    str_list names = str_list_copy(arena, &notes->programs[kind]);
+    str_list_sort_natural(&names);
+    size_t distinct = 1;
+    for (size_t i = 1; i < names.count; i++)
+        if (!str_equal(names.items[i], names.items[distinct - 1]))
+            names.items[distinct++] = names.items[i];
+    names.count = distinct;
     str_list details = {0};
     if (wordings[kind].advice)
         VEC_PUSH(arena, &details, wordings[kind].advice);

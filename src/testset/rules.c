@@ -183,12 +183,16 @@ static bool read_program(struct arena *arena, const struct xml_element *element,
     rule->split = chosen;
     rule->results = str_split(arena, xml_attribute(element, "results"), WHITE_SPACE);
     rule->has_framework = framework != NULL;
+    rule->reuse = xml_attribute(element, "reuse");
     if (str_is_empty(rule->program))
         return FAIL(err, "<program> has no name");
+    if (rule->reuse && !str_equal(rule->reuse, "true") && !str_equal(rule->reuse, "false"))
+        return FAIL(err, "reuse is '%s', but must be true or false", rule->reuse);
     if (xml_attribute(element, "results") && rule->results.count == 0)
         return FAIL(err, "results is empty");
-    if (!split && !framework && rule->results.count == 0)
-        return FAIL(err, "<program> has no framework, split or results, so it changes nothing");
+    if (!split && !framework && !rule->reuse && rule->results.count == 0)
+        return FAIL(err,
+                    "<program> has no framework, split, results or reuse, so it changes nothing");
     return (!split || split_parse(split, chosen, err)) &&
            (!framework || framework_parse(framework, &rule->framework, err));
 }
@@ -299,6 +303,15 @@ const struct rule *rules_find_results(const rule_list *rules, const char *test, 
         if ((*rule)->results.count > 0 && rule_names_program(*rule, test, path))
             found = *rule;
     return found;
+}
+
+bool rules_forbid_reuse(const rule_list *rules, const char *test, const char *path)
+{
+    bool forbids = false;
+    VEC_EACH (rule, rules)
+        if ((*rule)->reuse && rule_names_program(*rule, test, path))
+            forbids = str_equal((*rule)->reuse, "false");
+    return forbids;
 }
 
 bool rule_term_holds(const struct tag *term, const struct conditions *conditions)

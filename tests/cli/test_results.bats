@@ -122,3 +122,11 @@ both_ways() {
     expect_run 0 -t s
     says 'once rid of --repeat'
 }
+
+@test "a test with results is never reused, since its status does not show its cases" {
+    junit_test py py.xml "$BAD"
+    entries '<program name="py" results="py.xml"/>'
+    expect_run 1 -t s --reuse
+    expect_run 1 -t s --reuse
+    results_are bad=failed
+}
