@@ -51,6 +51,7 @@ started_are() {
     never_says Entering
     expect_run 1 -- build/p -l test_suite
     says 'Entering test case "a"'
+    expect_run 1 -j2 -- build/p --run_test=a --log_level=mistyped
 }
 
 @test "disabled cases and failed preconditions are skips" {

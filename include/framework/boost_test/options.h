@@ -32,6 +32,7 @@ enum boost_level {
     BOOST_ERRORS,
     BOOST_FATAL_ERRORS,
     BOOST_NOTHING,
+    BOOST_NO_LEVEL, /* a name that Boost.Test refuses */
 };
 
 /* What a command asks to be written. Boost.Test writes a log as it runs, in any of three formats,

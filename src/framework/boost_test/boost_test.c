@@ -42,7 +42,8 @@ static struct request read_request(struct arena *arena, const struct launch *lau
         .writes_other_report =
             outputs.log_file || outputs.report_file || outputs.file_logs.count > 0,
         .hides_failures = !shows_errors || (!outputs.shows_report && outputs.level > BOOST_UNITS),
-        .runs_no_tests = boost_value(arena, launch, BOOST_QUERY)};
+        .runs_no_tests =
+            boost_value(arena, launch, BOOST_QUERY) || outputs.level == BOOST_NO_LEVEL};
     if (filters.count > 0 && filters.items[0] == env_get(&launch->env, BOOST_FILTER_VARIABLE))
         VEC_PUSH(arena, &request.variables, BOOST_FILTER_VARIABLE);
     return request;

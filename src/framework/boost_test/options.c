@@ -91,14 +91,22 @@ static enum boost_level level_named(const char *name)
     static const struct {
         const char *name;
         enum boost_level level;
-    } levels[] = {{"all", BOOST_SUCCESSES},    {"success", BOOST_SUCCESSES},
-                  {"test_suite", BOOST_UNITS}, {"unit_scope", BOOST_UNITS},
-                  {"message", BOOST_MESSAGES}, {"warning", BOOST_WARNINGS},
-                  {"error", BOOST_ERRORS},     {"", BOOST_ERRORS}};
+    } levels[] = {{"all", BOOST_SUCCESSES},
+                  {"success", BOOST_SUCCESSES},
+                  {"test_suite", BOOST_UNITS},
+                  {"unit_scope", BOOST_UNITS},
+                  {"message", BOOST_MESSAGES},
+                  {"warning", BOOST_WARNINGS},
+                  {"error", BOOST_ERRORS},
+                  {"", BOOST_ERRORS},
+                  {"cpp_exception", BOOST_FATAL_ERRORS},
+                  {"system_error", BOOST_FATAL_ERRORS},
+                  {"fatal_error", BOOST_FATAL_ERRORS},
+                  {"nothing", BOOST_NOTHING}};
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         if (str_equal(name, levels[i].name))
             return levels[i].level;
-    return str_equal(name, "nothing") ? BOOST_NOTHING : BOOST_FATAL_ERRORS;
+    return BOOST_NO_LEVEL;
 }
 
 static bool is_console(const char *sink)
