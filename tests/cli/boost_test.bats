@@ -268,7 +268,7 @@ END
     FRAMEWORK=boost program p a
     FRAMEWORK=doctest program d a b
     tool hide "$PWD/build/p && $PWD/build/d && echo \"\$1\""
-    echo '<testset><test sets="s"><run>hide "$LINE"</run></test></testset>' > rtest.xml
+    testset "<run>hide \"\$LINE\"</run>"
     LINE='No errors detected.' expect_run 0 -t s
     LINE='error: *** No errors detected' expect_run 1 -t s
     LINE='[doctest] assertions: 9 | 8 passed | 1 failed |' expect_run 1 -t s

@@ -41,7 +41,7 @@ static void read_need(struct arena *arena, const boost_tree *tree, const struct 
     const char *arrow = strstr(line, " -> ");
     const size_t *from = map_get(positions, id_at(arena, line));
     const size_t *to = arrow ? map_get(positions, id_at(arena, arrow + strlen(" -> "))) : NULL;
-    if (from && to)
+    if (from && to && *from < tree->count)
         VEC_PUSH(arena, &tree->items[*from].needs, *to);
 }
 
