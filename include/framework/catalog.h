@@ -65,6 +65,9 @@ struct catalog {
     index_list ties; /* for a tied case, an earlier one of its group; for the first, itself */
     enum narrowing narrowing;
     bool has_own_main;
+    /* As its listing has shown, for a program whose options may stand in a file. */
+    bool writes_other_report; /* as in struct request */
+    bool has_own_workers;     /* it runs its cases side by side itself */
     bool
         may_ignore_filter; /* for all that is known yet, so that every batch would run every case */
     unsigned dialect;      /* the adapter's own, for its framework's version */

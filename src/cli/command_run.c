@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/build.h"
 #include "cli/header.h"
+#include "cli/home.h"
 #include "cli/outputs.h"
 #include "cli/recorder.h"
 #include "cli/reuse.h"
@@ -64,15 +65,23 @@ static void run_on_cluster(const struct arguments *arguments, const struct setup
                            const struct recorder *recorder)
 {
     static const enum option_id passed_on[] = {
-        OPTION_TEST,          OPTION_EMULATION,     OPTION_NAME,         OPTION_FILE,
-        OPTION_ARGUMENT,      OPTION_DEBUG,         OPTION_INSTALL_DIR,  OPTION_TEST_DIR,
-        OPTION_CI_LABELS,     OPTION_TAG,           OPTION_FILTER,       OPTION_RERUN_FAILED,
-        OPTION_CHANGED_SINCE, OPTION_JOBS,          OPTION_DEVICES,      OPTION_SPLIT,
-        OPTION_RETRIES,       OPTION_CASE_TIMEOUT,  OPTION_LIST_TIMEOUT, OPTION_HISTORY,
-        OPTION_FAIL_FAST,     OPTION_FAIL_ON_FLAKY, OPTION_FAIL_ON_SKIP, OPTION_ALLOW_EMPTY,
-        OPTION_LAUNCHER,      OPTION_FRAMEWORK,     OPTION_OVERLAP_RUNS, OPTION_REPEAT,
-        OPTION_UNTIL_FAIL,    OPTION_CATEGORY,      OPTION_ON_TIMEOUT,   OPTION_NO_STACKS,
-        OPTION_MAX_FAIL,
+        OPTION_TEST,          OPTION_EMULATION,
+        OPTION_NAME,          OPTION_FILE,
+        OPTION_ARGUMENT,      OPTION_DEBUG,
+        OPTION_INSTALL_DIR,   OPTION_TEST_DIR,
+        OPTION_CI_LABELS,     OPTION_TAG,
+        OPTION_FILTER,        OPTION_RERUN_FAILED,
+        OPTION_CHANGED_SINCE, OPTION_JOBS,
+        OPTION_DEVICES,       OPTION_SPLIT,
+        OPTION_RETRIES,       OPTION_CASE_TIMEOUT,
+        OPTION_LIST_TIMEOUT,  OPTION_HISTORY,
+        OPTION_FAIL_FAST,     OPTION_FAIL_ON_FLAKY,
+        OPTION_FAIL_ON_SKIP,  OPTION_ALLOW_EMPTY,
+        OPTION_LAUNCHER,      OPTION_FRAMEWORK,
+        OPTION_OVERLAP_RUNS,  OPTION_REPEAT,
+        OPTION_UNTIL_FAIL,    OPTION_CATEGORY,
+        OPTION_ON_TIMEOUT,    OPTION_NO_STACKS,
+        OPTION_MAX_FAIL,      OPTION_TIMEOUT_FACTOR,
     };
     struct arena *arena = recorder->arena;
     if (!recorder->logs) {
@@ -184,6 +193,9 @@ static void announce(const struct arguments *arguments, const struct project *pr
     if (setup->options.seed > 0)
         event_note(&recorder->sink, "the order is random; --shuffle=%u gives it again",
                    setup->options.seed);
+    if (setup->reuse_refusal)
+        event_note(&recorder->sink, "everything runs in spite of --reuse: %s",
+                   setup->reuse_refusal);
     if (project->changes_note)
         event_notice(&recorder->sink, VERDICT_PASSED, "%s", project->changes_note);
     if (words.count > 0)
@@ -202,7 +214,7 @@ static bool build_and_prepare(struct arena *arena, const struct arguments *argum
         if (!prepare(arena, arguments, BEFORE_BUILD, project, setup, err))
             return false;
         /* If rtest is killed now, the run before must not pass for the last one. */
-        state_note_unrecorded(arena, setup_state_directory(arguments));
+        state_note_unrecorded(arena, home_state_directory(arguments));
         struct error reported_later;
         outputs_start_copy(arguments, screen, &reported_later);
         *build_failure = build_run(arena, arguments, project, setup, screen);
@@ -251,7 +263,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         event_warning(&recorder.sink, "--sccache-stats: %s", unreadable.message);
     recorder_finish(&recorder, footer);
     if (recorder.logs)
-        failures_remember(setup_state_directory(arguments), recorder.job);
+        failures_remember(home_state_directory(arguments), recorder.job);
     enum verdict verdict = conclude(arguments, &setup, &recorder);
     return refused ? EXIT_USAGE : exit_code_of(verdict);
 }

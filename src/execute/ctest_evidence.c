@@ -43,13 +43,6 @@ static struct collector *collector_of(const struct ctest_call *call, const struc
     return NULL;
 }
 
-/* Ranks overwrite each other's report, and a wrapper's is named after some other program. */
-static bool leaves_a_report(const struct program *program)
-{
-    return !program->is_declared && launchers_pass_environment(&program->launchers) &&
-           !launchers_have(&program->launchers, LAUNCHER_RANKS);
-}
-
 struct watched_test *ctest_call_add_test(struct ctest_call *call, struct workload *program)
 {
     struct arena *arena = call->task->arena;
@@ -78,7 +71,7 @@ struct watched_test *ctest_call_add_test(struct ctest_call *call, struct workloa
 void ctest_call_sweep(const struct ctest_call *call)
 {
     for (size_t i = 0; i < frameworks.count; i++)
-        if (call->collectors[i])
+        if (call->collectors[i] && frameworks.items[i]->collector->sweep)
             frameworks.items[i]->collector->sweep(call->collectors[i]);
 }
 
@@ -108,10 +101,10 @@ static bool report_passes(struct ctest_call *call, struct watched_test *test)
 {
     const struct program *program = test->program->roster->program;
     struct collector *collector = collector_of(call, program);
-    if (!collector || !leaves_a_report(program) || test->has_namesakes ||
-        test->verdict.status != STATUS_PASSED || program_is_judged_whole(program) ||
-        program->kind == PROGRAM_DISCOVERED || program_is_checked(program) ||
-        call->run->plan.command.ctest.repeats)
+    if (!collector || !program->framework->collector->peek || !program_leaves_a_report(program) ||
+        test->has_namesakes || test->verdict.status != STATUS_PASSED ||
+        program_is_judged_whole(program) || program->kind == PROGRAM_DISCOVERED ||
+        program_is_checked(program) || call->run->plan.command.ctest.repeats)
         return false;
     const char *report = program->framework->collector->peek(collector, &program->launch);
     if (!report)
@@ -181,8 +174,9 @@ static void list_if_needed(struct reader *reader, const struct ctest_verdict *ve
         return;
     struct pool pool = pool_create(reader->call->task->arena, plan->pool.workspace, 0);
     pool.run = plan->pool.run;
-    discover_cases_of_test(&pool, roster->selection, &reader->listings,
-                           pool_time_left(&plan->pool, plan->options->list_timeout));
+    discover_cases_of_test(
+        &pool, roster->selection, &reader->listings,
+        pool_time_left(&plan->pool, plan_limits(plan, program, NULL).list_timeout));
 }
 
 /* From ctest's log, for a test that its JUnit file lacks or that ran several times; or NULL. */
@@ -190,8 +184,8 @@ static const str_list *logged_rounds(struct reader *reader)
 {
     const struct ctest_call *call = reader->call;
     if (!reader->has_read_log)
-        reader->outputs = ctest_logged_outputs(
-            call->task->arena, call->run->plan.command.ctest.directory, reader->started);
+        reader->outputs = ctest_logged_outputs(call->task->arena,
+                                               plan_ctests_home(&call->run->plan), reader->started);
     reader->has_read_log = true;
     return reader->test->has_namesakes
                ? NULL
@@ -210,8 +204,7 @@ static bool start_again(void *context, struct launch *launch)
     return !pool_is_stopped(&plan->pool) &&
            launchers_wrap(&reader->scratch, &reader->test->program->roster->program->launchers,
                           &wrapping, launch, &ignored) &&
-           tool_run(workspace->supervisor, launch,
-                    pool_time_left(&plan->pool, plan->options->list_timeout), &output, &ignored);
+           tool_run(workspace->supervisor, launch, plan_tool_time(plan), &output, &ignored);
 }
 
 static struct collected collect(struct reader *reader, const struct ctest_verdict *verdict)
@@ -221,7 +214,7 @@ static struct collected collect(struct reader *reader, const struct ctest_verdic
     /* Such a framework may print nothing until its end, but its listing shows that it starts. */
     if (program->framework && program->framework->needs_listing)
         return (struct collected){.never_begins = !roster_is_listed(reader->test->program->roster)};
-    if (!program->framework || !collector || !leaves_a_report(program))
+    if (!program->framework || !collector || !program_leaves_a_report(program))
         return (struct collected){.never_begins = true};
     const struct finished_test finished = {
         .launch = &program->launch,
@@ -267,7 +260,7 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
                                &evidence);
     evidence.sums_up_passes = reader->call->run->plan.mode == MODE_AS_WRITTEN &&
                               reader->test->program->finished == 0 &&
-                              leaves_a_report(reader->test->program->roster->program);
+                              program_leaves_a_report(reader->test->program->roster->program);
     return evidence;
 }
 

@@ -49,11 +49,26 @@ static bool is_needed(struct plan *plan, const struct program *program)
     return plan->needed[program->position];
 }
 
+/* The key is for all the program's cases, so it has every entry that could limit the time of one.
+ */
 static struct digest describe_limits(struct arena *arena, const struct plan *plan,
                                      const struct program *program)
 {
-    return digest_of_text(str_format(arena, "%g %g %g", program->timeout,
-                                     plan->options->case_timeout, plan->spec->time_max));
+    double factor = plan->limiter.factor;
+    struct digest limits = digest_of_text(str_format(arena, "%g %g %g", program->timeout,
+                                                     plan_limits(plan, program, NULL).case_timeout,
+                                                     plan->spec->time_max * factor));
+    VEC_EACH (entry, &plan->limiter.entries.rules) {
+        const struct rule *rule = *entry;
+        if (!(rule->limits.given & LIMIT_CASE_TIMEOUT))
+            continue;
+        digest_add_text(&limits, str_format(arena, "%g", rule->limits.case_timeout * factor));
+        digest_add_list(&limits, &rule->patterns);
+        digest_add_text(&limits, rule->program);
+        digest_add_text(&limits, rule->type);
+        digest_add_text(&limits, rule->tag);
+    }
+    return limits;
 }
 
 static struct digest describe_rules(const struct plan *plan, const struct program *program)

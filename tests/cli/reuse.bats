@@ -305,3 +305,22 @@ nothing_starts_again() {
     reused_are
     says 'everything runs'
 }
+
+@test "a pass is not reused under other limits, nor in quarantine" {
+    ctest_program p A.One A.Two
+    testset '<run>ctest</run>' '<limits case-timeout="1h">A.One</limits>'
+    expect_run 0 -t s --reuse
+    expect_run 0 -t s --reuse
+    reused_are A.One A.Two
+    expect_run 0 -t s --reuse --timeout-factor 0.5
+    reused_are
+    testset '<run>ctest</run>' '<known-failure intermittent="true">p</known-failure>'
+    expect_run 0 -t s --reuse
+    expect_run 0 -t s --reuse
+    reused_are
+}
+
+@test "the manual states the variables that are left out" {
+    same "$(sed -n '/^| Shells/,/^$/p' "$ROOT/docs/reuse.md" | grep -o '`[^`]*`' | tr -d '`')" \
+        "$(sed -n '/left_out\[\] = /,/^};/p' "$ROOT/src/reuse/key.c" | grep -o '"[^"]*"' | tr -d '"')"
+}
