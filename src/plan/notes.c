@@ -215,7 +215,7 @@ static void read_framework(struct notes *notes, const struct plan *plan,
     bool is_rtest = calls_rtest || (has_inner_rtest && !program->framework);
     if (program->results.count > 0)
         return;
-    if (test_results_entry(plan, program))
+    if (!program->framework && test_results_entry(plan, program))
         notes_add(notes, NOTE_UNREAD_FILES, program->name);
     else if (program->no_framework)
         notes_add(notes, NOTE_NO_FRAMEWORK,

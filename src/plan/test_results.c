@@ -20,16 +20,14 @@ const struct rule *test_results_entry(const struct plan *plan, const struct prog
 static bool can_give_results(const struct plan *plan, const struct program *program)
 {
     const struct case_names names = program_names_of(program, NULL);
-    return program->test && !program->framework && !program_is_disabled(program) &&
+    return !program->framework && !program_is_disabled(program) &&
            !ctest_test_replaces_status(program->test) && !excuses_declare(&plan->excuses, &names);
 }
 
 static void lock(struct arena *arena, struct program *program, const char *pattern)
 {
     const char *name = str_concat(arena, "the results ", pattern, "");
-    program->shares_results = true;
-    if (str_list_has(&program->test->locks, name))
-        return;
+    program->shares_results = program->results.count > 0;
     struct ctest_test *test = arena_copy(arena, program->test, sizeof *test);
     test->locks = str_list_copy(arena, &test->locks);
     VEC_PUSH(arena, &test->locks, name);
@@ -41,24 +39,34 @@ void test_results_assign(const struct plan *plan, const program_list *programs)
 {
     struct arena *arena = plan->arena;
     VEC(struct claim) claims = {0};
-    struct map first_claimants = {0};
+    struct map seen = {0};
     VEC_EACH (program, programs) {
         const struct rule *entry = test_results_entry(plan, program);
-        if (entry && can_give_results(plan, program))
+        if (!entry || !program->test)
+            continue;
+        if (can_give_results(plan, program))
             program->results = entry->results;
-        VEC_EACH (pattern, &program->results)
+        /* A test whose files are not read still writes them. */
+        VEC_EACH (pattern, &entry->results)
             VEC_PUSH(arena, &claims,
                      (struct claim){path_join(arena, program->test->directory, *pattern), program});
     }
     VEC_EACH (wide, &claims) {
-        if ((*map_counter(arena, &first_claimants, wide->pattern))++ > 0)
+        if ((*map_counter(arena, &seen, wide->pattern))++ > 0)
             continue;
+        struct arena scratch = {0};
+        VEC(struct program *) writers = {0};
+        bool is_read = false;
         VEC_EACH (claim, &claims) {
-            if (claim->program == wide->program || !glob_match(wide->pattern, claim->pattern))
+            if (!glob_match(wide->pattern, claim->pattern) ||
+                (writers.count > 0 && *VEC_LAST(&writers) == claim->program))
                 continue;
-            lock(arena, wide->program, wide->pattern);
-            lock(arena, claim->program, wide->pattern);
+            VEC_PUSH(&scratch, &writers, claim->program);
+            is_read |= claim->program->results.count > 0;
         }
+        for (size_t i = 0; is_read && writers.count > 1 && i < writers.count; i++)
+            lock(arena, writers.items[i], wide->pattern);
+        arena_free(&scratch);
     }
 }
 

@@ -92,6 +92,10 @@ both_ways() {
         expect_run 1 -t s $way
         json_is '[.results[] | "\(.program):\(.name)"] | sort' '["py_a:good","py_b:bad","py_c:third"]'
     done
+    ctest_file 'set_tests_properties(py_b PROPERTIES WILL_FAIL ON)'
+    expect_run 0 -t s -j3
+    results_are good=passed py_b=passed third=passed
+    sed -i /WILL_FAIL/d build/CTestTestfile.cmake
     entries '<program name="py_*" results="py-*.xml"/>' '--repeat until-fail:1'
     expect_run 1 -t s
     results_are py_a=passed py_b=failed py_c=passed
