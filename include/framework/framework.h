@@ -153,6 +153,7 @@ struct framework {
     const char *temporary_variable;     /* names the directory for a case's temporary files */
     const char *start_variable; /* names a file that the framework empties when its run starts */
     const char *passing_output; /* what a run that passes prints */
+    const char *naming_setting; /* NAME=VALUE, with which its console names every case */
 
     /* Optional. Whether it keeps this path for itself, and no case's outcome can depend on it. */
     bool (*is_own_file)(const char *path);

@@ -22,6 +22,9 @@ enum note_kind {
     NOTE_UNFILTERED,
     NOTE_OWN_REPORTER,
     NOTE_UNNAMED_PASSES,
+    NOTE_HIDDEN_PASSES,
+    NOTE_ONLY_FILES,
+    NOTE_UNREAD_FILES,
     NOTE_UNSEEN_END,
     NOTE_UNSEEN_RANKS,
     NOTE_NO_LIST,
@@ -49,7 +52,8 @@ enum {
 struct notes {
     struct arena *arena;
     str_list programs[NOTE_KINDS];
-    str_list variables; /* inherited ones, as NAME=VALUE */
+    str_list variables;         /* inherited ones, as NAME=VALUE */
+    const char *need_for_ctest; /* what keeps a run from case mode, or NULL */
     struct idleness idleness;
     struct {
         double seconds; /* for which task/level.h left workers out */
@@ -68,6 +72,9 @@ void notes_read_program(struct notes *notes, const struct plan *plan, const stru
 
 /* Adds what holds for a run as a whole, and warns of what cannot apply to it. */
 void notes_read_plan(struct notes *notes, const struct plan *plan);
+
+/* After a run behind real ctest. If a note offers -j1, finds out what would be in the way. */
+void notes_check_ways_out(struct notes *notes, struct plan *plan);
 
 void notes_add_level(struct notes *notes, size_t usable, size_t workers, double seconds);
 

@@ -122,6 +122,8 @@ const char *plan_ctests_home(const struct plan *plan);
 
 /* Whether real ctest starts the programs. */
 bool plan_is_behind_ctest(const struct plan *plan);
+/* Why rtest cannot start the tests in ctest's place, or NULL. */
+const char *plan_find_need_for_ctest(struct plan *plan);
 
 /* How many processes may run at once, as far as the options and the testset say. */
 size_t plan_workers(const struct plan *plan);

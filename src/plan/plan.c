@@ -8,6 +8,7 @@
 #include "format/shell.h"
 #include "os/clock.h"
 #include "os/env.h"
+#include "plan/test_results.h"
 #include "shard/detect.h"
 #include "shard/scripts.h"
 #include "task/gpu_resources.h"
@@ -79,8 +80,7 @@ static const char *read_resource_spec(struct plan *plan)
     return str_format(plan->arena, "a resource spec that rtest cannot read (%s)", err.message);
 }
 
-/* Returns why rtest cannot start the tests in ctest's place, or NULL. */
-static const char *find_need_for_ctest(struct plan *plan)
+const char *plan_find_need_for_ctest(struct plan *plan)
 {
     const char *need = discover_need_for_ctest(plan->arena, &plan->suite);
     return need ? need : read_resource_spec(plan);
@@ -100,7 +100,7 @@ static bool read_ctest(struct plan *plan, struct error *err)
         return false;
     selector_learn_tests(plan->arena, &plan->selector, &plan->suite.tests);
     if (plan->mode == MODE_CASES)
-        plan->need_for_ctest = find_need_for_ctest(plan);
+        plan->need_for_ctest = plan_find_need_for_ctest(plan);
     plan->mode = plan->need_for_ctest ? MODE_DELEGATED : plan->mode;
     return true;
 }
@@ -291,14 +291,19 @@ static void take_over_from_ctest(struct plan *plan, const program_list *programs
 {
     const struct program *hiding = NULL;
     VEC_EACH (program, programs)
-        if (!hiding && (program->request.hides_failures || is_out_of_reach(plan, program)) &&
-            !program_is_judged_whole(program) && !program_is_disabled(program))
+        if (!hiding && !program_is_disabled(program) &&
+            (program->shares_results ||
+             ((program->request.hides_failures || is_out_of_reach(plan, program)) &&
+              !program_is_judged_whole(program))))
             hiding = program;
-    if (!hiding || find_need_for_ctest(plan))
+    if (!hiding || plan_find_need_for_ctest(plan))
         return;
     event_notice(&plan->pool.workspace->sink, VERDICT_PASSED,
                  "starting the tests without ctest, behind which the %s of %s would hide a failure",
-                 hiding->request.hides_failures ? "options" : "environment", hiding->name);
+                 hiding->shares_results           ? "shared results files"
+                 : hiding->request.hides_failures ? "options"
+                                                  : "environment",
+                 hiding->name);
     plan->mode = MODE_CASES;
     pool_set_workers(&plan->pool, plan_workers(plan));
 }
@@ -326,8 +331,11 @@ void plan_find_programs(struct plan *plan, bool joins)
     const program_list programs = plan->command.kind == COMMAND_CTEST
                                       ? plan_ctest_programs(plan, &plan->suite.tests, joins)
                                       : programs_from_command(arena, &plan->command, &settings);
+    test_results_assign(plan, &programs);
     if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_AS_WRITTEN)
         take_over_from_ctest(plan, &programs);
+    if (plan_is_behind_ctest(plan))
+        test_results_drop_shared(&programs);
     if (plan->command.kind == COMMAND_CTEST && plan->mode == MODE_CASES)
         VEC_EACH (program, &programs)
             pass_options_down(plan, program);

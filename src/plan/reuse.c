@@ -17,7 +17,7 @@ struct reuse_refusal plan_refuses_reuse(const struct plan *plan, const struct pr
         return (struct reuse_refusal){"it is an rtest, which gets --reuse itself", true};
     if (plan_is_behind_ctest(plan))
         return (struct reuse_refusal){"real ctest has to start it", false};
-    if (is_plain && plan->spec->results.count > 0)
+    if (program->results.count > 0 || (is_plain && plan->spec->results.count > 0))
         return (struct reuse_refusal){"its results are in files that it has to write", false};
     if (is_plain && host_has_input())
         return (struct reuse_refusal){"it could read rtest's standard input; add </dev/null",

@@ -119,10 +119,35 @@ static void a_checkers_error_is_known_by_its_shape_and_its_count(void **state)
     }
 }
 
+static void the_default_regex_spares_only_a_frameworks_whole_passing_line(void **state)
+{
+    static const struct {
+        const char *line;
+        bool matches;
+    } examples[] = {
+        {"\033[1;32;49m*** No errors detected\n", false},
+        {"No errors detected.\n", false},
+        {"[doctest] test cases:  12 |  12 passed | 0 failed | 0 skipped\n", false},
+        {"[doctest] test cases: 12 | 2 passed | 10 failed | 0 skipped\n", true},
+        {"*** No errors detected\n*** 1 failure is detected\n", true},
+        {"FAIL: no errors detected\n", true},
+        {"0 errors\n", true},
+    };
+    struct error err;
+    const struct failure_regex regex = {line_regex_compile(*state, "error|fail", &err), true};
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        struct observation *observation = observation_create(*state, NULL, OUTPUT_LIVE, regex);
+        observation_read(observation, examples[i].line, strlen(examples[i].line));
+        assert_int_equal(observation_conclude(observation, NULL).matches.count,
+                         examples[i].matches);
+    }
+}
+
 int run_observation_tests(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(a_match_is_traced_to_its_case_in_pieces_of_any_size),
+        UNIT_TEST(the_default_regex_spares_only_a_frameworks_whole_passing_line),
         UNIT_TEST(only_a_sanitizers_own_words_are_a_report),
         UNIT_TEST(a_checkers_error_is_known_by_its_shape_and_its_count),
         UNIT_TEST(output_that_stops_before_the_summary_shows_no_end),
