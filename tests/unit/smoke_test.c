@@ -44,6 +44,11 @@ static void axes_come_from_types_tuples_and_names(void **state)
         {"Catch2", "sorts - Types - 2", NULL, NULL, "sorts - Types|2"},
         {"Catch2", "parser - rejects a tab", NULL, NULL, "parser - rejects a tab"},
         {"doctest", "sorts<pair<int, my_type>>", NULL, NULL, "sorts|pair|int|my_type"},
+        {"Boost.Test", "s/sorts<int>", NULL, NULL, "s/sorts|int"},
+        {"Boost.Test", "s/sorts/_3", NULL, NULL, "s/sorts|_3"},
+        {"pytest", "d/t.py::C::test_x[f16--1-row_major]", NULL, NULL,
+         "d/t.py::C::test_x|f16|-1|row_major"},
+        {"pytest", "t.py::test_x[a::b]", NULL, NULL, "t.py::test_x|a::b"},
         {"doctest", "a -> b>", NULL, NULL, "a -> b>"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
@@ -56,15 +61,16 @@ static void axes_come_from_types_tuples_and_names(void **state)
 
 static void any_text_has_axes(void **state)
 {
-    static const char *const names[] = {"GoogleTest", "Catch2", "doctest"};
-    static const char alphabet[] = "a1 ,-_/.<>()[]'\"\\";
+    static const char *const names[] = {"GoogleTest", "Catch2", "doctest", "Boost.Test", "pytest"};
+    static const char alphabet[] = "a1 ,-_/.::<>()[]'\"\\";
     uint64_t seed = 1;
     for (size_t i = 0; i < 20000; i++) {
         const struct test_case test_case = {
             .name = unit_random_text(*state, &seed, alphabet, 12),
             .type_param = i % 2 ? unit_random_text(*state, &seed, alphabet, 12) : NULL,
-            .value_param = i % 5 ? unit_random_text(*state, &seed, alphabet, 12) : NULL};
-        const struct case_axes axes = axes_read(*state, framework_named(names[i % 3]), &test_case);
+            .value_param = i % 3 ? unit_random_text(*state, &seed, alphabet, 12) : NULL};
+        const struct case_axes axes =
+            axes_read(*state, framework_named(names[i % COUNT_OF(names)]), &test_case);
         assert_true(strlen(axes.test) <= strlen(test_case.name));
     }
 }

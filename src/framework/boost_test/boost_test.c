@@ -26,8 +26,9 @@ static struct name_parts split_name(const struct test_case *test_case)
     const char *first = strchr(name, '/');
     const char *sample = str_find_last(name, "/_");
     bool has_sample = sample && sample[2] && !sample[2 + strspn(sample + 2, DIGITS)];
-    return (struct name_parts){.suite = first ? (size_t)(first - name) + 1 : 0,
-                               .parameter = has_sample ? (size_t)(sample - name) : strlen(name)};
+    size_t suite = first ? (size_t)(first - name) + 1 : 0;
+    return has_sample ? (struct name_parts){.suite = suite, .parameter = (size_t)(sample - name)}
+                      : name_parts_with_final_type(name, suite);
 }
 
 static struct request read_request(struct arena *arena, const struct launch *launch)
