@@ -21,8 +21,9 @@ static void add_summary(struct arena *arena, cJSON *parent, const struct summary
         return;
     /* Beside the summary, whose members are all numbers. */
     cJSON *causes = json_add_object(arena, parent, "flaky_causes");
-    for (enum flaky_cause cause = CAUSE_RETRY; cause <= CAUSE_MEMORY; cause++)
-        json_add_count(arena, causes, flaky_cause_name(cause), summary->flaky_causes[cause]);
+    for (size_t cause = CAUSE_NONE + 1; cause < CAUSE_COUNT; cause++)
+        json_add_count(arena, causes, flaky_cause_name((enum flaky_cause)cause),
+                       summary->flaky_causes[cause]);
 }
 
 static tag_list common_tags(struct arena *arena, const struct report *report)

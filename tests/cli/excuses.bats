@@ -27,6 +27,7 @@ result_is() {
         result_is A.Known known_failure
         result_is B.Two 'flaky victim A.Known'
         json_is .flaky_causes.victim 2
+        json_is '.flaky_causes | keys | join(" ")' 'contention device joining memory retry splitting tracing victim'
         same "$(process_count)" 3 'the number of processes'
     done
     says 'Flaky, victims of another case'
