@@ -40,7 +40,7 @@ struct watched_test {
     double started;
     double seconds;
     uint16_t slot;      /* of ctest's, from 1 */
-    bool was_paused;    /* for much of its time, which ctest counts all the same */
+    bool was_paused;    /* for much of its time, and ctest then timed it out */
     bool was_stopped;   /* by rtest, so that ctest's verdict means nothing */
     bool is_too_late;   /* ctest started it after that */
     bool failed_before; /* under --repeat */
@@ -77,8 +77,8 @@ struct ctest_call {
 /* Announces a test before ctest starts. */
 struct watched_test *ctest_call_add_test(struct ctest_call *call, struct workload *program);
 
-/* Puts new reports out of the way of later tests. Call it whenever ctest prints. */
-void ctest_call_sweep(const struct ctest_call *call);
+/* Puts new reports out of the way of later tests. Call it whenever a test ends. */
+void ctest_call_sweep(const struct ctest_call *call, const struct watched_test *ended);
 
 /* Reports what is known of a test that has just ended, so that the journal has it even if rtest is
  * killed before ctest ends. */

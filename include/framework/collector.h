@@ -37,7 +37,9 @@ struct collector_type {
     struct collector *(*open)(struct arena *arena, struct launch *ctest, const char *scratch);
     /* Announces a test before ctest starts. `launch` must outlive the collector. */
     void (*expect)(struct collector *collector, const struct launch *launch);
-    /* Puts new reports out of the way of later tests. Call it whenever ctest prints. */
+    /* Says that a test has ended, or will not run. It may be said again. */
+    void (*end)(struct collector *collector, const struct launch *launch);
+    /* Puts new reports out of the way of later tests. Call it after `end`. */
     void (*sweep)(struct collector *collector);
     /* While ctest runs: the test's report, if no other test could have written it; else NULL. */
     const char *(*peek)(struct collector *collector, const struct launch *launch);

@@ -74,11 +74,25 @@ struct watched_test *ctest_call_add_test(struct ctest_call *call, struct workloa
     return test;
 }
 
-void ctest_call_sweep(const struct ctest_call *call)
+static void mark_ended(const struct ctest_call *call, const struct watched_test *test)
+{
+    const struct program *program = test->program->roster->program;
+    struct collector *collector = collector_of(call, program);
+    if (collector)
+        program->framework->collector->end(collector, &program->launch);
+}
+
+static void sweep(const struct ctest_call *call)
 {
     for (size_t i = 0; i < frameworks.count; i++)
         if (call->collectors[i])
             frameworks.items[i]->collector->sweep(call->collectors[i]);
+}
+
+void ctest_call_sweep(const struct ctest_call *call, const struct watched_test *ended)
+{
+    mark_ended(call, ended);
+    sweep(call);
 }
 
 /* A tree can have a great many tests, so each program takes memory only from here on. */
@@ -474,7 +488,9 @@ void ctest_call_conclude(struct ctest_call *call)
                             .started = clock_wall() - call->task->seconds};
     bool has_junit = fs_modified(call->junit) != call->old_junit;
     struct error err;
-    ctest_call_sweep(call);
+    VEC_EACH (test, &call->tests)
+        mark_ended(call, *test);
+    sweep(call);
     if (has_junit && !ctest_read_junit(call->task->arena, call->junit, &handlers, &reader, &err)) {
         event_warning(run->sink, "ctest's report is damaged: %s", err.message);
         has_junit = false;

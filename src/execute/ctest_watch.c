@@ -13,7 +13,8 @@
 
 #define OUTPUT_SIZE "16777216"
 
-/* A test that lost more than this share of its time to a pause of rtest's has not had its time. */
+/* A timeout does not count if the test lost more than this share of its time to a pause of rtest's.
+ */
 static const double PAUSED_SHARE = 0.1;
 
 struct watch {
@@ -104,7 +105,8 @@ static void end_test(struct watch *watch, const struct ctest_line *line, const c
     if (!test || (test->state == WATCHED_ENDED && !watch->call.run->plan.command.ctest.repeats))
         return;
     double noticeable = line->seconds * PAUSED_SHARE;
-    test->was_paused = clock_paused() - watch->paused > noticeable &&
+    test->was_paused = line->verdict.status == STATUS_TIMEOUT &&
+                       clock_paused() - watch->paused > noticeable &&
                        line->seconds - (clock_now() - test->started) > noticeable;
     ctest_deadlines_end(&watch->deadlines, test);
     test->failed_before |= test->state == WATCHED_ENDED && status_is_failure(test->verdict.status);
@@ -119,6 +121,7 @@ static void end_test(struct watch *watch, const struct ctest_line *line, const c
         watch->call.task->stop && line->verdict.status != STATUS_PASSED && !test->round.has_overrun;
     if (watch->slots.items[test->slot - 1] == test)
         watch->slots.items[test->slot - 1] = NULL;
+    ctest_call_sweep(&watch->call, test);
     if (!watch->call.is_follow_up)
         ctest_call_report_early(&watch->call, test);
     if (test->verdict.status == STATUS_TIMEOUT)
@@ -155,7 +158,6 @@ static void read_line(void *context, const char *text, size_t length)
 static void on_output(struct task *task, const char *bytes, size_t length)
 {
     struct watch *watch = task->context;
-    ctest_call_sweep(&watch->call);
     if (!is_made_verbose(watch->call.run))
         observation_read(watch->call.own_output, bytes, length);
     lines_feed(&watch->lines, bytes, length);

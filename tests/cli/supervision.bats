@@ -200,6 +200,22 @@ is_stopped() {
     done
 }
 
+@test "a failure during which rtest was paused counts for --max-fail" {
+    ctest_program p 'A.Waits | await go | fail no'
+    ctest_file 'add_test(bad false)' 'add_test(late sleep 30)'
+    env --default-signal rtest --max-fail 2 --json out.json -- ctest --test-dir build > screen 2>&1 3>&- &
+    local pid=$!
+    wait_for has_lines "$PUPPET_TRACE" 1
+    wait_for grep -q 'Start 1' screen
+    kill -TSTP "$pid"
+    wait_for is_stopped "$pid"
+    sleep 0.3 # most of the test's time, unless the machine is slow
+    touch build/go
+    kill -CONT "$pid"
+    wait "$pid" || same $? 1
+    results_are A.Waits=failed bad=failed late=not_run
+}
+
 @test "a slow reader of the output times nothing out" {
     uses_clock
     ctest_program p 'A.Prints | shell seq 300000' A.Last

@@ -131,6 +131,16 @@ behind_ctest() {
     both 1 A.One=passed A.Two=failed
 }
 
+@test "the parent's report replaces its forked child's, although another test ends between the two" {
+    ctest_program p 'A.One | fork' 'A.Two | every 2 count | touch parent | await go | fail in the parent'
+    ctest_file 'add_test(other sh -c "until test -e parent; do sleep 0.01; done")'
+    rtest --json out.json -- ctest --test-dir build -j2 > screen 3>&- &
+    wait_for grep -q 'other .*Passed' screen
+    touch build/go
+    wait $! || same $? 1
+    results_are A.One=passed A.Two=failed other=passed
+}
+
 @test "a missing program, or one that is not executable" {
     ctest_file "add_test(p \"$PWD/build/p\")"
     both 1 p=failed

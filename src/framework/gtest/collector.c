@@ -21,6 +21,7 @@ typedef VEC(struct report *) report_list;
 /* The tests that run programs of one file name, and the reports that may be theirs. */
 struct executable {
     size_t tests;
+    bool has_ended; /* one of those */
     report_list reports;
     size_t indexed;
     struct map by_fingerprint;           /* -> report_list */
@@ -79,6 +80,11 @@ static struct report *new_report(struct collector *collector, const char *path)
     return arena_copy(collector->arena, &(struct report){.path = path}, sizeof(struct report));
 }
 
+static char *stem_of(struct arena *arena, const char *name)
+{
+    return str_slice(arena, name, strlen(name) - strlen(".xml"));
+}
+
 /* GoogleTest names a report PROGRAM.xml or PROGRAM_N.xml, and a program's name may end in _N too.
  */
 static void file_by_name(struct collector *collector, const char *name, const char *path)
@@ -86,7 +92,7 @@ static void file_by_name(struct collector *collector, const char *name, const ch
     if (!str_ends(name, ".xml"))
         return;
     struct report *report = new_report(collector, path);
-    char *stem = str_slice(collector->arena, name, strlen(name) - strlen(".xml"));
+    char *stem = stem_of(collector->arena, name);
     struct executable *exact = map_get(&collector->executables, stem);
     struct executable *numbered = NULL;
     char *suffix = strrchr(stem, '_');
@@ -148,11 +154,28 @@ static void expect(struct collector *collector, const struct launch *launch)
     VEC_PUSH(arena, &collector->destinations, destination);
 }
 
+static void end(struct collector *collector, const struct launch *launch)
+{
+    executable_of(collector, launch)->has_ended = true;
+}
+
+/* A forked child that returns into GoogleTest writes the report too, and its parent must get to
+ * overwrite that. So a program's reports stay where they are until one of its tests has ended. */
+static bool may_be_overwritten(struct arena *arena, const struct collector *collector,
+                               const char *name)
+{
+    const struct executable *executable =
+        str_ends(name, ".xml") ? map_get(&collector->executables, stem_of(arena, name)) : NULL;
+    return executable && !executable->has_ended;
+}
+
 static void sweep(struct collector *collector)
 {
     struct arena scratch = {0};
     str_list names = fs_list(&scratch, collector->directory);
     VEC_EACH (name, &names) {
+        if (may_be_overwritten(&scratch, collector, *name))
+            continue;
         const char *path =
             str_format(collector->arena, "%s-%zu.xml", collector->directory, ++collector->moved);
         if (fs_rename(path_join(&scratch, collector->directory, *name), path))
@@ -305,4 +328,4 @@ static struct collected collect(struct collector *collector, const struct finish
     return found;
 }
 
-const struct collector_type gtest_collector = {open_collector, expect, sweep, peek, collect};
+const struct collector_type gtest_collector = {open_collector, expect, end, sweep, peek, collect};
