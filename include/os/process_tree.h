@@ -45,6 +45,8 @@ member_list process_tree_members(struct arena *arena, const struct process_tree 
 member_list process_tree_members_of(struct arena *arena, pid_t pid);
 
 bool process_tree_lives(pid_t pid);
+/* Whether a thread sleeps in the kernel, where no ordinary signal wakes it. */
+bool process_tree_is_uninterruptible(pid_t thread);
 
 /* Stops just this process, or lets it go on. */
 void process_tree_suspend(pid_t pid, bool suspends);

@@ -21,7 +21,6 @@ struct capture_request {
     const char *program;   /* the path of the test program, or NULL */
     const char *case_name; /* or NULL */
     const char *device;    /* or NULL */
-    double longest_hold;   /* of a sample: the seconds for which the processes may be held */
     /* Optional. Called before the processes go on, for a debugger or the user's command. */
     void (*before_resuming)(void *context);
     void *context;

@@ -72,15 +72,14 @@ static void find_processes(struct ctest_deadlines *self)
 }
 
 static void capture_test(struct ctest_deadlines *self, struct watched_test *test,
-                         enum occasion occasion, double longest_hold)
+                         enum occasion occasion)
 {
     const struct program *program = program_of(test);
     const struct capture_request request = {
         occasion, process_tree_members_of(self->task->arena, test->round.process),
         .program = program->launch.path,
         .case_name = program->kind == PROGRAM_DISCOVERED ? program->discovered.items[0].case_name
-                                                         : program->test->name,
-        .longest_hold = longest_hold};
+                                                         : program->test->name};
     if (request.members.count > 0)
         test->round.capture = task_capture(self->task, request);
 }
@@ -103,7 +102,7 @@ static bool hold_for_more(struct ctest_deadlines *self, struct watched_test *tes
         return false;
     round->has_overrun = self->is_holding && clock_now() >= deadline + MARGIN;
     if (round->has_overrun)
-        capture_test(self, test, OCCASION_TIMEOUT, 0);
+        capture_test(self, test, OCCASION_TIMEOUT);
     return true;
 }
 
@@ -124,7 +123,7 @@ static double follow_test(struct ctest_deadlines *self, struct watched_test *tes
     if (!round->process || clock_now() < deadline - lead)
         return round->process ? deadline - lead : search;
     if (!round->is_sampled)
-        capture_test(self, test, OCCASION_SAMPLE, lead / 2);
+        capture_test(self, test, OCCASION_SAMPLE);
     round->is_sampled = true;
     *holds = self->running.count == 1 && round->capture && hold_for_more(self, test, deadline);
     return *holds || clock_now() < deadline ? clock_now() + RECHECK : NEVER;
@@ -149,6 +148,6 @@ void ctest_deadlines_capture_all(struct ctest_deadlines *self, enum occasion occ
         const struct watched_round *round = &(*entry)->round;
         bool is_in_progress = round->capture && !capture_is_done(round->capture);
         if (round->process && !round->has_overrun && !is_in_progress)
-            capture_test(self, *entry, occasion, 0);
+            capture_test(self, *entry, occasion);
     }
 }

@@ -23,6 +23,10 @@ static const double RECHECK = 0.0005;
 enum {
     MOST_PROCESSES = 64,
     MOST_THREADS = 256, /* of one process */
+    /* The bytes of a stack that a sample copies. Frames further out seldom change, so they can be
+     * read while the thread runs. */
+    SAMPLED_STACK = 64 * 1024,
+    RED_ZONE = 128, /* below the stack pointer, where a function may keep data too */
 };
 
 #if defined(__x86_64__)
@@ -88,6 +92,13 @@ static uint64_t pop_return_address(const struct frozen_process *process, uint64_
 
 bool freeze_read(const struct frozen_process *process, uint64_t address, void *out, size_t size)
 {
+    VEC_EACH (thread, &process->threads) {
+        uint64_t offset = address - thread->stack_start;
+        if (offset < thread->stack_size && size <= thread->stack_size - offset) {
+            memcpy(out, thread->stack + offset, size);
+            return true;
+        }
+    }
     return pread(process->memory, out, size, (off_t)address) == (ssize_t)size;
 }
 
@@ -156,41 +167,38 @@ static bool is_in_fragile_wait(struct arena *arena, pid_t thread)
     return false;
 }
 
-static void add_process(struct arena *arena, struct frozen *frozen, pid_t pid, bool is_gentle)
+static void add_process(struct arena *arena, struct frozen *frozen, pid_t pid)
 {
     const struct crash *crash = &frozen->crash;
     struct frozen_process process = {
         pid, .memory = open(str_format(arena, "/proc/%d/mem", pid), O_RDONLY | O_CLOEXEC)};
     if (crash->process == pid)
         VEC_PUSH(arena, &process.threads,
-                 (struct frozen_thread){crash->thread, true, true, .signal = crash->signal});
+                 (struct frozen_thread){crash->thread, .is_attached = true, .has_stopped = true,
+                                        .is_held = true, .signal = crash->signal});
     str_list names = fs_list(arena, str_format(arena, "/proc/%d/task", pid));
     str_list_sort_natural(&names);
     VEC_EACH (name, &names) {
-        struct frozen_thread thread = {.id = number_leading(*name)};
+        const struct frozen_thread thread = {.id = number_leading(*name)};
         if (thread.id == crash->thread || process.threads.count == MOST_THREADS)
             continue;
-        if (!is_gentle || !is_in_fragile_wait(arena, thread.id))
-            attach(arena, frozen, &thread);
+        process.may_block_reader |= process_tree_is_uninterruptible(thread.id);
         VEC_PUSH(arena, &process.threads, thread);
     }
     VEC_PUSH(arena, &frozen->processes, process);
 }
 
-/* It leaves an exit for the supervisor to collect. */
-static void await_stop(struct frozen_thread *thread, double deadline)
+/* Returns whether it has yet to stop. It leaves an exit for the supervisor to collect. */
+static bool poll_stop(struct frozen_thread *thread)
 {
-    while (thread->is_attached && !thread->is_stopped) {
-        siginfo_t info = {0};
-        if (waitid(P_PID, (id_t)thread->id, &info, WSTOPPED | WNOHANG | __WALL) != 0)
-            return;
-        thread->is_stopped = info.si_pid != 0;
-        /* The higher bits tell of an event, which is no signal. */
-        thread->signal = info.si_status < NSIG ? info.si_status : 0;
-        if (thread->is_stopped || clock_now() >= deadline)
-            return;
-        clock_sleep(RECHECK);
-    }
+    siginfo_t info = {0};
+    if (!thread->is_attached || thread->has_stopped ||
+        waitid(P_PID, (id_t)thread->id, &info, WSTOPPED | WNOHANG | __WALL) != 0)
+        return false;
+    thread->has_stopped = thread->is_held = info.si_pid != 0;
+    /* The higher bits tell of an event, which is no signal. */
+    thread->signal = info.si_status < NSIG ? info.si_status : 0;
+    return !thread->has_stopped;
 }
 
 /* The file `syscall` ends with the stack pointer and the program counter. */
@@ -206,36 +214,83 @@ static void read_sleeper(struct arena *arena, struct frozen_thread *thread)
     thread->counter = strtoull(words.items[words.count - 1], NULL, 16);
 }
 
-struct frozen freeze(struct arena *arena, const member_list *members, struct crash crash,
-                     bool is_gentle)
+/* A thread that stops only later is let go by os/tracer.c. */
+static void release_thread(struct frozen_thread *thread)
 {
-    struct frozen frozen = {.crash = crash};
+    if (!thread->is_held)
+        return;
+    freeze_hide_interruption(thread->id);
+    ptrace(PTRACE_DETACH, thread->id, 0L, (long)thread->signal);
+    thread->is_held = false;
+}
+
+static void copy_stack(struct arena *arena, int memory, struct frozen_thread *thread)
+{
+    char bytes[SAMPLED_STACK];
+    thread->stack_start = thread->registers[FREEZE_STACK_POINTER] - RED_ZONE;
+    ssize_t size = pread(memory, bytes, sizeof bytes, (off_t)thread->stack_start);
+    thread->stack_size = (size_t)MAX(size, 0);
+    thread->stack = arena_copy(arena, bytes, thread->stack_size);
+}
+
+/* Reads the threads that have stopped. Returns whether any has yet to. */
+static bool read_stopped(struct arena *arena, struct frozen_process *process, bool is_sample)
+{
+    bool is_waiting = false;
+    VEC_EACH (thread, &process->threads) {
+        is_waiting |= poll_stop(thread);
+        if (!thread->is_held)
+            continue;
+        read_registers(thread);
+        if (is_sample && !process->may_block_reader)
+            copy_stack(arena, process->memory, thread);
+        if (is_sample)
+            release_thread(thread);
+    }
+    return is_waiting;
+}
+
+static struct frozen stop_and_read(struct arena *arena, const member_list *members,
+                                   struct crash crash, bool is_sample)
+{
+    struct frozen frozen = {
+        .crash = crash,
+        .refusal = FREEZE_REGISTERS == 0 ? "rtest reads them only on x86-64 and AArch64" : NULL};
     for (size_t i = 0; i < MIN(members->count, MOST_PROCESSES); i++)
-        add_process(arena, &frozen, members->items[i].pid, is_gentle);
-    double deadline = clock_now() + PATIENCE;
+        add_process(arena, &frozen, members->items[i].pid);
     VEC_EACH (process, &frozen.processes)
-        VEC_EACH (thread, &process->threads) {
-            await_stop(thread, deadline);
-            if (thread->is_stopped)
-                read_registers(thread);
-            else
+        VEC_EACH (thread, &process->threads)
+            if (!thread->is_attached && !(is_sample && is_in_fragile_wait(arena, thread->id)))
+                attach(arena, &frozen, thread);
+    for (double deadline = clock_now() + PATIENCE;; clock_sleep(RECHECK)) {
+        bool is_waiting = false;
+        VEC_EACH (process, &frozen.processes)
+            is_waiting |= read_stopped(arena, process, is_sample);
+        if (!is_waiting || clock_now() >= deadline)
+            break;
+    }
+    VEC_EACH (process, &frozen.processes)
+        VEC_EACH (thread, &process->threads)
+            if (!thread->has_stopped)
                 read_sleeper(arena, thread);
-        }
-    if (FREEZE_REGISTERS == 0)
-        frozen.refusal = "rtest reads them only on x86-64 and AArch64";
     return frozen;
 }
 
-/* A thread that stops only later is let go by os/tracer.c. */
+struct frozen freeze(struct arena *arena, const member_list *members, struct crash crash)
+{
+    return stop_and_read(arena, members, crash, false);
+}
+
+struct frozen freeze_sample(struct arena *arena, const member_list *members)
+{
+    return stop_and_read(arena, members, (struct crash){0}, true);
+}
+
 void freeze_release(struct frozen *frozen)
 {
     VEC_EACH (process, &frozen->processes) {
-        VEC_EACH (thread, &process->threads) {
-            if (!thread->is_stopped)
-                continue;
-            freeze_hide_interruption(thread->id);
-            ptrace(PTRACE_DETACH, thread->id, 0L, (long)thread->signal);
-        }
+        VEC_EACH (thread, &process->threads)
+            release_thread(thread);
         if (process->memory >= 0)
             close(process->memory);
     }

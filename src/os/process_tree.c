@@ -29,6 +29,7 @@ struct entry {
     pid_t parent; /* -1 once it is reached */
     pid_t group;
     bool living;
+    bool is_uninterruptible;
     bool is_member;
 };
 
@@ -66,7 +67,8 @@ static bool read_entry(struct arena *arena, pid_t pid, struct entry *out)
         {pid, parent, str_slice(arena, open + 1, (size_t)(close - open - 1)), -started},
         parent,
         number_leading(fields.items[FIELD_GROUP]),
-        .living = !strchr("ZX", *fields.items[FIELD_STATE])};
+        .living = !strchr("ZX", *fields.items[FIELD_STATE]),
+        .is_uninterruptible = *fields.items[FIELD_STATE] == 'D'};
     return true;
 }
 
@@ -84,13 +86,25 @@ static entry_list read_process_table(struct arena *arena)
     return table;
 }
 
-bool process_tree_lives(pid_t pid)
+/* Zeroed if it is gone. Its name is not kept. */
+static struct entry entry_of(pid_t pid)
 {
     struct arena scratch = {0};
-    struct entry entry;
-    bool lives = read_entry(&scratch, pid, &entry) && entry.living;
+    struct entry entry = {0};
+    read_entry(&scratch, pid, &entry);
+    entry.member.name = NULL;
     arena_free(&scratch);
-    return lives;
+    return entry;
+}
+
+bool process_tree_lives(pid_t pid)
+{
+    return entry_of(pid).living;
+}
+
+bool process_tree_is_uninterruptible(pid_t thread)
+{
+    return entry_of(thread).is_uninterruptible;
 }
 
 void process_tree_suspend(pid_t pid, bool suspends)

@@ -47,10 +47,10 @@ static bool read_word(Dwfl *session, Dwarf_Addr address, Dwarf_Word *out, void *
 static bool set_registers(Dwfl_Thread *handle, void *context)
 {
     const struct frozen_thread *thread = ((const struct unwound *)context)->thread;
-    unsigned first = thread->is_stopped ? 0 : FREEZE_STACK_POINTER;
+    unsigned first = thread->has_stopped ? 0 : FREEZE_STACK_POINTER;
     dwfl_thread_state_register_pc(handle, thread->counter);
     return dwfl_thread_state_registers(
-        handle, (int)first, thread->is_stopped ? FREEZE_REGISTERS : 1, thread->registers + first);
+        handle, (int)first, thread->has_stopped ? FREEZE_REGISTERS : 1, thread->registers + first);
 }
 
 /* A return address lies after its call, and may be on the next line. A frame that is not in a call

@@ -32,7 +32,6 @@ struct capture {
     struct workspace *workspace;
     struct capture_request request;
     struct frozen frozen;
-    double release_at; /* of a sample; else NEVER */
 
     /* Of the step at hand. */
     enum step step;
@@ -104,8 +103,6 @@ static void read_stacks(struct capture *self, const char *line, size_t length)
     self->stacks = stacks_from_json(self->arena, object);
     buffer_truncate(&self->last_words, 0);
     buffer_add(&self->last_words, str_or(json_string(object, "unflushed"), ""));
-    if (self->request.occasion == OCCASION_SAMPLE)
-        capture_release(self);
 }
 
 static void conclude_stacks(struct capture *self)
@@ -241,9 +238,7 @@ double capture_advance(struct capture *self)
             process_signal(self->process, SIGKILL);
         process_stop(self->process);
     }
-    if (clock_now() >= self->release_at)
-        capture_release(self);
-    return MIN(self->process && !self->is_late ? self->deadline : NEVER, self->release_at);
+    return self->process && !self->is_late ? self->deadline : NEVER;
 }
 
 struct capture *capture_start(struct arena *arena, struct workspace *workspace,
@@ -254,13 +249,13 @@ struct capture *capture_start(struct arena *arena, struct workspace *workspace,
     *self = (struct capture){arena,
                              workspace,
                              request,
-                             .release_at = clock_deadline(clock_now(), request.longest_hold),
                              .step = workspace->omits_stacks ? STEP_COMMAND : STEP_UNWIND,
                              .output = buffer_new(arena),
                              .last_words = buffer_new(arena)};
     if (self->step == STEP_UNWIND)
-        self->frozen =
-            freeze(arena, &request.members, request.crash, request.occasion == OCCASION_SAMPLE);
+        self->frozen = request.occasion == OCCASION_SAMPLE
+                           ? freeze_sample(arena, &request.members)
+                           : freeze(arena, &request.members, request.crash);
     capture_advance(self);
     return self;
 }
@@ -289,7 +284,6 @@ bool capture_is_done(const struct capture *self)
 void capture_release(struct capture *self)
 {
     freeze_release(&self->frozen);
-    self->release_at = NEVER;
 }
 
 struct last_moment capture_findings(const struct capture *self)
