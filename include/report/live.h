@@ -6,6 +6,11 @@
 #include "model/event.h"
 #include "report/screen.h"
 
+struct shown_warning {
+    const char *message;
+    size_t line; /* of the screen */
+};
+
 struct live {
     struct arena *arena;
     struct screen *screen;
@@ -17,11 +22,15 @@ struct live {
     struct map causes;  /* how often each has been seen */
     struct map failed;  /* by place, since a failure comes again once its culprit is known */
     bool is_passing_on; /* the run's output has been shown as it came */
+    VEC(struct shown_warning) warnings; /* of all runs; kept only if there is an arena */
     double last_progress;
     double last_heartbeat;
 };
 
 struct live live_new(struct arena *arena, struct screen *screen, bool is_verbose);
 void live_show(struct live *live, const struct event *event);
+
+/* The messages of the warnings that it has shown, and that have not scrolled away. */
+str_list live_warnings_in_sight(const struct live *live);
 
 #endif

@@ -23,6 +23,7 @@ struct screen {
     struct writer *out;
     struct logfile *copy; /* also gets everything, without colour and status line; may be NULL */
     size_t columns;       /* 0 unless it is a terminal */
+    size_t lines;         /* that it has printed */
     bool has_colour;
     bool is_mid_line;
     bool has_status;
@@ -42,6 +43,10 @@ void screen_print_indented(struct screen *screen, const char *indent, const char
                            size_t limit);
 /* A test's output, as it is. */
 void screen_pass_on(struct screen *screen, const char *bytes, size_t length);
+
+/* Whether someone who looks at the end of the output still sees what came just before `lines` had
+ * this value. */
+bool screen_still_shows(const struct screen *screen, size_t line);
 
 /* Ends a line that a test left open. */
 void screen_start_line(struct screen *screen);

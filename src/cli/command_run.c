@@ -134,7 +134,8 @@ static enum verdict conclude(const struct arguments *arguments, const struct set
                   &(struct summary_style){
                       .is_verbose = argument_given(arguments, OPTION_VERBOSE),
                       .verbose_command = follow_up(arguments, setup, recorder, "report -v"),
-                      .diagnosis = follow_up(arguments, setup, recorder, "diagnose")});
+                      .diagnosis = follow_up(arguments, setup, recorder, "diagnose"),
+                      .warnings_in_sight = live_warnings_in_sight(&recorder->live)});
     if (screen->copy)
         logfile_close(screen->copy, &err);
     screen->copy = NULL;

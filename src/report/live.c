@@ -164,6 +164,18 @@ static void show_notice(struct live *live, const struct notice *notice)
     screen_print(screen, COLOUR_YELLOW, "%s", notice->warning ? "warning: " : "");
     screen_print(screen, COLOUR_NONE, "%s\n",
                  is_brief ? "running some cases again, to examine a failure" : notice->message);
+    if (notice->warning && live->arena)
+        VEC_PUSH(live->arena, &live->warnings,
+                 (struct shown_warning){str_copy(live->arena, notice->message), screen->lines});
+}
+
+str_list live_warnings_in_sight(const struct live *live)
+{
+    str_list messages = {0};
+    VEC_EACH (warning, &live->warnings)
+        if (screen_still_shows(live->screen, warning->line))
+            VEC_PUSH(live->arena, &messages, warning->message);
+    return messages;
 }
 
 static void show_run_start(struct live *live, struct arena *arena, const struct run_event *run)
@@ -174,6 +186,7 @@ static void show_run_start(struct live *live, struct arena *arena, const struct 
     *live = live_new(live->arena, screen, live->is_verbose);
     live->has_banners = before.has_banners;
     live->has_testset = before.has_testset;
+    live->warnings = before.warnings;
     if (!run->overlaps)
         github_start_group(screen, run->name);
     if (live->has_banners) {

@@ -6,7 +6,8 @@
 #define CLEAR_LINE "\r\033[K"
 
 enum {
-    LONGEST_LINE = 2000
+    LONGEST_LINE = 2000,
+    LINES_IN_SIGHT = 20, /* of a small terminal */
 };
 
 struct screen screen_open(struct writer *out, enum colour_choice choice)
@@ -42,6 +43,8 @@ void screen_pass_on(struct screen *screen, const char *bytes, size_t length)
     writer_add_bytes(screen->out, bytes, length);
     if (screen->copy)
         logfile_add(screen->copy, bytes, length);
+    for (const char *at = bytes; (at = memchr(at, '\n', (size_t)(bytes + length - at))); at++)
+        screen->lines++;
     screen->is_mid_line = bytes[length - 1] != '\n';
 }
 
@@ -74,6 +77,12 @@ void screen_print_indented(struct screen *screen, const char *indent, const char
                      (int)MIN(length, LONGEST_LINE), text, length > LONGEST_LINE ? "…" : "");
         text += length + (text[length] != '\0');
     }
+}
+
+bool screen_still_shows(const struct screen *screen, size_t line)
+{
+    /* GitHub folds a run's output away. */
+    return !screen->token && screen->lines - line < LINES_IN_SIGHT;
 }
 
 void screen_start_line(struct screen *screen)

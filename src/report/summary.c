@@ -309,6 +309,10 @@ static void print_notices(const struct printer *printer, bool deciding)
     VEC_EACH (notice, &notices) {
         if (deciding ? notice->verdict == VERDICT_PASSED : !notice->warning && !notice->in_summary)
             continue;
+        bool has_more = printer->style->is_verbose && notice->details;
+        if (!deciding && !has_more &&
+            str_list_has(&printer->style->warnings_in_sight, notice->message))
+            continue;
         if (count++ == MOST_NAMED)
             break;
         screen_print(printer->screen,

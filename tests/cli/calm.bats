@@ -63,6 +63,19 @@ tree_with_script() {
     same "$(grep -c 'warning: .*passed without running any case' <<< "$output")" 1
 }
 
+@test "the summary repeats an early warning only if it is out of sight" {
+    local warning='warning: .*--history'
+    expect_run 0 --history . --results out.jsonl -- seq 3
+    same "$(grep -c -- "$warning" <<< "$output")" 1
+    json_is '.notices | map(select(.kind == "warning")) | length' 1
+    expect_exit 0 rtest report out.jsonl
+    same "$(grep -c -- "$warning" <<< "$output")" 1
+    expect_run 0 --history . -- seq 30
+    same "$(grep -c -- "$warning" <<< "$output")" 2
+    GITHUB_ACTIONS=true expect_run 0 --history . -- seq 3
+    same "$(grep -c -- "^$warning" <<< "$output")" 1
+}
+
 @test "no note names a test that a filter, an exclusion or ctest leaves out" {
     tree_with_script A.a
     ctest_program whole 'B.b | fail expected'
