@@ -50,8 +50,9 @@ struct job_header {
     const char *narrowed_by;        /* one of the NARROWED_BY constants */
     bool partial;                   /* options chose only a part of the sets */
     bool allows_empty;
-    bool build_failed; /* or was interrupted, so the job says nothing of any test */
-    bool is_history;   /* it is no job, but what `rtest history --export` wrote */
+    const char *fail_on_skip; /* the regex of that option, or NULL */
+    bool build_failed;        /* or was interrupted, so the job says nothing of any test */
+    bool is_history;          /* it is no job, but what `rtest history --export` wrote */
     struct shard shard;
     project_change_list projects;
 };

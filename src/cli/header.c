@@ -88,6 +88,7 @@ struct job_header header_describe(struct arena *arena, const struct arguments *a
         .partial = options->filter || options->rerun || options->divider ||
                    project->unaffected_runs > 0 || argument_given(arguments, OPTION_NAME),
         .allows_empty = options->allow_empty,
+        .fail_on_skip = argument_value(arguments, OPTION_FAIL_ON_SKIP),
         .shard = options->divider ? options->divider->shard : (struct shard){0},
         .projects = project->changes,
     };

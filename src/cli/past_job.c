@@ -19,6 +19,16 @@ static bool recall(struct past_job *self, const struct arguments *arguments, str
     return true;
 }
 
+/* NULL unless --fail-on-skip failed a case. An older journal shows only what the option did, and
+ * there any reason has to count. */
+static const char *skip_regex_of(const struct job *job)
+{
+    VEC_EACH (result, &job->results)
+        if (result->refused && result->status == STATUS_SKIPPED)
+            return str_or(job->header.fail_on_skip, "^");
+    return NULL;
+}
+
 bool past_job_open(struct past_job *self, struct arena *arena, const struct arguments *arguments,
                    const struct job *job, struct screen *screen, struct error *err)
 {
@@ -27,6 +37,9 @@ bool past_job_open(struct past_job *self, struct arena *arena, const struct argu
             ? !foreign_job_arguments(arena, arguments, job, &self->arguments, err)
             : !recall(self, arguments, err))
         return false;
+    const char *skip_regex = skip_regex_of(job);
+    if (skip_regex && !argument_given(&self->arguments, OPTION_FAIL_ON_SKIP))
+        VEC_PUSH(arena, &self->arguments.values[OPTION_FAIL_ON_SKIP], skip_regex);
     if (!project_load(arena, &self->arguments, &self->project, err) ||
         !setup_read(arena, &self->arguments, &self->project, &self->setup, err))
         return false;

@@ -33,6 +33,8 @@ static const char *describe_kind(struct arena *arena, const struct explanation *
                                    self->diagnosis.runs == 1 ? "y" : "ies");
     const char *fails = self->result->status == STATUS_UNEXPECTED_PASS
                             ? "passes against its <known-failure>"
+                        : self->result->status == STATUS_SKIPPED && self->result->refused
+                            ? "skips against --fail-on-skip"
                             : "fails";
     switch (self->diagnosis.kind) {
     case DIAGNOSIS_ALWAYS:

@@ -16,15 +16,18 @@ struct attempt_run {
 };
 
 /* Where the job failed because a case passed or skipped, that is what is looked for. */
-static enum status as_sought(const struct attempt_run *self, enum status status)
+static enum status as_sought(const struct attempt_run *self, const struct outcome *outcome)
 {
+    enum status status = outcome->status;
     const struct result *result = self->subject->result;
     bool is_target = self->target.program == self->subject->target.program;
     if (is_target && result->status == STATUS_UNEXPECTED_PASS)
         return status == STATUS_PASSED ? STATUS_FAILED : STATUS_PASSED;
     if (status == STATUS_SKIPPED)
-        return is_target && result->status == STATUS_SKIPPED && result->refused ? STATUS_FAILED
-                                                                                : status;
+        return is_target && result->status == STATUS_SKIPPED && result->refused &&
+                       excuses_refuse(&self->subject->run.plan.excuses, status, outcome->message)
+                   ? STATUS_FAILED
+                   : status;
     return status == STATUS_PASSED ? status : STATUS_FAILED;
 }
 
@@ -116,7 +119,7 @@ static void take(struct batch_run *run, const struct evidence *evidence,
                                              : trial->reach == REACH_OPTED_OUT ? STATUS_SKIPPED
                                                                                : STATUS_NOT_RUN,
                                    .message = judgement->reason};
-    enum status status = as_sought(self, seen.status);
+    enum status status = as_sought(self, &seen);
     /* A test of one case answers for all its process, so such a failure may well be its own. */
     if (status == STATUS_PASSED && is_case && run->roster->program->kind == PROGRAM_DISCOVERED &&
         find_failure(&trial->own))

@@ -21,6 +21,7 @@ static void encode_header(struct arena *arena, cJSON *record, const struct event
         json_add_count(arena, record, "seed", header->seed);
     json_add_flag(arena, record, "partial", header->partial);
     json_add_flag(arena, record, "allows_empty", header->allows_empty);
+    json_add_string(arena, record, "fail_on_skip", header->fail_on_skip);
     json_add_flag(arena, record, "build_failed", header->build_failed);
     json_add_flag(arena, record, "history", header->is_history);
     if (header->shard.count > 0) {
@@ -53,6 +54,7 @@ static bool decode_header(struct arena *arena, cJSON *record, struct event *even
         .seed = json_count(record, "seed"),
         .partial = json_flag(record, "partial"),
         .allows_empty = json_flag(record, "allows_empty"),
+        .fail_on_skip = json_string(record, "fail_on_skip"),
         .build_failed = json_flag(record, "build_failed"),
         .is_history = json_flag(record, "history"),
         .shard = {MAX(json_count(record, "shard"), 1) - 1, json_count(record, "shards")},

@@ -25,6 +25,7 @@ static void record_header(struct job *job, const struct job_header *header)
         .seed = header->seed,
         .partial = header->partial,
         .allows_empty = header->allows_empty,
+        .fail_on_skip = str_copy(arena, header->fail_on_skip),
         .build_failed = header->build_failed,
         .is_history = header->is_history,
         .shard = header->shard,

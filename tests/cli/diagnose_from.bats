@@ -135,3 +135,22 @@ direct() {
     expect_exit 3 rtest diagnose --from ci.jsonl
     says 'skips here, so its failure cannot show: no GPU here'
 }
+
+@test "a skip that --fail-on-skip failed is looked for by its reason, without the option" {
+    skipping() {
+        program p A.a 'A.skips | skip no GPU'
+    }
+    elsewhere skipping --fail-on-skip GPU -- build/p
+    finds always: -- build/p
+    says 'A.skips skips against --fail-on-skip every time'
+    expect_exit 1 sh -c "$(jq -r '.findings[0].reproduce' out.json)"
+
+    program p A.a 'A.skips | skip no network'
+    expect_exit 3 rtest diagnose --from ci.jsonl -- build/p
+    says 'skips here, so its failure cannot show: no network'
+
+    jq -c 'del(.fail_on_skip)' ci.jsonl > older.jsonl
+    mv older.jsonl ci.jsonl
+    finds always: -- build/p
+    expect_exit 1 sh -c "$(jq -r '.findings[0].reproduce' out.json)"
+}
