@@ -8,8 +8,9 @@
 struct setup {
     struct supervisor *supervisor;
     struct run_options options;
-    size_t slurm_shards; /* 0 to run here */
-    str_list warnings;   /* to emit once the job has started */
+    size_t slurm_shards;       /* 0 to run here */
+    str_list warnings;         /* to emit once the job has started */
+    const char *reuse_refusal; /* why --reuse has no effect, or NULL */
 };
 
 /* Looks for GPUs only if something needs them. The supervisor lives until the arena is freed. */
@@ -29,8 +30,6 @@ bool setup_fill_history(struct arena *arena, const struct arguments *arguments,
 /* The same for a new history without names. NULL on failure. */
 struct history *setup_history(struct arena *arena, const struct arguments *arguments,
                               const str_list *sets, str_list *warnings, struct error *err);
-
-const char *setup_state_directory(const struct arguments *arguments);
 
 /* Looks for the GPUs that the tests will get, with --devices if that is given. */
 bool setup_find_gpus(struct arena *arena, const struct arguments *arguments,

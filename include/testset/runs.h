@@ -21,6 +21,10 @@ bool split_parse(const char *text, enum split *out, struct error *err);
 /* Reads a `framework` attribute. "none" gives NULL. */
 bool framework_parse(const char *text, const struct framework **out, struct error *err);
 
+/* Reads an attribute that has one of two values. Without the attribute, it is off. */
+bool switch_parse(const struct xml_element *element, const char *name, const char *on,
+                  const char *off, bool *out, struct error *err);
+
 /* Reads a `launcher` attribute, and adds its words. */
 bool launcher_parse(struct arena *arena, const char *text, str_list *words, struct error *err);
 
@@ -87,5 +91,8 @@ struct run_spec run_spec_from_words(struct arena *arena, const str_list *words);
 
 /* The line of the testset where this piece of the command is written, as near as can be told. */
 int run_spec_line_of(const struct run_spec *run, const char *piece);
+
+/* How many of the job's workers the run may use. */
+size_t run_spec_workers(const struct run_spec *run, size_t workers);
 
 #endif

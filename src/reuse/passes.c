@@ -128,7 +128,8 @@ static bool is_declared(const struct passes *self, const struct test_case *test_
     if (self->subject.excuses->known.rules.count == 0)
         return false;
     const struct case_names names = program_names_of(self->subject.selection->program, test_case);
-    return excuses_declare(self->subject.excuses, &names);
+    return excuses_declare(self->subject.excuses, &names) ||
+           excuses_quarantine(self->subject.excuses, &names);
 }
 
 /* Where cases share processes, the others of a case that failed may have had a part in that. */

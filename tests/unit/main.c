@@ -62,12 +62,14 @@ int main(void)
     failures += run_line_regex_tests();
     failures += run_partition_tests();
     failures += run_shell_tests();
+    failures += run_smoke_tests();
     failures += run_stacks_tests();
     failures += run_text_tests();
     failures += run_judge_tests();
     failures += run_observation_tests();
     failures += run_narrow_tests();
     failures += run_regex_tests();
+    failures += run_reuse_tests();
     failures += run_listing_gain_tests();
     failures += run_timing_tests();
     failures += run_trace_tests();

@@ -26,6 +26,7 @@ enum kind {
     HATES_GPU,     /* has a bug that only the second GPU brings out */
     HATES_TRACER,  /* fails while its process is traced */
     KNOWN_FAILS,
+    KNOWN_FLAKES, /* is in quarantine, and fails every other time that it runs */
     KNOWN_CRASHES,
     KNOWN_POISONS,
     KNOWN_MARKS,
@@ -33,7 +34,7 @@ enum kind {
     KIND_COUNT,
 };
 
-#define KIND_LETTERS ".FoCmhnPgcMRLdtkxpqe"
+#define KIND_LETTERS ".FoCmhnPgcMRLdtkixpqe"
 
 /* The batches take turns on two GPUs, and the first has the second GPU. */
 enum machine {
@@ -55,6 +56,7 @@ struct play {
     bool is_crowded;             /* other processes run beside the experiments, where they may */
     bool is_busy;                /* experiments get no worker until the first runs are over */
     size_t retries;
+    bool retries_every_other; /* only the first case has them, the third, and so on */
     bool fails_fast;
     double case_seconds;
 };
@@ -72,7 +74,7 @@ struct played {
     struct case_report cases[MOST_CASES];
     bool is_red;
     bool has_retired[2];      /* each GPU */
-    bool has_flaked;          /* a case that fails once has done so in a process that counts */
+    bool has_flaked;          /* a case without retries has failed once in a process that counts */
     bool has_crashed_at_exit; /* in a first run */
     size_t processes;
     size_t case_runs;
@@ -82,6 +84,8 @@ struct played {
 
 /* One process in the command's own order, of the cases that these letters spell. */
 struct play play_spelled(const char *letters);
+
+size_t play_retries_of(const struct play *play, size_t index);
 
 /* For a message: the letters, the batches and the options. */
 const char *play_describe(struct arena *arena, const struct play *play);

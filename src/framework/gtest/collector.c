@@ -328,4 +328,9 @@ static struct collected collect(struct collector *collector, const struct finish
     return found;
 }
 
-const struct collector_type gtest_collector = {open_collector, expect, end, sweep, peek, collect};
+const struct collector_type gtest_collector = {.open = open_collector,
+                                               .expect = expect,
+                                               .end = end,
+                                               .sweep = sweep,
+                                               .peek = peek,
+                                               .collect = collect};
