@@ -141,6 +141,12 @@ behind_ctest() {
     results_are A.One=passed A.Two=failed other=passed
 }
 
+@test "tests that share a program find their reports, although a forked child prints cases twice" {
+    program p 'A.One | fork' 'A.Two | every 2 count | fail in the parent' B.Three
+    ctest_file "add_test(a $PWD/build/p --gtest_filter=A.*)" "add_test(b $PWD/build/p --gtest_filter=B.*)"
+    behind_ctest 1 A.One=passed A.Two=failed B.Three=passed
+}
+
 @test "a missing program, or one that is not executable" {
     ctest_file "add_test(p \"$PWD/build/p\")"
     both 1 p=failed

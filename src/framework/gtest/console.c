@@ -220,7 +220,8 @@ static const struct outcome *read_marker_outside(struct gtest_console *console,
         console->in_case = true;
         if (console->started++ == 0)
             console->first_name = str_copy(console->arena, rest);
-        console->fingerprint += hash_text(0, rest);
+        /* After the end, a parent runs again what its forked child has run. */
+        console->fingerprint += console->finished ? 0 : hash_text(0, rest);
     } else if (marker == MARKER_BANNER && str_starts(rest, "Running ")) {
         console->announced += (size_t)MAX(number_leading(rest + strlen("Running ")), 0);
         console->began = true;
