@@ -30,7 +30,8 @@ struct watched_round {
 
 struct watched_test {
     struct workload *program;
-    struct batch *batch; /* NULL until the program has begun */
+    const struct result_files *result_files; /* or NULL */
+    struct batch *batch;                     /* NULL until the program has begun */
     enum watched_state state;
     struct watched_test *next_namesake;
     bool has_namesakes;

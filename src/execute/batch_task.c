@@ -12,6 +12,7 @@
 #include "os/fs.h"
 #include "os/writer.h"
 #include "plan/batch_request.h"
+#include "result/result_files.h"
 #include "reuse/reuse.h"
 #include "schedule/packing.h"
 #include "task/admission.h"
@@ -362,6 +363,7 @@ static void start_process(struct task *task, struct batch_request *request)
         *expected = batch_request_expect(self->program->roster, &self->batch_run->batch.asked);
         expected->is_narrowed =
             request->wanted && !catalog_takes_just(request->catalog, request->wanted);
+        expected->keeps_other_report = request->keep_other_report;
         expected->report = self->report;
     }
     task->wrapping.report = self->report;
@@ -460,6 +462,7 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
     meet_neighbours(task);
 
     self->own_files = own_files_assign(task, spec);
+    self->batch_run->result_files = result_files_watch_test(arena, spec);
     task->deals_out_devices = spec->takes_options;
     if (plan_takes_inner_results(plan, spec))
         self->handover = handover_offer(arena, task->scratch, false, &task->launch.env);

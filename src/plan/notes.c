@@ -7,6 +7,7 @@
 #include "format/shell.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "plan/test_results.h"
 #include "shard/scripts.h"
 
 #define DELEGATION "goes whole to real ctest, which it needs for "
@@ -26,6 +27,7 @@ static const struct {
     const char *rest;
     const char *advice; /* or NULL */
     bool is_warning;
+    bool offers_case_mode; /* which a run that needs real ctest cannot have */
 } wordings[NOTE_KINDS] = {
     [NOTE_EXIT_STATUS] =
         {.what = "no cases are seen in",
@@ -82,14 +84,32 @@ static const struct {
                            .rest = "whose output hides them; use -j, and --junit in place of its "
                                    "own reporter"},
     [NOTE_UNNAMED_PASSES] = {.what = "ctest does not show which cases pass in",
-                             .rest = "so they are one result; with -j1, each has its own"},
+                             .rest = "so they are one result; with -j1, each has its own",
+                             .offers_case_mode = true},
+    [NOTE_HIDDEN_PASSES] =
+        {.what = "the log does not show which cases pass in",
+         .rest = "so they are one result",
+         .advice = "Its code changes its framework's log, or its command sends that to a file."},
+    [NOTE_ONLY_FILES] =
+        {.what = "cannot leave out cases of",
+         .rest = "which only its `results` show; use <known-failure>, or name the whole test"},
+    [NOTE_UNREAD_FILES] =
+        {.what = "the `results` of a <program> are not read for",
+         .rest = "so no case comes from them; -v says when they are",
+         .advice =
+             "They are read for a ctest test in which rtest sees no cases; a script takes them on "
+             "its <run>.\n"
+             "The test must have no WILL_FAIL, PASS_REGULAR_EXPRESSION or <known-failure> for all "
+             "of it.\n"
+             "Where real ctest is needed, no other test may have a pattern for the same files."},
     [NOTE_UNSEEN_END] = {.what = "no cases are seen in",
                          .rest = "nor would an early exit be; use --junit in place of its own "
                                  "reporter",
                          .advice = "That reporter shows no end, or another test writes the same "
                                    "file."},
     [NOTE_UNSEEN_RANKS] = {.what = "a rank that exits 0 before its first case goes unseen in",
-                           .rest = "behind real ctest; -j1 sees every rank"},
+                           .rest = "behind real ctest; -j1 sees every rank",
+                           .offers_case_mode = true},
     [NOTE_NO_LIST] = {.what = "no cases are seen in",
                       .rest = "whose framework lists none; have `main` pass its arguments on, or "
                               "set framework=\"none\""},
@@ -121,7 +141,8 @@ static const struct {
     [NOTE_UNEXAMINED] = {.what = "had no time to see whether rtest caused a failure of",
                          .rest = "so it stands; run it without -j to know"},
     [NOTE_UNTRACED] = {.what = "no stack of the crash in",
-                       .rest = "whose fixtures or resources need real ctest; with -j1 it has one"},
+                       .rest = "whose fixtures or resources need real ctest; with -j1 it has one",
+                       .offers_case_mode = true},
     [NOTE_FEW_STACKS] = {.what = "no stack of a crash in",
                          .rest = "since no rerun showed it in time; try `rtest diagnose` or "
                                  "--repeat"},
@@ -134,6 +155,15 @@ static const struct {
 void notes_add(struct notes *notes, enum note_kind kind, const char *program)
 {
     VEC_PUSH(notes->arena, &notes->programs[kind], str_copy(notes->arena, program));
+}
+
+void notes_check_ways_out(struct notes *notes, struct plan *plan)
+{
+    bool is_offered = false;
+    for (size_t kind = 0; kind < NOTE_KINDS; kind++)
+        is_offered |= wordings[kind].offers_case_mode && notes->programs[kind].count > 0;
+    if (is_offered && !notes->need_for_ctest)
+        notes->need_for_ctest = str_copy(notes->arena, plan_find_need_for_ctest(plan));
 }
 
 void notes_add_level(struct notes *notes, size_t usable, size_t workers, double seconds)
@@ -161,7 +191,7 @@ static void read_variables(struct notes *notes, const struct plan *plan,
                            const struct program *program)
 {
     if (program->framework) {
-        if (program->filter || program->request.shard_total > 1)
+        if (program->filter || program->request.spec || program->request.shard_total > 1)
             add_inherited(notes, &program->launch, &program->request.variables);
         return;
     }
@@ -183,7 +213,11 @@ static void read_framework(struct notes *notes, const struct plan *plan,
     bool calls_rtest =
         rtest_call_options(&program->launch) > 0 && plan_takes_inner_results(plan, program);
     bool is_rtest = calls_rtest || (has_inner_rtest && !program->framework);
-    if (program->no_framework)
+    if (program->results.count > 0)
+        return;
+    if (!program->framework && test_results_entry(plan, program))
+        notes_add(notes, NOTE_UNREAD_FILES, program->name);
+    else if (program->no_framework)
         notes_add(notes, NOTE_NO_FRAMEWORK,
                   str_format(plan->arena, "%s (%s)", program->name, program->no_framework->reason));
     else if (plan->spec->has_no_framework)
@@ -350,8 +384,9 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
         if (rule_has_patterns(*rule))
             warn_of_test_glob(plan, *rule);
     if (plan->spec->results.count > 0 && command->kind != COMMAND_PLAIN)
-        event_warning(sink, "run '%s' gives its own results, so its results attribute is not read",
-                      plan->spec->name);
+        event_warning(
+            sink, "run '%s' gives its own results, so its results attribute is not read%s",
+            plan->spec->name, command->kind == COMMAND_CTEST ? "; put it on a <program>" : "");
     if (plan->mode == MODE_DELEGATED)
         event_note(sink, "run '%s' " DELEGATION "%s%s%s", plan->spec->name, plan->need_for_ctest,
                    lost_limits(&plan->selector.rules),
@@ -361,9 +396,10 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
 }
 
 /* For at least one program. The names are sorted, since programs end in no certain order. */
-static struct notice word_note(struct arena *arena, size_t kind, const str_list *programs)
+static struct notice word_note(struct arena *arena, const struct notes *notes, size_t kind)
 {
-    str_list names = str_list_copy(arena, programs);
+    const char *need = wordings[kind].offers_case_mode ? notes->need_for_ctest : NULL;
+    str_list names = str_list_copy(arena, &notes->programs[kind]);
     str_list_sort_natural(&names);
     size_t distinct = 1;
     for (size_t i = 1; i < names.count; i++)
@@ -377,10 +413,10 @@ static struct notice word_note(struct arena *arena, size_t kind, const str_list 
         VEC_PUSH(arena, &details,
                  str_concat(arena, "These are: ", str_join(arena, &names, ", "), ""));
     return (struct notice){
-        .message =
-            str_format(arena, "%s %s%s, %s", wordings[kind].what, names.items[0],
-                       names.count > 1 ? str_format(arena, " and %zu more", names.count - 1) : "",
-                       wordings[kind].rest),
+        .message = str_format(
+            arena, "%s %s%s, %s%s", wordings[kind].what, names.items[0],
+            names.count > 1 ? str_format(arena, " and %zu more", names.count - 1) : "",
+            wordings[kind].rest, need ? str_concat(arena, ", once rid of ", need, "") : ""),
         .details = details.count > 0 ? str_join(arena, &details, "\n") : NULL,
         .warning = wordings[kind].is_warning,
         .in_summary = true};
@@ -394,9 +430,8 @@ void notes_emit(const struct notes *notes, const struct event_sink *sink)
                    str_join(&scratch, &notes->variables, " "));
     for (size_t kind = 0; kind < NOTE_KINDS; kind++)
         if (notes->programs[kind].count > 0)
-            event_emit(
-                sink, &(struct event){EVENT_NOTICE,
-                                      .notice = word_note(&scratch, kind, &notes->programs[kind])});
+            event_emit(sink,
+                       &(struct event){EVENT_NOTICE, .notice = word_note(&scratch, notes, kind)});
     arena_free(&scratch);
 }
 

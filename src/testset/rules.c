@@ -220,14 +220,18 @@ static bool read_program(struct arena *arena, const struct xml_element *element,
     enum split *chosen = split ? ARENA_NEW(arena, enum split) : NULL;
     rule->program = xml_attribute(element, "name");
     rule->split = chosen;
+    rule->results = str_split(arena, xml_attribute(element, "results"), WHITE_SPACE);
     rule->has_framework = framework != NULL;
     rule->has_reuse = xml_attribute(element, "reuse") != NULL;
     if (str_is_empty(rule->program))
         return FAIL(err, "<program> has no name");
     if (!switch_parse(element, "reuse", "false", "true", &rule->forbids_reuse, err))
         return false;
-    if (!split && !framework && !rule->has_reuse)
-        return FAIL(err, "<program> has no framework, split or reuse, so it changes nothing");
+    if (xml_attribute(element, "results") && rule->results.count == 0)
+        return FAIL(err, "results is empty");
+    if (!split && !framework && !rule->has_reuse && rule->results.count == 0)
+        return FAIL(err,
+                    "<program> has no framework, split, results or reuse, so it changes nothing");
     return (!split || split_parse(split, chosen, err)) &&
            (!framework || framework_parse(framework, &rule->framework, err));
 }
@@ -329,6 +333,15 @@ const struct rule *rules_find_split(const rule_list *rules, const char *test, co
     const struct rule *found = NULL;
     VEC_EACH (rule, rules)
         if ((*rule)->split && rule_names_program(*rule, test, path))
+            found = *rule;
+    return found;
+}
+
+const struct rule *rules_find_results(const rule_list *rules, const char *test, const char *path)
+{
+    const struct rule *found = NULL;
+    VEC_EACH (rule, rules)
+        if ((*rule)->results.count > 0 && rule_names_program(*rule, test, path))
             found = *rule;
     return found;
 }

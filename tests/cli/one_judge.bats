@@ -4,7 +4,7 @@
 
 load helpers
 
-FRAMEWORKS=(gtest catch2 doctest)
+FRAMEWORKS=(gtest catch2 doctest boost)
 PATHS=(direct behind_ctest batches discovered joined ctest_rules delegated merged_shards imported
     launched launched_behind_ctest cmake_script under_valgrind on_ranks ranks_behind_ctest)
 COMPANIONS=(alone known_failure retried_flake)
@@ -146,6 +146,8 @@ all_cells() {
         for framework in "${FRAMEWORKS[@]}"; do
             # Only GoogleTest's log names the cases that pass.
             [[ $path != imported || $framework == gtest ]] || continue
+            # CMake has no function that discovers the cases of Boost.Test.
+            [[ $path != @(discovered|joined) || $framework != boost ]] || continue
             for companion in "${COMPANIONS[@]}"; do
                 # An excuse takes the same steps under each launcher, and these are slow.
                 [[ $framework == gtest || $companion == alone || $path != @(launched*|*ranks*) ]] || continue
@@ -225,7 +227,8 @@ row() {
     # A discovered test is its one case, and ctest would blame it.
     row 'F.Fault | at-exit 1' '1 passed outside:failed' '*/imported/known_failure=0 passed' \
         '*/discovered/*=1 failed' '*/joined/*=1 failed' '[cd]*/*behind_ctest/alone=1 outside:failed' \
-        '[cd]*/delegated/alone=1 outside:failed' '[cd]*/delegated/retried_flake=1 outside:failed'
+        '[cd]*/delegated/alone=1 outside:failed' '[cd]*/delegated/retried_flake=1 outside:failed' \
+        'boost/ranks_behind_ctest/alone=1 outside:failed'
     # Only there can the other cases not be run without the known failure.
     grep -q 'note: could not check' gtest-imported-known_failure/output
 }
