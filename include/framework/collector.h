@@ -40,7 +40,9 @@ struct collector_type {
     bool (*reaches)(const struct launch *ctest, const struct launch *launch);
     /* Announces a test before ctest starts. `launch` must outlive the collector. */
     void (*expect)(struct collector *collector, const struct launch *launch);
-    /* Optional. Puts new reports out of the way of later tests. Call it whenever ctest prints. */
+    /* Optional. Says that a test has ended, or will not run. It may be said again. */
+    void (*end)(struct collector *collector, const struct launch *launch);
+    /* Optional. Puts new reports out of the way of later tests. Call it after `end`. */
     void (*sweep)(struct collector *collector);
     /* Optional, while ctest runs. The test's report, or NULL if another may have written it. */
     const char *(*peek)(struct collector *collector, const struct launch *launch);
