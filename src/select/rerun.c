@@ -9,6 +9,7 @@ enum mark {
     WANTED_WHOLE = 4,
     ACCOUNTED_FOR = 8,
     KEEPS_ORDER = 16,
+    HAS_FAILED = 32,
 };
 
 struct rerun {
@@ -38,6 +39,26 @@ static size_t marks_of(const struct rerun *rerun, const char *run, const char *p
 {
     const size_t *marks = map_get(&rerun->marks, key_of(rerun, run, program, name));
     return marks ? *marks : 0;
+}
+
+/* The marks of a failure that stands for the cases inside it, as that of a file does which could
+ * not be imported. Their names go on from its own with "/" or "::". NULL if there is none. */
+static size_t *marks_of_holder(const struct rerun *rerun, const char *run, const char *program,
+                               const char *name)
+{
+    size_t *marks = NULL;
+    if (!program || !name)
+        return NULL;
+    size_t start = strlen(key_of(rerun, run, program, name)) - strlen(name) - strlen("\n");
+    for (size_t length = strlen(name); !marks && length > 0; length--) {
+        if (name[length] != '/' && !str_starts(name + length, "::"))
+            continue;
+        buffer_truncate(rerun->key, start + length);
+        buffer_add_char(rerun->key, '\n');
+        marks = map_get(&rerun->marks, rerun->key->data);
+        marks = marks && (*marks & HAS_FAILED) ? marks : NULL;
+    }
+    return marks;
 }
 
 static void mark(struct rerun *rerun, const char *run, const char *program, const char *name,
@@ -74,6 +95,8 @@ struct rerun *rerun_create(struct arena *arena, const struct job *failures, cons
                 result_detail(result)->seed;
         if (failures_is_predecessor(result))
             mark(rerun, result->run, program, NULL, KEEPS_ORDER);
+        else if (result->is_case)
+            mark(rerun, result->run, program, result->name, HAS_FAILED);
         mark(rerun, result->run, program, result->is_case ? result->name : NULL, WANTED_WHOLE);
     }
     return rerun;
@@ -85,7 +108,7 @@ bool rerun_wants(const struct rerun *rerun, const char *run, const char *program
     size_t own = marks_of(rerun, run, program, name);
     if ((of_run | marks_of(rerun, run, program, NULL)) & WANTED_WHOLE)
         return true;
-    if (own & (WANTED_WHOLE | HAS_WANTED_PART))
+    if ((own & (WANTED_WHOLE | HAS_WANTED_PART)) || marks_of_holder(rerun, run, program, name))
         return true;
     return rerun->cut_short ? !(name && (own & IN_ORDER)) : rerun->has_faults && of_run == 0;
 }
@@ -109,6 +132,7 @@ uint32_t rerun_seed(const struct rerun *rerun, const char *run, const char *prog
 void rerun_account_for(struct rerun *rerun, const char *run, const char *program, const char *name)
 {
     size_t *marks = map_get(&rerun->marks, key_of(rerun, run, program, name));
+    marks = marks ? marks : marks_of_holder(rerun, run, program, name);
     if (marks)
         *marks |= ACCOUNTED_FOR;
 }

@@ -127,21 +127,33 @@ static bool runs_any(const struct decision *decisions, struct case_range range)
     return false;
 }
 
-/* As with a fixture of ctest's, only an <exclude> may drop a case that a selected one needs. */
+/* Selects the cases that were dropped at `step`. Returns whether there were any. */
+static bool take_back(const struct catalog *catalog, struct decision *decisions,
+                      struct case_range range, enum step step)
+{
+    bool has_any = false;
+    for (size_t i = range.first; i < range.end; i++) {
+        if (decisions[i].step != step || catalog->cases.items[i].disabled)
+            continue;
+        decisions[i] = (struct decision){.step = STEP_NONE};
+        has_any = true;
+    }
+    return has_any;
+}
+
+/* As with a fixture of ctest's, only an <exclude> may drop a case that a selected one needs. A
+ * rerun also takes the dependants, which the failure has kept from running. */
 static void select_needed(struct catalog *catalog, struct decision *decisions)
 {
     for (bool changed = true; changed;) {
         changed = false;
         VEC_EACH (dependency, &catalog->dependencies) {
-            bool is_needed = runs_any(decisions, dependency->dependants);
-            for (size_t i = dependency->needed.first; is_needed && i < dependency->needed.end;
-                 i++) {
-                if ((decisions[i].step != STEP_OPTION && decisions[i].step != STEP_RERUN) ||
-                    catalog->cases.items[i].disabled)
-                    continue;
-                decisions[i] = (struct decision){.step = STEP_NONE};
-                changed = true;
+            if (runs_any(decisions, dependency->dependants)) {
+                changed |= take_back(catalog, decisions, dependency->needed, STEP_OPTION);
+                changed |= take_back(catalog, decisions, dependency->needed, STEP_RERUN);
             }
+            if (runs_any(decisions, dependency->needed))
+                changed |= take_back(catalog, decisions, dependency->dependants, STEP_RERUN);
         }
     }
     for (size_t i = 0; i < catalog->ties.count; i++) {

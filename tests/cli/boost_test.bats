@@ -160,6 +160,14 @@ started_are() {
     results_are a=crashed b=not_run c=not_run z=passed
 }
 
+@test "--rerun-failed runs the dependants that a failure kept from running" {
+    boost_program 'a | once mark | fail a race' 'b | needs a | fail wrong' z
+    expect_run 1 -t s -j1
+    results_are a=failed b=skipped z=passed
+    expect_run 1 -t s --rerun-failed
+    results_are a=passed b=failed
+}
+
 @test "a retry that its dependency prevents excuses nothing" {
     boost_program 'a | every 2 count | fail a race' 'b | needs a | fail wrong'
     expect_run 1 --retries 1 -- build/p
