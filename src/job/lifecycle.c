@@ -369,10 +369,10 @@ static void add_notes(struct program_run *self, const struct inquiry_summary *su
         notes_add(notes, NOTE_UNEXAMINED, name);
     if (summary->lacks_stacks)
         notes_add(notes, NOTE_FEW_STACKS, name);
-    /* A program that cannot even start has no fault in its listing. */
+    /* What keeps all of a program's cases from passing may well have stopped its listing too. */
     if (roster->selection->listing.state == LISTING_UNAVAILABLE && self->ledger.has_started_case &&
-        roster->plan->mode == MODE_CASES && roster->program->kind != PROGRAM_DISCOVERED &&
-        !self->was_opaque)
+        self->ledger.has_passed && roster->plan->mode == MODE_CASES &&
+        roster->program->kind != PROGRAM_DISCOVERED && !self->was_opaque)
         notes_add(notes, NOTE_UNLISTED, name);
     if (self->workload.runs_in_turn && plan_splits(roster->plan))
         notes_add(notes, NOTE_CLASHED, name);

@@ -176,6 +176,33 @@ END
     results_are u.py=failed t.py::test_good=passed
 }
 
+@test "--rerun-failed runs the cases of a file that could not be collected" {
+    echo 'def test_good(): pass' > build/t.py
+    echo 'import absent' > build/u.py
+    testset '<run>pytest t.py u.py</run>'
+    expect_run 1 -t s --filter '*'
+    never_says 'cannot list'
+    echo 'def test_bad(): assert 0' > build/u.py
+    expect_run 1 -t s --rerun-failed
+    results_are t.py::test_good=passed u.py::test_bad=failed
+    never_says 'no longer exist'
+}
+
+@test "batches neither lose nor follow each other's last failures" {
+    module t <<'END'
+@pytest.mark.parametrize("n", [1, 2, 3])
+def test_bad(n):
+    open(f"started{n}", "w").close()
+    while n == 1 and not os.path.exists("started3"): time.sleep(0.01)
+    assert 0
+END
+    cd build
+    expect_run 1 -j2 --split process --case-timeout 60s -- pytest --lf t.py
+    results_are 't.py::test_bad[1]=failed' 't.py::test_bad[2]=failed' 't.py::test_bad[3]=failed'
+    never_says 'ran whole'
+    same "$(jq length .pytest_cache/v/cache/lastfailed)" 3
+}
+
 @test "-x stops at a failure, unless that is excused" {
     good_and_bad
     testset '<run>pytest -x t.py</run>'

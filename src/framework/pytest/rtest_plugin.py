@@ -10,6 +10,8 @@ PYTEST_DONT_REWRITE
 # mypy: allow-untyped-decorators
 
 import faulthandler
+import fcntl
+import gc
 import json
 import os
 import re
@@ -429,6 +431,22 @@ def drop_reports(options: object) -> None:
             setattr(options, name, [] if name == "cov_source" else None)
 
 
+def share_last_failures(cache: Any, at_start: Set[str]) -> None:
+    """Has a batch save only its own changes to what --last-failed reads, and so undo no other's."""
+    save = cache.set
+
+    def save_changes(key: str, value: Any) -> None:
+        if key != "cache/lastfailed":
+            save(key, value)
+            return
+        with open(__file__, "rb+") as shared:
+            fcntl.flock(shared, fcntl.LOCK_EX)
+            kept = set(cache.get(key, {})) - (at_start - set(value))
+            save(key, dict.fromkeys(sorted(kept | (set(value) - at_start)), True))
+
+    cache.set = save_changes
+
+
 def describe_session(config: "Config") -> Record:
     return {
         "root": as_text(config.rootpath),
@@ -467,10 +485,14 @@ def pytest_configure(config: "Config") -> None:
         drop_reports(config.option)
     if "cases" in orders or "positive" in orders:
         config.pluginmanager.register(Selector(config, orders))
+    # The cases were chosen by the last failures as they were before any batch had changed them.
+    if "cases" in orders:
+        config.option.lf = False
     # pytest refuses a node id that it does not find.
     if "cases" in orders and not any("::" in str(argument) for argument in config.args):
         config.pluginmanager.register(Pruner(orders["cases"]))
     if own_report and orders.get("lists"):
+        gc.disable()  # It would take a fifth of the time, and find little to free.
         config.option.collectonly = True
         config.option.log_file = os.devnull
         config.option.cacheclear = False
@@ -488,6 +510,9 @@ def pytest_sessionstart(session: "Session") -> None:
         own_report.write("seed", value=seed)
     if orders.get("lists") and hasattr(config, "cache"):
         setattr(config.cache, "set", lambda key, value: None)
+    last_failures = getattr(config.pluginmanager.get_plugin("lfplugin"), "lastfailed", None)
+    if "cases" in orders and last_failures is not None:
+        share_last_failures(config.cache, set(last_failures))
     # rtest ends a case that hangs with this signal. xdist's controller runs no case.
     if orders and not config.pluginmanager.has_plugin("dsession"):
         faulthandler.register(signal.SIGTERM, own_report.file, chain=True)
