@@ -54,7 +54,7 @@ struct batch_run {
     struct origin origin;
     const char *own_log;     /* of only this process, whereas the origin's may be all of ctest's */
     str_list inner_journals; /* as in result/nested.h */
-    const struct result_files *result_files; /* watched since before it started; or NULL */
+    const struct result_files *result_files; /* watched from its start, read at its end; or NULL */
     const struct footprint *footprint;       /* NULL unless it was watched */
     bool has_shared_gpu;
     bool has_fault_signal; /* it died of one, as os/tracer.h has them */

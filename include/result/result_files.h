@@ -18,6 +18,10 @@ struct result_files *result_files_watch_test(struct arena *arena, const struct p
 const struct result_files *result_files_read(struct arena *arena,
                                              const struct result_files *watched);
 
+/* Makes `outcome` a failure if the files hold one that no known failure covers. */
+void result_files_add_failure(const struct result_files *files, const struct plan *plan,
+                              const struct program *program, struct outcome *outcome);
+
 /* Both report the cases that were read, and have the judge decide whether they explain how the
  * process ended. */
 void result_files_judge_run(struct run *run, const struct result_files *files,

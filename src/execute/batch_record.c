@@ -4,7 +4,7 @@
 
 #include "execute/neighbours.h"
 #include "journal/captured.h"
-#include "result/result_files.h"
+#include "result/nested.h"
 
 /* A console that marks its cases needs no second file. */
 void batch_record_keep_output(struct batch_run *self, size_t index, const char *output)
@@ -50,11 +50,8 @@ static const struct origin *keep_origin(const struct batch_run *self,
         has_failure |= status_is_failure(own->status);
     if (has_failure)
         origin.process = describe_cases(self);
-    const struct result_files *files = self->result_files && self->inner_journals.count == 0
-                                           ? result_files_read(arena, self->result_files)
-                                           : NULL;
-    if (files || self->inner_journals.count > 0)
-        origin.nested = nested_keep(arena, &self->inner_journals, files, evidence);
+    if (self->result_files || self->inner_journals.count > 0)
+        origin.nested = nested_keep(arena, &self->inner_journals, self->result_files, evidence);
     return arena_copy(arena, &origin, sizeof origin);
 }
 

@@ -3,6 +3,7 @@
 #include "execute/batch_record.h"
 #include "format/filter.h"
 #include "os/clock.h"
+#include "result/result_files.h"
 
 static const double NOTICEABLE_CONTENTION = 1.2;
 
@@ -356,6 +357,19 @@ static bool is_left_to_halves(const struct outcome *outcome)
            (!outcome->name && !status_is_failure(outcome->status));
 }
 
+/* A test that hides the failure in its `results` behind status 0 has failed all the same, for
+ * retries and for whatever else examines a failure. */
+static void read_result_files(struct batch_run *self, const outcome_list *outcomes)
+{
+    struct roster *roster = self->roster;
+    self->result_files = self->result_files && self->inner_journals.count == 0
+                             ? result_files_read(&roster->arena, self->result_files)
+                             : NULL;
+    VEC_EACH (outcome, outcomes)
+        if (self->result_files && !outcome->name && outcome->status == STATUS_PASSED)
+            result_files_add_failure(self->result_files, roster->plan, roster->program, outcome);
+}
+
 void batch_run_conclude(struct batch_run *self, struct evidence evidence)
 {
     struct trial *trial = &self->trial;
@@ -378,6 +392,7 @@ void batch_run_conclude(struct batch_run *self, struct evidence evidence)
     if (evidence.printed_memory_sign.count > 0)
         find_early_returns(self, &evidence);
     outcome_list outcomes = judgement.outcomes;
+    read_result_files(self, &outcomes);
     if (self->roster->catalog.has_twins)
         VEC_SORT(&outcomes, compare_outcomes);
     VEC_EACH (outcome, &outcomes)

@@ -100,6 +100,24 @@ const struct result_files *result_files_read(struct arena *arena,
     return arena_copy(arena, &self, sizeof self);
 }
 
+void result_files_add_failure(const struct result_files *files, const struct plan *plan,
+                              const struct program *program, struct outcome *outcome)
+{
+    VEC_EACH (job, &files->jobs) {
+        VEC_EACH (result, &(*job)->results) {
+            const struct outcome failure = {.name = result->is_case ? result->name : NULL,
+                                            .status = result->status,
+                                            .message = result_detail(result)->message,
+                                            .output = result_detail(result)->output};
+            if (!status_is_failure(failure.status) || plan_excuses(plan, program, &failure))
+                continue;
+            outcome->status = STATUS_FAILED;
+            outcome->message = failure.message;
+            return;
+        }
+    }
+}
+
 /* Whether an entry or --filter names the case, which has run all the same. */
 static bool is_unwanted(const struct reporter *self, const struct result *result)
 {

@@ -83,6 +83,18 @@ both_ways() {
     results_are good=passed py=flaky
 }
 
+@test "a failure that only the file shows is retried and diagnosed" {
+    junit_test py py.xml "$GOOD" "[ -e seen ] && exit; touch seen; echo '<testsuite>$BAD</testsuite>' > py.xml"
+    entries '<program name="py" results="py.xml"/><limits retries="1"/>'
+    expect_run 0 -t s
+    results_are good=passed py=flaky
+    junit_test py2 py.xml "$BAD"
+    entries '<program name="py2" results="py.xml"/>'
+    expect_run 1 -t s
+    run rtest diagnose bad
+    never_says 'did not fail'
+}
+
 @test "tests that share a pattern each get their own cases" {
     junit_test py_a py-a.xml "$GOOD"
     junit_test py_b py-b.xml "$BAD" 'exit 1'
