@@ -19,7 +19,10 @@ struct totals {
     struct selection_count count;
     size_t selected;         /* cases of any shard, but not fixtures that served none */
     const char *filter_hint; /* why --filter left a run nothing, or NULL */
-    bool has_refused;        /* a run could not honour the options */
+    /* The patterns of --filter with "::", which may be two with an empty one between them. */
+    str_list joined_patterns;
+    struct map matched_patterns;
+    bool has_refused; /* a run could not honour the options */
 };
 
 /* It must not move. */

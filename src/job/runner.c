@@ -194,6 +194,17 @@ static const char *describe_emptiness(const struct runner *runner, const run_lis
     return NULL;
 }
 
+/* GoogleTest reads "A.*::B.*" as two patterns, so cases may be missing from a green job. */
+static void check_joined_patterns(struct runner *runner)
+{
+    const struct totals *totals = &runner->totals;
+    VEC_EACH (pattern, &totals->joined_patterns)
+        if (!map_get(&totals->matched_patterns, *pattern))
+            event_warning(&runner->workspace.sink,
+                          "'%s' in --filter matches no case; only a single ':' separates patterns",
+                          *pattern);
+}
+
 static void conclude(struct runner *runner, const run_list *runs)
 {
     const struct run_options *options = runner->options;
@@ -207,6 +218,8 @@ static void conclude(struct runner *runner, const run_list *runs)
     const char *advice = "pass " ALLOW_EMPTY_OPTION;
     /* Of shards, only the merge can tell that every test skipped itself. */
     bool is_whole = !options->divider || options->divider->shard.count == 1;
+    if (!what && is_whole && !options->rerun && runner->workspace.failures == 0)
+        check_joined_patterns(runner);
     if (!what && !(is_whole && emptiness_of(&runner->totals.count) == ALL_SKIPPED))
         return;
     const struct notice notice = what ? emptiness_notice(runner->arena, what, allowance, advice)

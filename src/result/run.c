@@ -1,6 +1,7 @@
 #include "result/run.h"
 
 #include "base/path.h"
+#include "format/glob.h"
 #include "os/clock.h"
 #include "result/exclusions.h"
 #include "result/reproduction.h"
@@ -211,11 +212,29 @@ void run_leave_out(struct run *run, const struct selection *selection)
         account_for(run, NULL, NULL);
 }
 
+static void match_joined_patterns(struct run *run, const struct selection *selection)
+{
+    struct totals *totals = run->totals;
+    struct arena *arena = totals->notes.arena;
+    VEC_EACH (pattern, &run->plan.selector.filter->positive) {
+        if (!strstr(*pattern, "::") || map_get(&totals->matched_patterns, *pattern))
+            continue;
+        if (!str_list_has(&totals->joined_patterns, *pattern))
+            VEC_PUSH(arena, &totals->joined_patterns, str_copy(arena, *pattern));
+        VEC_EACH (test_case, &selection->listing.catalog.cases)
+            if (glob_match(*pattern, test_case->name) ||
+                str_equal(*pattern, program_names_of(selection->program, test_case).test))
+                map_intern(arena, &totals->matched_patterns, *pattern);
+    }
+}
+
 size_t run_count_dropped(struct run *run, const struct selection *selection)
 {
     const struct listing *listing = &selection->listing;
     size_t count = listing->catalog.cases.count;
     size_t dropped = 0;
+    if (run->plan.selector.filter)
+        match_joined_patterns(run, selection);
     for (size_t i = 0; i < count; i++) {
         if (!step_is_deliberate(selection->decisions[i].step))
             continue;

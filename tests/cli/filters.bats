@@ -36,6 +36,14 @@ random_filter() {
     at_most 15 "$selecting" "the filters that select something"
 }
 
+@test "a doubled colon in --filter leaves out no case unnoticed" {
+    program p A.a B.b C.c 'D.d::e'
+    expect_run 0 --filter 'A.*::B.*:C.*:*::e' -- build/p
+    results_are C.c=passed 'D.d::e=passed'
+    says "'A.*::B.*' in --filter matches no case"
+    never_says "'*::e'"
+}
+
 @test "odd and repeated names each have one result, however they are split" {
     local names=(A.{a-b,a:b,'a*b','a?b',a+b,'a b',a.b,twin,twin,'<&>"','%41=&',é} -.- 'B:C.d')
     program p "${names[@]}"
