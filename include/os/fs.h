@@ -47,6 +47,7 @@ str_list fs_glob(struct arena *arena, const char *directory, const char *pattern
 bool fs_stream(const char *path, lines_handler *handler, void *context, struct error *err);
 /* The same from *offset on, which it advances. A file that cannot be read has nothing new. */
 void fs_stream_from(const char *path, size_t *offset, lines_handler *handler, void *context);
+void fs_feed_lines(const char *path, size_t *offset, struct lines *lines);
 /* Adds the whole file to `out`. Fails if it holds more than `limit` bytes. */
 bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *err);
 /* Adds up to `length` bytes from `offset` on. A file that cannot be read has none. */

@@ -59,17 +59,12 @@ static void read_line(void *context, const char *line, size_t length)
     sanitizer_read(&self->sanitizer, line, length, NULL);
 }
 
-static void feed(void *lines, const char *bytes, size_t length)
-{
-    lines_feed(lines, bytes, length);
-}
-
 void log_watch_read(struct arena *arena, const char *path, const char *name, bool has_cases,
                     sanitizer_reports *reports)
 {
     struct log_reader self = {.sanitizer = {arena, name, .has_cases = has_cases}};
     struct lines lines = lines_new(arena, read_line, &self);
-    fs_stream_from(path, &(size_t){0}, feed, &lines);
+    fs_feed_lines(path, &(size_t){0}, &lines);
     lines_finish(&lines);
     /* A death test hides what its child prints, but not the child's log. There, only the suite's
      * name in the stack shows that the death was expected. */

@@ -224,11 +224,6 @@ static void read_own_line(void *context, const char *line, size_t length)
     observer->framework->read_line(observer, line, length);
 }
 
-static void feed_lines(void *lines, const char *bytes, size_t length)
-{
-    lines_feed(lines, bytes, length);
-}
-
 /* Returns whether what the reporter wrote has been read now, here or as the process's output. */
 static bool read_own_file(struct xml_observer *self, const char *name)
 {
@@ -242,7 +237,7 @@ static bool read_own_file(struct xml_observer *self, const char *name)
         (fs_exists(path) ? !fs_is_file(path) : !fs_is_directory(path_parent(self->arena, path))))
         return false;
     struct lines lines = lines_new(self->arena, read_own_line, self);
-    fs_stream_from(path, &(size_t){0}, feed_lines, &lines);
+    fs_feed_lines(path, &(size_t){0}, &lines);
     lines_finish(&lines);
     return true;
 }

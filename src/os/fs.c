@@ -189,6 +189,16 @@ void fs_stream_from(const char *path, size_t *offset, lines_handler *handler, vo
     stream_up_to(path, offset, SIZE_MAX, handler, context, &ignored);
 }
 
+static void feed(void *lines, const char *bytes, size_t length)
+{
+    lines_feed(lines, bytes, length);
+}
+
+void fs_feed_lines(const char *path, size_t *offset, struct lines *lines)
+{
+    fs_stream_from(path, offset, feed, lines);
+}
+
 bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *err)
 {
     return stream_up_to(path, &(size_t){0}, limit, lines_add_to_buffer, out, err);

@@ -14,7 +14,6 @@
 #ifndef RTEST_FRAMEWORK_PYTEST_REPORT_H
 #define RTEST_FRAMEWORK_PYTEST_REPORT_H
 
-#include "base/lines.h"
 #include "format/json.h"
 #include "framework/catalog.h"
 
@@ -27,9 +26,6 @@ struct pytest_session {
     const char *script; /* that the interpreter runs */
     bool has_workers;   /* of xdist */
 };
-
-/* Feeds `lines` with what the report has gained since *offset, which it advances. */
-void pytest_report_read(const char *path, size_t *offset, struct lines *lines);
 
 /* The record on a line, or NULL. */
 const cJSON *pytest_record_parse(struct arena *arena, const char *line, size_t length);

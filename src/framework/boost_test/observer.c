@@ -320,17 +320,12 @@ static void read_file_line(void *context, const char *text, size_t length)
     read_log(self, &line, clean);
 }
 
-static void feed(void *lines, const char *bytes, size_t length)
-{
-    lines_feed(lines, bytes, length);
-}
-
 void boost_catch_up(struct observer *observer)
 {
     struct boost_observer *self = (struct boost_observer *)observer;
     recent_output_before_look(&self->recent);
     if (observer->expected.report)
-        fs_stream_from(observer->expected.report, &self->offset, feed, &self->lines);
+        fs_feed_lines(observer->expected.report, &self->offset, &self->lines);
     recent_output_after_look(&self->recent);
 }
 
@@ -436,7 +431,7 @@ struct conclusion boost_conclude(struct observer *observer, const char *report)
 {
     struct boost_observer *self = (struct boost_observer *)observer;
     if (report)
-        fs_stream_from(report, &self->offset, feed, &self->lines);
+        fs_feed_lines(report, &self->offset, &self->lines);
     lines_finish(&self->lines);
     if (self->echo)
         boost_echo_finish(self->echo);

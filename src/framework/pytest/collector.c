@@ -78,7 +78,7 @@ static bool reaches_end(struct arena *arena, const char *report)
 {
     bool has_ended = false;
     struct lines lines = lines_new(arena, note_end, &has_ended);
-    pytest_report_read(report, &(size_t){0}, &lines);
+    fs_feed_lines(report, &(size_t){0}, &lines);
     return has_ended;
 }
 

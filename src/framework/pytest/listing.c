@@ -2,6 +2,7 @@
 
 #include "framework/pytest/plugin.h"
 #include "framework/pytest/report.h"
+#include "os/fs.h"
 
 struct reader {
     struct arena record_arena;
@@ -52,7 +53,7 @@ enum listing_step pytest_read_listing(const struct launch *launch,
     struct arena scratch = {0};
     struct reader self = {.catalog = request->catalog};
     struct lines lines = lines_new(&scratch, read_record, &self);
-    pytest_report_read(pytest_plugin_report(&scratch, request->scratch), &(size_t){0}, &lines);
+    fs_feed_lines(pytest_plugin_report(&scratch, request->scratch), &(size_t){0}, &lines);
     arena_free(&self.record_arena);
     arena_free(&scratch);
     if (self.is_complete && !request->has_failed)

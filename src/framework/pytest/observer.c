@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "framework/pytest/report.h"
 #include "framework/pytest/traceback.h"
+#include "os/fs.h"
 
 enum {
     NO_TESTS_STATUS = 5
@@ -173,7 +174,7 @@ void pytest_catch_up(struct observer *observer)
 {
     struct pytest_observer *self = (struct pytest_observer *)observer;
     if (observer->expected.report)
-        pytest_report_read(observer->expected.report, &self->offset, &self->records);
+        fs_feed_lines(observer->expected.report, &self->offset, &self->records);
 }
 
 static struct conclusion conclude_from_console(const struct pytest_observer *self)
@@ -202,7 +203,7 @@ struct conclusion pytest_conclude(struct observer *observer, const char *report)
 {
     struct pytest_observer *self = (struct pytest_observer *)observer;
     if (report)
-        pytest_report_read(report, &self->offset, &self->records);
+        fs_feed_lines(report, &self->offset, &self->records);
     if (!self->has_plugin)
         return conclude_from_console(self);
     struct conclusion conclusion = self->conclusion;

@@ -1,17 +1,5 @@
 #include "framework/pytest/report.h"
 
-#include "os/fs.h"
-
-static void feed(void *lines, const char *bytes, size_t length)
-{
-    lines_feed(lines, bytes, length);
-}
-
-void pytest_report_read(const char *path, size_t *offset, struct lines *lines)
-{
-    fs_stream_from(path, offset, feed, lines);
-}
-
 const cJSON *pytest_record_parse(struct arena *arena, const char *line, size_t length)
 {
     return length > 0 && *line == '{' ? json_parse(arena, line, length, NULL) : NULL;
