@@ -16,6 +16,9 @@ struct setup {
 bool setup_read(struct arena *arena, const struct arguments *arguments,
                 const struct project *project, struct setup *out, struct error *err);
 
+/* Whether --history names the file, or its folder. */
+bool setup_is_history(struct arena *arena, const struct arguments *arguments, const char *path);
+
 /* The files of --history, with those in its folders; newest first. */
 str_list setup_named_journals(struct arena *arena, const struct arguments *arguments);
 /* Those, or else those of the state directory; newest first. */

@@ -13,9 +13,10 @@ struct state {
     const char *journal; /* exists, and is empty */
 };
 
-/* Makes this job's folder and removes those of all but the last jobs. The folder is safe from other
- * jobs until the arena is freed. */
-bool state_open(struct arena *arena, const char *directory, struct state *out, struct error *err);
+/* Makes this job's folder and removes those of all but the last jobs, among which one whose build
+ * failed does not count. The folder is safe from other jobs until the arena is freed. */
+bool state_open(struct arena *arena, const char *directory, bool build_failed, struct state *out,
+                struct error *err);
 
 /* Makes a folder for files that the commands in reports refer to, and which must therefore outlive
  * the job's own folder. Jobs with equal keys share it. Returns its absolute path. */

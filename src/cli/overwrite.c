@@ -154,7 +154,6 @@ static void discard(const char *path)
 
 bool overwrite_clear(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
-    const str_list history = setup_named_journals(arena, arguments);
     str_list taken = {0};
     str_list old = {0};
     bool ok = true;
@@ -168,7 +167,8 @@ bool overwrite_clear(struct arena *arena, const struct arguments *arguments, str
             ok = FAIL(err, "two reports cannot both go to %s", path);
         else if (fs_exists(path) && !may_replace(arena, arguments, outputs[i], path, err))
             ok = false;
-        else if (fs_exists(path) && !is_among(path, &history) && outputs[i] != OPTION_EXPORT)
+        else if (fs_exists(path) && !setup_is_history(arena, arguments, path) &&
+                 outputs[i] != OPTION_EXPORT)
             VEC_PUSH(arena, &old, path);
         VEC_PUSH(arena, &taken, absolute);
     }

@@ -57,7 +57,7 @@ static bool open_state(struct recorder *recorder, const struct arguments *argume
     const char *directory = setup_state_directory(arguments);
     struct arena *arena = recorder->arena;
     struct state state;
-    if (!state_open(arena, directory, &state, err) ||
+    if (!state_open(arena, directory, header->build_failed, &state, err) ||
         !(recorder->own_journal = journal_open(writer_append(state.journal, err))))
         return false;
     recorder->logs = state.folder;
@@ -121,7 +121,9 @@ bool recorder_start(struct recorder *recorder, struct arena *arena,
         state_note_unrecorded(arena, setup_state_directory(arguments));
     if (!recorder->scratch && !(recorder->scratch = recorder_make_scratch(arena, err)))
         return false;
-    if (results)
+    bool keeps_history =
+        results && header->build_failed && setup_is_history(arena, arguments, results);
+    if (results && !keeps_history)
         recorder->users_journal = journal_open(writer_create(results, &no_results));
     outputs_start_copy(arguments, screen, &no_log);
 
@@ -130,6 +132,9 @@ bool recorder_start(struct recorder *recorder, struct arena *arena,
         open_outer_journal(recorder, arguments->handover, *header);
     if (*no_state.message)
         event_warning(&recorder->sink, "keeping no journal and no logs: %s", no_state.message);
+    if (keeps_history)
+        event_note(&recorder->sink, "%s keeps the last run, since it is also the --history",
+                   results);
     if (*no_results.message)
         event_notice(&recorder->sink, VERDICT_INCOMPLETE, "%s", no_results.message);
     if (*no_log.message)

@@ -40,6 +40,15 @@ str_list setup_named_journals(struct arena *arena, const struct arguments *argum
     return paths;
 }
 
+bool setup_is_history(struct arena *arena, const struct arguments *arguments, const char *path)
+{
+    const str_list journals = setup_named_journals(arena, arguments);
+    VEC_EACH (journal, &journals)
+        if (fs_is_same(path, *journal))
+            return true;
+    return false;
+}
+
 str_list setup_journals(struct arena *arena, const struct arguments *arguments)
 {
     return argument_given(arguments, OPTION_HISTORY)

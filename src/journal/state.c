@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "format/glob.h"
+#include "journal/reader.h"
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/host.h"
@@ -31,13 +32,31 @@ static str_list job_folders(struct arena *arena, const char *directory)
     return folders;
 }
 
-static void prune(struct arena *arena, const char *directory)
+static void note_failed_build(void *build_failed, const struct event *event)
+{
+    *(bool *)build_failed |= event->kind == EVENT_JOB_STARTED && event->header.build_failed;
+}
+
+static bool is_of_failed_build(const char *journal)
+{
+    bool build_failed = false;
+    struct error ignored;
+    journal_read_header(journal, &(struct event_sink){note_failed_build, &build_failed}, &ignored);
+    return build_failed;
+}
+
+/* A job whose build failed has no times and no logs, so it pushes out no job that has. It stays
+ * for as long as it is among the last jobs of any kind. */
+static void prune(struct arena *arena, const char *directory, const char *own, bool build_failed)
 {
     str_list folders = job_folders(arena, directory);
+    size_t runs = 0;
     for (size_t i = 0; i < folders.count; i++) {
         const char *folder = folders.items[i];
         const char *journal = path_join(arena, folder, JOURNAL_NAME);
-        const char *waste = i < JOBS_KEPT ? path_join(arena, folder, STATE_SCRATCH_NAME) : folder;
+        bool is_run = str_equal(folder, own) ? !build_failed : !is_of_failed_build(journal);
+        bool is_kept = (is_run ? runs++ : i) < JOBS_KEPT;
+        const char *waste = is_kept ? path_join(arena, folder, STATE_SCRATCH_NAME) : folder;
         if (fs_exists(waste) && !fs_is_held(journal))
             fs_remove(waste);
     }
@@ -63,7 +82,8 @@ const char *state_lasting_folder(struct arena *arena, const char *directory, con
     return fs_make_directories(folder, err) ? folder : NULL;
 }
 
-bool state_open(struct arena *arena, const char *directory, struct state *out, struct error *err)
+bool state_open(struct arena *arena, const char *directory, bool build_failed, struct state *out,
+                struct error *err)
 {
     if (!make_directory(arena, directory, err))
         return false;
@@ -77,7 +97,7 @@ bool state_open(struct arena *arena, const char *directory, struct state *out, s
         return false;
     fs_hold(arena, out->journal);
     fs_remove(path_join(arena, directory, UNRECORDED_NAME));
-    prune(arena, directory);
+    prune(arena, directory, folder, build_failed);
     return true;
 }
 

@@ -79,6 +79,36 @@ fake_cmake() {
     results_are A.a=failed
 }
 
+@test "failed builds push out no run, and do not pile up themselves" {
+    program p A.a
+    testset '<run name="p">./p</run>'
+    for _ in {1..10}; do
+        expect_run 0
+    done
+    local runs=(.rtest/runs/2*/journal.jsonl)
+    for _ in {1..12}; do
+        expect_run 1 --build=false
+    done
+    ls "${runs[@]}"
+    same "$(find .rtest -name journal.jsonl | wc -l)" 20
+    expect_run 0
+    [ ! -e "${runs[0]}" ]
+    ls "${runs[@]:1}"
+}
+
+@test "a failed build keeps a --results file that is also the --history" {
+    program p 'A.a | fail' A.b
+    testset '<run name="p">./p</run>'
+    expect_run 1 --results r.jsonl
+    cp r.jsonl before
+    expect_run 1 --build=false --rerun-failed --history r.jsonl --results ./r.jsonl
+    says 'r.jsonl keeps the last run'
+    cmp r.jsonl before
+    expect_run 1 --build=true --rerun-failed --history r.jsonl --results r.jsonl
+    results_are A.a=failed
+    expect_exit 1 cmp r.jsonl before
+}
+
 @test "it builds the tree that holds the test directory, and tests what was built" {
     copying_project
     cmake -S . -B build > log
