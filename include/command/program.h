@@ -56,6 +56,8 @@ struct program {
     bool takes_shard;          /* it divides its own cases, so every shard starts it */
     const char *fault;         /* why it cannot start, or NULL */
     double timeout;            /* for a process, or for a case if discovered; 0 for none */
+    str_list results;          /* patterns for the files that give its cases; mostly none */
+    bool shares_results;       /* another test could write one of those */
     index_list after;          /* programs that must be over first */
     index_list set_ups;        /* of those, the ones that must not fail */
     index_list serves;         /* programs that it sets up for or cleans up after */
@@ -100,6 +102,9 @@ bool program_is_judged_whole(const struct program *program);
 bool program_can_split(const struct program *program);
 /* Whether a filter in the environment of `ctest` reaches the program of one of its tests. */
 bool program_follows_environment(const struct program *program, const struct command *ctest);
+
+/* Whether, behind real ctest, its framework's collector can tell which report is its own. */
+bool program_leaves_a_report(const struct program *program);
 
 /* Whether valgrind or its kind reports on it, and the testset has not said to ignore that. */
 bool program_is_checked(const struct program *program);

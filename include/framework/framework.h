@@ -77,6 +77,8 @@ struct case_choice {
     const struct test_case *only;
     const struct batch_request *several;
     struct ordering ordering;
+    const struct catalog *catalog; /* of the program, or NULL */
+    bool is_for_debugger;          /* which can start only an executable */
 };
 
 /* Positions in a case's name, as in "Suite/3.Case/7". */
@@ -120,7 +122,10 @@ struct discovery {
 struct framework {
     const char *name;
     const char *key; /* for machines */
+    /* One of these. The second is for a framework that an interpreter runs, whose executable says
+     * nothing about the cases. */
     bool (*recognises)(const struct image *image);
+    bool (*recognises_call)(const str_list *argv);
     int failure_status; /* what a program exits with when cases failed; 0 if that varies */
 
     /* Only the program can say what a command selects, and its console names no case that passes.
@@ -148,6 +153,10 @@ struct framework {
     const char *temporary_variable;     /* names the directory for a case's temporary files */
     const char *start_variable; /* names a file that the framework empties when its run starts */
     const char *passing_output; /* what a run that passes prints */
+    const char *naming_setting; /* NAME=VALUE, with which its console names every case */
+
+    /* Optional. Whether it keeps this path for itself, and no case's outcome can depend on it. */
+    bool (*is_own_file)(const char *path);
 
     struct request (*read_request)(struct arena *arena, const struct launch *launch);
     /* Changes the shell words of a call, from its program on, so that it runs the chosen cases. */
@@ -208,11 +217,16 @@ extern const framework_list frameworks;
 
 /* The framework of an executable, or NULL. It is never run to find out. */
 const struct framework *framework_of(const char *path);
+/* The framework that these words call by its name, or NULL. */
+const struct framework *framework_of_call(const str_list *argv);
 /* NULL for an unknown name, or for NULL. */
 const struct framework *framework_named(const char *name);
 
 struct observer *framework_observe(struct arena *arena, const struct framework *framework,
                                    enum output_source source, struct observer_sink sink);
+
+/* For a framework whose templates put the type after the name, as in "sorts<vector<int>>". */
+struct name_parts name_parts_with_final_type(const char *name, size_t suite);
 
 /* Both take NULL for a test that has no framework. */
 struct name_parts framework_split_name(const struct framework *framework,

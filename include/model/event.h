@@ -50,8 +50,9 @@ struct job_header {
     const char *narrowed_by;        /* one of the NARROWED_BY constants */
     bool partial;                   /* options chose only a part of the sets */
     bool allows_empty;
-    bool build_failed; /* or was interrupted, so the job says nothing of any test */
-    bool is_history;   /* it is no job, but what `rtest history --export` wrote */
+    const char *fail_on_skip; /* the regex of that option, or NULL */
+    bool build_failed;        /* or was interrupted, so the job says nothing of any test */
+    bool is_history;          /* it is no job, but what `rtest history --export` wrote */
     struct shard shard;
     project_change_list projects;
 };
@@ -130,13 +131,14 @@ struct start_cost {
     bool clashes; /* two of its processes were shown to, so they must not run side by side */
 };
 
-#define CASE_HISTORY_MOST_MEMORY 0x1fffffffU
+#define CASE_HISTORY_MOST_MEMORY 0x0fffffffU
 
 /* What earlier jobs showed of a case. */
 struct case_history {
     float seconds; /* in the newest journal where it ran, without the process's start-up */
-    uint32_t gpu_memory : 29; /* likewise, and as in struct detail */
+    uint32_t gpu_memory : 28; /* likewise, and as in struct detail */
     bool needs_own_gpu : 1;   /* likewise */
+    bool was_skipped : 1;     /* likewise */
     bool was_contended : 1;   /* so `seconds` is only its share of the time that it took */
     bool failed : 1;          /* in any journal, a flaky pass included */
 };

@@ -1,6 +1,7 @@
 #include "cli/past_job.h"
 
 #include "cli/foreign_job.h"
+#include "cli/home.h"
 #include "cli/kept_call.h"
 #include "cli/recorder.h"
 #include "os/clock.h"
@@ -8,7 +9,8 @@
 /* Takes the job's own arguments. */
 static bool recall(struct past_job *self, const struct arguments *arguments, struct error *err)
 {
-    static const enum option_id todays[] = {OPTION_JOBS, OPTION_DEVICES, OPTION_CASE_TIMEOUT};
+    static const enum option_id todays[] = {OPTION_JOBS, OPTION_DEVICES, OPTION_CASE_TIMEOUT,
+                                            OPTION_TIMEOUT_FACTOR};
     if (!kept_call_read(self->arena, arguments, self->job, &self->arguments, err))
         return false;
     for (size_t i = 0; i < COUNT_OF(todays); i++)
@@ -19,6 +21,16 @@ static bool recall(struct past_job *self, const struct arguments *arguments, str
     return true;
 }
 
+/* NULL unless --fail-on-skip failed a case. An older journal shows only what the option did, and
+ * there any reason has to count. */
+static const char *skip_regex_of(const struct job *job)
+{
+    VEC_EACH (result, &job->results)
+        if (result->refused && result->status == STATUS_SKIPPED)
+            return str_or(job->header.fail_on_skip, "^");
+    return NULL;
+}
+
 bool past_job_open(struct past_job *self, struct arena *arena, const struct arguments *arguments,
                    const struct job *job, struct screen *screen, struct error *err)
 {
@@ -27,6 +39,9 @@ bool past_job_open(struct past_job *self, struct arena *arena, const struct argu
             ? !foreign_job_arguments(arena, arguments, job, &self->arguments, err)
             : !recall(self, arguments, err))
         return false;
+    const char *skip_regex = skip_regex_of(job);
+    if (skip_regex && !argument_given(&self->arguments, OPTION_FAIL_ON_SKIP))
+        VEC_PUSH(arena, &self->arguments.values[OPTION_FAIL_ON_SKIP], skip_regex);
     if (!project_load(arena, &self->arguments, &self->project, err) ||
         !setup_read(arena, &self->arguments, &self->project, &self->setup, err))
         return false;
@@ -71,7 +86,7 @@ bool past_job_find(struct arena *arena, const struct arguments *arguments, struc
         return FAIL(err, "this command works on an earlier run, and takes no -- COMMAND");
     if (arguments->operands.count == 0)
         return FAIL(err, "name a CASE of an earlier run, such as 'Suite.Case'");
-    return lookup_cases(arena, setup_state_directory(arguments), &arguments->operands, out, err);
+    return lookup_cases(arena, home_state_directory(arguments), &arguments->operands, out, err);
 }
 
 result_list past_job_failures(struct arena *arena, const result_list *results)

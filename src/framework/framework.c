@@ -1,13 +1,16 @@
 #include "framework/framework.h"
 
+#include "framework/boost_test/boost_test.h"
 #include "framework/catch2/catch2.h"
 #include "framework/doctest/doctest.h"
 #include "framework/gtest/gtest.h"
 #include "framework/opencl_cts/opencl_cts.h"
+#include "framework/pytest/pytest.h"
 #include "os/env.h"
 
-static const struct framework *const adapters[] = {&gtest_framework, &catch2_framework,
-                                                   &doctest_framework, &opencl_cts_framework};
+static const struct framework *const adapters[] = {&gtest_framework,      &catch2_framework,
+                                                   &doctest_framework,    &boost_test_framework,
+                                                   &opencl_cts_framework, &pytest_framework};
 const framework_list frameworks = {adapters, COUNT_OF(adapters), COUNT_OF(adapters)};
 
 const struct framework *framework_named(const char *name)
@@ -21,7 +24,7 @@ const struct framework *framework_named(const char *name)
 static const struct framework *framework_in(const struct image *image)
 {
     VEC_EACH (framework, &frameworks)
-        if (image && (*framework)->recognises(image))
+        if (image && (*framework)->recognises && (*framework)->recognises(image))
             return *framework;
     return NULL;
 }
@@ -40,6 +43,14 @@ const struct framework *framework_of(const char *path)
     return found;
 }
 
+const struct framework *framework_of_call(const str_list *argv)
+{
+    VEC_EACH (framework, &frameworks)
+        if ((*framework)->recognises_call && (*framework)->recognises_call(argv))
+            return *framework;
+    return NULL;
+}
+
 struct observer *framework_observe(struct arena *arena, const struct framework *framework,
                                    enum output_source source, struct observer_sink sink)
 {
@@ -48,6 +59,18 @@ struct observer *framework_observe(struct arena *arena, const struct framework *
     observer->source = source;
     observer->sink = sink;
     return observer;
+}
+
+struct name_parts name_parts_with_final_type(const char *name, size_t suite)
+{
+    size_t length = strlen(name);
+    size_t depth = 0;
+    for (size_t at = str_ends(name, ">") ? length : 0; at-- > suite + 1;) {
+        depth += name[at] == '>';
+        if (name[at] == '<' && --depth == 0)
+            return (struct name_parts){suite, at, length, length};
+    }
+    return (struct name_parts){.suite = suite, .parameter = length};
 }
 
 struct name_parts framework_split_name(const struct framework *framework,

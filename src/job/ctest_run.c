@@ -2,6 +2,7 @@
 
 #include "execute/batch_task.h"
 #include "execute/ctest_watch.h"
+#include "job/ctest_limits.h"
 #include "job/intake.h"
 #include "job/scheduler.h"
 #include "os/env.h"
@@ -13,9 +14,9 @@ bool ctest_run_can_delegate(const struct run_options *options, const struct run_
     const char *option = NULL;
     if (options->devices.entries.count > 0)
         option = "--devices";
-    else if (options->retries > 0)
+    else if (options->limits.retries > 0)
         option = "--retries";
-    else if (options->case_timeout > 0)
+    else if (options->limits.case_timeout > 0)
         option = "--case-timeout";
     else if (spec->launcher.count > 0)
         option = "a launcher";
@@ -89,7 +90,10 @@ static bool prepare_second_call(struct program_run *self, const struct batch *ba
     }
     bool *kept = ARENA_ARRAY(plan->arena, bool, plan->programs.count);
     kept[program->position] = true;
-    return select_by_number(plan, kept, false, launch, err);
+    if (!select_by_number(plan, kept, false, launch, err))
+        return false;
+    ctest_limits_pass(plan, launch);
+    return true;
 }
 
 static struct batch begin_test(struct workload *program)
@@ -146,6 +150,33 @@ static struct task *start_follow_up(struct workload *program, struct batch batch
     return NULL;
 }
 
+/* The setting reaches every test, and makes those of the framework print more. That must change no
+ * match of ctest's regexes, and the lines of several ranks could not be told apart. */
+static bool can_name_cases(const struct plan *plan, const struct framework *framework)
+{
+    bool has_any = false;
+    VEC_EACH (selection, &plan->programs) {
+        const struct program *program = selection->program;
+        bool may_be_one = program->framework == framework || !program->framework;
+        if (may_be_one && ctest_test_reads_output(program->test))
+            return false;
+        if (program->framework == framework && launchers_have(&program->launchers, LAUNCHER_RANKS))
+            return false;
+        has_any |= program->framework == framework;
+    }
+    return has_any;
+}
+
+static void have_cases_named(const struct plan *plan, struct launch *launch)
+{
+    VEC_EACH (framework, &frameworks) {
+        const char *setting = (*framework)->naming_setting;
+        if (setting && can_name_cases(plan, *framework) &&
+            !env_get(&launch->env, str_slice(plan->arena, setting, strcspn(setting, "="))))
+            env_assign(plan->arena, &launch->env, setting);
+    }
+}
+
 static void run_behind_ctest(struct run *run, struct launch launch, program_run_list programs)
 {
     struct plan *plan = &run->plan;
@@ -153,8 +184,10 @@ static void run_behind_ctest(struct run *run, struct launch launch, program_run_
     VEC_EACH (program, &programs)
         if (program->workload.stage != PROGRAM_DONE)
             VEC_PUSH(plan->arena, &tests, &program->workload);
+    have_cases_named(plan, &launch);
     ctest_watch_run(run, client_of(plan), launch, &tests);
     scheduler_run(run, programs, start_follow_up);
+    notes_check_ways_out(&run->totals->notes, plan);
 }
 
 static bool pass_filter_to(const struct framework *framework, struct plan *plan,
@@ -239,12 +272,15 @@ static void delegate(struct run *run)
     }
     if (count == 0 && programs.count > 0)
         return;
-    /* A preset's options lack its selection. */
-    if ((count < programs.count || plan->command.ctest.preset) &&
+    ctest_limits_prepare(run);
+    /* A preset's options lack its selection, and in a stand-in the command's files are not found.
+     */
+    if ((count < programs.count || plan->command.ctest.preset || plan->stand_in) &&
         !select_by_number(plan, kept, true, &launch, &err)) {
         run_fail_to_start(run, err.message);
         return;
     }
+    ctest_limits_pass(plan, &launch);
     if (plan->options->jobs)
         ctest_add_option(plan->arena, &launch.argv, "--parallel",
                          str_format(plan->arena, "%zu", plan_workers(plan)));

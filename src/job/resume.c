@@ -112,7 +112,8 @@ void resume_after_stop(struct program_run *self, const char *reason)
             pool_create(plan->arena, workspace, workspace->last_deadline - clock_now());
         pool.run = plan->pool.run;
         pool.ignores_stop = true;
-        discover_cases(&pool, &(selection_list){self->roster.selection, 1, 1}, &(bool){true}, 0);
+        discover_cases(&pool, &(selection_list){self->roster.selection, 1, 1}, &(bool){true},
+                       &(struct limiter){.factor = 1});
     }
     self->unrun_reason = reason;
     resume_remainder(self);

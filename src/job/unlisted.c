@@ -21,7 +21,7 @@ bool unlisted_can_run(struct program_run *self)
     if (repetition_is_asked(&plan->options->repetition))
         return false;
     /* The limit has to allow for its start-up, which only a listing or history can tell. */
-    if (plan->options->case_timeout > 0 && !is_known)
+    if (plan->options->limits.case_timeout > 0 && !is_known)
         return false;
     /* An application is to meet rtest's options only once. */
     if (framework->needs_listing &&

@@ -21,6 +21,7 @@ static void encode_header(struct arena *arena, cJSON *record, const struct event
         json_add_count(arena, record, "seed", header->seed);
     json_add_flag(arena, record, "partial", header->partial);
     json_add_flag(arena, record, "allows_empty", header->allows_empty);
+    json_add_string(arena, record, "fail_on_skip", header->fail_on_skip);
     json_add_flag(arena, record, "build_failed", header->build_failed);
     json_add_flag(arena, record, "history", header->is_history);
     if (header->shard.count > 0) {
@@ -53,6 +54,7 @@ static bool decode_header(struct arena *arena, cJSON *record, struct event *even
         .seed = json_count(record, "seed"),
         .partial = json_flag(record, "partial"),
         .allows_empty = json_flag(record, "allows_empty"),
+        .fail_on_skip = json_string(record, "fail_on_skip"),
         .build_failed = json_flag(record, "build_failed"),
         .is_history = json_flag(record, "history"),
         .shard = {MAX(json_count(record, "shard"), 1) - 1, json_count(record, "shards")},
@@ -216,8 +218,8 @@ static void encode_times(struct arena *arena, cJSON *record, const struct event 
         const struct case_history *known = &entry->known;
         size_t shared = packed_names_shared(previous, entry->name);
         const char *flags =
-            str_concat(arena, known->failed ? "f" : "", known->needs_own_gpu ? "g" : "",
-                       known->was_contended ? "c" : "");
+            str_format(arena, "%s%s%s%s", known->failed ? "f" : "", known->needs_own_gpu ? "g" : "",
+                       known->was_contended ? "c" : "", known->was_skipped ? "s" : "");
         json_add_string(arena, cases, NULL,
                         str_format(arena, "%zu %.0f %u%s %s", shared, known->seconds * 1e3,
                                    (unsigned)known->gpu_memory, flags, entry->name + shared));
@@ -255,6 +257,7 @@ static bool decode_case_time(struct arena *arena, const char *text, const char *
                                   {.seconds = (float)milliseconds / 1000,
                                    .gpu_memory = memory & CASE_HISTORY_MOST_MEMORY,
                                    .needs_own_gpu = memchr(text, 'g', flags),
+                                   .was_skipped = memchr(text, 's', flags),
                                    .was_contended = memchr(text, 'c', flags),
                                    .failed = memchr(text, 'f', flags)}};
     return true;

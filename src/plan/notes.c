@@ -7,6 +7,7 @@
 #include "format/shell.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "plan/test_results.h"
 #include "shard/scripts.h"
 
 #define DELEGATION "goes whole to real ctest, which it needs for "
@@ -26,6 +27,7 @@ static const struct {
     const char *rest;
     const char *advice; /* or NULL */
     bool is_warning;
+    bool offers_case_mode; /* which a run that needs real ctest cannot have */
 } wordings[NOTE_KINDS] = {
     [NOTE_EXIT_STATUS] =
         {.what = "no cases are seen in",
@@ -61,6 +63,10 @@ static const struct {
     [NOTE_CHECKS_SPEC] = {.what = "cannot split",
                           .rest = "since it is to fail on a pattern that matches nothing; drop "
                                   "that warning option"},
+    [NOTE_OWN_WORKERS] = {.what = "did not split", .rest = "since it starts workers of its own"},
+    [NOTE_OUT_OF_REACH] = {.what = "no cases are seen in",
+                           .rest = "which rtest's plugin did not reach; use -j1, and have any "
+                                   "wrapper keep PYTHONPATH"},
     [NOTE_OWN_FILTER] = {.what = "cannot choose the cases of",
                          .rest = "so no exclusion or --filter applies; have `main` keep the filter "
                                  "it is given"},
@@ -78,14 +84,32 @@ static const struct {
                            .rest = "whose output hides them; use -j, and --junit in place of its "
                                    "own reporter"},
     [NOTE_UNNAMED_PASSES] = {.what = "ctest does not show which cases pass in",
-                             .rest = "so they are one result; with -j1, each has its own"},
+                             .rest = "so they are one result; with -j1, each has its own",
+                             .offers_case_mode = true},
+    [NOTE_HIDDEN_PASSES] =
+        {.what = "the log does not show which cases pass in",
+         .rest = "so they are one result",
+         .advice = "Its code changes its framework's log, or its command sends that to a file."},
+    [NOTE_ONLY_FILES] =
+        {.what = "cannot leave out cases of",
+         .rest = "which only its `results` show; use <known-failure>, or name the whole test"},
+    [NOTE_UNREAD_FILES] =
+        {.what = "the `results` of a <program> are not read for",
+         .rest = "so no case comes from them; -v says when they are",
+         .advice =
+             "They are read for a ctest test in which rtest sees no cases; a script takes them on "
+             "its <run>.\n"
+             "The test must have no WILL_FAIL, PASS_REGULAR_EXPRESSION or <known-failure> for all "
+             "of it.\n"
+             "Where real ctest is needed, no other test may have a pattern for the same files."},
     [NOTE_UNSEEN_END] = {.what = "no cases are seen in",
                          .rest = "nor would an early exit be; use --junit in place of its own "
                                  "reporter",
                          .advice = "That reporter shows no end, or another test writes the same "
                                    "file."},
     [NOTE_UNSEEN_RANKS] = {.what = "a rank that exits 0 before its first case goes unseen in",
-                           .rest = "behind real ctest; -j1 sees every rank"},
+                           .rest = "behind real ctest; -j1 sees every rank",
+                           .offers_case_mode = true},
     [NOTE_NO_LIST] = {.what = "no cases are seen in",
                       .rest = "whose framework lists none; have `main` pass its arguments on, or "
                               "set framework=\"none\""},
@@ -94,6 +118,10 @@ static const struct {
     [NOTE_NESTED] = {.what = "cannot choose the cases of",
                      .rest = "since an rtest of its own runs them; give that one the --filter or "
                              "<exclude>"},
+    [NOTE_INNER_LIMITS] = {.what = "the patterns of <limits> do not reach the cases of",
+                           .rest = "which an rtest of its own runs; put them in its testset"},
+    [NOTE_UNSCALED] = {.what = "--timeout-factor does not reach a limit that is set inside",
+                       .rest = "such as that of `timeout`; change it there"},
     [NOTE_CLASHED] = {.what = "ran one process at a time of",
                       .rest = "whose cases clashed in an earlier run; --history /dev/null tries "
                               "afresh"},
@@ -113,7 +141,8 @@ static const struct {
     [NOTE_UNEXAMINED] = {.what = "had no time to see whether rtest caused a failure of",
                          .rest = "so it stands; run it without -j to know"},
     [NOTE_UNTRACED] = {.what = "no stack of the crash in",
-                       .rest = "whose fixtures or resources need real ctest; with -j1 it has one"},
+                       .rest = "whose fixtures or resources need real ctest; with -j1 it has one",
+                       .offers_case_mode = true},
     [NOTE_FEW_STACKS] = {.what = "no stack of a crash in",
                          .rest = "since no rerun showed it in time; try `rtest diagnose` or "
                                  "--repeat"},
@@ -126,6 +155,15 @@ static const struct {
 void notes_add(struct notes *notes, enum note_kind kind, const char *program)
 {
     VEC_PUSH(notes->arena, &notes->programs[kind], str_copy(notes->arena, program));
+}
+
+void notes_check_ways_out(struct notes *notes, struct plan *plan)
+{
+    bool is_offered = false;
+    for (size_t kind = 0; kind < NOTE_KINDS; kind++)
+        is_offered |= wordings[kind].offers_case_mode && notes->programs[kind].count > 0;
+    if (is_offered && !notes->need_for_ctest)
+        notes->need_for_ctest = str_copy(notes->arena, plan_find_need_for_ctest(plan));
 }
 
 void notes_add_level(struct notes *notes, size_t usable, size_t workers, double seconds)
@@ -153,7 +191,7 @@ static void read_variables(struct notes *notes, const struct plan *plan,
                            const struct program *program)
 {
     if (program->framework) {
-        if (program->filter || program->request.shard_total > 1)
+        if (program->filter || program->request.spec || program->request.shard_total > 1)
             add_inherited(notes, &program->launch, &program->request.variables);
         return;
     }
@@ -175,7 +213,11 @@ static void read_framework(struct notes *notes, const struct plan *plan,
     bool calls_rtest =
         rtest_call_options(&program->launch) > 0 && plan_takes_inner_results(plan, program);
     bool is_rtest = calls_rtest || (has_inner_rtest && !program->framework);
-    if (program->no_framework)
+    if (program->results.count > 0)
+        return;
+    if (!program->framework && test_results_entry(plan, program))
+        notes_add(notes, NOTE_UNREAD_FILES, program->name);
+    else if (program->no_framework)
         notes_add(notes, NOTE_NO_FRAMEWORK,
                   str_format(plan->arena, "%s (%s)", program->name, program->no_framework->reason));
     else if (plan->spec->has_no_framework)
@@ -225,6 +267,30 @@ static void read_split(struct notes *notes, const struct plan *plan, const struc
         notes_add(notes, NOTE_CHECKS_SPEC, program->name);
 }
 
+static void read_limits(struct notes *notes, const struct plan *plan, const struct program *program)
+{
+    if (plan->limiter.factor != 1 && (plan->command.kind == COMMAND_PLAIN ||
+                                      launchers_have(&program->launchers, LAUNCHER_TIMEOUT)))
+        notes_add(notes, NOTE_UNSCALED, name_of(plan, program));
+    if (!program->takes_options)
+        return;
+    const struct case_names names = program_names_of(program, NULL);
+    bool misses_cases = false;
+    VEC_EACH (rule, &plan->limiter.entries.rules)
+        misses_cases |= rule_reaches(*rule, &names) && rule_match(*rule, &names) == GLOB_NONE;
+    if (misses_cases)
+        notes_add(notes, NOTE_INNER_LIMITS, program->name);
+}
+
+/* What a note on a run that real ctest gets has to add. */
+static const char *lost_limits(const rule_list *rules)
+{
+    VEC_EACH (rule, rules)
+        if (rule_limits_cases(*rule))
+            return ", so its <limits> do not apply";
+    return "";
+}
+
 static bool runs_tests(const struct command *command, const struct program *program)
 {
     if (program->kind == PROGRAM_COMMAND)
@@ -235,6 +301,7 @@ static bool runs_tests(const struct command *command, const struct program *prog
 void notes_read_program(struct notes *notes, const struct plan *plan, const struct program *program,
                         bool has_inner_rtest)
 {
+    read_limits(notes, plan, program);
     if (!runs_tests(&plan->command, program))
         return;
     read_framework(notes, plan, program, has_inner_rtest);
@@ -248,7 +315,7 @@ static void warn_of_what_cannot_apply(const struct plan *plan)
     struct arena *arena = plan->arena;
     str_list ignored = {0};
     VEC_EACH (rule, &plan->selector.rules)
-        if ((*rule)->kind == RULE_EXCLUDE ||
+        if ((*rule)->kind == RULE_EXCLUDE || rule_limits_cases(*rule) ||
             ((*rule)->kind == RULE_KNOWN_FAILURE && plan->spec->results.count == 0 &&
              plan->spec->has_no_framework))
             VEC_PUSH(arena, &ignored,
@@ -261,9 +328,9 @@ static void warn_of_what_cannot_apply(const struct plan *plan)
                  {plan->spec->launcher.count > 0 && plan->command.launchers.stack.count == 0,
                   "the launcher"},
                  {plan->spec->framework, "the framework"},
-                 {options->retries > 0, "--retries"},
+                 {options->limits.retries > 0, "--retries"},
                  {options->seed > 0, "--shuffle"},
-                 {options->case_timeout > 0, "--case-timeout"}};
+                 {options->limits.case_timeout > 0, "--case-timeout"}};
     for (size_t i = 0; i < COUNT_OF(given); i++)
         if (given[i].is_given)
             VEC_PUSH(arena, &ignored, given[i].name);
@@ -317,24 +384,28 @@ void notes_read_plan(struct notes *notes, const struct plan *plan)
         if (rule_has_patterns(*rule))
             warn_of_test_glob(plan, *rule);
     if (plan->spec->results.count > 0 && command->kind != COMMAND_PLAIN)
-        event_warning(sink, "run '%s' gives its own results, so its results attribute is not read",
-                      plan->spec->name);
+        event_warning(
+            sink, "run '%s' gives its own results, so its results attribute is not read%s",
+            plan->spec->name, command->kind == COMMAND_CTEST ? "; put it on a <program>" : "");
     if (plan->mode == MODE_DELEGATED)
-        event_note(sink, "run '%s' " DELEGATION "%s%s", plan->spec->name, plan->need_for_ctest,
+        event_note(sink, "run '%s' " DELEGATION "%s%s%s", plan->spec->name, plan->need_for_ctest,
+                   lost_limits(&plan->selector.rules),
                    plan_workers(plan) > 1 && plan->options->jobs
                        ? "; without that, -j could split its programs"
                        : "");
 }
 
-/* The names are sorted, since programs end in no certain order. */
-static struct notice word_note(struct arena *arena, size_t kind, const str_list *programs)
+/* For at least one program. The names are sorted, since programs end in no certain order. */
+static struct notice word_note(struct arena *arena, const struct notes *notes, size_t kind)
 {
-    str_list sorted = str_list_copy(arena, programs);
-    str_list names = {0};
-    str_list_sort_natural(&sorted);
-    VEC_EACH (name, &sorted)
-        if (names.count == 0 || !str_equal(*name, *VEC_LAST(&names)))
-            VEC_PUSH(arena, &names, *name);
+    const char *need = wordings[kind].offers_case_mode ? notes->need_for_ctest : NULL;
+    str_list names = str_list_copy(arena, &notes->programs[kind]);
+    str_list_sort_natural(&names);
+    size_t distinct = 1;
+    for (size_t i = 1; i < names.count; i++)
+        if (!str_equal(names.items[i], names.items[distinct - 1]))
+            names.items[distinct++] = names.items[i];
+    names.count = distinct;
     str_list details = {0};
     if (wordings[kind].advice)
         VEC_PUSH(arena, &details, wordings[kind].advice);
@@ -342,10 +413,10 @@ static struct notice word_note(struct arena *arena, size_t kind, const str_list 
         VEC_PUSH(arena, &details,
                  str_concat(arena, "These are: ", str_join(arena, &names, ", "), ""));
     return (struct notice){
-        .message =
-            str_format(arena, "%s %s%s, %s", wordings[kind].what, names.items[0],
-                       names.count > 1 ? str_format(arena, " and %zu more", names.count - 1) : "",
-                       wordings[kind].rest),
+        .message = str_format(
+            arena, "%s %s%s, %s%s", wordings[kind].what, names.items[0],
+            names.count > 1 ? str_format(arena, " and %zu more", names.count - 1) : "",
+            wordings[kind].rest, need ? str_concat(arena, ", once rid of ", need, "") : ""),
         .details = details.count > 0 ? str_join(arena, &details, "\n") : NULL,
         .warning = wordings[kind].is_warning,
         .in_summary = true};
@@ -359,9 +430,8 @@ void notes_emit(const struct notes *notes, const struct event_sink *sink)
                    str_join(&scratch, &notes->variables, " "));
     for (size_t kind = 0; kind < NOTE_KINDS; kind++)
         if (notes->programs[kind].count > 0)
-            event_emit(
-                sink, &(struct event){EVENT_NOTICE,
-                                      .notice = word_note(&scratch, kind, &notes->programs[kind])});
+            event_emit(sink,
+                       &(struct event){EVENT_NOTICE, .notice = word_note(&scratch, notes, kind)});
     arena_free(&scratch);
 }
 
@@ -390,7 +460,7 @@ const char *notes_guess(struct arena *arena, const struct run_spec *run, const r
     if (word && ctest_is_program(word)) {
         const char *need = ctest_command_read(arena, &launch).unsupported;
         return need && !strchr(need, '$') && select_needs_case_mode(&selector, NULL)
-                   ? str_concat(arena, "it " DELEGATION, need, "")
+                   ? str_concat(arena, "it " DELEGATION, need, lost_limits(&selector.rules))
                    : NULL;
     }
     struct recogniser recogniser = {arena, run, .rules = &selector.rules};

@@ -17,7 +17,7 @@ struct reuse_refusal plan_refuses_reuse(const struct plan *plan, const struct pr
         return (struct reuse_refusal){"it is an rtest, which gets --reuse itself", true};
     if (plan_is_behind_ctest(plan))
         return (struct reuse_refusal){"real ctest has to start it", false};
-    if (is_plain && plan->spec->results.count > 0)
+    if (program->results.count > 0 || (is_plain && plan->spec->results.count > 0))
         return (struct reuse_refusal){"its results are in files that it has to write", false};
     if (is_plain && host_has_input())
         return (struct reuse_refusal){"it could read rtest's standard input; add </dev/null",
@@ -49,11 +49,26 @@ static bool is_needed(struct plan *plan, const struct program *program)
     return plan->needed[program->position];
 }
 
+/* The key is for all the program's cases, so it has every entry that could limit the time of one.
+ */
 static struct digest describe_limits(struct arena *arena, const struct plan *plan,
                                      const struct program *program)
 {
-    return digest_of_text(str_format(arena, "%g %g %g", program->timeout,
-                                     plan->options->case_timeout, plan->spec->time_max));
+    double factor = plan->limiter.factor;
+    struct digest limits = digest_of_text(str_format(arena, "%g %g %g", program->timeout,
+                                                     plan_limits(plan, program, NULL).case_timeout,
+                                                     plan->spec->time_max * factor));
+    VEC_EACH (entry, &plan->limiter.entries.rules) {
+        const struct rule *rule = *entry;
+        if (!(rule->limits.given & LIMIT_CASE_TIMEOUT))
+            continue;
+        digest_add_text(&limits, str_format(arena, "%g", rule->limits.case_timeout * factor));
+        digest_add_list(&limits, &rule->patterns);
+        digest_add_text(&limits, rule->program);
+        digest_add_text(&limits, rule->type);
+        digest_add_text(&limits, rule->tag);
+    }
+    return limits;
 }
 
 static struct digest describe_rules(const struct plan *plan, const struct program *program)

@@ -305,3 +305,33 @@ nothing_starts_again() {
     reused_are
     says 'everything runs'
 }
+
+@test "a pass is not reused under other limits, nor in quarantine" {
+    ctest_program p A.One A.Two
+    testset '<run>ctest</run>' '<limits case-timeout="1h">A.One</limits>'
+    expect_run 0 -t s --reuse
+    expect_run 0 -t s --reuse
+    reused_are A.One A.Two
+    expect_run 0 -t s --reuse --timeout-factor 0.5
+    reused_are
+    testset '<run>ctest</run>' '<known-failure intermittent="true">p</known-failure>'
+    expect_run 0 -t s --reuse
+    expect_run 0 -t s --reuse
+    reused_are
+}
+
+@test "the manual states the variables that are left out" {
+    same "$(sed -n '/^| Shells/,/^$/p' "$ROOT/docs/reuse.md" | grep -o '`[^`]*`' | tr -d '`')" \
+        "$(sed -n '/left_out\[\] = /,/^};/p' "$ROOT/src/reuse/key.c" | grep -o '"[^"]*"' | tr -d '"')"
+}
+
+@test "pytest is reused although it keeps a cache and temporary folders, until a module changes" {
+    printf '%s\n' 'import lib' 'def test_a(tmp_path): (tmp_path / "f").write_text("x"); assert lib.ok' > build/test_a.py
+    echo 'ok = 1' > build/lib.py
+    testset '<run>/usr/bin/python3 -m pytest</run>'
+    expect_run 0 --reuse -t s
+    expect_run 0 --reuse -t s
+    reused_are test_a.py::test_a
+    echo 'ok = 0 ' > build/lib.py
+    expect_run 1 --reuse -t s
+}

@@ -139,6 +139,13 @@ CANCEL='trap "" TERM; scancel $SLURM_ARRAY_JOB_ID"_"$SLURM_ARRAY_TASK_ID; sleep 
     same "$(outcomes)" "$expected" "the stored results"
 }
 
+@test "the shards get the testset's limits and the factor" {
+    on_cluster 'S.a | hang'
+    testset '<run>./p</run>' '<limits case-timeout="100s"/>'
+    expect_run 1 -t s --slurm 1 --no-stacks --timeout-factor 0.002
+    message_has S.a 'case-timeout of 200 ms'
+}
+
 @test "--build builds once, before the array is submitted, and a failed build submits nothing" {
     on_cluster S.a S.b
     expect_run 0 --slurm 2 --build='echo "built$SLURM_JOB_ID" >> build/ran' -- build/p

@@ -131,6 +131,22 @@ behind_ctest() {
     both 1 A.One=passed A.Two=failed
 }
 
+@test "the parent's report replaces its forked child's, although another test ends between the two" {
+    ctest_program p 'A.One | fork' 'A.Two | every 2 count | touch parent | await go | fail in the parent'
+    ctest_file 'add_test(other sh -c "until test -e parent; do sleep 0.01; done")'
+    rtest --json out.json -- ctest --test-dir build -j2 > screen 3>&- &
+    wait_for grep -q 'other .*Passed' screen
+    touch build/go
+    wait $! || same $? 1
+    results_are A.One=passed A.Two=failed other=passed
+}
+
+@test "tests that share a program find their reports, although a forked child prints cases twice" {
+    program p 'A.One | fork' 'A.Two | every 2 count | fail in the parent' B.Three
+    ctest_file "add_test(a $PWD/build/p --gtest_filter=A.*)" "add_test(b $PWD/build/p --gtest_filter=B.*)"
+    behind_ctest 1 A.One=passed A.Two=failed B.Three=passed
+}
+
 @test "a missing program, or one that is not executable" {
     ctest_file "add_test(p \"$PWD/build/p\")"
     both 1 p=failed
