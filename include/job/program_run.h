@@ -53,6 +53,7 @@ struct program_run {
     bool has_run_whole;
     bool has_reused;          /* some of its listed cases have an earlier pass */
     index_list disabled;      /* the cases that have been reported as such */
+    index_list held_back;     /* all its cases, while job/failures_first.h tries some of them */
     struct trial *held;       /* by unlisted_hold, or NULL */
     bool may_have_refused;    /* rtest's options, in that process */
     bool is_borrower;         /* job/lending.h has it in its list */

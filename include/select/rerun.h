@@ -20,6 +20,14 @@ bool rerun_has_failures(const struct rerun *rerun, const char *run, const char *
 /* Whether a case of the program failed after others, so that they all have to share a process. */
 bool rerun_keeps_order(const struct rerun *rerun, const char *run, const char *program);
 
+/* What is remembered of the case, with its status, message and line; NULL if it has not failed. */
+const struct result *rerun_failure(const struct rerun *rerun, const char *run, const char *program,
+                                   const char *name);
+
+/* Whether the case is wanted for nothing but the sake of a case that failed after it. */
+bool rerun_is_only_predecessor(const struct rerun *rerun, const char *run, const char *program,
+                               const char *name);
+
 /* The seed of the random numbers with which the program failed, or 0. */
 uint32_t rerun_seed(const struct rerun *rerun, const char *run, const char *program);
 

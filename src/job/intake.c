@@ -2,6 +2,7 @@
 
 #include "format/filter.h"
 #include "format/glob.h"
+#include "job/failures_first.h"
 #include "job/lending.h"
 #include "job/reusing.h"
 #include "job/unlisted.h"
@@ -71,6 +72,8 @@ static bool take_early(struct batch_run *run, size_t index, const struct outcome
             program_run_settle(self, index, outcome);
         return true;
     }
+    if (failures_first_is_open(self))
+        return false;
     if (is_new)
         program_run_select(self, index);
     if (outcome->provisional ? !inquiry_awaits(self->inquiry, index)
@@ -249,7 +252,8 @@ static void take(struct batch_run *run, const struct evidence *evidence,
     self->roster.plan->pool.workspace->foreseen_failures -= run->foreseen;
     self->has_started |= evidence->end.kind != END_NOT_STARTED &&
                          !(evidence->ctest && evidence->ctest->cause == CTEST_NOT_STARTED);
-    if (unlisted_hold(self, &run->trial, evidence))
+    if (unlisted_hold(self, &run->trial, evidence) ||
+        (failures_first_is_open(self) && !failures_first_take(self, &run->trial)))
         return;
     self->experiments -= run->batch.trial != NULL;
     self->workload.first_runs -= run->batch.trial == NULL;

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "discover/cases.h"
+#include "job/failures_first.h"
 #include "job/resume.h"
 #include "job/reusing.h"
 #include "job/unlisted.h"
@@ -90,7 +91,8 @@ static void admit_cases(struct program_run *self, const struct outcome *instead)
     estimates_load_cases(&self->workload, &chosen);
     set_declared_apart(self, &chosen);
     packing_set_large_apart(&self->workload, &chosen);
-    queue_fill(&self->workload, &chosen);
+    if (!failures_first_begin(self, &chosen))
+        queue_fill(&self->workload, &chosen);
     if (roster->selected > 0)
         selection_free_decisions(selection);
     arena_free(&scratch);

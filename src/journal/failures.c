@@ -53,8 +53,12 @@ static void add_open(struct job *open, struct result result)
     result.place =
         (struct place){.program = result.place.program < PLACE_OUTSIDE ? 0 : PLACE_OUTSIDE,
                        .index = (uint32_t)open->results.count};
-    const struct detail kept = {.seed = result_detail(&result)->seed};
-    result.detail = kept.seed > 0 ? &kept : NULL;
+    const struct detail *detail = result_detail(&result);
+    const struct detail kept = {.message = result.status == STATUS_FAILED ? detail->message : NULL,
+                                .file = detail->file,
+                                .line = detail->line,
+                                .seed = detail->seed};
+    result.detail = kept.message || kept.seed > 0 ? &kept : NULL;
     result.provisional = false;
     job_record(open, &(struct event){EVENT_RESULT, .result = result});
 }
@@ -191,15 +195,25 @@ static const uint8_t *mark_results(struct arena *arena, const struct job *job, b
     return marks;
 }
 
+/* --rerun-failed left it out, since the cases after it failed without it. */
+static bool was_held_back(const struct result *result)
+{
+    return result->status == STATUS_NOT_RUN && result->planned;
+}
+
 /* A case that passed may yet have made its process fail at exit. So after a signal, a pass only
  * counts if some process with that case was seen to end well. */
 static void add_new(struct arena *scratch, const struct job *job, struct job *next)
 {
     bool was_cut_short = !job->finished || job->footer.signal;
     struct map failed = {0};
-    VEC_EACH (result, &job->results)
+    struct map lacking = {0};
+    VEC_EACH (result, &job->results) {
         if (status_is_failure(result->status) || result->status == STATUS_KNOWN_FAILURE)
             map_intern(scratch, &failed, result->name);
+        if (was_held_back(result))
+            map_intern(scratch, &lacking, identify_program(scratch, result));
+    }
     const uint8_t *marks = mark_results(scratch, job, was_cut_short, &failed);
     for (size_t i = 0; i < job->results.count; i++) {
         struct result result = job->results.items[i];
@@ -207,9 +221,13 @@ static void add_new(struct arena *scratch, const struct job *job, struct job *ne
                            !result.vouched && result.status != STATUS_SKIPPED &&
                            !(marks[i] & IS_VOUCHED_FOR);
         is_in_doubt |= is_victim_of_a_pass(&result, &failed);
+        is_in_doubt |= result.status == STATUS_FLAKY &&
+                       map_get(&lacking, identify_program(scratch, &result)) != NULL;
         if (result_verdict(&result) == VERDICT_PASSED && !is_in_doubt &&
             !(marks[i] & IS_PREDECESSOR))
             continue;
+        if (was_held_back(&result))
+            result.status = STATUS_PASSED;
         if (result_verdict(&result) == VERDICT_PASSED)
             result.status = is_in_doubt ? STATUS_NOT_RUN : STATUS_PASSED;
         add_open(next, result);

@@ -9,6 +9,7 @@ enum mark {
     WANTED_WHOLE = 4,
     ACCOUNTED_FOR = 8,
     KEEPS_ORDER = 16,
+    IS_PREDECESSOR = 32,
 };
 
 struct rerun {
@@ -16,6 +17,7 @@ struct rerun {
     const struct job *failures;
     struct map marks;   /* "run", "run\nprogram" or "run\nprogram\nname" -> enum mark bits */
     struct map seeds;   /* "run\nprogram" -> that of its latest failure */
+    struct map open;    /* as `marks` -> its latest entry that is no predecessor */
     struct buffer *key; /* scratch space */
     bool cut_short;     /* so a case without a result may never have been reached */
     bool has_faults;    /* so a run without results may be why it was not green */
@@ -72,9 +74,15 @@ struct rerun *rerun_create(struct arena *arena, const struct job *failures, cons
         if (result_detail(result)->seed > 0)
             *map_counter(arena, &rerun->seeds, key_of(rerun, result->run, program, NULL)) =
                 result_detail(result)->seed;
-        if (failures_is_predecessor(result))
+        const char *name = result->is_case ? result->name : NULL;
+        if (failures_is_predecessor(result)) {
             mark(rerun, result->run, program, NULL, KEEPS_ORDER);
-        mark(rerun, result->run, program, result->is_case ? result->name : NULL, WANTED_WHOLE);
+            mark(rerun, result->run, program, name, IS_PREDECESSOR);
+        } else {
+            map_put(arena, &rerun->open, str_copy(arena, key_of(rerun, result->run, program, name)),
+                    (void *)result);
+        }
+        mark(rerun, result->run, program, name, WANTED_WHOLE);
     }
     return rerun;
 }
@@ -98,6 +106,20 @@ bool rerun_has_failures(const struct rerun *rerun, const char *run, const char *
 bool rerun_keeps_order(const struct rerun *rerun, const char *run, const char *program)
 {
     return marks_of(rerun, run, program, NULL) & KEEPS_ORDER;
+}
+
+const struct result *rerun_failure(const struct rerun *rerun, const char *run, const char *program,
+                                   const char *name)
+{
+    return map_get(&rerun->open, key_of(rerun, run, program, name));
+}
+
+bool rerun_is_only_predecessor(const struct rerun *rerun, const char *run, const char *program,
+                               const char *name)
+{
+    return (marks_of(rerun, run, program, name) & IS_PREDECESSOR) &&
+           !rerun_failure(rerun, run, program, name) && !rerun_failure(rerun, run, program, NULL) &&
+           !rerun_failure(rerun, run, NULL, NULL);
 }
 
 uint32_t rerun_seed(const struct rerun *rerun, const char *run, const char *program)

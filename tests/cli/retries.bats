@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The options that decide what a failure leads to.
+# shellcheck disable=SC2317 # each_framework calls the functions
 
 load helpers
 load case_helpers
@@ -198,6 +199,47 @@ load case_helpers
     program p A.first A.marks 'A.fresh | unmarked' A.last
     expect_run 0 --rerun-failed -- build/p
     expect_run 4 --rerun-failed -- build/p
+}
+
+@test "--rerun-failed starts no earlier case while the failures come again without them" {
+    check() {
+        rm -rf .rtest
+        program p 'A.first | set x' 'A.bad | fail no' 'A.worse | fail never' A.last
+        expect_run 1 -- build/p
+        for _ in 1 2; do
+            rm "$PUPPET_TRACE"
+            expect_run 1 --rerun-failed -j2 -- build/p
+            results_are A.first=not_run A.bad=failed A.worse=failed
+            same "$(started_cases | cut -f 2 | uniq | xargs)" 'A.bad A.worse'
+        done
+        # A pass alone clears nothing.
+        program p 'A.first | set x' 'A.bad | if x | fail no' A.worse A.last
+        expect_run 1 --rerun-failed -j2 -- build/p
+        results_are A.first=passed A.bad=failed A.worse=passed
+    }
+    each_framework check
+}
+
+@test "--rerun-failed goes on to the earlier cases after another failure alone, or a crash" {
+    local fault
+    for fault in 'fail no' segv; do
+        program p 'A.first | set x' "A.needs | $fault"
+        expect_run 1 -- build/p
+        program p 'A.first | set x' "A.needs | unless x | ${fault/no/unprepared}"
+        expect_run 0 --rerun-failed -- build/p
+        results_are A.first=passed A.needs=passed
+        expect_run 4 --rerun-failed -- build/p
+    done
+}
+
+@test "the journal of a rerun that left out the earlier cases still names them" {
+    program p 'A.first | mark' 'A.bad | fail no'
+    expect_run 1 --results r.jsonl -- build/p
+    expect_run 1 --rerun-failed --history r.jsonl --results r.jsonl -- build/p
+    results_are A.first=not_run A.bad=failed
+    program p 'A.first | mark' 'A.bad | unmarked'
+    expect_run 1 --rerun-failed --history r.jsonl -j2 -- build/p
+    results_are A.first=passed A.bad=failed
 }
 
 @test "--rerun-failed trusts no pass in a process that a signal cut short" {
