@@ -3,7 +3,6 @@
 #ifndef RTEST_PLAN_PLAN_H
 #define RTEST_PLAN_PLAN_H
 
-#include "command/build_stamp.h"
 #include "command/intent.h"
 #include "discover/tests.h"
 #include "judge/excuse.h"
@@ -28,7 +27,6 @@ struct plan {
     struct excuses excuses;
     struct limiter limiter;
     struct memory_signs memory_signs;
-    struct build_stamper stamper;
     struct pool pool;
 
     struct recogniser recogniser;

@@ -1,6 +1,10 @@
 #include "command/build_stamp.h"
 
+#include "base/digest.h"
+#include "base/map.h"
 #include "base/path.h"
+#include "command/checkout.h"
+#include "os/clock.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/image.h"
@@ -18,36 +22,35 @@ struct file_stamp {
     bool is_script;
 };
 
-/* The stamp of one program while it is made. */
-struct stamping {
-    struct build_stamper *stamper;
-    struct arena *scratch;
-    const struct launch *launch;
-    uint64_t hash;
-    bool has_script;
-    str_list folders; /* in which a script may find its code */
-};
+/* What the job has looked at. */
+static struct {
+    struct arena arena;
+    struct map files;   /* a path and a library path -> struct file_stamp */
+    struct map folders; /* a path -> the uint64_t hash of the code in it */
+    size_t entries;     /* of those folders */
+} seen;
 
 /* A small file goes by its content. A linker's build id is a hash of all that it wrote, and stands
  * near the start, so such a file goes by its two ends. A copy of either has the same hash. Any
- * other file goes by its time. What was read is left in `bytes`. */
-static uint64_t hash_file(struct arena *scratch, const char *path, bool has_build_id,
-                          struct buffer *bytes)
+ * other file goes by its time. */
+static uint64_t hash_file(const char *path, bool has_build_id)
 {
+    struct arena scratch = {0};
+    struct buffer bytes = buffer_new(&scratch);
     size_t size = fs_size(path);
-    double modified = 0;
+    buffer_printf(&bytes, "%zu ", size);
     if (size <= (size_t)2 * END_BYTES) {
-        fs_read_part(path, 0, size, bytes);
+        fs_read_part(path, 0, size, &bytes);
     } else if (has_build_id) {
-        fs_read_part(path, 0, END_BYTES, bytes);
-        fs_read_part(path, size - END_BYTES, END_BYTES, bytes);
+        fs_read_part(path, 0, END_BYTES, &bytes);
+        fs_read_part(path, size - END_BYTES, END_BYTES, &bytes);
     } else {
-        modified = fs_modified(path);
+        buffer_printf(&bytes, "%f", fs_modified(path));
     }
-    uint64_t hash = hash_text(0, str_format(scratch, "%zu %f", size, modified));
-    for (size_t at = 0; at < bytes->length; at += strlen(bytes->data + at) + 1)
-        hash = hash_text(hash, bytes->data + at);
-    return hash;
+    struct digest digest = {""};
+    digest_add(&digest, bytes.data, bytes.length);
+    arena_free(&scratch);
+    return hash_text(0, digest.hex);
 }
 
 static bool runs_scripts(const char *path)
@@ -63,24 +66,21 @@ static bool is_executable(struct arena *scratch, const char *path)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each level is a library that has not been seen */
-static const struct file_stamp *stamp_file(struct build_stamper *self, const char *path,
-                                           const char *library_path)
+static const struct file_stamp *stamp_file(const char *path, const char *library_path)
 {
     struct arena scratch = {0};
     const char *key = str_concat(&scratch, fs_absolute(&scratch, path), "\n", library_path);
-    struct file_stamp *stamp = map_get(&self->files, key);
+    struct file_stamp *stamp = map_get(&seen.files, key);
     if (!stamp) {
-        stamp = ARENA_NEW(self->arena, struct file_stamp);
-        map_put(self->arena, &self->files, str_copy(self->arena, key), stamp);
+        stamp = ARENA_NEW(&seen.arena, struct file_stamp);
+        map_put(&seen.arena, &seen.files, str_copy(&seen.arena, key), stamp);
         const struct image *image = image_open(&scratch, path);
-        bool has_build_id = image && image_has_section(image, ".note.gnu.build-id");
-        struct buffer bytes = buffer_new(&scratch);
-        stamp->hash = hash_file(&scratch, path, has_build_id, &bytes);
+        stamp->hash = hash_file(path, image && image_has_section(image, ".note.gnu.build-id"));
         stamp->is_script = runs_scripts(path) || (!image && is_executable(&scratch, path));
         const str_list libraries =
             image ? image_libraries_along(&scratch, image, library_path) : (str_list){0};
         VEC_EACH (library, &libraries)
-            stamp->hash += stamp_file(self, *library, library_path)->hash;
+            stamp->hash += stamp_file(*library, library_path)->hash;
     }
     arena_free(&scratch);
     return stamp;
@@ -93,106 +93,77 @@ static bool holds_no_code(const char *name)
            str_equal(name, "Testing");
 }
 
-/* The hash of the executables, libraries and Python modules in a folder and below it. */
+/* The hash of the executables, libraries and Python modules in a folder and below it. NULL if it
+ * has not been seen yet, and the job has looked at too many entries. */
 /* NOLINTNEXTLINE(misc-no-recursion): MOST_ENTRIES bounds the depth */
-static uint64_t stamp_folder(struct build_stamper *self, const char *folder, bool *is_complete)
+static const uint64_t *stamp_folder(const char *folder)
 {
-    const uint64_t *known = map_get(&self->folders, folder);
-    *is_complete &= known || self->entries <= MOST_ENTRIES;
-    if (known || !*is_complete)
-        return known ? *known : 0;
+    uint64_t *hash = map_get(&seen.folders, folder);
+    if (hash || seen.entries > MOST_ENTRIES)
+        return hash;
     struct arena scratch = {0};
     const str_list names = fs_list(&scratch, folder);
-    uint64_t hash = 0;
-    self->entries += names.count;
-    *is_complete = self->entries <= MOST_ENTRIES;
-    for (size_t i = 0; i < names.count && *is_complete; i++) {
+    hash = ARENA_NEW(&seen.arena, uint64_t);
+    seen.entries += names.count;
+    for (size_t i = 0; i < names.count && seen.entries <= MOST_ENTRIES; i++) {
         const char *path = path_join(&scratch, folder, names.items[i]);
         if (holds_no_code(names.items[i]))
             continue;
         if (fs_is_directory(path)) {
-            hash += fs_is_link(path) ? 0 : stamp_folder(self, path, is_complete);
+            const uint64_t *below = fs_is_link(path) ? NULL : stamp_folder(path);
+            *hash += below ? *below : 0;
         } else if (str_ends(path, ".py") || str_ends(path, ".so") ||
                    is_executable(&scratch, path)) {
-            struct arena arena = {0};
-            struct buffer bytes = buffer_new(&arena);
-            hash += hash_file(&arena, path, false, &bytes);
-            arena_free(&arena);
+            *hash += hash_file(path, false);
         }
     }
-    if (*is_complete)
-        map_put(self->arena, &self->folders, str_copy(self->arena, folder),
-                arena_copy(self->arena, &hash, sizeof hash));
     arena_free(&scratch);
+    if (seen.entries > MOST_ENTRIES)
+        return NULL;
+    map_put(&seen.arena, &seen.folders, str_copy(&seen.arena, folder), hash);
     return hash;
 }
 
-static void add_file(struct stamping *self, const char *path)
+/* What the command may mean as files or folders, and the folders in which any script finds code. */
+static str_list names_of(struct arena *scratch, const struct launch *launch)
 {
-    const char *library_path = str_or(env_get(&self->launch->env, "LD_LIBRARY_PATH"), "");
-    const struct file_stamp *stamp = stamp_file(self->stamper, path, library_path);
-    self->hash += stamp->hash;
-    self->has_script |= stamp->is_script;
-    if (str_ends(path, ".py"))
-        str_list_add_once(self->scratch, &self->folders, path_parent(self->scratch, path));
+    str_list names = str_split(scratch, env_get(&launch->env, "PYTHONPATH"), ":");
+    VEC_PUSH(scratch, &names, launch->directory);
+    VEC_PUSH(scratch, &names, str_or(checkout_find(scratch).top, "."));
+    VEC_PUSH(scratch, &names, launch->path);
+    for (size_t i = 1; i < launch->argv.count; i++) {
+        const str_list parts = str_split(scratch, launch->argv.items[i], NAME_BORDERS);
+        VEC_PUSH(scratch, &names, launch->argv.items[i]);
+        str_list_append(scratch, &names, &parts);
+    }
+    return names;
 }
 
-static void add_name(struct stamping *self, const char *name)
+const char *build_stamp_of(struct arena *arena, const struct launch *launch, double job_started)
 {
-    struct arena *scratch = self->scratch;
-    const char *path = path_join(scratch, self->launch->directory, name);
-    if (fs_is_directory(path) && !str_equal(path, "/"))
-        str_list_add_once(scratch, &self->folders, path);
-    else if (fs_is_file(path) &&
-             (fs_modified(path) < self->stamper->since || is_executable(scratch, path)))
-        add_file(self, path);
-}
-
-static void add_word(struct stamping *self, const char *word)
-{
-    str_list names = str_split(self->scratch, word, NAME_BORDERS);
-    if (*word)
-        str_list_add_once(self->scratch, &names, word);
-    VEC_EACH (name, &names)
-        add_name(self, *name);
-}
-
-/* Returns whether all could be seen. */
-static bool add_folders(struct stamping *self)
-{
-    struct arena *scratch = self->scratch;
-    const char *directory = self->launch->directory;
-    str_list more = str_split(scratch, env_get(&self->launch->env, "PYTHONPATH"), ":");
-    VEC_PUSH(scratch, &more, directory);
-    VEC_EACH (folder, &more)
-        str_list_add_once(scratch, &self->folders, path_join(scratch, directory, *folder));
-    bool is_complete = true;
-    VEC_EACH (folder, &self->folders)
-        self->hash += stamp_folder(self->stamper, *folder, &is_complete);
-    return is_complete;
-}
-
-static const char *make_stamp(struct build_stamper *stamper, struct arena *scratch,
-                              const struct launch *launch)
-{
-    struct stamping self = {.stamper = stamper, .scratch = scratch, .launch = launch};
     if (!launch->path || !launch->directory)
         return NULL;
-    add_file(&self, launch->path);
-    for (size_t i = 1; i < launch->argv.count; i++)
-        add_word(&self, launch->argv.items[i]);
-    return !self.has_script || add_folders(&self) ? hash_format(stamper->arena, self.hash) : NULL;
-}
-
-const char *build_stamp_of(struct build_stamper *stamper, const struct program *program)
-{
-    struct arena scratch = {0};
-    const char *key = str_format(&scratch, "%u", program->position);
-    const char *stamp = map_get(&stamper->stamps, key);
-    if (!stamp) {
-        stamp = str_or(make_stamp(stamper, &scratch, &program->launch), "");
-        map_put(stamper->arena, &stamper->stamps, str_copy(stamper->arena, key), (void *)stamp);
+    const char *library_path = str_or(env_get(&launch->env, "LD_LIBRARY_PATH"), "");
+    const double since = clock_wall() - (clock_now() - job_started);
+    const str_list names = names_of(arena, launch);
+    str_list folders = {0};
+    uint64_t hash = 0;
+    bool has_script = false;
+    VEC_EACH (name, &names) {
+        const char *path = path_join(arena, launch->directory, *name);
+        if (fs_is_directory(path) && !str_equal(path, "/")) {
+            str_list_add_once(arena, &folders, path);
+        } else if (fs_is_file(path) && (fs_modified(path) < since || is_executable(arena, path))) {
+            const struct file_stamp *stamp = stamp_file(path, library_path);
+            hash += stamp->hash;
+            has_script |= stamp->is_script;
+        }
     }
-    arena_free(&scratch);
-    return *stamp ? stamp : NULL;
+    for (size_t i = 0; has_script && i < folders.count; i++) {
+        const uint64_t *code = stamp_folder(folders.items[i]);
+        if (!code)
+            return NULL;
+        hash += *code;
+    }
+    return hash_format(arena, hash);
 }

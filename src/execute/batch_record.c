@@ -1,5 +1,6 @@
 #include "execute/batch_record.h"
 
+#include "command/build_stamp.h"
 #include <string.h>
 
 #include "execute/neighbours.h"
@@ -79,7 +80,7 @@ static void emit(struct batch_run *self)
         /* The command of an inner rtest does not name the programs that it runs. */
         .build = self->inner_journals.count > 0
                      ? NULL
-                     : build_stamp_of(&self->roster->plan->stamper, program),
+                     : build_stamp_of(self->arena, &program->launch, pool->workspace->started),
         .worker = self->origin.worker,
         .started = workspace_time(pool->workspace, trial->started),
         .seconds = trial->seconds,

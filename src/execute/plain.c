@@ -1,5 +1,6 @@
 #include "execute/plain.h"
 
+#include "command/build_stamp.h"
 #include "command/checker.h"
 #include "execute/log_watch.h"
 #include "execute/output_reader.h"
@@ -162,7 +163,8 @@ static void on_end(struct task *task)
     task_emit_record(task, PROCESS_TESTS, 0,
                      has_inner_rtest(plain, task->arena)
                          ? NULL
-                         : build_stamp_of(&run->plan.stamper, plan->programs.items[0].program));
+                         : build_stamp_of(task->arena, &plan->programs.items[0].program->launch,
+                                          plan->pool.workspace->started));
     if (plan->command.missing &&
         (task->end.status == SHELL_NOT_FOUND || task->end.status == SHELL_CANNOT_EXECUTE))
         evidence.end = (struct process_end){

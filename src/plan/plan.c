@@ -6,7 +6,6 @@
 #include "discover/cases.h"
 #include "format/glob.h"
 #include "format/shell.h"
-#include "os/clock.h"
 #include "os/env.h"
 #include "plan/test_results.h"
 #include "shard/detect.h"
@@ -57,8 +56,6 @@ void plan_init(struct plan *plan, struct arena *arena, const struct run_options 
                           .selector = plan_selector(arena, options, spec),
                           .pool = pool_create(arena, workspace, time_max)};
     plan->limiter = plan_limiter(arena, options, &plan->selector.rules);
-    plan->stamper = (struct build_stamper){
-        .arena = arena, .since = clock_wall() - (clock_now() - workspace->started)};
     plan->excuses =
         (struct excuses){rule_index_create(arena, &plan->selector.rules, RULE_KNOWN_FAILURE),
                          options->fail_on_flaky, options->fail_on_skip};
