@@ -32,6 +32,7 @@ struct outcome {
     tag_list properties;
     uint32_t gpu_memory; /* as in struct detail */
     float contention;    /* likewise */
+    bool is_foreign;     /* as in struct detail */
     bool only_annotates; /* it adds `properties` and `value_param` to a pass told before */
     bool is_untimed;     /* nothing measured its `seconds` */
     bool planned;        /* skipped on purpose, not by the test itself */

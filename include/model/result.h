@@ -90,7 +90,8 @@ struct detail {
     uint32_t seed;       /* of the random numbers of the process in which it failed; 0 if unknown */
     uint32_t gpu_memory; /* the peak of its process while it ran, in MiB; 0 if unknown */
     float
-        contention; /* how many processes shared its GPU while that was saturated; 0 if none did */
+        contention;  /* how many processes shared its GPU while that was saturated; 0 if none did */
+    bool is_foreign; /* it never started, or its process failed outside it; not stored */
     bool needs_own_gpu;    /* it lacked memory beside other workers, now or in an earlier job */
     tag_list properties;   /* that the case recorded */
     attempt_list attempts; /* before the last one, which the result itself describes */

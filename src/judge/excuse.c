@@ -31,13 +31,16 @@ static bool a_line_fits(const struct regex *regex, const char *text)
     return false;
 }
 
-/* A sanitizer's report is covered only by a `message` that matches it. */
-static bool describes(const struct rule *rule, enum status status, const char *message,
-                      const char *sanitizer_report)
+/* An entry has to name whatever is no ordinary failure of the case itself. Its `status` names a
+ * crash or a timeout, and its `message` a sanitizer's report or a failure outside the case. */
+static bool describes(const struct rule *rule, enum status status, const struct detail *failure)
 {
-    return (rule->statuses & 1U << status) &&
-           (sanitizer_report ? rule->message && a_line_fits(rule->message, sanitizer_report)
-                             : message_fits(rule, message));
+    if (!(rule->statuses & 1U << status))
+        return false;
+    if (!rule->message)
+        return !failure->sanitizer_report && !(failure->is_foreign && status == STATUS_FAILED);
+    return failure->sanitizer_report ? a_line_fits(rule->message, failure->sanitizer_report)
+                                     : message_fits(rule, failure->message);
 }
 
 bool excuses_declare(const struct excuses *excuses, const struct case_names *names)
@@ -80,9 +83,11 @@ const struct rule *excuses_find_for_test(const struct excuses *excuses,
 bool excuses_cover(const struct excuses *excuses, const struct case_names *names,
                    const struct outcome *failure)
 {
+    struct detail detail;
     const struct rule *rule;
+    outcome_to_result(failure, NULL, &detail);
     EACH_ENTRY (rule, excuses, names)
-        if (describes(rule, failure->status, failure->message, failure->sanitizer_report))
+        if (describes(rule, failure->status, &detail))
             return true;
     return false;
 }
@@ -145,7 +150,7 @@ const char *excuses_apply(struct arena *arena, const struct excuses *excuses,
     EACH_ENTRY (rule, excuses, names) {
         if (!has_failed && !declares(rule, names))
             continue;
-        if (describes(rule, result->status, detail->message, detail->sanitizer_report))
+        if (describes(rule, result->status, detail))
             return excuse(arena, excuses, names, rule, result, detail);
         declared = declared ? declared : rule;
     }

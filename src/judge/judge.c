@@ -292,6 +292,7 @@ static void blame_only_case(struct judge *self)
     only->line = outside->line;
     only->stacks = outside->stacks;
     only->sanitizer_report = outside->sanitizer_report;
+    only->is_foreign = true;
     /* A second failure keeps its own result, so that no excuse for the first covers it. */
     outcomes->count--;
     for (size_t i = rounds; i < outcomes->count; i++)
@@ -388,10 +389,12 @@ static void judge_death_outside_cases(struct judge *self, enum status status)
         message = judge_cite_output(arena, message, evidence->output);
         status = evidence->end.kind == END_FAILURE ? STATUS_FAILED : status;
     }
-    if (evidence->is_one_case_test && self->judgement.outcomes.count == 0)
+    if (evidence->is_one_case_test && self->judgement.outcomes.count == 0) {
         add_whole(self, status, message);
-    else
+        VEC_LAST(&self->judgement.outcomes)->is_foreign = true;
+    } else {
         add_for_program(self, status, message);
+    }
     if (evidence->is_one_case_test)
         blame_only_case(self);
 }
@@ -619,6 +622,7 @@ struct judgement judge(struct arena *arena, const struct evidence *evidence)
         arena, evidence, evidence->conclusion, {.reason = "its program ended without running it"}};
     if (evidence->end.kind == END_NOT_STARTED) {
         add_whole(&self, STATUS_FAILED, evidence->end.description);
+        VEC_LAST(&self.judgement.outcomes)->is_foreign = true;
         self.judgement.reach = REACH_STOPPED;
         self.judgement.reason = "its program could not be started";
     } else if (!evidence->conclusion || evidence->conclusion->is_opaque ||

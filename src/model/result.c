@@ -95,6 +95,7 @@ struct detail *detail_copy(struct arena *arena, const struct detail *detail)
         .seed = detail->seed,
         .gpu_memory = detail->gpu_memory,
         .contention = detail->contention,
+        .is_foreign = detail->is_foreign,
         .needs_own_gpu = detail->needs_own_gpu,
         .properties = tags_copy(arena, &detail->properties),
     };

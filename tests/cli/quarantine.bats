@@ -48,6 +48,23 @@ either_way() {
     expect_run 1 -t s
 }
 
+@test "an entry covers a missing program, or a failure around a discovered case, only by its message" {
+    local command
+    ctest_program p B.a
+    discovered_program d 'A.a | at-exit 23'
+    testset '<run>ctest -R A.a</run>' "$QUARANTINE"
+    expect_run 1
+    results_are A.a=failed
+    testset '<run>ctest -R A.a</run>' '<known-failure intermittent="true" message="status 23">A.a</known-failure>'
+    expect_run 0
+    rm build/p build/d
+    for command in ctest 'ctest --schedule-random'; do
+        testset "<run>$command</run>" '<known-failure intermittent="true">p A.a</known-failure>'
+        expect_run 1
+        results_are p=failed A.a=failed
+    done
+}
+
 @test "a whole ctest test may be in quarantine, and a case in it may still have to fail" {
     ctest_program p A.a A.b
     shell_test script true
@@ -114,13 +131,14 @@ either_way() {
     flakiest_are
 }
 
-@test "a changed Python module makes another program, and what a test writes does not" {
+@test "a changed Python module anywhere in the project makes another program, and what a test writes does not" {
     local status
-    mkdir build/package
-    printf '%s\n' 'import os, sys, package.module as m' 'sys.exit(m.STATUS or os.path.exists("unlucky"))' > build/check.py
+    mkdir package
+    printf '%s\n' 'import os, sys' 'sys.path.append("..")' 'import package.module as m' \
+        'sys.exit(m.STATUS or os.path.exists("unlucky"))' > build/check.py
     testset '<run name="py">sleep 0.03; echo $$ > out.log; python3 -B check.py</run>'
     for status in 0 1 0; do
-        echo "STATUS = $status" > build/package/module.py
+        echo "STATUS = $status" > package/module.py
         expect_run "$status" -t s
     done
     flakiest_are
