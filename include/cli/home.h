@@ -20,6 +20,14 @@ const char *home_state_directory(const struct arguments *arguments);
 /* The file of -f, or else the origin's rtest.xml, which need not exist. */
 const char *home_testset(struct arena *arena, const struct arguments *arguments);
 
+/* Whether an option says which build to test. */
+bool home_is_build_chosen(const struct arguments *arguments);
+
+/* The build tree in which the user stands, if the tests in `directory` are those of another one
+ * and no option asked for that; else NULL. */
+const char *home_other_tree(struct arena *arena, const struct arguments *arguments,
+                            const char *directory);
+
 /* Respells the paths that choose the tests, so that they mean in the directory `to` what they meant
  * in `from`. Both are absolute. */
 void home_move_paths(struct arena *arena, struct arguments *arguments, const char *from,

@@ -111,7 +111,7 @@ static bool build(struct builder *self, const struct project *project, struct er
             fs_remove(*report);
 
     const char *command = argument_value(self->arguments, OPTION_BUILD);
-    if (*command)
+    if (*str_trim(self->arena, command))
         return run_users_command(self, command, err);
     if (needs.outside)
         return FAIL(err,

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "cli/home.h"
 #include "cli/outputs.h"
 #include "cli/recorder.h"
 #include "ctest/cache.h"
@@ -104,6 +105,7 @@ static str_list write_testset(struct arena *arena, struct writer *out, const cha
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
     const char *directory = ctest_tree_find(arena, ".");
+    const char *above = home_testset(arena, arguments);
     str_list labels = {0};
     if (fs_exists(TESTSET_DEFAULT_FILE) || !directory) {
         error_write(err, fs_exists(TESTSET_DEFAULT_FILE)
@@ -129,6 +131,9 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
                  "Wrote " TESTSET_DEFAULT_FILE
                  " for the tests in %s, with the set%s %s.\nRun them with: %s\n",
                  directory, str_plural(sets.count), str_join(arena, &sets, ", "), run);
+    if (!str_equal(above, TESTSET_DEFAULT_FILE))
+        screen_print(screen, COLOUR_NONE, "In this folder and below, it takes the place of %s.\n",
+                     above);
     if (top)
         screen_print(screen, COLOUR_NONE, "To build them first, add --build.\n");
     return EXIT_PASSED;

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "cli/project.h"
+#include "ctest/cache.h"
 #include "journal/state.h"
 #include "os/env.h"
 #include "os/fs.h"
@@ -15,10 +16,14 @@
 static const char *nearest_with(struct arena *arena, const char *here, const char *name)
 {
     const char *top = str_or(git_checkout_of(arena, here), here);
-    for (; !fs_exists(path_join(arena, here, name)); here = path_parent(arena, here))
+    for (;; here = path_parent(arena, here)) {
+        /* A broken link is an error to report, and no reason to take another project's file. */
+        const char *path = path_join(arena, here, name);
+        if (fs_exists(path) || fs_is_link(path))
+            return here;
         if (str_equal(here, top))
             return NULL;
-    return here;
+    }
 }
 
 void home_find(struct arena *arena, struct arguments *arguments)
@@ -54,6 +59,28 @@ const char *home_testset(struct arena *arena, const struct arguments *arguments)
 {
     return str_or(argument_value(arguments, OPTION_FILE),
                   path_join(arena, home_way(arena, arguments), TESTSET_DEFAULT_FILE));
+}
+
+bool home_is_build_chosen(const struct arguments *arguments)
+{
+    return argument_given(arguments, OPTION_DEBUG) ||
+           argument_given(arguments, OPTION_INSTALL_DIR) ||
+           argument_given(arguments, OPTION_TEST_DIR);
+}
+
+static bool holds(const char *outer, const char *inner)
+{
+    return *path_inside(inner, outer) != '/';
+}
+
+const char *home_other_tree(struct arena *arena, const struct arguments *arguments,
+                            const char *directory)
+{
+    const char *own = cache_find_top(arena, fs_working_directory(arena));
+    if (!own || !directory || holds(own, arguments->origin) || home_is_build_chosen(arguments))
+        return NULL;
+    const char *tested = str_or(cache_find_top(arena, directory), directory);
+    return holds(own, tested) || holds(tested, own) ? NULL : own;
 }
 
 void home_move_paths(struct arena *arena, struct arguments *arguments, const char *from,

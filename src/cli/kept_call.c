@@ -93,18 +93,11 @@ static struct job *read_header(struct arena *arena, const char *journal)
     return journal_read_header(journal, &sink, &ignored) ? job : NULL;
 }
 
-static bool chooses_build(const struct arguments *arguments)
-{
-    return argument_given(arguments, OPTION_DEBUG) ||
-           argument_given(arguments, OPTION_INSTALL_DIR) ||
-           argument_given(arguments, OPTION_TEST_DIR);
-}
-
 static void take_over(struct arena *arena, struct arguments last, struct arguments *arguments)
 {
     /* The open failures of the set's other runs are wanted too. */
     last.values[OPTION_NAME] = (str_list){0};
-    if (chooses_build(arguments))
+    if (home_is_build_chosen(arguments))
         last.values[OPTION_DEBUG] = last.values[OPTION_INSTALL_DIR] = last.values[OPTION_TEST_DIR] =
             (str_list){0};
     arguments_repeat(arena, &last, kept_options, COUNT_OF(kept_options), &arguments->inherited);

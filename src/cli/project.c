@@ -61,7 +61,7 @@ bool project_open(struct arena *arena, const struct arguments *arguments, const 
                  (struct variable){.name = pairs->items[i], .value = pairs->items[i + 1]});
     bool is_own = !path;
     path = str_or(path, home_testset(arena, arguments));
-    if (is_own && !argument_given(arguments, OPTION_FILE) && !fs_exists(path))
+    if (is_own && !argument_given(arguments, OPTION_FILE) && !fs_exists(path) && !fs_is_link(path))
         return argument_given(arguments, OPTION_RERUN_FAILED) && !project_is_named(arguments)
                    ? FAIL(err, "--rerun-failed: there is no earlier run to take the command from")
                    : FAIL(err, "there is no %s here; %s", path, advise(arena));

@@ -342,6 +342,20 @@ static void warn_of_idle_options(struct arena *arena, const struct arguments *ar
                             argument_value(arguments, OPTION_SPLIT)));
 }
 
+/* Someone who has just built here would take the other tree's verdict for this one's. */
+static void warn_of_other_tree(struct arena *arena, const struct arguments *arguments,
+                               const struct project *project, struct setup *setup)
+{
+    const char *own =
+        project->testset ? home_other_tree(arena, arguments, project->directory) : NULL;
+    if (own)
+        VEC_PUSH(arena, &setup->warnings,
+                 str_format(arena,
+                            "you are in the build tree %s, but the tests are those of %s; "
+                            "--test_dir chooses others",
+                            own, project->directory));
+}
+
 bool setup_read(struct arena *arena, const struct arguments *arguments,
                 const struct project *project, struct setup *out, struct error *err)
 {
@@ -387,6 +401,7 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
     if (options->jobs == 0)
         options->jobs = options->devices.entries.count;
     warn_of_idle_options(arena, arguments, out);
+    warn_of_other_tree(arena, arguments, project, out);
     if (project->testset)
         lint_chosen(arena, project->testset, &project->runs, &project->rules, &options->conditions,
                     &out->warnings);

@@ -145,6 +145,17 @@ static void add_reader_error(struct linter *linter, const char *code, const char
     findings_add(&linter->findings, SEVERITY_ERROR, code, source, "%s", message);
 }
 
+static void check_sets(struct linter *linter, const struct xml_element *entry)
+{
+    struct findings *findings = &linter->findings;
+    const str_list sets = testset_sets_of(findings->arena, entry);
+    VEC_EACH (set, &sets)
+        if (!str_list_has(&linter->testset->sets, *set))
+            findings_add(findings, SEVERITY_ERROR, "unknown-set", lint_source(linter, entry->line),
+                         "there is no set '%s'%s", *set,
+                         suggest(findings->arena, *set, &linter->testset->sets));
+}
+
 static void read_rule(struct linter *linter, const struct xml_element *element)
 {
     struct findings *findings = &linter->findings;
@@ -159,11 +170,7 @@ static void read_rule(struct linter *linter, const struct xml_element *element)
     if (rule_has_expired(rule))
         findings_add(findings, SEVERITY_ERROR, "expired", rule->source,
                      "this <%s> expired on %s (%s)", element->name, rule->until, rule->reason);
-    VEC_EACH (set, &rule->sets)
-        if (!str_list_has(&linter->testset->sets, *set))
-            findings_add(findings, SEVERITY_ERROR, "unknown-set", rule->source,
-                         "there is no set '%s'%s", *set,
-                         suggest(findings->arena, *set, &linter->testset->sets));
+    check_sets(linter, element);
 }
 
 static void read_set(struct linter *linter, const char *set, const variable_list *arguments,
@@ -256,6 +263,10 @@ void lint_chosen(struct arena *arena, const struct testset *testset, const run_l
         VEC_EACH (rule, &holding)
             check_attributes(&linter, (*rule)->element);
     }
+    /* No job uses an entry whose set is mistyped, and this one may have been meant. */
+    VEC_EACH (element, &testset->elements)
+        if (rule_is_element(*element))
+            check_sets(&linter, *element);
     findings_sort(&linter.findings);
     VEC_EACH (finding, &linter.findings.all)
         VEC_PUSH(arena, warnings,

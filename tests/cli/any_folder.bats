@@ -75,12 +75,27 @@ project() {
     project
     echo '<testset><test sets="near"/></testset>' > src/rtest.xml
     same "$(cd src/deep && rtest plan)" $'near\t0 runs'
+    ln -s gone.xml src/deep/rtest.xml
+    (cd src/deep && expect_exit 2 rtest plan && says 'rtest.xml: No such file')
+    rm src/deep/rtest.xml
     mkdir src/deep/.git
     (cd src/deep && expect_exit 2 rtest plan)
     rmdir .git
     cd build
     expect_exit 2 rtest plan
     says 'there is no rtest.xml here'
+}
+
+@test "a run in another build tree says whose tests it runs, and init says what its testset hides" {
+    project
+    mkdir -p asan/sub build/sub
+    touch {asan,build}/CMakeCache.txt asan/CTestTestfile.cmake
+    (cd asan/sub && expect_run 1 && says "you are in the build tree ${PWD%/sub}, but the tests are those of")
+    (cd asan && expect_run 1 --test_dir ../build && never_says 'you are in')
+    (cd build/sub && expect_run 1 && never_says 'you are in')
+    cd asan
+    expect_exit 0 rtest init
+    says 'takes the place of ../rtest.xml'
 }
 
 @test "-f seeks the test directory from the working directory, as rtest.py does" {

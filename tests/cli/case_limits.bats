@@ -148,13 +148,15 @@ load case_helpers
 @test "a run warns of an unknown attribute on what it uses, and of no other" {
     printf '%s\n' '<testset><test sets="s" overlapp="true">' '<run case-timeout="5s" timeout="5">true</run></test>' \
         '<test sets="other"><run elsewhere="1">true</run></test>' '<exclude program="x" resaon="slow"/>' \
-        '<exclude when="os=plan9" idle="1">A.a</exclude>' '<limit retries="1"/><notes/></testset>' > rtest.xml
+        '<exclude when="os=plan9" idle="1">A.a</exclude>' '<limit retries="1"/><notes/>' \
+        '<limits retries="1" sets="othr"/></testset>' > rtest.xml
     expect_run 0 -t s
     says "rtest.xml:1: <test> has no attribute 'overlapp'; did you mean 'overlap'?"
     says "rtest.xml:2: <run> has no attribute 'case-timeout'; did you mean <limits case-timeout>?"
     says "rtest.xml:2: <run> has no attribute 'timeout'; did you mean <limits case-timeout>?"
     says "rtest.xml:4: <exclude> has no attribute 'resaon'; did you mean 'reason'?"
     says "rtest.xml:6: <limit> is unknown, and ignored; did you mean 'limits'?"
+    says "rtest.xml:7: there is no set 'othr'; did you mean 'other'?"
     never_says elsewhere
     never_says idle
     never_says notes
