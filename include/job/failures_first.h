@@ -1,7 +1,7 @@
-/* Under --rerun-failed, tries the failed cases of a program without the cases that ran before them,
- * which may be many. If all fail as they did, that process is an ordinary first run, and the cases
- * before them get `not_run`. Otherwise it counts for nothing, and all the cases run together. So a
- * failure is never cleared by a pass alone. */
+/* Under --rerun-failed, tries the failed cases of a program that has not been rebuilt without the
+ * cases that ran before them, which may be many. If all fail as they did, that process is an
+ * ordinary first run, and the cases before them get `not_run`. Otherwise it counts for nothing, and
+ * all the cases run together. So a failure is never cleared by a pass alone. */
 #ifndef RTEST_JOB_FAILURES_FIRST_H
 #define RTEST_JOB_FAILURES_FIRST_H
 

@@ -28,6 +28,9 @@ const struct result *rerun_failure(const struct rerun *rerun, const char *run, c
 bool rerun_is_only_predecessor(const struct rerun *rerun, const char *run, const char *program,
                                const char *name);
 
+/* The program's stamp in the last job, as in command/build_stamp.h; or NULL. */
+const char *rerun_build(const struct rerun *rerun, const char *run, const char *program);
+
 /* The seed of the random numbers with which the program failed, or 0. */
 uint32_t rerun_seed(const struct rerun *rerun, const char *run, const char *program);
 

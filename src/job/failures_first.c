@@ -1,5 +1,6 @@
 #include "job/failures_first.h"
 
+#include "command/build_stamp.h"
 #include "plan/batch_request.h"
 #include "schedule/packing.h"
 #include "schedule/queue.h"
@@ -12,6 +13,15 @@ static const struct result *failure_of(const struct roster *roster, size_t index
 {
     return rerun_failure(roster->plan->options->rerun, roster->plan->spec->name,
                          roster->program->name, roster_name(roster, index));
+}
+
+/* A new build may have mended an earlier case on which the failed one depends. */
+static bool is_same_build(struct roster *roster)
+{
+    const struct plan *plan = roster->plan;
+    const char *old = rerun_build(plan->options->rerun, plan->spec->name, roster->program->name);
+    return old && str_equal(old, build_stamp_of(&roster->arena, &roster->program->launch,
+                                                plan->pool.workspace->started));
 }
 
 /* A retry could pass, and then the job would need the cases that were left out. */
@@ -28,7 +38,7 @@ static bool may_leave_cases_out(const struct program_run *self)
 bool failures_first_begin(struct program_run *self, const index_list *chosen)
 {
     struct roster *roster = &self->roster;
-    if (!may_leave_cases_out(self))
+    if (!may_leave_cases_out(self) || !is_same_build(roster))
         return false;
     struct experiment asked = {.ordering = batch_request_ordering(roster)};
     VEC_EACH (index, chosen) {

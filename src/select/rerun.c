@@ -17,6 +17,7 @@ struct rerun {
     const struct job *failures;
     struct map marks;   /* "run", "run\nprogram" or "run\nprogram\nname" -> enum mark bits */
     struct map seeds;   /* "run\nprogram" -> that of its latest failure */
+    struct map builds;  /* likewise -> its stamp in the last job */
     struct map open;    /* as `marks` -> its latest entry that is no predecessor */
     struct buffer *key; /* scratch space */
     bool cut_short;     /* so a case without a result may never have been reached */
@@ -53,6 +54,13 @@ static void read_last_job(struct rerun *rerun, const struct job *last)
     rerun->cut_short = !last->finished;
     VEC_EACH (notice, &last->notices)
         rerun->has_faults |= notice->verdict != VERDICT_PASSED;
+    VEC_EACH (process, &last->processes)
+        if (process->build && process->place.run < last->header.runs.count)
+            map_put(
+                rerun->arena, &rerun->builds,
+                str_copy(rerun->arena, key_of(rerun, last->header.runs.items[process->place.run],
+                                              process->program, NULL)),
+                (void *)process->build);
     VEC_EACH (result, &last->results)
         if (result_verdict(result) == VERDICT_PASSED)
             mark(rerun, result->run, rerun->cut_short ? result->program : NULL, result->name,
@@ -120,6 +128,11 @@ bool rerun_is_only_predecessor(const struct rerun *rerun, const char *run, const
     return (marks_of(rerun, run, program, name) & IS_PREDECESSOR) &&
            !rerun_failure(rerun, run, program, name) && !rerun_failure(rerun, run, program, NULL) &&
            !rerun_failure(rerun, run, NULL, NULL);
+}
+
+const char *rerun_build(const struct rerun *rerun, const char *run, const char *program)
+{
+    return map_get(&rerun->builds, key_of(rerun, run, program, NULL));
 }
 
 uint32_t rerun_seed(const struct rerun *rerun, const char *run, const char *program)

@@ -232,6 +232,15 @@ load case_helpers
     done
 }
 
+@test "--rerun-failed gives a case its earlier ones at once in a new build, which may have mended those" {
+    program p A.first 'A.needs | unless x | fail no'
+    expect_run 1 -- build/p
+    program p 'A.first | set x' 'A.needs | unless x | fail no'
+    strip -o build/rebuilt build/p
+    mv build/rebuilt build/p
+    expect_run 0 --rerun-failed -- build/p
+}
+
 @test "the journal of a rerun that left out the earlier cases still names them" {
     program p 'A.first | mark' 'A.bad | fail no'
     expect_run 1 --results r.jsonl -- build/p
