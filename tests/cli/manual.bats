@@ -178,8 +178,10 @@ readme_lines() {
     done < <(readme_lines make)
 }
 
-@test "the README's rtest commands pass on the example" {
+@test "the README's commands pass on the example, with the README's testset" {
     use_example
+    # shellcheck disable=SC2016 # Markdown's backquotes
+    sed -n '/^```xml$/,/^```$/p' "$ROOT/README.md" | grep -v '^```' > rtest.xml
     local lines line
     mapfile -t lines < <(readme_lines rtest)
     [ "${#lines[@]}" -gt 0 ]
@@ -187,13 +189,7 @@ readme_lines() {
         echo "$line"
         sh -c "$line" > log 2>&1 || { tail -n 30 log && return 1; }
     done
-}
-
-@test "the README's testset is sound, and selects from the example" {
-    use_example
-    # shellcheck disable=SC2016 # Markdown's backquotes
-    sed -n '/^```xml$/,/^```$/p' "$ROOT/README.md" | grep -v '^```' > rtest.xml
     expect_exit 0 rtest lint --strict
-    expect_run 0 -t psdb
+    expect_run 0 -t quick
     says 'too slow before a merge'
 }
