@@ -9,7 +9,7 @@ enum mark {
     WANTED_WHOLE = 4,
     ACCOUNTED_FOR = 8,
     KEEPS_ORDER = 16,
-    HAS_FAILED = 32,
+    IS_PREDECESSOR = 32,
 };
 
 struct rerun {
@@ -17,6 +17,8 @@ struct rerun {
     const struct job *failures;
     struct map marks;   /* "run", "run\nprogram" or "run\nprogram\nname" -> enum mark bits */
     struct map seeds;   /* "run\nprogram" -> that of its latest failure */
+    struct map builds;  /* likewise -> its stamp in the last job */
+    struct map open;    /* as `marks` -> its latest entry that is no predecessor */
     struct buffer *key; /* scratch space */
     bool cut_short;     /* so a case without a result may never have been reached */
     bool has_faults;    /* so a run without results may be why it was not green */
@@ -46,19 +48,18 @@ static size_t marks_of(const struct rerun *rerun, const char *run, const char *p
 static size_t *marks_of_holder(const struct rerun *rerun, const char *run, const char *program,
                                const char *name)
 {
-    size_t *marks = NULL;
     if (!program || !name)
         return NULL;
     size_t start = strlen(key_of(rerun, run, program, name)) - strlen(name) - strlen("\n");
-    for (size_t length = strlen(name); !marks && length > 0; length--) {
+    for (size_t length = strlen(name); length > 0; length--) {
         if (name[length] != '/' && !str_starts(name + length, "::"))
             continue;
         buffer_truncate(rerun->key, start + length);
         buffer_add_char(rerun->key, '\n');
-        marks = map_get(&rerun->marks, rerun->key->data);
-        marks = marks && (*marks & HAS_FAILED) ? marks : NULL;
+        if (map_get(&rerun->open, rerun->key->data))
+            return map_get(&rerun->marks, rerun->key->data);
     }
-    return marks;
+    return NULL;
 }
 
 static void mark(struct rerun *rerun, const char *run, const char *program, const char *name,
@@ -72,6 +73,13 @@ static void read_last_job(struct rerun *rerun, const struct job *last)
     rerun->cut_short = !last->finished;
     VEC_EACH (notice, &last->notices)
         rerun->has_faults |= notice->verdict != VERDICT_PASSED;
+    VEC_EACH (process, &last->processes)
+        if (process->build && process->place.run < last->header.runs.count)
+            map_put(
+                rerun->arena, &rerun->builds,
+                str_copy(rerun->arena, key_of(rerun, last->header.runs.items[process->place.run],
+                                              process->program, NULL)),
+                (void *)process->build);
     VEC_EACH (result, &last->results)
         if (result_verdict(result) == VERDICT_PASSED)
             mark(rerun, result->run, rerun->cut_short ? result->program : NULL, result->name,
@@ -93,11 +101,15 @@ struct rerun *rerun_create(struct arena *arena, const struct job *failures, cons
         if (result_detail(result)->seed > 0)
             *map_counter(arena, &rerun->seeds, key_of(rerun, result->run, program, NULL)) =
                 result_detail(result)->seed;
-        if (failures_is_predecessor(result))
+        const char *name = result->is_case ? result->name : NULL;
+        if (failures_is_predecessor(result)) {
             mark(rerun, result->run, program, NULL, KEEPS_ORDER);
-        else if (result->is_case)
-            mark(rerun, result->run, program, result->name, HAS_FAILED);
-        mark(rerun, result->run, program, result->is_case ? result->name : NULL, WANTED_WHOLE);
+            mark(rerun, result->run, program, name, IS_PREDECESSOR);
+        } else {
+            map_put(arena, &rerun->open, str_copy(arena, key_of(rerun, result->run, program, name)),
+                    (void *)result);
+        }
+        mark(rerun, result->run, program, name, WANTED_WHOLE);
     }
     return rerun;
 }
@@ -121,6 +133,25 @@ bool rerun_has_failures(const struct rerun *rerun, const char *run, const char *
 bool rerun_keeps_order(const struct rerun *rerun, const char *run, const char *program)
 {
     return marks_of(rerun, run, program, NULL) & KEEPS_ORDER;
+}
+
+const struct result *rerun_failure(const struct rerun *rerun, const char *run, const char *program,
+                                   const char *name)
+{
+    return map_get(&rerun->open, key_of(rerun, run, program, name));
+}
+
+bool rerun_is_only_predecessor(const struct rerun *rerun, const char *run, const char *program,
+                               const char *name)
+{
+    return (marks_of(rerun, run, program, name) & IS_PREDECESSOR) &&
+           !rerun_failure(rerun, run, program, name) && !rerun_failure(rerun, run, program, NULL) &&
+           !rerun_failure(rerun, run, NULL, NULL);
+}
+
+const char *rerun_build(const struct rerun *rerun, const char *run, const char *program)
+{
+    return map_get(&rerun->builds, key_of(rerun, run, program, NULL));
 }
 
 uint32_t rerun_seed(const struct rerun *rerun, const char *run, const char *program)
