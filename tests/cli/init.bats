@@ -44,7 +44,7 @@ load helpers
     says 'command:1: warning: A.gone matches no case'
     expect_exit 1 rtest lint --strict -- ctest --test-dir absent
     expect_exit 2 rtest smoke --budget 100ms -- ctest --test-dir build
-    says 'rtest -- ctest --test-dir build'
+    says 'rtest -j1 -- ctest --test-dir build'
     expect_run 0 -- ctest --test-dir build
     same "$(rtest smoke --budget "$((100 * SCALE))ms" -- ctest --test-dir build)" A.slow
     expect_exit 0 rtest explain A.b -- env GTEST_FILTER=-A.b ctest --test-dir build
