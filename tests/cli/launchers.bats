@@ -144,7 +144,7 @@ MODES=(--color=never -j2)
     expect_run 1 --framework none -- build/p
     results_are p=crashed
     expect_run 2 --framework boost -- wrap
-    says "framework is 'boost', not gtest, catch2, doctest, opencl-cts, pytest or none"
+    says "framework is 'boost', not gtest, catch2, doctest, boost-test, opencl-cts, pytest or none"
 }
 
 @test "ctest's exact names work in --filter and in entries" {
