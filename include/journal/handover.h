@@ -6,7 +6,7 @@
 #ifndef RTEST_JOURNAL_HANDOVER_H
 #define RTEST_JOURNAL_HANDOVER_H
 
-#include "base/str.h"
+#include "base/error.h"
 
 /* For the outer rtest. Returns the folder, whose name starts with `prefix`. It is not made yet. */
 const char *handover_offer(struct arena *arena, const char *prefix, bool is_shared, str_list *env);
@@ -21,6 +21,10 @@ const char *handover_read_line(struct arena *arena, const char *folder, const ch
 /* For the inner rtest. Takes the folder out of its environment, so that its own tests do not see
  * it. NULL if there is no outer rtest, or if that one's files are out of reach. */
 const char *handover_take_folder(struct arena *arena);
+
+/* Notes this call for any rtest that it starts. Fails if an outer one has had the very same words
+ * in the same directory, since they would then start each other without end. */
+bool handover_enter(struct arena *arena, const str_list *argv, struct error *err);
 
 /* The path for a new journal in the folder. */
 const char *handover_new_journal(struct arena *arena, const char *folder);

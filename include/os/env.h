@@ -27,7 +27,8 @@ str_list env_changes(struct arena *arena, const str_list *from, const str_list *
 
 /* A variable of rtest's own environment, or NULL if it is unset or empty. */
 const char *env_own(const char *name);
-/* Removes one from it. */
+/* Sets one there, or removes it. */
+void env_put(const char *name, const char *value);
 void env_forget(const char *name);
 
 #endif

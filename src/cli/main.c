@@ -96,6 +96,8 @@ static int perform(struct arena *arena, const struct cli_command *command, bool 
                     arguments->operands.items[0], command->name);
         return EXIT_USAGE;
     }
+    if (command == &command_run && !handover_enter(arena, argv, err))
+        return EXIT_USAGE;
     if (!therock_expand(arena, arguments, err) || !outputs_check(arguments, err))
         return EXIT_USAGE;
     return command->handle(arena, arguments, err);

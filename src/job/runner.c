@@ -185,7 +185,8 @@ static const char *describe_emptiness(const struct runner *runner, const run_lis
     if (runs->count == 0)
         return options->unaffected_runs > 0 ? NULL : "the set has no runs";
     if (runner->totals.selected == 0 && options->rerun)
-        return "nothing failed last time, so --rerun-failed selects no tests";
+        return options->filter ? "--filter selects none of the tests that failed last time"
+                               : "nothing failed last time, so --rerun-failed selects no tests";
     if (runner->totals.selected == 0 && options->filter)
         return runner->totals.filter_hint
                    ? str_format(runner->arena, FILTER_LEFT_NONE_MESSAGE " (%s)",

@@ -1,6 +1,7 @@
 #include "journal/handover.h"
 
 #include "base/bytes.h"
+#include "base/digest.h"
 #include "base/path.h"
 #include "os/clock.h"
 #include "os/env.h"
@@ -8,6 +9,7 @@
 #include "os/host.h"
 
 #define VARIABLE "RTEST_PARENT"
+#define CALLS_VARIABLE "RTEST_CALLS"
 #define SHARED_SUFFIX "-shared-journals"
 #define LINE_START "rtest: the results go to the outer rtest as "
 
@@ -43,6 +45,18 @@ const char *handover_take_folder(struct arena *arena)
     const char *folder = str_copy(arena, env_own(VARIABLE));
     env_forget(VARIABLE);
     return folder && fs_is_directory(path_parent(arena, folder)) ? folder : NULL;
+}
+
+bool handover_enter(struct arena *arena, const str_list *argv, struct error *err)
+{
+    struct digest call = digest_of_text(fs_working_directory(arena));
+    digest_add_list(&call, argv);
+    const char *outer = str_or(env_own(CALLS_VARIABLE), "");
+    if (strstr(outer, call.hex))
+        return FAIL(err,
+                    "this call runs inside the very same call of rtest, so it would never end");
+    env_put(CALLS_VARIABLE, str_concat(arena, outer, call.hex, " "));
+    return true;
 }
 
 const char *handover_new_journal(struct arena *arena, const char *folder)

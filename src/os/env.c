@@ -70,6 +70,11 @@ str_list env_changes(struct arena *arena, const str_list *from, const str_list *
     return changes;
 }
 
+void env_put(const char *name, const char *value)
+{
+    setenv(name, value, 1);
+}
+
 void env_forget(const char *name)
 {
     unsetenv(name);

@@ -38,7 +38,8 @@ static const char *const left_out[] = {
  * rtest inside, whose passes are not kept here. */
 static bool is_left_out(const struct reuse *reuse, const char *name, const char *variable)
 {
-    static const char *const own[] = {"RTEST_PARENT", "RTEST_PROCESS", "RTEST_SHARDED"};
+    static const char *const own[] = {"RTEST_CALLS", "RTEST_PARENT", "RTEST_PROCESS",
+                                      "RTEST_SHARDED"};
     if (str_find(own, COUNT_OF(own), name) < COUNT_OF(own))
         return true;
     for (size_t i = 0; i < COUNT_OF(left_out); i++)

@@ -265,3 +265,11 @@ driver() {
     expect_exit 1 env PATH=/nonexistent "$python" rtest.py -t s
     says 'rtest is neither beside this script nor on PATH'
 }
+
+@test "a test that starts its own set again ends with an error" {
+    git init -q
+    ctest_file "add_test(again \"$RTEST\" -t s)"
+    testset '<run>ctest --output-on-failure</run>'
+    expect_run 1 -t s
+    says 'would never end'
+}
