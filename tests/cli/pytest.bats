@@ -138,7 +138,7 @@ END
     results_are 't.py::test_pair[3-4]=passed'
 }
 
-@test "shards divide the cases, and --rerun-failed runs up to the failure" {
+@test "shards divide the cases, and --rerun-failed tries the failure alone" {
     good_and_bad
     testset '<run>pytest t.py</run>'
     run rtest -t s --shard 1/2 --results 1.jsonl
@@ -147,7 +147,7 @@ END
     are_good_and_bad
     expect_run 1 -t s
     expect_run 1 -t s --rerun-failed
-    results_are t.py::test_good=passed t.py::test_bad=failed
+    results_are t.py::test_good=not_run t.py::test_bad=failed
 }
 
 @test "a known failure does not cover a session fixture's error" {
