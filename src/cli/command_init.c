@@ -111,8 +111,11 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
         error_write(err, fs_exists(TESTSET_DEFAULT_FILE)
                              ? TESTSET_DEFAULT_FILE " exists already, and is left as it is"
                              : "there is no CTestTestfile.cmake in or below this directory; "
-                               "configure the project "
-                               "with its tests first, as with `cmake -B build`");
+                               "configure the project with its tests first, as with `cmake -B "
+                               "build`. For a build elsewhere, write " TESTSET_DEFAULT_FILE
+                               " yourself:\n"
+                               "  <testset directory=\"../build\">"
+                               "<test sets=\"all\"><run>ctest</run></test></testset>");
         return EXIT_USAGE;
     }
     const char *top = cache_find_top(arena, fs_absolute(arena, directory));

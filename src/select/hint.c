@@ -50,6 +50,20 @@ static const char *name_closed_test(struct arena *arena, const selection_list *p
     return "";
 }
 
+static bool matches_dropped_case(const struct filter *filter, const selection_list *programs)
+{
+    VEC_EACH (selection, programs)
+        for (size_t i = 0; selection->decisions && i < selection->listing.catalog.cases.count;
+             i++) {
+            const enum step step = selection->decisions[i].step;
+            const char *negative;
+            if (step != STEP_NONE && step < STEP_OPTION &&
+                filter_accepts(filter, selection->listing.catalog.cases.items[i].name, &negative))
+                return true;
+        }
+    return false;
+}
+
 const char *hint_for_filter(struct arena *arena, const struct selector *selector,
                             const selection_list *programs, enum step step)
 {
@@ -74,6 +88,11 @@ const char *hint_for_filter(struct arena *arena, const struct selector *selector
     if (negative)
         return str_format(arena, "the filter '%s' drops what it selects, as by '%s'", text,
                           negative);
+    if (step == STEP_OPTION && matches_dropped_case(filter, programs))
+        return str_format(arena,
+                          "the filter '%s' matches only cases that are already left out; `rtest "
+                          "explain` says why",
+                          text);
     const char *pattern = filter->positive.count ? filter->positive.items[0] : "";
     const str_list candidates = find_candidates(arena, programs, pattern);
     const char *suggestion = *pattern ? suggest(arena, pattern, &candidates) : "";

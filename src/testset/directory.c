@@ -48,7 +48,8 @@ char *directory_find(struct arena *arena, const struct testset *testset,
     VEC_EACH (place, &places)
         if (fs_is_directory(*place))
             return fs_absolute(arena, *place);
-    error_write(err, "Could not determine a valid test directory. Checked %s.",
-                str_join(arena, &places, ", "));
+    error_write(err, "Could not determine a valid test directory. Checked %s.%s",
+                str_join(arena, &places, ", "),
+                places.count > 1 ? " Name yours with --test_dir or <testset directory>." : "");
     return NULL;
 }

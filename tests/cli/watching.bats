@@ -140,6 +140,14 @@ MODES=(--color=never -j2)
     says "did you mean 'Scan.Inclusive'?"
 }
 
+@test "--filter says when its cases are already left out" {
+    ctest_program p Scan.Large Scan.Small
+    testset '<run>ctest</run>' '<exclude>Scan.Large</exclude>'
+    expect_run 4 -t s --filter Scan.Large
+    says "'Scan.Large' matches only cases that are already left out"
+    never_says 'did you mean'
+}
+
 @test "a run of only DISABLED ctest tests passes" {
     ctest_program p A.One
     properties p 'DISABLED ON'
