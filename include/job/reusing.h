@@ -17,7 +17,7 @@ bool reusing_needs_listing(const struct program_run *self);
 void reusing_take_out(struct program_run *self, index_list *chosen);
 
 void reusing_take_process(struct program_run *self, const struct batch_run *run,
-                          const struct judgement *judgement);
+                          const struct evidence *evidence, const struct judgement *judgement);
 
 void reusing_finish(struct program_run *self);
 

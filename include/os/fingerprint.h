@@ -5,7 +5,7 @@
 
 #include "base/digest.h"
 
-/* How much of a file counts. Each takes in the ones before it. */
+/* How much of a file counts. But for the last, each takes in the ones before it. */
 enum aspect {
     ASPECT_KIND, /* whether it exists; its type, permissions and owner; where a link leads */
     /* The bytes of a file. Of a program or a library, only those that are loaded, less the build
@@ -15,11 +15,12 @@ enum aspect {
      * Python take its time as a sign of them. */
     ASPECT_STATUS,
     ASPECT_CONTENT, /* all of a file's bytes, or the names in a directory */
+    ASPECT_ROOM,    /* of a log: only that it is missing or can be added to */
 };
 
 /* A path that a pass depends on. */
 struct input {
-    const char *path; /* absolute */
+    const char *path; /* absolute; or the name of an address, as in os/watch/vacancy.h */
     enum aspect aspect;
     bool is_output; /* this is how the test left it, and not how it found it */
     struct digest digest;
@@ -33,8 +34,8 @@ struct path_sieve {
     const void *context;
 };
 
-/* A link is not followed. Fails if the file cannot be read, or changes meanwhile. The bytes of a
- * file that has not changed are read only once. */
+/* A link is not followed. Fails if the file cannot be read or changes meanwhile, and for an address
+ * that is not vacant. The bytes of a file that has not changed are read only once. */
 bool fingerprint(const char *path, enum aspect aspect, struct path_sieve sieve, struct digest *out);
 
 #endif

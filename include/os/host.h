@@ -16,7 +16,10 @@ long host_process_id(void);
 char *host_system(struct arena *arena);
 /* The path of the running rtest, or NULL. */
 char *host_own_program(struct arena *arena);
-/* Whether standard input is a file or a pipe, from which a program could read something. */
+/* The machine's name, without its domain. */
+char *host_short_name(struct arena *arena);
+unsigned host_user_id(void);
+/* Whether standard input is a file or a pipe from which a program could read something. */
 bool host_has_input(void);
 
 /* Each is only for comparing, and is the same on machines of one kind. */

@@ -36,6 +36,7 @@ struct ending {
     bool stopped;          /* by process_stop */
     const char *leftovers; /* names what held the pipe and was ended, or NULL */
     const struct footprint *footprint; /* if it was watched; else NULL */
+    double reading_seconds;            /* since its real end, which that took */
 };
 
 /* What a process and its descendants held of the GPUs at one moment. */
@@ -89,6 +90,9 @@ struct process *process_fork(struct supervisor *supervisor, struct helper_job jo
 
 /* Those of its tree that live. */
 member_list process_members(struct arena *arena, const struct process *process);
+
+/* Whether all of it has ended, and only its footprint is still to come. */
+bool process_is_being_read(const struct process *process);
 
 /* From now on it counts as stopped, unless it has exited. */
 void process_condemn(struct process *process);

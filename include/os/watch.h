@@ -23,8 +23,8 @@ struct footprint {
 
 struct watch;
 
-/* NULL if the system lacks the means. It copies the request. */
-struct watch *watch_create(const struct watch_request *request);
+/* NULL if the system lacks the means. It copies the request. `directory` is the process's. */
+struct watch *watch_create(const struct watch_request *request, const char *directory);
 
 /* For the child, just before it becomes the program. It only makes system calls. */
 void watch_enter(const struct watch *watch);

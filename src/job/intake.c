@@ -274,7 +274,7 @@ static void take(struct batch_run *run, const struct evidence *evidence,
         tell_gpu(run, own);
     if (!run->batch.trial)
         lending_take_trial(self, &run->trial);
-    reusing_take_process(self, run, judgement);
+    reusing_take_process(self, run, evidence, judgement);
     inquiry_observe(self->inquiry, run->batch.trial, &run->trial);
     program_run_follow(self);
 }

@@ -14,7 +14,7 @@ bool reusing_begin(struct program_run *self)
         return false;
     roster->passes =
         plan_open_passes(&roster->arena, roster->plan, roster->selection, self->workload.split);
-    kept_case_list cases;
+    kept_case_list cases = {0};
     double time = roster->passes && roster->program->framework
                       ? passes_find_whole(roster->passes, &cases)
                       : 0;
@@ -57,14 +57,16 @@ void reusing_take_out(struct program_run *self, index_list *chosen)
         self->policy.arrangement = ARRANGEMENT_SPLIT;
 }
 
-static bool add_sightings(const struct batch_run *run, const sighting_list *sightings,
-                          kept_case_list *out)
+static bool add_sightings(const struct batch_run *run, const struct process_end *end,
+                          const sighting_list *sightings, kept_case_list *out)
 {
     const struct roster *roster = run->roster;
     VEC_EACH (sighting, sightings) {
         size_t index = roster->selection->listing.is_stand_in ? 0 : sighting->index;
-        if (sighting->lacks_memory ||
-            (sighting->status != STATUS_PASSED && sighting->status != STATUS_SKIPPED))
+        bool is_harmless = sighting->status == STATUS_PASSED ||
+                           sighting->status == STATUS_SKIPPED ||
+                           (sighting->status == STATUS_KNOWN_FAILURE && end->kind == END_SUCCESS);
+        if (sighting->lacks_memory || !is_harmless)
             return false;
         VEC_PUSH(run->arena, out,
                  (struct kept_case){index == CATALOG_NONE ? (struct test_case){.name = NULL}
@@ -76,13 +78,13 @@ static bool add_sightings(const struct batch_run *run, const sighting_list *sigh
 }
 
 void reusing_take_process(struct program_run *self, const struct batch_run *run,
-                          const struct judgement *judgement)
+                          const struct evidence *evidence, const struct judgement *judgement)
 {
     const struct roster *roster = &self->roster;
     kept_case_list cases = {0};
     if (!run->footprint || !trial_is_clean(&run->trial) || judgement->regex_failure ||
-        !add_sightings(run, &run->trial.cases, &cases) ||
-        !add_sightings(run, &run->trial.own, &cases))
+        !add_sightings(run, &evidence->end, &run->trial.cases, &cases) ||
+        !add_sightings(run, &evidence->end, &run->trial.own, &cases))
         return;
     /* Only the record of a program's one process is used without a listing. */
     for (size_t i = 0; roster->processes == 1 && i < self->disabled.count; i++)

@@ -1,6 +1,7 @@
 #include "os/fingerprint.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
@@ -9,6 +10,7 @@
 #include "base/map.h"
 #include "os/watch/executable.h"
 #include "os/watch/stamp.h"
+#include "os/watch/vacancy.h"
 
 enum {
     CHUNK_SIZE = 128 * 1024
@@ -106,14 +108,18 @@ static bool add_target(const char *path, struct digest *out)
 
 bool fingerprint(const char *path, enum aspect aspect, struct path_sieve sieve, struct digest *out)
 {
+    *out = (struct digest){""};
+    if (*path != '/')
+        return vacancy_holds(path);
     const struct stamp stamp = stamp_take(path);
     const struct stat *info = &stamp.info;
+    if (aspect == ASPECT_ROOM)
+        return stamp.error == ENOENT || (S_ISREG(info->st_mode) && access(path, W_OK) == 0);
     bool has_bytes = S_ISREG(info->st_mode) && aspect > ASPECT_KIND;
     const uint64_t kind[] = {(uint64_t)stamp.error, info->st_mode, info->st_uid, info->st_gid,
                              has_bytes && aspect >= ASPECT_STATUS ? (uint64_t)info->st_size : 0};
     struct arena scratch = {0};
     bool ok = true;
-    *out = (struct digest){""};
     digest_add(out, kind, sizeof kind);
     if (has_bytes)
         ok = add_bytes(&scratch, path, &stamp, aspect < ASPECT_CONTENT, out);

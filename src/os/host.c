@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -88,10 +89,25 @@ char *host_own_program(struct arena *arena)
     return str_starts(path, "/proc/") ? NULL : path;
 }
 
+char *host_short_name(struct arena *arena)
+{
+    struct utsname system = {.nodename = ""};
+    uname(&system);
+    return str_slice(arena, system.nodename, strcspn(system.nodename, "."));
+}
+
+unsigned host_user_id(void)
+{
+    return geteuid();
+}
+
 bool host_has_input(void)
 {
     struct stat info;
-    return fstat(STDIN_FILENO, &info) == 0 && !S_ISCHR(info.st_mode);
+    struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+    /* GitHub Actions and GitLab give a pipe that is empty and closed. */
+    bool has_ended = poll(&input, 1, 0) == 1 && input.revents == POLLHUP;
+    return fstat(STDIN_FILENO, &info) == 0 && !S_ISCHR(info.st_mode) && !has_ended;
 }
 
 char *host_describe_hardware(struct arena *arena)

@@ -50,6 +50,7 @@ struct process {
     struct ending ending;
     const char *traced;
     struct watch *watch; /* or NULL */
+    double read_since;   /* when the watch was seen to begin reading the inputs, or 0 */
     bool exited;
     double exited_at;
     double terminated_at; /* 0 until SIGTERM is sent */
@@ -169,7 +170,7 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
     int output;
     struct process *process = create(supervisor, listener, handlers, context, &output);
     process->traced = str_copy(process->arena, launch->traced);
-    process->watch = launch->watched ? watch_create(launch->watched) : NULL;
+    process->watch = launch->watched ? watch_create(launch->watched, launch->directory) : NULL;
     bool ok = (output >= 0 || FAIL_ERRNO(err, "cannot start %s", launch->path)) &&
               spawn(launch, output,
                     str_format(process->arena, PROCESS_TREE_VARIABLE "=%s", process->tree.mark),
@@ -218,6 +219,11 @@ static void terminate(struct process *process)
         return;
     process->terminated_at = clock_now();
     signal_tree(process, SIGTERM);
+}
+
+bool process_is_being_read(const struct process *process)
+{
+    return process->read_since > 0;
 }
 
 void process_condemn(struct process *process)
@@ -396,6 +402,8 @@ static bool advance(struct supervisor *supervisor, struct process *process, doub
             break;
     enum watch_stage stage =
         process->watch && process->exited ? watch_update(process->watch) : WATCH_DONE;
+    if (stage == WATCH_READING && process->read_since == 0)
+        process->read_since = now;
     if (process->terminated_at == 0) {
         if (process->exited && process->output_fd >= 0 && now >= process->exited_at + LINGER)
             end_leftovers(process);
@@ -465,6 +473,8 @@ static void finish(struct supervisor *supervisor, struct process *process)
     *link = process->next;
     guardian_replace_group(&supervisor->guardian, process->tree.leader, 0);
     process->ending.footprint = process->watch ? watch_footprint(process->watch) : NULL;
+    process->ending.reading_seconds =
+        process->read_since > 0 ? clock_now() - process->read_since : 0;
     process->handlers.ended(process->context, &process->ending);
     release(process);
 }

@@ -12,6 +12,7 @@
 
 #include "os/fs.h"
 #include "os/watch/calls.h"
+#include "os/watch/sockets.h"
 
 /* The kernel's interface, which older headers lack. See seccomp_unotify(2). */
 struct held_call {
@@ -40,7 +41,7 @@ enum {
 };
 
 /* The thread is rtest's own, since Yama lets only an ancestor read a process's memory. It owns the
- * watch, and frees it when rtest has closed its end of the channel. */
+ * watch, and frees it when rtest says so through the channel. */
 struct watch {
     struct arena *arena;
     struct watch_request request;
@@ -151,6 +152,7 @@ static void *follow(void *context)
         answer_calls(self, listener);
     announce(self, WATCH_READING);
     self->footprint = paths_conclude(&self->tracee.paths);
+    sockets_conclude(&self->tracee, &self->footprint);
     announce(self, WATCH_DONE);
     while (recv(self->threads_end, &(char){0}, 1, 0) < 0 && errno == EINTR)
         continue;
@@ -172,7 +174,7 @@ static bool start_thread(struct watch *self)
     return ok;
 }
 
-struct watch *watch_create(const struct watch_request *request)
+struct watch *watch_create(const struct watch_request *request, const char *directory)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
@@ -188,6 +190,10 @@ struct watch *watch_create(const struct watch_request *request)
     VEC_EACH (folder, &request->own_folders)
         VEC_PUSH(arena, &self->request.own_folders, fs_absolute(arena, *folder));
     arena_adopt(arena, &self->tracee.paths.scratch);
+    /* As when pytest calls rtest in a tmp_path. */
+    if (!paths_find(&self->tracee.paths, 0, fs_absolute(arena, directory), true).counts)
+        paths_doubt(&self->tracee.paths, "runs in %s, whose files rtest takes for no inputs",
+                    directory);
     if (self->filter.len > 0 && start_thread(self))
         return self;
     close(ends[0]);
@@ -214,9 +220,12 @@ const struct footprint *watch_footprint(const struct watch *watch)
     return watch->stage == WATCH_DONE ? &watch->footprint : &unfinished;
 }
 
+/* The byte shows ThreadSanitizer that the thread frees the watch only after this. */
 void watch_release(struct watch *watch)
 {
-    close(watch->own_end);
+    int end = watch->own_end;
+    send(end, "", 1, MSG_NOSIGNAL);
+    close(end);
 }
 
 struct footprint *footprint_copy(struct arena *arena, const struct footprint *footprint)

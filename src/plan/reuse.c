@@ -1,5 +1,6 @@
 #include "plan/reuse.h"
 
+#include "os/fs.h"
 #include "os/host.h"
 
 struct reuse_refusal plan_refuses_reuse(const struct plan *plan, const struct program *program)
@@ -83,11 +84,13 @@ static struct digest describe_rules(const struct plan *plan, const struct progra
     return rules;
 }
 
-static struct digest describe_resources(const struct plan *plan, const struct program *program)
+static struct digest describe_resources(struct arena *arena, const struct plan *plan,
+                                        const struct program *program)
 {
     struct digest resources = {""};
     if (program->test && program->test->resources.count > 0 && plan->pool.resources.path)
-        fingerprint(plan->pool.resources.path, ASPECT_CONTENT, reuse_caches, &resources);
+        fingerprint(fs_absolute(arena, plan->pool.resources.path), ASPECT_CONTENT, reuse_caches,
+                    &resources);
     digest_add_list(&resources, &plan->options->devices.entries);
     return resources;
 }
@@ -113,7 +116,7 @@ struct passes *plan_open_passes(struct arena *arena, struct plan *plan, struct s
     key_add(arena, &subject.key, "how the testset has it run or judged",
             describe_rules(plan, program));
     key_add(arena, &subject.key, "--devices or the resource spec",
-            describe_resources(plan, program));
+            describe_resources(arena, plan, program));
     return passes_open(arena, &subject);
 }
 

@@ -180,7 +180,7 @@ bool entry_decode(struct arena *arena, char *bytes, size_t length, struct entry 
     }
     for (size_t left = take_count(&reader); left > 0; left--) {
         struct input input = {.path = take(&reader).bytes};
-        input.aspect = (enum aspect)take_number(&reader, ASPECT_CONTENT + 1);
+        input.aspect = (enum aspect)take_number(&reader, ASPECT_ROOM + 1);
         input.is_output = take_number(&reader, 2);
         input.digest = take_digest(&reader);
         VEC_PUSH(arena, &out->inputs, input);

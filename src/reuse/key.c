@@ -67,14 +67,19 @@ static void add_variables(struct arena *arena, struct key *key, const struct reu
     }
 }
 
-static struct digest describe_command(const struct program *program)
+/* rtest itself looks a launcher up in PATH, which the watch does not see. */
+static struct digest describe_command(struct arena *arena, const struct program *program)
 {
+    const struct launch *outer = &program->launchers.outer;
     struct digest command = digest_of_text(program->launch.path);
     digest_add_list(&command, &program->launch.argv);
     digest_add_text(&command, program->framework ? program->framework->key : NULL);
-    digest_add_text(&command, program->launchers.outer.directory);
-    VEC_EACH (launcher, &program->launchers.stack)
+    digest_add_text(&command, outer->directory);
+    VEC_EACH (launcher, &program->launchers.stack) {
         digest_add_list(&command, &launcher->words);
+        digest_add_text(&command, fs_find_program(arena, launcher->words.items[0],
+                                                  env_get(&outer->env, "PATH"), outer->directory));
+    }
     return command;
 }
 
@@ -91,7 +96,7 @@ struct key key_of_program(struct arena *arena, const struct reuse *reuse,
     struct digest file;
     fingerprint(path, ASPECT_CODE, reuse_caches, &file);
     key_add(arena, &key, path, file);
-    key_add(arena, &key, "its command", describe_command(program));
+    key_add(arena, &key, "its command", describe_command(arena, program));
     key_add(arena, &key, "its directory", digest_of_text(fs_absolute(arena, launch->directory)));
     VEC_EACH (facet, &reuse->machine)
         key_add(arena, &key, facet->label, facet->digest);

@@ -29,7 +29,7 @@ enum {
 /* The scope of a job that selected all that the command does. */
 #define SCOPE_ALL "all"
 
-#define SKIP_OBSTACLE "it skipped last time, which is no pass"
+#define SKIP_OBSTACLE "it skipped or failed as expected last time, which is no pass"
 
 /* A record whose inputs have not changed. */
 struct valid_record {
@@ -259,7 +259,7 @@ static const char *explain_record(struct passes *self, const struct stored *stor
     if (self->subject.is_needed && record->fields.items[FIELD_HAS_WRITTEN].length > 0)
         return "it writes files, and another test depends on it";
     if (self->subject.company == RUNS_WHOLE && has_mark(&record->fields, CASE_MARK_SKIPPED))
-        return "its program can only run whole, and skipped a case";
+        return "its program can only run whole, and a case skipped or failed as expected";
     return "it passed among other cases than it would run with now";
 }
 
@@ -320,7 +320,7 @@ void passes_add(struct passes *self, const struct footprint *footprint, const ke
     field_list *fields = &entry_add_record(arena, &self->fresh, &footprint->inputs)->fields;
     VEC_PUSH(arena, fields, flag(false));
     VEC_PUSH(arena, fields, flag(footprint->has_written));
-    VEC_PUSH(arena, fields, field_of(self->scope));
+    VEC_PUSH(arena, fields, field_of(self->subject.company == RUNS_ALONE ? NULL : self->scope));
     VEC_EACH (kept, cases) {
         const struct test_case *test_case = &kept->test_case;
         const char *const texts[CASE_FIELDS] = {
@@ -357,7 +357,7 @@ const char *passes_keep(struct passes *self, bool is_red, bool is_whole)
     if (is_red && self->subject.company != RUNS_ALONE)
         return NULL;
     VEC_EACH (record, &entry->records) {
-        record->fields.items[FIELD_IS_WHOLE] = flag(is_whole && self->subject.runs_all);
+        record->fields.items[FIELD_IS_WHOLE] = flag(is_whole && !is_red && self->subject.runs_all);
         if (has_mark(&record->fields, CASE_MARK_PASSED) &&
             !has_withdrawn_case(self, &record->fields))
             entry->records.items[kept++] = *record;

@@ -1,5 +1,7 @@
 #include "reuse/reuse.h"
 
+#include <stdio.h>
+
 #include "framework/framework.h"
 #include "os/env.h"
 #include "os/gpu.h"
@@ -7,6 +9,9 @@
 #include "os/tool.h"
 
 static const double PROBE_SECONDS = 30;
+
+/* Open MPI's launchers share it, and each keeps its session there. reuse_open sets it. */
+static char mpi_folder[128];
 
 static bool has_part(const char *path, const char *part)
 {
@@ -27,7 +32,7 @@ static bool is_cache(const void *context, const char *path)
     VEC_EACH (framework, &frameworks)
         if ((*framework)->is_own_file && (*framework)->is_own_file(path))
             return true;
-    return false;
+    return has_part(path, mpi_folder);
 }
 
 const struct path_sieve reuse_caches = {is_cache, NULL};
@@ -75,6 +80,7 @@ static bool describe_gpus(struct arena *arena, struct supervisor *supervisor, co
 struct reuse *reuse_open(struct arena *arena, struct supervisor *supervisor, struct store store,
                          const char *arch, struct error *err)
 {
+    snprintf(mpi_folder, sizeof mpi_folder, "/ompi.%s.%u", host_short_name(arena), host_user_id());
     const char *own_program = host_own_program(arena);
     struct digest own;
     struct digest gpus;

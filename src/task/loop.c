@@ -29,7 +29,8 @@ static double enforce_limits(struct pool *pool, size_t *count)
         if (!task)
             continue;
         ++*count;
-        double deadline = MAX(task->limit.deadline, task->spared_until);
+        bool is_timed = task->is_over || !task->process || !process_is_being_read(task->process);
+        double deadline = is_timed ? MAX(task->limit.deadline, task->spared_until) : NEVER;
         if (pool_is_stopped(task->pool) || now >= deadline)
             task_stop(task, task->pool->stop ? task->pool->stop : STOP_TASK_LIMIT);
         else if (task->stop && !task->is_warned)

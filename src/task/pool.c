@@ -9,6 +9,7 @@
 enum {
     DESCRIPTORS_RESERVED = 12,
     DESCRIPTORS_PER_TASK = 5,
+    DESCRIPTORS_PER_WATCH = 4,
 };
 
 struct pool pool_create(struct arena *arena, struct workspace *workspace, double time_max)
@@ -23,8 +24,9 @@ struct pool pool_create(struct arena *arena, struct workspace *workspace, double
 
 void pool_set_workers(struct pool *pool, size_t workers)
 {
-    size_t limit = MAX(host_descriptor_limit(), DESCRIPTORS_RESERVED + DESCRIPTORS_PER_TASK);
-    size_t possible = (limit - DESCRIPTORS_RESERVED) / DESCRIPTORS_PER_TASK;
+    size_t each = DESCRIPTORS_PER_TASK + (pool->workspace->reuse ? DESCRIPTORS_PER_WATCH : 0);
+    size_t limit = MAX(host_descriptor_limit(), DESCRIPTORS_RESERVED + each);
+    size_t possible = (limit - DESCRIPTORS_RESERVED) / each;
     if (possible < workers)
         event_warning(&pool->workspace->sink,
                       "the limit on open files (ulimit -n) allows %zu worker%s, not %zu", possible,

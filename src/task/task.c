@@ -226,7 +226,7 @@ static void on_end(void *context, const struct ending *ending)
         task->stop = STOP_CANCELLED;
     task->pool->is_cut_short |= task->stop > STOP_TASK_LIMIT;
     task->end = describe_end(task);
-    task->seconds = clock_now() - task->started;
+    task->seconds = clock_now() - task->started - ending->reading_seconds;
     task->is_over = true;
 }
 

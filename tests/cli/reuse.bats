@@ -102,6 +102,17 @@ nothing_starts_again() {
     reused_are A.Good
 }
 
+@test "the one case that a stopped job has run does not stand for its whole program" {
+    ctest_program p A.One A.Two
+    shell_test busy 'test -e go || sleep 60'
+    shell_test bad 'test -e go'
+    testset '<run>ctest</run>'
+    expect_run 1 --reuse -t s -j2 --split process --fail-fast
+    touch build/go
+    expect_run 0 --reuse -t s -j2 --split process
+    results_are A.One=passed A.Two=passed busy=passed bad=passed
+}
+
 @test "a pass alone does not stand for a run after other cases, nor the reverse" {
     program p 'A.Spoils | set spoilt' 'A.Victim | if spoilt | fail'
     program q 'B.Helps | set ready' 'B.Needs | unless ready | fail'
@@ -112,6 +123,10 @@ nothing_starts_again() {
     expect_run 1 --reuse=store -- build/p
     reused_are
     rtest --json out.json --state-dir other --reuse=store -j2 -- build/p || true
+    reused_are
+
+    expect_run 0 --reuse=alone --state-dir alone --split process -- build/p
+    rtest --json out.json --state-dir alone --reuse=alone -j2 -- build/p || true
     reused_are
 
     expect_run 0 --reuse -- build/q
@@ -209,6 +224,10 @@ nothing_starts_again() {
     expect_run 0 --reuse -t s < /dev/null
     expect_run 0 --reuse -t s < /dev/null
     reused_are check
+    exec 7< <(:)
+    wait $!
+    expect_run 0 --reuse -t s <&7
+    reused_are check
     expect_run 0 --reuse -t s < build/data
     reused_are
     says 'cannot keep the passes of check'
@@ -232,6 +251,20 @@ nothing_starts_again() {
     expect_run 0 --reuse -t s < /dev/null
     expect_run 0 --reuse -t s < /dev/null
     reused_are A.One A.One sanitized
+}
+
+@test "tests behind mpirun are reused, although they share its folder" {
+    local name
+    rm "$TOOLS/mpirun"
+    export HWLOC_SYNTHETIC=pu:1 HWLOC_PLUGINS_PATH=/none
+    for name in a b; do
+        program $name "$name.One | sleep 50"
+        ctest_file "add_test($name $MPIRUN --bind-to none -n 1 $PWD/build/$name)"
+    done
+    testset '<run>ctest</run>'
+    expect_run 0 --reuse -t s -j2
+    expect_run 0 --reuse -t s -j2
+    reused_are a.One b.One
 }
 
 @test "a pass expires, and another limit, GPU or architecture has none" {
@@ -294,6 +327,13 @@ nothing_starts_again() {
     says 'could not keep'
 }
 
+@test "the limit on open files allows for those of the watch" {
+    program p A.One
+    ulimit -n 102
+    expect_run 0 --reuse -j 12 -- build/p
+    says 'allows 10 workers'
+}
+
 @test "where seccomp is refused, or under --repeat, everything runs and one line says why" {
     cc -DREFUSED=SYS_seccomp -o no_seccomp "$ROOT/tests/fixtures/no_ptrace.c"
     program p A.One
@@ -325,13 +365,15 @@ nothing_starts_again() {
         "$(sed -n '/left_out\[\] = /,/^};/p' "$ROOT/src/reuse/key.c" | grep -o '"[^"]*"' | tr -d '"')"
 }
 
-@test "pytest is reused although it keeps a cache and temporary folders, until a module changes" {
-    printf '%s\n' 'import lib' 'def test_a(tmp_path): (tmp_path / "f").write_text("x"); assert lib.ok' > build/test_a.py
+@test "pytest is reused although it keeps a cache and temporary folders and has an xfail, until a module changes" {
+    printf '%s\n' 'import lib, pytest' 'def test_a(tmp_path): (tmp_path / "f").write_text("x"); assert lib.ok' \
+        '@pytest.mark.xfail' 'def test_b(): assert 0' > build/test_a.py
     echo 'ok = 1' > build/lib.py
     testset '<run>/usr/bin/python3 -m pytest</run>'
     expect_run 0 --reuse -t s
     expect_run 0 --reuse -t s
     reused_are test_a.py::test_a
+    results_are test_a.py::test_a=passed test_a.py::test_b=known_failure
     echo 'ok = 0 ' > build/lib.py
     expect_run 1 --reuse -t s
 }

@@ -55,6 +55,9 @@ all_are_noticed() {
     way linked 'echo good > f' 'ln f g; grep -q good g; s=$?; rm g; exit $s' 'echo evil > f'
     way room 'mkdir d' 'echo > d/f && rm d/f' 'rmdir d'
     way in_the_way : 'mkdir d && rmdir d' 'touch d'
+    way cleaned 'mkdir d; echo good > f; cp f d' 'rm -r d; mkdir d; cat f > d/f; grep -q good d/f' 'echo evil > f'
+    way root 'touch f' 'ls /dev > /dev/null; test -e f' 'rm f'
+    way log : 'echo >> log' 'rm log; mkdir log'
     way scratch 'echo good > f' 'd=$(mktemp -d); cat f >> $d/g; grep -q good $d/g; s=$?; rm -r $d; exit $s' 'echo evil > f'
     all_are_noticed
 }
@@ -74,6 +77,13 @@ all_are_noticed() {
     way module "echo 'ok = 1' > m.py; $PYTHON -c 'import m'" "$PYTHON -Sc 'import m; assert m.ok'" \
         "echo 'ok = 0' > m.py; touch -d 2001-01-01 m.py"
     all_are_noticed
+}
+
+@test "a launcher that comes earlier in PATH" {
+    program p A.One
+    expect_run 0 --reuse -- nice build/p
+    tool nice 'exit 1'
+    expect_run 1 --reuse -- nice build/p
 }
 
 @test "a rebuild that changes only symbols and the build id is reused" {
@@ -112,6 +122,11 @@ never_kept() {
     printf 'exit 0\n' > build/bare
     chmod +x build/bare
     never_kept 'whose interpreter' ./bare
+    exec 7< <(echo good)
+    never_kept 'cannot follow' 'grep -q good /dev/fd/7'
+    mv build pytest-of-me
+    ln -s pytest-of-me build
+    never_kept 'no inputs' true
 }
 
 @test "a server of the test's own is no obstacle, but another's is" {
@@ -140,7 +155,34 @@ time.sleep(120)') 3>&- &
     never_kept 'server that it did not start' "$PYTHON -Sc 'import socket; socket.socket().connect($address)'"
     never_kept 'server that it did not start' "$PYTHON -Sc 'import socket; socket.socket(type=socket.SOCK_DGRAM).sendto(b\"x\", $address)'"
     never_kept "connects to $PWD/build/socket" "$PYTHON -Sc 'import socket; socket.socket(socket.AF_UNIX).connect(\"socket\")'"
+    never_kept 'server that it did not start' "$PYTHON -Sc 'import socket
+try: socket.socket().bind($address)
+except OSError: socket.socket().connect($address)'"
     kill "$server"
+}
+
+@test "an address at which a test finds no server is an input" {
+    local name="\"\\0rtest-$$\""
+    shell_test t "$PYTHON -Sc 'import socket; assert socket.socket(socket.AF_UNIX).connect_ex($name)'"
+    testset '<run>ctest</run>'
+    expect_run 0 --reuse -t s
+    expect_run 0 --reuse -t s
+    reused_are t
+    "$PYTHON" -Sc "import socket, time; s = socket.create_server($name, family=socket.AF_UNIX); open('up', 'w'); time.sleep(120)" 3>&- &
+    local server=$!
+    wait_for test -e up
+    why_is "socket @rtest-$$ has changed" -t s t
+    expect_run 1 --reuse -t s
+    kill "$server"
+}
+
+@test "the time to read a test's inputs is not the test's" {
+    uses_clock
+    truncate -s $((SCALE * 2))G build/large
+    shell_test t 'test -f large' "TIMEOUT $((SCALE / 10)).$((SCALE % 10))"
+    testset '<run>ctest</run>'
+    expect_run 0 --reuse -t s
+    never_says 'cannot keep'
 }
 
 @test "a file that changes while its test runs is not kept as it ends up" {

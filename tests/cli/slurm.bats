@@ -139,6 +139,14 @@ CANCEL='trap "" TERM; scancel $SLURM_ARRAY_JOB_ID"_"$SLURM_ARRAY_TASK_ID; sleep 
     same "$(outcomes)" "$expected" "the stored results"
 }
 
+@test "the shards of a later array reuse the passes of an earlier one" {
+    on_cluster S.a S.b
+    cp --remove-destination "$PUPPET" build/p # a new link to it would be a change
+    expect_run 0 -t s --slurm 2 --reuse
+    expect_run 0 -t s --slurm 2 --reuse
+    json_is .summary.reused 2
+}
+
 @test "the shards get the testset's limits and the factor" {
     on_cluster 'S.a | hang'
     testset '<run>./p</run>' '<limits case-timeout="100s"/>'

@@ -36,6 +36,8 @@ struct found paths_find(struct paths *self, pid_t thread, const char *name, bool
 void paths_read(struct paths *self, const struct found *found, enum aspect aspect);
 /* The tree makes, changes or removes it. */
 void paths_write(struct paths *self, const struct found *found);
+/* The same, for one that it removes. */
+void paths_remove(struct paths *self, const struct found *found);
 /* The tree adds to it, as to a log. */
 void paths_append(struct paths *self, const struct found *found);
 

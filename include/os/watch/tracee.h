@@ -11,6 +11,7 @@
 struct tracee {
     struct paths paths;
     struct map addresses; /* of its own sockets */
+    str_list vacancies;   /* the addresses at which it found nothing */
     uint64_t loader_end;  /* as `code_end` in struct executable_file, of glibc's loader */
 
     pid_t thread;

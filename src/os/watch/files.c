@@ -60,7 +60,7 @@ void files_act(struct tracee *tracee, const struct found *file, enum file_action
         paths_read(paths, file, ASPECT_KIND);
     /* A call that is bound to fail writes nothing, and a shared directory must stay an input. */
     if (action >= FILE_MAKE && !(action == FILE_MAKE && !file->stamp.error))
-        paths_write(paths, file);
+        (action == FILE_REMOVE ? paths_remove : paths_write)(paths, file);
 }
 
 /* What these give is constant, chance, or summed up in the machine's description. */

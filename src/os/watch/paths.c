@@ -1,10 +1,12 @@
 #include "os/watch/paths.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/number.h"
 #include "base/path.h"
 #include "os/clock.h"
 
@@ -36,19 +38,24 @@ static bool lies_in(const char *path, const char *folder)
     return rest && (*rest == '/' || *rest == '\0');
 }
 
+static bool is_beside_the_point(const struct paths *self, const char *path)
+{
+    const struct path_sieve *caches = &self->request->caches;
+    VEC_EACH (folder, &self->request->own_folders)
+        if (lies_in(path, *folder))
+            return true;
+    return caches->drops && caches->drops(caches->context, path);
+}
+
 /* What /proc and /sys say of the machine has a summary of its own, and the rest of them differs in
  * each process. So do terminals, and the links that CUDA makes to its devices. */
 static bool counts(const struct paths *self, const char *path)
 {
     static const char *const volatile_folders[] = {"/proc", "/sys", "/dev/pts", "/dev/char"};
-    const struct path_sieve *caches = &self->request->caches;
     for (size_t i = 0; i < COUNT_OF(volatile_folders); i++)
         if (lies_in(path, volatile_folders[i]))
             return false;
-    VEC_EACH (folder, &self->request->own_folders)
-        if (lies_in(path, *folder))
-            return false;
-    return !caches->drops || !caches->drops(caches->context, path);
+    return !is_beside_the_point(self, path);
 }
 
 static struct found found_at(struct paths *self, const char *path, struct stamp stamp)
@@ -66,10 +73,21 @@ static const char *target_of(struct paths *self, pid_t thread, const char *link)
     return length > 0 ? str_slice(&self->scratch, target, (size_t)length) : NULL;
 }
 
+/* Whether a link of /proc leads to a pipe or the like that came through rtest, as from `<(...)`.
+ * rtest's own descriptors all close on exec. */
+static bool leads_to_inherited_stream(const char *link)
+{
+    struct stat theirs;
+    struct stat own;
+    int fd = (int)number_leading(path_base(link));
+    return lies_in(link, "/proc") && str_is_digit(*path_base(link)) && fcntl(fd, F_GETFD) == 0 &&
+           fstat(fd, &own) == 0 && (S_ISFIFO(own.st_mode) || own.st_nlink == 0) &&
+           stat(link, &theirs) == 0 && own.st_dev == theirs.st_dev && own.st_ino == theirs.st_ino;
+}
+
 struct found paths_find(struct paths *self, pid_t thread, const char *name, bool follows_last)
 {
     struct buffer path = buffer_new(&self->scratch);
-    struct stamp stamp = {.error = 0};
     size_t links = 0;
     for (const char *rest = name; *(rest += strspn(rest, "/"));) {
         size_t parent = path.length;
@@ -86,13 +104,13 @@ struct found paths_find(struct paths *self, pid_t thread, const char *name, bool
             continue;
         }
         buffer_add(&path, str_concat(&self->scratch, "/", part, ""));
-        stamp = stamp_take(path.data);
+        const struct stamp stamp = stamp_take(path.data);
         if (!S_ISLNK(stamp.info.st_mode) || (!*rest && !follows_last))
             continue;
         const struct found link = found_at(self, path.data, stamp);
         const char *target = target_of(self, thread, path.data);
         paths_read(self, &link, ASPECT_KIND);
-        if (!target || ++links > MOST_LINKS) {
+        if (!target || ++links > MOST_LINKS || leads_to_inherited_stream(path.data)) {
             paths_doubt(self, "uses %s, which rtest cannot follow", path.data);
             return (struct found){.path = NULL};
         }
@@ -125,7 +143,7 @@ static bool is_new(const struct node *node)
 static bool is_no_input(const void *context, const char *path)
 {
     const struct paths *self = context;
-    return !counts(self, path) || is_new(map_get(&self->by_name, path));
+    return is_beside_the_point(self, path) || is_new(map_get(&self->by_name, path));
 }
 
 static struct digest take_fingerprint(struct paths *self, const char *path, enum aspect aspect)
@@ -203,6 +221,19 @@ void paths_write(struct paths *self, const struct found *found)
         node->is_written = true;
 }
 
+/* A folder that the tree has listed, as `rm -r` does, is then compared only as it is left. */
+void paths_remove(struct paths *self, const struct found *found)
+{
+    if (!found->stamp.error && !paths_is_own(self, found)) {
+        const char *folder = path_parent(&self->scratch, found->path);
+        const struct node *node = map_get(&self->by_name, folder);
+        const struct found parent = found_at(self, folder, stamp_take(folder));
+        if (node && node->before.aspect == ASPECT_CONTENT)
+            paths_write(self, &parent);
+    }
+    paths_write(self, found);
+}
+
 void paths_append(struct paths *self, const struct found *found)
 {
     struct node *node = prepare_change(self, found);
@@ -255,10 +286,13 @@ struct footprint paths_conclude(struct paths *self)
             settle(self, node);
         if (node->is_input)
             VEC_PUSH(self->arena, &footprint.inputs, node->before);
-        if (node->is_written)
+        if (node->is_written) {
             add_output(self, node, &footprint);
-        else
-            footprint.has_written |= node->is_appended;
+        } else if (node->is_appended) {
+            footprint.has_written = true;
+            VEC_PUSH(self->arena, &footprint.inputs,
+                     (struct input){.path = node->before.path, .aspect = ASPECT_ROOM});
+        }
     }
     footprint.doubt = self->doubt;
     return footprint;

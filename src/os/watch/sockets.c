@@ -9,6 +9,7 @@
 
 #include "base/number.h"
 #include "os/fs.h"
+#include "os/watch/vacancy.h"
 
 /* The same on every processor, and missing from older headers. */
 enum {
@@ -47,12 +48,16 @@ static const char *file_of(const struct address *address)
     return address->any.sa_family == AF_UNIX && *path ? path : NULL;
 }
 
-/* Its port, or its name in the abstract namespace. */
+/* As os/watch/vacancy.h names it. Any other address gets a name that is never vacant. */
 static const char *key_of(struct arena *arena, const struct address *address)
 {
+    const char *abstract = address->room + offsetof(struct sockaddr_un, sun_path) + 1;
     struct digest name = {""};
     if (is_inet(address))
-        return str_format(arena, "%d", ntohs(address->inet.sin_port));
+        return str_format(arena, VACANCY_PORT "%d", ntohs(address->inet.sin_port));
+    if (address->any.sa_family == AF_UNIX &&
+        abstract + strlen(abstract) == address->room + address->size)
+        return str_concat(arena, VACANCY_SOCKET, abstract, "");
     digest_add(&name, address->room, address->size);
     return str_copy(arena, name.hex);
 }
@@ -68,7 +73,10 @@ void sockets_bind(struct tracee *tracee, uint64_t pointer, uint64_t size)
     if (!read_address(tracee, pointer, size, &address))
         return;
     if (!file_of(&address)) {
-        add_own(tracee, &address);
+        /* A test may try to start a server, and then use the one that is there already. */
+        const char *key = key_of(&tracee->paths.scratch, &address);
+        if (!is_inet(&address) || vacancy_holds(key))
+            add_own(tracee, &address);
         return;
     }
     const struct found file = tracee_find(tracee, AT_FDCWD, file_of(&address), false);
@@ -131,10 +139,29 @@ void sockets_reach(struct tracee *tracee, uint64_t pointer, uint64_t size)
     bool is_own =
         map_get(&tracee->addresses, key) ||
         (is_inet(&address) && ntohs(address.inet.sin_port) == tracee->paths.request->port);
-    if (is_own && (!is_inet(&address) || is_of_this_machine(address)))
+    bool is_near = !is_inet(&address) || is_of_this_machine(address);
+    if (is_near && is_own)
         return;
+    if (is_near && vacancy_holds(key)) {
+        if (!str_list_has(&tracee->vacancies, key))
+            VEC_PUSH(tracee->paths.arena, &tracee->vacancies, str_copy(tracee->paths.arena, key));
+        return;
+    }
     if (is_inet(&address))
-        paths_doubt(&tracee->paths, "connects to port %s of a server that it did not start", key);
+        paths_doubt(&tracee->paths, "connects to port %d of a server that it did not start",
+                    ntohs(address.inet.sin_port));
     else
         paths_doubt(&tracee->paths, "connects to a socket that it did not make");
+}
+
+void sockets_conclude(struct tracee *tracee, struct footprint *footprint)
+{
+    VEC_EACH (name, &tracee->vacancies) {
+        /* A test that waits for its own server tries the address before that is bound. */
+        if (map_get(&tracee->addresses, *name))
+            continue;
+        if (!footprint->doubt && !vacancy_holds(*name))
+            footprint->doubt = "connects to a server that came up meanwhile";
+        VEC_PUSH(tracee->paths.arena, &footprint->inputs, (struct input){.path = *name});
+    }
 }

@@ -15,8 +15,8 @@ enum {
 bool tracee_read(struct tracee *self, uint64_t address, void *out, size_t size)
 {
     const struct iovec own = {out, size};
-    const struct iovec other = {(void *)(uintptr_t)address,
-                                size}; /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it points into the other process */
+    const struct iovec other = {(void *)(uintptr_t)address, size};
     ssize_t count = process_vm_readv(self->thread, &own, 1, &other, 1, 0);
     if (count < 0 && errno != EFAULT && errno != ESRCH)
         paths_doubt(&self->paths, "does not let rtest read its memory");
