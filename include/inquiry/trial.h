@@ -103,7 +103,7 @@ struct trial {
     double started;   /* by clock_now */
     double seconds;   /* with those of the neighbours that were started for it */
     bool has_crashed; /* it may have died of a signal that a traced rerun would catch */
-    bool was_watched; /* for its inputs, by --reuse */
+    bool was_watched; /* by --reuse, and a rerun would find the inputs that it found */
     bool was_held;    /* it was traced, and that stopped it on its way */
     bool had_company; /* rtest ran another process at the same time */
     bool hit_limit;   /* ctest's TIMEOUT, which is for all its cases together */

@@ -15,7 +15,8 @@ struct watch_request {
 /* All that a process tree was seen to depend on. */
 struct footprint {
     input_list inputs;
-    bool has_written; /* it has left or added to some file */
+    bool has_written;       /* it has left or added to some file */
+    bool has_changed_input; /* so a second run is no repeat of it */
     /* Why the inputs do not say how it would fare another time, such as "connects to 10.0.0.7:80";
      * or NULL. */
     const char *doubt;

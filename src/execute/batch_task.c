@@ -291,6 +291,8 @@ static void on_end(struct task *task)
                                              : &evidence.sanitizer_reports);
     self->batch_run->trial.was_interrupted = task->stop == STOP_INTERRUPTED;
     self->batch_run->footprint = task->ending.footprint;
+    if (task->ending.footprint && task->ending.footprint->has_changed_input)
+        self->batch_run->trial.was_watched = false;
     self->batch_run->trial.was_held = task->ending.was_held;
     self->batch_run->has_fault_signal = tracer_is_fault(task->ending.signal);
     batch_run_conclude(self->batch_run, evidence);

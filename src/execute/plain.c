@@ -123,7 +123,8 @@ static bool take_watched(struct plain *plain, const struct task *task,
     const char *failure = find_failure(plain, task, evidence, visible);
     if (failure) {
         bool stands = task->stop || evidence->end.kind == END_NOT_STARTED ||
-                      evidence->sanitizer_reports.count > 0;
+                      evidence->sanitizer_reports.count > 0 ||
+                      (task->ending.footprint && task->ending.footprint->has_changed_input);
         plain->watched_failure = stands ? NULL : str_copy(plan->arena, failure);
         return stands;
     }

@@ -137,7 +137,7 @@ works_in() {
     rtest --json - --tag pool=night -- build/p > out.json 2> screen
     grep -qx hello screen
     json_is '[.version, .verdict, (.seconds | type), .tags.os, .tags.pool]' '[1,"passed","number","linux","night"]'
-    json_is .summary '{"total":1,"passed":1,"failed":0,"crashed":0,"timeout":0,"skipped":0,"flaky":0,"known_failure":0,"unexpected_pass":0,"not_run":0}'
+    json_is .summary '{"total":1,"passed":1,"failed":0,"crashed":0,"timeout":0,"skipped":0,"flaky":0,"known_failure":0,"unexpected_pass":0,"not_run":0,"reused":0}'
     json_is '.results[] | [.run, .program, .name, .status, (.seconds | type), (.message | type)]' '["p","p","A.One","passed","number","string"]'
 }
 

@@ -84,13 +84,13 @@ nothing_starts_again() {
 
 @test "nothing is kept of a process that failed, of a flaky case or of a known failure" {
     program leaky A.One '@atexit | _exit 3'
-    program flaky 'F.Flaky | every 2 count | set odd' 'F.Twice | once first | fail'
+    program flaky 'F.Twice | once first | fail'
     program known K.Good 'K.Known | fail'
     program quiet 'Q.Prints | print BAD'
     testset '<run>./leaky</run><run>./flaky</run><run>./known</run><run failure-regex="BAD">./quiet</run>' \
         '<known-failure reason="r">K.Known</known-failure>'
     for state in 1 2; do
-        expect_run 1 --reuse=store --state-dir $state -t s
+        expect_run 1 --reuse=store --state-dir $state --retries 1 -t s
         reused_are
     done
 }
@@ -166,6 +166,14 @@ nothing_starts_again() {
     expect_run 1 --reuse -t s
     json_is '[.results[] | [.name, .status, .cause]]' \
         '[["A.Shy","flaky","tracing"],["A.Bad","failed",null],["script","flaky","tracing"],["plain","flaky","tracing"]]'
+}
+
+@test "a test that fails and writes its missing snapshot gets no second run" {
+    local check='test -e $0 || { touch $0; exit 1; }'
+    shell_test script "${check//\$0/a}"
+    testset "<run>ctest</run><run name=\"plain\">${check//\$0/b}</run>"
+    expect_run 1 --reuse -t s < /dev/null
+    results_are script=failed plain=failed
 }
 
 @test "a fixture always runs, and its users go by what it has written" {

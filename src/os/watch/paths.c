@@ -263,8 +263,11 @@ static void add_output(struct paths *self, const struct node *node, struct footp
     const struct stamp now = stamp_take(before->path);
     enum aspect aspect = S_ISREG(now.info.st_mode) ? ASPECT_CONTENT : ASPECT_KIND;
     if (node->is_input &&
-        !str_equal(take_fingerprint(self, before->path, before->aspect).hex, before->digest.hex))
+        !str_equal(take_fingerprint(self, before->path, before->aspect).hex, before->digest.hex)) {
         paths_doubt(self, "does not leave %s as it found it", before->path);
+        /* What a framework notes in its cache, such as the last failures, mends no test. */
+        footprint->has_changed_input |= counts(self, path_parent(&self->scratch, before->path));
+    }
     if (node->is_read_back && !(node->stamp.error && now.error))
         paths_doubt(self, "reads %s after adding to it", before->path);
     footprint->has_written |= !now.error || !node->stamp.error;
@@ -280,7 +283,7 @@ struct footprint paths_conclude(struct paths *self)
     VEC_EACH (entry, &self->nodes) {
         struct node *node = *entry;
         arena_reset(&self->scratch);
-        if (self->doubt || was_temporary(self, node))
+        if ((self->doubt && !node->is_written) || was_temporary(self, node))
             continue;
         if (!node->is_written && !node->is_appended)
             settle(self, node);
