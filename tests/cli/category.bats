@@ -286,7 +286,7 @@ generator() {
     expect_exit 0 rtest diagnose
     says 'A.bad fails every time'
     (therock full && expect_run 1 --category auto --rerun-failed)
-    results_are A.good=passed A.bad=failed
+    results_are A.good=not_run A.bad=failed
 }
 
 @test "it goes with no testset, no command and no second tier" {

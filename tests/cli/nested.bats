@@ -268,7 +268,7 @@ driver() {
 
 @test "a test that starts its own set again ends with an error" {
     git init -q
-    ctest_file "add_test(again \"$RTEST\" -t s)"
+    ctest_file "add_test(again rtest -t s)"
     testset '<run>ctest --output-on-failure</run>'
     expect_run 1 -t s
     says 'would never end'

@@ -88,7 +88,7 @@ refused() {
     expect_run 0 -t s
     program p A.Mends 'A.Skips | fail no' A.Good
     expect_run 1 -t s --rerun-failed
-    results_are A.Mends=passed A.Skips=failed
+    results_are A.Mends=not_run A.Skips=failed
     program p A.Good
     expect_run 3 -t s --rerun-failed
     says 'no longer exist'

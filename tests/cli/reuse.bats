@@ -169,7 +169,7 @@ nothing_starts_again() {
 }
 
 @test "a test that fails and writes its missing snapshot gets no second run" {
-    local check='test -e $0 || { touch $0; exit 1; }'
+    local check='test -e $0 || (touch $0; exit 1)'
     shell_test script "${check//\$0/a}"
     testset "<run>ctest</run><run name=\"plain\">${check//\$0/b}</run>"
     expect_run 1 --reuse -t s < /dev/null
