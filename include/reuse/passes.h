@@ -29,8 +29,8 @@ struct reuse_subject {
 
 enum case_mark {
     CASE_MARK_PASSED = 'p',
-    CASE_MARK_SKIPPED =
-        's', /* or failed as its source expects; neither is a pass, so it runs again */
+    /* Also for a failure that its source expects. Neither is a pass, so it runs again. */
+    CASE_MARK_SKIPPED = 's',
     CASE_MARK_DISABLED = 'd',
 };
 

@@ -105,7 +105,7 @@ bool host_has_input(void)
 {
     struct stat info;
     struct pollfd input = {STDIN_FILENO, POLLIN, 0};
-    /* GitHub Actions and GitLab give a pipe that is empty and closed. */
+    /* A CI job may get a pipe that is empty and closed. */
     bool has_ended = poll(&input, 1, 0) == 1 && input.revents == POLLHUP;
     return fstat(STDIN_FILENO, &info) == 0 && !S_ISCHR(info.st_mode) && !has_ended;
 }
