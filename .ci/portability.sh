@@ -35,6 +35,10 @@ cp "$(pkg-config --variable=libdir libcjson)"/libcjson.so* "$root/old/lib"
 printf '%s\n' 'Name: cJSON' 'Description: copied' "Version: $(pkg-config --modversion libcjson)" \
     "Cflags: -I$root/old/include -I$root/old/include/cjson" "Libs: -L$root/old/lib -lcjson" > "$root/old/lib/pkgconfig/libcjson.pc"
 
+# Its oldest xxHash comes without a file for pkg-config.
+printf '%s\n' 'Name: xxHash' 'Description: oldest' 'Version: 0.8.0' "Cflags: -I$root/old/include" \
+    "Libs: -L$root/old/lib -lxxhash" > "$root/old/lib/pkgconfig/libxxhash.pc"
+
 # The program also runs on the old C library, through its loader.
 old_libc=$root/old/x86_64-conda-linux-gnu/sysroot/lib64
 MAKEFLAGS="--silent -j$(nproc)" PKG_CONFIG_LIBDIR=$root/old/lib/pkgconfig "$root/old/bin/make" BUILD=build/portability/oldest \

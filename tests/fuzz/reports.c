@@ -18,7 +18,7 @@ enum {
 static void summary_write(struct writer *out, const struct report *report)
 {
     struct screen screen = screen_open(out, COLOUR_NEVER);
-    summary_print(&screen, report, NULL);
+    summary_print(&screen, report, &(struct summary_style){.is_verbose = false});
     screen_flush(&screen);
 }
 
