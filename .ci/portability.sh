@@ -35,7 +35,7 @@ cp "$(pkg-config --variable=libdir libcjson)"/libcjson.so* "$root/old/lib"
 printf '%s\n' 'Name: cJSON' 'Description: copied' "Version: $(pkg-config --modversion libcjson)" \
     "Cflags: -I$root/old/include -I$root/old/include/cjson" "Libs: -L$root/old/lib -lcjson" > "$root/old/lib/pkgconfig/libcjson.pc"
 
-# Its oldest xxHash comes without a file for pkg-config.
+# The file for pkg-config of its oldest xxHash has no version.
 printf '%s\n' 'Name: xxHash' 'Description: oldest' 'Version: 0.8.0' "Cflags: -I$root/old/include" \
     "Libs: -L$root/old/lib -lxxhash" > "$root/old/lib/pkgconfig/libxxhash.pc"
 

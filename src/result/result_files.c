@@ -219,12 +219,11 @@ struct nested_report result_files_judge_test(struct arena *arena, struct run *ru
     const struct judgement judgement = report_and_judge(&self, process->files);
     bool has_own_result = judgement.outcomes.count > 0 && !VEC_LAST(&judgement.outcomes)->name;
     const char *lack = has_own_result ? NULL : find_lack(&self, process->files);
+    const struct detail detail = {.message = lack};
     if (lack)
-        report_case(&self,
-                    (struct result){.status = STATUS_NOT_RUN,
-                                    .is_untimed = true,
-                                    .detail = &(struct detail){.message = lack}},
-                    process->files->started);
+        report_case(
+            &self, (struct result){.status = STATUS_NOT_RUN, .is_untimed = true, .detail = &detail},
+            process->files->started);
     if (self.has_unwanted_case)
         notes_add(&run->totals->notes, NOTE_ONLY_FILES, test->program->name);
     if (!has_own_result)
