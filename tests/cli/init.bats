@@ -38,7 +38,7 @@ load helpers
 
 @test "lint, smoke and explain work on a command" {
     uses_clock
-    ctest_program p A.a A.b "A.slow | sleep $((300 * SCALE))"
+    ctest_program p A.a A.b "A.slow | sleep $((900 * SCALE))"
     expect_exit 0 rtest lint --strict -- ctest --test-dir build
     expect_exit 1 rtest lint --strict -- env GTEST_FILTER=-A.gone ctest --test-dir build
     says 'command:1: warning: A.gone matches no case'
@@ -46,7 +46,7 @@ load helpers
     expect_exit 2 rtest smoke --budget 100ms -- ctest --test-dir build
     says 'rtest -j1 -- ctest --test-dir build'
     expect_run 0 -- ctest --test-dir build
-    same "$(rtest smoke --budget "$((100 * SCALE))ms" -- ctest --test-dir build)" A.slow
+    same "$(rtest smoke --budget "$((600 * SCALE))ms" -- ctest --test-dir build)" A.slow
     expect_exit 0 rtest explain A.b -- env GTEST_FILTER=-A.b ctest --test-dir build
     says 'p: A.b: does not run'
 }

@@ -148,7 +148,7 @@ ledger_test() {
     ctest_file "add_test(chatty sh -c \"$nearly; head -c 300000 /dev/zero | tr -c x x\")" \
         "add_test(fails sh -c \"echo fails >> ran; $nearly; exit 1\")" \
         "add_test(extended sh -c \"echo go; sleep $SCALE.2\")" \
-        "add_test(waits python3 -S -c \"import select; select.epoll().poll($((SCALE * 8))e-1)\")" \
+        "add_test(waits /usr/bin/python3 -S -c \"import select; select.epoll().poll($((SCALE * 8))e-1)\")" \
         "set_tests_properties(chatty fails extended waits PROPERTIES TIMEOUT $SCALE)" \
         'set_tests_properties(extended PROPERTIES TIMEOUT_AFTER_MATCH "100;go")'
     expect_run 1 -- ctest --test-dir build -j4
