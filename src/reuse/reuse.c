@@ -29,6 +29,9 @@ static bool is_cache(const void *context, const char *path)
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (has_part(path, folders[i]))
             return true;
+    /* Every mpirun makes and removes this file, to see whether shared memory works. */
+    if (str_starts(path, "/dev/shm/open_mpi."))
+        return true;
     VEC_EACH (framework, &frameworks)
         if ((*framework)->is_own_file && (*framework)->is_own_file(path))
             return true;
