@@ -17,8 +17,21 @@ CXXFLAGS ?= -O1
 DEMANGLER ?= -lstdc++
 JOBS ?= $(shell nproc 2>/dev/null || echo 1)
 
+# The folder of src/os that serves the compiler's target.
+SYSTEM := $(if $(filter %-mingw32 %-windows-gnu,$(shell $(CC) -dumpmachine 2> /dev/null)),windows,posix)
+LIBRARIES := libxml-2.0 libpcre2-8 libcjson libxxhash
+ifeq ($(SYSTEM),windows)
+EXE := .exe
+SYSTEM_CPPFLAGS := -D_WIN32_WINNT=0x0A00 -DWIN32_LEAN_AND_MEAN -DNOGDI
+# The stack is as large as it is on Linux.
+SYSTEM_LDLIBS := -Wl,--stack,8388608 -lbcrypt -lntdll
+else
+LIBRARIES += libdw
+SYSTEM_CPPFLAGS := -D_GNU_SOURCE
+SYSTEM_LDLIBS := $(DEMANGLER) -lm -ldl -pthread
+endif
+
 # Expanded late, so that `make setup test` sees the libraries that setup installs.
-LIBRARIES := libxml-2.0 libpcre2-8 libcjson libdw libxxhash
 library_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
@@ -27,12 +40,14 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(strip ,)undefined -fno-saniti
 OWN_CPPFLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -DRTEST_VERSION='"$(VERSION)"' -Iinclude \
 	$(call library_cflags,$(LIBRARIES))
 # Only os/ and the tests may go beyond POSIX.
-extensions_for = $(if $(filter src/os/% tests/%,$(1)),-D_GNU_SOURCE)
+extensions_for = $(if $(filter src/os/% tests/%,$(1)),$(SYSTEM_CPPFLAGS))
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(call extensions_for,$<) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
-OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(DEMANGLER) -lm -ldl -pthread $(LDLIBS)
+OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(SYSTEM_LDLIBS) $(LDLIBS)
 
-SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c)) $(EXTRA_SOURCES)
+sources_of = $(wildcard src/os/$(1)/*.c src/os/$(1)/*/*.c)
+PORTABLE_SOURCES := $(filter-out src/os/posix/% src/os/windows/%,$(wildcard src/*/*.c src/*/*/*.c))
+SOURCES := $(sort $(PORTABLE_SOURCES) $(call sources_of,$(SYSTEM))) $(EXTRA_SOURCES)
 PAGE := src/report/html
 PAGE_SCRIPTS := $(sort $(wildcard $(PAGE)/*.js))
 PYTEST_PLUGIN := src/framework/pytest/rtest_plugin.py
@@ -48,16 +63,16 @@ TARBALL := $(BUILD)/rtest-$(VERSION).tar.gz
 .DELETE_ON_ERROR:
 .PHONY: all setup static example demo install uninstall dist deb clean help
 
-all: $(BUILD)/rtest ## build build/rtest
+all: $(BUILD)/rtest$(EXE) ## build build/rtest
 
 # Under -j, nothing may start before setup is over.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
-$(BUILD)/rtest: $(OBJECTS)
+$(BUILD)/rtest$(EXE): $(OBJECTS)
 	$(LINK) -o $@ $^ $(OWN_LDLIBS)
 
 $(BUILD)/versions-checked: packaging/check-versions.sh | $(AFTER_SETUP)
-	@CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' $<
+	@CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' $< $(SYSTEM)
 	@mkdir -p $(@D) && touch $@
 
 $(BUILD)/%.o: %.c Makefile | $(BUILD)/versions-checked
@@ -80,9 +95,10 @@ $(EMBEDDED): %.o: %.c | $(BUILD)/versions-checked
 setup: ## install what the build, the example and the tests need
 	packaging/setup.sh build test
 
+# Debian has no static cJSON, and its static libxml2 brings 30 MB of ICU and loads iconv's modules.
 $(STATIC_PREFIX)/built: packaging/static-libraries.sh | $(AFTER_SETUP)
 	packaging/setup.sh build static
-	CC='$(CC)' CFLAGS='$(CFLAGS)' $< $(@D) $(JOBS)
+	CC='$(CC)' CFLAGS='$(CFLAGS)' $< $(@D) $(JOBS) cjson libxml2
 	touch $@
 
 static: $(STATIC_PREFIX)/built ## build build/static/rtest, one file that needs no library
@@ -140,7 +156,8 @@ clean: ## remove what was built
 	rm -rf $(BUILD) examples/scanbits/build compile_commands.json
 
 help: ## list these targets
-	@sed -n 's/^\([a-z_.-]*\):.*## \(.*\)/\1\t\2/p' Makefile tests/*.mk tests/*/*.mk | expand -t 23
+	@sed -n 's/^\([a-z_.-]*\):.*## \(.*\)/\1\t\2/p' Makefile packaging/*.mk tests/*.mk tests/*/*.mk | expand -t 23
 
+include packaging/windows.mk
 include tests/tests.mk
--include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/src/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/src/*/*/*/*.d)

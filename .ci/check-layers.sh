@@ -1,9 +1,7 @@
 #!/bin/sh
-# check-layers.sh BUILD: a file may include only its own folder and those of lower layers, and no
-# files may call each other in a circle. The calls are read from the object files in BUILD.
+# check-layers.sh OBJECT...: a file may include only its own folder and those of lower layers, and no
+# files may call each other in a circle. The calls are read from the object files.
 set -eu
-
-build=${1:?name the folder in which rtest has been built}
 
 awk '
 BEGIN {
@@ -23,18 +21,24 @@ BEGIN {
         printf "%s:%d: %s may not include %s\n", FILENAME, FNR, own[2], $2
         failed = 1
     }
+    if (other[3] ~ /^(posix|windows)$/ && own[3] != other[3]) {
+        printf "%s:%d: only os/%s may include %s\n", FILENAME, FNR, other[3], $2
+        failed = 1
+    }
     # The inquiry is pure, and its simulator relies on that.
     if (own[2] == "inquiry" && other[2] == "os") {
         printf "%s:%d: the inquiry may not use the system\n", FILENAME, FNR
         failed = 1
     }
 }
+/^# *(el)?if.*(WIN32|WIN64|MINGW|_MSC_VER|linux|unix)/ {
+    printf "%s:%d: what differs between systems belongs in os/posix and os/windows\n", FILENAME, FNR
+    failed = 1
+}
 END { exit failed }
-' src/*/*.c src/*/*/*.c include/*/*.h include/*/*/*.h
+' src/*/*.c src/*/*/*.c src/*/*/*/*.c include/*/*.h include/*/*/*.h include/*/*/*/*.h
 
-objects=$(find src -name '*.c' | sed "s#^#$build/#; s#c\$#o#")
-# shellcheck disable=SC2086 # one word for each file
-symbols=$(nm --portability --print-file-name --extern-only $objects)
+symbols=$(nm --portability --print-file-name --extern-only "$@")
 
 # tsort fails on a circle, and names its files. Only functions count: a table may point back to the
 # file that uses it.

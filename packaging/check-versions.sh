@@ -1,5 +1,5 @@
 #!/bin/sh
-# Stops a build that lacks something or has too old a version of it, before the compiler can be obscure.
+# check-versions.sh SYSTEM: stops a build that lacks something or has too old a version of it, before the compiler can be obscure.
 set -eu
 : "${CC:=cc}" "${PKG_CONFIG:=pkg-config}"
 status=0
@@ -33,7 +33,7 @@ glibc=$(macro_version __GLIBC__ __GLIBC_MINOR__)
 need libxml2 2.9.5 "$(library libxml-2.0)"
 need PCRE2 10.31 "$(library libpcre2-8)"
 need cJSON 1.7.10 "$(library libcjson)"
-need "elfutils' libdw" 0.176 "$(library libdw)"
+[ "$1" = windows ] || need "elfutils' libdw" 0.176 "$(library libdw)"
 need xxHash 0.8.0 "$(library libxxhash)"
 
 [ $status -eq 0 ] || echo "See docs/installing.md. 'make setup' installs what is missing, or names it." >&2

@@ -10,6 +10,7 @@ packages_of() {
     upstream) echo googletest ;;
     deb) echo build-essential debhelper git ;;
     static) echo cmake dpkg-dev ;;
+    windows) echo gcc-mingw-w64-x86-64-win32 g++-mingw-w64-x86-64-posix ;;
     static-test) echo busybox-static ;;
     package-test) echo clang lintian ;;
     bench) echo hyperfine time jq ;;
@@ -44,6 +45,8 @@ is_present() {
     chromium-driver) command -v chromedriver ;;
     slurm-client) command -v sbatch ;;
     build-essential) dpkg-query --show --showformat='${Status}' "$1" | grep 'ok installed' ;;
+    gcc-mingw-w64-x86-64-win32) command -v x86_64-w64-mingw32-gcc-win32 ;;
+    g++-mingw-w64-x86-64-posix) command -v x86_64-w64-mingw32-g++-posix ;;
     dpkg-dev) command -v dpkg-source ;;
     busybox-static) command -v busybox && ! ldd "$(command -v busybox)" ;;
     debhelper) command -v dh ;;

@@ -9,7 +9,7 @@ ACTIONLINT := $(shell PATH="$$PATH:build/actionlint/bin"; command -v actionlint)
 
 C_SOURCES := $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(wildcard packaging/*.c tests/fixtures/*.c)
 CXX_SOURCES := $(wildcard tests/*/*.cpp)
-ONLY_FORMATTED := $(wildcard include/*/*.h include/*/*/*.h tests/*/*.h tests/*/*.hpp) \
+ONLY_FORMATTED := $(wildcard include/*/*.h include/*/*/*.h include/*/*/*/*.h tests/*/*.h tests/*/*.hpp) \
 	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
 BASH_LIBRARIES := $(wildcard tests/*/*.bash)
 SCRIPTS := .ci/run $(BASH_LIBRARIES) $(wildcard .ci/*.sh examples/ci/*.sh packaging/*.sh packaging/*/*.bash \
@@ -61,11 +61,11 @@ ifeq ($(ACTIONLINT),)
 endif
 
 lint-structure: $(OBJECTS)
-	.ci/check-layers.sh $(BUILD)
+	.ci/check-layers.sh $(OBJECTS)
 	.ci/check-adapters.sh
 
 format: ## format the sources in place
-	@clang-format -i $(C_SOURCES) $(CXX_SOURCES) $(ONLY_FORMATTED)
+	@clang-format -i $(C_SOURCES) $(call sources_of,windows) $(CXX_SOURCES) $(ONLY_FORMATTED)
 
 compile_commands.json: | $(AFTER_SETUP) ## write the compiler's flags for each source, for clangd and other editors' tools
 	@packaging/setup.sh build test

@@ -7,8 +7,12 @@
 
 #include "base/vec.h"
 
-#define PRINTF_LIKE(format_index, first_argument)                                                  \
-    __attribute__((format(printf, format_index, first_argument)))
+/* To some builds of gcc, plain `printf` means a dialect from before C99. */
+#ifdef __clang__
+#define PRINTF_LIKE(pattern, first) __attribute__((format(printf, pattern, first)))
+#else
+#define PRINTF_LIKE(pattern, first) __attribute__((format(gnu_printf, pattern, first)))
+#endif
 
 #define WHITE_SPACE " \t\n\r\f\v"
 #define DIGITS "0123456789"

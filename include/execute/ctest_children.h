@@ -14,10 +14,10 @@ typedef VEC(struct running_test) running_test_list;
 
 /* Among the members of its process tree. `name` is that of ctest's program. 0 if it is not there.
  */
-pid_t ctest_children_find_parent(const member_list *members, const char *name,
-                                 const running_test_list *tests);
+process_id ctest_children_find_parent(const member_list *members, const char *name,
+                                      const running_test_list *tests);
 
 /* Sets the processes that it can be sure of. The tests are in the order of their starts. */
-void ctest_children_pair(const member_list *members, pid_t ctest, running_test_list *tests);
+void ctest_children_pair(const member_list *members, process_id ctest, running_test_list *tests);
 
 #endif

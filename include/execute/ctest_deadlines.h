@@ -13,7 +13,7 @@
 struct ctest_deadlines {
     struct task *task;
     VEC(struct watched_test *) running; /* in the order of their starts */
-    pid_t ctest;
+    process_id ctest;
     double next_search;
     bool is_holding; /* ctest is suspended */
 };

@@ -22,7 +22,7 @@ enum watched_state {
 /* What execute/ctest_deadlines.h keeps of a test's latest start. */
 struct watched_round {
     double started;
-    pid_t process; /* 0 until it is needed and found */
+    process_id process; /* 0 until it is needed and found */
     bool is_sampled;
     bool has_overrun;        /* rtest saw it past its limit */
     struct capture *capture; /* or NULL */

@@ -8,7 +8,9 @@
 
 #define NEVER HUGE_VAL
 
-/* Monotonic seconds, without the pauses. */
+/* Seconds since some moment in the past. */
+double clock_monotonic(void);
+/* The same without the pauses. */
 double clock_now(void);
 
 /* Takes the time since `since`, a reading of clock_now, off the clock. It is for time in which

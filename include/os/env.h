@@ -4,10 +4,11 @@
 
 #include "base/str.h"
 
-/* Linux refuses to start a program with a longer argument or environment string. */
-enum {
-    ENV_STRING_LIMIT = 128 * 1024 - 1
-};
+/* The system refuses to start a program with a longer argument or environment string. */
+extern const size_t ENV_STRING_LIMIT;
+
+/* Whether NAME=VALUE has the first `length` bytes of `name` as its name. Windows ignores case. */
+bool env_is_named(const char *assignment, const char *name, size_t length);
 
 /* Whether a program can be started with this variable. */
 bool env_fits(const char *name, const char *value);

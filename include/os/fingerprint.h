@@ -20,7 +20,7 @@ enum aspect {
 
 /* A path that a pass depends on. */
 struct input {
-    const char *path; /* absolute; or the name of an address, as in os/watch/vacancy.h */
+    const char *path; /* absolute; or the name of an address, as in os/posix/watch/vacancy.h */
     enum aspect aspect;
     bool is_output; /* this is how the test left it, and not how it found it */
     struct digest digest;

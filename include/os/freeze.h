@@ -16,14 +16,14 @@ enum {
 
 /* A thread that has stopped on its way to die of a signal. Zeroed, there is none. */
 struct crash {
-    pid_t process;
-    pid_t thread;
+    process_id process;
+    process_id thread;
     int signal;
     bool was_raised; /* by the program, and not by the processor */
 };
 
 struct frozen_thread {
-    pid_t id;
+    process_id id;
     bool is_attached;
     bool has_stopped; /* so that all its registers are known */
     bool is_held;     /* it has not been let go since */
@@ -41,7 +41,7 @@ struct frozen_thread {
 };
 
 struct frozen_process {
-    pid_t id;
+    process_id id;
     int memory;            /* a descriptor, or -1 */
     bool may_block_reader; /* a thread may be stuck in a driver, with the lock of that memory */
     VEC(struct frozen_thread) threads;
@@ -67,13 +67,13 @@ struct frozen freeze_sample(struct arena *arena, const member_list *members);
 
 /* Why rtest is not attached to a thread, although it has tried. NULL if it is, or if that is gone.
  */
-const char *freeze_refusal(struct arena *arena, pid_t thread);
+const char *freeze_refusal(struct arena *arena, process_id thread);
 
 /* Lets them go on, and leaves `frozen` empty. */
 void freeze_release(struct frozen *frozen);
 
 /* Tracing makes calls such as epoll_wait fail in a stopped thread. This has the call made again. */
-void freeze_hide_interruption(pid_t thread);
+void freeze_hide_interruption(process_id thread);
 
 /* A call through a bad pointer leaves no frame. This takes the thread back to that call. */
 void freeze_undo_call(const struct frozen_process *process, struct frozen_thread *thread);

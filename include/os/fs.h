@@ -34,7 +34,11 @@ double fs_free_space(const char *path);
 char *fs_working_directory(struct arena *arena);
 /* Resolves links and ".." if the file exists. */
 char *fs_absolute(struct arena *arena, const char *path);
-/* Finds a program as a shell in `directory` would, or returns NULL. */
+/* A name of the directory under which any program can make files there, or NULL if it has none.
+ * Many programs for Windows cannot take a long path, or one that is not ASCII. */
+const char *fs_name_for_programs(struct arena *arena, const char *directory);
+/* Finds a program as a shell in `directory` would, or returns NULL. On Windows the name may lack
+ * its ending, such as ".exe". */
 char *fs_find_program(struct arena *arena, const char *name, const char *search_path,
                       const char *directory);
 
@@ -42,6 +46,8 @@ char *fs_find_program(struct arena *arena, const char *name, const char *search_
 str_list fs_list(struct arena *arena, const char *directory);
 /* The files that match a shell pattern, which is relative to `directory`. */
 str_list fs_glob(struct arena *arena, const char *directory, const char *pattern);
+/* The pattern that matches only this path. */
+char *fs_glob_literal(struct arena *arena, const char *path);
 
 /* Hands over the file's content in pieces. */
 bool fs_stream(const char *path, lines_handler *handler, void *context, struct error *err);
@@ -54,10 +60,12 @@ bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *e
 void fs_read_part(const char *path, size_t offset, size_t length, struct buffer *out);
 /* A small file's content, or NULL. */
 char *fs_read_or_null(struct arena *arena, const char *path);
+/* Replaces `to`. A failure leaves its cause in errno. */
 bool fs_rename(const char *from, const char *to);
 
 bool fs_make_directories(const char *path, struct error *err);
-/* Makes a private directory in $TMPDIR, /tmp or /dev/shm; NULL if none has room. */
+/* Makes a private directory in $TMPDIR or the system's places for that, and returns its name for
+ * programs; NULL if none has room. */
 char *fs_make_temporary(struct arena *arena, struct error *err);
 /* Removes a file or a whole tree, without following links. */
 void fs_remove(const char *path);

@@ -4,9 +4,8 @@
 #define RTEST_OS_GPU_METER_H
 
 #include <stdint.h>
-#include <sys/types.h>
 
-#include "base/str.h"
+#include "os/process_tree.h"
 
 enum {
     GPU_SAMPLE_CAPACITY = 200 /* which keeps a sample within what a pipe takes in one piece */
@@ -14,7 +13,7 @@ enum {
 
 /* One process on one GPU. */
 struct gpu_client {
-    pid_t pid;
+    process_id pid;
     uint32_t memory; /* MiB */
     uint16_t gpu;
     uint16_t busy; /* the percentage of the time in which that GPU ran anything; 0 if unknown */
@@ -28,7 +27,7 @@ struct gpu_sample {
 
 /* Zeroed, it has not been started. */
 struct gpu_meter {
-    pid_t pid;
+    process_id pid;
     int fd; /* readable when there is a sample; negative if there will be none */
 };
 

@@ -4,15 +4,16 @@
 
 #include "base/str.h"
 
-/* Points closed standard descriptors at /dev/null, so that no file takes their numbers. */
-void host_repair_standard_streams(void);
+/* The first call of `main`. It makes the standard streams fit for use, and returns the arguments
+ * after the program's name, in UTF-8. */
+str_list host_begin(struct arena *arena, int argc, char **argv);
 
 /* The CPUs that this process may use, by its affinity and its cgroup's quota. */
 size_t host_cpu_count(void);
 /* How many descriptors a process may have open. */
 size_t host_descriptor_limit(void);
 long host_process_id(void);
-/* "linux", in lower case. */
+/* "linux" or "windows". */
 char *host_system(struct arena *arena);
 /* The path of the running rtest, or NULL. */
 char *host_own_program(struct arena *arena);

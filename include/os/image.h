@@ -7,7 +7,11 @@
 
 struct image;
 
-/* NULL unless `path` is a readable ELF file. Valid until the arena is freed. */
+/* The variable that lists folders in which a program's shared libraries are sought. */
+extern const char IMAGE_LIBRARY_VARIABLE[];
+
+/* NULL unless `path` is a readable program or library of this system's format.
+ * Valid until the arena is freed. */
 struct image *image_open(struct arena *arena, const char *path);
 
 /* Whether its `main` is in a shared library. */
@@ -18,10 +22,11 @@ bool image_has_section(const struct image *image, const char *name);
 /* The text in the character array of this name; "" if there is none, or the file is stripped. */
 const char *image_string_named(const struct image *image, const char *name);
 
-/* The files of the shared libraries that it names and that its run path or LD_LIBRARY_PATH holds.
+/* The files of the shared libraries that it names and that the loader would find by its
+ * own place or by that variable.
  * The system's own are not sought. */
 str_list image_libraries(struct arena *arena, const struct image *image);
-/* The same for a process whose LD_LIBRARY_PATH is not rtest's own. */
+/* The same for a process whose variable is not rtest's own. */
 str_list image_libraries_along(struct arena *arena, const struct image *image,
                                const char *library_path);
 

@@ -1,7 +1,8 @@
-/* Starts programs and watches them from one poll loop.
+/* Starts programs and watches them from one loop.
  *
- * Each gets a process group of its own and one pipe for both output streams. A process is over
- * when it has exited and its pipe has closed; whatever holds the pipe for longer is ended. */
+ * Each gets a process group of its own, on Windows in a job object, and one pipe for both output
+ * streams. A process is over when it has exited and its pipe has closed; whatever holds the pipe
+ * for longer is ended. */
 #ifndef RTEST_OS_PROCESS_H
 #define RTEST_OS_PROCESS_H
 
@@ -9,11 +10,16 @@
 
 #include "base/error.h"
 #include "base/lines.h"
+#include "os/ending.h"
+#include "os/freeze.h"
 #include "os/helper.h"
 #include "os/loopback.h"
-#include "os/tracer.h"
 
-struct footprint;
+/* Seconds: for the pipe to close after the exit; and for a process to be gone once it is ended,
+ * which one that is stuck in a GPU's driver never is. */
+#define PROCESS_LINGER 0.5
+#define PROCESS_KILL_GRACE 1.0
+
 struct watch_request;
 
 struct launch {
@@ -24,19 +30,9 @@ struct launch {
     bool inherit_stdin; /* unless it is a terminal, which would stop a background group */
     bool discard_stderr;
     bool outlasts_signals; /* tool_run lets it finish although rtest is asked to stop */
-    const char *traced;    /* the program for os/tracer.h, or NULL; needs the handler `crashed` */
+    const char
+        *traced; /* the program whose crash is to be caught, or NULL; needs the handler `crashed` */
     const struct watch_request *watched; /* or NULL */
-};
-
-struct ending {
-    int code; /* the exit status, if `signal` is 0 */
-    int signal;
-    const char *untraced;  /* why it was not traced although its launch asks for that, or NULL */
-    bool was_held;         /* by its tracer, at a signal or a new thread or process */
-    bool stopped;          /* by process_stop */
-    const char *leftovers; /* names what held the pipe and was ended, or NULL */
-    const struct footprint *footprint; /* if it was watched; else NULL */
-    double reading_seconds;            /* since its real end, which that took */
 };
 
 /* What a process and its descendants held of the GPUs at one moment. */
@@ -54,7 +50,7 @@ struct process_handlers {
     void (*ended)(void *context, const struct ending *ending);
     /* Optional. Called many times a second while the process is seen on a GPU. */
     void (*gpu)(void *context, const struct gpu_use *use);
-    /* As tracer_follow returns it. */
+    /* A thread of a traced program is about to die. The handler has to freeze and release it. */
     void (*crashed)(void *context, struct crash crash);
 };
 
@@ -97,7 +93,8 @@ bool process_is_being_read(const struct process *process);
 /* From now on it counts as stopped, unless it has exited. */
 void process_condemn(struct process *process);
 
-/* Asks the process and all that it started to end, and soon insists. */
+/* Asks the process and all that it started to end, and soon insists. A helper is not
+ * asked. */
 void process_stop(struct process *process);
 
 /* Asks only what the process started to end, and spares any process of this name. The process then
@@ -107,9 +104,5 @@ bool process_stop_others(struct process *process, const char *name);
 /* Sends a signal to the process alone, which then counts as stopped. Returns whether it was still
  * there. */
 bool process_signal(struct process *process, int number);
-
-bool ending_is_clean(const struct ending *ending);
-/* "exited with status 3" or "died of SIGSEGV (Segmentation fault)". */
-char *ending_describe(struct arena *arena, const struct ending *ending);
 
 #endif

@@ -1,57 +1,40 @@
-/* Finds what a child process started, even after it left its process group or lost its parent.
- * While rtest lives, only its descendants are considered. */
+/* The processes that descend from one that rtest has started. */
 #ifndef RTEST_OS_PROCESS_TREE_H
 #define RTEST_OS_PROCESS_TREE_H
 
-#include <sys/types.h>
-
 #include "base/str.h"
 
+/* Each has this variable, unless one of them has removed it. */
 #define PROCESS_TREE_VARIABLE "RTEST_PROCESS"
 
-/* The seconds between SIGTERM and SIGKILL. */
+/* The seconds between asking them to end and ending them. */
 #define PROCESS_TREE_GRACE 1.5
 
-struct process_tree {
-    pid_t leader; /* also the process group; 0 for none */
-    /* A prefix of PROCESS_TREE_VARIABLE's value; NULL takes in every descendant. */
-    const char *mark;
-    ino_t pipe;       /* the output pipe that members may hold; 0 for none */
-    bool is_orphaned; /* rtest is gone, so only the mark tells its processes */
-};
+/* Also that of a thread. */
+typedef int process_id;
 
 struct member {
-    pid_t pid;
-    pid_t parent;
+    process_id pid;
+    process_id parent;
     const char *name;
     double age; /* seconds */
 };
 
+/* A parent comes before its children. */
 typedef VEC(struct member) member_list;
 
-/* Whether its name is that of this program, of which the system keeps only the start. */
+/* Names the first few for a person. None is "a process that rtest did not start". */
+const char *members_describe(struct arena *arena, const member_list *members);
+
+/* Whether its name is that of this program, of which the system may keep only the start. */
 bool member_runs(const struct member *member, const char *program);
 
-/* Makes rtest the parent of its orphaned descendants. */
-void process_tree_adopt_orphans(void);
-
-/* The value of PROCESS_TREE_VARIABLE that the process started with, or NULL. */
-const char *process_tree_mark_of(struct arena *arena, pid_t pid);
-
-/* The living members: those in the group, with the mark or the pipe, and their descendants. */
-member_list process_tree_members(struct arena *arena, const struct process_tree *tree);
-
 /* A descendant of rtest, if it lives, and its own. */
-member_list process_tree_members_of(struct arena *arena, pid_t pid);
+member_list process_tree_members_of(struct arena *arena, process_id pid);
 
-bool process_tree_lives(pid_t pid);
-/* Whether a thread sleeps in the kernel, where no ordinary signal wakes it. */
-bool process_tree_is_uninterruptible(pid_t thread);
+bool process_tree_lives(process_id pid);
 
-/* Stops just this process, or lets it go on. */
-void process_tree_suspend(pid_t pid, bool suspends);
-
-/* Signals every living member and returns how many there were. Signal 0 only counts. */
-size_t process_tree_signal(const struct process_tree *tree, int number);
+/* Stops just this process, or lets it go on. The two calls must alternate. */
+void process_tree_suspend(process_id pid, bool suspends);
 
 #endif

@@ -1,31 +1,17 @@
-/* Signals, turned into something that a poll loop can wait for. */
+/* Requests to stop, which rtest takes once it has a supervisor. They have POSIX's numbers on every
+ * system, since journals and exit codes hold those. */
 #ifndef RTEST_OS_SIGNALS_H
 #define RTEST_OS_SIGNALS_H
 
 #include "base/error.h"
 
-/* Catches SIGINT, SIGTERM, SIGHUP, SIGQUIT and SIGCHLD from now on, and ignores SIGPIPE and
- * SIGXFSZ so that failed writes return errors. Calling it again does nothing. */
-bool signals_catch(struct error *err);
-
-/* Readable after a signal, until signals_drain. */
-int signals_descriptor(void);
-void signals_drain(void);
-
 /* The first signal that asked rtest to stop, or 0. */
 int signals_stop_requested(void);
 
-/* From now on Ctrl-Z waits for signals_suspend_if_asked, which calls the handler before rtest stops
- * and after it goes on. NULL undoes that. */
-void signals_on_suspension(void (*handler)(void *context, bool stops), void *context);
-
-/* The time until rtest goes on is a pause of the clock. */
-void signals_suspend_if_asked(void);
-
-/* For a name such as "SIGUSR1"; 0 if it is unknown. */
+/* For a name such as "SIGUSR1"; 0 if the system cannot send it. */
 int signals_number(const char *name);
 
-/* "SIGSEGV (Segmentation fault)". */
+/* "SIGSEGV (Segmentation fault)", or "Ctrl-C". */
 char *signals_describe(struct arena *arena, int number);
 
 #endif

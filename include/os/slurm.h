@@ -27,6 +27,9 @@ struct slurm_queue {
  * rtest's own signal. */
 bool slurm_has_ended(const struct ending *ending);
 
+/* Why this kind of system has no Slurm, or NULL. */
+extern const char *const SLURM_LACK;
+
 bool slurm_is_installed(struct arena *arena, struct error *err);
 
 bool slurm_submit(struct arena *arena, struct supervisor *supervisor,

@@ -1,7 +1,6 @@
 #include "base/frame.h"
 
 #include "base/buffer.h"
-#include "base/path.h"
 
 #define OPERATOR "operator"
 
@@ -69,5 +68,8 @@ const char *frame_describe(struct arena *arena, const struct frame *frame)
     const char *function = frame_short_function(arena, frame);
     if (frame->file && frame->line > 0)
         return str_format(arena, "%s at %s:%d", function, frame->file, frame->line);
-    return frame->module ? str_concat(arena, function, " in ", path_base(frame->module)) : function;
+    if (!frame->module)
+        return function;
+    const char *slash = strrchr(frame->module, '/');
+    return str_concat(arena, function, " in ", slash ? slash + 1 : frame->module);
 }

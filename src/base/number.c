@@ -51,7 +51,7 @@ bool number_parse_duration(const char *text, double *out)
 
 int number_leading(const char *text)
 {
-    long value = strtol(text, NULL, 10);
+    long long value = strtoll(text, NULL, 10);
     return value < INT_MIN || value > INT_MAX ? 0 : (int)value;
 }
 
@@ -63,12 +63,12 @@ double number_leading_seconds(const char *text)
 
 char *number_format_duration(struct arena *arena, double seconds)
 {
-    long whole = (long)MIN(seconds, 1e12);
+    long long whole = (long long)MIN(seconds, 1e12);
     if (seconds < 0.9995)
         return str_format(arena, "%.0f ms", seconds * 1000);
     if (seconds < 60)
         return str_format(arena, "%.3g s", seconds);
     if (seconds < 3600)
-        return str_format(arena, "%ldm %02lds", whole / 60, whole % 60);
-    return str_format(arena, "%ldh %02ldm", whole / 3600, whole % 3600 / 60);
+        return str_format(arena, "%lldm %02llds", whole / 60, whole % 60);
+    return str_format(arena, "%lldh %02lldm", whole / 3600, whole % 3600 / 60);
 }

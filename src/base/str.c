@@ -39,8 +39,11 @@ char *str_format(struct arena *arena, const char *format, ...)
 
 char *str_concat(struct arena *arena, const char *first, const char *second, const char *third)
 {
-    char *text = arena_alloc(arena, strlen(first) + strlen(second) + strlen(third) + 1);
-    stpcpy(stpcpy(stpcpy(text, first), second), third);
+    const size_t sizes[] = {strlen(first), strlen(second), strlen(third) + 1};
+    char *text = arena_alloc(arena, sizes[0] + sizes[1] + sizes[2]);
+    memcpy(text, first, sizes[0]);
+    memcpy(text + sizes[0], second, sizes[1]);
+    memcpy(text + sizes[0] + sizes[1], third, sizes[2]);
     return text;
 }
 

@@ -1,6 +1,5 @@
 #include "cli/build.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "cli/recorder.h"
 #include "command/build.h"
@@ -8,6 +7,7 @@
 #include "os/clock.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/signals.h"
 #include "os/tool.h"
 #include "report/build_output.h"

@@ -1,6 +1,5 @@
 #include "cli/category_run.h"
 
-#include "base/path.h"
 #include "base/suggest.h"
 #include "cli/home.h"
 #include "cli/recorder.h"
@@ -11,6 +10,7 @@
 #include "journal/state.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/tool.h"
 #include "os/writer.h"
 #include "plan/options.h"

@@ -1,8 +1,8 @@
 #include "cli/changes.h"
 
-#include "base/path.h"
 #include "os/fs.h"
 #include "os/git.h"
+#include "os/path.h"
 #include "testset/projects.h"
 
 /* The testset or one of its exclusion files, if it is among the changed files. */

@@ -49,7 +49,7 @@ static int debug(struct subject *subject, const str_list *debugger, struct scree
     screen_flush(screen);
     if (!terminal_run(&launch, &ending, err))
         return EXIT_FAILED;
-    return ending.signal ? EXIT_SIGNAL_BASE + ending.signal : ending.code;
+    return ending_shell_status(&ending);
 }
 
 static int handle(struct arena *arena, const struct arguments *arguments, struct error *err)

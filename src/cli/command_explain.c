@@ -1,6 +1,5 @@
 #include "cli/command.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "cli/inspection.h"
 #include "cli/outputs.h"
@@ -9,6 +8,7 @@
 #include "format/glob.h"
 #include "format/pattern_quote.h"
 #include "os/clock.h"
+#include "os/path.h"
 #include "plan/plan.h"
 #include "select/inventory_json.h"
 
@@ -147,7 +147,7 @@ static bool calls_another(struct arena *arena, const struct run_spec *run, str_l
     const struct launch launch = call_guess(arena, run->command);
     size_t before = called->count;
     if (launch.argv.count > 0)
-        str_list_add_once(arena, called, path_base(launch.argv.items[0]));
+        str_list_add_once(arena, called, path_program_name(arena, launch.argv.items[0]));
     return called->count > before;
 }
 

@@ -1,6 +1,5 @@
 #include "cli/command.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "cli/build.h"
 #include "cli/header.h"
@@ -16,6 +15,7 @@
 #include "journal/state.h"
 #include "os/clock.h"
 #include "os/host.h"
+#include "os/path.h"
 #include "os/slurm.h"
 #include "report/github.h"
 #include "report/summary.h"

@@ -1,10 +1,10 @@
 #include "cli/header.h"
 
-#include "base/path.h"
 #include "os/clock.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/git.h"
+#include "os/path.h"
 
 /* The directory that a job's paths start from, which may differ between machines. */
 static const char *base_directory(struct arena *arena, const struct project *project)
@@ -62,8 +62,9 @@ static const char *relative_directory(struct arena *arena, const struct project 
 {
     if (!project->directory)
         return NULL;
+    const char *root = str_slice(arena, project->directory, path_root_length(project->directory));
     const char *base = project->testset ? base_directory(arena, project)
-                                        : str_or(git_checkout_of(arena, project->directory), "/");
+                                        : str_or(git_checkout_of(arena, project->directory), root);
     return path_between(arena, base, project->directory);
 }
 

@@ -1,12 +1,12 @@
 #include "cli/home.h"
 
-#include "base/path.h"
 #include "cli/project.h"
 #include "ctest/cache.h"
 #include "journal/state.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/git.h"
+#include "os/path.h"
 #include "os/process_tree.h"
 #include "testset/testset.h"
 
@@ -68,19 +68,15 @@ bool home_is_build_chosen(const struct arguments *arguments)
            argument_given(arguments, OPTION_TEST_DIR);
 }
 
-static bool holds(const char *outer, const char *inner)
-{
-    return *path_inside(inner, outer) != '/';
-}
-
 const char *home_other_tree(struct arena *arena, const struct arguments *arguments,
                             const char *directory)
 {
     const char *own = cache_find_top(arena, fs_working_directory(arena));
-    if (!own || !directory || holds(own, arguments->origin) || home_is_build_chosen(arguments))
+    if (!own || !directory || path_is_inside(arguments->origin, own) ||
+        home_is_build_chosen(arguments))
         return NULL;
     const char *tested = str_or(cache_find_top(arena, directory), directory);
-    return holds(own, tested) || holds(tested, own) ? NULL : own;
+    return path_is_inside(tested, own) || path_is_inside(own, tested) ? NULL : own;
 }
 
 void home_move_paths(struct arena *arena, struct arguments *arguments, const char *from,
@@ -89,7 +85,7 @@ void home_move_paths(struct arena *arena, struct arguments *arguments, const cha
     static const enum option_id ids[] = {OPTION_FILE, OPTION_INSTALL_DIR, OPTION_TEST_DIR};
     for (size_t i = 0; i < COUNT_OF(ids) && !str_equal(from, to); i++) {
         const char *path = argument_value(arguments, ids[i]);
-        if (!path || *path == '/')
+        if (!path || path_is_absolute(path))
             continue;
         /* A testset may be a link, and its paths then start where the link is. */
         path = path_join(arena, from, path);

@@ -1,12 +1,12 @@
 #include "cli/kept_call.h"
 
-#include "base/path.h"
 #include "cli/home.h"
 #include "cli/setup.h"
 #include "journal/call_file.h"
 #include "journal/reader.h"
 #include "journal/state.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 static const enum option_id kept_options[] = {
     OPTION_FILE,         OPTION_TEST,      OPTION_EMULATION,     OPTION_NAME,

@@ -1,4 +1,3 @@
-#include "base/path.h"
 #include "base/suggest.h"
 #include "cli/help.h"
 #include "cli/home.h"
@@ -10,6 +9,7 @@
 #include "journal/handover.h"
 #include "journal/state.h"
 #include "os/host.h"
+#include "os/path.h"
 #include "os/signals.h"
 #include "report/screen.h"
 #include "shard/detect.h"
@@ -125,7 +125,7 @@ static int dispatch(struct arena *arena, str_list argv, struct error *err)
 /* A message that starts "file:line:" stands alone, so that editors can jump to it. */
 static void print_error(const char *message)
 {
-    const char *colon = strchr(message, ':');
+    const char *colon = strchr(message + path_root_length(message), ':');
     size_t digits = colon ? strspn(colon + 1, DIGITS) : 0;
     bool is_located = digits > 0 && colon[1 + digits] == ':';
     struct screen screen = screen_open(writer_stderr(), COLOUR_NEVER);
@@ -136,13 +136,9 @@ static void print_error(const char *message)
 
 int main(int argc, char **argv)
 {
-    host_repair_standard_streams();
     struct arena arena = {0};
     struct error err = {""};
-    str_list words = {0};
-    for (int i = 1; i < argc; i++)
-        VEC_PUSH(&arena, &words, argv[i]);
-    int code = dispatch(&arena, words, &err);
+    int code = dispatch(&arena, host_begin(&arena, argc, argv), &err);
     if (code != EXIT_PASSED && *err.message)
         print_error(err.message);
     arena_free(&arena);

@@ -1,6 +1,5 @@
 #include "cli/overwrite.h"
 
-#include "base/path.h"
 #include "cli/home.h"
 #include "cli/setup.h"
 #include "format/xml_stream.h"
@@ -9,6 +8,7 @@
 #include "journal/reader.h"
 #include "os/fs.h"
 #include "os/image.h"
+#include "os/path.h"
 #include "os/writer.h"
 #include "testset/rules.h"
 

@@ -1,12 +1,12 @@
 #include "cli/project.h"
 
-#include "base/path.h"
 #include "cli/category_run.h"
 #include "cli/changes.h"
 #include "cli/home.h"
 #include "ctest/tree.h"
 #include "format/shell.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "testset/directory.h"
 
 /* What to type in a directory without a testset. */
@@ -38,8 +38,7 @@ static bool check_search_options(struct arena *arena, const struct arguments *ar
     const char *directory =
         fs_absolute(arena, path_join(arena, path_parent(arena, testset->path), named));
     const char *option = NULL;
-    if (install && !str_starts(str_concat(arena, directory, "/", ""),
-                               str_concat(arena, fs_absolute(arena, install), "/", "")))
+    if (install && !path_is_inside(directory, fs_absolute(arena, install)))
         option = str_concat(arena, "-i ", install, "");
     else if (argument_given(arguments, OPTION_DEBUG) && !strstr(str_lower(arena, named), "debug"))
         option = "-g";

@@ -1,6 +1,5 @@
 #include "cli/recorder.h"
 
-#include "base/path.h"
 #include "cli/home.h"
 #include "cli/kept_call.h"
 #include "cli/outputs.h"
@@ -8,6 +7,7 @@
 #include "journal/handover.h"
 #include "journal/state.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/signals.h"
 #include "report/junit.h"
 
@@ -67,7 +67,7 @@ static bool open_state(struct recorder *recorder, const struct arguments *argume
     struct error ignored;
     kept_call_write(arena, arguments, header, state.journal);
     if (fs_free_space(state.folder) >= SCRATCH_ROOM && fs_make_directories(scratch, &ignored)) {
-        recorder->scratch = scratch;
+        recorder->scratch = fs_name_for_programs(arena, scratch);
         arena_defer(arena, remove_tree, scratch);
     }
     return true;

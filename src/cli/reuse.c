@@ -1,9 +1,9 @@
 #include "cli/reuse.h"
 
-#include "base/path.h"
 #include "cli/home.h"
 #include "journal/failures.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "reuse/reuse.h"
 
 static const char *folder_of(struct arena *arena, const struct arguments *arguments)

@@ -1,9 +1,9 @@
 #include "cli/therock.h"
 
-#include "base/path.h"
 #include "ctest/category.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 /* The components whose tests are not in <bin>/<component>. */
 static const struct {

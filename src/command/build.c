@@ -1,11 +1,11 @@
 #include "command/build.h"
 
-#include "base/path.h"
 #include "command/command.h"
 #include "ctest/cache.h"
 #include "ctest/preset.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 /* Where one run's programs are. */
 struct source {

@@ -2,12 +2,12 @@
 
 #include "base/digest.h"
 #include "base/map.h"
-#include "base/path.h"
 #include "command/checkout.h"
 #include "os/clock.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/image.h"
+#include "os/path.h"
 
 /* A word may be a whole shell command, or an option with its value. */
 #define NAME_BORDERS WHITE_SPACE ";|&<>()=\"'"
@@ -56,8 +56,10 @@ static uint64_t hash_file(const char *path, bool has_build_id)
 static bool runs_scripts(const char *path)
 {
     static const char *const names[] = {"sh", "bash", "dash", "cmake", "ctest", "make", "ninja"};
-    return str_starts(path_base(path), "python") ||
-           str_find(names, COUNT_OF(names), path_base(path)) < COUNT_OF(names);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (path_is_program(path, names[i]))
+            return true;
+    return str_starts(path_base(path), "python");
 }
 
 static bool is_executable(struct arena *scratch, const char *path)
@@ -127,7 +129,7 @@ static const uint64_t *stamp_folder(const char *folder)
 /* What the command may mean as files or folders, and the folders in which any script finds code. */
 static str_list names_of(struct arena *scratch, const struct launch *launch)
 {
-    str_list names = str_split(scratch, env_get(&launch->env, "PYTHONPATH"), ":");
+    str_list names = str_split(scratch, env_get(&launch->env, "PYTHONPATH"), PATH_LIST_SEPARATOR);
     VEC_PUSH(scratch, &names, launch->directory);
     VEC_PUSH(scratch, &names, str_or(checkout_find(scratch).top, "."));
     VEC_PUSH(scratch, &names, launch->path);
@@ -143,7 +145,7 @@ const char *build_stamp_of(struct arena *arena, const struct launch *launch, dou
 {
     if (!launch->path || !launch->directory)
         return NULL;
-    const char *library_path = str_or(env_get(&launch->env, "LD_LIBRARY_PATH"), "");
+    const char *library_path = str_or(env_get(&launch->env, IMAGE_LIBRARY_VARIABLE), "");
     const double since = clock_wall() - (clock_now() - job_started);
     const str_list names = names_of(arena, launch);
     str_list folders = {0};
@@ -151,7 +153,7 @@ const char *build_stamp_of(struct arena *arena, const struct launch *launch, dou
     bool has_script = false;
     VEC_EACH (name, &names) {
         const char *path = path_join(arena, launch->directory, *name);
-        if (fs_is_directory(path) && !str_equal(path, "/")) {
+        if (fs_is_directory(path) && !path_is_root(path)) {
             str_list_add_once(arena, &folders, path);
         } else if (fs_is_file(path) && (fs_modified(path) < since || is_executable(arena, path))) {
             const struct file_stamp *stamp = stamp_file(path, library_path);

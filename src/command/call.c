@@ -1,7 +1,7 @@
 #include "command/call.h"
 
-#include "base/path.h"
 #include "os/env.h"
+#include "os/path.h"
 
 str_list call_words(struct arena *arena, const struct shell_command *command)
 {
@@ -19,7 +19,7 @@ struct call call_parse(struct arena *arena, const str_list *words)
         const char *word = words->items[call.program];
         if (shell_is_assignment(word))
             VEC_PUSH(arena, &call.settings, word);
-        else if (str_equal(path_base(word), "env"))
+        else if (path_is_program(word, "env"))
             after_env = true;
         else if (after_env && str_equal(word, "-u") && call.program + 1 < words->count)
             VEC_PUSH(arena, &call.settings, words->items[++call.program]);

@@ -1,8 +1,8 @@
 #include "command/checker.h"
 
-#include "base/path.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 #define VALGRIND_VARIABLE "VALGRIND_OPTS"
 #define LOG_OPTION "--log-file"

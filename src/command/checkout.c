@@ -1,9 +1,9 @@
 #include "command/checkout.h"
 
-#include "base/path.h"
 #include "format/shell.h"
 #include "os/fs.h"
 #include "os/git.h"
+#include "os/path.h"
 
 #define ASK_GIT "$(git rev-parse --show-toplevel)"
 
@@ -11,7 +11,7 @@ struct checkout checkout_find(struct arena *arena)
 {
     const char *here = fs_working_directory(arena);
     const char *top = str_or(git_checkout_of(arena, here), here);
-    bool is_usable = top[0] == '/' && top[1];
+    bool is_usable = path_is_absolute(top) && !path_is_root(top);
     return is_usable ? (struct checkout){top, !str_equal(top, here)} : (struct checkout){0};
 }
 

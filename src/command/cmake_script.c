@@ -1,7 +1,6 @@
 #include "command/cmake_script.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "command/cmake_replay.h"
 #include "command/cmake_text.h"
 #include "ctest/command.h"
@@ -9,6 +8,7 @@
 #include "framework/framework.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/tool.h"
 #include "os/writer.h"
 

@@ -1,10 +1,10 @@
 #include "command/command.h"
 
-#include "base/path.h"
 #include "command/call.h"
 #include "command/rtest_call.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/tool.h"
 #include "os/writer.h"
 
@@ -26,7 +26,8 @@ static str_list base_environment(struct arena *arena, const struct run_spec *run
     str_list env = env_inherited(arena);
     if (run->uses_shell) {
         env_set(arena, &env, "PATH",
-                str_concat(arena, directory, ":", str_or(env_own("PATH"), "/usr/bin:/bin")));
+                str_concat(arena, directory, PATH_LIST_SEPARATOR,
+                           str_or(env_own("PATH"), "/usr/bin:/bin")));
         env_set(arena, &env, "PWD", directory);
     }
     return env;
@@ -130,7 +131,7 @@ static void take_recognition(const struct reader *self, struct recognition found
     if (out->kind == COMMAND_PLAIN && !takes_launcher)
         return;
     const struct framework *called = out->framework ? framework_of_call(&found.launch.argv) : NULL;
-    out->name = called ? called->name : path_base(word);
+    out->name = called ? called->name : path_program_name(arena, word);
     out->launch = found.launch;
     out->launchers = found.launchers;
     out->is_checked = launchers_have(&found.launchers, LAUNCHER_CHECKER);
@@ -151,7 +152,7 @@ static void classify(const struct reader *self, const str_list *words, struct co
     const char *word = words->items[call.program];
     if (self->run->uses_shell && shell_is_builtin(word))
         return;
-    out->name = *path_base(word) ? path_base(word) : out->name;
+    out->name = *path_base(word) ? path_program_name(arena, word) : out->name;
     out->launch.path = find_program(self, word, &out->launch.env);
     if (out->launch.path)
         take_recognition(self, recognise(self->recogniser, &out->launch, NULL), out);
@@ -183,11 +184,11 @@ static void spell_path(const struct reader *self, const struct shell_word *word,
                        const str_list *env, const char **source)
 {
     const char *path = word->expands ? NULL : find_program(self, word->value, env);
-    if (!path || *path_inside(path, self->test_directory) == '/' || *word->value == '.')
+    if (!path || !path_is_inside(path, self->test_directory) || *word->value == '.')
         return;
     const char *inside = path_inside(path, self->directory);
     *source =
-        shell_quote(self->arena, *inside == '/' ? path : str_concat(self->arena, "./", inside, ""));
+        shell_quote(self->arena, inside == path ? path : str_concat(self->arena, "./", inside, ""));
 }
 
 static void keep_source(const struct reader *self, const struct shell_command *parsed,
@@ -302,7 +303,7 @@ const char *command_describe_missing(struct arena *arena, const struct run_spec 
                                      const struct command *command)
 {
     const char *name = command->missing;
-    bool has_path = strchr(name, '/');
+    bool has_path = path_has_folder(name);
     if (!run->uses_shell && !has_path)
         return str_format(arena, "the program %s was not found on PATH", name);
     return str_format(arena, "the program %s was not found, or is not executable, in %s%s", name,

@@ -1,7 +1,7 @@
 #include "command/intent.h"
 
-#include "base/path.h"
 #include "format/shell.h"
+#include "os/path.h"
 
 static bool only_succeeds(const shell_word_list *words)
 {

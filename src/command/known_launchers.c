@@ -1,11 +1,11 @@
 #include "command/known_launchers.h"
 
-#include "base/path.h"
 #include "ctest/command.h"
 #include "ctest/test.h"
 #include "format/glob.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 #include <string.h>
 
@@ -214,7 +214,7 @@ static size_t read_cmake(struct arena *arena, const struct launch *launch, struc
 
 static size_t read_any(struct arena *arena, const struct launch *launch, struct launcher *out)
 {
-    const char *name = path_base(launch->argv.items[0]);
+    const char *name = path_program_name(arena, launch->argv.items[0]);
     if (str_equal(name, "env"))
         return read_env(arena, launch, out);
     if (ctest_is_cmake(name))

@@ -1,12 +1,12 @@
 #include "command/program.h"
 
 #include "base/map.h"
-#include "base/path.h"
 #include "command/rtest_call.h"
 #include "ctest/tree.h"
 #include "format/glob.h"
 #include "framework/ranks.h"
 #include "os/env.h"
+#include "os/path.h"
 
 struct builder {
     struct arena *arena;
@@ -192,7 +192,7 @@ static struct program *add_discovered(struct builder *builder, struct program pr
     const struct discovered entry = {found->pattern, program.name, found->is_glob};
     int skip_code = program.test->skip_code;
     drop_discoverys_skip(arena, &program);
-    program.name = path_base(executable_of(&program));
+    program.name = path_program_name(arena, executable_of(&program));
     program.is_made_from_sources = found->is_from_sources;
     /* A launcher's time limit is meant for one test. */
     bool joins =

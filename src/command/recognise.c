@@ -1,11 +1,11 @@
 #include "command/recognise.h"
 
-#include "base/path.h"
 #include "command/cmake_replay.h"
 #include "command/known_launchers.h"
 #include "format/shell.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 enum {
     DEEPEST = 16 /* a script may call itself */
@@ -69,7 +69,7 @@ static size_t count_emulator_words(struct recogniser *self, const struct launch 
     VEC_EACH (emulator, &self->emulators) {
         const str_list words = str_split(self->arena, *emulator, ";");
         if (words.count > 0 && words.count < argv->count &&
-            str_equal(path_base(words.items[0]), path_base(argv->items[0])) &&
+            path_is_program(words.items[0], argv->items[0]) &&
             str_list_equal(&(str_list){words.items + 1, words.count - 1, 0},
                            &(str_list){argv->items + 1, words.count - 1, 0}))
             return words.count;
@@ -87,7 +87,7 @@ static size_t count_emulator_words(struct recogniser *self, const struct launch 
 /* As in `python3 driver.py`, where the script is a declared wrapper. */
 static bool starts_with_interpreter(const struct recogniser *self, const struct launch *launch)
 {
-    const char *name = path_base(launch->argv.items[0]);
+    const char *name = path_program_name(self->arena, launch->argv.items[0]);
     if (launch->argv.count < 2 || !(shell_is_posix(name) || str_starts(name, "python") ||
                                     str_equal(name, "perl") || str_equal(name, "ruby")))
         return false;

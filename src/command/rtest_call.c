@@ -1,7 +1,7 @@
 #include "command/rtest_call.h"
 
-#include "base/path.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 #define SCRIPT_NAME "rtest.py"
 #define SCRIPT_MARK "Starts rtest in the place of ROCm's test driver."
@@ -24,7 +24,7 @@ size_t rtest_call_options(const struct launch *launch)
     if (!launch->path || argv->count == 0)
         return 0;
     const char *name = path_base(launch->path);
-    if (str_equal(name, "rtest"))
+    if (path_is_program(name, "rtest"))
         return argv->count == 1 || *argv->items[1] == '-' ? 1
                : str_equal(argv->items[1], "run")         ? 2
                                                           : 0;

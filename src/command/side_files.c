@@ -1,10 +1,10 @@
 #include "command/side_files.h"
 
-#include "base/path.h"
 #include "command/checker.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/instrumentation.h"
+#include "os/path.h"
 
 /* A name with the % sequences replaced whose text is known, and with this for each of the others.
  */
@@ -42,13 +42,11 @@ static void set_name(struct arena *arena, struct side_file *file, const char *na
 {
     const char *path = str_concat(arena, expand(arena, name, launch),
                                   file->kind == SIDE_SANITIZER_LOG ? "." UNKNOWN_PART : "", "");
-    struct buffer pattern = buffer_new(arena);
-    for (const char *c = path; *c; c++) {
-        buffer_add(&pattern, strchr("*?[\\", *c) ? "\\" : "");
-        buffer_add_char(&pattern, *c == *UNKNOWN_PART ? '*' : *c);
-    }
+    char *pattern = fs_glob_literal(arena, path);
+    for (char *c = pattern; (c = strchr(c, *UNKNOWN_PART));)
+        *c = '*';
     file->name = name;
-    file->pattern = pattern.data;
+    file->pattern = pattern;
     file->path = strstr(path, UNKNOWN_PART) ? NULL : path;
 }
 

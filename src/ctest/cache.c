@@ -1,7 +1,7 @@
 #include "ctest/cache.h"
 
-#include "base/path.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 #define CACHE_FILE "CMakeCache.txt"
 
@@ -9,7 +9,7 @@ const char *cache_find_top(struct arena *arena, const char *directory)
 {
     for (; !fs_is_file(path_join(arena, directory, CACHE_FILE));
          directory = path_parent(arena, directory))
-        if (!directory[1])
+        if (path_is_root(directory) || str_equal(directory, "."))
             return NULL;
     return directory;
 }

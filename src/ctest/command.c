@@ -1,10 +1,10 @@
 #include "ctest/command.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/host.h"
+#include "os/path.h"
 #include <string.h>
 
 enum role {
@@ -109,12 +109,12 @@ struct argument {
 
 bool ctest_is_program(const char *path)
 {
-    return str_equal(path_base(path), "ctest") || str_equal(path_base(path), "ctest3");
+    return path_is_program(path, "ctest") || path_is_program(path, "ctest3");
 }
 
 bool ctest_is_cmake(const char *path)
 {
-    return str_equal(path_base(path), "cmake") || str_equal(path_base(path), "cmake3");
+    return path_is_program(path, "cmake") || path_is_program(path, "cmake3");
 }
 
 static struct argument next_argument(struct arena *arena, const str_list *argv, size_t *at)

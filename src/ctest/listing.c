@@ -1,11 +1,11 @@
 #include "ctest/listing.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "framework/framework.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/instrumentation.h"
+#include "os/path.h"
 #include "os/tool.h"
 #include "os/writer.h"
 

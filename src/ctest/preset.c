@@ -2,11 +2,11 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
-#include "base/path.h"
 #include "format/json.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/host.h"
+#include "os/path.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -104,7 +104,7 @@ static const char *plain_macro(const struct reader *self, const struct scope *sc
                                      {"hostSystemName", system},
                                      {"fileDir", directory},
                                      {"dollar", "$"},
-                                     {"pathListSep", ":"}};
+                                     {"pathListSep", PATH_LIST_SEPARATOR}};
     for (size_t i = 0; i < COUNT_OF(macros); i++)
         if (str_equal(name, macros[i][0]))
             return macros[i][1];

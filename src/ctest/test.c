@@ -1,9 +1,9 @@
 #include "ctest/test.h"
 
-#include "base/path.h"
 #include "format/regex.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/signals.h"
 
 static const double DEFAULT_GRACE_SECONDS = 1;
@@ -102,10 +102,10 @@ struct ctest_test ctest_test_read(struct arena *arena, const cJSON *item)
 bool ctest_modify_environment(struct arena *arena, str_list *env, const str_list *original,
                               const char *text, struct error *err)
 {
-    static const struct {
+    const struct {
         const char *prefix;
         const char *separator;
-    } joins[] = {{"string_", ""}, {"path_list_", ":"}, {"cmake_list_", ";"}};
+    } joins[] = {{"string_", ""}, {"path_list_", PATH_LIST_SEPARATOR}, {"cmake_list_", ";"}};
     const char *equals = strchr(text, '=');
     const char *colon = equals ? strchr(equals, ':') : NULL;
     if (!colon)
@@ -222,7 +222,7 @@ struct ctest_verdict ctest_test_judge(struct arena *arena, const struct ctest_te
                                       const struct ending *ending, struct buffer *output)
 {
     const char *ended = ending_describe(arena, ending);
-    if (ending->signal)
+    if (ending->death)
         return (struct ctest_verdict){STATUS_CRASHED, ended, CTEST_BY_EXIT};
     normalise(output);
     const char *pass;

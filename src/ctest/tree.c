@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/path.h"
 #include "ctest/cache.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/writer.h"
 
 #define TEST_FILE "CTestTestfile.cmake"
@@ -124,7 +124,7 @@ str_list ctest_tree_emulators(struct arena *arena, const char *directory)
     static const char *const entries[] = {"CMAKE_TEST_LAUNCHER", "CMAKE_CROSSCOMPILING_EMULATOR"};
     while (!fs_is_file(path_join(arena, directory, CACHE_FILE)) &&
            fs_is_file(path_join(arena, path_parent(arena, directory), TEST_FILE)) &&
-           !str_equal(directory, "/"))
+           !path_is_root(directory))
         directory = path_parent(arena, directory);
     str_list emulators = {0};
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
@@ -147,7 +147,7 @@ struct map ctest_tree_costs(struct arena *arena, const char *directory)
         while (length > 0 && line[--length] != ' ')
             continue;
         double seconds = last ? strtod(last, NULL) : 0;
-        if (length > 0 && seconds > 0 && isfinite(seconds))
+        if (length > 0 && seconds > 0 && seconds < HUGE_VAL)
             map_put(arena, &costs, str_slice(arena, line, length),
                     arena_copy(arena, &seconds, sizeof seconds));
     }
@@ -157,7 +157,7 @@ struct map ctest_tree_costs(struct arena *arena, const char *directory)
 const char *ctest_tree_above(struct arena *arena, const char *directory)
 {
     const char *top = NULL;
-    for (const char *at = directory; !str_equal(at, "/") && !str_equal(at, ".");) {
+    for (const char *at = directory; !path_is_root(at) && !str_equal(at, ".");) {
         at = path_parent(arena, at);
         if (fs_is_file(path_join(arena, at, TEST_FILE)))
             top = at;
@@ -183,7 +183,7 @@ const char *ctest_tree_find(struct arena *arena, const char *directory)
 bool ctest_tree_is_writable(struct arena *arena, const char *directory)
 {
     const char *path = path_join(arena, directory, "Testing/Temporary");
-    while (!fs_exists(path))
+    while (!fs_exists(path) && !path_is_root(path))
         path = path_parent(arena, path);
     return fs_is_writable(path);
 }

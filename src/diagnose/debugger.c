@@ -1,10 +1,10 @@
 #include "diagnose/debugger.h"
 
-#include "base/path.h"
 #include "diagnose/tries.h"
 #include "format/shell.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "plan/batch_request.h"
 
 /* A longer case is not tried first, since the person is waiting. */
@@ -20,7 +20,7 @@ static void add_words(struct arena *arena, str_list *words, const char *const *m
  * take the same. A command with words of its own is left to start the program by itself. */
 static void add_options(struct arena *arena, str_list *words, const struct result *result)
 {
-    const char *name = path_base(words->items[0]);
+    const char *name = path_program_name(arena, words->items[0]);
     bool is_bare = words->count == 1;
     /* A case that calls exit() raises no signal. */
     bool may_exit = status_is_failure(result->status) && !result_detail(result)->file;

@@ -1,6 +1,5 @@
 #include "execute/batch_task.h"
 
-#include "base/path.h"
 #include "execute/neighbours.h"
 #include "execute/own_files.h"
 #include "format/filter.h"
@@ -10,6 +9,7 @@
 #include "os/clock.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/writer.h"
 #include "plan/batch_request.h"
 #include "result/result_files.h"
@@ -294,7 +294,7 @@ static void on_end(struct task *task)
     if (task->ending.footprint && task->ending.footprint->has_changed_input)
         self->batch_run->trial.was_watched = false;
     self->batch_run->trial.was_held = task->ending.was_held;
-    self->batch_run->has_fault_signal = tracer_is_fault(task->ending.signal);
+    self->batch_run->has_fault_signal = death_is_fault(task->ending.death);
     batch_run_conclude(self->batch_run, evidence);
     if (is_timed(self))
         timing_finish(&program->timing, &self->timing, self->batch_run->trial.cases.count,

@@ -1,6 +1,5 @@
 #include "execute/ctest_watch.h"
 
-#include "base/path.h"
 #include "ctest/output.h"
 #include "execute/ctest_deadlines.h"
 #include "framework/rank_labels.h"
@@ -8,6 +7,7 @@
 #include "judge/gpu_signs.h"
 #include "os/clock.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "task/gpu_roll.h"
 #include "task/loop.h"
 

@@ -1,9 +1,9 @@
 #include "execute/own_files.h"
 
-#include "base/path.h"
 #include "command/checker.h"
 #include "os/clock.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/writer.h"
 
 struct own_files {

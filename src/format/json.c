@@ -188,7 +188,7 @@ void json_add_strings(struct arena *arena, cJSON *parent, const char *key, const
  * Even printf takes three times as long for a double as for its digits. */
 void json_add_number(struct arena *arena, cJSON *parent, const char *key, double value)
 {
-    long long scaled = isfinite(value) ? llround(MIN(fabs(value), 1e14) * SCALE) : 0;
+    long long scaled = fabs(value) < HUGE_VAL ? llround(MIN(fabs(value), 1e14) * SCALE) : 0;
     char text[NUMBER_SIZE] = "0";
     if (scaled > 0) {
         int end = snprintf(text, sizeof text, value < 0 ? "-%lld.%04lld" : "%lld.%04lld",

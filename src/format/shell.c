@@ -1,7 +1,7 @@
 #include "format/shell.h"
 
 #include "base/buffer.h"
-#include "base/path.h"
+#include "os/path.h"
 
 enum {
     DEEPEST = 32
@@ -168,7 +168,10 @@ shell_call_list shell_alternatives(struct arena *arena, const char *text)
 bool shell_is_posix(const char *path)
 {
     static const char *const shells[] = {"sh", "bash", "dash", "ash", "ksh", "zsh"};
-    return str_find(shells, COUNT_OF(shells), path_base(path)) < COUNT_OF(shells);
+    for (size_t i = 0; i < COUNT_OF(shells); i++)
+        if (path_is_program(path, shells[i]))
+            return true;
+    return false;
 }
 
 bool shell_is_assignment(const char *word)

@@ -3,10 +3,10 @@
 #include "base/buffer.h"
 #include "base/map.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "format/shell.h"
 #include "framework/rank_labels.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 #include <string.h>
 

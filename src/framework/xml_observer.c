@@ -2,10 +2,10 @@
 
 #include "base/lines.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "framework/framework.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 void xml_observer_init(struct xml_observer *self, struct arena *arena,
                        const struct report_syntax *syntax)

@@ -1,11 +1,11 @@
 #include "import/import.h"
 
-#include "base/path.h"
 #include "format/xml_stream.h"
 #include "import/readers.h"
 #include "import/text_file.h"
 #include "journal/reader.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/writer.h"
 
 static bool read_by_kind(struct importer *importer, const char *path, const char *head,

@@ -1,7 +1,7 @@
 #include "import/importer.h"
 
-#include "base/path.h"
 #include "judge/judge.h"
+#include "os/path.h"
 
 struct importer importer_new(struct arena *arena, const char *path, const struct event_sink *sink)
 {

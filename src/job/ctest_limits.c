@@ -1,6 +1,7 @@
 #include "job/ctest_limits.h"
 
 #include "os/fs.h"
+#include "os/path.h"
 
 /* Why ctest would do something else in a stand-in than in its own tree, or NULL. */
 static const char *find_obstacle(const struct plan *plan)
@@ -10,7 +11,7 @@ static const char *find_obstacle(const struct plan *plan)
     struct map by_name = {0};
     if (command->writes_records || command->lists_in_place)
         return "its options use the files of the tree";
-    if (command->resource_spec && command->resource_spec[0] != '/')
+    if (command->resource_spec && !path_is_absolute(command->resource_spec))
         return "its resource spec has a relative path";
     if (plan->suite.tree.unsupported)
         return str_concat(plan->arena, "the tree has ", plan->suite.tree.unsupported, "");

@@ -1,12 +1,12 @@
 #include "job/lifecycle.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "discover/cases.h"
 #include "job/failures_first.h"
 #include "job/resume.h"
 #include "job/reusing.h"
 #include "job/unlisted.h"
+#include "os/path.h"
 #include "plan/batch_request.h"
 #include "schedule/batch_size.h"
 #include "schedule/estimates.h"

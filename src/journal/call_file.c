@@ -1,7 +1,7 @@
 #include "journal/call_file.h"
 
-#include "base/path.h"
 #include "format/json.h"
+#include "os/path.h"
 
 static const char *path_of(struct arena *arena, const char *journal)
 {

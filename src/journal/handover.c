@@ -2,11 +2,11 @@
 
 #include "base/bytes.h"
 #include "base/digest.h"
-#include "base/path.h"
 #include "os/clock.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/host.h"
+#include "os/path.h"
 
 #define VARIABLE "RTEST_PARENT"
 #define CALLS_VARIABLE "RTEST_CALLS"

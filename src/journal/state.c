@@ -1,12 +1,12 @@
 #include "journal/state.h"
 
 #include "base/map.h"
-#include "base/path.h"
 #include "format/glob.h"
 #include "journal/reader.h"
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/host.h"
+#include "os/path.h"
 #include "os/writer.h"
 
 #define JOURNAL_NAME "journal.jsonl"
@@ -144,5 +144,5 @@ const char *state_last_journal(struct arena *arena, const char *directory, struc
 
 bool state_holds(struct arena *arena, const char *directory, const char *path)
 {
-    return str_starts(path, str_concat(arena, fs_absolute(arena, directory), "/runs/", ""));
+    return path_is_inside(path, path_join(arena, fs_absolute(arena, directory), "runs"));
 }

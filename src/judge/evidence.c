@@ -20,8 +20,8 @@ bool evidence_lacks_memory(const struct evidence *evidence, const struct outcome
 
 struct process_end process_end_of(struct arena *arena, const struct ending *ending)
 {
-    enum end_kind kind = ending->signal ? END_CRASH : ending->code ? END_FAILURE : END_SUCCESS;
-    return (struct process_end){kind, ending->signal ? ending->signal : ending->code,
+    enum end_kind kind = ending->death ? END_CRASH : ending->code ? END_FAILURE : END_SUCCESS;
+    return (struct process_end){kind, ending->death ? ending->death : ending->code,
                                 ending_describe(arena, ending)};
 }
 

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "judge/complaint.h"
 
-#include <signal.h>
-
 static void locate(struct outcome *outcome, const struct complaint *complaint)
 {
     bool moves = complaint->file && complaint->line != outcome->line;
@@ -51,7 +49,7 @@ static void explain_end(struct arena *arena, struct outcome *outcome, struct com
 
 static bool may_have_aborted(const struct process_end *end)
 {
-    return end->kind != END_CRASH || end->status == 0 || end->status == SIGABRT;
+    return end->kind != END_CRASH || end->status == 0 || death_is_abort(end->status);
 }
 
 /* Whether nothing but the way that the process ended is known of the failure. */

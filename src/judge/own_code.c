@@ -1,7 +1,7 @@
 #include "judge/own_code.h"
 
-#include "base/path.h"
 #include "framework/framework.h"
+#include "os/path.h"
 
 static const char *const system_directories[] = {
     "/bin/",     "/lib/",       "/lib64/",       "/usr/bin/",       "/usr/include/",

@@ -1,11 +1,11 @@
 #include "lint/lint.h"
 
-#include "base/path.h"
 #include "ctest/category.h"
 #include "ctest/tree.h"
 #include "format/pattern_quote.h"
 #include "model/case_tags.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 struct checker {
     struct arena *arena;

@@ -1,16 +1,5 @@
 #include "os/env.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
-str_list env_inherited(struct arena *arena)
-{
-    str_list env = {0};
-    for (char **entry = environ; *entry; entry++)
-        VEC_PUSH(arena, &env, *entry);
-    return env;
-}
-
 str_list env_copy(struct arena *arena, const str_list *env)
 {
     str_list copy = {0};
@@ -20,11 +9,10 @@ str_list env_copy(struct arena *arena, const str_list *env)
 
 const char *env_get(const str_list *env, const char *name)
 {
-    VEC_EACH (entry, env) {
-        const char *rest = str_after(*entry, name);
-        if (rest && *rest == '=')
-            return rest + 1;
-    }
+    size_t length = strlen(name);
+    VEC_EACH (entry, env)
+        if (env_is_named(*entry, name, length))
+            return *entry + length + 1;
     return NULL;
 }
 
@@ -33,7 +21,7 @@ void env_assign(struct arena *arena, str_list *env, const char *assignment)
     size_t length = strcspn(assignment, "=");
     size_t kept = 0;
     VEC_EACH (entry, env)
-        if (strncmp(*entry, assignment, length) != 0 || (*entry)[length] != '=')
+        if (!env_is_named(*entry, assignment, length))
             env->items[kept++] = *entry;
     env->count = kept;
     if (assignment[length])
@@ -43,12 +31,6 @@ void env_assign(struct arena *arena, str_list *env, const char *assignment)
 void env_set(struct arena *arena, str_list *env, const char *name, const char *value)
 {
     env_assign(arena, env, value ? str_format(arena, "%s=%s", name, value) : name);
-}
-
-const char *env_own(const char *name)
-{
-    const char *value = getenv(name);
-    return str_is_empty(value) ? NULL : value;
 }
 
 bool env_fits(const char *name, const char *value)
@@ -68,14 +50,4 @@ str_list env_changes(struct arena *arena, const str_list *from, const str_list *
         if (!str_list_has(from, *assignment))
             VEC_PUSH(arena, &changes, *assignment);
     return changes;
-}
-
-void env_put(const char *name, const char *value)
-{
-    setenv(name, value, 1);
-}
-
-void env_forget(const char *name)
-{
-    unsetenv(name);
 }

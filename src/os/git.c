@@ -1,7 +1,7 @@
 #include "os/git.h"
 
-#include "base/path.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/tool.h"
 
 static const double TIME_LIMIT = 600;
@@ -109,7 +109,9 @@ const char *git_commit(struct arena *arena, struct supervisor *supervisor, const
 
 const char *git_checkout_of(struct arena *arena, const char *directory)
 {
-    while (directory[1] && !fs_exists(path_join(arena, directory, ".git")))
-        directory = path_parent(arena, directory);
-    return directory[1] ? directory : NULL;
+    for (; path_is_absolute(directory) && !path_is_root(directory);
+         directory = path_parent(arena, directory))
+        if (fs_exists(path_join(arena, directory, ".git")))
+            return directory;
+    return NULL;
 }

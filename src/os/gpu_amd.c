@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/number.h"
-#include "base/path.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 #define OVERRIDE_VARIABLE "HSA_OVERRIDE_GFX_VERSION"
 

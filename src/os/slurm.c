@@ -10,13 +10,13 @@
 static const double TIME_LIMIT = 120;
 static const double CANCEL_TIME_LIMIT = 3;
 static const double SIGNAL_WAIT = 1;
-static const int SHELL_SIGNAL_BASE = 128;
 
 bool slurm_has_ended(const struct ending *ending)
 {
-    if (!env_own("SLURM_JOB_ID") || (!ending->signal && ending->code == 0))
+    if (!env_own("SLURM_JOB_ID") || (!ending->death && ending->code == 0))
         return false;
-    bool is_by_signal = ending->signal == SIGTERM || ending->code == SHELL_SIGNAL_BASE + SIGTERM;
+    bool is_by_signal =
+        ending_shell_status(ending) == ending_shell_status(&(struct ending){.death = SIGTERM});
     double deadline = clock_now() + (is_by_signal ? SIGNAL_WAIT : 0);
     while (!signals_stop_requested() && clock_now() < deadline)
         clock_sleep(SIGNAL_WAIT / 100);
@@ -27,6 +27,8 @@ bool slurm_is_installed(struct arena *arena, struct error *err)
 {
     static const char *const programs[] = {"sbatch", "squeue", "scancel"};
     struct launch launch;
+    if (SLURM_LACK)
+        return FAIL(err, "%s", SLURM_LACK);
     for (size_t i = 0; i < COUNT_OF(programs); i++)
         if (!tool_find(arena, (const char *[]){programs[i], NULL}, &launch, err))
             return false;

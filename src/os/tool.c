@@ -1,11 +1,11 @@
 #include "os/tool.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "os/clock.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/signals.h"
 #include "os/watch.h"
 

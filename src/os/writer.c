@@ -1,23 +1,16 @@
 #include "os/writer.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <poll.h>
-#include <stdio.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
-#include "base/path.h"
 #include "os/clock.h"
 #include "os/env.h"
+#include "os/file.h"
 #include "os/fs.h"
-#include "os/signals.h"
+#include "os/host.h"
+#include "os/path.h"
 
 enum {
-    FLUSH_SIZE = 16 * 1024,
-    DEFAULT_COLUMNS = 80,
-    PATIENCE_MS = 1000,
+    FLUSH_SIZE = 16 * 1024
 };
 
 /* A write that takes longer has waited for its reader, and the tests have waited for rtest. */
@@ -30,40 +23,41 @@ struct writer {
     const char *draft; /* renamed to `target` on closing */
     const char *target;
     size_t size;
-    int fd;
+    file_handle file;
+    bool is_standard;
     bool has_reader; /* it may be a pipe or a terminal */
     int failure;     /* the errno of the first failed write */
 };
 
-static struct writer *wrap(int fd, const char *name)
+static struct writer *wrap(file_handle file, const char *name)
 {
     struct arena *arena = arena_create();
     struct writer *writer = ARENA_NEW(arena, struct writer);
     *writer = (struct writer){.arena = arena,
                               .pending = buffer_new(arena),
                               .name = str_copy(arena, name),
-                              .fd = fd,
-                              .has_reader = fd >= 0};
+                              .file = file,
+                              .is_standard = file != NO_FILE,
+                              .has_reader = file != NO_FILE};
     return writer;
 }
 
-static struct writer *open_file(const char *path, int flags, bool by_rename, struct error *err)
+static struct writer *open_file(const char *path, enum file_purpose purpose, bool by_rename,
+                                struct error *err)
 {
-    struct writer *writer = wrap(-1, path);
+    struct writer *writer = wrap(NO_FILE, path);
     struct arena *arena = writer->arena;
     /* A device or a pipe cannot be replaced, and a link should stay one. */
-    if (by_rename && (fs_is_file(path) || !fs_exists(path)) && !str_starts(path, "/dev/std") &&
-        !str_starts(path, "/dev/fd/")) {
+    if (by_rename && !fs_is_special(path)) {
         writer->target = fs_absolute(arena, path);
-        writer->draft = str_format(arena, "%s.%ld.tmp", writer->target, (long)getpid());
+        writer->draft = str_format(arena, "%s.%ld.tmp", writer->target, host_process_id());
     }
     if (!fs_make_directories(path_parent(arena, path), err)) {
         error_write_context(err, "cannot write %s", path);
     } else {
-        writer->fd =
-            open(str_or(writer->draft, path), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
-        writer->has_reader = !writer->draft && !fs_is_file(path);
-        if (writer->fd >= 0)
+        writer->has_reader = fs_is_special(path);
+        writer->file = file_open(str_or(writer->draft, path), purpose);
+        if (writer->file != NO_FILE)
             return writer;
         error_write_errno(err, "cannot write %s", path);
     }
@@ -73,54 +67,34 @@ static struct writer *open_file(const char *path, int flags, bool by_rename, str
 
 struct writer *writer_create(const char *path, struct error *err)
 {
-    return open_file(path, O_TRUNC, false, err);
+    return open_file(path, TO_OVERWRITE, false, err);
 }
 
 struct writer *writer_append(const char *path, struct error *err)
 {
-    return open_file(path, O_APPEND, false, err);
+    return open_file(path, TO_APPEND, false, err);
 }
 
 struct writer *writer_replace(const char *path, struct error *err)
 {
-    return open_file(path, O_TRUNC, true, err);
+    return open_file(path, TO_OVERWRITE, true, err);
 }
 
 struct writer *writer_stdout(void)
 {
-    return wrap(STDOUT_FILENO, "standard output");
+    return wrap(file_standard_output(), "standard output");
 }
 
 struct writer *writer_stderr(void)
 {
-    return wrap(STDERR_FILENO, "standard error");
+    return wrap(file_standard_error(), "standard error");
 }
 
-/* Once rtest is asked to stop, a reader that has stalled must not hold up the reports. */
 static void write_all(struct writer *writer, const char *bytes, size_t length)
 {
-    struct pollfd wait = {.fd = writer->fd, .events = POLLOUT};
     double started = clock_now();
-    while (length > 0 && !writer->failure) {
-        size_t size = length;
-        signals_suspend_if_asked();
-        if (signals_stop_requested()) {
-            size = MIN(size, _POSIX_PIPE_BUF);
-            if (poll(&wait, 1, PATIENCE_MS) == 0) {
-                writer->failure = ETIMEDOUT;
-                break;
-            }
-        }
-        ssize_t written = write(writer->fd, bytes, size);
-        if (written >= 0) {
-            bytes += written;
-            length -= (size_t)written;
-        } else if (errno == EAGAIN) {
-            poll(&wait, 1, PATIENCE_MS);
-        } else if (errno != EINTR) {
-            writer->failure = errno;
-        }
-    }
+    if (!writer->failure && !file_write(writer->file, bytes, length))
+        writer->failure = errno;
     if (writer->has_reader && clock_now() - started > STALL)
         clock_pause_since(started);
 }
@@ -172,12 +146,12 @@ void writer_printf(struct writer *writer, const char *format, ...)
 bool writer_close(struct writer *writer, struct error *err)
 {
     writer_flush(writer);
-    if (writer->fd > STDERR_FILENO && close(writer->fd) != 0 && !writer->failure)
+    if (!writer->is_standard && !file_close(writer->file) && !writer->failure)
         writer->failure = errno;
-    if (writer->draft && !writer->failure && rename(writer->draft, writer->target) != 0)
+    if (writer->draft && !writer->failure && !fs_rename(writer->draft, writer->target))
         writer->failure = errno;
     if (writer->draft && writer->failure)
-        unlink(writer->draft);
+        fs_remove(writer->draft);
     bool ok = writer_is_whole(writer, err);
     arena_destroy(writer->arena);
     return ok;
@@ -193,10 +167,7 @@ static void abandon(struct writer *writer)
 
 size_t writer_columns(const struct writer *writer)
 {
-    struct winsize size;
-    if (!isatty(writer->fd) || str_equal(env_own("TERM"), "dumb"))
-        return 0;
-    return ioctl(writer->fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_COLUMNS;
+    return str_equal(env_own("TERM"), "dumb") ? 0 : file_columns(writer->file);
 }
 
 bool writer_write_file(const char *path, const char *text, struct error *err)

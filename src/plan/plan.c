@@ -1,12 +1,12 @@
 #include "plan/plan.h"
 
-#include "base/path.h"
 #include "command/rtest_call.h"
 #include "ctest/preset.h"
 #include "discover/cases.h"
 #include "format/glob.h"
 #include "format/shell.h"
 #include "os/env.h"
+#include "os/path.h"
 #include "plan/test_results.h"
 #include "shard/detect.h"
 #include "shard/scripts.h"

@@ -1,7 +1,7 @@
 #include "plan/test_results.h"
 
-#include "base/path.h"
 #include "format/glob.h"
+#include "os/path.h"
 
 /* One pattern of one test, as an absolute path. */
 struct claim {

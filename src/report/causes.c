@@ -1,8 +1,8 @@
 #include "report/causes.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "judge/complaint.h"
+#include "os/path.h"
 #include "report/baseline.h"
 #include "report/pattern.h"
 

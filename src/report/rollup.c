@@ -15,12 +15,12 @@ const char *rollup_mark(const struct matrix_totals *totals)
 
 static const char *two_units(struct arena *arena, double seconds)
 {
-    long whole = (long)MIN(seconds, 1e12);
+    long long whole = (long long)MIN(seconds, 1e12);
     if (whole >= 86400)
-        return str_format(arena, "%ldd %02ldh", whole / 86400, whole % 86400 / 3600);
+        return str_format(arena, "%lldd %02lldh", whole / 86400, whole % 86400 / 3600);
     if (whole >= 3600)
-        return str_format(arena, "%ldh %02ldm", whole / 3600, whole % 3600 / 60);
-    return str_format(arena, "%ldm %02lds", whole / 60, whole % 60);
+        return str_format(arena, "%lldh %02lldm", whole / 3600, whole % 3600 / 60);
+    return str_format(arena, "%lldm %02llds", whole / 60, whole % 60);
 }
 
 static void add_totals(struct buffer *out, const struct matrix_totals *totals, bool in_columns)

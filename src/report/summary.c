@@ -1,9 +1,9 @@
 #include "report/summary.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "report/baseline.h"
 #include "report/causes.h"
 #include "report/hungriest.h"

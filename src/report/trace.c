@@ -1,9 +1,9 @@
 #include "report/trace.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "report/tally.h"
 
 enum {
@@ -19,12 +19,13 @@ const char *trace_path(struct arena *arena, const struct job *job, const char *f
 {
     const char *workspace = str_or(env_own("GITHUB_WORKSPACE"), fs_working_directory(arena));
     /* A compiler's path may start in the build directory. */
-    if (*file != '/' && job && job->header.directory) {
+    if (!path_is_absolute(file) && job && job->header.directory) {
         const char *built = path_join(arena, job->header.directory, file);
         file = fs_exists(built) ? built : file;
     }
-    return *file == '/' ? path_inside(fs_absolute(arena, file), fs_absolute(arena, workspace))
-                        : file;
+    return path_is_absolute(file)
+               ? path_inside(fs_absolute(arena, file), fs_absolute(arena, workspace))
+               : file;
 }
 
 const char *trace_place(struct arena *arena, const struct job *job, const struct result *result)

@@ -1,6 +1,6 @@
 #include "result/ledger.h"
 
-#include "base/path.h"
+#include "os/path.h"
 #include "result/reproduction.h"
 #include "result/result_files.h"
 

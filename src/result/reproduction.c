@@ -1,12 +1,12 @@
 #include "result/reproduction.h"
 
-#include "base/path.h"
 #include "command/reproduce.h"
 #include "format/glob.h"
 #include "format/pattern_quote.h"
 #include "format/shell.h"
 #include "journal/state.h"
 #include "os/env.h"
+#include "os/path.h"
 #include "os/writer.h"
 #include "plan/batch_request.h"
 

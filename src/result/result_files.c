@@ -1,10 +1,10 @@
 #include "result/result_files.h"
 
-#include "base/path.h"
 #include "import/import.h"
 #include "model/job.h"
 #include "os/clock.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 struct result_files {
     str_list patterns;

@@ -1,8 +1,8 @@
 #include "result/run.h"
 
-#include "base/path.h"
 #include "format/glob.h"
 #include "os/clock.h"
+#include "os/path.h"
 #include "result/exclusions.h"
 #include "result/reproduction.h"
 
@@ -105,7 +105,8 @@ static void name_executable(struct run *run, const struct program *program)
     if (!program->framework || program->is_declared || program->framework->recognises_call ||
         program->launch.argv.count == 0)
         return;
-    const struct executable executable = {program->name, path_base(program->launch.argv.items[0])};
+    const struct executable executable = {
+        program->name, path_program_name(run->plan.arena, program->launch.argv.items[0])};
     if (!str_equal(executable.name, program->name) &&
         (*map_counter(run->plan.arena, &run->named_programs, program->name))++ == 0)
         event_emit(run->sink, &(struct event){EVENT_EXECUTABLE, .executable = executable});

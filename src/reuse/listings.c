@@ -1,8 +1,8 @@
 #include "reuse/listings.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/writer.h"
 
 /* After these, each file has a field for the end of its name and one for its bytes. */

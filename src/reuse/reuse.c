@@ -83,6 +83,10 @@ static bool describe_gpus(struct arena *arena, struct supervisor *supervisor, co
 struct reuse *reuse_open(struct arena *arena, struct supervisor *supervisor, struct store store,
                          const char *arch, struct error *err)
 {
+    if (WATCH_LACK) {
+        error_write(err, "%s", WATCH_LACK);
+        return NULL;
+    }
     snprintf(mpi_folder, sizeof mpi_folder, "/ompi.%s.%u", host_short_name(arena), host_user_id());
     const char *own_program = host_own_program(arena);
     struct digest own;

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "base/path.h"
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/host.h"
+#include "os/path.h"
 #include "os/writer.h"
 
 #define HEX_DIGITS DIGITS "abcdef"

@@ -1,8 +1,8 @@
 #include "select/inventory.h"
 
-#include "base/path.h"
 #include "command/call.h"
 #include "format/pattern_quote.h"
+#include "os/path.h"
 
 struct inventory *inventory_create(struct arena *arena, const run_list *runs)
 {
@@ -75,9 +75,10 @@ void inventory_add(struct inventory *inventory, size_t run, const struct selecti
         .run = run,
         .position = program->position + (program->is_deselected ? PLACE_OUTSIDE : 0),
         .name = str_copy(arena, program->name),
-        .executable =
-            str_copy(arena, program->test ? path_base(str_or(program->launch.path, program->name))
-                                          : program->name),
+        .executable = str_copy(
+            arena, program->test
+                       ? path_program_name(arena, str_or(program->launch.path, program->name))
+                       : program->name),
         .path = str_copy(arena, program->launch.path),
         .framework = program->framework,
         .catalog.arena = arena,

@@ -1,9 +1,9 @@
 #include "select/reselect.h"
 
-#include "base/path.h"
 #include "command/call.h"
 #include "format/regex.h"
 #include "os/env.h"
+#include "os/path.h"
 
 /* One of ctest's -R, -E, -L and -LE. */
 struct criterion {

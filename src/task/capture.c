@@ -1,6 +1,5 @@
 #include "task/capture.h"
 
-#include <signal.h>
 #include <stdio.h>
 
 #include "base/excerpt.h"
@@ -234,8 +233,6 @@ double capture_advance(struct capture *self)
     }
     if (self->process && !self->is_late && clock_now() >= self->deadline) {
         self->is_late = true;
-        if (self->step == STEP_UNWIND) /* a helper takes no other signal */
-            process_signal(self->process, SIGKILL);
         process_stop(self->process);
     }
     return self->process && !self->is_late ? self->deadline : NEVER;

@@ -1,8 +1,8 @@
 #include "task/kernels.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "judge/own_code.h"
+#include "os/path.h"
 #include "os/tool.h"
 
 #define LAUNCH_MARK "<<<"

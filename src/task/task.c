@@ -190,7 +190,7 @@ static struct process_end describe_end(const struct task *task)
     switch (task->stop) {
     case STOP_NONE:
         if (task->launchers && launchers_have(task->launchers, LAUNCHER_TIMEOUT) &&
-            !task->ending.signal && task->ending.code == LAUNCHER_TIMEOUT_STATUS)
+            !task->ending.death && task->ending.code == LAUNCHER_TIMEOUT_STATUS)
             return (struct process_end){END_TIMEOUT, 0,
                                         "ran past the limit of its launcher, timeout"};
         return process_end_of(arena, &task->ending);

@@ -1,7 +1,7 @@
 #include "task/workspace.h"
 
-#include "base/path.h"
 #include "os/logfile.h"
+#include "os/path.h"
 
 double workspace_time(const struct workspace *workspace, double moment)
 {

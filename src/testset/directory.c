@@ -1,7 +1,7 @@
 #include "testset/directory.h"
 
-#include "base/path.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 static bool starts_with_dot_slash(const run_list *runs)
 {

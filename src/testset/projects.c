@@ -1,8 +1,8 @@
 #include "testset/projects.h"
 
-#include "base/path.h"
 #include "base/suggest.h"
 #include "format/glob.h"
+#include "os/path.h"
 
 static size_t position_of(const struct project_map *map, const char *name)
 {

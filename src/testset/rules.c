@@ -1,7 +1,6 @@
 #include "testset/rules.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "format/encoding.h"
 #include "format/glob.h"
@@ -9,6 +8,7 @@
 #include "model/case_tags.h"
 #include "os/clock.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 static const char *const element_names[] = {[RULE_EXCLUDE] = "exclude",
                                             [RULE_KNOWN_FAILURE] = "known-failure",
@@ -315,8 +315,12 @@ rule_list rules_of_kind(struct arena *arena, const rule_list *rules, enum rule_k
 
 bool rule_names_program(const struct rule *rule, const char *test, const char *path)
 {
-    return rule->kind == RULE_PROGRAM && ((test && glob_match(rule->program, test)) ||
-                                          (path && glob_match(rule->program, path_base(path))));
+    struct arena scratch = {0};
+    bool names = rule->kind == RULE_PROGRAM &&
+                 ((test && glob_match(rule->program, test)) ||
+                  (path && glob_match(rule->program, path_program_name(&scratch, path))));
+    arena_free(&scratch);
+    return names;
 }
 
 const struct rule *rules_find_framework(const rule_list *rules, const char *test, const char *path)

@@ -1,9 +1,9 @@
 #include "testset/runs.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "base/suggest.h"
 #include "format/shell.h"
+#include "os/path.h"
 #include "testset/expand.h"
 
 bool split_parse(const char *text, enum split *out, struct error *err)
@@ -162,7 +162,7 @@ struct run_spec run_spec_from_words(struct arena *arena, const str_list *words)
     for (size_t i = 1;
          i < words->count && (shell_is_assignment(program) || str_equal(program, "env")); i++)
         program = words->items[i];
-    return (struct run_spec){.name = path_base(program),
+    return (struct run_spec){.name = path_program_name(arena, program),
                              .command = shell_join(arena, words),
                              .words = *words,
                              .shell = SHELL_PATH};

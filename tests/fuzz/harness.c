@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/path.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 #define SEPARATOR "\n%%\n"
 

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "base/path.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "report/build_output.h"
 
 struct outcome_of_build {

@@ -2,13 +2,13 @@
 
 #include <unistd.h>
 
-#include "base/path.h"
 #include "judge/gpu_health.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/gpu_amd.h"
 #include "os/gpu_meter.h"
 #include "os/gpu_nvidia.h"
+#include "os/path.h"
 #include "os/writer.h"
 #include "task/devices.h"
 

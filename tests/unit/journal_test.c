@@ -1,9 +1,9 @@
 #include "unit.h"
 
-#include "base/path.h"
 #include "journal/reader.h"
 #include "model/job.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/writer.h"
 
 /* Written by rtest 0.1.0. Never regenerate it: it stands for the journals that users keep. */

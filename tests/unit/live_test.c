@@ -1,8 +1,8 @@
 #include "unit.h"
 
-#include "base/path.h"
 #include "os/clock.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "report/live.h"
 
 /* What a log gets when the same progress is told twice, `silence` seconds after its last line. */

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "base/path.h"
+#include "os/path.h"
 #include "os/writer.h"
 #include "shard/divide.h"
 

@@ -3,9 +3,9 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
-#include "base/path.h"
 #include "command/intent.h"
 #include "format/shell.h"
+#include "os/path.h"
 #include "os/writer.h"
 
 #define SHOW "printf '[%s]' "

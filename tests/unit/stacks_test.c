@@ -9,7 +9,7 @@
 #include "judge/own_code.h"
 #include "os/clock.h"
 #include "os/freeze.h"
-#include "os/tracer.h"
+#include "os/posix/tracer.h"
 #include "task/kernels.h"
 
 static void a_function_is_shortened_to_its_name(void **state)

@@ -1,12 +1,12 @@
 #include "framework/boost_test/boost_test.h"
 
 #include "base/buffer.h"
-#include "base/path.h"
 #include "format/shell.h"
 #include "framework/boost_test/listing.h"
 #include "framework/boost_test/observer.h"
 #include "framework/boost_test/options.h"
 #include "os/env.h"
+#include "os/path.h"
 
 /* For --random, this seed means one that is drawn anew in each process. */
 #define DRAWN_SEED "1"

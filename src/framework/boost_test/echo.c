@@ -1,6 +1,6 @@
 #include "framework/boost_test/echo.h"
 
-#include "base/path.h"
+#include "os/path.h"
 #include "os/writer.h"
 
 struct boost_echo *boost_echo_create(struct arena *arena, const struct observer *observer)

@@ -1,12 +1,12 @@
 #include "framework/catch2/catch2.h"
 
-#include "base/path.h"
 #include "format/shell.h"
 #include "framework/catch2/listing.h"
 #include "framework/catch2/observer.h"
 #include "framework/catch2/options.h"
 #include "framework/catch2/spec.h"
 #include "os/env.h"
+#include "os/path.h"
 #include "os/writer.h"
 
 enum {

@@ -1,12 +1,12 @@
 #include "framework/gtest/collector.h"
 
-#include "base/path.h"
 #include "framework/gtest/flags.h"
 #include "framework/gtest/observer.h"
 #include "framework/gtest/probe.h"
 #include "framework/gtest/report.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 struct report {
     const char *path;
@@ -59,7 +59,7 @@ static struct collector *open_collector(struct arena *arena, struct launch *ctes
 
 static struct executable *executable_of(struct collector *collector, const struct launch *launch)
 {
-    const char *name = path_base(launch->argv.items[0]);
+    const char *name = path_program_name(collector->arena, launch->argv.items[0]);
     struct executable *executable = map_get(&collector->executables, name);
     if (!executable) {
         executable = ARENA_NEW(collector->arena, struct executable);

@@ -1,9 +1,9 @@
 #include "framework/gtest/flags.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/writer.h"
 #include <string.h>
 
@@ -126,7 +126,7 @@ static const char *xml_report_path(struct arena *arena, const struct launch *lau
     const char *path = path_join(arena, launch->directory, name);
     if (*name && !str_ends(name, "/"))
         return path;
-    const char *stem = path_join(arena, path, path_base(launch->argv.items[0]));
+    const char *stem = path_join(arena, path, path_program_name(arena, launch->argv.items[0]));
     path = str_format(arena, "%s.xml", stem);
     for (int number = 1; fs_exists(path); number++)
         path = str_format(arena, "%s_%d.xml", stem, number);

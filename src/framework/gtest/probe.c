@@ -1,9 +1,9 @@
 #include "framework/gtest/probe.h"
 
-#include "base/path.h"
 #include "framework/gtest/flags.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/writer.h"
 
 #define UNTOUCHED "untouched"
@@ -22,7 +22,8 @@ struct gtest_probe gtest_probe(struct arena *arena, const struct starter *starte
     const char *marker = path_join(arena, directory, "marker");
     env_set(arena, &launch.env, "TEST_PREMATURE_EXIT_FILE", marker);
 
-    const char *report = str_format(arena, "%s/%s.xml", directory, path_base(launch.argv.items[0]));
+    const char *report =
+        str_format(arena, "%s/%s.xml", directory, path_program_name(arena, launch.argv.items[0]));
     struct error ignored;
     bool succeeded =
         writer_write_file(marker, UNTOUCHED, &ignored) && starter->start(starter->context, &launch);

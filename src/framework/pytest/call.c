@@ -1,6 +1,6 @@
 #include "framework/pytest/call.h"
 
-#include "base/path.h"
+#include "os/path.h"
 
 /* Whether the file is named `name`, perhaps with a version, as "python3.12" and "pytest-3" are. */
 static bool is_named(const char *path, const char *name)

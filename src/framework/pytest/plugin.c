@@ -1,10 +1,10 @@
 #include "framework/pytest/plugin.h"
 
-#include "base/path.h"
 #include "format/filter.h"
 #include "framework/pytest/call.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 #define MODULE "rtest_plugin"
 #define PACKAGE "rtest-" RTEST_VERSION ".dist-info/"
@@ -48,7 +48,7 @@ static const char *install(struct arena *arena, const char *file, str_list *env,
         if (!fs_exists(path) && !writer_write_file(path, files[i][1], err))
             return NULL;
     }
-    append_to(arena, env, "PYTHONPATH", ":", home);
+    append_to(arena, env, "PYTHONPATH", PATH_LIST_SEPARATOR, home);
     return home;
 }
 

@@ -1,6 +1,5 @@
 #include "framework/pytest/pytest.h"
 
-#include "base/path.h"
 #include "format/shell.h"
 #include "framework/pytest/call.h"
 #include "framework/pytest/collector.h"
@@ -9,6 +8,7 @@
 #include "framework/pytest/plugin.h"
 #include "framework/pytest/report.h"
 #include "os/fs.h"
+#include "os/path.h"
 
 static bool recognises_call(const str_list *argv)
 {
