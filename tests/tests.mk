@@ -22,6 +22,7 @@ GTEST_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs gtest)
 CATCH2_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs catch2)
 BOOST_FLAGS ?= -lboost_unit_test_framework
 PUPPETS := $(PUPPET) $(CATCH2_PUPPET) $(DOCTEST_PUPPET) $(BOOST_PUPPET)
+SCRIPT_HEADERS := tests/fixtures/script.hpp $(wildcard tests/fixtures/*/system.hpp)
 BUILD_PUPPET = mkdir -p $(@D) && $(CXX) -std=c++17 -Wall -Wextra $(if $(WERROR),-Werror) $(CXXFLAGS) -o $@ $<
 TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))" \
 	CATCH2_PUPPET="$(abspath $(CATCH2_PUPPET))" DOCTEST_PUPPET="$(abspath $(DOCTEST_PUPPET))" \
@@ -32,16 +33,16 @@ IN_PARALLEL = --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$
 
 .PHONY: check test unit-test simulate cli-test upstream-test package-test static-test soak bench coverage
 
-$(PUPPET): tests/fixtures/puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
+$(PUPPET): tests/fixtures/puppet.cpp $(SCRIPT_HEADERS) | $(AFTER_SETUP)
 	$(BUILD_PUPPET) $(GTEST_FLAGS) -pthread
 
-$(CATCH2_PUPPET): tests/fixtures/catch2_puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
+$(CATCH2_PUPPET): tests/fixtures/catch2_puppet.cpp $(SCRIPT_HEADERS) | $(AFTER_SETUP)
 	$(BUILD_PUPPET) $(CATCH2_FLAGS)
 
-$(DOCTEST_PUPPET): tests/fixtures/doctest_puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
+$(DOCTEST_PUPPET): tests/fixtures/doctest_puppet.cpp $(SCRIPT_HEADERS) | $(AFTER_SETUP)
 	$(BUILD_PUPPET) $(DOCTEST_FLAGS)
 
-$(BOOST_PUPPET): tests/fixtures/boost_puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
+$(BOOST_PUPPET): tests/fixtures/boost_puppet.cpp $(SCRIPT_HEADERS) | $(AFTER_SETUP)
 	$(BUILD_PUPPET) $(BOOST_FLAGS)
 
 $(CTS_PUPPET): tests/fixtures/cts_puppet.c | $(AFTER_SETUP)
@@ -100,3 +101,5 @@ coverage: ## run the tests under gcov, and print the share of lines that ran in 
 	[ ! -d build/coverage ] || find build/coverage -name '*.gcda' -delete
 	$(MAKE) $(IN_PARALLEL) BUILD=build/coverage CC=gcc CFLAGS='-O0 -g --coverage' test
 	tests/coverage.sh build/coverage
+
+include tests/windows/wine.mk

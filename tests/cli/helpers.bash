@@ -7,6 +7,8 @@ SHARED=$ROOT/../shared
 : "${CATCH2_PUPPET:=$ROOT/build/catch2-puppet}" "${DOCTEST_PUPPET:=$ROOT/build/doctest-puppet}"
 : "${BOOST_PUPPET:=$ROOT/build/boost-puppet}"
 FRAMEWORK=gtest
+# The ending of a program's file, and what an absolute path starts with. tests/windows/wine.sh sets them.
+: "${EXE:=}" "${DRIVE:=}"
 
 # shellcheck disable=SC2034 # the tests use it
 MPIRUN='mpirun --allow-run-as-root --oversubscribe --mca odls_base_sigkill_timeout 0'
@@ -46,6 +48,10 @@ setup() {
     cd work || return
 }
 
+need_ctest() {
+    [ -z "$EXE" ] || [ -n "${WINDOWS_CTEST-}" ] || skip "this needs ctest.exe; run make windows-ctest-test"
+}
+
 need_shared() {
     [ -d "$SHARED" ] || skip "this reads real projects' testsets and logs, which are not distributed; ask the maintainers for the folder ../shared"
 }
@@ -57,7 +63,7 @@ program() {
     local -A puppets=([gtest]=$PUPPET [catch2]=$CATCH2_PUPPET [doctest]=$DOCTEST_PUPPET [boost]=$BOOST_PUPPET)
     shift
     [ -d "${path%/*}" ] || mkdir -p "${path%/*}"
-    ln -f "${puppets[$FRAMEWORK]}" "$path" 2> /dev/null || cp "${puppets[$FRAMEWORK]}" "$path"
+    ln -f "${puppets[$FRAMEWORK]}" "$path$EXE" 2> /dev/null || cp "${puppets[$FRAMEWORK]}" "$path$EXE"
     if [ $# -gt 0 ]; then printf '%s\n' "$@"; else cat; fi > "$path.cases"
 }
 
@@ -79,18 +85,19 @@ tool() {
 
 # ctest_file LINE...: adds to the CTest tree in build.
 ctest_file() {
+    need_ctest
     printf '%s\n' "$@" >> build/CTestTestfile.cmake
 }
 
 # ctest_program NAME [LINE...]: a program, and a ctest test that runs it.
 ctest_program() {
     program "$@"
-    ctest_file "add_test($1 \"$PWD/build/$1\")"
+    ctest_file "add_test($1 \"$DRIVE$PWD/build/$1$EXE\")"
 }
 
 # discovered_test PROGRAM CASE: the test that the CMake function of $FRAMEWORK makes of a case.
 discovered_test() {
-    local start="add_test([=[$2]=] \"$PWD/build/$1\"" escaped=${2//,/\\,}
+    local start="add_test([=[$2]=] \"$DRIVE$PWD/build/$1$EXE\"" escaped=${2//,/\\,}
     case $FRAMEWORK in
     gtest)
         ctest_file "$start [==[--gtest_filter=$2]==] --gtest_also_run_disabled_tests)" \

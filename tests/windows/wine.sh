@@ -1,0 +1,32 @@
+#!/bin/sh
+# wine.sh BUILD COMMAND...: runs the command with Wine at hand, and with the variables by which
+# tests/cli/helpers.bash tests BUILD/rtest.exe. Wine's files are in BUILD/wine, and nothing that runs
+# there outlives this script. $WINDOWS_CTEST may name a ctest.exe.
+set -eu
+here=$(cd "$(dirname "$0")" && pwd) build=$(cd "$1" && pwd)
+shift
+
+# Wine spells file names by the locale. Its debugger would print into a crashing test's output.
+export WINEPREFIX="$build/wine" LC_ALL=C.UTF-8 WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe=
+unset DISPLAY WAYLAND_DISPLAY TMPDIR
+REAL_WINE=$(command -v wine)
+export REAL_WINE PATH="$here/bin:$PATH"
+puppets=${WINDOWS_PUPPETS:-$build/puppets}
+export EXE=.exe DRIVE=Z: RTEST="$here/bin/rtest" RTEST_EXE="${RTEST_EXE:-$build/rtest.exe}" PUPPET="$puppets/puppet.exe" \
+    CATCH2_PUPPET="$puppets/catch2-puppet.exe" DOCTEST_PUPPET="$puppets/doctest-puppet.exe"
+
+# Wine's daemons keep the streams of the command that starts them, so those must not be pipes.
+apart() {
+    timeout 300 "$@" < /dev/null >> "$build/wine.log" 2>&1 9>&-
+}
+
+mkdir -p "$WINEPREFIX"
+# A second run would end the first one's server.
+exec 9> "$build/wine.lock"
+flock 9
+: > "$build/wine.log"
+trap 'apart wineserver -k || true; apart wineserver -w' EXIT
+trap 'exit 1' HUP INT TERM
+apart wineserver -k || true
+{ apart wineserver -p && apart wine winecfg -v win10; } || { cat "$build/wine.log" >&2 && exit 1; }
+"$@" 9>&-
