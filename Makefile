@@ -160,4 +160,4 @@ help: ## list these targets
 
 include packaging/windows.mk
 include tests/tests.mk
--include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/src/*/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/tests/unit/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/src/*/*/*/*.d)

@@ -32,6 +32,10 @@ for package in "$@"; do
     # shellcheck disable=SC2046 # one word for each feature
     case $package in
     cjson) build cjson-*/ -DENABLE_CJSON_TEST=OFF -DENABLE_CUSTOM_COMPILER_FLAGS=OFF ;;
+    cmocka)
+        build cmocka-*/ -DWITH_EXAMPLES=OFF -DWITH_STATIC_LIB=ON
+        cp build/src/libcmocka-static.a "$prefix/lib/libcmocka.a"
+        ;;
     libxml2)
         build libxml2-*/ $(printf -- '-DLIBXML2_WITH_%s=OFF ' C14N CATALOG DEBUG DOCB FTP HTML HTTP ICONV ICU LZMA \
             MODULES PROGRAMS PYTHON SCHEMAS SCHEMATRON TESTS XINCLUDE XPATH XPTR ZLIB)

@@ -10,6 +10,9 @@ UCRT_FLAGS = -D_UCRT -specs=$(UCRT_SPECS)
 WINDOWS_CMAKE_FLAGS := -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_RC_COMPILER=$(MINGW)-windres -DHAVE_PTHREAD_H=0
 WINDOWS_CPPFLAGS := -DPCRE2_STATIC -DLIBXML_STATIC -DCJSON_HIDE_SYMBOLS
 
+BUILD_WINDOWS_LIBRARIES = CC=$(MINGW)-gcc-win32 CFLAGS='$(CFLAGS) $(UCRT_FLAGS)' CMAKE_FLAGS='$(WINDOWS_CMAKE_FLAGS)' \
+	packaging/static-libraries.sh $(@D) $(JOBS)
+
 # This make, for Windows. Targets follow it.
 MAKE_FOR_WINDOWS = PKG_CONFIG_LIBDIR="$(abspath $(WINDOWS_PREFIX))/lib/pkgconfig" $(MAKE) BUILD=$(WINDOWS_BUILD) \
 	CC='$(WINDOWS_CC) $(UCRT_FLAGS)' PKG_CONFIG='$(PKG_CONFIG) --static' CPPFLAGS='$(WINDOWS_CPPFLAGS) $(CPPFLAGS)' \
@@ -21,8 +24,7 @@ $(WINDOWS_PREFIX)/built: packaging/static-libraries.sh | $(AFTER_SETUP)
 	packaging/setup.sh build static windows
 	mkdir -p $(@D)
 	$(MINGW)-gcc-win32 -dumpspecs | sed s/-lmsvcrt/-lucrt/g > $(UCRT_SPECS)
-	CC=$(MINGW)-gcc-win32 CFLAGS='-O2 $(UCRT_FLAGS)' CMAKE_FLAGS='$(WINDOWS_CMAKE_FLAGS)' \
-		$< $(@D) $(JOBS) cjson libxml2 pcre2 xxhash
+	$(BUILD_WINDOWS_LIBRARIES) cjson libxml2 pcre2 xxhash
 	touch $@
 
 windows: $(WINDOWS_PREFIX)/built ## cross-build build/windows/rtest.exe, one file that needs no library

@@ -1,5 +1,5 @@
 # Tests, checks and benchmarks. Included by the Makefile.
-UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c tests/unit/$(SYSTEM)/*.c))
 
 include tests/fuzz/fuzz.mk
 include tests/lint.mk
@@ -55,7 +55,9 @@ $(NVML): | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) -shared -fPIC -o $@ $^
 
-$(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(MODULES)
+$(UNIT_SOURCES:%.c=$(BUILD)/%.o): OWN_CPPFLAGS += $(call library_cflags,cmocka)
+
+$(BUILD)/unit-tests$(EXE): $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(MODULES)
 	$(LINK) -o $@ $^ $(OWN_LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
 check: | $(AFTER_SETUP) ## lint what changed, and run the unit tests and the command-line tests
@@ -65,11 +67,11 @@ check: | $(AFTER_SETUP) ## lint what changed, and run the unit tests and the com
 
 test: unit-test cli-test ## run the unit tests and the command-line tests
 
-unit-test: $(BUILD)/unit-tests $(PUPPETS)
-	$(TEST_ENV) $(BUILD)/unit-tests
+unit-test: $(BUILD)/unit-tests$(EXE)
+	$<
 
-simulate: $(BUILD)/unit-tests $(PUPPETS) ## also play every program of four cases against the inquiry
-	SIMULATED_CASES=4 $(TEST_ENV) $(BUILD)/unit-tests
+simulate: $(BUILD)/unit-tests$(EXE) ## also play every program of four cases against the inquiry
+	SIMULATED_CASES=4 $<
 
 cli-test: $(BUILD)/rtest $(PUPPETS) $(if $(filter %/smoke.bats %/manual.bats %/frameworks.bats,$(CLI_TESTS)),example) $(CTS_PUPPET) $(NVML)
 	$(TEST_ENV) tests/run-bats.sh $(CLI_TESTS)

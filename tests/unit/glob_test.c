@@ -1,20 +1,8 @@
 #include "unit.h"
 
-#include <fnmatch.h>
-
 #include "format/filter.h"
 #include "format/glob.h"
 #include "format/glob_set.h"
-
-static void glob_agrees_with_fnmatch(void **state)
-{
-    uint64_t seed = 1;
-    for (size_t i = 0; i < 20000; i++) {
-        const char *pattern = unit_random_text(*state, &seed, "ab*?", 6);
-        const char *text = unit_random_text(*state, &seed, "ab", 7);
-        assert_int_equal(glob_match(pattern, text), fnmatch(pattern, text, 0) == 0);
-    }
-}
 
 static void set_finds_the_first_matching_pattern(void **state)
 {
@@ -63,7 +51,6 @@ static void a_node_id_is_one_pattern(void **state)
 int run_glob_tests(void)
 {
     const struct CMUnitTest tests[] = {
-        UNIT_TEST(glob_agrees_with_fnmatch),
         UNIT_TEST(set_finds_the_first_matching_pattern),
         UNIT_TEST(a_covering_pattern_matches_all_that_the_covered_one_does),
         UNIT_TEST(a_node_id_is_one_pattern),

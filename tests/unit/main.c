@@ -45,7 +45,7 @@ const char *unit_directory(struct arena *arena)
 
 int main(void)
 {
-    int failures = 0;
+    int failures = run_system_tests();
     failures += run_cmake_text_tests();
     failures += run_complaint_tests();
     failures += run_expand_tests();

@@ -24,6 +24,13 @@ char *unit_random_text(struct arena *arena, uint64_t *seed, const char *alphabet
 /* A new directory that goes when the arena is freed. */
 const char *unit_directory(struct arena *arena);
 
+/* The groups of posix/ or windows/, of which the build takes one. */
+int run_system_tests(void);
+int run_freeze_tests(void);
+int run_oracle_tests(void);
+int run_files_tests(void);
+int run_path_tests(void);
+
 int run_cmake_text_tests(void);
 int run_complaint_tests(void);
 int run_expand_tests(void);

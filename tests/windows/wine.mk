@@ -21,3 +21,13 @@ $(WINDOWS_PUPPETS)/puppet.exe: tests/fixtures/puppet.cpp $(SCRIPT_HEADERS) $(WIN
 
 $(WINDOWS_PUPPETS)/%-puppet.exe: tests/fixtures/%_puppet.cpp $(SCRIPT_HEADERS) | $(WINDOWS_PUPPETS)/include
 	$(BUILD_WINDOWS_PUPPET) -s $<
+
+WINDOWS_CMOCKA ?= $(WINDOWS_BUILD)/cmocka
+
+$(WINDOWS_CMOCKA)/built: packaging/static-libraries.sh | $(WINDOWS_PREFIX)/built
+	$(BUILD_WINDOWS_LIBRARIES) cmocka
+	touch $@
+
+windows-unit-test: windows $(WINDOWS_CMOCKA)/built
+	+PKG_CONFIG_PATH="$(abspath $(WINDOWS_CMOCKA))/lib/pkgconfig" $(MAKE_FOR_WINDOWS) $(WINDOWS_BUILD)/unit-tests.exe
+	tests/windows/wine.sh $(WINDOWS_BUILD) wine $(WINDOWS_BUILD)/unit-tests.exe

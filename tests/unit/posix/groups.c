@@ -1,0 +1,6 @@
+#include "../unit.h"
+
+int run_system_tests(void)
+{
+    return run_freeze_tests() + run_oracle_tests();
+}

@@ -1,0 +1,6 @@
+#include "../unit.h"
+
+int run_system_tests(void)
+{
+    return run_files_tests() + run_path_tests();
+}
