@@ -62,10 +62,15 @@ struct image *image_open(struct arena *arena, const char *path)
     CloseHandle(mapping);
     if (!bytes)
         return NULL;
-    arena_defer(arena, unmap, bytes);
     struct image *image = ARENA_NEW(arena, struct image);
     *image = (struct image){.bytes = bytes, .size = (size_t)size.QuadPart, .path = path};
-    return read_headers(arena, image) ? image : NULL;
+    /* A file that is mapped cannot be replaced, and this may be a report that is about to be. */
+    if (!read_headers(arena, image)) {
+        unmap(bytes);
+        return NULL;
+    }
+    arena_defer(arena, unmap, bytes);
+    return image;
 }
 
 static bool is_named(const IMAGE_SECTION_HEADER *section, const char *name)
