@@ -1,5 +1,5 @@
 # `make` builds build/rtest. `make help` lists the other targets.
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -61,7 +61,7 @@ TARBALL := $(BUILD)/rtest-$(VERSION).tar.gz
 # Without this, make would try to link the folder src/report/html from html.c.
 .SUFFIXES:
 .DELETE_ON_ERROR:
-.PHONY: all setup static example demo install uninstall dist deb clean help
+.PHONY: all setup static example demo install uninstall tarball deb dist clean help
 
 all: $(BUILD)/rtest$(EXE) ## build build/rtest
 
@@ -141,16 +141,20 @@ uninstall: ## remove what install put there
 		$(patsubst %,"$(DESTDIR)$(DOCDIR)/%",docs examples/ci examples) "$(DESTDIR)$(DOCDIR)" 2> /dev/null || true
 
 # git gives every file the commit's date, and gzip -n adds none, so one commit gives one tarball.
-dist: ## pack the last commit as build/rtest-VERSION.tar.gz
-	@test -e .git || { echo 'make dist needs a git checkout' >&2; exit 1; }
+tarball: ## pack the last commit as build/rtest-VERSION.tar.gz
+	@test -e .git || { echo 'make tarball needs a git checkout' >&2; exit 1; }
 	@git diff --quiet HEAD || echo 'The tarball leaves out the changes that are not committed.' >&2
 	@mkdir -p $(BUILD)
 	git -c tar.umask=022 -c tar.tar.gz.command='gzip -9n' archive --prefix=rtest-$(VERSION)/ \
 		--output=$(TARBALL) HEAD
 
-deb: dist ## build a Debian package from that tarball, into build/
+deb: tarball ## build a Debian package from that tarball, into build/
 	packaging/setup.sh build deb
 	packaging/deb.sh $(TARBALL) $(VERSION)
+
+dist: deb ## build all files of a release from that tarball: also the static file, and a zip for Windows
+	packaging/setup.sh zip
+	+packaging/dist.sh $(TARBALL) $(VERSION)
 
 clean: ## remove what was built
 	rm -rf $(BUILD) examples/scanbits/build compile_commands.json

@@ -12,6 +12,7 @@ packages_of() {
     static) echo cmake dpkg-dev ;;
     windows) echo gcc-mingw-w64-x86-64-win32 g++-mingw-w64-x86-64-posix ;;
     static-test) echo busybox-static ;;
+    zip) echo zip unzip mandoc ;;
     package-test) echo clang lintian ;;
     bench) echo hyperfine time jq ;;
     coverage) echo gcc ;; # which has gcov

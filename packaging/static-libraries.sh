@@ -40,4 +40,5 @@ for package in "$@"; do
     xxhash) build xxhash-*/cmake_unofficial -DXXHASH_BUILD_XXHSUM=OFF ;;
     *) echo "static-libraries.sh: no recipe for '$package'" >&2 && exit 1 ;;
     esac
+    install -D -m 644 "$package"-*/debian/copyright "$prefix/licenses/$package.txt"
 done

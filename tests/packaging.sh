@@ -63,7 +63,7 @@ echo "ok: the package passes lintian"
 dpkg -x "$scratch"/out/rtest_*.deb "$scratch/from-package"
 check_installation "the package" "$scratch/from-package/usr"
 
-(umask 077 && TZ=Asia/Tokyo quietly make BUILD="$scratch/again" dist)
+(umask 077 && TZ=Asia/Tokyo quietly make BUILD="$scratch/again" tarball)
 cmp "$tarball" "$scratch"/again/rtest-*.tar.gz || fail "two tarballs of one commit differ"
 echo "ok: the tarball is reproducible"
 
