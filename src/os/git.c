@@ -109,9 +109,11 @@ const char *git_commit(struct arena *arena, struct supervisor *supervisor, const
 
 const char *git_checkout_of(struct arena *arena, const char *directory)
 {
-    for (; path_is_absolute(directory) && !path_is_root(directory);
-         directory = path_parent(arena, directory))
+    for (; path_is_absolute(directory); directory = path_parent(arena, directory)) {
         if (fs_exists(path_join(arena, directory, ".git")))
             return directory;
+        if (path_is_root(directory))
+            break;
+    }
     return NULL;
 }

@@ -83,7 +83,11 @@ const char *path_inside(const char *path, const char *directory)
     size_t length = strlen(directory);
     if (!path_starts_alike(path, directory, length))
         return path;
-    return !path[length] ? "." : is_separator(path[length]) ? path + length + 1 : path;
+    if (!path[length])
+        return ".";
+    return is_separator(path[length])                                       ? path + length + 1
+           : path_is_root(directory) && is_separator(directory[length - 1]) ? path + length
+                                                                            : path;
 }
 
 bool path_is_inside(const char *path, const char *directory)
