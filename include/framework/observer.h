@@ -35,6 +35,12 @@ struct expectation {
     const char *report;       /* that it is writing, or NULL */
 };
 
+struct open_case {
+    const char *name;
+    size_t order;
+    double since; /* 0 until whoever follows the process has seen it, and noted the time here */
+};
+
 /* Each adapter's own state comes after this. */
 struct observer {
     const struct framework *framework;
@@ -49,6 +55,10 @@ struct observer {
     size_t activity; /* grows whenever a case is seen to start or end */
     uint32_t seed;   /* of its random numbers, if it has told that */
     bool is_live;    /* it would notice a case starting */
+
+    /* Only for a framework that can run cases side by side: all that are open, oldest first. The
+     * follower may make any of them the `open_case`, which is blamed if the process ends. */
+    VEC(struct open_case) open_cases;
 
     const char *printing_case; /* the case that printed the last line, if that shows */
     bool shows_cases;          /* the output has shown where a case starts */

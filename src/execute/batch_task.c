@@ -181,6 +181,26 @@ static void update_limit(struct task *task)
     task->limit = of_process.deadline < limit.deadline ? of_process : limit;
 }
 
+/* Of cases that run side by side, the task is limited by the one whose time is up first. If the
+ * process as a whole runs out of time before any, the oldest is to blame. */
+static void choose_open_case(struct task *task, double now)
+{
+    struct batch_task *self = task->context;
+    struct observer *observer = self->observation->observer;
+    double earliest =
+        MIN(task->pool->deadline, batch_run_ctests_limit(self->batch_run, task->started).deadline);
+    VEC_EACH (open, &observer->open_cases) {
+        open->since = open->since > 0 ? open->since : now;
+        double deadline = clock_deadline(
+            open->since, find_limits_of(self->program->roster, open->name).case_timeout);
+        if (open == observer->open_cases.items || deadline < earliest) {
+            observer->open_case = open->name;
+            task->activity_since = open->since;
+        }
+        earliest = MIN(earliest, deadline);
+    }
+}
+
 static void follow(struct task *task, double now)
 {
     struct batch_task *self = task->context;
@@ -191,10 +211,11 @@ static void follow(struct task *task, double now)
     if (observer && !self->at_limit) {
         if (observer->framework->catch_up)
             observer->framework->catch_up(observer);
-        task->activity = observer->open_case;
         task->activity_since =
             observer->activity == self->seen_activity ? task->activity_since : now;
         self->seen_activity = observer->activity;
+        choose_open_case(task, now);
+        task->activity = observer->open_case;
         task->cases_ended = observer->ended;
         if (observer->announced > 0 &&
             observer->announced <= self->batch_run->batch.asked.cases.count)

@@ -315,6 +315,25 @@ END
     says 'workers of its own'
 }
 
+@test "under xdist, a case is held to its own limit beside an older one" {
+    uses_clock
+    module t <<END
+def test_older():
+    if not os.path.exists("older"):
+        open("older", "w").close()
+        while not os.path.exists("slow"): time.sleep(0.01)
+def test_waits():
+    while not os.path.exists("older"): time.sleep(0.01)
+def test_last(): pass
+def test_slow():
+    time.sleep(2 * $SCALE)
+    open("slow", "w").close()
+END
+    testset '<run>pytest -n2 t.py</run>' "<limits case-timeout=\"$((300 * SCALE))ms\">*slow</limits>"
+    expect_run 1 -t s --no-stacks
+    results_are t.py::test_{older,waits,last}=passed t.py::test_slow=timeout
+}
+
 @test "the command's own report has all the cases, also after a retry" {
     good_and_bad
     printf '[pytest]\naddopts = --junitxml=own.xml\n' > build/pytest.ini

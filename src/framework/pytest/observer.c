@@ -9,11 +9,6 @@ enum {
     NO_TESTS_STATUS = 5
 };
 
-struct open_case {
-    const char *name;
-    size_t order;
-};
-
 struct pytest_observer {
     struct observer base;
     struct arena *arena;
@@ -24,7 +19,6 @@ struct pytest_observer {
     bool has_plugin;
     bool has_collected;
     struct conclusion conclusion;
-    VEC(struct open_case) open;        /* in the order of their starts */
     struct pytest_traceback at_crash;  /* from the console */
     struct pytest_traceback at_signal; /* from the report */
 
@@ -33,19 +27,17 @@ struct pytest_observer {
     bool shows_stop;    /* or its banner for a session that ends early */
 };
 
-/* A time limit goes by the case that has run the longest, whatever xdist's other workers do. */
-static void update_open_case(struct pytest_observer *self)
+static void update_open_case(struct observer *base)
 {
-    const char *oldest = self->open.count > 0 ? self->open.items[0].name : NULL;
-    self->base.activity += oldest != self->base.open_case;
-    self->base.open_case = oldest;
+    base->open_case = base->open_cases.count > 0 ? base->open_cases.items[0].name : NULL;
+    base->activity++;
 }
 
 static void start_case(struct pytest_observer *self, const char *name)
 {
-    VEC_PUSH(self->arena, &self->open,
-             (struct open_case){str_copy(self->arena, name), ++self->base.started});
-    update_open_case(self);
+    VEC_PUSH(self->arena, &self->base.open_cases,
+             (struct open_case){.name = str_copy(self->arena, name), .order = ++self->base.started});
+    update_open_case(&self->base);
 }
 
 /* Returns the order of its start, or 0 if it had none. */
@@ -53,15 +45,15 @@ static size_t close_case(struct pytest_observer *self, const char *name)
 {
     size_t order = 0;
     size_t kept = 0;
-    VEC_EACH (open, &self->open) {
+    VEC_EACH (open, &self->base.open_cases) {
         if (order == 0 && str_equal(open->name, name))
             order = open->order;
         else
-            self->open.items[kept++] = *open;
+            self->base.open_cases.items[kept++] = *open;
     }
-    self->open.count = kept;
+    self->base.open_cases.count = kept;
     self->base.ended += order > 0;
-    update_open_case(self);
+    update_open_case(&self->base);
     return order;
 }
 
@@ -192,8 +184,11 @@ static struct outcome describe_open_case(const struct pytest_observer *self)
     const struct stacks *stacks =
         self->at_signal.stacks.threads.count > 0 ? &self->at_signal.stacks : &self->at_crash.stacks;
     const struct frame *place = stacks_place(stacks);
-    return (struct outcome){.name = self->open.items[0].name,
-                            .order = self->open.items[0].order,
+    const struct open_case *blamed = self->base.open_cases.items;
+    VEC_EACH (open, &self->base.open_cases)
+        blamed = open->name == self->base.open_case ? open : blamed;
+    return (struct outcome){.name = blamed->name,
+                            .order = blamed->order,
                             .stacks = stacks->threads.count > 0 ? stacks : NULL,
                             .file = place ? place->file : NULL,
                             .line = place ? place->line : 0};
@@ -208,7 +203,7 @@ struct conclusion pytest_conclude(struct observer *observer, const char *report)
         return conclude_from_console(self);
     struct conclusion conclusion = self->conclusion;
     conclusion.itemised = true;
-    if (self->open.count > 0) {
+    if (self->base.open_cases.count > 0) {
         conclusion.completed = false;
         conclusion.open = describe_open_case(self);
     } else if (conclusion.began && !self->has_collected) {
