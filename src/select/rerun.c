@@ -68,11 +68,19 @@ static void mark(struct rerun *rerun, const char *run, const char *program, cons
     *map_counter(rerun->arena, &rerun->marks, key_of(rerun, run, program, name)) |= bit;
 }
 
+/* If a job is empty because of its options, the runs without results are not at fault. */
+static bool is_emptied_by_options(const struct job *job)
+{
+    const char *option = job->header.narrowed_by;
+    return str_equal(option, NARROWED_BY_FILTER) || (option && job->results.count == 0);
+}
+
 static void read_last_job(struct rerun *rerun, const struct job *last)
 {
     rerun->cut_short = !last->finished;
     VEC_EACH (notice, &last->notices)
-        rerun->has_faults |= notice->verdict != VERDICT_PASSED;
+        rerun->has_faults |= notice->verdict != VERDICT_PASSED &&
+ !(notice->verdict == VERDICT_EMPTY && is_emptied_by_options(last));
     VEC_EACH (process, &last->processes)
         if (process->build && process->place.run < last->header.runs.count)
             map_put(

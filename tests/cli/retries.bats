@@ -148,6 +148,20 @@ load case_helpers
     expect_run 4 --rerun-failed -- ctest --test-dir build
 }
 
+@test "--rerun-failed runs no more after a job that selected nothing" {
+    program p A.ok 'B.mends | once 1 | fail no'
+    program q C.ok
+    testset '<run split="process">./p</run><run>./q</run>'
+    expect_run 1 -t s
+    expect_run 4 -t s --filter Nope
+    expect_run 0 --rerun-failed
+    results_are B.mends=passed
+    expect_run 4 -t s --filter Nope
+    expect_run 4 --rerun-failed
+    expect_run 4 --rerun-failed
+    says 'nothing failed last time'
+}
+
 @test "--rerun-failed takes up what a stopped run left" {
     program p A.ok 'A.mends | once 1 | fail no' A.late
     testset '<run name="first" split="process">./p</run><run name="second">true</run>'
