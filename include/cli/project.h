@@ -64,6 +64,9 @@ enum build_state {
 bool project_load_when(struct arena *arena, const struct arguments *arguments,
                        enum build_state state, struct project *out, struct error *err);
 
+/* A header with only its sets and runs, by which the earlier jobs of the same kind are found. */
+struct job_header project_header(struct arena *arena, const struct project *project);
+
 bool project_has_choice(const struct project *project);
 
 #endif

@@ -26,6 +26,10 @@ static inline bool failures_is_predecessor(const struct result *entry)
 bool failures_read(struct arena *arena, const char *directory, const str_list *paths,
                    const struct job_header *header, struct failures *out, struct error *err);
 
+/* Only `open`, from the state directory. What cannot be read there is left out. */
+struct job *failures_open(struct arena *arena, const char *directory,
+                          const struct job_header *header);
+
 /* Takes in a job that has just ended. If that cannot be stored, the job's journal still has it. */
 void failures_remember(const char *directory, struct job *job);
 

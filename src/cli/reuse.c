@@ -18,16 +18,11 @@ static const char *folder_of(struct arena *arena, const struct arguments *argume
 static void note_failures(struct arena *arena, const struct arguments *arguments,
                           const struct project *project, struct reuse *reuse)
 {
-    struct job_header header = {.sets = project->sets};
-    VEC_EACH (run, &project->runs)
-        VEC_PUSH(arena, &header.runs, run->name);
     struct arena scratch = {0};
-    struct failures failures;
-    struct error ignored; /* a damaged journal must not keep the tests from running */
-    failures_read(&scratch, home_state_directory(arguments), &(str_list){0}, &header, &failures,
-                  &ignored);
-    if (failures.open)
-        reuse_note_failures(arena, reuse, failures.open);
+    const struct job_header header = project_header(&scratch, project);
+    const struct job *open = failures_open(&scratch, home_state_directory(arguments), &header);
+    if (open)
+        reuse_note_failures(arena, reuse, open);
     arena_free(&scratch);
 }
 

@@ -83,9 +83,7 @@ static bool read_rerun(struct arena *arena, const struct arguments *arguments,
 {
     if (!argument_given(arguments, OPTION_RERUN_FAILED))
         return true;
-    struct job_header header = {.sets = project->sets};
-    VEC_EACH (run, &project->runs)
-        VEC_PUSH(arena, &header.runs, run->name);
+    const struct job_header header = project_header(arena, project);
     struct failures failures;
     const str_list named = setup_named_journals(arena, arguments);
     if (named.count == 0 && argument_given(arguments, OPTION_HISTORY))

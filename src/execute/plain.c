@@ -115,6 +115,12 @@ static const char *find_failure(const struct plain *plain, const struct task *ta
                               : judgement.regex_failure;
 }
 
+static void keep_passes(struct run *run, struct passes *passes)
+{
+    plan_keep_passes(&run->totals->notes, &run->plan, run->plan.programs.items[0].program, passes,
+                     false, true);
+}
+
 /* Returns whether the process counts. */
 static bool take_watched(struct plain *plain, const struct task *task,
                          const struct evidence *evidence, const outcome_list *visible)
@@ -133,8 +139,7 @@ static bool take_watched(struct plain *plain, const struct task *task,
     struct kept_case own = {{.name = NULL}, CASE_MARK_PASSED};
     if (footprint)
         passes_add(plain->passes, footprint, &(kept_case_list){&own, 1, 1});
-    if (passes_keep(plain->passes, false, true))
-        notes_add(&plain->run->totals->notes, NOTE_NOT_KEPT, plan_name(plan));
+    keep_passes(plain->run, plain->passes);
     return true;
 }
 
@@ -255,16 +260,13 @@ void plain_run(struct run *run)
         return;
     }
     struct passes *passes = plan_open_passes(plan->arena, plan, selection, SPLIT_NONE);
-    struct outcome pass = {.status = STATUS_PASSED,
-                           .reused = passes ? passes_find_whole(passes, &(kept_case_list){0}) : 0,
-                           .is_untimed = true};
+    struct outcome pass = plan_reused_pass(passes ? passes_find_whole(passes, &(kept_case_list){0}) : 0);
     if (pass.reused > 0) {
         run_report_judgement(run, &(struct judgement){.outcomes = {&pass, 1, 1}}, NULL);
         return;
     }
-    if (plan->pool.workspace->reuse && !passes &&
-        !plan_refuses_reuse(plan, selection->program).is_expected)
-        notes_add(&run->totals->notes, NOTE_NOT_KEPT, plan_name(plan));
+    if (!passes)
+        keep_passes(run, NULL);
     const char *failure = run_once(run, passes, NULL);
     if (!failure)
         return;

@@ -2,11 +2,6 @@
 
 #include "plan/reuse.h"
 
-static struct outcome reused_pass(double time)
-{
-    return (struct outcome){.status = STATUS_PASSED, .reused = time, .is_untimed = true};
-}
-
 bool reusing_begin(struct program_run *self)
 {
     struct roster *roster = &self->roster;
@@ -18,7 +13,7 @@ bool reusing_begin(struct program_run *self)
     double time = roster->passes && roster->program->framework
                       ? passes_find_whole(roster->passes, &cases)
                       : 0;
-    const struct outcome pass = reused_pass(time);
+    const struct outcome pass = plan_reused_pass(time);
     for (size_t i = 0; time > 0 && i < cases.count; i++) {
         const struct kept_case *kept = &cases.items[i];
         if (!kept->test_case.name)
@@ -45,7 +40,7 @@ void reusing_take_out(struct program_run *self, index_list *chosen)
             chosen->items[left++] = *index;
             continue;
         }
-        const struct outcome pass = reused_pass(times[*index]);
+        const struct outcome pass = plan_reused_pass(times[*index]);
         inquiry_take_earlier_pass(self->inquiry, *index);
         program_run_report(self, (struct finding){*index, .outcome = &pass, .culprit = CATALOG_NONE,
                                                   .is_first = true});
@@ -98,12 +93,8 @@ void reusing_take_process(struct program_run *self, const struct batch_run *run,
 void reusing_finish(struct program_run *self)
 {
     const struct roster *roster = &self->roster;
-    const struct reuse_refusal refusal = plan_refuses_reuse(roster->plan, roster->program);
-    bool is_whole = roster->processes == 1 && !self->has_reused;
-    bool is_lost = roster->passes
-                       ? passes_keep(roster->passes, self->ledger.is_red, is_whole) != NULL
-                       : roster->plan->pool.workspace->reuse && refusal.reason &&
-                             !refusal.is_expected && roster->processes > 0;
-    if (is_lost)
-        notes_add(&self->ledger.run->totals->notes, NOTE_NOT_KEPT, roster->program->name);
+    if (roster->passes || roster->processes > 0)
+        plan_keep_passes(&self->ledger.run->totals->notes, roster->plan, roster->program,
+                         roster->passes, self->ledger.is_red,
+                         roster->processes == 1 && !self->has_reused);
 }

@@ -324,6 +324,12 @@ static struct job *read_state(struct arena *arena, const char *directory,
     return open;
 }
 
+struct job *failures_open(struct arena *arena, const char *directory,
+                          const struct job_header *header)
+{
+    return read_state(arena, directory, header, &(job_list){0});
+}
+
 bool failures_read(struct arena *arena, const char *directory, const str_list *paths,
                    const struct job_header *header, struct failures *out, struct error *err)
 {
@@ -358,7 +364,7 @@ void failures_remember(const char *directory, struct job *job)
         return;
     struct arena arena = {0};
     const struct job *open =
-        advance(&arena, read_state(&arena, directory, &job->header, &(job_list){0}), job);
+        advance(&arena, failures_open(&arena, directory, &job->header), job);
     struct error ignored;
     struct journal_writer *journal =
         journal_open(writer_replace(path_of(&arena, directory, &job->header), &ignored));

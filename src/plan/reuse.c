@@ -3,7 +3,13 @@
 #include "os/fs.h"
 #include "os/host.h"
 
-struct reuse_refusal plan_refuses_reuse(const struct plan *plan, const struct program *program)
+/* Why a program runs whatever its inputs are. */
+struct reuse_refusal {
+    const char *reason; /* NULL if it need not */
+    bool is_expected;   /* the user has asked for it, or it is in the nature of the test */
+};
+
+static struct reuse_refusal find_refusal(const struct plan *plan, const struct program *program)
 {
     const struct ctest_test *test = program->test;
     bool is_plain = plan->command.kind == COMMAND_PLAIN;
@@ -100,7 +106,7 @@ struct passes *plan_open_passes(struct arena *arena, struct plan *plan, struct s
 {
     const struct program *program = selection->program;
     struct reuse *reuse = plan->pool.workspace->reuse;
-    if (!reuse || plan_refuses_reuse(plan, program).reason)
+    if (!reuse || find_refusal(plan, program).reason)
         return NULL;
     struct reuse_subject subject = {
         .reuse = reuse,
@@ -120,6 +126,22 @@ struct passes *plan_open_passes(struct arena *arena, struct plan *plan, struct s
     return passes_open(arena, &subject);
 }
 
+struct outcome plan_reused_pass(double time)
+{
+    return (struct outcome){.status = STATUS_PASSED, .reused = time, .is_untimed = true};
+}
+
+void plan_keep_passes(struct notes *notes, const struct plan *plan, const struct program *program,
+                      struct passes *passes, bool is_red, bool is_whole)
+{
+    if (!plan->pool.workspace->reuse)
+        return;
+    if (passes ? passes_keep(passes, is_red, is_whole) != NULL
+               : !find_refusal(plan, program).is_expected)
+        notes_add(notes, NOTE_NOT_KEPT,
+                  plan->command.kind == COMMAND_PLAIN ? plan_name(plan) : program->name);
+}
+
 const struct reuse_answer *plan_explain_reuse(struct arena *arena, struct plan *plan,
                                               struct selection *selection)
 {
@@ -136,7 +158,7 @@ const struct reuse_answer *plan_explain_reuse(struct arena *arena, struct plan *
         answers[i].time = whole > 0 || !times ? whole : times[i];
         if (answers[i].time == 0)
             answers[i].obstacle = passes ? passes_explain(passes, &catalog->cases.items[i])
-                                         : plan_refuses_reuse(plan, selection->program).reason;
+                                         : find_refusal(plan, selection->program).reason;
     }
     return answers;
 }
