@@ -47,8 +47,7 @@ struct program {
     struct tests_by_case *tests_by_case; /* NULL unless it is discovered */
     index_list globs;                    /* the entries that are globs */
     bool has_own_limit;                  /* its own command starts it through `timeout` */
-    bool
-        shares_own_report; /* another test writes the same file, so that says nothing of this one */
+    bool shares_own_report;    /* another test writes the same file, and one of them needs it */
     bool is_made_from_sources; /* as in struct discovered_test */
     bool fails_by_skipping;    /* if all its cases skip, it exits with a status that ctest fails */
     bool skips_with_its_case;  /* by a property that discovery set, and that `test` lacks */

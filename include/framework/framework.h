@@ -21,6 +21,7 @@ struct request {
     size_t (*suite_length)(const char *name); /* for that report, as in struct report_request */
     bool writes_other_report;                 /* one that rtest cannot put together from batches */
     const char *other_report;                 /* its absolute path, where rtest reads it; or NULL */
+    bool needs_other_report; /* nothing else that the command writes shows the run's end */
     /* With the command's own options, neither its output nor its status would show an early exit,
      * a failure, or cases that it leaves out by chance. That is mended when rtest starts it. */
     bool hides_failures;

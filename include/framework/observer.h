@@ -30,7 +30,7 @@ struct expectation {
     bool is_listed;           /* as in struct batch_request */
     bool has_refused_listing; /* likewise */
     bool is_narrowed;         /* rtest has chosen those cases in the command's place */
-    bool shares_own_report;   /* as in struct program */
+    bool shares_own_report;   /* another test may have written it since */
     bool keeps_other_report;  /* as `keep_other_report` in struct batch_request */
     const char *report;       /* that it is writing, or NULL */
 };

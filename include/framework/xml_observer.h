@@ -90,4 +90,9 @@ void xml_observer_close_case(struct xml_observer *self);
 struct conclusion xml_observer_conclude(struct xml_observer *self, const char *report,
                                         enum reporter_kind reporter, const char *own_file);
 
+/* The absolute path of the file that the command names for its reporter. NULL if `name` is, or if
+ * it stands for the process's output. */
+const char *xml_observer_own_path(struct arena *arena, const struct launch *launch,
+                                  const char *name);
+
 #endif

@@ -8,7 +8,8 @@
 const struct rule *test_results_entry(const struct plan *plan, const struct program *program);
 
 /* Sets each program's `results`. A file belongs to the test that was running when it changed, so
- * tests that could write the same file get a resource lock, and `shares_results`. */
+ * tests that could write the same file get a resource lock, and `shares_results`. The same goes
+ * for a report that alone shows a program's end, with `shares_own_report`. */
 void test_results_assign(const struct plan *plan, const program_list *programs);
 
 /* Real ctest knows nothing of those locks, so behind it the files of such tests are not read. */

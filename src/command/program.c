@@ -268,19 +268,6 @@ static void link_programs(struct builder *builder)
     }
 }
 
-static void find_shared_reports(struct arena *arena, program_list *programs)
-{
-    struct map writers = {0};
-    VEC_EACH (program, programs) {
-        const char *path = program->request.other_report;
-        struct program *other = path ? map_get(&writers, path) : NULL;
-        if (other)
-            other->shares_own_report = program->shares_own_report = true;
-        else if (path)
-            map_put(arena, &writers, path, program);
-    }
-}
-
 program_list programs_from_ctest(struct arena *arena, const struct command *command,
                                  const ctest_test_list *tests,
                                  const struct program_settings *settings)
@@ -304,7 +291,6 @@ program_list programs_from_ctest(struct arena *arena, const struct command *comm
     VEC_EACH (test, tests)
         add_test(&builder, test);
     link_programs(&builder);
-    find_shared_reports(arena, &builder.programs);
     return builder.programs;
 }
 

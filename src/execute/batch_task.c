@@ -365,6 +365,14 @@ static void watch_inputs(struct task *task, unsigned port)
     run->trial.was_watched = true;
 }
 
+/* If the program left before its framework began, the last test's report would pass for its own. */
+static void clear_shared_report(const struct program *program, const struct batch_request *request)
+{
+    const char *path = program->request.other_report;
+    if (program->shares_own_report && request->keep_other_report && fs_is_file(path))
+        fs_remove(path);
+}
+
 static void start_process(struct task *task, struct batch_request *request)
 {
     struct batch_task *self = task->context;
@@ -391,6 +399,7 @@ static void start_process(struct task *task, struct batch_request *request)
     }
     task->wrapping.report = self->report;
     task->wrapping.is_part = request->wanted || request->filter;
+    clear_shared_report(self->program->roster->program, request);
     drop_oversized_filter(task);
     watch_inputs(task, request->port);
     task_start(task, self->has_port ? &listener : NULL);

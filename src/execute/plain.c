@@ -260,7 +260,8 @@ void plain_run(struct run *run)
         return;
     }
     struct passes *passes = plan_open_passes(plan->arena, plan, selection, SPLIT_NONE);
-    struct outcome pass = plan_reused_pass(passes ? passes_find_whole(passes, &(kept_case_list){0}) : 0);
+    struct outcome pass =
+        plan_reused_pass(passes ? passes_find_whole(passes, &(kept_case_list){0}) : 0);
     if (pass.reused > 0) {
         run_report_judgement(run, &(struct judgement){.outcomes = {&pass, 1, 1}}, NULL);
         return;

@@ -148,7 +148,8 @@ struct conclusion console_tally_conclude(struct console_tally *self, struct obse
                           !self->has_begun && !self->has_closed_document;
     if (is_application || reporter == REPORTER_OTHER ||
         (reporter == REPORTER_DOCUMENT && self->has_closed_document)) {
-        ended.hides_end = !is_application && reporter == REPORTER_OTHER;
+        /* A project's own reporter often ends as the framework's do. */
+        ended.hides_end = !is_application && !self->has_totals && !self->has_closed_document;
         ended.failed = self->has_failed_document;
         ended.has_unseen_cases =
             expected_cases_count(self->cases) > 0 || expected->cases.count == 0;

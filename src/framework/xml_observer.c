@@ -224,13 +224,20 @@ static void read_own_line(void *context, const char *line, size_t length)
     observer->framework->read_line(observer, line, length);
 }
 
-/* Returns whether what the reporter wrote has been read now, here or as the process's output. */
-static bool read_own_file(struct xml_observer *self, const char *name)
+const char *xml_observer_own_path(struct arena *arena, const struct launch *launch,
+                                  const char *name)
 {
     static const char *const streams[] = {"/dev/stdout", "/dev/stderr",     "/dev/fd/1",
                                           "/dev/fd/2",   "/proc/self/fd/1", "/proc/self/fd/2"};
-    const char *path = path_join(self->arena, self->base.expected.launch->directory, name);
-    if (str_find(streams, COUNT_OF(streams), path) < COUNT_OF(streams))
+    const char *path = name ? path_join(arena, launch->directory, name) : NULL;
+    return path && str_find(streams, COUNT_OF(streams), path) == COUNT_OF(streams) ? path : NULL;
+}
+
+/* Returns whether what the reporter wrote has been read now, here or as the process's output. */
+static bool read_own_file(struct xml_observer *self, const char *name)
+{
+    const char *path = xml_observer_own_path(self->arena, self->base.expected.launch, name);
+    if (!path)
         return true;
     /* doctest runs without its file, if it cannot make that. */
     if (self->base.expected.shares_own_report ||

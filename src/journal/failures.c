@@ -363,8 +363,7 @@ void failures_remember(const char *directory, struct job *job)
     if (job->header.build_failed)
         return;
     struct arena arena = {0};
-    const struct job *open =
-        advance(&arena, failures_open(&arena, directory, &job->header), job);
+    const struct job *open = advance(&arena, failures_open(&arena, directory, &job->header), job);
     struct error ignored;
     struct journal_writer *journal =
         journal_open(writer_replace(path_of(&arena, directory, &job->header), &ignored));

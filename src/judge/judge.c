@@ -148,6 +148,14 @@ static bool ctest_overrules(const struct evidence *evidence)
                                  : !conclusion->began && !evidence->output_is_cut;
 }
 
+/* Where a property gives the verdict, the test's author has said what shows a pass. */
+static bool may_have_left_early(const struct evidence *evidence)
+{
+    return evidence->conclusion && evidence->conclusion->hides_end &&
+           !is_decided_by(evidence, CTEST_BY_WILL_FAIL) &&
+           !is_decided_by(evidence, CTEST_BY_PASS_REGEX);
+}
+
 /* For a script, and where the author of a ctest test has said what its verdict is. */
 static void judge_whole(struct judge *self)
 {
@@ -163,6 +171,9 @@ static void judge_whole(struct judge *self)
     else if (status == STATUS_PASSED && conclusion && conclusion->is_opaque && conclusion->failed &&
              !ctest_overrules(evidence))
         add_whole(self, STATUS_FAILED, "it reported a failure, although it exited with status 0");
+    else if (status == STATUS_PASSED && may_have_left_early(evidence))
+        add_whole(self, STATUS_NOT_RUN,
+                  "it exited with status 0, but nothing shows that it ran all its cases");
     else if (is_unaccounted)
         add_whole(self, status, judge_cite_output(self->arena, message, evidence->output));
     else

@@ -74,7 +74,8 @@ struct expectation batch_request_expect(struct roster *roster, const struct expe
     return (struct expectation){.launch = &roster->program->launch,
                                 .catalog = &roster->catalog,
                                 .cases = asked->cases,
-                                .shares_own_report = roster->program->shares_own_report,
+                                .shares_own_report = roster->program->shares_own_report &&
+                                                     plan_is_behind_ctest(roster->plan),
                                 .is_listed = roster_is_listed(roster),
                                 .has_refused_listing = roster_has_refused_listing(roster)};
 }

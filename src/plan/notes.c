@@ -102,11 +102,11 @@ static const struct {
              "The test must have no WILL_FAIL, PASS_REGULAR_EXPRESSION or <known-failure> for all "
              "of it.\n"
              "Where real ctest is needed, no other test may have a pattern for the same files."},
-    [NOTE_UNSEEN_END] = {.what = "no cases are seen in",
-                         .rest = "nor would an early exit be; use --junit in place of its own "
-                                 "reporter",
-                         .advice = "That reporter shows no end, or another test writes the same "
-                                   "file."},
+    [NOTE_UNSEEN_END] =
+        {.what = "cannot see the end of",
+         .rest = "whose reporter hides it; use --junit in its place, or set framework=\"none\"",
+         .advice = "That reporter prints no end, or its file is missing or is another test's too.\n"
+                   "To go by the exit status alone: <program name=\"TEST\" framework=\"none\"/>"},
     [NOTE_UNSEEN_RANKS] = {.what = "a rank that exits 0 before its first case goes unseen in",
                            .rest = "behind real ctest; -j1 sees every rank",
                            .offers_case_mode = true},

@@ -289,7 +289,7 @@ static void take_over_from_ctest(struct plan *plan, const program_list *programs
     const struct program *hiding = NULL;
     VEC_EACH (program, programs)
         if (!hiding && !program_is_disabled(program) &&
-            (program->shares_results ||
+            (program->shares_results || program->shares_own_report ||
              ((program->request.hides_failures || is_out_of_reach(plan, program)) &&
               !program_is_judged_whole(program))))
             hiding = program;
@@ -298,6 +298,7 @@ static void take_over_from_ctest(struct plan *plan, const program_list *programs
     event_notice(&plan->pool.workspace->sink, VERDICT_PASSED,
                  "starting the tests without ctest, behind which the %s of %s would hide a failure",
                  hiding->shares_results           ? "shared results files"
+                 : hiding->shares_own_report      ? "shared report"
                  : hiding->request.hides_failures ? "options"
                                                   : "environment",
                  hiding->name);

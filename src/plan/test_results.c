@@ -27,12 +27,32 @@ static bool can_give_results(const struct plan *plan, const struct program *prog
 static void lock(struct arena *arena, struct program *program, const char *pattern)
 {
     const char *name = str_concat(arena, "the results ", pattern, "");
-    program->shares_results = program->results.count > 0;
     struct ctest_test *test = arena_copy(arena, program->test, sizeof *test);
     test->locks = str_list_copy(arena, &test->locks);
     VEC_PUSH(arena, &test->locks, name);
     test->shares = str_concat(arena, test->shares, " ", name);
     program->test = test;
+}
+
+static void lock_own_reports(struct arena *arena, const program_list *programs)
+{
+    struct map writers = {0};
+    struct map needed = {0};
+    VEC_EACH (program, programs) {
+        const char *path = program->request.other_report;
+        if (!path || program_is_disabled(program))
+            continue;
+        ++*map_counter(arena, &writers, path);
+        if (program->request.needs_other_report && !program_is_judged_whole(program))
+            map_intern(arena, &needed, path);
+    }
+    VEC_EACH (program, programs) {
+        const char *path = program->request.other_report;
+        program->shares_own_report =
+            path && map_get(&needed, path) && *map_counter(arena, &writers, path) > 1;
+        if (program->shares_own_report)
+            lock(arena, program, path);
+    }
 }
 
 void test_results_assign(const struct plan *plan, const program_list *programs)
@@ -64,10 +84,13 @@ void test_results_assign(const struct plan *plan, const program_list *programs)
             VEC_PUSH(&scratch, &writers, claim->program);
             is_read |= claim->program->results.count > 0;
         }
-        for (size_t i = 0; is_read && writers.count > 1 && i < writers.count; i++)
+        for (size_t i = 0; is_read && writers.count > 1 && i < writers.count; i++) {
+            writers.items[i]->shares_results = writers.items[i]->results.count > 0;
             lock(arena, writers.items[i], wide->pattern);
+        }
         arena_free(&scratch);
     }
+    lock_own_reports(arena, programs);
 }
 
 void test_results_drop_shared(const program_list *programs)

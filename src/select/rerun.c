@@ -80,7 +80,7 @@ static void read_last_job(struct rerun *rerun, const struct job *last)
     rerun->cut_short = !last->finished;
     VEC_EACH (notice, &last->notices)
         rerun->has_faults |= notice->verdict != VERDICT_PASSED &&
- !(notice->verdict == VERDICT_EMPTY && is_emptied_by_options(last));
+                             !(notice->verdict == VERDICT_EMPTY && is_emptied_by_options(last));
     VEC_EACH (process, &last->processes)
         if (process->build && process->place.run < last->header.runs.count)
             map_put(

@@ -461,11 +461,25 @@ is_seen_with() {
     ! is_catch2_3 || FRAMEWORK=catch2 is_seen_with '-r automake -o own.txt' 'b | _exit 0'
 }
 
-@test "where only real ctest can start a test whose reporter shows no end, a note says so" {
-    FRAMEWORK=doctest program p a
+@test "a program whose end cannot be seen does not pass, unless the testset or a property says so" {
+    FRAMEWORK=doctest program p a 'b | _exit 0'
     ctest_file "add_test(p $PWD/build/p --quiet)"
+    expect_run 3 -- ctest --test-dir build --repeat until-fail:1
+    results_are p=not_run
+    says 'cannot see the end of p'
+    expect_run 3 -- build/p --minimal --out=own.txt
+    expect_run 3 -j2 -- build/p --minimal --out=own.txt
+    testset '<run>ctest --repeat until-fail:1</run>' '<program name="p" framework="none"/>'
+    expect_run 0 -t s
+    FRAMEWORK=doctest program p 'a | print fine'
+    ctest_file 'set_tests_properties(p PROPERTIES PASS_REGULAR_EXPRESSION fine)'
     expect_run 0 -- ctest --test-dir build --repeat until-fail:1
-    says 'nor would an early exit be'
+}
+
+@test "an unknown reporter shows the end if it ends as one of the framework's does" {
+    FRAMEWORK=doctest program p 'a | print </doctest>'
+    ctest_file "add_test(p $PWD/build/p --reporters=own)"
+    expect_run 0 -- ctest --test-dir build --repeat until-fail:1
 }
 
 @test "doctest's --no-exitcode hides no failure" {
@@ -476,14 +490,21 @@ is_seen_with() {
     expect_run 1 -- ctest --test-dir build --repeat until-fail:1
 }
 
-@test "a report that two tests write is evidence for neither" {
+@test "tests that write one report take turns, so that it shows the end of each" {
     check() {
         local option=
         [ "$FRAMEWORK" = catch2 ] || option=--test-case=
-        program p a 'b | _exit 0'
+        rm -f build/CTestTestfile.cmake
         ctest_file "add_test(a $PWD/build/p ${option}a --out=own.txt)" "add_test(b $PWD/build/p ${option}b --out=own.txt)"
-        expect_run 0 -- ctest --test-dir build
-        says 'nor would an early exit be'
+        program p a b
+        expect_run 0 -- ctest --test-dir build -j2
+        [ -s build/own.txt ]
+        expect_run 3 -- ctest --test-dir build --repeat until-fail:1
+        program p a 'b | _exit 0'
+        expect_run 1 -- ctest --test-dir build -j2
+        results_are a=passed b=crashed
+        expect_run 1 -j2 -- ctest --test-dir build
+        results_are a=passed b=crashed
     }
     both check
 }

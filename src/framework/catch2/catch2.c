@@ -1,6 +1,5 @@
 #include "framework/catch2/catch2.h"
 
-#include "base/path.h"
 #include "format/shell.h"
 #include "framework/catch2/listing.h"
 #include "framework/catch2/observer.h"
@@ -77,7 +76,8 @@ static struct request read_request(struct arena *arena, const struct launch *lau
     return (struct request){
         .spec = selection.count > 0 ? str_join(arena, &selection, " ") : NULL,
         .writes_other_report = file,
-        .other_report = file ? path_join(arena, launch->directory, file) : NULL,
+        .other_report = xml_observer_own_path(arena, launch, file),
+        .needs_other_report = reporters.its_file,
         .may_run_nothing = arguments.roles & (CATCH2_ALLOW_NONE | CATCH2_SHARD),
         .hides_failures = reporters.kind == REPORTER_OTHER || draws_its_shard(&arguments),
         .runs_no_tests = arguments.roles & CATCH2_QUERY,

@@ -35,8 +35,9 @@ static void update_open_case(struct observer *base)
 
 static void start_case(struct pytest_observer *self, const char *name)
 {
-    VEC_PUSH(self->arena, &self->base.open_cases,
-             (struct open_case){.name = str_copy(self->arena, name), .order = ++self->base.started});
+    VEC_PUSH(
+        self->arena, &self->base.open_cases,
+        (struct open_case){.name = str_copy(self->arena, name), .order = ++self->base.started});
     update_open_case(&self->base);
 }
 
