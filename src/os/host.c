@@ -16,6 +16,7 @@
 #include "base/path.h"
 #include "os/clock.h"
 #include "os/fs.h"
+#include "os/watch/inherited.h"
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
 
@@ -134,6 +135,18 @@ char *host_describe_kernel(struct arena *arena)
     return uname(&host) == 0 ? str_format(arena, "%s %s", host.release, host.machine) : NULL;
 }
 
+/* A test may look for these by itself, and pass without them. It would have to be told of a higher
+ * number, and those that CI runners leave open vary. */
+static unsigned find_low_inputs(struct arena *arena)
+{
+    const size_t highest_in_a_shell = 9;
+    const index_list inputs = inherited_inputs(arena);
+    unsigned bits = 0;
+    VEC_EACH (fd, &inputs)
+        bits |= *fd <= highest_in_a_shell ? 1U << *fd : 0U;
+    return bits;
+}
+
 /* The limits on processes and signals are left out, since they follow the exact size of memory. */
 char *host_describe_rights(struct arena *arena)
 {
@@ -142,7 +155,7 @@ char *host_describe_rights(struct arena *arena)
     struct buffer text = buffer_new(arena);
     mode_t mask = umask(0);
     umask(mask);
-    buffer_printf(&text, "%u %u %o", geteuid(), getegid(), mask);
+    buffer_printf(&text, "%u %u %o %x", geteuid(), getegid(), mask, find_low_inputs(arena));
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         struct rlimit limit = {0, 0};
         getrlimit((unsigned)limits[i], &limit);

@@ -129,6 +129,25 @@ never_kept() {
     never_kept 'no inputs' true
 }
 
+@test "an inherited descriptor stops the reuse only of a test that reads it" {
+    echo good > data
+    shell_test copies '! grep -q evil <&7'
+    shell_test reads "$PYTHON -Sc 'import os; assert os.pread(12, 4, 0) == b\"good\"'"
+    shell_test maps "$PYTHON -Sc 'import mmap; assert mmap.mmap(12, 4, prot=1)[:] == b\"good\"'"
+    shell_test reopens "$PYTHON -Sc 'import os; os.dup2(os.open(\"/bin/sh\", 0), 7); os.read(7, 1)'"
+    shell_test ignores true
+    testset '<run>ctest</run>'
+    expect_run 0 --reuse -t s 7<&- 12< data
+    expect_run 0 --reuse -t s 7< data 12< data
+    reused_are
+    expect_run 0 --reuse -t s 7< data 12< data 13< <(echo unread)
+    reused_are reopens ignores
+    why_is 'uses descriptor 12' -t s reads 7< data 12< data
+    echo evil > data
+    expect_run 1 --reuse -t s 7< data 12< data
+    results_are {copies,reads,maps}=failed {reopens,ignores}=passed
+}
+
 @test "a server of the test's own is no obstacle, but another's is" {
     cat > build/talk.py << 'END'
 import socket, sys

@@ -8,6 +8,7 @@
 #include <sys/uio.h>
 
 #include "os/watch/files.h"
+#include "os/watch/inherited.h"
 #include "os/watch/sockets.h"
 
 #if defined(__x86_64__)
@@ -153,6 +154,22 @@ static const struct call calls[] = {
     {SYS_setns, MEANS_UNSEEN, .unseen = "another namespace"},
 };
 
+/* These read from a descriptor, or give it another number, as a shell does for `<&3`. They are held
+ * only for the numbers of inherited descriptors. */
+static const struct {
+    unsigned number;
+    uint8_t descriptor; /* its position, as in struct call */
+} reads[] = {
+    {SYS_read, 1},     {SYS_readv, 1},    {SYS_pread64, 1},  {SYS_preadv, 1},
+    {SYS_preadv2, 1},  {SYS_recvfrom, 1}, {SYS_recvmsg, 1},  {SYS_recvmmsg, 1},
+    {SYS_splice, 1},   {SYS_tee, 1},      {SYS_vmsplice, 1}, {SYS_copy_file_range, 1},
+    {SYS_sendfile, 2}, {SYS_mmap, 5},     {SYS_dup, 1},      {SYS_dup3, 1},
+    {SYS_fcntl, 1},
+#ifdef SYS_dup2
+    {SYS_dup2, 1},
+#endif
+};
+
 typedef VEC(struct sock_filter) instruction_list;
 
 static void load(struct arena *arena, instruction_list *code, size_t offset)
@@ -169,6 +186,31 @@ static void return_if(struct arena *arena, instruction_list *code, uint16_t comp
     VEC_PUSH(arena, code, (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, outcome));
 }
 
+static void jump_over(struct arena *arena, instruction_list *code, size_t count)
+{
+    VEC_PUSH(arena, code, (struct sock_filter)BPF_STMT(BPF_JMP | BPF_JA, (uint32_t)count));
+}
+
+/* Each of `reads` takes three instructions, which lead to one list of the descriptors. Any other
+ * call jumps over that list, with its number still loaded. */
+static void hold_inherited_reads(struct arena *arena, instruction_list *code)
+{
+    const index_list inputs = inherited_inputs(arena);
+    if (inputs.count == 0)
+        return;
+    for (size_t i = 0; i < COUNT_OF(reads); i++) {
+        VEC_PUSH(arena, code,
+                 (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, reads[i].number, 0, 2));
+        load(arena, code,
+             offsetof(struct seccomp_data, args) + (reads[i].descriptor - 1U) * sizeof(uint64_t));
+        jump_over(arena, code, 3 * (COUNT_OF(reads) - i - 1) + 1);
+    }
+    jump_over(arena, code, 2 * inputs.count + 1);
+    VEC_EACH (fd, &inputs)
+        return_if(arena, code, BPF_JEQ, (uint32_t)*fd, true, HOLD_CALL);
+    VEC_PUSH(arena, code, (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
+}
+
 /* The kernel remembers the outcome for each call whose arguments the filter does not read, so the
  * others cost next to nothing. Both processors keep an argument's low half first. */
 struct sock_fprog calls_filter(struct arena *arena)
@@ -181,6 +223,7 @@ struct sock_fprog calls_filter(struct arena *arena)
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         if (calls[i].number != SYS_sendto && calls[i].number != SYS_sendmsg)
             return_if(arena, &code, BPF_JEQ, calls[i].number, true, HOLD_CALL);
+    hold_inherited_reads(arena, &code);
 
     /* `send` is a sendto without an address, and far too common to hold. */
     VEC_PUSH(arena, &code,
@@ -317,8 +360,23 @@ static void take(struct tracee *tracee, const struct call *call)
     }
 }
 
+static void take_read(struct tracee *tracee, int fd)
+{
+    int command = (int)argument(tracee, 2);
+    if (tracee->call->nr == SYS_fcntl && command != F_DUPFD && command != F_DUPFD_CLOEXEC)
+        return;
+    if (inherited_is_kept(&tracee->paths.scratch, tracee->thread, fd))
+        paths_doubt(&tracee->paths, "uses descriptor %d, which rtest's caller left open", fd);
+}
+
 void calls_take(struct tracee *tracee)
 {
+    for (size_t i = 0; i < COUNT_OF(reads) && tracee->call->arch == OWN_ARCHITECTURE; i++) {
+        if (reads[i].number == (unsigned)tracee->call->nr) {
+            take_read(tracee, (int)argument(tracee, reads[i].descriptor));
+            return;
+        }
+    }
     for (size_t i = 0; i < COUNT_OF(calls) && tracee->call->arch == OWN_ARCHITECTURE; i++) {
         if (calls[i].number == (unsigned)tracee->call->nr) {
             take(tracee, &calls[i]);
