@@ -38,6 +38,7 @@ struct outcome {
     bool planned;        /* skipped on purpose, not by the test itself */
     bool is_disabled;    /* skipped since its source turns it off, so it never started */
     bool counts_as_skip; /* for its framework's exit status, although a part may have passed */
+    bool is_unprinted;   /* its `output` was captured, and is not among the process's */
     bool supersedes;     /* what was told of the case before came from a forked child */
     bool provisional;    /* a failure that is not sure yet, and will be told again */
 };

@@ -8,6 +8,18 @@ static bool has_sanitizer_report(const struct observation *self, const char *nam
     return false;
 }
 
+static void seek_reports_in(struct observation *self, const struct outcome *outcome)
+{
+    const char *text = str_or(outcome->output, "");
+    if (!sanitizer_may_report(text, strlen(text)))
+        return;
+    for (size_t length; *text; text += length) {
+        length = strcspn(text, "\n");
+        length += text[length] != '\0';
+        sanitizer_read(&self->sanitizer, text, length, outcome->name);
+    }
+}
+
 /* Of a case that runs in several rounds, one outcome is kept: its first failure, if it has one. */
 static void collect(void *context, const struct outcome *outcome)
 {
@@ -15,6 +27,8 @@ static void collect(void *context, const struct outcome *outcome)
     struct outcome *earlier = map_get(&self->by_name, outcome->name);
     bool failed = status_is_failure(outcome->status);
     self->has_skipped_case |= outcome->status == STATUS_SKIPPED && !outcome->is_disabled;
+    if (outcome->is_unprinted)
+        seek_reports_in(self, outcome);
     if (outcome->only_annotates) {
         if (earlier) {
             earlier->properties = tags_copy(self->arena, &outcome->properties);

@@ -334,6 +334,21 @@ END
     results_are t.py::test_{older,waits,last}=passed t.py::test_slow=timeout
 }
 
+@test "a sanitizer's report fails its case, although pytest has captured it" {
+    module t <<'END'
+def test_overflows(): os.write(2, b"scan.c:9:5: runtime error: signed integer overflow\n")
+def test_good(): print("fine")
+END
+    ctest_file 'add_test(t pytest t.py)'
+    local command
+    for command in 'pytest t.py' ctest; do
+        testset "<run>$command</run>"
+        expect_run 1 -t s
+        results_are t.py::test_overflows=failed t.py::test_good=passed
+        message_has t.py::test_overflows 'signed integer overflow'
+    done
+}
+
 @test "the command's own report has all the cases, also after a retry" {
     good_and_bad
     printf '[pytest]\naddopts = --junitxml=own.xml\n' > build/pytest.ini

@@ -72,6 +72,7 @@ static void tell_result(struct pytest_observer *self, const cJSON *record, const
         .properties = tags_from_json_strings(arena, json_get(record, "properties")),
     };
     status_parse(str_or(json_string(record, "status"), ""), &outcome.status);
+    outcome.is_unprinted = !status_is_failure(outcome.status);
     const cJSON *remarks = json_get(record, "remarks");
     const cJSON *remark;
     cJSON_ArrayForEach (remark, remarks)
