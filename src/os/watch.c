@@ -115,8 +115,7 @@ static bool answer_call(struct watch *self, int listener)
         return errno == ENOENT || errno == EINTR;
     tracee->thread = (pid_t)call.thread;
     tracee->call = &call.data;
-    if (!tracee->paths.doubt)
-        calls_take(tracee);
+    calls_take(tracee);
     tracee->call = NULL;
     arena_reset(&tracee->paths.scratch);
     struct answer answer = {.id = call.id, .flags = LET_CALL_GO_ON};

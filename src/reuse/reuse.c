@@ -102,7 +102,8 @@ struct reuse *reuse_open(struct arena *arena, struct supervisor *supervisor, str
         {"the GPU's driver", digest_of_text(gpu_driver_version(arena))},
         {"the processor or its memory", digest_of_text(host_describe_hardware(arena))},
         {"the kernel", digest_of_text(host_describe_kernel(arena))},
-        {"the user's id, umask, ulimit or open descriptors", digest_of_text(host_describe_rights(arena))},
+        {"the user's id, umask, ulimit or open descriptors",
+         digest_of_text(host_describe_rights(arena))},
     };
     for (size_t i = 0; i < COUNT_OF(facets); i++)
         VEC_PUSH(arena, &self->machine, facets[i]);

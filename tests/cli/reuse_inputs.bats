@@ -146,6 +146,10 @@ never_kept() {
     echo evil > data
     expect_run 1 --reuse -t s 7< data 12< data
     results_are {copies,reads,maps}=failed {reopens,ignores}=passed
+
+    rm build/CTestTestfile.cmake
+    shell_test drains '! grep -q evil /dev/fd/7'
+    expect_run 1 --reuse -t s 7< <(echo evil)
 }
 
 @test "a server of the test's own is no obstacle, but another's is" {

@@ -1,5 +1,6 @@
-/* The descriptors that rtest's caller has left open, as with `3< FILE`. Every test gets them, and no
- * call names their files. CI runners and make leave some that no test reads, so only reading counts.
+/* The descriptors that rtest's caller has left open, as with `3< FILE`. Every test gets them, and
+ * no call names their files. CI runners and make leave some that no test reads, so only reading
+ * counts.
  */
 #ifndef RTEST_OS_WATCH_INHERITED_H
 #define RTEST_OS_WATCH_INHERITED_H

@@ -17,6 +17,7 @@ struct paths {
     struct map by_name;
     VEC(struct node *) nodes;
     const char *doubt; /* as in struct footprint */
+    bool has_drained;  /* it may have used up an inherited input, which a second run would lack */
 };
 
 /* Where a name led. */

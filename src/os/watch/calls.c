@@ -365,8 +365,10 @@ static void take_read(struct tracee *tracee, int fd)
     int command = (int)argument(tracee, 2);
     if (tracee->call->nr == SYS_fcntl && command != F_DUPFD && command != F_DUPFD_CLOEXEC)
         return;
-    if (inherited_is_kept(&tracee->paths.scratch, tracee->thread, fd))
-        paths_doubt(&tracee->paths, "uses descriptor %d, which rtest's caller left open", fd);
+    if (!inherited_is_kept(&tracee->paths.scratch, tracee->thread, fd))
+        return;
+    tracee->paths.has_drained = true;
+    paths_doubt(&tracee->paths, "uses descriptor %d, which rtest's caller left open", fd);
 }
 
 void calls_take(struct tracee *tracee)
@@ -377,6 +379,8 @@ void calls_take(struct tracee *tracee)
             return;
         }
     }
+    if (tracee->paths.doubt)
+        return;
     for (size_t i = 0; i < COUNT_OF(calls) && tracee->call->arch == OWN_ARCHITECTURE; i++) {
         if (calls[i].number == (unsigned)tracee->call->nr) {
             take(tracee, &calls[i]);

@@ -110,7 +110,9 @@ struct found paths_find(struct paths *self, pid_t thread, const char *name, bool
         const struct found link = found_at(self, path.data, stamp);
         const char *target = target_of(self, thread, path.data);
         paths_read(self, &link, ASPECT_KIND);
-        if (!target || ++links > MOST_LINKS || leads_to_inherited_stream(path.data)) {
+        bool is_stream = leads_to_inherited_stream(path.data);
+        self->has_drained |= is_stream;
+        if (!target || ++links > MOST_LINKS || is_stream) {
             paths_doubt(self, "uses %s, which rtest cannot follow", path.data);
             return (struct found){.path = NULL};
         }
@@ -279,7 +281,7 @@ static void add_output(struct paths *self, const struct node *node, struct footp
 
 struct footprint paths_conclude(struct paths *self)
 {
-    struct footprint footprint = {.doubt = NULL};
+    struct footprint footprint = {.has_changed_input = self->has_drained};
     VEC_EACH (entry, &self->nodes) {
         struct node *node = *entry;
         arena_reset(&self->scratch);
