@@ -15,4 +15,9 @@ void test_results_assign(const struct plan *plan, const program_list *programs);
 /* Real ctest knows nothing of those locks, so behind it the files of such tests are not read. */
 void test_results_drop_shared(const program_list *programs);
 
+/* Removes an old report that would pass for the program's, if that left before its framework began.
+ * To an application that only embeds a framework, the option may mean something else. So its file
+ * stays unless it has listed cases. */
+void test_results_clear_own_report(const struct program *program, bool is_listed);
+
 #endif

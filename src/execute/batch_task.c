@@ -12,6 +12,7 @@
 #include "os/fs.h"
 #include "os/writer.h"
 #include "plan/batch_request.h"
+#include "plan/test_results.h"
 #include "result/result_files.h"
 #include "reuse/reuse.h"
 #include "schedule/packing.h"
@@ -365,14 +366,6 @@ static void watch_inputs(struct task *task, unsigned port)
     run->trial.was_watched = true;
 }
 
-/* If the program left before its framework began, the last test's report would pass for its own. */
-static void clear_shared_report(const struct program *program, const struct batch_request *request)
-{
-    const char *path = program->request.other_report;
-    if (program->shares_own_report && request->keep_other_report && fs_is_file(path))
-        fs_remove(path);
-}
-
 static void start_process(struct task *task, struct batch_request *request)
 {
     struct batch_task *self = task->context;
@@ -399,7 +392,8 @@ static void start_process(struct task *task, struct batch_request *request)
     }
     task->wrapping.report = self->report;
     task->wrapping.is_part = request->wanted || request->filter;
-    clear_shared_report(self->program->roster->program, request);
+    if (request->keep_other_report)
+        test_results_clear_own_report(self->program->roster->program, request->is_listed);
     drop_oversized_filter(task);
     watch_inputs(task, request->port);
     task_start(task, self->has_port ? &listener : NULL);

@@ -7,6 +7,7 @@
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/signals.h"
+#include "plan/test_results.h"
 #include "result/empty_run.h"
 #include "task/gpu_roll.h"
 
@@ -50,9 +51,13 @@ static bool prepare(struct run *run)
     notes_read_plan(&run->totals->notes, plan);
     /* Like rtest's own, the reports that the command asks for are written only at its end. */
     remove_old_report(plan->command.kind == COMMAND_CTEST ? plan->command.ctest.junit : NULL);
-    VEC_EACH (selection, &plan->programs)
-        if (select_may_run(&plan->selector, selection))
-            remove_old_report(selection->program->request.report);
+    VEC_EACH (selection, &plan->programs) {
+        if (!select_may_run(&plan->selector, selection))
+            continue;
+        remove_old_report(selection->program->request.report);
+        if (plan_is_behind_ctest(plan) && !program_is_disabled(selection->program))
+            test_results_clear_own_report(selection->program, false);
+    }
     return true;
 }
 

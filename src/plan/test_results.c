@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "format/glob.h"
+#include "os/fs.h"
 
 /* One pattern of one test, as an absolute path. */
 struct claim {
@@ -98,4 +99,12 @@ void test_results_drop_shared(const program_list *programs)
     VEC_EACH (program, programs)
         if (program->shares_results)
             program->results = (str_list){0};
+}
+
+void test_results_clear_own_report(const struct program *program, bool is_listed)
+{
+    const char *path = program->request.other_report;
+    if (path && program->request.needs_other_report && program->framework &&
+        (is_listed || !program->framework->is_embeddable) && fs_is_file(path) && !fs_is_link(path))
+        fs_remove(path);
 }

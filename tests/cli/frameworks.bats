@@ -509,6 +509,17 @@ is_seen_with() {
     both check
 }
 
+@test "an old report does not stand for a program that leaves before its framework begins" {
+    ctest_file "add_test(p $PWD/build/p -r junit -o own.xml)"
+    local jobs
+    for jobs in '' -j2; do
+        FRAMEWORK=catch2 program p a
+        expect_run 0 $jobs -- ctest --test-dir build
+        FRAMEWORK=catch2 program p a '@main | _exit 0'
+        expect_run 4 $jobs -- ctest --test-dir build
+    done
+}
+
 @test "what a case prints does not pass for Catch2's rules and durations" {
     local dashes
     dashes=$(printf -- '-%.0s' {1..79})
