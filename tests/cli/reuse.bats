@@ -234,8 +234,9 @@ nothing_starts_again() {
     reused_are check
     exec 7< <(:)
     wait $!
-    expect_run 0 --reuse -t s <&7
+    expect_run 0 --reuse -t s <&7 7<&-
     reused_are check
+    exec 7<&-
     expect_run 0 --reuse -t s < build/data
     reused_are
     says 'cannot keep the passes of check'
