@@ -65,7 +65,13 @@ bool project_load_when(struct arena *arena, const struct arguments *arguments,
                        enum build_state state, struct project *out, struct error *err);
 
 /* A header with only its sets and runs, by which the earlier jobs of the same kind are found. */
-struct job_header project_header(struct arena *arena, const struct project *project);
+static inline struct job_header project_header(struct arena *arena, const struct project *project)
+{
+    struct job_header header = {.sets = project->sets};
+    VEC_EACH (run, &project->runs)
+        VEC_PUSH(arena, &header.runs, run->name);
+    return header;
+}
 
 bool project_has_choice(const struct project *project);
 

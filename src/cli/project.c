@@ -69,14 +69,6 @@ bool project_open(struct arena *arena, const struct arguments *arguments, const 
     return out->testset && (!is_own || check_search_options(arena, arguments, out->testset, err));
 }
 
-struct job_header project_header(struct arena *arena, const struct project *project)
-{
-    struct job_header header = {.sets = project->sets};
-    VEC_EACH (run, &project->runs)
-        VEC_PUSH(arena, &header.runs, run->name);
-    return header;
-}
-
 bool project_has_choice(const struct project *project)
 {
     return !project->testset || project->choice.sets.count + project->choice.emulations.count > 0;
