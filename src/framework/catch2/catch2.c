@@ -6,6 +6,7 @@
 #include "framework/catch2/options.h"
 #include "framework/catch2/spec.h"
 #include "os/env.h"
+#include "os/path.h"
 #include "os/writer.h"
 
 enum {
