@@ -113,6 +113,7 @@ discovered_test() {
 
 # discovered_program NAME [LINE...]: a program, and such a test for each of its cases.
 discovered_program() {
+    need_ctest
     program "$@"
     local name
     grep -v '^@' "build/$1.cases" | sed 's/ *|.*//' | while read -r name; do

@@ -1,18 +1,13 @@
 #include "unit.h"
 
-#include <unistd.h>
-
 #include "judge/gpu_health.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/gpu_amd.h"
-#include "os/gpu_meter.h"
 #include "os/gpu_nvidia.h"
 #include "os/path.h"
-#include "os/writer.h"
 #include "task/devices.h"
 
-#define CLIENTS "sys/class/kfd/kfd/proc/"
 #define NODES "sys/class/kfd/kfd/topology/nodes/"
 
 static const char *describe(struct arena *arena, gpu_list gpus)
@@ -21,17 +16,6 @@ static const char *describe(struct arena *arena, gpu_list gpus)
     VEC_EACH (gpu, &gpus)
         VEC_PUSH(arena, &words, str_format(arena, "%s:%g", str_or(gpu->arch, "?"), gpu->vram));
     return str_join(arena, &words, " ");
-}
-
-static void write_files(struct arena *arena, const char *root, const char *const (*files)[2],
-                        size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        struct error err;
-        const char *path = path_join(arena, root, files[i][0]);
-        assert_true(fs_make_directories(path_parent(arena, path), &err));
-        assert_true(writer_write_file(path, files[i][1], &err));
-    }
 }
 
 static void kfd_gives_the_gpus_that_can_be_opened_in_numeric_order(void **state)
@@ -51,9 +35,9 @@ static void kfd_gives_the_gpus_that_can_be_opened_in_numeric_order(void **state)
     const char *root = unit_directory(*state);
     str_list env = {0};
     assert_int_equal(gpu_read_kfd(*state, root, &env).count, 0);
-    write_files(*state, root, files, COUNT_OF(files));
+    unit_write_files(*state, root, files, COUNT_OF(files));
     assert_int_equal(gpu_read_kfd(*state, root, &env).count, 0);
-    write_files(*state, root, (const char *const[][2]){{"dev/kfd", ""}}, 1);
+    unit_write_files(*state, root, (const char *const[][2]){{"dev/kfd", ""}}, 1);
     assert_string_equal(describe(*state, gpu_read_kfd(*state, root, &env)), "gfx90a:64 gfx1100:0");
     VEC_PUSH(*state, &env, "HSA_OVERRIDE_GFX_VERSION=10.3.0");
     VEC_PUSH(*state, &env, "HSA_OVERRIDE_GFX_VERSION_2=11.0.1");
@@ -70,7 +54,7 @@ static void a_ryzens_gpu_stays_built_in_under_an_override(void **state)
         {"dev/dri/renderD128", ""},
     };
     const char *root = unit_directory(*state);
-    write_files(*state, root, files, COUNT_OF(files));
+    unit_write_files(*state, root, files, COUNT_OF(files));
     const str_list env = str_split(*state, "HSA_OVERRIDE_GFX_VERSION=10.3.0", " ");
     const gpu_list gpus = gpu_read_kfd(*state, root, &env);
     assert_string_equal(gpu_describe(*state, &gpus.items[0]), "gfx1030, built in");
@@ -166,33 +150,6 @@ static void the_visible_gpus_are_those_of_a_real_driver(void **state)
                          recorded[i].count);
 }
 
-static void kfd_gives_each_clients_memory_outside_containers(void **state)
-{
-    static const char *const files[][2] = {
-        {CLIENTS "41/vram_9354", "48318382080\n"},
-        {CLIENTS "41/vram_1201", "0\n"},
-        {CLIENTS "41/sdma_9354", "99999999\n"},
-        {CLIENTS "52/vram_1201", "2097152\n"},
-        {"proc/self/ns/net", ""},
-    };
-    const char *root = unit_directory(*state);
-    struct gpu_sample sample = {0};
-    assert_false(gpu_meter_ask_kfd(root, &sample));
-    write_files(*state, root, files, COUNT_OF(files));
-    const char *namespace = path_join(*state, root, "proc/self/ns/pid");
-    assert_int_equal(symlink("pid:[4026532451]", namespace), 0);
-    assert_false(gpu_meter_ask_kfd(root, &sample));
-    fs_remove(namespace);
-    assert_int_equal(symlink("pid:[4026531836]", namespace), 0);
-    assert_true(gpu_meter_ask_kfd(root, &sample));
-    assert_int_equal(sample.count, 2);
-    assert_int_equal(sample.clients[0].pid, 41);
-    assert_int_equal(sample.clients[0].memory, 45 * 1024);
-    assert_int_not_equal(sample.clients[0].gpu, 0); /* which is NVIDIA's first */
-    assert_int_equal(sample.clients[1].pid, 52);
-    assert_int_equal(sample.clients[1].memory, 2);
-}
-
 /* A letter a second, for a case that is a report of a hang, a timeout or a pass. */
 static bool retires(const char *letters)
 {
@@ -240,7 +197,6 @@ static void what_began_before_a_hang_says_nothing_of_it(void **state)
 int run_gpu_tests(void)
 {
     const struct CMUnitTest tests[] = {
-        UNIT_TEST(kfd_gives_each_clients_memory_outside_containers),
         UNIT_TEST(a_gpu_that_the_runtime_ignores_counts_only_in_rocrs_numbers),
         UNIT_TEST(three_timeouts_retire_a_gpu_only_if_nothing_has_passed_since_its_hang),
         UNIT_TEST(what_began_before_a_hang_says_nothing_of_it),

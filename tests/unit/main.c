@@ -1,6 +1,8 @@
 #include "unit.h"
 
 #include "os/fs.h"
+#include "os/path.h"
+#include "os/writer.h"
 
 int unit_set_up(void **state)
 {
@@ -41,6 +43,17 @@ const char *unit_directory(struct arena *arena)
     assert_non_null(path);
     arena_defer(arena, remove_tree, path);
     return path;
+}
+
+void unit_write_files(struct arena *arena, const char *root, const char *const (*files)[2],
+                        size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct error err;
+        const char *path = path_join(arena, root, files[i][0]);
+        assert_true(fs_make_directories(path_parent(arena, path), &err));
+        assert_true(writer_write_file(path, files[i][1], &err));
+    }
 }
 
 int main(void)

@@ -14,6 +14,7 @@ export REAL_WINE PATH="$here/bin:$PATH"
 puppets=${WINDOWS_PUPPETS:-$build/puppets}
 export EXE=.exe DRIVE=Z: RTEST="$here/bin/rtest" RTEST_EXE="${RTEST_EXE:-$build/rtest.exe}" PUPPET="$puppets/puppet.exe" \
     CATCH2_PUPPET="$puppets/catch2-puppet.exe" DOCTEST_PUPPET="$puppets/doctest-puppet.exe"
+export WINDOWS_PATH="Z:$puppets/bin${WINDOWS_CTEST:+;Z:${WINDOWS_CTEST%/*}}"
 
 # Wine's daemons keep the streams of the command that starts them, so those must not be pipes.
 apart() {

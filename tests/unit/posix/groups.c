@@ -2,5 +2,5 @@
 
 int run_system_tests(void)
 {
-    return run_freeze_tests() + run_oracle_tests();
+    return run_freeze_tests() + run_gpu_meter_tests() + run_oracle_tests();
 }
