@@ -20,9 +20,10 @@ JOBS ?= $(shell nproc 2>/dev/null || echo 1)
 # The folder of src/os that serves the compiler's target.
 SYSTEM := $(if $(filter %-mingw32 %-windows-gnu,$(shell $(CC) -dumpmachine 2> /dev/null)),windows,posix)
 LIBRARIES := libxml-2.0 libpcre2-8 libcjson libxxhash
+WINDOWS_API := -D_WIN32_WINNT=0x0A00 -DWIN32_LEAN_AND_MEAN -DNOGDI
 ifeq ($(SYSTEM),windows)
 EXE := .exe
-SYSTEM_CPPFLAGS := -D_WIN32_WINNT=0x0A00 -DWIN32_LEAN_AND_MEAN -DNOGDI
+SYSTEM_CPPFLAGS := $(WINDOWS_API)
 # The stack is as large as it is on Linux.
 SYSTEM_LDLIBS := -Wl,--stack,8388608 -lbcrypt -lntdll
 else
@@ -119,11 +120,11 @@ demo-notice: | $(AFTER_SETUP)
 	echo 'Building rtest and the example...'
 endif
 
-demo: $(BUILD)/rtest example ## build the example and run its psdb set
+demo: $(BUILD)/rtest$(EXE) example ## build the example and run its psdb set
 	cd examples/scanbits && "$(abspath $(BUILD))/rtest" -t psdb
 
-install: $(BUILD)/rtest ## install under DESTDIR and PREFIX
-	install -D -m 755 $(BUILD)/rtest "$(DESTDIR)$(BINDIR)/rtest"
+install: $(BUILD)/rtest$(EXE) ## install under DESTDIR and PREFIX
+	install -D -m 755 $< "$(DESTDIR)$(BINDIR)/rtest$(EXE)"
 	install -D -m 644 man/rtest.1 "$(DESTDIR)$(MANDIR)/man1/rtest.1"
 	install -D -m 644 man/rtest.xml.5 "$(DESTDIR)$(MANDIR)/man5/rtest.xml.5"
 	install -D -m 644 packaging/completions/rtest.bash "$(DESTDIR)$(BASHDIR)/rtest"
@@ -133,7 +134,7 @@ install: $(BUILD)/rtest ## install under DESTDIR and PREFIX
 	for file in $(DOCUMENTS); do install -D -m 644 $$file "$(DESTDIR)$(DOCDIR)/$$file" || exit; done
 
 uninstall: ## remove what install put there
-	rm -f "$(DESTDIR)$(BINDIR)/rtest" "$(DESTDIR)$(MANDIR)/man1/rtest.1" \
+	rm -f "$(DESTDIR)$(BINDIR)/rtest$(EXE)" "$(DESTDIR)$(MANDIR)/man1/rtest.1" \
 		"$(DESTDIR)$(MANDIR)/man5/rtest.xml.5" "$(DESTDIR)$(BASHDIR)/rtest" \
 		"$(DESTDIR)$(ZSHDIR)/_rtest" "$(DESTDIR)$(DATADIR)/rtest/rtest.xsd" \
 		"$(DESTDIR)$(DATADIR)/rtest/rtest.py" $(DOCUMENTS:%="$(DESTDIR)$(DOCDIR)/%")

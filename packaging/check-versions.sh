@@ -18,7 +18,7 @@ library() {
 # macro_version MAJOR MINOR: of two macros, or nothing where they are not defined.
 macro_version() {
     printf '#include <limits.h>\nversion %s %s\n' "$1" "$2" | $CC -E -P - 2> /dev/null |
-        sed -n 's/^version \([0-9]*\) \([0-9]*\)$/\1.\2/p'
+        sed -n 's/^version \([0-9]*\) \([0-9]*\)[[:space:]]*$/\1.\2/p'
 }
 
 # clang calls itself gcc 4.2.

@@ -11,6 +11,7 @@ packages_of() {
     deb) echo build-essential debhelper git ;;
     static) echo cmake dpkg-dev ;;
     windows) echo gcc-mingw-w64-x86-64-win32 g++-mingw-w64-x86-64-posix ;;
+    windows-test) echo wine wine64 googletest ;;
     static-test) echo busybox-static ;;
     zip) echo zip unzip mandoc ;;
     package-test) echo clang lintian ;;
@@ -48,6 +49,8 @@ is_present() {
     build-essential) dpkg-query --show --showformat='${Status}' "$1" | grep 'ok installed' ;;
     gcc-mingw-w64-x86-64-win32) command -v x86_64-w64-mingw32-gcc-win32 ;;
     g++-mingw-w64-x86-64-posix) command -v x86_64-w64-mingw32-g++-posix ;;
+    wine64) wine --version ;;
+    ninja-build) command -v ninja ;;
     dpkg-dev) command -v dpkg-source ;;
     busybox-static) command -v busybox && ! ldd "$(command -v busybox)" ;;
     debhelper) command -v dh ;;

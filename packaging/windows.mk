@@ -2,6 +2,7 @@
 MINGW := x86_64-w64-mingw32
 WINDOWS_BUILD ?= $(BUILD)/windows
 WINDOWS_PREFIX ?= $(WINDOWS_BUILD)/libraries
+WINDOWS_CMOCKA ?= $(WINDOWS_BUILD)/cmocka
 WINDOWS_CC ?= $(MINGW)-gcc-win32
 # Debian's compiler links the old msvcrt.dll unless its specs are changed. UCRT is part of Windows 10, and has C99.
 UCRT_SPECS = $(abspath $(WINDOWS_PREFIX)).specs

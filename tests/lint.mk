@@ -8,12 +8,14 @@ UPSTREAM_COMMIT := $(if $(QUICK),$(shell git merge-base HEAD '@{upstream}' 2> /d
 ACTIONLINT := $(shell PATH="$$PATH:build/actionlint/bin"; command -v actionlint)
 
 C_SOURCES := $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(wildcard packaging/*.c tests/fixtures/*.c)
+WINDOWS_SOURCES := $(call sources_of,windows) $(wildcard tests/unit/windows/*.c tests/fixtures/windows/*.c)
 CXX_SOURCES := $(wildcard tests/*/*.cpp)
-ONLY_FORMATTED := $(wildcard include/*/*.h include/*/*/*.h include/*/*/*/*.h tests/*/*.h tests/*/*.hpp) \
+TIDIED := $(C_SOURCES) $(WINDOWS_SOURCES) $(CXX_SOURCES)
+ONLY_FORMATTED := $(wildcard include/*/*.h include/*/*/*.h include/*/*/*/*.h tests/*/*.h tests/*/*.hpp tests/*/*/*.[ch]pp) \
 	$(filter %.cpp %.hpp %.cu,$(shell find examples -name build -prune -o -type f -print))
 BASH_LIBRARIES := $(wildcard tests/*/*.bash)
 SCRIPTS := .ci/run $(BASH_LIBRARIES) $(wildcard .ci/*.sh examples/ci/*.sh packaging/*.sh packaging/*/*.bash \
-	tests/*.sh tests/*/*.sh tests/*/*.bats $(PAGE)/*.sh)
+	tests/*.sh tests/*/*.sh tests/*/*.bats tests/windows/bin/* $(PAGE)/*.sh)
 WORKFLOWS := $(wildcard .github/workflows/*.yml) examples/ci/github-actions.yml
 PYTHON_SOURCES := packaging/rtest.py $(PYTEST_PLUGIN) $(wildcard tests/fixtures/*.py)
 MAN_PAGES := $(wildcard man/*)
@@ -23,9 +25,13 @@ FORMAT = clang-format --dry-run --Werror $<
 
 $(call stamps,$(C_SOURCES)): LINT_FLAGS = $(OWN_CPPFLAGS) -D_GNU_SOURCE
 $(call stamps,$(CXX_SOURCES)): LINT_FLAGS = -std=c++17
+$(call stamps,$(WINDOWS_SOURCES)): override CC = $(WINDOWS_CC)
+$(call stamps,$(WINDOWS_SOURCES)): LINT_TARGET = --target=$(MINGW)
+$(call stamps,$(WINDOWS_SOURCES)): LINT_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -D_UCRT -Iinclude $(WINDOWS_API) \
+	-isystem $(WINDOWS_CMOCKA)/include
 # The last flag only drops the count of warnings in system headers.
-$(call stamps,$(C_SOURCES) $(CXX_SOURCES)): LINTER = $(FORMAT) && \
-	clang-tidy --quiet $(if $(QUICK),'--checks=-clang-analyzer-*') $< -- $(LINT_FLAGS) -fno-caret-diagnostics
+$(call stamps,$(TIDIED)): LINTER = $(FORMAT) && \
+	clang-tidy --quiet $(if $(QUICK),'--checks=-clang-analyzer-*') $< -- $(LINT_TARGET) $(LINT_FLAGS) -fno-caret-diagnostics
 $(call stamps,$(ONLY_FORMATTED)): LINTER = $(FORMAT)
 $(call stamps,$(SCRIPTS)): LINTER = shellcheck --external-sources $<
 $(call stamps,$(WORKFLOWS)): LINTER = $(ACTIONLINT) $<
@@ -33,7 +39,7 @@ $(call stamps,$(MAN_PAGES)): LINTER = mandoc -T lint -W style $<
 $(call stamps,$(PYTHON_SOURCES)): LINTER = mypy --strict --no-error-summary --cache-dir=/dev/null $<
 $(call stamps,$(PAGE)): LINTER = tsc --allowJs --checkJs --noEmit --strict --target es2021 $(PAGE_SCRIPTS)
 
-$(call stamps,$(C_SOURCES) $(CXX_SOURCES)): .clang-tidy .clang-format
+$(call stamps,$(TIDIED)): .clang-tidy .clang-format
 $(call stamps,$(ONLY_FORMATTED)): .clang-format examples/scanbits/.clang-format
 $(call stamps,$(wildcard tests/bench/*.sh)): $(BASH_LIBRARIES)
 $(call stamps,$(PAGE)): $(PAGE_SCRIPTS)
@@ -48,9 +54,9 @@ $(LINTED)/%.ok: % tests/lint.mk | $(AFTER_SETUP)
 	@$(if $(UPSTREAM_COMMIT),$(equals_upstream) ||) { $(LINTER); }
 	@touch $@
 
--include $(wildcard $(patsubst %,%.d,$(call stamps,$(C_SOURCES) $(CXX_SOURCES))))
+-include $(wildcard $(patsubst %,%.d,$(call stamps,$(TIDIED))))
 
-.PHONY: lint lint-structure format compile_commands.json
+.PHONY: lint windows-lint lint-structure format compile_commands.json
 
 # The quick checks come first, so that their findings do.
 lint: lint-structure $(call stamps,$(ONLY_FORMATTED) $(SCRIPTS) $(if $(ACTIONLINT),$(WORKFLOWS)) $(MAN_PAGES))
@@ -60,12 +66,18 @@ ifeq ($(ACTIONLINT),)
 	@echo 'Not run: actionlint. Put it on PATH, or run .ci/conda.sh build/actionlint actionlint'
 endif
 
+$(call stamps,$(filter tests/%,$(WINDOWS_SOURCES))): | $(WINDOWS_CMOCKA)/built
+$(call stamps,$(WINDOWS_SOURCES)): | $(WINDOWS_PREFIX)/built
+
+windows-lint: windows $(call stamps,$(WINDOWS_SOURCES)) ## lint the code that only Windows has, and check the layers of rtest.exe
+	+$(MAKE_FOR_WINDOWS) lint-structure
+
 lint-structure: $(OBJECTS)
 	.ci/check-layers.sh $(OBJECTS)
 	.ci/check-adapters.sh
 
 format: ## format the sources in place
-	@clang-format -i $(C_SOURCES) $(call sources_of,windows) $(CXX_SOURCES) $(ONLY_FORMATTED)
+	@clang-format -i $(TIDIED) $(ONLY_FORMATTED)
 
 compile_commands.json: | $(AFTER_SETUP) ## write the compiler's flags for each source, for clangd and other editors' tools
 	@packaging/setup.sh build test

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Runs bats files side by side, in the order given, and prints one count at the end. A file that
 # passes gets one line. Many tests wait on processes, so there are more files at once than cores.
+# $TEST_TAGS picks tests, as bats' --filter-tags does.
 set -eu
 
 logs=$(mktemp -d)
@@ -8,8 +9,8 @@ trap 'rm -rf "$logs"' EXIT
 
 # shellcheck disable=SC2016 # the inner shell expands these
 printf '%s\n' "$@" | xargs -P "${TEST_JOBS:-$((2 * $(nproc) + 1))}" -I {} bash -c '
-    log=$1/${2##*/}.tap
-    if bats --tap --print-output-on-failure "$2" > "$log" 2>&1 < /dev/null; then
+    log=$1/${2//\//-}.tap
+    if bats --tap --print-output-on-failure ${TEST_TAGS:+--filter-tags "$TEST_TAGS"} "$2" > "$log" 2>&1 < /dev/null; then
         echo "ok $2 ($SECONDS s)"
     else
         echo "not ok $2" > "$log.exit"

@@ -7,8 +7,16 @@ BUILD_WINDOWS_PUPPET = $(WINDOWS_CXX) -std=c++17 -Wall -Wextra $(if $(WERROR),-W
 	-isystem $(WINDOWS_PUPPETS)/include -isystem $(GTEST_SOURCE)/include -o $@
 WINDOWS_PUPPET_FILES := $(patsubst %,$(WINDOWS_PUPPETS)/%.exe,catch2-puppet puppet doctest-puppet bin/true)
 
-$(WINDOWS_PUPPETS)/include: | $(AFTER_SETUP)
-	packaging/setup.sh test upstream windows
+# All at once and before all else, since apt cannot run twice at a time.
+.PHONY: windows-packages
+windows-packages: | $(AFTER_SETUP)
+	@packaging/setup.sh build test static windows windows-test
+
+ifneq ($(filter windows-%,$(MAKECMDGOALS)),)
+$(WINDOWS_PREFIX)/built $(BUILD)/versions-checked $(PUPPET): | windows-packages
+endif
+
+$(WINDOWS_PUPPETS)/include: | windows-packages
 	mkdir -p $@
 	ln -s /usr/include/catch2 /usr/include/doctest $@
 
@@ -27,12 +35,31 @@ $(WINDOWS_PUPPETS)/bin/true.exe: tests/fixtures/windows/tools.c | $(WINDOWS_PUPP
 	$(MINGW)-gcc-win32 -std=c11 $(WARNINGS) -s -o $@ $<
 	for name in false sleep touch; do cp $@ $(@D)/$$name.exe; done
 
-WINDOWS_CMOCKA ?= $(WINDOWS_BUILD)/cmocka
-
 $(WINDOWS_CMOCKA)/built: packaging/static-libraries.sh | $(WINDOWS_PREFIX)/built
 	$(BUILD_WINDOWS_LIBRARIES) cmocka
 	touch $@
 
+# A file of tests/cli runs under Wine too if it has the tag `windows`, apart from its tests with the tag `posix`.
+WINDOWS_TESTS ?= $(wildcard tests/windows/*.bats) $(shell grep -lx '. bats file_tags=windows' tests/cli/*.bats)
+UNDER_WINE = WINDOWS_PUPPETS="$(abspath $(WINDOWS_PUPPETS))" LINUX_RTEST="$(abspath $(BUILD))/rtest" \
+	LINUX_PUPPET="$(abspath $(PUPPET))" TEST_TAGS='!posix' tests/windows/wine.sh $(WINDOWS_BUILD)
+# It takes a quarter of an hour to build, so every checkout shares one.
+CTEST_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rtest/ctest-windows
+
+.PHONY: windows-test-programs windows-unit-test windows-test windows-ctest-test
+
+windows-test-programs: $(WINDOWS_PUPPET_FILES) windows $(BUILD)/rtest $(PUPPET)
+
 windows-unit-test: windows $(WINDOWS_CMOCKA)/built
 	+PKG_CONFIG_PATH="$(abspath $(WINDOWS_CMOCKA))/lib/pkgconfig" $(MAKE_FOR_WINDOWS) $(WINDOWS_BUILD)/unit-tests.exe
-	tests/windows/wine.sh $(WINDOWS_BUILD) wine $(WINDOWS_BUILD)/unit-tests.exe
+	$(UNDER_WINE) wine $(WINDOWS_BUILD)/unit-tests.exe
+
+windows-test: windows-test-programs windows-unit-test ## test rtest.exe under Wine, apart from what needs ctest.exe
+	$(UNDER_WINE) tests/run-bats.sh $(WINDOWS_TESTS)
+
+$(CTEST_CACHE)/bin/ctest.exe: | $(WINDOWS_PREFIX)/built
+	@echo 'Building ctest.exe into $(CTEST_CACHE). That takes a quarter of an hour, once.'
+	tests/windows/build-ctest.sh "$(abspath $(CTEST_CACHE))" $(JOBS)
+
+windows-ctest-test: windows-test-programs $(CTEST_CACHE)/bin/ctest.exe ## run the bats tests under Wine with a real ctest.exe
+	WINDOWS_CTEST="$(abspath $(CTEST_CACHE))/bin/ctest.exe" $(UNDER_WINE) tests/run-bats.sh $(WINDOWS_TESTS)

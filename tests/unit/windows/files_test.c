@@ -49,8 +49,10 @@ static void a_literal_pattern_matches_only_its_file(void **state)
 static void a_program_is_found_without_its_ending(void **state)
 {
     const char *top = directory_with(*state, "one/p one/q.txt two/p.exe two/q.v2.exe two/r.exe/a");
-    assert_string_equal(path_inside(fs_find_program(*state, "p", "one;\"two\"", top), top), "two/p.exe");
-    assert_string_equal(path_inside(fs_find_program(*state, "two\\q.v2", "", top), top), "two/q.v2.exe");
+    assert_string_equal(path_inside(fs_find_program(*state, "p", "one;\"two\"", top), top),
+                        "two/p.exe");
+    assert_string_equal(path_inside(fs_find_program(*state, "two\\q.v2", "", top), top),
+                        "two/q.v2.exe");
     assert_null(fs_find_program(*state, "q.txt", "one", top));
     assert_null(fs_find_program(*state, "r", "two", top));
 }

@@ -6,7 +6,8 @@
 
 static void a_root_is_a_drive_or_a_share(void **state)
 {
-    static const char *const roots[] = {"C:/", "c:\\", "/", "\\", "//host/share/", "\\\\host\\share"};
+    static const char *const roots[] = {"C:/", "c:\\",          "/",
+                                        "\\",  "//host/share/", "\\\\host\\share"};
     static const char *const relative[] = {"", "a", "a\\b", "..\\a", "C", "ab:/c"};
     for (size_t i = 0; i < COUNT_OF(roots); i++) {
         assert_true(path_is_root(roots[i]));
@@ -72,7 +73,8 @@ static void a_long_path_reaches_the_system_with_its_prefix(void **state)
     const char *resolved = str_concat(*state, name, "\\", name);
     const wchar_t *local = system_path(*state, str_concat(*state, "C:/", rest, ""));
     const wchar_t *remote = system_path(*state, str_concat(*state, "//host/share/", rest, ""));
-    assert_string_equal(system_narrow(*state, local), str_concat(*state, "\\\\?\\C:\\", resolved, ""));
+    assert_string_equal(system_narrow(*state, local),
+                        str_concat(*state, "\\\\?\\C:\\", resolved, ""));
     assert_string_equal(system_narrow(*state, remote),
                         str_concat(*state, "\\\\?\\UNC\\host\\share\\", resolved, ""));
     assert_string_equal(system_path_text(*state, remote),
