@@ -8,4 +8,7 @@
  * repeated without them. Options that were given win. */
 bool therock_expand(struct arena *arena, struct arguments *arguments, struct error *err);
 
+/* Lets a program with this environment find the HIP runtime in its ROCM_PATH, if it has one. */
+void therock_reach_runtime(struct arena *arena, str_list *env);
+
 #endif

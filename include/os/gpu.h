@@ -20,7 +20,7 @@ struct gpu_inventory {
     const char *hang; /* says which query did not answer, so that GPUs may be missing; or NULL */
 };
 
-/* Asks KFD's sysfs or else rocminfo, and nvidia-smi. A driver that hangs costs a few seconds. */
+/* Asks what os/gpu_amd.h names, and nvidia-smi. A driver that hangs costs a few seconds. */
 struct gpu_inventory gpu_detect(struct arena *arena, struct supervisor *supervisor);
 
 /* What the kernel's GPU drivers say of their versions. It is only for comparing. */

@@ -1,23 +1,23 @@
-/* AMD's GPUs, in the order of the ROCm runtime. `env` may have HSA_OVERRIDE_GFX_VERSION. */
+/* AMD's GPUs. HIP reaches them through ROCR on Linux, and through PAL on Windows. */
 #ifndef RTEST_OS_GPU_AMD_H
 #define RTEST_OS_GPU_AMD_H
 
-#include "os/gpu_list.h"
+#include "os/gpu.h"
+#include "os/gpu_query.h"
 
-/* All that can be opened. `root` is "/" outside tests. */
-gpu_list gpu_read_kfd(struct arena *arena, const char *root, const str_list *env);
+/* The variable that hides GPUs from most kinds of program, and the one that hides them from OpenCL
+ * programs, which do not read HIP's. */
+extern const char GPU_AMD_VARIABLE[];
+extern const char GPU_AMD_OPENCL_VARIABLE[];
 
-/* rocminfo has already left out those that ROCR_VISIBLE_DEVICES hides. */
-gpu_list gpu_parse_rocminfo(struct arena *arena, const char *text, const str_list *env);
+/* The variable that must list ROCm's bin for a program to find ROCm's libraries; NULL where a
+ * program records the way to them. */
+extern const char *const GPU_AMD_BIN_VARIABLE;
 
-/* Those of KFD's GPUs that ROCR, the runtime below HIP, gives to a program. Its variable counts all
- * of them, but it then ignores any whose architecture it does not know. `known` is rocminfo's list,
- * which shows those that it knows; if that is empty, none counts as ignored. */
-gpu_list gpu_rocr_visible(struct arena *arena, const gpu_list *kfd, const gpu_list *known,
-                          const str_list *env);
+/* What gpu_amd_detect asks, for a message. */
+extern const char GPU_AMD_SOURCES[];
 
-/* HIP takes double quotes off the list, and allows no blanks in it. It takes the first GPU whose
- * UUID fits, which matters because the partitions of a card share one. */
-extern const struct gpu_syntax gpu_hip_syntax;
+struct gpu_inventory gpu_amd_detect(struct arena *arena, struct gpu_driver *driver,
+                                    const str_list *env);
 
 #endif

@@ -7,6 +7,7 @@
 #define HIP_VARIABLE "HIP_VISIBLE_DEVICES"
 #define CUDA_VARIABLE "CUDA_VISIBLE_DEVICES"
 #define ROCR_VARIABLE "ROCR_VISIBLE_DEVICES"
+#define OPENCL_VARIABLE "GPU_DEVICE_ORDINAL" /* of AMD's OpenCL */
 
 /* Zeroed, nothing is known of it. */
 struct gpu {
@@ -16,6 +17,7 @@ struct gpu {
     double vram;            /* GiB; or 0 */
     bool is_built_in;       /* into a desktop's or a laptop's processor */
     const char *rocr_entry; /* what names an AMD GPU in ROCR's variable; NULL if that is unknown */
+    const char *hip_entry;  /* its entry in HIP's variable; NULL if its position tells that */
 };
 
 typedef VEC(struct gpu) gpu_list;

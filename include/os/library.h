@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* NULL if there is none. */
+/* NULL if there is none. Windows looks only in its system directory. */
 void *library_open(const char *name);
 
 /* `function` points to a pointer to a function. */

@@ -27,7 +27,7 @@ const char *devices_assign(struct arena *arena, const struct devices *devices, s
 /* Makes all of them visible. */
 void devices_assign_all(struct arena *arena, const struct devices *devices, str_list *env);
 
-/* Moves an assignment from the variables that HIP reads to ROCR's, which OpenCL obeys too. */
+/* Moves an assignment from the variables that HIP reads to the one that OpenCL obeys. */
 void devices_assign_below_hip(struct arena *arena, const struct devices *devices, str_list *env);
 
 #endif

@@ -4,6 +4,7 @@
 #include "cli/home.h"
 #include "cli/recorder.h"
 #include "cli/setup.h"
+#include "cli/therock.h"
 #include "ctest/category.h"
 #include "ctest/tree.h"
 #include "format/shell.h"
@@ -186,11 +187,7 @@ static const char *describe_selection(const struct loader *self)
 static bool prepare_generator(const struct loader *self, struct launch *launch, struct error *err)
 {
     struct arena *arena = self->arena;
-    const char *rocm = env_get(&launch->env, "ROCM_PATH");
-    const char *libraries = str_or(env_get(&launch->env, "LD_LIBRARY_PATH"), "");
-    if (!str_is_empty(rocm))
-        env_set(arena, &launch->env, "LD_LIBRARY_PATH",
-                str_concat(arena, path_join(arena, rocm, "lib"), *libraries ? ":" : "", libraries));
+    therock_reach_runtime(arena, &launch->env);
     struct devices devices = {0};
     if (argument_given(self->arguments, OPTION_DEVICES) &&
         !setup_find_gpus(arena, self->arguments, self->supervisor, &devices,
@@ -233,6 +230,8 @@ static bool make_files(const struct loader *self, const char *tree, bool has_tes
 {
     struct arena *arena = self->arena;
     const char *generator = path_join(arena, tree, SPEC_GENERATOR);
+    /* The file's name may have an ending. A file that cannot be started is an error, further on. */
+    generator = str_or(fs_find_program(arena, generator, NULL, tree), generator);
     const char *spec =
         has_tests && fs_is_file(generator) ? generate_spec(self, generator, err) : "";
     bool is_writable = ctest_tree_is_writable(arena, tree);

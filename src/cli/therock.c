@@ -3,6 +3,8 @@
 #include "ctest/category.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/gpu_amd.h"
+#include "os/image.h"
 #include "os/path.h"
 
 /* The components whose tests are not in <bin>/<component>. */
@@ -33,18 +35,18 @@ static const struct {
     const char *paths;
 } settings[] = {
     {"rocprofiler-compute", "PATH", "bin"},
-    {"rocprofiler-compute", "LD_LIBRARY_PATH", "lib"},
+    {"rocprofiler-compute", IMAGE_LIBRARY_VARIABLE, "lib"},
     {"rocprofiler-systems", "PATH", "bin"},
-    {"rocprofiler-systems", "LD_LIBRARY_PATH",
+    {"rocprofiler-systems", IMAGE_LIBRARY_VARIABLE,
      "lib/rocprofiler-systems share/rocprofiler-systems/examples/lib"},
     {"rocprofiler-systems", "ROCPROFSYS_INSTALL_DIR", "."},
     {"rocprofiler-systems", "OPAL_PREFIX", "."},
     {"rocprofiler-systems", "PRTE_PREFIX", "."},
     {"rocprofiler-systems", "PMIX_PREFIX", "."},
-    {"rocroller", "LD_LIBRARY_PATH",
+    {"rocroller", IMAGE_LIBRARY_VARIABLE,
      "core/clr/dist/lib core/clr/dist/lib/llvm/lib math-libs/BLAS/rocRoller/dist/lib "
      "math-libs/BLAS/rocRoller/dist/lib/host-math/lib"},
-    {"rocshmem", "LD_LIBRARY_PATH", "lib lib/rocm_sysdeps/lib"},
+    {"rocshmem", IMAGE_LIBRARY_VARIABLE, "lib lib/rocm_sysdeps/lib"},
 };
 
 static const char *directory_of(const char *component, const char *tier)
@@ -73,9 +75,41 @@ static void set_variable(struct arena *arena, struct arguments *arguments, const
     put_first(arena, arguments, OPTION_ARGUMENT, name);
 }
 
-static void set_variables(struct arena *arena, struct arguments *arguments, const char *rocm,
+static void prepend(struct arena *arena, str_list *env, const char *variable, const char *folders)
+{
+    const char *rest = env_get(env, variable);
+    env_set(arena, env, variable,
+            str_is_empty(rest) ? folders : str_concat(arena, folders, PATH_LIST_SEPARATOR, rest));
+}
+
+void therock_reach_runtime(struct arena *arena, str_list *env)
+{
+    const char *rocm = env_get(env, "ROCM_PATH");
+    if (str_is_empty(rocm))
+        return;
+    prepend(arena, env, IMAGE_LIBRARY_VARIABLE, path_join(arena, rocm, "lib"));
+    prepend(arena, env, "PATH", path_join(arena, rocm, "bin"));
+}
+
+static bool lists_folder(struct arena *arena, const char *search_path, const char *folder)
+{
+    const str_list entries = str_split(arena, search_path, PATH_LIST_SEPARATOR);
+    VEC_EACH (entry, &entries)
+        if (path_is_absolute(*entry) && fs_is_same(*entry, folder))
+            return true;
+    return false;
+}
+
+static void set_variables(struct arena *arena, struct arguments *arguments, const char *bin,
                           const char *component)
 {
+    const char *rocm = path_parent(arena, bin);
+    str_list env = env_inherited(arena);
+    str_list names = {0};
+    if (GPU_AMD_BIN_VARIABLE && !lists_folder(arena, env_own(GPU_AMD_BIN_VARIABLE), bin)) {
+        prepend(arena, &env, GPU_AMD_BIN_VARIABLE, bin);
+        VEC_PUSH(arena, &names, GPU_AMD_BIN_VARIABLE);
+    }
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         if (!str_equal(component, settings[i].component))
             continue;
@@ -83,10 +117,13 @@ static void set_variables(struct arena *arena, struct arguments *arguments, cons
         str_list paths = str_split(arena, settings[i].paths, " ");
         VEC_EACH (path, &paths)
             *path = str_equal(*path, ".") ? rocm : path_join(arena, rocm, *path);
-        if (str_ends(variable, "PATH") && env_own(variable))
-            VEC_PUSH(arena, &paths, env_own(variable));
-        set_variable(arena, arguments, variable, str_join(arena, &paths, ":"));
+        if (!str_ends(variable, "PATH"))
+            env_set(arena, &env, variable, NULL);
+        prepend(arena, &env, variable, str_join(arena, &paths, PATH_LIST_SEPARATOR));
+        str_list_add_once(arena, &names, variable);
     }
+    VEC_EACH (name, &names)
+        set_variable(arena, arguments, *name, env_get(&env, *name));
     set_variable(arena, arguments, "ROCM_PATH", rocm);
 }
 
@@ -117,7 +154,7 @@ bool therock_expand(struct arena *arena, struct arguments *arguments, struct err
     if (component)
         put_first(arena, arguments, OPTION_TAG, str_concat(arena, "component=", component, ""));
     if (bin)
-        set_variables(arena, arguments, path_parent(arena, fs_absolute(arena, bin)), component);
+        set_variables(arena, arguments, fs_absolute(arena, bin), component);
     bool can_shard = (option_table[OPTION_SHARD].commands & arguments->command) &&
                      !argument_given(arguments, OPTION_SLURM);
     if (can_shard && !str_equal(str_or(env_own("TOTAL_SHARDS"), "1"), "1"))

@@ -10,6 +10,7 @@ static const char *memory_messages[] = {
     "_error_out_of_memory", /* the driver interfaces */
     "hsa_status_error_out_of_resources",
     "rmm::out_of_memory",
+    "failed pal memory allocation", /* AMD's runtime on Windows */
     "cl_mem_object_allocation_failure",
     "cl_out_of_resources",
     /* The libraries: cuBLAS, hipSPARSE, cuFFT, rocRAND, rocBLAS, MIOpen and their kin. */
@@ -61,10 +62,14 @@ static const char *const amd_fault_messages[] = {
     "HSA_STATUS_ERROR_MEMORY_FAULT",
     "HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION",
     "HSA_STATUS_ERROR_EXCEPTION",
+    /* On Windows, where it prints them under AMD_LOG_LEVEL=1. The number is that of a page fault. */
+    "PAL failed to submit CMD! result:-87",
+    "PAL wait for a fence failed",
 };
 
 static const char *const hang_messages[] = {
     "GPU Hang", /* AMD's runtime, after "HW Exception by GPU" */
+    "PAL failed to submit CMD! result:-7", /* the same on Windows, once that has reset the GPU */
     "hipErrorLaunchTimeOut",
     "cudaErrorLaunchTimeout",
     "CUDA_ERROR_LAUNCH_TIMEOUT",

@@ -3,15 +3,13 @@
 #include "base/number.h"
 #include "os/env.h"
 #include "os/gpu_amd.h"
-
-/* ROCm's OpenCL has this list of its own, which counts within ROCR's. */
-#define OPENCL_VARIABLE "GPU_DEVICE_ORDINAL"
+#include "os/gpu_hip.h"
 
 /* The variables stack, so only the topmost one that is set may be changed. */
 static void choose_variables(struct arena *arena, const str_list *env, struct devices *devices)
 {
     enum gpu_vendor vendor = devices->vendor;
-    static const char *const stack[] = {HIP_VARIABLE, CUDA_VARIABLE, ROCR_VARIABLE};
+    static const char *const stack[] = {HIP_VARIABLE, CUDA_VARIABLE, GPU_AMD_VARIABLE};
     for (size_t i = 0; i < COUNT_OF(stack) && !devices->inherited; i++) {
         if (vendor == GPU_NVIDIA && !str_equal(stack[i], CUDA_VARIABLE))
             continue;
@@ -21,10 +19,10 @@ static void choose_variables(struct arena *arena, const str_list *env, struct de
     }
     if (devices->inherited)
         return;
-    /* Only ROCR's variable also reaches HSA, OpenMP and OpenCL programs. It would stack with
-     * CUDA's, so an unknown vendor gets HIP's, which HIP reads in place of CUDA's. */
+    /* ROCR's variable would stack with CUDA's, so an unknown vendor gets HIP's, which HIP reads in
+     * place of CUDA's. */
     if (vendor != GPU_NVIDIA)
-        VEC_PUSH(arena, &devices->variables, vendor == GPU_AMD ? ROCR_VARIABLE : HIP_VARIABLE);
+        VEC_PUSH(arena, &devices->variables, vendor == GPU_AMD ? GPU_AMD_VARIABLE : HIP_VARIABLE);
     if (vendor != GPU_AMD)
         VEC_PUSH(arena, &devices->variables, CUDA_VARIABLE);
 }
@@ -54,9 +52,12 @@ static str_list name_allowed(struct arena *arena, const struct devices *devices,
         const char *uuid = devices->vendor == GPU_NVIDIA ? visible->items[i].uuid : NULL;
         VEC_PUSH(arena, &entries, uuid ? uuid : str_format(arena, "%zu", i));
     }
-    /* ROCR's numbers leave a gap for each GPU that it ignores. */
-    for (size_t i = 0; sets(devices, ROCR_VARIABLE) && i < MIN(entries.count, visible->count); i++)
-        entries.items[i] = str_or(visible->items[i].rocr_entry, entries.items[i]);
+    /* ROCR's numbers leave a gap for each GPU that it ignores, and PAL has its own order. */
+    for (size_t i = 0; i < MIN(entries.count, visible->count); i++) {
+        const struct gpu *gpu = &visible->items[i];
+        entries.items[i] = str_or(sets(devices, ROCR_VARIABLE) ? gpu->rocr_entry : gpu->hip_entry,
+                                  entries.items[i]);
+    }
     return entries;
 }
 
@@ -144,8 +145,7 @@ bool devices_resolve(struct arena *arena, const char *request, const struct gpu_
         return FAIL(err, "%s='%s' leaves no GPU", out->variables.items[0], out->inherited);
     if (gpus->hang)
         return FAIL(err, "%s; to run all the same, name the GPUs, as in --devices 0,1", gpus->hang);
-    return FAIL(err, "no GPU was found through KFD, rocminfo or nvidia-smi; name them, as in "
-                     "--devices 0,1");
+    return FAIL(err, "no GPU was found through %s or nvidia-smi; name them, as in --devices 0,1", GPU_AMD_SOURCES);
 }
 
 bool devices_are_overridden(const struct devices *devices, const str_list *env)
@@ -217,13 +217,14 @@ void devices_assign_below_hip(struct arena *arena, const struct devices *devices
         return;
     const char *variable = env_get(env, HIP_VARIABLE) ? HIP_VARIABLE : CUDA_VARIABLE;
     str_list chosen = gpu_hip_syntax.entries(arena, env_get(env, variable));
-    const str_list below = gpu_plain_syntax.entries(arena, env_get(env, ROCR_VARIABLE));
+    /* OpenCL's own list would count within ROCR's. Without ROCR, the new list takes its place. */
     env_set(arena, env, OPENCL_VARIABLE, NULL);
+    const str_list below = gpu_plain_syntax.entries(arena, env_get(env, GPU_AMD_OPENCL_VARIABLE));
     if (chosen.count == 0)
         return;
     VEC_EACH (entry, &chosen)
         *entry = entry_below(devices, variable, *entry, &below);
-    env_set(arena, env, ROCR_VARIABLE, str_join(arena, &chosen, ","));
+    env_set(arena, env, GPU_AMD_OPENCL_VARIABLE, str_join(arena, &chosen, ","));
     /* Its numbers would count within the new list. With an unknown vendor, CUDA's may be needed. */
     env_set(arena, env, devices->vendor == GPU_AMD ? variable : HIP_VARIABLE, NULL);
 }

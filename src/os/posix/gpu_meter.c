@@ -1,4 +1,4 @@
-#include "os/gpu_meter.h"
+#include "os/posix/gpu_meter.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -69,12 +69,6 @@ static struct nvml open_nvml(void)
     return ok ? nvml : (struct nvml){0};
 }
 
-static void add_client(struct gpu_sample *sample, struct gpu_client client)
-{
-    if (sample->count < GPU_SAMPLE_CAPACITY)
-        sample->clients[sample->count++] = client;
-}
-
 /* Whether the driver wrote past the end of `count` usual entries. The list was zeroed before. */
 static bool has_longer_entries(const union nvml_processes *list, size_t count)
 {
@@ -98,7 +92,7 @@ static void ask_nvml(const struct nvml *nvml, unsigned index, struct gpu_sample 
     for (unsigned i = 0; i < count; i++) {
         const struct nvml_process *process = are_longer ? &list.longer[i].process : &list.usual[i];
         unsigned long long mib = process->bytes >> MIB_SHIFT;
-        add_client(sample,
+        gpu_sample_add(sample,
                    (struct gpu_client){(pid_t)process->pid, mib < INT32_MAX ? (uint32_t)mib : 0,
                                        (uint16_t)index, (uint16_t)rates.gpu});
     }
@@ -123,7 +117,7 @@ bool gpu_meter_ask_kfd(const char *root, struct gpu_sample *sample)
     VEC_EACH (path, &files) {
         unsigned long long bytes = strtoull(str_or(fs_read_or_null(&scratch, *path), ""), NULL, 10);
         if (bytes >> MIB_SHIFT > 0)
-            add_client(sample, (struct gpu_client){
+            gpu_sample_add(sample, (struct gpu_client){
                                    .pid = number_leading(path_base(path_parent(&scratch, *path))),
                                    .memory = (uint32_t)(bytes >> MIB_SHIFT),
                                    .gpu = KFD_GPU});

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "os/clock.h"
-#include "os/gpu_meter.h"
+#include "os/posix/gpu_meter.h"
 #include "os/posix/guardian.h"
 #include "os/posix/process_tree.h"
 #include "os/posix/signals.h"
@@ -321,25 +321,12 @@ static struct process *find_owner(const struct supervisor *supervisor, pid_t pid
 static void deliver_gpu_sample(const struct supervisor *supervisor, const struct gpu_sample *sample)
 {
     const struct process *owners[GPU_SAMPLE_CAPACITY];
-    uint64_t shared_gpus = 0; /* one bit each */
-    for (size_t i = 0; i < sample->count; i++) {
+    for (size_t i = 0; i < sample->count; i++)
         owners[i] = find_owner(supervisor, sample->clients[i].pid);
-        shared_gpus |= (uint64_t)!owners[i] << sample->clients[i].gpu % 64;
-    }
-    for (struct process *process = supervisor->processes; process; process = process->next) {
-        struct gpu_use use = {sample->time, 0, -1};
-        bool is_seen = false;
-        for (size_t i = 0; i < sample->count; i++) {
-            const struct gpu_client *client = &sample->clients[i];
-            if (owners[i] != process)
-                continue;
-            is_seen = true;
-            use.memory += client->memory;
-            use.busy = shared_gpus >> client->gpu % 64 & 1 ? use.busy : MAX(use.busy, client->busy);
-        }
-        if (is_seen && process->handlers.gpu)
+    struct gpu_use use;
+    for (struct process *process = supervisor->processes; process; process = process->next)
+        if (process->handlers.gpu && gpu_sample_use(sample, owners, process, &use))
             process->handlers.gpu(process->context, &use);
-    }
 }
 
 static void follow_tracee(const struct supervisor *supervisor, pid_t thread, int status)

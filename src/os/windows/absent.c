@@ -1,4 +1,5 @@
 /* What rtest does without on Windows. */
+#include "os/gpu.h"
 #include "os/host.h"
 #include "os/loopback.h"
 #include "os/slurm.h"
@@ -35,6 +36,11 @@ char *host_describe_kernel(struct arena *arena)
 }
 
 char *host_describe_rights(struct arena *arena)
+{
+    return host_system(arena);
+}
+
+const char *gpu_driver_version(struct arena *arena)
 {
     return host_system(arena);
 }

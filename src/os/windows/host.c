@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "os/path.h"
+#include "os/windows/gpu_helper.h"
 #include "os/windows/system.h"
 
 /* It needs windows.h first. */
@@ -57,6 +58,7 @@ str_list host_begin(struct arena *arena, int argc, char **argv)
     str_list words = {0};
     for (int i = 1; i < argc; i++)
         VEC_PUSH(arena, &words, system_narrow(arena, wide[i]));
+    gpu_helper_serve(arena, &words);
     return words;
 }
 

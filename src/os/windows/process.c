@@ -2,6 +2,7 @@
 
 #include "os/clock.h"
 #include "os/windows/ending.h"
+#include "os/windows/gpu_meter.h"
 #include "os/windows/pipe.h"
 #include "os/windows/process_tree.h"
 #include "os/windows/signals.h"
@@ -110,6 +111,8 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
         release(supervisor, process);
         return NULL;
     }
+    if (handlers->gpu)
+        gpu_meter_start();
     supervisor->processes = process;
     return process;
 }
@@ -225,6 +228,20 @@ static void finish(struct supervisor *supervisor, struct process *process)
     release(supervisor, process);
 }
 
+static void deliver_gpu_sample(const struct supervisor *supervisor)
+{
+    struct gpu_sample sample;
+    if (!gpu_meter_read(&sample))
+        return;
+    const struct process *owners[GPU_SAMPLE_CAPACITY] = {0};
+    for (const struct process *process = supervisor->processes; process; process = process->next)
+        gpu_meter_claim(&sample, process->job, process, owners);
+    struct gpu_use use;
+    for (struct process *process = supervisor->processes; process; process = process->next)
+        if (process->handlers.gpu && gpu_sample_use(&sample, owners, process, &use))
+            process->handlers.gpu(process->context, &use);
+}
+
 void supervisor_wait(struct supervisor *supervisor, double deadline)
 {
     double now = clock_now();
@@ -232,6 +249,7 @@ void supervisor_wait(struct supervisor *supervisor, double deadline)
         deadline = MIN(deadline, next_look(process, now));
     WaitForSingleObjectEx(signals_event(), (DWORD)ceil(MIN(MAX(deadline - now, 0), 3600) * 1000),
                           TRUE);
+    deliver_gpu_sample(supervisor);
     now = clock_now();
     for (struct process *process = supervisor->processes, *next; process; process = next) {
         bool is_over = advance(process, now);
@@ -245,6 +263,7 @@ size_t supervisor_end_strays(struct supervisor *supervisor)
 {
     struct arena scratch = {0};
     size_t count = 0;
+    gpu_meter_stop();
     VEC_EACH (job, &supervisor->strays) {
         count += process_tree_members(&scratch, *job).count;
         process_tree_end(*job);

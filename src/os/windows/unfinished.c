@@ -1,5 +1,4 @@
 /* TODO: what the port still lacks. This file goes once it is empty. */
-#include "os/gpu_order.h"
 #include "os/process.h"
 #include "os/unwind.h"
 
@@ -44,10 +43,4 @@ struct process *process_fork(struct supervisor *supervisor, struct helper_job jo
     (void)supervisor, (void)job, (void)handlers, (void)context;
     error_write(err, "not ported yet");
     return NULL;
-}
-
-str_list gpu_order_ask(struct arena *arena, double time_limit)
-{
-    (void)arena, (void)time_limit;
-    return (str_list){0};
 }

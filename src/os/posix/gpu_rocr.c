@@ -1,26 +1,16 @@
-#include "os/gpu_amd.h"
+#include "os/posix/gpu_rocr.h"
 
 #include <stdlib.h>
 
 #include "base/number.h"
 #include "os/env.h"
 #include "os/fs.h"
+#include "os/gpu_hip.h"
 #include "os/path.h"
 
 #define OVERRIDE_VARIABLE "HSA_OVERRIDE_GFX_VERSION"
 
 static const double KIB = 1024;
-
-/* KFD shows a Ryzen's GPU just as it shows a card, so only the architecture tells. */
-static bool is_built_in(const char *arch)
-{
-    static const char *const ryzens[] = {"gfx902",  "gfx909",  "gfx90c",  "gfx1033", "gfx1035",
-                                         "gfx1036", "gfx1037", "gfx1103", "gfx115",  "gfx117"};
-    for (size_t i = 0; arch && i < COUNT_OF(ryzens); i++)
-        if (str_starts(arch, ryzens[i]))
-            return true;
-    return false;
-}
 
 static const char *format_arch(struct arena *arena, size_t major, size_t minor, size_t step)
 {
@@ -69,7 +59,7 @@ static struct gpu read_kfd_gpu(struct arena *arena, const char *node, const char
     return (struct gpu){.arch = arch,
                         .uuid = id ? str_format(arena, "GPU-%016llx", id) : NULL,
                         .vram = kfd_vram(arena, node),
-                        .is_built_in = is_built_in(arch)};
+                        .is_built_in = gpu_arch_is_built_in(arch)};
 }
 
 gpu_list gpu_read_kfd(struct arena *arena, const char *root, const str_list *env)
@@ -112,7 +102,7 @@ static void read_agent_line(struct arena *arena, struct agent *agent, const char
     const char *value = str_trim(arena, strchr(line, ':') ? strchr(line, ':') + 1 : "");
     if (str_starts(line, "Name:") && !gpu->arch) {
         gpu->arch = value;
-        gpu->is_built_in = is_built_in(value);
+        gpu->is_built_in = gpu_arch_is_built_in(value);
     } else if (str_starts(line, "Marketing Name:")) {
         gpu->name = value;
     } else if (str_starts(line, "Uuid:") && !str_equal(value, "GPU-XX")) {
@@ -173,43 +163,3 @@ gpu_list gpu_rocr_visible(struct arena *arena, const gpu_list *kfd, const gpu_li
     }
     return visible;
 }
-
-static const char *without_quotes(struct arena *arena, const char *value)
-{
-    const char *text = str_trim(arena, value);
-    size_t length = strlen(text);
-    bool is_quoted = length > 1 && text[0] == '"' && text[length - 1] == '"';
-    return is_quoted ? str_slice(arena, text + 1, length - 2) : value;
-}
-
-static bool is_hip_entry(const char *entry)
-{
-    bool is_number = *entry && !entry[strspn(entry, DIGITS)] && (entry[0] != '0' || !entry[1]);
-    return is_number || str_starts(entry, "GPU-");
-}
-
-static str_list read_hip_entries(struct arena *arena, const char *value)
-{
-    str_list entries = {0};
-    for (const char *rest = without_quotes(arena, str_or(value, "")); *rest;) {
-        const char *entry = str_slice(arena, rest, strcspn(rest, ","));
-        if (!is_hip_entry(entry))
-            break;
-        str_list_add_once(arena, &entries, entry);
-        rest += strlen(entry);
-        rest += *rest == ',';
-    }
-    return entries;
-}
-
-static const struct gpu *find_as_hip(const gpu_list *gpus, const char *entry)
-{
-    if (str_is_digit(*entry))
-        return gpu_plain_syntax.find(gpus, entry);
-    VEC_EACH (gpu, gpus)
-        if (gpu->uuid && str_starts(gpu->uuid, entry))
-            return gpu;
-    return NULL;
-}
-
-const struct gpu_syntax gpu_hip_syntax = {read_hip_entries, find_as_hip};

@@ -1,29 +1,9 @@
 /* Measures what each process holds of a GPU, through NVML or KFD's files. A helper process does
  * the asking, since the driver can take a tenth of a second to answer while contexts are made. */
-#ifndef RTEST_OS_GPU_METER_H
-#define RTEST_OS_GPU_METER_H
+#ifndef RTEST_OS_POSIX_GPU_METER_H
+#define RTEST_OS_POSIX_GPU_METER_H
 
-#include <stdint.h>
-
-#include "os/process_tree.h"
-
-enum {
-    GPU_SAMPLE_CAPACITY = 200 /* which keeps a sample within what a pipe takes in one piece */
-};
-
-/* One process on one GPU. */
-struct gpu_client {
-    process_id pid;
-    uint32_t memory; /* MiB */
-    uint16_t gpu;
-    uint16_t busy; /* the percentage of the time in which that GPU ran anything; 0 if unknown */
-};
-
-struct gpu_sample {
-    double time; /* by clock_now, from before the driver was asked */
-    size_t count;
-    struct gpu_client clients[GPU_SAMPLE_CAPACITY];
-};
+#include "os/gpu_sample.h"
 
 /* Zeroed, it has not been started. */
 struct gpu_meter {
