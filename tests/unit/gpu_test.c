@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "judge/gpu_health.h"
+#include "judge/gpu_signs.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/gpu_hip.h"
@@ -238,6 +239,47 @@ static void what_began_before_a_hang_says_nothing_of_it(void **state)
     assert_int_equal(health.of[1].retirement, GPU_STAYS_HUNG);
 }
 
+#define HIPINFO                                                                                    \
+    "\r\n------\r\ndevice#     0\r\nName:       AMD Radeon(TM) Graphics\r\n"                       \
+    "totalGlobalMem:  12.17 GB\r\nisIntegrated:    1\r\ngcnArchName:     gfx1250\r\n"              \
+    "non-peers:       device#0 device#1 \r\n\r\nmemInfo.total:   99.00 GB\r\n"                     \
+    "------\r\ndevice#     1\r\nName:       AMD Radeon VII\r\ntotalGlobalMem:  15.98 GB\r\n"       \
+    "isIntegrated:    0\r\ngcnArchName:     gfx906:sramecc-:xnack-\r\n"
+
+static void hipinfo_gives_each_gpu_without_its_features(void **state)
+{
+    const gpu_list gpus = gpu_parse_hipinfo(*state, HIPINFO, NULL);
+    assert_string_equal(describe(*state, gpus), "gfx1250:12.17 gfx906:15.98");
+    assert_string_equal(gpu_describe(*state, gpu_first_card(&gpus)), "AMD Radeon VII, gfx906");
+    assert_int_equal(gpu_parse_hipinfo(*state, "\ncompiler: nvcc\n" HIPINFO, NULL).count, 0);
+    assert_int_equal(gpu_parse_hipinfo(*state, "Name: x\ngcnArchName: gfx906\n", NULL).count, 0);
+    assert_int_equal(gpu_parse_hipinfo(*state, NULL, "0").count, 0);
+}
+
+static void hipinfos_gpus_are_in_the_machines_order_whatever_the_lists(void **state)
+{
+    const str_list env = {(const char *[]){HIP_VARIABLE "=10,2,99,0"}, 1, 0};
+    const struct gpu_inventory inventory = {
+        .vendor = GPU_AMD, .visible = gpu_parse_hipinfo(*state, HIPINFO, gpu_hip_value(&env))};
+    struct devices devices;
+    struct error err;
+    assert_true(devices_resolve(*state, "auto", &inventory, &env, &devices, &err));
+    assert_string_equal(str_join(*state, &devices.entries, ","), "2,10");
+}
+
+static void pals_messages_tell_a_hang_from_a_fault_and_from_a_lack_of_memory(void **state)
+{
+    const struct memory_signs signs = memory_signs_create(*state, &(rule_list){0});
+    struct outcome outcome = {.status = STATUS_FAILED, .output = "Failed PAL memory allocation!"};
+    assert_true(memory_signs_explain(&signs, &outcome, false));
+    outcome.message = "PAL failed to submit CMD! result:-87";
+    assert_false(memory_signs_explain(&signs, &outcome, false));
+    assert_true(gpu_fault_is_amds(&outcome));
+    assert_false(gpu_hang_shows(&outcome));
+    outcome.message = "PAL failed to submit CMD! result:-7";
+    assert_true(gpu_hang_shows(&outcome));
+}
+
 int run_gpu_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -245,6 +287,9 @@ int run_gpu_tests(void)
         UNIT_TEST(a_gpu_that_the_runtime_ignores_counts_only_in_rocrs_numbers),
         UNIT_TEST(three_timeouts_retire_a_gpu_only_if_nothing_has_passed_since_its_hang),
         UNIT_TEST(what_began_before_a_hang_says_nothing_of_it),
+        UNIT_TEST(hipinfo_gives_each_gpu_without_its_features),
+        UNIT_TEST(hipinfos_gpus_are_in_the_machines_order_whatever_the_lists),
+        UNIT_TEST(pals_messages_tell_a_hang_from_a_fault_and_from_a_lack_of_memory),
         UNIT_TEST(hip_reads_its_list_in_its_own_way),
         UNIT_TEST(kfd_gives_the_gpus_that_can_be_opened_in_numeric_order),
         UNIT_TEST(a_ryzens_gpu_stays_built_in_under_an_override),
