@@ -110,11 +110,9 @@ large_is() {
     [ ! -e asked ]
 
     install_library nvcuda.dll
-    program holds-300 'A.small | touch began-300 | await seen-300 | await seen-5000'
-    program holds-5000 'A.large | touch began-5000 | await seen-300 | await seen-5000'
-    testset '<run>build/holds-300</run> <run>build/holds-5000</run>'
-    expect_run 0 -j2 -t s --test_dir .
-    json_is '[.results[] | "\(.name) \(.gpu_memory)"] | sort | join(", ")' 'A.large 10000, A.small 600'
+    program holds-300 'A.one | touch one | await began-300 | await seen-300' 'A.two | await one | touch began-300 | await seen-300'
+    expect_run 0 -j2 --split process -- build/holds-300
+    json_is '[.results[].gpu_memory]' '[600,600]'
 
     program p 'A.a | await stuck'
     PUPPET_PDH_HANGS=1 expect_run 0 -j2 -- build/p
@@ -152,7 +150,7 @@ END
 @test "ctest: the shards of a job of TheRock run each case once" {
     therock_tree
     SHARD_INDEX=1 TOTAL_SHARDS=2 expect_exit 0 rtest --category auto --results 1.jsonl
-    SHARD_INDEX=2 TOTAL_SHARDS=2 expect_exit 0 rtest --category auto --results 2.jsonl
+    WINEPATH=C:/other SHARD_INDEX=2 TOTAL_SHARDS=2 expect_exit 0 rtest --category auto --results 2.jsonl
     expect_exit 0 rtest report 1.jsonl 2.jsonl --json out.json
     counts_are passed=3
     same "$(attempt_count)" 3

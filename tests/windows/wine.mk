@@ -22,6 +22,13 @@ $(WINDOWS_PUPPETS)/puppet.exe: tests/fixtures/puppet.cpp $(SCRIPT_HEADERS) $(WIN
 $(WINDOWS_PUPPETS)/%-puppet.exe: tests/fixtures/%_puppet.cpp $(SCRIPT_HEADERS) | $(WINDOWS_PUPPETS)/include
 	$(BUILD_WINDOWS_PUPPET) -s $<
 
+WINDOWS_GPU_LIBRARIES := $(WINDOWS_PUPPETS)/nvcuda.dll $(WINDOWS_PUPPETS)/pdh.dll
+WINDOWS_PUPPET_FILES += $(WINDOWS_GPU_LIBRARIES)
+$(WINDOWS_PUPPETS)/nvcuda.dll: tests/fixtures/cuda.c
+$(WINDOWS_PUPPETS)/pdh.dll: tests/fixtures/windows/pdh.c
+$(WINDOWS_GPU_LIBRARIES): | $(WINDOWS_PUPPETS)/include
+	$(WINDOWS_CC) -std=c11 $(WARNINGS) -shared -o $@ $^
+
 WINDOWS_CMOCKA ?= $(WINDOWS_BUILD)/cmocka
 
 $(WINDOWS_CMOCKA)/built: packaging/static-libraries.sh | $(WINDOWS_PREFIX)/built
