@@ -9,7 +9,7 @@
 static const char *ask_table(struct arena *arena, struct gpu_driver *driver, const char *query)
 {
     return gpu_query(arena, driver,
-               (const char *[]){"nvidia-smi", query, "--format=csv,noheader,nounits", NULL});
+                     (const char *[]){"nvidia-smi", query, "--format=csv,noheader,nounits", NULL});
 }
 
 static struct gpu_inventory detect_nvidia(struct arena *arena, struct gpu_driver *driver,
@@ -52,9 +52,8 @@ static struct gpu_inventory choose_vendor(struct arena *arena, struct gpu_invent
         VEC_PUSH(arena, &chosen.others, *rival);
         VEC_EACH (other, &passed_over->others)
             VEC_PUSH(arena, &chosen.others, *other);
-        chosen.doubt =
-            "both AMD and NVIDIA GPUs are visible; hide AMD's with " HIP_VARIABLE
-            "=-1, or name them there and set " CUDA_VARIABLE "=-1";
+        chosen.doubt = "both AMD and NVIDIA GPUs are visible; hide AMD's with " HIP_VARIABLE
+                       "=-1, or name them there and set " CUDA_VARIABLE "=-1";
     }
     return chosen;
 }

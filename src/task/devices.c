@@ -145,7 +145,8 @@ bool devices_resolve(struct arena *arena, const char *request, const struct gpu_
         return FAIL(err, "%s='%s' leaves no GPU", out->variables.items[0], out->inherited);
     if (gpus->hang)
         return FAIL(err, "%s; to run all the same, name the GPUs, as in --devices 0,1", gpus->hang);
-    return FAIL(err, "no GPU was found through %s or nvidia-smi; name them, as in --devices 0,1", GPU_AMD_SOURCES);
+    return FAIL(err, "no GPU was found through %s or nvidia-smi; name them, as in --devices 0,1",
+                GPU_AMD_SOURCES);
 }
 
 bool devices_are_overridden(const struct devices *devices, const str_list *env)

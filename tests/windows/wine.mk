@@ -5,7 +5,7 @@ GTEST_SOURCE := /usr/src/googletest/googletest
 # Only the frameworks' headers may come from /usr/include, since the rest there is for Linux.
 BUILD_WINDOWS_PUPPET = $(WINDOWS_CXX) -std=c++17 -Wall -Wextra $(if $(WERROR),-Werror) -Wa,-mbig-obj -static \
 	-isystem $(WINDOWS_PUPPETS)/include -isystem $(GTEST_SOURCE)/include -o $@
-WINDOWS_PUPPET_FILES := $(patsubst %,$(WINDOWS_PUPPETS)/%.exe,catch2-puppet puppet doctest-puppet)
+WINDOWS_PUPPET_FILES := $(patsubst %,$(WINDOWS_PUPPETS)/%.exe,catch2-puppet puppet doctest-puppet bin/true)
 
 $(WINDOWS_PUPPETS)/include: | $(AFTER_SETUP)
 	packaging/setup.sh test upstream windows
@@ -28,6 +28,11 @@ $(WINDOWS_PUPPETS)/nvcuda.dll: tests/fixtures/cuda.c
 $(WINDOWS_PUPPETS)/pdh.dll: tests/fixtures/windows/pdh.c
 $(WINDOWS_GPU_LIBRARIES): | $(WINDOWS_PUPPETS)/include
 	$(WINDOWS_CC) -std=c11 $(WARNINGS) -shared -o $@ $^
+
+$(WINDOWS_PUPPETS)/bin/true.exe: tests/fixtures/windows/tools.c | $(WINDOWS_PUPPETS)/include
+	mkdir -p $(@D)
+	$(MINGW)-gcc-win32 -std=c11 $(WARNINGS) -s -o $@ $<
+	for name in false sleep touch; do cp $@ $(@D)/$$name.exe; done
 
 WINDOWS_CMOCKA ?= $(WINDOWS_BUILD)/cmocka
 

@@ -28,7 +28,7 @@ static bool is_mixed(const gpu_list *gpus)
 /* rocminfo starts the whole runtime, so it is asked only what KFD's files cannot tell: whether the
  * runtime ignores some of the GPUs. Of equal GPUs it ignores all or none. */
 struct gpu_inventory gpu_amd_detect(struct arena *arena, struct gpu_driver *driver,
-                                       const str_list *env)
+                                    const str_list *env)
 {
     const gpu_list kfd = gpu_read_kfd(arena, "/", env);
     const gpu_list known =

@@ -93,8 +93,8 @@ static void ask_nvml(const struct nvml *nvml, unsigned index, struct gpu_sample 
         const struct nvml_process *process = are_longer ? &list.longer[i].process : &list.usual[i];
         unsigned long long mib = process->bytes >> MIB_SHIFT;
         gpu_sample_add(sample,
-                   (struct gpu_client){(pid_t)process->pid, mib < INT32_MAX ? (uint32_t)mib : 0,
-                                       (uint16_t)index, (uint16_t)rates.gpu});
+                       (struct gpu_client){(pid_t)process->pid, mib < INT32_MAX ? (uint32_t)mib : 0,
+                                           (uint16_t)index, (uint16_t)rates.gpu});
     }
 }
 
@@ -117,10 +117,10 @@ bool gpu_meter_ask_kfd(const char *root, struct gpu_sample *sample)
     VEC_EACH (path, &files) {
         unsigned long long bytes = strtoull(str_or(fs_read_or_null(&scratch, *path), ""), NULL, 10);
         if (bytes >> MIB_SHIFT > 0)
-            gpu_sample_add(sample, (struct gpu_client){
-                                   .pid = number_leading(path_base(path_parent(&scratch, *path))),
-                                   .memory = (uint32_t)(bytes >> MIB_SHIFT),
-                                   .gpu = KFD_GPU});
+            gpu_sample_add(sample, (struct gpu_client){.pid = number_leading(
+                                                           path_base(path_parent(&scratch, *path))),
+                                                       .memory = (uint32_t)(bytes >> MIB_SHIFT),
+                                                       .gpu = KFD_GPU});
     }
     arena_free(&scratch);
     return can_tell;

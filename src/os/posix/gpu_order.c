@@ -9,6 +9,7 @@
 #include "os/clock.h"
 #include "os/gpu_cuda.h"
 #include "os/gpu_list.h"
+#include "os/helper.h"
 
 #define LIBRARY "libcuda.so.1"
 

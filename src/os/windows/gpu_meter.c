@@ -24,8 +24,9 @@ struct pdh {
     PDH_STATUS(WINAPI *open)(LPCWSTR source, DWORD_PTR data, PDH_HQUERY *query);
     PDH_STATUS(WINAPI *add)(PDH_HQUERY query, LPCWSTR path, DWORD_PTR data, PDH_HCOUNTER *counter);
     PDH_STATUS(WINAPI *collect)(PDH_HQUERY query);
-    PDH_STATUS(WINAPI *values)(PDH_HCOUNTER counter, DWORD format, DWORD *size, DWORD *count,
-                               PDH_FMT_COUNTERVALUE_ITEM_W *items);
+    PDH_STATUS(WINAPI *values)
+    (PDH_HCOUNTER counter, DWORD format, DWORD *size, DWORD *count,
+     PDH_FMT_COUNTERVALUE_ITEM_W *items);
     PDH_HQUERY query;
     PDH_HCOUNTER counter;
 };
@@ -47,8 +48,9 @@ static bool open_counter(struct pdh *pdh)
            pdh->add(pdh->query, COUNTER, 0, &pdh->counter) == ERROR_SUCCESS;
 }
 
-/* An instance is one process on one GPU, named as in "pid_812_luid_0x0_0xD1B5_phys_0". A desktop has
- * many that hold nothing. The counter does not tell how busy a GPU is, so its number is no matter. */
+/* An instance is one process on one GPU, named as in "pid_812_luid_0x0_0xD1B5_phys_0". A desktop
+ * has many that hold nothing. The counter does not tell how busy a GPU is, so its number is no
+ * matter. */
 static void add_instance(struct gpu_sample *sample, const PDH_FMT_COUNTERVALUE_ITEM_W *item)
 {
     DWORD status = item->FmtValue.CStatus;

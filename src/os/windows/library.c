@@ -6,7 +6,8 @@
 void *library_open(const char *name)
 {
     struct arena scratch = {0};
-    HMODULE library = LoadLibraryExW(system_wide(&scratch, name), NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
+    HMODULE library =
+        LoadLibraryExW(system_wide(&scratch, name), NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
     arena_free(&scratch);
     return library;
 }
