@@ -33,6 +33,7 @@ int run_freeze_tests(void);
 int run_gpu_meter_tests(void);
 int run_gpu_rocr_tests(void);
 int run_oracle_tests(void);
+int run_devices_tests(void);
 int run_files_tests(void);
 int run_path_tests(void);
 

@@ -2,5 +2,5 @@
 
 int run_system_tests(void)
 {
-    return run_files_tests() + run_path_tests();
+    return run_devices_tests() + run_files_tests() + run_path_tests();
 }
