@@ -31,7 +31,9 @@ void unit_write_files(struct arena *arena, const char *root, const char *const (
 int run_system_tests(void);
 int run_freeze_tests(void);
 int run_gpu_meter_tests(void);
+int run_gpu_rocr_tests(void);
 int run_oracle_tests(void);
+int run_devices_tests(void);
 int run_files_tests(void);
 int run_path_tests(void);
 
