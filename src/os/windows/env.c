@@ -9,11 +9,6 @@ const size_t ENV_STRING_LIMIT = 30000;
 static struct arena own_arena;
 static str_list own;
 
-bool env_is_named(const char *assignment, const char *name, size_t length)
-{
-    return _strnicmp(assignment, name, length) == 0 && assignment[length] == '=';
-}
-
 /* The entries that start with '=' are cmd's notes of each drive's current directory. */
 static str_list *own_variables(void)
 {
