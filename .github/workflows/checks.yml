@@ -18,8 +18,9 @@ jobs:
     # The findings of clang-format and clang-tidy differ between versions, and the sources follow Debian 12's.
     container:
       image: debian:12
-      # The first collects orphans, and the second lets gdb and LeakSanitizer trace a process.
-      options: --init --cap-add=SYS_PTRACE --hostname=localhost
+      # The first collects orphans, the second lets gdb and LeakSanitizer trace a process, and the
+      # third lets tests/windows/wine.sh turn off random addresses.
+      options: --init --cap-add=SYS_PTRACE --security-opt=seccomp=unconfined --hostname=localhost
     timeout-minutes: 45
     steps:
       # Without git, the checkout would be a plain folder, which cannot be packaged.

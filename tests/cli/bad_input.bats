@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # A bad testset or command line exits 2 before anything starts, and says where and why.
 # shellcheck disable=SC2016 # these must not be expanded
+# bats file_tags=windows
 
 load helpers
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # report --baseline.
+# bats file_tags=windows
 
 load helpers
 load report_helpers

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Listing programs, cutting them into batches, and what comes out.
+# bats file_tags=windows
 
 load helpers
 load case_helpers
@@ -29,6 +30,7 @@ both_ways() {
     both_ways 0 env GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=1 build/p --gtest_filter=A.ok:A.twin
 }
 
+# bats test_tags=posix
 @test "both ways give the same cases and verdict for a ctest tree" {
     ctest_program p A.ok 'A.skips | skip why' A.DISABLED_off
     discovered_program d D.one 'D.skips | skip why' 'D.bad | fail no'
@@ -46,6 +48,7 @@ both_ways() {
     done
 }
 
+# bats test_tags=posix
 @test "a crash after the last case fails the program" {
     # shellcheck disable=SC2016 # the program's shell expands it
     program p '@atexit | shell if [ -e ran ]; then kill -ABRT $PPID; fi' 'A.one | shell touch ran'
@@ -76,6 +79,7 @@ both_ways() {
     same "$(process_count)" 4
 }
 
+# bats test_tags=posix
 @test "without -j, ctest's own --parallel holds" {
     shell_test one "$(meet one two)"
     shell_test two "$(meet two one)"
@@ -124,6 +128,7 @@ both_ways() {
     counts_are passed=4
 }
 
+# bats test_tags=posix
 @test "banners are not cases" {
     program p '@main | print Fake.\n  Case\n[ RUN      ] Fake.Other' A.one A.two
     expect_run 0 -j2 -- build/p
@@ -186,6 +191,7 @@ both_ways() {
     says 'ignore the filter'
 }
 
+# bats test_tags=posix
 @test "a program without a stream or without a printer still gives every result" {
     local hook
     for hook in '@main | no-stream' '@run | no-printer'; do
@@ -202,12 +208,14 @@ both_ways() {
     results_are A.c{1..9}=passed A.dies=crashed A.bad=failed A.skips=skipped B.quits=crashed
 }
 
+# bats test_tags=posix
 @test "a crash that halving does not meet again still fails the program" {
     program p '@main | no-stream' A.one 'A.dies | once mark | segv' A.two
     expect_run 1 -j1 --filter 'A.*' -- build/p --gtest_brief=1
     results_are A.one=passed A.dies=passed A.two=passed p=crashed
 }
 
+# bats test_tags=posix
 @test "under --gtest_repeat a case has one result, and any failed round fails it" {
     program p A.ok 'A.first | once mark | fail no' A.last
     expect_run 1 -j2 --split none -- build/p --gtest_repeat=3
@@ -226,6 +234,7 @@ both_ways() {
     results_are A.bad=failed A.next=passed
 }
 
+# bats test_tags=posix
 @test "--gtest_output=xml and --output-junit hold every case" {
     { numbered A.c 30 && echo 'A.dies | segv'; } | ctest_program p
     expect_run 1 -j4 -- build/p --gtest_output=xml:own.xml
@@ -267,6 +276,7 @@ both_ways() {
     expect_run 1 -t s --retries 1
 }
 
+# bats test_tags=posix
 @test "failure-regex sees ctest's tests only where ctest would show them" {
     ctest_program p 'A.noisy | print error'
     shell_test script 'echo error'
@@ -288,6 +298,7 @@ both_ways() {
     message_has A.hangs time_max
 }
 
+# bats test_tags=posix
 @test "a signal ends the tests, and every case has a result" {
     program p A.ok 'A.hangs | shell touch reached | hang' A.late
     rtest -j1 --json out.json -- build/p > log 2>&1 3>&- &

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The cause of a failure comes first: its own words, its place and its frames, in every report.
+# bats file_tags=windows
 
 load helpers
 load report_helpers
@@ -39,6 +40,7 @@ assert_in_every_mode() {
     each_framework assert_in_every_mode
 }
 
+# bats test_tags=posix
 @test "so it does in a log, and in a program without cases" {
     program p "A.Audits | print $ASSERT | abort"
     build/p > p.log || true
@@ -74,6 +76,7 @@ assert_in_every_mode() {
     json_is '.results[2].message' 'a sanitizer reported: ERROR: AddressSanitizer: bad-free on 0x…'
 }
 
+# bats test_tags=posix
 @test "real ASan's report gives its place and its head, and not its legend" {
     cc -g -fsanitize=address -o build/faults "$ROOT/tests/fixtures/faults.c"
     local line
@@ -125,6 +128,7 @@ assert_in_every_mode() {
     same "$(grep -c '1 test crashed' out.md)" 2
 }
 
+# bats test_tags=posix
 @test "the live lines have the cause before the output" {
     program p 'A.Races | print WARNING: ThreadSanitizer: data race (pid=7)\n    #0 add(int) /s/l.cc:18 (p+0x26b6)'
     expect_run 1 -j2 -- build/p

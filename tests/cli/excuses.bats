@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # An excuse covers only what it names, and rtest excuses only what it has shown.
 # shellcheck disable=SC2317 # each_framework calls the functions
+# bats file_tags=windows
 
 load helpers
 load case_helpers
@@ -89,6 +90,7 @@ result_is() {
     result_is B.Real failed
 }
 
+# bats test_tags=posix
 @test "a test with a fixture is checked through real ctest, or the summary says that it was not" {
     ctest_program p 'A.Known | fail expected 9' 'B.Leaks | shell test -e up | at-exit 1'
     shell_test up 'touch up' 'FIXTURES_SETUP f'

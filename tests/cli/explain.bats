@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # rtest explain names the step that decided.
+# bats file_tags=windows
 
 load helpers
 load selection_helpers

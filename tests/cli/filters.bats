@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # rtest selects what GoogleTest selects.
 # shellcheck disable=SC2034,SC2154 # roll and pick share variables
+# bats file_tags=windows
 
 load helpers
 load case_helpers
@@ -16,6 +17,7 @@ random_filter() {
     done
 }
 
+# bats test_tags=posix
 @test "random filters select what GoogleTest selects" {
     program p {A,AB,T/0,I/A,DISABLED_A}.{a,b,ab,a/0,DISABLED_a} A.{twin,twin,a-b,a+b,'a b','é'}
     local seed=1 round wanted selecting=0
@@ -44,6 +46,7 @@ random_filter() {
     never_says "'*::e'"
 }
 
+# bats test_tags=posix
 @test "odd and repeated names each have one result, however they are split" {
     local names=(A.{a-b,a:b,'a*b','a?b',a+b,'a b',a.b,twin,twin,'<&>"','%41=&',é} -.- 'B:C.d')
     program p "${names[@]}"
@@ -77,6 +80,7 @@ random_filter() {
     expect_run 4 -t s --filter 'C.*'
 }
 
+# bats test_tags=posix
 @test "--filter keeps the fixtures of what it selects, which do not count as a selection" {
     ctest_program p A.one A.two
     properties p 'FIXTURES_REQUIRED f'

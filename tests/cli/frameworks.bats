@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2317 # `both` calls the functions
 # What is particular to Catch2 and doctest. one_judge.bats has their faults on every path.
+# bats file_tags=windows
 
 load helpers
 
@@ -38,6 +39,7 @@ reproduces() {
     same "$(started_cases | cut -f 2)" "$(printf '%s\n' "$@")" 'what the reproducing command ran'
 }
 
+# bats test_tags=posix
 @test "a failure has its expression, its section, its place and its output" {
     check() {
         program p 'adds, then [checks] | section first | section second | print hello | check 9' last
@@ -57,6 +59,7 @@ reproduces() {
     both check
 }
 
+# bats test_tags=posix
 @test "a failure that the test declares is a known failure, unless it crashes" {
     check() {
         program p "tolerated | $(may_fail) | fail off by one" "passes | $(may_fail)"
@@ -112,6 +115,7 @@ reproduces() {
     both check
 }
 
+# bats test_tags=posix
 @test "a forked child that returns into the framework leaves the verdict to its parent" {
     check() {
         program p 'forks | fork' 'next | once child | fail in the child'
@@ -179,6 +183,7 @@ reproduces() {
     json_is '[.cases[1:][] | .name + .tags[0]]' '["  indentedx","#1y"]'
 }
 
+# bats test_tags=posix
 @test "doctest's suites, filters and skip() select" {
     FRAMEWORK=doctest program p 'a | suite x' 'a | suite y | fail no' 'b | suite y | disabled' c
     expect_run 1 -j2 -- build/p
@@ -189,6 +194,7 @@ reproduces() {
     expect_run 4 -- build/p -tc=typo
 }
 
+# bats test_tags=posix
 @test "any name can be selected, excluded and reproduced" {
     local names=('scan: in-place' 'a, b' 'say "hi" [x]' 'back\slash' 'ptr*' '*ptr' 'why?' '~negated' '-dash'
         'exclude:this' '#7' 'größe')
@@ -358,6 +364,7 @@ reproduces() {
     done
 }
 
+# bats test_tags=posix
 @test "a declared wrapper has cases" {
     check() {
         program p a 'b | fail no'
@@ -369,6 +376,7 @@ reproduces() {
     both check
 }
 
+# bats test_tags=posix
 @test "a spec reaches its program through two CMake scripts" {
     FRAMEWORK=catch2 program p 'a | tags [small-mem]' 'b | tags [large-mem] | fail no' 'c | tags [small-mem] | segv' 'd | tags [small-mem]'
     cat > build/inner.cmake <<'END'
@@ -420,6 +428,7 @@ END
     json_is .summary.passed 2
 }
 
+# bats test_tags=posix
 @test "any reporter that shows its end must reach it" {
     check() {
         local options

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What rtest does in GitHub Actions.
+# bats file_tags=windows
 
 load helpers
 load case_helpers
@@ -47,6 +48,7 @@ in_actions() {
     says '::error title=rtest::'
 }
 
+# bats test_tags=posix
 @test "no name, tag or output becomes a command" {
     local evil='::error::evil\n  ::add-mask::evil\x0d::endgroup::\nx ##[error]evil' mode
     program p "A.Prints | print $evil" "A.Fails | print $evil | fail $evil" "A.Skips | skip $evil"
@@ -69,6 +71,7 @@ in_actions() {
     says 'no step summary'
 }
 
+# bats test_tags=posix
 @test "an rtest inside another leaves the step summary to the outer one" {
     program p 'A.Two | fail once'
     in_actions 1 -- build/p

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The journal and the state directory.
+# bats file_tags=windows
 
 load helpers
 
@@ -14,6 +15,7 @@ load helpers
     same "$status" 1
 }
 
+# bats test_tags=posix
 @test "results reach the journal while the run goes on" {
     ctest_program p A.One
     ctest_file "add_test(waits sh -c [[until grep -qs A.One $PWD/behind.jsonl; do sleep 0.02; done]])"
@@ -22,6 +24,7 @@ load helpers
     expect_run 0 --results direct.jsonl -- build/p
 }
 
+# bats test_tags=posix
 @test "the state directory ignores itself in git, and keeps the last 10 runs" {
     git init -q .
     local i

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # --junit, as Jenkins and GitLab read it.
+# bats file_tags=windows
 
 load helpers
 

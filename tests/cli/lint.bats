@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Each finding of rtest lint, beside a testset that is nearly the same and has none.
 # shellcheck disable=SC2016 # the testsets hold shell text
+# bats file_tags=windows
 
 load helpers
 load selection_helpers
@@ -47,6 +48,7 @@ finds() {
     finds '' ./p '<test sets="t"><run split="suite">./p</run></test>'
 }
 
+# bats test_tags=posix
 @test "faults in commands" {
     local static=1
     finds stray-argument 'ctest -E a b'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What `lint` finds in a ctest tree: what never runs.
+# bats file_tags=windows
 
 load helpers
 load case_helpers

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Programs with a `main` of their own.
 # shellcheck disable=SC2016 # other programs expand these
+# bats file_tags=windows
 
 load helpers
 load case_helpers
@@ -82,6 +83,7 @@ started_are() {
     results_are A.Dies=crashed A.Two=not_run
 }
 
+# bats test_tags=posix
 @test "a program whose main and cases are all in a shared library is recognised" {
     printf '%s\n' '#include <stdio.h>' 'int main(void) {' \
         'puts("This program contains tests written using Google Test."); return 0; }' > main.c
@@ -91,6 +93,7 @@ started_are() {
     message_has p 'usage text'
 }
 
+# bats test_tags=posix
 @test "GoogleTest's shard flags choose the cases that they would" {
     program p A.{One,Two,Three,Four}
     build/p --gtest_total_shards=2 --gtest_shard_index=1 > alone.log

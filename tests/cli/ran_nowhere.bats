@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The tests that no job of a matrix ran.
+# bats file_tags=windows
 
 load helpers
 load report_helpers
@@ -46,6 +47,7 @@ nowhere_are() {
     says 'Jobs that are missing or incomplete might have run some'
 }
 
+# bats test_tags=posix
 @test "a run that vram_min skipped is listed only if no job had the memory" {
     [ ! -e /dev/kfd ] && [ ! -e /opt/rocm/bin/rocminfo ] || skip "a real AMD GPU would answer; run this in a container without /dev/kfd and /opt/rocm"
     program p A.a B.a 'B.b | skip broken' C.a
@@ -75,6 +77,7 @@ variants() {
     nowhere_are 't_full_suite: A.never (broken)'
 }
 
+# bats test_tags=posix
 @test "a test that is left out whole gives way to another job's test of its executable, and not to its own job's" {
     variants
     ctest_file "add_test(script /bin/true)" "add_test(other /bin/true)"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Crashes, hangs and poisoned processes in case mode.
 # shellcheck disable=SC2034,SC2154 # roll and pick share variables
+# bats file_tags=windows
 
 load helpers
 load case_helpers
@@ -39,6 +40,7 @@ scatter() {
     says "ran past the --case-timeout of $SCALE"
 }
 
+# bats test_tags=posix
 @test "a crash in a suite's set-up costs only that suite" {
     program p '@setup B | segv' A.one B.one B.two C.one
     expect_run 1 -j1 -- build/p
@@ -52,6 +54,7 @@ scatter() {
     results_are A.one=passed B.one=passed p=crashed
 }
 
+# bats test_tags=posix
 @test "a program that exits before its cases is no pass, and is not started for ever" {
     { echo '@environment | exit 0' && numbered A.c 20; } | program p
     expect_run 1 -j3 -- build/p
@@ -91,6 +94,7 @@ scatter() {
     says '2 of these failed after other cases'
 }
 
+# bats test_tags=posix
 @test "several culprits fail, and nothing else" {
     local suite jobs
     for suite in A B C D E; do

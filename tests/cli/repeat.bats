@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2317 # each_framework calls the functions
 # --repeat, --until-fail, --shuffle and -v.
+# bats file_tags=windows
 
 load helpers
 
@@ -36,6 +37,7 @@ order() {
     expect_run 4 --until-fail --filter Nothing -- build/p
 }
 
+# bats test_tags=posix
 @test "rounds go on for a time, keep no logs of passes, and take scripts and fixtures along" {
     ctest_program p A.a
     ctest_file 'add_test(up sh -c "echo up >> ran")' 'set_tests_properties(up PROPERTIES FIXTURES_SETUP f)' \
@@ -86,6 +88,7 @@ order() {
     each_framework check
 }
 
+# bats test_tags=posix
 @test "tests and discovered cases are shuffled too, and what the order breaks is not excused" {
     local i
     for i in {1..8}; do ctest_program "p$i" "A.c$i"; done
@@ -133,6 +136,7 @@ order() {
     json_is '.results | map(.rounds)' '[4,4,4,4,4]'
 }
 
+# bats test_tags=posix
 @test "each failure outside the cases has its own count" {
     program p A.a B.a "@setup B | every 3 $PWD/m | fail in set-up" "@teardown A | every 2 $PWD/k | fail in tear-down"
     expect_run 1 --repeat 6 -- build/p

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # rtest report, and what all formats have in common.
+# bats file_tags=windows
 
 load helpers
 load report_helpers
@@ -13,6 +14,7 @@ prose() {
     awk 'fence { if ($0 == fence) fence = ""; next } /^```+$/ { fence = $0; next } { gsub(/`[^`]*`/, ""); print }' out.md
 }
 
+# bats test_tags=posix
 @test "each format shows crashes, retries, known failures and failures outside cases" {
     program p 'A.Dies | segv' 'A.Known | fail off by one' 'A.Flaky | once seen | fail not yet'
     program q B.One '@environment-teardown | fail leaked'
@@ -77,6 +79,7 @@ prose() {
     same "$(find build -type f | wc -l)" 4
 }
 
+# bats test_tags=posix
 @test "a report that cannot be written makes the verdict incomplete, and the others say so" {
     job 1 '' A=passed
     roll_up 3 --junit /dev/null/out.xml

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The options that decide what a failure leads to.
 # shellcheck disable=SC2317 # each_framework calls the functions
+# bats file_tags=windows
 
 load helpers
 load case_helpers
@@ -27,6 +28,7 @@ load case_helpers
     results_are A.bad=failed A.ok=passed
 }
 
+# bats test_tags=posix
 @test "retries keep twins apart" {
     program p A.twin 'A.twin | fail no' A.twin
     expect_run 1 --retries 2 -- build/p
@@ -39,12 +41,14 @@ load case_helpers
     results_are A.twin=failed A.twin=flaky
 }
 
+# bats test_tags=posix
 @test "a retry under --gtest_repeat must pass every round" {
     program p 'A.odd | shell if [ -e m ]; then rm m; else touch m; false; fi'
     expect_run 1 --retries 2 -- build/p --gtest_repeat=2
     results_are A.odd=failed
 }
 
+# bats test_tags=posix
 @test "ctest's tests are retried, with and without cases" {
     shell_test flaky '! mkdir mark'
     shell_test bad 'echo >> tries; false'
@@ -130,6 +134,7 @@ load case_helpers
     json_is '.results[] | select(.name == "A.bad") | .failed_rounds' 3
 }
 
+# bats test_tags=posix
 @test "ctest's --stop-on-failure is honoured" {
     shell_test bad false
     shell_test late true
@@ -137,6 +142,7 @@ load case_helpers
     results_are bad=failed late=not_run
 }
 
+# bats test_tags=posix
 @test "--rerun-failed runs what failed, until nothing is left" {
     ctest_program p A.ok 'A.mends | once 1 | fail no' 'A.dies | once 2 | segv'
     discovered_program d D.ok 'D.mends | once 3 | fail no'
@@ -162,6 +168,7 @@ load case_helpers
     says 'nothing failed last time'
 }
 
+# bats test_tags=posix
 @test "--rerun-failed takes up what a stopped run left" {
     program p A.ok 'A.mends | once 1 | fail no' A.late
     testset '<run name="first" split="process">./p</run><run name="second">true</run>'
@@ -170,6 +177,7 @@ load case_helpers
     results_are A.mends=passed A.late=passed second=passed
 }
 
+# bats test_tags=posix
 @test "--rerun-failed runs all of a program that failed outside its cases, and its fixtures" {
     ctest_program p '@teardown A | once mark | fail no' A.one A.two
     shell_test up true 'FIXTURES_SETUP f'
@@ -246,6 +254,7 @@ load case_helpers
     done
 }
 
+# bats test_tags=posix
 @test "--rerun-failed gives a case its earlier ones at once in a new build, which may have mended those" {
     program p A.first 'A.needs | unless x | fail no'
     expect_run 1 -- build/p
@@ -265,6 +274,7 @@ load case_helpers
     results_are A.first=passed A.bad=failed
 }
 
+# bats test_tags=posix
 @test "--rerun-failed trusts no pass in a process that a signal cut short" {
     local signal
     for signal in TERM KILL; do
@@ -286,6 +296,7 @@ load case_helpers
     expect_run 2 --rerun-failed -- build/p
 }
 
+# bats test_tags=posix
 @test "a case that has failed is no pass for being ended before its end" {
     check() {
         program p 'A.Fails | fail real | touch failed | hang' A.Next
@@ -299,6 +310,7 @@ load case_helpers
     each_framework check
 }
 
+# bats test_tags=posix
 @test "--fail-fast does not interrupt a test without cases to examine a failure" {
     ctest_program p 'A.Flaky | once mark | fail race' 'A.Second | once again | fail race' 'A.Slow | once slow | hang'
     ctest_file 'add_test(script sh -c "echo script >> ran; sleep 3.5")'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The Markdown roll-up of a CI matrix.
+# bats file_tags=windows
 
 load helpers
 load report_helpers

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # --shard, and the merge in `rtest report`.
 # shellcheck disable=SC2016,SC2154 # commands expand their own variables; the helpers set the rest
+# bats file_tags=windows
 
 load helpers
 load case_helpers
@@ -52,6 +53,7 @@ retime() {
         then .seconds = pow(1.7; (.index * 7 + .program_index * 3 + $seed) % 11) / 100 else . end' "$1"
 }
 
+# bats test_tags=posix
 @test "every case is in exactly one shard, with no, fresh and stale history, and list agrees with run" {
     local seed=6 history k all
     { numbered A.old 9 && numbered B.c 3; } | ctest_program a
@@ -120,6 +122,7 @@ retime() {
     same "$(process_count)" 5
 }
 
+# bats test_tags=posix
 @test "fixtures and DEPENDS stay in one shard, in order" {
     local name k
     for name in down user up second first free; do shell_test $name "echo $name >> ran"; done
@@ -134,6 +137,7 @@ retime() {
     counts_are passed=6
 }
 
+# bats test_tags=posix
 @test "a script runs in one shard, and a set-up step in all" {
     testset '<run name="set-up" shard="all">echo up >> ran</run>
         <run name="a">echo a >> ran</run><run name="b">echo b >> ran</run>'
@@ -143,6 +147,7 @@ retime() {
     results_are set-up=passed a=passed b=passed
 }
 
+# bats test_tags=posix
 @test "a set-up step that fails in one shard fails the job" {
     testset '<run name="set-up" shard="all">true &amp;&amp; test -z "$BROKEN"</run>'
     BROKEN=1 shard 1 2 1
@@ -151,6 +156,7 @@ retime() {
     results_are set-up=failed
 }
 
+# bats test_tags=posix
 @test "a command that needs real ctest is sharded by whole tests" {
     numbered A.c 3 | ctest_program a
     numbered B.c 2 | ctest_program b
@@ -226,6 +232,7 @@ retime() {
     says 'shard 2/2 (ended) was interrupted'
 }
 
+# bats test_tags=posix
 @test "of a retried shard the later attempt counts, in any order of files" {
     one_program 2 ' | shell test -z "$BROKEN"'
     shard 1 2 0

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # rtest tidy shortens a filter without changing what it selects.
 # shellcheck disable=SC2016,SC2034,SC2154 # the testsets hold shell text; roll and pick share variables
+# bats file_tags=windows
 
 load helpers
 load case_helpers

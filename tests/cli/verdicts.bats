@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What is green and what is not, for a GoogleTest program called directly and behind ctest.
+# bats file_tags=windows
 
 load helpers
 
@@ -122,6 +123,7 @@ behind_ctest() {
     both 1 A.One=failed A.Two=passed
 }
 
+# bats test_tags=posix
 @test "a forked child that returns into GoogleTest leaves the verdict to its parent" {
     ctest_program p 'A.One | fork' A.Two B.Three
     both 0 A.{One,Two}=passed B.Three=passed
@@ -131,6 +133,7 @@ behind_ctest() {
     both 1 A.One=passed A.Two=failed
 }
 
+# bats test_tags=posix
 @test "the parent's report replaces its forked child's, although another test ends between the two" {
     ctest_program p 'A.One | fork' 'A.Two | every 2 count | touch parent | await go | fail in the parent'
     ctest_file 'add_test(other sh -c "until test -e parent; do sleep 0.01; done")'
@@ -141,12 +144,14 @@ behind_ctest() {
     results_are A.One=passed A.Two=failed other=passed
 }
 
+# bats test_tags=posix
 @test "tests that share a program find their reports, although a forked child prints cases twice" {
     program p 'A.One | fork' 'A.Two | every 2 count | fail in the parent' B.Three
     ctest_file "add_test(a $PWD/build/p --gtest_filter=A.*)" "add_test(b $PWD/build/p --gtest_filter=B.*)"
     behind_ctest 1 A.One=passed A.Two=failed B.Three=passed
 }
 
+# bats test_tags=posix
 @test "a missing program, or one that is not executable" {
     ctest_file "add_test(p \"$PWD/build/p\")"
     both 1 p=failed
@@ -206,6 +211,7 @@ behind_ctest() {
     expect_run 0 --fail-on-skip 'no GPU' -- build/p
 }
 
+# bats test_tags=posix
 @test "a failure in only one round of --gtest_repeat" {
     ctest_program p "A.One | once $PWD/seen | fail the first time" A.Two
     export GTEST_REPEAT=2
@@ -214,6 +220,7 @@ behind_ctest() {
     behind_ctest 1
 }
 
+# bats test_tags=posix
 @test "a failure-regex match in a command that exits 0" {
     ctest_program p 'A.One | print HIP: memory leak'
     local command
@@ -235,6 +242,7 @@ behind_ctest() {
     both 0 A.One=passed A.Two=passed A.Three=passed
 }
 
+# bats test_tags=posix
 @test "green: a case that expects another GoogleTest program to fail" {
     program inner 'B.Inner | fail on purpose'
     ctest_program p "A.One | shell ! $PWD/build/inner" A.Two
@@ -273,6 +281,7 @@ behind_ctest() {
     same "$(jq .tests own.json)" 2
 }
 
+# bats test_tags=posix
 @test "an old report does not vouch for a program that ends early" {
     ctest_program p A.One
     export GTEST_OUTPUT=xml:$PWD/own.xml

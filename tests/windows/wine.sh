@@ -3,6 +3,12 @@
 # tests/cli/helpers.bash tests BUILD/rtest.exe. Wine's files are in BUILD/wine, and nothing that runs
 # there outlives this script. $WINDOWS_CTEST may name a ctest.exe.
 set -eu
+
+# About one process in 8,000 gets its heap at an address that Wine needs, and then cannot start.
+if [ -z "${HAS_FIXED_ADDRESSES-}" ] && setarch --addr-no-randomize true; then
+    HAS_FIXED_ADDRESSES=1 exec setarch --addr-no-randomize "$0" "$@"
+fi
+
 here=$(cd "$(dirname "$0")" && pwd) build=$(cd "$1" && pwd)
 shift
 
