@@ -24,7 +24,7 @@ ifeq ($(SYSTEM),windows)
 EXE := .exe
 SYSTEM_CPPFLAGS := -D_WIN32_WINNT=0x0A00 -DWIN32_LEAN_AND_MEAN -DNOGDI
 # The stack is as large as it is on Linux.
-SYSTEM_LDLIBS := -Wl,--stack,8388608 -lbcrypt -lntdll
+SYSTEM_LDLIBS := -Wl,--stack,8388608 $(DEMANGLER) -lbcrypt -lntdll
 else
 LIBRARIES += libdw
 SYSTEM_CPPFLAGS := -D_GNU_SOURCE

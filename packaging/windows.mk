@@ -13,7 +13,7 @@ WINDOWS_CPPFLAGS := -DPCRE2_STATIC -DLIBXML_STATIC -DCJSON_HIDE_SYMBOLS
 # This make, for Windows. Targets follow it.
 MAKE_FOR_WINDOWS = PKG_CONFIG_LIBDIR="$(abspath $(WINDOWS_PREFIX))/lib/pkgconfig" $(MAKE) BUILD=$(WINDOWS_BUILD) \
 	CC='$(WINDOWS_CC) $(UCRT_FLAGS)' PKG_CONFIG='$(PKG_CONFIG) --static' CPPFLAGS='$(WINDOWS_CPPFLAGS) $(CPPFLAGS)' \
-	LDFLAGS='-static $(LDFLAGS)'
+	LDFLAGS='-static $(LDFLAGS)' DEMANGLER="$$($(MINGW)-g++-posix -print-file-name=libsupc++.a)"
 
 .PHONY: windows
 

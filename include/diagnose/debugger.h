@@ -9,4 +9,7 @@
 bool debugger_launch(struct subject *subject, const str_list *debugger, struct launch *out,
                      struct error *err);
 
+/* The first of the system's usual ones that is installed, or else the first. */
+const char *debugger_default(struct arena *arena);
+
 #endif

@@ -57,7 +57,7 @@ struct batch_run {
     const struct result_files *result_files; /* watched from its start, read at its end; or NULL */
     const struct footprint *footprint;       /* NULL unless it was watched */
     bool has_shared_gpu;
-    bool has_fault_signal; /* it died of one, as os/posix/tracer.h has them */
+    bool has_fault_signal; /* it may have died of a fault that a tracer would catch */
 
     struct trial trial;
     size_t known_cases;       /* the size of the catalog when it started */

@@ -28,4 +28,7 @@ double ctest_deadlines_follow(struct ctest_deadlines *self);
 /* When rtest itself is about to stop ctest: captures every test that runs. */
 void ctest_deadlines_capture_all(struct ctest_deadlines *self, enum occasion occasion);
 
+/* For `dialogs` in the type of ctest's task. */
+void ctest_deadlines_watch_dialogs(struct ctest_deadlines *self);
+
 #endif

@@ -26,6 +26,7 @@ struct watched_round {
     bool is_sampled;
     bool has_overrun;        /* rtest saw it past its limit */
     struct capture *capture; /* or NULL */
+    struct dialog_watch dialog;
 };
 
 struct watched_test {

@@ -23,6 +23,9 @@ char *ending_describe(struct arena *arena, const struct ending *ending);
 /* The status with which a shell would pass it on. */
 int ending_shell_status(const struct ending *ending);
 
+/* Whether it may have come by a fault of the program's own, which a tracer would catch. */
+bool ending_may_be_fault(const struct ending *ending);
+
 /* Whether a program dies so by a fault of its own, and whether by calling abort. */
 bool death_is_fault(int death);
 bool death_is_abort(int death);

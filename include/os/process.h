@@ -6,20 +6,18 @@
 #ifndef RTEST_OS_PROCESS_H
 #define RTEST_OS_PROCESS_H
 
-#include <stdio.h>
-
 #include "base/error.h"
 #include "base/lines.h"
 #include "os/ending.h"
-#include "os/freeze.h"
-#include "os/helper.h"
 #include "os/loopback.h"
+#include "os/process_tree.h"
 
 /* Seconds: for the pipe to close after the exit; and for a process to be gone once it is ended,
  * which one that is stuck in a GPU's driver never is. */
 #define PROCESS_LINGER 0.5
 #define PROCESS_KILL_GRACE 1.0
 
+struct crash;
 struct watch_request;
 
 struct launch {
@@ -50,8 +48,9 @@ struct process_handlers {
     void (*ended)(void *context, const struct ending *ending);
     /* Optional. Called many times a second while the process is seen on a GPU. */
     void (*gpu)(void *context, const struct gpu_use *use);
-    /* A thread of a traced program is about to die. The handler has to freeze and release it. */
-    void (*crashed)(void *context, struct crash crash);
+    /* A thread of a traced program is about to die. The handler has to take and release it, as in
+     * os/hold.h. */
+    void (*crashed)(void *context, process_id pid, const struct crash *crash);
 };
 
 struct process;
@@ -72,17 +71,6 @@ struct process *process_start(struct supervisor *supervisor, const struct launch
                               const struct listener *listener,
                               const struct process_handlers *handlers, void *context,
                               struct error *err);
-
-/* What a copy of rtest is to do, as in os/helper.h. `run` gets the context of the handlers. */
-struct helper_job {
-    const char *name;
-    void (*run)(void *context, FILE *output);
-    descriptor_list kept;
-};
-
-struct process *process_fork(struct supervisor *supervisor, struct helper_job job,
-                             const struct process_handlers *handlers, void *context,
-                             struct error *err);
 
 /* Those of its tree that live. */
 member_list process_members(struct arena *arena, const struct process *process);

@@ -17,7 +17,7 @@ enum occasion {
 struct capture_request {
     enum occasion occasion;
     member_list members;
-    struct crash crash;
+    const struct crash *crash; /* or NULL; it need not outlast capture_start */
     const char *program;   /* the path of the test program, or NULL */
     const char *case_name; /* or NULL */
     const char *device;    /* or NULL */
@@ -52,6 +52,10 @@ void capture_release(struct capture *self);
 
 /* Says why something could not be taken, unless that was the last thing said. */
 void capture_note_lack(struct workspace *workspace, const char *what, const char *reason);
+
+/* For main. If `words` show that a capture has started this rtest to read stacks, it does that and
+ * returns true. */
+bool capture_serve_as_reader(struct arena *arena, const str_list *words);
 
 /* What it found. It takes NULL. */
 struct last_moment capture_findings(const struct capture *self);

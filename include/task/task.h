@@ -3,7 +3,7 @@
 #define RTEST_TASK_TASK_H
 
 #include "command/launcher.h"
-#include "task/capture.h"
+#include "task/dialog_watch.h"
 #include "task/pool.h"
 
 struct task_type {
@@ -21,6 +21,8 @@ struct task_type {
     void (*capture)(struct task *task, enum occasion occasion);
     /* Optional. Called when task_capture_all lets it run on, although it is past its limit. */
     void (*overrun)(void *task);
+    /* Optional, for a task that runs several tests. It calls task_watch_dialogs for each. */
+    void (*dialogs)(struct task *task);
 };
 
 struct time_limit {
@@ -77,6 +79,8 @@ struct task {
     VEC(struct capture *) captures;
     struct capture *own_capture; /* by task_capture_all, or NULL */
     double spared_until; /* from its limit, so that it can die of a crash that was captured */
+    struct dialog_watch dialog;
+    double dialogs_at; /* when to look for dialog boxes */
     enum stop stop;
     bool is_warned; /* of that */
     bool is_over;
@@ -101,6 +105,9 @@ void task_record_output(struct task *task, const char *bytes, size_t length);
 struct capture *task_capture(struct task *task, struct capture_request request);
 /* For `capture` in its type. */
 void task_capture_all(struct task *task, enum occasion occasion);
+
+/* Takes one look at a test's processes, as in task/dialog_watch.h. */
+void task_watch_dialogs(struct task *task, struct dialog_watch *watch, const member_list *members);
 
 /* What that found, or else what a crash showed. */
 struct last_moment task_last_moment(const struct task *task);

@@ -41,12 +41,16 @@ const char *frame_short_function(struct arena *arena, const struct frame *frame)
     struct buffer out = buffer_new(arena);
     bool has_parameters = false;
     for (const char *at = name, *end; *at; at = end) {
-        end = str_after(at, "(anonymous namespace)::");
+        end = str_or(str_after(at, "(anonymous namespace)::"),
+                     str_after(at, "`anonymous namespace'::"));
         if (end)
             continue;
         end = strchr("<([", *at) ? skip_brackets(at) : at + 1;
         if (starts_operator(name, at)) {
             end = skip_operator(at);
+            buffer_add_bytes(&out, at, (size_t)(end - at));
+        } else if (*at == '`') { /* as in Microsoft's "Table::`scalar deleting destructor'" */
+            end = at + strcspn(at, "'");
             buffer_add_bytes(&out, at, (size_t)(end - at));
         } else if (*at == ' ' && has_parameters) { /* a qualifier such as const follows */
             end += strspn(end, "abcdefghijklmnopqrstuvwxyz&");

@@ -58,8 +58,10 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     str_list debugger = {0};
     struct found_cases found;
     struct past_job past;
-    if (!launcher_parse(arena, str_or(argument_value(arguments, OPTION_DEBUGGER), "gdb"), &debugger,
-                        err) ||
+    const char *named = argument_value(arguments, OPTION_DEBUGGER);
+    if (!named)
+        VEC_PUSH(arena, &debugger, debugger_default(arena));
+    if ((named && !launcher_parse(arena, named, &debugger, err)) ||
         !(debugger.count > 0 || FAIL(err, "it names no program"))) {
         argument_blame(OPTION_DEBUGGER, err);
         return EXIT_USAGE;
@@ -83,7 +85,7 @@ const struct cli_command command_debug = {
     .name = "debug",
     .bit = FOR_DEBUG,
     .usage = "[OPTION...] CASE",
-    .summary = "Starts a case of an earlier run under gdb, and stops at its failure",
+    .summary = "Starts a case of an earlier run in a debugger, and stops at its failure",
     .example = "rtest debug --debugger rocgdb 'Scan.InPlace'",
     .takes_operands = true,
     .handle = handle,

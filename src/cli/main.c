@@ -13,6 +13,7 @@
 #include "os/signals.h"
 #include "report/screen.h"
 #include "shard/detect.h"
+#include "task/capture.h"
 
 static const struct cli_command *const commands[] = {
     &command_run,  &command_plan,    &command_list,   &command_explain,  &command_lint,
@@ -138,7 +139,8 @@ int main(int argc, char **argv)
 {
     struct arena arena = {0};
     struct error err = {""};
-    int code = dispatch(&arena, host_begin(&arena, argc, argv), &err);
+    const str_list words = host_begin(&arena, argc, argv);
+    int code = capture_serve_as_reader(&arena, &words) ? EXIT_PASSED : dispatch(&arena, words, &err);
     if (code != EXIT_PASSED && *err.message)
         print_error(err.message);
     arena_free(&arena);

@@ -97,7 +97,7 @@ const struct option option_table[OPTION_COUNT] = {
     [OPTION_SBATCH] = {"sbatch", 0, ARITY_ONE, "ARG", FOR_RUN,
         "pass this argument to sbatch; may be repeated", false, NULL},
     [OPTION_DEBUGGER] = {"debugger", 0, ARITY_ONE, "CMD", FOR_DEBUG,
-        "start this debugger, not gdb", false, NULL},
+        "start this debugger, not the usual one", false, NULL},
 
     [OPTION_FAIL_FAST] = {"fail-fast", 0, ARITY_NONE, NULL, FOR_RUN,
         "stop at the first failure", false, "The verdict"},

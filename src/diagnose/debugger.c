@@ -2,6 +2,7 @@
 
 #include "diagnose/tries.h"
 #include "format/shell.h"
+#include "os/debuggers.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/path.h"
@@ -31,11 +32,29 @@ static void add_options(struct arena *arena, str_list *words, const struct resul
                !str_list_has(words, "--args")) {
         add_words(arena, words,
                   is_bare && may_exit
-                      ? (const char *const[]){"-ex", "catch syscall exit_group", NULL}
+                      ? (const char *const[]){"-ex", DEBUGGER_STOP_AT_EXIT, NULL}
                       : NULL);
         add_words(arena, words, is_bare ? (const char *const[]){"-q", "-ex", "run", NULL} : NULL);
         VEC_PUSH(arena, words, "--args");
+    } else if (is_bare && (path_is_program(name, "cdb") || path_is_program(name, "windbg"))) {
+        /* It would stop at the start and at the exit, and read no lines. */
+        VEC_PUSH(arena, words, "-g");
+        add_words(arena, words, may_exit ? NULL : (const char *const[]){"-G", NULL});
+        add_words(arena, words, path_is_program(name, "cdb") ? (const char *const[]){"-lines", NULL} : NULL);
     }
+}
+
+static const char *find_debugger(struct arena *arena, const char *name)
+{
+    return fs_find_program(arena, name, env_own("PATH"), fs_working_directory(arena));
+}
+
+const char *debugger_default(struct arena *arena)
+{
+    for (const char *const *name = DEBUGGERS; *name; name++)
+        if (find_debugger(arena, *name))
+            return *name;
+    return DEBUGGERS[0];
 }
 
 static index_list choose_predecessors(struct subject *subject)
@@ -88,8 +107,7 @@ bool debugger_launch(struct subject *subject, const str_list *debugger, struct l
     struct arena *arena = subject->arena;
     const struct program *program =
         subject->target.program ? subject->target.program->roster.program : NULL;
-    const char *path =
-        fs_find_program(arena, debugger->items[0], env_own("PATH"), fs_working_directory(arena));
+    const char *path = find_debugger(arena, debugger->items[0]);
     if (!path)
         return FAIL(err, "%s was not found; install it, or name a debugger with --debugger",
                     debugger->items[0]);

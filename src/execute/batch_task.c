@@ -316,7 +316,7 @@ static void on_end(struct task *task)
     if (task->ending.footprint && task->ending.footprint->has_changed_input)
         self->batch_run->trial.was_watched = false;
     self->batch_run->trial.was_held = task->ending.was_held;
-    self->batch_run->has_fault_signal = death_is_fault(task->ending.death);
+    self->batch_run->has_fault_signal = ending_may_be_fault(&task->ending);
     batch_run_conclude(self->batch_run, evidence);
     if (is_timed(self))
         timing_finish(&program->timing, &self->timing, self->batch_run->trial.cases.count,
@@ -464,8 +464,7 @@ static bool is_to_trace(struct roster *roster, const struct experiment *asked)
 
 struct task *batch_task_start(struct workload *program, struct batch batch, struct batch_sink sink)
 {
-    static const struct task_type type = {on_output, on_port, follow, on_end,
-                                          on_gpu,    capture, overrun};
+    static const struct task_type type = {.output = on_output, .port = on_port, .follow = follow, .end = on_end, .gpu = on_gpu, .capture = capture, .overrun = overrun};
     struct plan *plan = program->roster->plan;
     const struct program *spec = program->roster->program;
     struct task *task = task_create(&plan->pool, &type, spec->name,

@@ -2,12 +2,12 @@
 
 #include "execute/ctest_children.h"
 #include "os/clock.h"
+#include "os/hold.h"
 
 /* All in seconds. A test that is over sooner costs no search for its process. */
 static const double SEARCH_AGE = 1;
 static const double SEARCH_INTERVAL = 0.1;
-static const double SHORTEST_LEAD = 0.25; /* of the sample, before the limit */
-static const double LONGEST_LEAD = 2;
+static const double LONGEST_LEAD = 2; /* of the sample, before the limit */
 static const double LEAD_SHARE = 0.02; /* of the limit */
 static const double HOLD_LEAD = 0.05;
 static const double MARGIN =
@@ -110,7 +110,7 @@ static double follow_test(struct ctest_deadlines *self, struct watched_test *tes
 {
     struct watched_round *round = &test->round;
     double limit = limit_of(self, test);
-    double lead = MIN(MIN(MAX(limit * LEAD_SHARE, SHORTEST_LEAD), LONGEST_LEAD), limit / 2);
+    double lead = MIN(MIN(MAX(limit * LEAD_SHARE, HOLD_SAMPLE_SECONDS), LONGEST_LEAD), limit / 2);
     if (limit == 0 || (!round->process && clock_now() > round->started + limit))
         return NEVER;
     double search = MAX(round->started + MIN(SEARCH_AGE, limit / 4), self->next_search);
@@ -149,4 +149,19 @@ void ctest_deadlines_capture_all(struct ctest_deadlines *self, enum occasion occ
         if (round->process && !round->has_overrun && !is_in_progress)
             capture_test(self, *entry, occasion);
     }
+}
+
+void ctest_deadlines_watch_dialogs(struct ctest_deadlines *self)
+{
+    struct arena scratch = {0};
+    find_processes(self);
+    VEC_EACH (entry, &self->running) {
+        struct watched_round *round = &(*entry)->round;
+        if (!round->process)
+            continue;
+        const member_list members = process_tree_members_of(&scratch, round->process);
+        task_watch_dialogs(self->task, &round->dialog, &members);
+        round->capture = round->dialog.cause ? round->dialog.capture : round->capture;
+    }
+    arena_free(&scratch);
 }

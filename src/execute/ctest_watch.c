@@ -176,6 +176,12 @@ static void capture(struct task *task, enum occasion occasion)
     ctest_deadlines_capture_all(&watch->deadlines, occasion);
 }
 
+static void dialogs(struct task *task)
+{
+    struct watch *watch = task->context;
+    ctest_deadlines_watch_dialogs(&watch->deadlines);
+}
+
 static void on_end(struct task *task)
 {
     struct watch *watch = task->context;
@@ -228,7 +234,7 @@ static struct ctest_call *create_call(struct run *run, const struct ctest_client
                                       bool is_follow_up)
 {
     static const struct task_type type = {
-        .output = on_output, .follow = follow, .end = on_end, .capture = capture};
+        .output = on_output, .follow = follow, .end = on_end, .capture = capture, .dialogs = dialogs};
     struct task *task = task_create(&run->plan.pool, &type, name, (struct demand){0}, launch);
     struct arena *arena = task->arena;
     const char *junit = str_or(is_follow_up ? NULL : run->plan.command.ctest.junit,

@@ -1,5 +1,7 @@
 #include "judge/own_code.h"
 
+#include <ctype.h>
+
 #include "framework/framework.h"
 #include "os/path.h"
 
@@ -18,9 +20,18 @@ static const char *const runtime_libraries[] = {
 static const char *const runtime_sources[] = {"/include/c++/", "/libsanitizer/", "/compiler-rt/",
                                               "libstdc++-v3/", "sysdeps/",       "nptl/",
                                               "vg_replace_"};
-static const char *const runtime_functions[] = {"std::", "__", "_start", "libcudart_static_"};
+/* Windows ignores case in these, so they are in lower case. Microsoft builds its runtime in folders
+ * that have "vctools" or "minkernel" in their paths. */
+static const char *const windows_folders[] = {"/windows/system32/", "/windows/syswow64/", "/windows/winsxs/"};
+static const char *const windows_libraries[] = {
+    "ucrtbase", "vcruntime", "msvcp", "msvcr", "concrt", "vcomp", "libwinpthread", "libiomp", "clang_rt.", "amdhip64", "amd_comgr", "nvcuda", "cudart64", "msmpi",
+};
+static const char *const windows_sources[] = {
+    "/vc/tools/msvc/", "/windows kits/", "/vctools/", "minkernel/", "/mingw-w64-crt/", "/mingw-w64-libraries/", "-w64-mingw32/include/", "/mingw-w64/include/",
+};
+static const char *const runtime_functions[] = {"std::", "__", "_start", "libcudart_static_", "mainCRTStartup", "_Unwind_"};
 /* Only a function without a line is known by these, since a project may use such names too. */
-static const char *const gpu_functions[] = {"cuda"};
+static const char *const library_prefixes[] = {"cuda", "pthread_", "_pthread_"};
 static const char *const library_functions[] = {
     "abort",  "raise",        "malloc",         "calloc",          "realloc",          "free",
     "memcpy", "memmove",      "memset",         "memcmp",          "strlen",           "strcpy",
@@ -35,6 +46,32 @@ static bool starts_with_any(const char *text, const char *const *prefixes, size_
 }
 
 #define STARTS_WITH_ANY(text, prefixes) starts_with_any(text, prefixes, COUNT_OF(prefixes))
+
+static bool has_any(const char *text, const char *const *parts, size_t count)
+{
+    for (size_t i = 0; text && i < count; i++)
+        if (strstr(text, parts[i]))
+            return true;
+    return false;
+}
+
+#define HAS_ANY(text, parts) has_any(text, parts, COUNT_OF(parts))
+
+static const char *fold_path(struct arena *arena, const char *path)
+{
+    char *folded = str_copy(arena, str_or(path, ""));
+    for (char *at = folded; *at; at++)
+        *at = *at == '\\' ? '/' : (char)tolower((unsigned char)*at);
+    return folded;
+}
+
+static bool is_windows_runtimes(struct arena *arena, const struct frame *frame)
+{
+    const char *module = fold_path(arena, frame->module);
+    return HAS_ANY(module, windows_folders) ||
+           (str_ends(module, ".dll") && STARTS_WITH_ANY(path_base(module), windows_libraries)) ||
+           HAS_ANY(fold_path(arena, frame->file), windows_sources);
+}
 
 static bool is_frameworks(const struct frame *frame)
 {
@@ -52,14 +89,12 @@ static bool is_runtimes(const struct frame *frame)
     struct arena scratch = {0};
     const char *function = frame_short_function(&scratch, frame);
     bool is_found = STARTS_WITH_ANY(function, runtime_functions) ||
-                    (!frame->file && STARTS_WITH_ANY(function, gpu_functions)) ||
+                    (!frame->file && STARTS_WITH_ANY(function, library_prefixes)) ||
                     (!frame->file && str_find(library_functions, COUNT_OF(library_functions),
                                               function) < COUNT_OF(library_functions)) ||
                     STARTS_WITH_ANY(frame->file, system_directories) ||
                     STARTS_WITH_ANY(frame->module, system_directories) ||
-                    (frame->module && STARTS_WITH_ANY(path_base(frame->module), runtime_libraries));
-    for (size_t i = 0; frame->file && i < COUNT_OF(runtime_sources); i++)
-        is_found |= strstr(frame->file, runtime_sources[i]) != NULL;
+                    (frame->module && STARTS_WITH_ANY(path_base(frame->module), runtime_libraries)) || HAS_ANY(frame->file, runtime_sources) || is_windows_runtimes(&scratch, frame);
     arena_free(&scratch);
     return is_found;
 }

@@ -6,8 +6,8 @@
 #include "judge/own_code.h"
 #include "os/clock.h"
 #include "os/env.h"
+#include "os/hold.h"
 #include "os/tool.h"
-#include "os/unwind.h"
 #include "task/kernels.h"
 
 enum step {
@@ -30,7 +30,7 @@ struct capture {
     struct arena *arena;
     struct workspace *workspace;
     struct capture_request request;
-    struct frozen frozen;
+    struct hold *hold; /* NULL under --no-stacks */
 
     /* Of the step at hand. */
     enum step step;
@@ -48,42 +48,24 @@ bool capture_is_wanted(const struct workspace *workspace, enum occasion occasion
     return !workspace->omits_stacks || (occasion == OCCASION_TIMEOUT && workspace->on_timeout);
 }
 
-static void print_findings(struct capture *self, struct unwound *const *unwound,
-                           enum detail_level level, const char *unflushed, FILE *out)
+/* In the reader: a line of JSON. */
+static void print_reading(struct arena *arena, const struct reading *reading, FILE *out)
 {
-    struct arena *arena = self->arena;
     struct stacks stacks = {0};
-    for (size_t i = 0; i < self->frozen.processes.count; i++) {
-        const struct frozen_process *process = &self->frozen.processes.items[i];
-        for (size_t thread = 0; thread < process->threads.count; thread++) {
-            const frame_list frames = unwound_frames(unwound[i], thread, level);
-            if (frames.count > 0)
-                VEC_PUSH(
-                    arena, &stacks.threads,
-                    (struct thread_stack){process->id, process->threads.items[thread].id, frames});
-        }
-    }
+    VEC_EACH (read, &reading->threads)
+        if (read->frames.count > 0)
+            VEC_PUSH(arena, &stacks.threads,
+                     (struct thread_stack){read->process, read->thread, read->frames});
     cJSON *object = json_add_object(arena, NULL, NULL);
     stacks_to_json(arena, object, &stacks);
-    json_add_string(arena, object, "unflushed", unflushed);
+    json_add_string(arena, object, "unflushed", reading->unflushed);
     fprintf(out, "%s\n", json_print(arena, object));
     fflush(out);
 }
 
-/* In the helper. It prints a line of JSON for each level of detail, since the later ones may take
- * too long. From the first on, it no longer needs the processes. */
-static void unwind_all(void *context, FILE *out)
+bool capture_serve_as_reader(struct arena *arena, const str_list *words)
 {
-    struct capture *self = context;
-    VEC(struct unwound *) unwound = {0};
-    struct buffer unflushed = buffer_new(self->arena);
-    VEC_EACH (process, &self->frozen.processes) {
-        struct unwound *one = unwind(self->arena, process, self->frozen.crash);
-        VEC_PUSH(self->arena, &unwound, one);
-        buffer_add(&unflushed, str_or(unwound_unflushed(one), ""));
-    }
-    for (enum detail_level level = WITH_MODULES; unwound.count > 0 && level <= WITH_LINES; level++)
-        print_findings(self, unwound.items, level, unflushed.data, out);
+    return hold_serve_as_reader(arena, words, print_reading);
 }
 
 void capture_note_lack(struct workspace *workspace, const char *what, const char *reason)
@@ -106,8 +88,8 @@ static void read_stacks(struct capture *self, const char *line, size_t length)
 
 static void conclude_stacks(struct capture *self)
 {
-    if (self->frozen.refusal)
-        capture_note_lack(self->workspace, "no stacks", self->frozen.refusal);
+    if (hold_refusal(self->hold))
+        capture_note_lack(self->workspace, "no stacks", hold_refusal(self->hold));
     else if (self->is_late)
         capture_note_lack(self->workspace, self->stacks ? "stacks without lines" : "no stacks",
                           "reading them took too long");
@@ -201,11 +183,7 @@ static struct process *start_step(struct capture *self)
     struct error err;
     struct process *process;
     if (self->step == STEP_UNWIND) {
-        descriptor_list kept = {0};
-        VEC_EACH (frozen, &self->frozen.processes)
-            VEC_PUSH(self->arena, &kept, frozen->memory);
-        process = process_fork(supervisor, (struct helper_job){"stack-reader", unwind_all, kept},
-                               &handlers, self, &err);
+        process = hold_start_reader(supervisor, self->hold, print_reading, &handlers, self, &err);
     } else {
         if (self->request.occasion != OCCASION_TIMEOUT ||
             !(self->step == STEP_COMMAND ? prepare_command(self, &launch)
@@ -250,9 +228,9 @@ struct capture *capture_start(struct arena *arena, struct workspace *workspace,
                              .output = buffer_new(arena),
                              .last_words = buffer_new(arena)};
     if (self->step == STEP_UNWIND)
-        self->frozen = request.occasion == OCCASION_SAMPLE
-                           ? freeze_sample(arena, &request.members)
-                           : freeze(arena, &request.members, request.crash);
+        self->hold = request.occasion == OCCASION_SAMPLE
+                           ? hold_sample(arena, &request.members)
+                           : hold_take(arena, &request.members, request.crash);
     capture_advance(self);
     return self;
 }
@@ -280,7 +258,8 @@ bool capture_is_done(const struct capture *self)
 
 void capture_release(struct capture *self)
 {
-    freeze_release(&self->frozen);
+    if (self->hold)
+        hold_release(self->hold);
 }
 
 struct last_moment capture_findings(const struct capture *self)

@@ -55,6 +55,7 @@ struct task *task_create(struct pool *pool, const struct task_type *type, const 
         .limit.deadline = NEVER,
         .follow_at = NEVER,
         .stop_at = NEVER,
+        .dialogs_at = dialog_watch_start(),
     };
     task->activity_since = task->started;
     task->labelled = lines_new(arena, pass_on_labelled, task);
@@ -131,11 +132,11 @@ void task_capture_all(struct task *task, enum occasion occasion)
                   .before_resuming = task->type->overrun, .context = task});
 }
 
-static void on_crash(void *context, struct crash crash)
+static void on_crash(void *context, process_id pid, const struct crash *crash)
 {
     struct task *task = context;
     member_list members = {0};
-    VEC_PUSH(task->arena, &members, (struct member){.pid = crash.process});
+    VEC_PUSH(task->arena, &members, (struct member){.pid = pid});
     task_capture(task, (struct capture_request){OCCASION_CRASH, members, .crash = crash});
 }
 
@@ -189,6 +190,8 @@ static struct process_end describe_end(const struct task *task)
     struct arena *arena = task->arena;
     switch (task->stop) {
     case STOP_NONE:
+        if (task->dialog.cause)
+            return (struct process_end){END_CRASH, 0, task->dialog.cause};
         if (task->launchers && launchers_have(task->launchers, LAUNCHER_TIMEOUT) &&
             !task->ending.death && task->ending.code == LAUNCHER_TIMEOUT_STATUS)
             return (struct process_end){END_TIMEOUT, 0,
@@ -295,8 +298,29 @@ void task_emit_record(const struct task *task, enum process_kind kind, uint32_t 
     event_emit(&workspace->sink, &(struct event){EVENT_PROCESS, .process = record});
 }
 
+void task_watch_dialogs(struct task *task, struct dialog_watch *watch, const member_list *members)
+{
+    struct capture *capture = dialog_watch_look(watch, task->arena, task->pool->workspace, members);
+    if (capture)
+        VEC_PUSH(task->arena, &task->captures, capture);
+}
+
+static void look_for_dialogs(struct task *task)
+{
+    if (task->type->dialogs) {
+        task->type->dialogs(task);
+        return;
+    }
+    struct arena scratch = {0};
+    const member_list members = process_members(&scratch, task->process);
+    task_watch_dialogs(task, &task->dialog, &members);
+    arena_free(&scratch);
+}
+
 void task_follow(struct task *task)
 {
+    if (task->process && !task->is_over && !task->stop && dialog_watch_is_due(&task->dialogs_at))
+        look_for_dialogs(task);
     const struct time_limit reached = task->limit;
     if (task->process && task->type->follow)
         task->type->follow(task, clock_now());

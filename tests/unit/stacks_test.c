@@ -8,7 +8,7 @@
 #include "execute/ctest_children.h"
 #include "judge/own_code.h"
 #include "os/clock.h"
-#include "os/freeze.h"
+#include "os/posix/freeze.h"
 #include "os/posix/tracer.h"
 #include "task/kernels.h"
 

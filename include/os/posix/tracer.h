@@ -8,7 +8,7 @@
 
 #include <sys/types.h>
 
-#include "os/freeze.h"
+#include "os/posix/freeze.h"
 
 /* For a child just before its exec, and then for its parent. If the system refuses, the child runs
  * untraced. */

@@ -17,6 +17,10 @@ bool process_tree_ask_to_end(process_id leader);
 
 /* Each leaves the exit code of a process that Ctrl-C has ended. */
 void process_tree_end(HANDLE job);
-bool process_tree_end_member(process_id pid);
+bool process_tree_end_member(process_id pid, DWORD exit_code);
+
+typedef VEC(process_id) thread_list;
+
+thread_list process_tree_threads(struct arena *arena, const member_list *members);
 
 #endif

@@ -20,6 +20,11 @@ int ending_shell_status(const struct ending *ending)
     return ending->death ? SHELL_SIGNAL_BASE + ending->death : ending->code;
 }
 
+bool ending_may_be_fault(const struct ending *ending)
+{
+    return death_is_fault(ending->death);
+}
+
 bool death_is_fault(int death)
 {
     return death == SIGSEGV || death == SIGBUS || death == SIGILL || death == SIGFPE ||

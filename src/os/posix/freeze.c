@@ -1,4 +1,4 @@
-#include "os/freeze.h"
+#include "os/posix/freeze.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -14,6 +14,7 @@
 #include "base/number.h"
 #include "os/clock.h"
 #include "os/fs.h"
+#include "os/hold.h"
 #include "os/posix/process_tree.h"
 
 #define TRACER_FIELD "\nTracerPid:\t"
@@ -22,8 +23,6 @@ static const double PATIENCE = 0.2;
 static const double RECHECK = 0.0005;
 
 enum {
-    MOST_PROCESSES = 64,
-    MOST_THREADS = 256, /* of one process */
     /* The bytes of a stack that a sample copies. Frames further out seldom change, so they can be
      * read while the thread runs. */
     SAMPLED_STACK = 64 * 1024,

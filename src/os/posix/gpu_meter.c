@@ -7,7 +7,7 @@
 #include "base/number.h"
 #include "os/clock.h"
 #include "os/fs.h"
-#include "os/helper.h"
+#include "os/posix/helper.h"
 #include "os/library.h"
 #include "os/path.h"
 

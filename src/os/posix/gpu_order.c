@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 #include "os/gpu_list.h"
-#include "os/helper.h"
+#include "os/posix/helper.h"
 #include "os/library.h"
 
 enum {

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "os/clock.h"
-#include "os/helper.h"
+#include "os/posix/helper.h"
 #include "os/posix/process_tree.h"
 
 enum {

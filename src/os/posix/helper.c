@@ -1,4 +1,4 @@
-#include "os/helper.h"
+#include "os/posix/helper.h"
 
 #include <signal.h>
 #include <sys/prctl.h>

@@ -1,4 +1,4 @@
-#include "os/process.h"
+#include "os/posix/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -195,7 +195,7 @@ struct process *process_fork(struct supervisor *supervisor, struct helper_job jo
     if (pid == 0) {
         FILE *stream = fdopen(output, "w");
         if (stream)
-            job.run(context, stream);
+            job.run(job.context, stream);
         _exit(0);
     }
     return adopt(supervisor, process, output,
@@ -354,7 +354,7 @@ static void follow_tracee(const struct supervisor *supervisor, pid_t thread, int
     const struct crash crash = tracer_follow(&scratch, thread, status, owner->traced);
     arena_free(&scratch);
     if (crash.thread)
-        owner->handlers.crashed(owner->context, crash);
+        owner->handlers.crashed(owner->context, crash.process, &crash);
 }
 
 static void reap(struct supervisor *supervisor)

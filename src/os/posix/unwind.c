@@ -1,15 +1,15 @@
-#include "os/unwind.h"
+#include "os/posix/unwind.h"
 
 #include <elfutils/libdwfl.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "os/hold.h"
 #include "os/path.h"
 #include "os/posix/symbols.h"
 
 enum {
-    MOST_FRAMES = 128,
     MOST_UNFLUSHED = 1024 * 1024,
 };
 

@@ -69,6 +69,12 @@ int ending_shell_status(const struct ending *ending)
     return ending->death ? ending->death : ending->code;
 }
 
+bool ending_may_be_fault(const struct ending *ending)
+{
+    return death_is_fault(ending->death) || ending->code == ENDING_ABORT_STATUS ||
+           (DWORD)ending->code == STATUS_BREAKPOINT;
+}
+
 bool death_is_fault(int death)
 {
     const struct exception *known = find(death);

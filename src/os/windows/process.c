@@ -6,6 +6,7 @@
 #include "os/windows/process_tree.h"
 #include "os/windows/signals.h"
 #include "os/windows/spawn.h"
+#include "os/windows/tracer.h"
 
 enum {
     /* Bounds the last reads, since a leftover child could write for ever. */
@@ -22,6 +23,7 @@ struct process {
     HANDLE exit_wait; /* which wakes the supervisor */
     process_id id;
     struct pipe *output;
+    struct tracer *tracer; /* or NULL */
     struct process_handlers handlers;
     void *context;
     struct ending ending;
@@ -56,6 +58,8 @@ static void CALLBACK wake(void *unused, BOOLEAN has_timed_out)
 /* A fixture may have started a server for the tests after it, so its job stays open. */
 static void release(struct supervisor *supervisor, struct process *process)
 {
+    if (process->tracer)
+        tracer_release(process->tracer);
     if (process->exit_wait)
         UnregisterWaitEx(process->exit_wait, NULL);
     if (process->handle)
@@ -80,7 +84,9 @@ static bool start(struct process *process, const struct launch *launch, const ch
     process->job = process_tree_create();
     process->output = process->job ? pipe_create(process->arena, &inlet) : NULL;
     if (process->output) {
-        process->handle = spawn(launch, process->job, inlet, mark, err);
+        process->handle = launch->traced ? tracer_spawn(launch, process->job, inlet, mark, &process->tracer, err) : spawn(launch, process->job, inlet, mark, err);
+        /* A debugger stops it at each new DLL and thread. */
+        process->ending.was_held = launch->traced != NULL;
         CloseHandle(inlet);
         if (!process->handle)
             return false;
@@ -166,7 +172,7 @@ bool process_stop_others(struct process *process, const char *name)
     bool has_any = false;
     VEC_EACH (member, &members)
         if (!process->exited && member->pid != process->id && !member_runs(member, name))
-            has_any = process_tree_end_member(member->pid) || has_any;
+            has_any = process_tree_end_member(member->pid, STATUS_CONTROL_C_EXIT) || has_any;
     process->ending.stopped = process->ending.stopped || has_any;
     arena_free(&scratch);
     return has_any;
@@ -181,6 +187,9 @@ bool process_signal(struct process *process, int number)
 /* Moves the process towards its end, and says whether it is there. */
 static bool advance(struct process *process, double now)
 {
+    const struct crash *crash = process->tracer ? tracer_take_crash(process->tracer) : NULL;
+    if (crash)
+        process->handlers.crashed(process->context, crash->process, crash);
     notice_exit(process);
     for (size_t i = 0; i < (process->exited ? MOST_FINAL_READS : 1); i++)
         if (!pipe_deliver(process->output, process->handlers.output, process->context))

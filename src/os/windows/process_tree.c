@@ -142,12 +142,26 @@ void process_tree_end(HANDLE job)
     TerminateJobObject(job, STATUS_CONTROL_C_EXIT);
 }
 
-bool process_tree_end_member(process_id pid)
+bool process_tree_end_member(process_id pid, DWORD exit_code)
 {
     HANDLE process = OpenProcess(PROCESS_TERMINATE, FALSE, (DWORD)pid);
     if (!process)
         return false;
-    bool is_ended = TerminateProcess(process, STATUS_CONTROL_C_EXIT);
+    bool is_ended = TerminateProcess(process, exit_code);
     CloseHandle(process);
     return is_ended;
+}
+
+thread_list process_tree_threads(struct arena *arena, const member_list *members)
+{
+    thread_list threads = {0};
+    THREADENTRY32 entry = {.dwSize = sizeof entry};
+    HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
+    for (BOOL has_entry = Thread32First(snapshot, &entry); has_entry;
+         has_entry = Thread32Next(snapshot, &entry))
+        VEC_EACH (member, members)
+            if (member->pid == (process_id)entry.th32OwnerProcessID)
+                VEC_PUSH(arena, &threads, (process_id)entry.th32ThreadID);
+    CloseHandle(snapshot);
+    return threads;
 }

@@ -1,10 +1,10 @@
 /* Reads the stacks of a frozen process, with elfutils' libdw. It can block, so only a helper calls
  * it. */
-#ifndef RTEST_OS_UNWIND_H
-#define RTEST_OS_UNWIND_H
+#ifndef RTEST_OS_POSIX_UNWIND_H
+#define RTEST_OS_POSIX_UNWIND_H
 
 #include "base/frame.h"
-#include "os/freeze.h"
+#include "os/posix/freeze.h"
 
 struct unwound;
 

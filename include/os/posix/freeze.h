@@ -3,8 +3,8 @@
  * rtest attaches itself, since Yama admits only an ancestor. It takes just the registers, and opens
  * the memory. Reading that can block on a process that is stuck in a driver, so the helper does.
  * Only for a sample does rtest copy a little of it, from a process that is not stuck. */
-#ifndef RTEST_OS_FREEZE_H
-#define RTEST_OS_FREEZE_H
+#ifndef RTEST_OS_POSIX_FREEZE_H
+#define RTEST_OS_POSIX_FREEZE_H
 
 #include <stdint.h>
 

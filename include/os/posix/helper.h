@@ -1,6 +1,6 @@
 /* A copy of rtest that does one job beside it. */
-#ifndef RTEST_OS_HELPER_H
-#define RTEST_OS_HELPER_H
+#ifndef RTEST_OS_POSIX_HELPER_H
+#define RTEST_OS_POSIX_HELPER_H
 
 #include "os/process_tree.h"
 
