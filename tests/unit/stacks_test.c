@@ -26,6 +26,8 @@ static void a_function_is_shortened_to_its_name(void **state)
         {"run(int)::{lambda(int)#1}::operator()(int) const", "run::{lambda#1}::operator()"},
         {"db::name[abi:cxx11]() const", "db::name"},
         {"void fit<((3)>(2))>(int)", "fit<>"},
+        {"`anonymous namespace'::Table<int,1>::find", "Table<>::find"},
+        {"db::Table::`scalar deleting destructor'", "db::Table::`scalar deleting destructor'"},
         {"broken<(", "broken<>"},
         {NULL, "??"},
     };
@@ -63,6 +65,27 @@ static void the_thread_of_the_case_comes_first_and_is_placed_in_own_code(void **
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         assert_int_equal(stacks.threads.items[i].thread, 3 - i);
     assert_int_equal(stacks_place(&stacks)->line, 4);
+}
+
+static void the_runtime_of_windows_is_not_own_code(void **state)
+{
+    (void)state;
+    struct frame frames[] = {
+        {"NtDelayExecution", .module = "C:/WINDOWS/SYSTEM32/ntdll.dll"},
+        {"wassert", .module = "D:/b/ucrtbased.dll"},
+        {"CxxThrowException", .module = "D:/b/VCRUNTIME140.dll"},
+        {"hipDeviceSynchronize", .module = "D:/rocm/bin/amdhip64_7.dll"},
+        {"_invalid_parameter", "minkernel\\crts\\ucrt\\src\\misc\\invalid_parameter.cpp", 1, .module = "D:/b/t.exe"},
+        {"_Mtx_lock", "D:/a/_work/1/s/src/vctools/crt/github/stl/src/mutex.cpp", 2, .module = "D:/b/t.exe"},
+        {"abs", "C:/Program Files/VS/VC/Tools/MSVC/14.44/include/cmath", 3, .module = "D:/b/t.exe"},
+        {"printf", "C:/Program Files (x86)/Windows Kits/10/Include/ucrt/stdio.h", 4, .module = "D:/b/t.exe"},
+        {"pthread_join", .module = "D:/b/t.exe"},
+        {"db::wait", "D:/src/windows/wait.cc", 5, .module = "D:/b/msvcp_test.exe"},
+    };
+    struct thread_stack thread = thread_of(1, frames, COUNT_OF(frames));
+    own_code_mark(&(struct stacks){.threads = {&thread, 1, 1}});
+    for (size_t i = 0; i < COUNT_OF(frames); i++)
+        assert_int_equal(frames[i].is_own, i == COUNT_OF(frames) - 1);
 }
 
 static void kernels_are(void **state, const char *output, const char *expected)
@@ -193,6 +216,7 @@ int run_stacks_tests(void)
         UNIT_TEST(a_function_is_shortened_to_its_name),
         UNIT_TEST(the_thread_of_the_case_comes_first_and_is_placed_in_own_code),
         UNIT_TEST(a_test_gets_a_child_of_ctest_only_where_none_is_missing),
+        UNIT_TEST(the_runtime_of_windows_is_not_own_code),
         UNIT_TEST(a_kernel_is_read_from_its_debugger),
         UNIT_TEST(a_sampled_process_runs_on_while_its_stack_is_read),
     };

@@ -27,6 +27,9 @@ flock 9
 : > "$build/wine.log"
 trap 'apart wineserver -k || true; apart wineserver -w' EXIT
 trap 'exit 1' HUP INT TERM
+# With this driver, a program can have windows although there is no display.
+apart wine reg add 'HKCU\Software\Wine\Drivers' /v Graphics /d null /f || true
 apart wineserver -k || true
+apart wineserver -w
 { apart wineserver -p && apart wine winecfg -v win10; } || { cat "$build/wine.log" >&2 && exit 1; }
 "$@" 9>&-

@@ -7,12 +7,19 @@
 
 #include "base/str.h"
 
+/* Its places count from the module's start. */
+struct listed_function {
+    uint64_t start;
+    uint64_t limit;   /* the end of its section */
+    const char *name; /* mangled */
+};
+
 struct symbol_table;
 
 /* It is empty if the file has none. */
 struct symbol_table *symbol_table_read(struct arena *arena, const char *path);
 
-/* The function at this distance from the module's start, still mangled; or NULL. */
-const char *symbol_table_find(const struct symbol_table *table, uint64_t offset);
+/* The last one that starts at or before this place, or NULL. */
+const struct listed_function *symbol_table_find(const struct symbol_table *table, uint64_t offset);
 
 #endif

@@ -2,14 +2,8 @@
 
 #include "os/windows/system.h"
 
-struct function {
-    uint64_t start;
-    uint64_t limit; /* the end of its section */
-    const char *name;
-};
-
 struct symbol_table {
-    VEC(struct function) functions;
+    VEC(struct listed_function) functions;
 };
 
 /* NULL unless the file has all of these bytes. A NUL follows them. */
@@ -46,7 +40,7 @@ static void add_functions(struct arena *arena, HANDLE file, const IMAGE_FILE_HEA
         /* The other symbols in code name the parts of sections, such as ".text$x". */
         if (section->Characteristics & IMAGE_SCN_MEM_EXECUTE && *name != '.')
             VEC_PUSH(arena, &table->functions,
-                     (struct function){(uint64_t)section->VirtualAddress + symbol->Value,
+                     (struct listed_function){(uint64_t)section->VirtualAddress + symbol->Value,
                                        (uint64_t)section->VirtualAddress + section->Misc.VirtualSize, name});
     }
 }
@@ -70,12 +64,12 @@ struct symbol_table *symbol_table_read(struct arena *arena, const char *path)
     return table;
 }
 
-const char *symbol_table_find(const struct symbol_table *table, uint64_t offset)
+const struct listed_function *symbol_table_find(const struct symbol_table *table, uint64_t offset)
 {
-    const struct function *nearest = NULL;
+    const struct listed_function *nearest = NULL;
     VEC_EACH (function, &table->functions)
         if (function->start <= offset && offset < function->limit &&
             (!nearest || function->start > nearest->start))
             nearest = function;
-    return nearest ? nearest->name : NULL;
+    return nearest;
 }

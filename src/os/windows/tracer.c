@@ -126,12 +126,13 @@ static void pass_exit(struct tracer *self, const struct tracee *tracee, DWORD id
         stop_at_crash(self, tracee, id);
 }
 
-/* Returns how the thread is to go on. An exception comes a second time if nothing handles it. */
+/* Returns how the thread is to go on. An exception comes a second time if nothing handles it.
+ * After a stack overflow the handlers may lack the room to get that far. */
 static DWORD follow_exception(struct tracer *self, struct tracee *tracee, const DEBUG_EVENT *event)
 {
     const EXCEPTION_RECORD *record = &event->u.Exception.ExceptionRecord;
     bool is_breakpoint = record->ExceptionCode == EXCEPTION_BREAKPOINT;
-    if (!event->u.Exception.dwFirstChance) {
+    if (!event->u.Exception.dwFirstChance || record->ExceptionCode == EXCEPTION_STACK_OVERFLOW) {
         stop_at_crash(self, tracee, event->dwThreadId);
     } else if (is_breakpoint && !tracee->has_loaded) {
         tracee->has_loaded = true;

@@ -97,26 +97,28 @@ static void set_place(struct arena *arena, struct frame *frame, const IMAGEHLP_L
     frame->line = (int)line->LineNumber;
 }
 
-/* Without a PDB, dbghelp answers with the nearest export, however far that is from the address. */
-static const char *find_name(const struct unwinder *self, const struct module *module,
-                             uint64_t address)
+/* An export, or an entry of a symbol table, is only the nearest name before the address. The
+ * module's table for unwinding shows whether another function starts in between. */
+static bool is_in_same_function(const struct unwinder *self, const struct module *module,
+                                uint64_t start, uint64_t address)
 {
-    HANDLE process = self->snapshot->process;
-    SYMBOL_INFOW *symbol = new_symbol(self->arena);
-    if (!dbghelp.name(process, address, &(DWORD64){0}, symbol))
-        return NULL;
-    const RUNTIME_FUNCTION *entry =
-        symbol->Flags & SYMFLAG_EXPORT ? dbghelp.find_entry(process, address) : NULL;
-    return entry && module->start + entry->BeginAddress > symbol->Address
-               ? NULL
-               : system_narrow(self->arena, symbol->Name);
+    const RUNTIME_FUNCTION *entry = dbghelp.find_entry(self->snapshot->process, address);
+    return !entry || module->start + entry->BeginAddress <= start;
 }
 
-static const char *find_table_name(struct unwinder *self, const char *module, uint64_t offset)
+static const char *find_name(struct unwinder *self, const struct module *module, const char *path,
+                             uint64_t address)
 {
-    if (!map_get(&self->tables, module))
-        map_put(self->arena, &self->tables, module, symbol_table_read(self->arena, module));
-    return symbol_table_find(map_get(&self->tables, module), offset);
+    if (!map_get(&self->tables, path))
+        map_put(self->arena, &self->tables, path, symbol_table_read(self->arena, path));
+    const struct listed_function *listed =
+        symbol_table_find(map_get(&self->tables, path), address - module->start);
+    if (listed)
+        return is_in_same_function(self, module, module->start + listed->start, address) ? listed->name : NULL;
+    SYMBOL_INFOW *symbol = new_symbol(self->arena);
+    bool is_named = dbghelp.name(self->snapshot->process, address, &(DWORD64){0}, symbol) &&
+                    (!(symbol->Flags & SYMFLAG_EXPORT) || is_in_same_function(self, module, symbol->Address, address));
+    return is_named ? system_narrow(self->arena, symbol->Name) : NULL;
 }
 
 /* The innermost first. */
@@ -151,8 +153,7 @@ static void add_frames(struct unwinder *self, uint64_t address, frame_list *fram
         add_inlined(self, address, frame.module, frames);
         if (dbghelp.place(self->snapshot->process, address, &(DWORD){0}, &line))
             set_place(self->arena, &frame, &line);
-        const char *name = find_table_name(self, frame.module, address - module->start);
-        frame.function = demangle(self->arena, name ? name : find_name(self, module, address));
+        frame.function = demangle(self->arena, find_name(self, module, frame.module, address));
     }
     VEC_PUSH(self->arena, frames, frame);
 }
