@@ -18,9 +18,9 @@ struct capture_request {
     enum occasion occasion;
     member_list members;
     const struct crash *crash; /* or NULL; it need not outlast capture_start */
-    const char *program;   /* the path of the test program, or NULL */
-    const char *case_name; /* or NULL */
-    const char *device;    /* or NULL */
+    const char *program;       /* the path of the test program, or NULL */
+    const char *case_name;     /* or NULL */
+    const char *device;        /* or NULL */
     /* Optional. Called before the processes go on, for a debugger or the user's command. */
     void (*before_resuming)(void *context);
     void *context;

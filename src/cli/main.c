@@ -140,7 +140,8 @@ int main(int argc, char **argv)
     struct arena arena = {0};
     struct error err = {""};
     const str_list words = host_begin(&arena, argc, argv);
-    int code = capture_serve_as_reader(&arena, &words) ? EXIT_PASSED : dispatch(&arena, words, &err);
+    int code =
+        capture_serve_as_reader(&arena, &words) ? EXIT_PASSED : dispatch(&arena, words, &err);
     if (code != EXIT_PASSED && *err.message)
         print_error(err.message);
     arena_free(&arena);

@@ -31,16 +31,16 @@ static void add_options(struct arena *arena, str_list *words, const struct resul
     } else if ((str_ends(name, "gdb") || str_starts(name, "gdb-")) &&
                !str_list_has(words, "--args")) {
         add_words(arena, words,
-                  is_bare && may_exit
-                      ? (const char *const[]){"-ex", DEBUGGER_STOP_AT_EXIT, NULL}
-                      : NULL);
+                  is_bare && may_exit ? (const char *const[]){"-ex", DEBUGGER_STOP_AT_EXIT, NULL}
+                                      : NULL);
         add_words(arena, words, is_bare ? (const char *const[]){"-q", "-ex", "run", NULL} : NULL);
         VEC_PUSH(arena, words, "--args");
     } else if (is_bare && (path_is_program(name, "cdb") || path_is_program(name, "windbg"))) {
         /* It would stop at the start and at the exit, and read no lines. */
         VEC_PUSH(arena, words, "-g");
         add_words(arena, words, may_exit ? NULL : (const char *const[]){"-G", NULL});
-        add_words(arena, words, path_is_program(name, "cdb") ? (const char *const[]){"-lines", NULL} : NULL);
+        add_words(arena, words,
+                  path_is_program(name, "cdb") ? (const char *const[]){"-lines", NULL} : NULL);
     }
 }
 

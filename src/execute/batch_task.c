@@ -464,7 +464,13 @@ static bool is_to_trace(struct roster *roster, const struct experiment *asked)
 
 struct task *batch_task_start(struct workload *program, struct batch batch, struct batch_sink sink)
 {
-    static const struct task_type type = {.output = on_output, .port = on_port, .follow = follow, .end = on_end, .gpu = on_gpu, .capture = capture, .overrun = overrun};
+    static const struct task_type type = {.output = on_output,
+                                          .port = on_port,
+                                          .follow = follow,
+                                          .end = on_end,
+                                          .gpu = on_gpu,
+                                          .capture = capture,
+                                          .overrun = overrun};
     struct plan *plan = program->roster->plan;
     const struct program *spec = program->roster->program;
     struct task *task = task_create(&plan->pool, &type, spec->name,

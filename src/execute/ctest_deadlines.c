@@ -7,7 +7,7 @@
 /* All in seconds. A test that is over sooner costs no search for its process. */
 static const double SEARCH_AGE = 1;
 static const double SEARCH_INTERVAL = 0.1;
-static const double LONGEST_LEAD = 2; /* of the sample, before the limit */
+static const double LONGEST_LEAD = 2;  /* of the sample, before the limit */
 static const double LEAD_SHARE = 0.02; /* of the limit */
 static const double HOLD_LEAD = 0.05;
 static const double MARGIN =

@@ -303,7 +303,8 @@ static void judge_test(struct reader *reader, struct ctest_verdict verdict, doub
         note_missed_capture(call, test);
     verdict = ctest_test_explain(test->program->roster->program->test, verdict);
     if (test->round.dialog.cause)
-        verdict = (struct ctest_verdict){.status = STATUS_CRASHED, .message = test->round.dialog.cause};
+        verdict =
+            (struct ctest_verdict){.status = STATUS_CRASHED, .message = test->round.dialog.cause};
     struct evidence evidence = gather(reader, &verdict, seconds);
     if (verdict.status == STATUS_TIMEOUT && test->was_paused) {
         test->program->first_runs -= !batch_of(call, test).trial;

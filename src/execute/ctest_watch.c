@@ -233,8 +233,11 @@ static struct ctest_call *create_call(struct run *run, const struct ctest_client
                                       const char *name, const struct launch *launch,
                                       bool is_follow_up)
 {
-    static const struct task_type type = {
-        .output = on_output, .follow = follow, .end = on_end, .capture = capture, .dialogs = dialogs};
+    static const struct task_type type = {.output = on_output,
+                                          .follow = follow,
+                                          .end = on_end,
+                                          .capture = capture,
+                                          .dialogs = dialogs};
     struct task *task = task_create(&run->plan.pool, &type, name, (struct demand){0}, launch);
     struct arena *arena = task->arena;
     const char *junit = str_or(is_follow_up ? NULL : run->plan.command.ctest.junit,

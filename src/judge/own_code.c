@@ -22,14 +22,24 @@ static const char *const runtime_sources[] = {"/include/c++/", "/libsanitizer/",
                                               "vg_replace_"};
 /* Windows ignores case in these, so they are in lower case. Microsoft builds its runtime in folders
  * that have "vctools" or "minkernel" in their paths. */
-static const char *const windows_folders[] = {"/windows/system32/", "/windows/syswow64/", "/windows/winsxs/"};
+static const char *const windows_folders[] = {"/windows/system32/", "/windows/syswow64/",
+                                              "/windows/winsxs/"};
 static const char *const windows_libraries[] = {
-    "ucrtbase", "vcruntime", "msvcp", "msvcr", "concrt", "vcomp", "libwinpthread", "libiomp", "clang_rt.", "amdhip64", "amd_comgr", "nvcuda", "cudart64", "msmpi",
+    "ucrtbase", "vcruntime", "msvcp",    "msvcr",     "concrt", "vcomp",    "libwinpthread",
+    "libiomp",  "clang_rt.", "amdhip64", "amd_comgr", "nvcuda", "cudart64", "msmpi",
 };
 static const char *const windows_sources[] = {
-    "/vc/tools/msvc/", "/windows kits/", "/vctools/", "minkernel/", "/mingw-w64-crt/", "/mingw-w64-libraries/", "-w64-mingw32/include/", "/mingw-w64/include/",
+    "/vc/tools/msvc/",
+    "/windows kits/",
+    "/vctools/",
+    "minkernel/",
+    "/mingw-w64-crt/",
+    "/mingw-w64-libraries/",
+    "-w64-mingw32/include/",
+    "/mingw-w64/include/",
 };
-static const char *const runtime_functions[] = {"std::", "__", "_start", "libcudart_static_", "mainCRTStartup", "_Unwind_"};
+static const char *const runtime_functions[] = {
+    "std::", "__", "_start", "libcudart_static_", "mainCRTStartup", "_Unwind_"};
 /* Only a function without a line is known by these, since a project may use such names too. */
 static const char *const library_prefixes[] = {"cuda", "pthread_", "_pthread_"};
 static const char *const library_functions[] = {
@@ -88,13 +98,15 @@ static bool is_runtimes(const struct frame *frame)
 {
     struct arena scratch = {0};
     const char *function = frame_short_function(&scratch, frame);
-    bool is_found = STARTS_WITH_ANY(function, runtime_functions) ||
-                    (!frame->file && STARTS_WITH_ANY(function, library_prefixes)) ||
-                    (!frame->file && str_find(library_functions, COUNT_OF(library_functions),
-                                              function) < COUNT_OF(library_functions)) ||
-                    STARTS_WITH_ANY(frame->file, system_directories) ||
-                    STARTS_WITH_ANY(frame->module, system_directories) ||
-                    (frame->module && STARTS_WITH_ANY(path_base(frame->module), runtime_libraries)) || HAS_ANY(frame->file, runtime_sources) || is_windows_runtimes(&scratch, frame);
+    bool is_found =
+        STARTS_WITH_ANY(function, runtime_functions) ||
+        (!frame->file && STARTS_WITH_ANY(function, library_prefixes)) ||
+        (!frame->file && str_find(library_functions, COUNT_OF(library_functions), function) <
+                             COUNT_OF(library_functions)) ||
+        STARTS_WITH_ANY(frame->file, system_directories) ||
+        STARTS_WITH_ANY(frame->module, system_directories) ||
+        (frame->module && STARTS_WITH_ANY(path_base(frame->module), runtime_libraries)) ||
+        HAS_ANY(frame->file, runtime_sources) || is_windows_runtimes(&scratch, frame);
     arena_free(&scratch);
     return is_found;
 }

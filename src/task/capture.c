@@ -229,8 +229,8 @@ struct capture *capture_start(struct arena *arena, struct workspace *workspace,
                              .last_words = buffer_new(arena)};
     if (self->step == STEP_UNWIND)
         self->hold = request.occasion == OCCASION_SAMPLE
-                           ? hold_sample(arena, &request.members)
-                           : hold_take(arena, &request.members, request.crash);
+                         ? hold_sample(arena, &request.members)
+                         : hold_take(arena, &request.members, request.crash);
     capture_advance(self);
     return self;
 }

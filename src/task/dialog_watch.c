@@ -47,9 +47,9 @@ struct capture *dialog_watch_look(struct dialog_watch *self, struct arena *arena
         started = self->capture = capture_start(arena, workspace, request);
     } else if (text && (!self->capture || capture_is_done(self->capture))) {
         const str_list words = str_split(&scratch, text, WHITE_SPACE);
-        self->cause = str_format(
-            arena, "was ended at the dialog box \"%s\"",
-            text_one_line(&scratch, str_join(&scratch, &words, " "), CITED_TEXT_LIMIT));
+        self->cause =
+            str_format(arena, "was ended at the dialog box \"%s\"",
+                       text_one_line(&scratch, str_join(&scratch, &words, " "), CITED_TEXT_LIMIT));
         dialog_end(members);
     }
     arena_free(&scratch);

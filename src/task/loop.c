@@ -42,7 +42,8 @@ static double enforce_limits(struct pool *pool, size_t *count)
         else if (task->stop)
             wake = MIN(wake, task->stop_at);
         else
-            wake = MIN(MIN(wake, MIN(task->follow_at, task->dialogs_at)), MIN(deadline, task->pool->deadline));
+            wake = MIN(MIN(wake, MIN(task->follow_at, task->dialogs_at)),
+                       MIN(deadline, task->pool->deadline));
     }
     return wake;
 }

@@ -7,9 +7,9 @@
 #include "base/number.h"
 #include "os/clock.h"
 #include "os/fs.h"
-#include "os/posix/helper.h"
 #include "os/library.h"
 #include "os/path.h"
+#include "os/posix/helper.h"
 
 /* Linux gives the first PID namespace this fixed number. */
 #define HOST_PID_NAMESPACE "pid:[4026531836]"

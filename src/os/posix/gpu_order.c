@@ -7,8 +7,8 @@
 
 #include "base/buffer.h"
 #include "os/gpu_list.h"
-#include "os/posix/helper.h"
 #include "os/library.h"
+#include "os/posix/helper.h"
 
 enum {
     UUID_SIZE = 16,

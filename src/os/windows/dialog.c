@@ -30,7 +30,7 @@ static struct {
     __typeof__(InternalGetWindowText) *get_text;
 } user32;
 
-#define LOAD(member, name) \
+#define LOAD(member, name)                                                                         \
     (user32.member = (__typeof__(user32.member))(void (*)(void))GetProcAddress(library, name))
 
 static bool load_user32(void)

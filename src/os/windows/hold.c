@@ -92,9 +92,9 @@ bool hold_serve_as_reader(struct arena *arena, const str_list *words, reading_pr
         return false;
     VEC(struct snapshot) snapshots = {0};
     for (size_t i = 2; i < words->count; i++)
-        VEC_PUSH(arena, &snapshots,
-                 snapshot_take(arena, number_leading(words->items[i]),
-                               number_leading(words->items[1])));
+        VEC_PUSH(
+            arena, &snapshots,
+            snapshot_take(arena, number_leading(words->items[i]), number_leading(words->items[1])));
     struct reading reading = {0};
     VEC_EACH (snapshot, &snapshots) {
         unwind(arena, snapshot, &reading);

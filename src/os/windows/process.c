@@ -84,7 +84,9 @@ static bool start(struct process *process, const struct launch *launch, const ch
     process->job = process_tree_create();
     process->output = process->job ? pipe_create(process->arena, &inlet) : NULL;
     if (process->output) {
-        process->handle = launch->traced ? tracer_spawn(launch, process->job, inlet, mark, &process->tracer, err) : spawn(launch, process->job, inlet, mark, err);
+        process->handle =
+            launch->traced ? tracer_spawn(launch, process->job, inlet, mark, &process->tracer, err)
+                           : spawn(launch, process->job, inlet, mark, err);
         /* A debugger stops it at each new DLL and thread. */
         process->ending.was_held = launch->traced != NULL;
         CloseHandle(inlet);

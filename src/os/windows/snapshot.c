@@ -58,8 +58,9 @@ static void copy_stack(struct arena *arena, HANDLE process, struct copied_thread
 static void add_thread(struct arena *arena, struct snapshot *self, process_id id)
 {
     struct copied_thread thread = {
-        id, .handle = OpenThread(THREAD_GET_CONTEXT | THREAD_SUSPEND_RESUME | THREAD_QUERY_INFORMATION,
-                                 FALSE, (DWORD)id)};
+        id,
+        .handle = OpenThread(THREAD_GET_CONTEXT | THREAD_SUSPEND_RESUME | THREAD_QUERY_INFORMATION,
+                             FALSE, (DWORD)id)};
     if (!thread.handle || GetProcessIdOfThread(thread.handle) != (DWORD)self->id)
         return;
     bool is_suspended = SuspendThread(thread.handle) != (DWORD)-1;
@@ -97,7 +98,8 @@ struct snapshot snapshot_take(struct arena *arena, process_id id, process_id fir
         return self;
     add_modules(arena, &self);
     add_thread(arena, &self, first);
-    const thread_list threads = process_tree_threads(arena, &(member_list){&(struct member){.pid = id}, 1, 1});
+    const thread_list threads =
+        process_tree_threads(arena, &(member_list){&(struct member){.pid = id}, 1, 1});
     VEC_EACH (thread, &threads)
         if (*thread != first && self.threads.count < MOST_THREADS)
             add_thread(arena, &self, *thread);
@@ -118,8 +120,9 @@ static bool read_from_file(const struct module *module, uint64_t address, void *
 {
     HMODULE mapped = LoadLibraryExW(module->file, NULL, LOAD_LIBRARY_AS_IMAGE_RESOURCE);
     uintptr_t start = (uintptr_t)mapped & ~(uintptr_t)3;
-    return mapped && ReadProcessMemory(GetCurrentProcess(),
-                                       (const void *)(start + address - module->start), out, size, NULL);
+    return mapped &&
+           ReadProcessMemory(GetCurrentProcess(), (const void *)(start + address - module->start),
+                             out, size, NULL);
 }
 
 bool snapshot_read(const struct snapshot *self, uint64_t address, void *out, size_t size)

@@ -141,7 +141,9 @@ HANDLE spawn(const struct launch *launch, HANDLE job, HANDLE output, const char 
         HANDLE streams[STREAM_COUNT];
         open_streams(launch, output, streams);
         /* In a group of its own it does not hear Ctrl-C, so rtest can take its stacks first. */
-        process = start(&scratch, &child, job, streams, (output ? CREATE_NEW_PROCESS_GROUP : 0) | (launch->traced ? DEBUG_PROCESS : 0));
+        process =
+            start(&scratch, &child, job, streams,
+                  (output ? CREATE_NEW_PROCESS_GROUP : 0) | (launch->traced ? DEBUG_PROCESS : 0));
         if (!process)
             error_write(err, "%s", system_describe_error(&scratch));
         for (size_t i = 0; i < STREAM_COUNT; i++)

@@ -40,8 +40,9 @@ static void add_functions(struct arena *arena, HANDLE file, const IMAGE_FILE_HEA
         /* The other symbols in code name the parts of sections, such as ".text$x". */
         if (section->Characteristics & IMAGE_SCN_MEM_EXECUTE && *name != '.')
             VEC_PUSH(arena, &table->functions,
-                     (struct listed_function){(uint64_t)section->VirtualAddress + symbol->Value,
-                                       (uint64_t)section->VirtualAddress + section->Misc.VirtualSize, name});
+                     (struct listed_function){
+                         (uint64_t)section->VirtualAddress + symbol->Value,
+                         (uint64_t)section->VirtualAddress + section->Misc.VirtualSize, name});
     }
 }
 

@@ -27,8 +27,8 @@ struct tracee {
     DWORD id;
     HANDLE handle; /* which the system closes */
     const char *image;
-    bool is_copy;      /* of its parent, as in a death test behind a wrapper */
-    bool has_loaded;   /* it is past the breakpoint with which the loader greets a debugger */
+    bool is_copy;    /* of its parent, as in a death test behind a wrapper */
+    bool has_loaded; /* it is past the breakpoint with which the loader greets a debugger */
     bool stops_at_exit;
     unsigned char exit_instruction; /* the byte that this breakpoint replaces */
 };
@@ -91,7 +91,8 @@ static void stop_at_crash(struct tracer *self, const struct tracee *tracee, DWOR
 {
     self->crash.process = (process_id)tracee->id;
     self->crash.thread = (process_id)thread;
-    if (tracee->is_copy || !atomic_compare_exchange_strong(&self->state, &(int){FOLLOWING}, HAS_CRASH))
+    if (tracee->is_copy ||
+        !atomic_compare_exchange_strong(&self->state, &(int){FOLLOWING}, HAS_CRASH))
         return;
     SetEvent(signals_event());
     WaitForSingleObject(self->crash.resumption, INFINITE);
@@ -136,11 +137,12 @@ static DWORD follow_exception(struct tracer *self, struct tracee *tracee, const 
         stop_at_crash(self, tracee, event->dwThreadId);
     } else if (is_breakpoint && !tracee->has_loaded) {
         tracee->has_loaded = true;
-        tracee->stops_at_exit =
-            ReadProcessMemory(tracee->handle, exit_function(), &tracee->exit_instruction, 1, NULL) &&
-            write_at_exit(tracee, BREAKPOINT_INSTRUCTION);
+        tracee->stops_at_exit = ReadProcessMemory(tracee->handle, exit_function(),
+                                                  &tracee->exit_instruction, 1, NULL) &&
+                                write_at_exit(tracee, BREAKPOINT_INSTRUCTION);
         return DBG_CONTINUE;
-    } else if (is_breakpoint && tracee->stops_at_exit && record->ExceptionAddress == exit_function()) {
+    } else if (is_breakpoint && tracee->stops_at_exit &&
+               record->ExceptionAddress == exit_function()) {
         pass_exit(self, tracee, event->dwThreadId);
         return DBG_CONTINUE;
     } else if (record->ExceptionCode == BREAKPOINT_OF_32_BITS ||
@@ -153,9 +155,10 @@ static DWORD follow_exception(struct tracer *self, struct tracee *tracee, const 
 
 static void close_image_file(const DEBUG_EVENT *event)
 {
-    HANDLE file = event->dwDebugEventCode == CREATE_PROCESS_DEBUG_EVENT ? event->u.CreateProcessInfo.hFile
-                  : event->dwDebugEventCode == LOAD_DLL_DEBUG_EVENT     ? event->u.LoadDll.hFile
-                                                                        : NULL;
+    HANDLE file = event->dwDebugEventCode == CREATE_PROCESS_DEBUG_EVENT
+                      ? event->u.CreateProcessInfo.hFile
+                  : event->dwDebugEventCode == LOAD_DLL_DEBUG_EVENT ? event->u.LoadDll.hFile
+                                                                    : NULL;
     if (file)
         CloseHandle(file);
 }
@@ -206,7 +209,12 @@ HANDLE tracer_spawn(const struct launch *launch, HANDLE job, HANDLE output,
     *self = (struct tracer){arena, .users = 2, .state = FOLLOWING,
                             .crash.resumption = CreateEventW(NULL, FALSE, FALSE, NULL),
                             .program = str_copy(arena, launch->traced)};
-    struct start start = {self, *launch, job, output, extra_variable, err,
+    struct start start = {self,
+                          *launch,
+                          job,
+                          output,
+                          extra_variable,
+                          err,
                           .is_done = CreateEventW(NULL, FALSE, FALSE, NULL)};
     /* A debugged process would get another heap, which is slow and hides some faults. */
     start.launch.env = env_copy(arena, &launch->env);

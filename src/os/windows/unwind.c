@@ -44,7 +44,7 @@ struct unwinder {
     struct map tables; /* a module's path -> its symbol_table */
 };
 
-#define LOAD(member, name) \
+#define LOAD(member, name)                                                                         \
     (dbghelp.member = (__typeof__(dbghelp.member))(void (*)(void))GetProcAddress(library, name))
 
 static bool load_dbghelp(void)
@@ -75,8 +75,8 @@ static bool begin_session(struct arena *arena, const struct snapshot *snapshot)
     if (!dbghelp.initialize(snapshot->process, system_wide(arena, path), FALSE))
         return false;
     VEC_EACH (module, &snapshot->modules)
-        dbghelp.load_module(snapshot->process, NULL, module->file, NULL, module->start, module->size,
-                            NULL, 0);
+        dbghelp.load_module(snapshot->process, NULL, module->file, NULL, module->start,
+                            module->size, NULL, 0);
     return true;
 }
 
@@ -114,10 +114,13 @@ static const char *find_name(struct unwinder *self, const struct module *module,
     const struct listed_function *listed =
         symbol_table_find(map_get(&self->tables, path), address - module->start);
     if (listed)
-        return is_in_same_function(self, module, module->start + listed->start, address) ? listed->name : NULL;
+        return is_in_same_function(self, module, module->start + listed->start, address)
+                   ? listed->name
+                   : NULL;
     SYMBOL_INFOW *symbol = new_symbol(self->arena);
     bool is_named = dbghelp.name(self->snapshot->process, address, &(DWORD64){0}, symbol) &&
-                    (!(symbol->Flags & SYMFLAG_EXPORT) || is_in_same_function(self, module, symbol->Address, address));
+                    (!(symbol->Flags & SYMFLAG_EXPORT) ||
+                     is_in_same_function(self, module, symbol->Address, address));
     return is_named ? system_narrow(self->arena, symbol->Name) : NULL;
 }
 
@@ -174,7 +177,8 @@ static frame_list walk(struct unwinder *self, const struct copied_thread *thread
     bool is_in_call = false;
     /* A call through a bad pointer leaves no frame, so the thread is taken back to that call. */
     if (!snapshot_find_module(self->snapshot, registers.Rip)) {
-        is_in_call = snapshot_read(self->snapshot, registers.Rsp, &registers.Rip, sizeof registers.Rip);
+        is_in_call =
+            snapshot_read(self->snapshot, registers.Rsp, &registers.Rip, sizeof registers.Rip);
         registers.Rsp += sizeof registers.Rip;
     }
     STACKFRAME64 at = {.AddrPC = {registers.Rip, .Mode = AddrModeFlat},
