@@ -1,6 +1,8 @@
 #include "unit.h"
 
 #include "os/fs.h"
+#include "os/path.h"
+#include "os/writer.h"
 
 int unit_set_up(void **state)
 {
@@ -43,9 +45,20 @@ const char *unit_directory(struct arena *arena)
     return path;
 }
 
+void unit_write_files(struct arena *arena, const char *root, const char *const (*files)[2],
+                        size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct error err;
+        const char *path = path_join(arena, root, files[i][0]);
+        assert_true(fs_make_directories(path_parent(arena, path), &err));
+        assert_true(writer_write_file(path, files[i][1], &err));
+    }
+}
+
 int main(void)
 {
-    int failures = 0;
+    int failures = run_system_tests();
     failures += run_cmake_text_tests();
     failures += run_complaint_tests();
     failures += run_expand_tests();

@@ -5,7 +5,7 @@ GTEST_SOURCE := /usr/src/googletest/googletest
 # Only the frameworks' headers may come from /usr/include, since the rest there is for Linux.
 BUILD_WINDOWS_PUPPET = $(WINDOWS_CXX) -std=c++17 -Wall -Wextra $(if $(WERROR),-Werror) -Wa,-mbig-obj -static \
 	-isystem $(WINDOWS_PUPPETS)/include -isystem $(GTEST_SOURCE)/include -o $@
-WINDOWS_PUPPET_FILES := $(patsubst %,$(WINDOWS_PUPPETS)/%.exe,catch2-puppet puppet doctest-puppet ledger)
+WINDOWS_PUPPET_FILES := $(patsubst %,$(WINDOWS_PUPPETS)/%.exe,catch2-puppet puppet doctest-puppet ledger bin/true)
 
 $(WINDOWS_PUPPETS)/include: | $(AFTER_SETUP)
 	packaging/setup.sh test upstream windows
@@ -24,3 +24,18 @@ $(WINDOWS_PUPPETS)/%-puppet.exe: tests/fixtures/%_puppet.cpp $(SCRIPT_HEADERS) |
 
 $(WINDOWS_PUPPETS)/ledger.exe: tests/fixtures/windows/ledger.cpp $(WINDOWS_PUPPETS)/gtest.o
 	$(BUILD_WINDOWS_PUPPET) -O2 -gdwarf-4 $^ $(GTEST_SOURCE)/src/gtest_main.cc
+
+$(WINDOWS_PUPPETS)/bin/true.exe: tests/fixtures/windows/tools.c | $(WINDOWS_PUPPETS)/include
+	mkdir -p $(@D)
+	$(MINGW)-gcc-win32 -std=c11 $(WARNINGS) -s -o $@ $<
+	for name in false sleep touch; do cp $@ $(@D)/$$name.exe; done
+
+WINDOWS_CMOCKA ?= $(WINDOWS_BUILD)/cmocka
+
+$(WINDOWS_CMOCKA)/built: packaging/static-libraries.sh | $(WINDOWS_PREFIX)/built
+	$(BUILD_WINDOWS_LIBRARIES) cmocka
+	touch $@
+
+windows-unit-test: windows $(WINDOWS_CMOCKA)/built
+	+PKG_CONFIG_PATH="$(abspath $(WINDOWS_CMOCKA))/lib/pkgconfig" $(MAKE_FOR_WINDOWS) $(WINDOWS_BUILD)/unit-tests.exe
+	tests/windows/wine.sh $(WINDOWS_BUILD) wine $(WINDOWS_BUILD)/unit-tests.exe
