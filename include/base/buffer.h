@@ -19,5 +19,7 @@ void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 void buffer_truncate(struct buffer *buffer, size_t length);
 /* Removes the first `length` bytes. */
 void buffer_drop(struct buffer *buffer, size_t length);
+/* Removes the CRs that stand before an LF. */
+void buffer_drop_returns(struct buffer *buffer);
 
 #endif

@@ -1,4 +1,5 @@
-/* Cuts a stream that arrives in arbitrary pieces into lines, in bounded memory. */
+/* Cuts a stream that arrives in arbitrary pieces into lines, in bounded memory. A line that
+ * ends in CR LF is delivered with LF alone. */
 #ifndef RTEST_BASE_LINES_H
 #define RTEST_BASE_LINES_H
 

@@ -29,6 +29,10 @@ struct ctest_line {
 /* Allocates only for a start or a result. A test's output can imitate either. */
 struct ctest_line ctest_read_line(struct arena *arena, const char *text, size_t length);
 
+/* ctest.exe breaks the result of some crashes in two. Returns the seconds if this is the second
+ * line, else -1. */
+double ctest_read_rest_of_result(const char *text);
+
 /* Reads a line of the list that follows CTEST_FAILED_LIST, such as "  3 - name (Timeout)". */
 struct ctest_line ctest_read_failed_line(struct arena *arena, const char *text);
 

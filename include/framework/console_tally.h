@@ -15,9 +15,6 @@ enum reporter_kind {
     REPORTER_OTHER,    /* nothing that shows the run's end */
 };
 
-/* What is written to this file is lost, so rtest's reporter can take the place of the command's. */
-#define DISCARDING_FILE "/dev/null"
-
 /* The adapter fills it in as it reads lines. */
 struct console_tally {
     struct arena *arena;
@@ -51,7 +48,7 @@ struct console_tally {
 void console_tally_enter(struct console_tally *self, const char *name, uint32_t line);
 
 /* Starts a message of the current case. `place` begins with "FILE:LINE". */
-void console_tally_begin_message(struct console_tally *self, const char *place);
+void console_tally_begin_message(struct console_tally *self, const char *line);
 void console_tally_end_message(struct console_tally *self);
 
 /* For a line that may be part of the command's own XML. */

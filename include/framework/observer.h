@@ -33,6 +33,8 @@ struct expectation {
     bool shares_own_report;   /* as in struct program */
     bool keeps_other_report;  /* as `keep_other_report` in struct batch_request */
     const char *report;       /* that it is writing, or NULL */
+    const char *scratch;      /* as in struct batch_request; NULL unless rtest has started it */
+    bool lacks_port;          /* rtest has started it, and has none to listen on */
 };
 
 /* Each adapter's own state comes after this. */
@@ -64,6 +66,7 @@ struct line_parts {
 /* What the framework had reported when the process was over. */
 struct conclusion {
     bool began;           /* it announced a run */
+    bool never_began;     /* more than its silence shows that it did not */
     bool completed;       /* and reached its end */
     bool itemised;        /* the outcomes rest on more than lines that a test could print */
     bool failed;          /* by its own account */

@@ -58,7 +58,7 @@ void fs_feed_lines(const char *path, size_t *offset, struct lines *lines);
 bool fs_read(const char *path, size_t limit, struct buffer *out, struct error *err);
 /* Adds up to `length` bytes from `offset` on. A file that cannot be read has none. */
 void fs_read_part(const char *path, size_t offset, size_t length, struct buffer *out);
-/* A small file's content, or NULL. */
+/* A small text file's content, with LF for CR LF; or NULL. */
 char *fs_read_or_null(struct arena *arena, const char *path);
 /* Replaces `to`. A failure leaves its cause in errno. */
 bool fs_rename(const char *from, const char *to);

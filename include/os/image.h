@@ -6,6 +6,7 @@
 #include "base/str.h"
 
 struct image;
+struct launch;
 
 /* The variable that lists folders in which a program's shared libraries are sought. */
 extern const char IMAGE_LIBRARY_VARIABLE[];
@@ -29,6 +30,10 @@ str_list image_libraries(struct arena *arena, const struct image *image);
 /* The same for a process whose variable is not rtest's own. */
 str_list image_libraries_along(struct arena *arena, const struct image *image,
                                const char *library_path);
+
+/* The name of a shared library that the program needs and that would not be found, where the
+ * system's loader ends the process without naming it; else NULL. */
+const char *image_missing_library(struct arena *arena, const struct launch *launch);
 
 /* Whether its constants or dynamic symbols hold `first` directly followed by `second`. The text
  * comes in two parts so that rtest, which holds both, does not recognise itself. */

@@ -23,6 +23,8 @@ size_t path_program_length(const char *name);
 
 bool path_is_absolute(const char *path);
 bool path_is_root(const char *path);
+/* NULL is none. */
+bool path_is_null_device(const char *path);
 /* Whether it is more than a file's name. */
 bool path_has_folder(const char *path);
 

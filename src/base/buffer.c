@@ -64,3 +64,17 @@ void buffer_drop(struct buffer *buffer, size_t length)
     memmove(buffer->data, buffer->data + length, buffer->length - length);
     buffer_truncate(buffer, buffer->length - length);
 }
+
+void buffer_drop_returns(struct buffer *buffer)
+{
+    char *data = buffer->data;
+    if (!memchr(data, '\r', buffer->length))
+        return;
+    size_t kept = 0;
+    for (size_t at = 0; at < buffer->length; at++) {
+        while (data[at] == '\n' && kept > 0 && data[kept - 1] == '\r')
+            kept--;
+        data[kept++] = data[at];
+    }
+    buffer_truncate(buffer, kept);
+}

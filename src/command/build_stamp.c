@@ -114,8 +114,8 @@ static const uint64_t *stamp_folder(const char *folder)
         if (fs_is_directory(path)) {
             const uint64_t *below = fs_is_link(path) ? NULL : stamp_folder(path);
             *hash += below ? *below : 0;
-        } else if (str_ends(path, ".py") || str_ends(path, ".so") ||
-                   is_executable(&scratch, path)) {
+        } else if (str_ends(path, ".py") || str_ends(path, ".so") || str_ends(path, ".dll") ||
+                   str_ends(path, ".pyd") || is_executable(&scratch, path)) {
             *hash += hash_file(path, false);
         }
     }

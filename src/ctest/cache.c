@@ -21,14 +21,15 @@ const char *cache_value(struct arena *arena, const char *top, const char *name)
     const char *entry =
         strstr(str_concat(arena, "\n", text, ""), str_concat(arena, "\n", name, ":"));
     const char *value = entry ? strchr(entry, '=') : NULL;
-    return value ? str_slice(arena, value + 1, strcspn(value + 1, "\r\n")) : NULL;
+    return value ? str_slice(arena, value + 1, strcspn(value + 1, "\n")) : NULL;
 }
 
 /* Some projects set the list whatever the generator, and the others then ignore it. */
 str_list cache_configurations(struct arena *arena, const char *top)
 {
     const char *generator = str_or(cache_value(arena, top, "CMAKE_GENERATOR"), "");
-    return strstr(generator, "Multi-Config")
+    return strstr(generator, "Multi-Config") || str_starts(generator, "Visual Studio") ||
+                   str_equal(generator, "Xcode")
                ? str_split(arena, cache_value(arena, top, "CMAKE_CONFIGURATION_TYPES"), ";")
                : (str_list){0};
 }

@@ -50,6 +50,7 @@ static const char *show_only(struct arena *arena, const struct ctest_lister *lis
     buffer_add(&output, "\n");
     if (!tool_run(lister->supervisor, &launch, lister->time_limit, &output, err))
         return NULL;
+    buffer_drop_returns(&output);
     const char *complaint = strstr(output.data, "\nRegularExpression::compile");
     if (!complaint)
         return output.data;

@@ -1,11 +1,16 @@
 #include "ctest/output.h"
 
+#include <stdlib.h>
+
 #include "base/bytes.h"
 #include "base/lines.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "format/xml_stream.h"
+#include "os/exception_code.h"
 #include "os/fs.h"
+
+#define EXCEPTION_CODE "Exit code 0x"
 
 enum {
     LONGEST_LINE = 16 * 1024
@@ -55,8 +60,13 @@ struct ctest_verdict ctest_verdict_not_started(struct arena *arena, const char *
 
 static struct ctest_verdict crash_verdict(struct arena *arena, const char *kind)
 {
+    const char *code = str_after(kind, EXCEPTION_CODE);
     return (struct ctest_verdict){
-        STATUS_CRASHED, str_format(arena, "crashed (%s)", str_trim(arena, kind)), CTEST_BY_EXIT};
+        STATUS_CRASHED,
+        code ? str_concat(arena, "died of exception ",
+                          exception_code_describe(arena, (uint32_t)strtoull(code, NULL, 16)), "")
+             : str_format(arena, "crashed (%s)", str_trim(arena, kind)),
+        CTEST_BY_EXIT};
 }
 
 static struct ctest_verdict read_verdict(struct arena *arena, const char *word)
@@ -87,13 +97,17 @@ static bool read_result(struct arena *arena, char *rest, struct ctest_line *line
     const char *stars = strstr(rest, "***");
     const char *mark = stars ? bytes_find_last(rest, (size_t)(stars - rest), '.') : NULL;
     const char *passed = strstr(rest, ".   Passed");
-    if (!mark && !passed)
+    /* ctest.exe breaks the line after the code of an exception that it has no name for. */
+    const char *code = mark || passed ? NULL : str_find_last(rest, "." EXCEPTION_CODE);
+    if (!mark && !passed && !code)
         return false;
+    if (code)
+        line->verdict = crash_verdict(arena, code + 1);
     if (mark)
         /* For some signals, their name stands between the dots and the stars. */
         line->verdict = read_verdict(arena, str_format(arena, "%s %.*s", stars + strlen("***"),
                                                        (int)(stars - mark - 1), mark + 1));
-    const char *end = mark ? mark : passed;
+    const char *end = str_or(mark, str_or(passed, code));
     while (end > rest && end[-1] == '.')
         end--;
     line->name = str_trim(arena, str_slice(arena, rest, (size_t)(end - rest)));
@@ -124,6 +138,12 @@ struct ctest_line ctest_read_line(struct arena *arena, const char *text, size_t 
     if (rest && read_result(arena, str_copy(arena, rest), &line))
         line.kind = CTEST_LINE_RESULT;
     return line;
+}
+
+double ctest_read_rest_of_result(const char *text)
+{
+    const char *time = str_after(text, "***Exception: ");
+    return time && str_is_digit(*skip_spaces(time)) ? number_leading_seconds(time) : -1;
 }
 
 struct ctest_line ctest_read_failed_line(struct arena *arena, const char *text)
@@ -157,9 +177,10 @@ struct ctest_verdict ctest_junit_verdict(struct arena *arena, const char *status
         return ctest_verdict_not_started(arena, str_or(message, ""));
     if (str_equal(message, "Timeout"))
         return read_verdict(arena, message);
-    bool crashed = str_equal(message, "SEGFAULT") || str_equal(message, "ILLEGAL") ||
-                   str_equal(message, "NUMERICAL") ||
-                   (message && str_starts(message, "Subprocess"));
+    bool crashed =
+        str_equal(message, "SEGFAULT") || str_equal(message, "ILLEGAL") ||
+        str_equal(message, "NUMERICAL") ||
+        (message && (str_starts(message, "Subprocess") || str_starts(message, EXCEPTION_CODE)));
     return crashed ? crash_verdict(arena, message)
                    : ctest_verdict_with_reason(STATUS_FAILED, message);
 }

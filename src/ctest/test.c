@@ -174,20 +174,15 @@ bool ctest_test_can_start(struct arena *arena, const struct ctest_test *test, st
     return true;
 }
 
-/* ctest reads output as lines: it drops a CR before LF, takes NUL for LF, and ends the last line.
+/* ctest reads output as lines: it takes NUL for LF, drops CRs before that, and ends the last line.
  */
 static void normalise(struct buffer *output)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < output->length; i++) {
-        char c = output->data[i];
-        if (c == '\0')
-            output->data[kept++] = '\n';
-        else if (c != '\r' || output->data[i + 1] != '\n')
-            output->data[kept++] = c;
-    }
-    buffer_truncate(output, kept);
-    buffer_add(output, kept > 0 && output->data[kept - 1] != '\n' ? "\n" : "");
+    for (size_t i = 0; i < output->length; i++)
+        if (output->data[i] == '\0')
+            output->data[i] = '\n';
+    buffer_drop_returns(output);
+    buffer_add(output, output->length > 0 && output->data[output->length - 1] != '\n' ? "\n" : "");
 }
 
 /* Sets *found to the first pattern that matches, or NULL. Where ctest takes a bad regex for one

@@ -139,7 +139,7 @@ str_list ctest_tree_emulators(struct arena *arena, const char *directory)
 struct map ctest_tree_costs(struct arena *arena, const char *directory)
 {
     struct map costs = {0};
-    const str_list lines = str_split(arena, read_in(arena, directory, COST_FILE), "\r\n");
+    const str_list lines = str_split(arena, read_in(arena, directory, COST_FILE), "\n");
     for (size_t i = 0; i < lines.count && !str_equal(lines.items[i], "---"); i++) {
         const char *line = lines.items[i];
         const char *last = strrchr(line, ' ');

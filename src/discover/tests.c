@@ -1,9 +1,21 @@
 #include "discover/tests.h"
 
+#include "ctest/cache.h"
+
 bool discover_tests(struct arena *arena, struct ctest_suite *suite, struct error *err)
 {
     return ctest_list(arena, &suite->lister, &suite->tests, err) ||
            FAIL_CONTEXT(err, "cannot list ctest's tests");
+}
+
+/* The tests that ctest will fail since they are of another configuration, and does not list. */
+static size_t count_hidden(struct arena *arena, const struct ctest_suite *suite)
+{
+    ctest_number_list all;
+    struct error ignored;
+    if (!suite->tree.needs_config || !ctest_list_numbers(arena, &suite->lister, &all, &ignored))
+        return 0;
+    return all.count - MIN(all.count, suite->tests.count);
 }
 
 const char *discover_need_for_ctest(struct arena *arena, struct ctest_suite *suite)
@@ -24,12 +36,51 @@ const char *discover_need_for_ctest(struct arena *arena, struct ctest_suite *sui
         if (test->timeout == 0 && command->timeout > 0)
             return str_format(arena, "--timeout beside the TIMEOUT of 0 of %s", test->name);
     }
+    return count_hidden(arena, suite) > 0 ? "tests that need another -C" : NULL;
+}
+
+/* How many tests the command would select with this -C. */
+static size_t count_in(struct arena *arena, const struct ctest_suite *suite, const char *config)
+{
+    struct ctest_lister lister = suite->lister;
+    struct ctest_command command = *lister.command;
+    struct launch launch = *lister.launch;
+    lister.command = &command;
+    lister.launch = &launch;
+    ctest_add_option(arena, &command.selection, "-C", config);
+    ctest_add_option(arena, &launch.argv, "-C", config);
     ctest_number_list all;
     struct error ignored;
-    if (suite->tree.needs_config && ctest_list_numbers(arena, &suite->lister, &all, &ignored) &&
-        all.count != suite->tests.count)
-        return "tests that need another -C";
-    return NULL;
+    return ctest_list_numbers(arena, &lister, &all, &ignored) ? all.count : 0;
+}
+
+/* ctest fails the tests that it knows to need a -C. But it passes without a word over those that
+ * have CONFIGURATIONS, and over some that are discovered at test time. */
+const char *discover_lack_of_config(struct arena *arena, struct ctest_suite *suite)
+{
+    const struct ctest_command *command = suite->lister.command;
+    /* A dashboard has a configuration of its own. */
+    if (command->config || command->writes_records)
+        return NULL;
+    const char *top = cache_find_top(arena, command->directory);
+    const str_list known = top ? cache_configurations(arena, top) : (str_list){0};
+    size_t lacking = 0;
+    if (!top) {
+        suite->tree = ctest_tree_read(arena, command->directory);
+        lacking = count_hidden(arena, suite);
+    }
+    for (size_t i = 0; i < known.count && lacking == 0; i++) {
+        size_t count = count_in(arena, suite, known.items[i]);
+        lacking = count - MIN(count, suite->tests.count);
+    }
+    if (lacking == 0)
+        return NULL;
+    return str_format(arena, "ctest needs a configuration for %zu of its tests; %s %s", lacking,
+                      command->preset ? "add a \"configuration\" to its preset, or give it -C and"
+                                      : "give it -C and",
+                      known.count > 0
+                          ? str_concat(arena, "one of ", str_join(arena, &known, ", "), "")
+                          : "the one that was built, such as Release");
 }
 
 bool discover_deselected_tests(struct arena *arena, const struct ctest_suite *suite,

@@ -276,7 +276,8 @@ static void on_end(struct task *task)
     /* A program that could list its cases can start, so its silence says nothing. */
     if (framework && framework->read_port)
         evidence.hides_start =
-            !self->has_connected && (!self->has_port || roster_is_listed(program->roster));
+            !self->has_connected && (!(self->has_port || evidence.conclusion->never_began) ||
+                                     roster_is_listed(program->roster));
     else if (framework && framework->needs_listing)
         evidence.hides_start = !self->report && roster_is_listed(program->roster);
     self->batch_run->trial.hit_limit =
@@ -367,6 +368,8 @@ static void start_process(struct task *task, struct batch_request *request)
             request->wanted && !catalog_takes_just(request->catalog, request->wanted);
         expected->keeps_other_report = request->keep_other_report;
         expected->report = self->report;
+        expected->scratch = task->scratch;
+        expected->lacks_port = !self->has_port;
     }
     task->wrapping.report = self->report;
     task->wrapping.is_part = request->wanted || request->filter;

@@ -1,6 +1,6 @@
 #include "framework/console_tally.h"
 
-#include "base/number.h"
+#include "base/source_place.h"
 #include "framework/framework.h"
 
 static const char *key_of_place(struct arena *arena, size_t place)
@@ -29,13 +29,13 @@ void console_tally_enter(struct console_tally *self, const char *name, uint32_t 
     VEC_PUSH(arena, &self->outcomes, self->current);
 }
 
-void console_tally_begin_message(struct console_tally *self, const char *place)
+void console_tally_begin_message(struct console_tally *self, const char *line)
 {
     console_tally_end_message(self);
-    const char *colon = str_find_line_colon(place);
-    bool is_needed = colon && self->current && !self->current->message;
-    self->file = is_needed ? str_slice(self->arena, place, (size_t)(colon - place)) : NULL;
-    self->line = colon ? number_leading(colon + 1) : 0;
+    const struct source_place place = source_place_read_leading(line);
+    bool is_needed = place.line > 0 && self->current && !self->current->message;
+    self->file = is_needed ? str_slice(self->arena, line, place.file_length) : NULL;
+    self->line = place.line;
 }
 
 void console_tally_end_message(struct console_tally *self)

@@ -1,5 +1,8 @@
 #include "framework/outcome.h"
 
+#include "base/buffer.h"
+#include "base/source_place.h"
+
 enum {
     MESSAGE_LIMIT = 4096,
     MOST_FAILURES = 64, /* distinct ones of one case */
@@ -16,7 +19,7 @@ struct outcome outcome_copy(struct arena *arena, const struct outcome *outcome)
     copy.message = str_copy(arena, outcome->message);
     copy.failures = str_list_copy(arena, &outcome->failures);
     copy.sanitizer_report = str_copy(arena, outcome->sanitizer_report);
-    copy.file = str_copy(arena, outcome->file);
+    copy.file = source_place_file(arena, str_copy(arena, outcome->file));
     copy.stacks = stacks_copy(arena, outcome->stacks);
     copy.output = str_copy(arena, outcome->output);
     copy.properties = tags_copy(arena, &outcome->properties);
@@ -27,11 +30,14 @@ void outcome_add_message(struct arena *arena, struct outcome *outcome, const cha
                          const char *message)
 {
     if (!outcome->file && !outcome->message && !str_is_empty(file) && line > 0) {
-        outcome->file = str_copy(arena, file);
+        outcome->file = source_place_file(arena, str_copy(arena, file));
         outcome->line = line;
     }
     struct arena scratch = {0};
-    message = str_trim(&scratch, str_slice(&scratch, message, strnlen(message, MESSAGE_LIMIT)));
+    struct buffer text = buffer_new(&scratch);
+    buffer_add_bytes(&text, message, strnlen(message, MESSAGE_LIMIT));
+    buffer_drop_returns(&text);
+    message = str_trim(&scratch, text.data);
     if (*message && outcome->failures.count < MOST_FAILURES &&
         !str_list_has(&outcome->failures, message))
         VEC_PUSH(arena, &outcome->failures, str_copy(arena, message));

@@ -117,6 +117,8 @@ bool ctest_log_read(struct ctest_log *log, const char *line)
     } else if (parsed.kind == CTEST_LINE_START && (log->is_running || text >= line + 4)) {
         log->printing_test = NULL;
         ctest_log_start_test(log, parsed.number, parsed.name);
+    } else if (log->printing_test && ctest_read_rest_of_result(text) >= 0) {
+        log->printing_test->record.seconds = ctest_read_rest_of_result(text);
     } else {
         if (log->printing_test &&
             !log->printing_test->is_verbose) /* else it is shown a second time */

@@ -1,6 +1,7 @@
 #include "import/readers.h"
 
 #include "base/number.h"
+#include "base/source_place.h"
 #include "base/text.h"
 #include "format/xml_stream.h"
 #include "import/junit_case.h"
@@ -120,7 +121,7 @@ static void start_case(struct reader *reader, const struct xml_tag *tag)
     test->name = xml_tag_attribute(tag, arena, "name");
     test->status = xml_tag_attribute(tag, arena, "status");
     test->result = xml_tag_attribute(tag, arena, "result");
-    test->file = xml_tag_attribute(tag, arena, "file");
+    test->file = source_place_file(arena, xml_tag_attribute(tag, arena, "file"));
     test->line = (int)count_attribute(tag, arena, "line");
     test->time = xml_tag_attribute(tag, arena, "time");
 }

@@ -1,6 +1,7 @@
 #include "import/junit_case.h"
 
 #include "base/number.h"
+#include "base/source_place.h"
 #include "ctest/output.h"
 
 static bool is_attempt(const char *element)
@@ -51,7 +52,7 @@ static bool read_location(struct arena *arena, struct detail *detail, const char
         if (colon == file || after == colon + 1 || (*rest ? !str_starts(after, rest) : *after))
             continue;
         *colon = '\0';
-        detail->file = file;
+        detail->file = source_place_file(arena, file);
         detail->line = number_leading(colon + 1);
         return true;
     }

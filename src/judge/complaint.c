@@ -1,5 +1,7 @@
 #include "judge/complaint.h"
 
+#include "base/number.h"
+#include "base/source_place.h"
 #include "base/text.h"
 #include "judge/own_code.h"
 #include "judge/printed_stack.h"
@@ -91,6 +93,21 @@ struct assertion {
     bool is_on_gpu;
 };
 
+/* "Assertion failed: x > 0, file FILE, line LINE", from the C runtimes of Windows. */
+static bool read_windows_assertion(struct arena *arena, const char *line, struct assertion *out)
+{
+    const char *words = strstr(line, "Assertion failed: ");
+    const char *file = words ? str_find_last(words, ", file ") : NULL;
+    const char *number = file ? str_find_last(file, ", line ") : NULL;
+    if (!number)
+        return false;
+    *out = (struct assertion){.words = str_slice(arena, words, (size_t)(file - words))};
+    file += strlen(", file ");
+    out->frame.file = source_place_file(arena, before(arena, file, number));
+    out->frame.line = number_leading(number + strlen(", line "));
+    return true;
+}
+
 static bool read_assertion(struct arena *arena, const char *line, struct assertion *out)
 {
     static const char *const leads[] = {": Assertion `", ": Assertion '", "] Assertion `",
@@ -155,7 +172,8 @@ struct complaint complaint_of_abort(struct arena *arena, const char *output)
     VEC_EACH (line, &lines) {
         struct assertion assertion;
         const char *reason = length > 0 && continues(line[-1], *line) ? *line : find_reason(*line);
-        if (read_assertion(arena, *line, &assertion))
+        if (read_assertion(arena, *line, &assertion) ||
+            read_windows_assertion(arena, *line, &assertion))
             last = complaint_of_assertion(arena, assertion);
         else if (reason && length == 0)
             last = (struct complaint){.words = without_addresses(arena, reason)};

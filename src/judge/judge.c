@@ -1,6 +1,7 @@
 #include "judge/judge.h"
 
 #include "base/map.h"
+#include "base/source_place.h"
 #include "base/text.h"
 #include "judge/explanation.h"
 #include "judge/reported.h"
@@ -637,6 +638,7 @@ struct judgement judge(struct arena *arena, const struct evidence *evidence)
     judge_matches(&self);
     VEC_EACH (outcome, &self.judgement.outcomes) {
         outcome->visibility = visibility_of(evidence, outcome);
+        outcome->file = source_place_file(arena, outcome->file);
         explanation_add(arena, evidence, outcome);
     }
     /* The stacks that rtest took itself replace any that were printed. */

@@ -1,6 +1,6 @@
 #include "judge/printed_stack.h"
 
-#include "base/number.h"
+#include "base/source_place.h"
 #include "judge/own_code.h"
 
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
@@ -20,26 +20,33 @@ static char *cut_at_last(char *text, const char *mark)
     return cut + strlen(mark);
 }
 
-/* Takes a last ":NUMBER" off the text, and returns the number; or 0. */
-static int cut_number(char *text)
-{
-    char *colon = strrchr(text, ':');
-    if (!colon || !colon[1] || colon[1 + strspn(colon + 1, DIGITS)])
-        return 0;
-    *colon = '\0';
-    return number_leading(colon + 1);
-}
-
 bool printed_stack_read_place(struct arena *arena, const char *text, struct frame *frame)
 {
-    char *file = str_copy(arena, text);
-    int last = cut_number(file);
-    int line = cut_number(file);
-    if (!*file || MAX(line, last) <= 0)
+    const struct source_place place = source_place_read(text, strlen(text));
+    if (place.line <= 0)
         return false;
-    frame->file = file;
-    frame->line = line > 0 ? line : last;
+    frame->file = source_place_file(arena, str_slice(arena, text, place.file_length));
+    frame->line = place.line;
     return true;
+}
+
+/* The space before an absolute path of either system, or NULL. */
+static char *find_absolute_path(char *text)
+{
+    for (char *gap = text; (gap = strchr(gap, ' ')); gap++)
+        if (gap[1] == '/' || (gap[1] && (str_starts(gap + 2, ":\\") || str_starts(gap + 2, ":/"))))
+            return gap;
+    return NULL;
+}
+
+/* The folder "Program Files (x86)" has the same bracket as the one that opens the module. */
+static char *cut_module(char *text)
+{
+    char *absolute = strstr(text, ":\\");
+    if (!absolute || absolute - text < 3 || !str_starts(absolute - 3, " ("))
+        return cut_at_last(text, " (");
+    absolute[-3] = '\0';
+    return absolute - 1;
 }
 
 static const char *skip_address(const char *text)
@@ -65,11 +72,12 @@ static bool read_sanitizers(struct arena *arena, const char *line, struct frame 
     char *text = str_concat(arena, " ", str_or(str_after(rest, " in "), rest), "");
     cut_at_last(text, " (BuildId: ");
     if (str_ends(text, ")") && cut_at_last(text, "+0x"))
-        frame->module = cut_at_last(text, " (");
+        frame->module = source_place_file(arena, cut_module(text));
     cut_at_last(text, " (<unknown module>)");
     /* Both a function and a path may have spaces, so only an absolute path can. */
-    char *gap = strstr(text, " /") ? strstr(text, " /") : strrchr(text, ' ');
-    if (gap && (printed_stack_read_place(arena, gap + 1, frame) || gap[1] == '/' ||
+    char *absolute = find_absolute_path(text);
+    char *gap = absolute ? absolute : strrchr(text, ' ');
+    if (gap && (printed_stack_read_place(arena, gap + 1, frame) || absolute ||
                 str_equal(gap + 1, "<null>")))
         *gap = '\0';
     frame->function = known_name(arena, text);

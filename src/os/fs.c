@@ -85,7 +85,10 @@ char *fs_read_or_null(struct arena *arena, const char *path)
 {
     struct buffer content = buffer_new(arena);
     struct error ignored;
-    return fs_read(path, SMALL_FILE_LIMIT, &content, &ignored) ? content.data : NULL;
+    if (!fs_read(path, SMALL_FILE_LIMIT, &content, &ignored))
+        return NULL;
+    buffer_drop_returns(&content);
+    return content.data;
 }
 
 bool fs_make_directories(const char *path, struct error *err)

@@ -21,6 +21,11 @@ bool path_is_root(const char *path)
     return *path && !path[path_root_length(path)];
 }
 
+bool path_is_null_device(const char *path)
+{
+    return path && path_starts_alike(path, PATH_NULL_DEVICE, strlen(PATH_NULL_DEVICE) + 1);
+}
+
 bool path_has_folder(const char *path)
 {
     return strpbrk(path, PATH_SEPARATORS) != NULL;

@@ -95,6 +95,9 @@ static bool read_ctest(struct plan *plan, struct error *err)
                               workspace_scratch(workspace, plan->arena), plan_tool_time(plan)};
     if (!discover_tests(plan->arena, &plan->suite, err))
         return false;
+    const char *lack = discover_lack_of_config(plan->arena, &plan->suite);
+    if (lack)
+        event_notice(&workspace->sink, VERDICT_INCOMPLETE, "%s", lack);
     selector_learn_tests(plan->arena, &plan->selector, &plan->suite.tests);
     if (plan->mode == MODE_CASES)
         plan->need_for_ctest = plan_find_need_for_ctest(plan);

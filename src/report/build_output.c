@@ -32,6 +32,14 @@ static bool is_error(const char *line)
     static const char *const marks[] = {"error: ", "undefined reference to ",
                                         "multiple definition of ", "No rule to make target ",
                                         "CMake Error"};
+    /* Microsoft's tools put a code first, as in "a.cpp(3): error C2065: ", and MSBuild indents. */
+    for (const char *at = line; (at = strstr(at, " error ")); at++) {
+        const char *code = at + strlen(" error ");
+        size_t letters = strspn(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+        size_t digits = strspn(code + letters, DIGITS);
+        if (letters > 0 && digits > 0 && strchr(": ", code[letters + digits]))
+            return true;
+    }
     /* Compilers quote the source, which may hold these words too, behind an indent. */
     for (size_t i = 0; i < COUNT_OF(marks) && *line != ' '; i++)
         if (strstr(line, marks[i]))

@@ -61,4 +61,7 @@ str_list boost_rewrite(struct arena *arena, const str_list *words, const str_lis
 void boost_change(struct arena *arena, struct launch *launch, unsigned dropped,
                   const str_list *added);
 
+/* The loggers in a value of --logger. */
+str_list boost_split_loggers(struct arena *arena, const char *text);
+
 #endif

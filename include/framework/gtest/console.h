@@ -13,6 +13,7 @@
 
 struct gtest_console {
     struct arena *arena;
+    bool is_in_log;               /* where other programs' text may follow */
     bool keeps_passes;            /* in `closed`; off once something better reports them */
     VEC(struct outcome *) closed; /* in order */
     struct map unpassed;          /* name -> the outcome of a case that failed or skipped */
@@ -54,9 +55,14 @@ void gtest_console_expect_case(struct gtest_console *console);
 
 const char *gtest_console_type(const struct gtest_console *console, const char *name);
 
-/* Takes a message from each "file:line: Failure" (or whatever `kind` is) in `output`. */
-void gtest_console_message(struct arena *arena, struct outcome *outcome, const char *output,
-                           const char *kind);
+/* These take a message from each "file:line: Failure", "file(line): error:" or skip in `output`. */
+void gtest_console_add_failures(struct arena *arena, struct outcome *outcome, const char *output);
+void gtest_console_add_skips(struct arena *arena, struct outcome *outcome, const char *output);
+void gtest_console_add_outside_failures(const struct gtest_console *console, struct arena *arena,
+                                        struct outcome *outcome);
+
+/* Whether the process that printed this could have written the report. */
+bool gtest_console_fits_report(const struct gtest_console *console, const char *path);
 
 /* For logs, as framework/framework.h describes. `console` is that of the running process if it is
  * GoogleTest's, else NULL. */

@@ -18,4 +18,7 @@ enum listing_step gtest_read_listing(const struct launch *launch,
 /* Not with a long filter, which rtest can apply to a listing much faster than GoogleTest does. */
 bool gtest_can_run_unlisted(const struct launch *launch, struct catalog *catalog);
 
+/* Whether it names the shared library that holds GoogleTest's or GoogleMock's own `main`. */
+bool gtest_links_stock_main(const struct image *image);
+
 #endif

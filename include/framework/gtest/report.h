@@ -4,6 +4,7 @@
 
 #include "framework/framework.h"
 
+#define GTEST_NO_PLACE "unknown file"
 #define GTEST_ENVIRONMENT_SUITE "NonTestSuiteFailure"
 
 struct gtest_entry {

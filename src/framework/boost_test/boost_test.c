@@ -15,7 +15,8 @@
 static bool recognises(const struct image *image)
 {
     return image_contains(image, "BOOST_TEST_", "SAVE_PATTERN") ||
-           image_contains(image, "_ZN5boost9unit_test", "14unit_test_main");
+           image_contains(image, "_ZN5boost9unit_test", "14unit_test_main") ||
+           image_contains(image, "?unit_test_main", "@unit_test@boost@@");
 }
 
 /* The outermost suite counts, since its fixture is shared by all that is inside it. The samples of
@@ -162,8 +163,9 @@ static const char *add_own_log(struct arena *arena, struct change *change,
                                const struct launch *launch, const struct batch_request *request)
 {
     const struct boost_outputs outputs = boost_outputs_of(arena, launch);
-    const char *path =
-        strpbrk(request->scratch, ",:") ? NULL : str_concat(arena, request->scratch, ".log", "");
+    bool can_spell =
+        !strchr(request->scratch, ',') && boost_split_loggers(arena, request->scratch).count == 1;
+    const char *path = !can_spell ? NULL : str_concat(arena, request->scratch, ".log", "");
     add_logs(arena, change, &outputs.console_logs);
     if (request->keep_other_report)
         add_logs(arena, change, &outputs.file_logs);

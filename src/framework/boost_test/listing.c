@@ -97,9 +97,9 @@ enum listing_step boost_read_listing(const struct launch *launch,
     struct arena scratch = {0};
     const char *path = path_of(&scratch, request);
     struct buffer text = buffer_new(&scratch);
-    const boost_tree tree = fs_read(path, LISTING_LIMIT, &text, err)
-                                ? boost_tree_read(&scratch, text.data)
-                                : (boost_tree){0};
+    bool is_read = fs_read(path, LISTING_LIMIT, &text, err);
+    buffer_drop_returns(&text);
+    const boost_tree tree = is_read ? boost_tree_read(&scratch, text.data) : (boost_tree){0};
     const str_list filters = boost_values(&scratch, launch, BOOST_RUN_TEST);
     if (tree.count > 0)
         take_tree(&scratch, request->catalog, &tree, &filters);

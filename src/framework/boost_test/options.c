@@ -2,6 +2,7 @@
 
 #include "framework/console_tally.h"
 #include "os/env.h"
+#include "os/path.h"
 
 /* What follows it is for the program's own use. */
 #define END_OF_OPTIONS "--"
@@ -119,7 +120,7 @@ static void add_logger(struct arena *arena, struct boost_outputs *outputs, const
 {
     const char *level = str_or(strchr(logger, ','), ",") + 1;
     const char *sink = str_or(strchr(level, ','), ",") + 1;
-    if (str_equal(sink, DISCARDING_FILE))
+    if (path_is_null_device(sink))
         return;
     if (str_starts(logger, "HRF") || str_starts(logger, "CLF")) {
         outputs->level = level_named(str_slice(arena, level, strcspn(level, ",")));
@@ -131,11 +132,25 @@ static void add_logger(struct arena *arena, struct boost_outputs *outputs, const
     VEC_PUSH(arena, is_file ? &outputs->file_logs : &outputs->console_logs, logger);
 }
 
+/* A colon that a slash or a backslash follows is a drive's, as in "HRF,all,C:/log". */
+str_list boost_split_loggers(struct arena *arena, const char *text)
+{
+    const str_list parts = str_split(arena, text, ":");
+    str_list loggers = {0};
+    VEC_EACH (part, &parts) {
+        if (loggers.count > 0 && strchr("/\\", **part))
+            *VEC_LAST(&loggers) = str_concat(arena, *VEC_LAST(&loggers), ":", *part);
+        else
+            VEC_PUSH(arena, &loggers, *part);
+    }
+    return loggers;
+}
+
 /* --logger overrides the older options, which describe one log. */
 static str_list loggers_of(struct arena *arena, const struct launch *launch)
 {
     const str_list values = boost_values(arena, launch, BOOST_LOGGER);
-    str_list loggers = str_split(arena, str_join(arena, &values, ":"), ":");
+    str_list loggers = boost_split_loggers(arena, str_join(arena, &values, ":"));
     const char *format = str_or(boost_value(arena, launch, BOOST_OUTPUT_FORMAT),
                                 boost_value(arena, launch, BOOST_LOG_FORMAT));
     if (loggers.count == 0)
@@ -151,7 +166,7 @@ struct boost_outputs boost_outputs_of(struct arena *arena, const struct launch *
     const char *sink = boost_value(arena, launch, BOOST_REPORT_SINK);
     struct boost_outputs outputs = {
         .level = BOOST_NOTHING,
-        .report_file = is_console(sink) || str_equal(sink, DISCARDING_FILE) ? NULL : sink,
+        .report_file = is_console(sink) || path_is_null_device(sink) ? NULL : sink,
         .shows_report =
             is_console(sink) && !str_equal(boost_value(arena, launch, BOOST_REPORT_LEVEL), "no")};
     const str_list loggers = loggers_of(arena, launch);

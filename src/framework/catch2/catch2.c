@@ -17,7 +17,9 @@ static bool recognises(const struct image *image)
 {
     return catch2_version_of(image) != CATCH2_UNKNOWN_VERSION ||
            image_contains(image, "_ZN5Catch7Auto", "RegC1E") ||
-           image_contains(image, "_ZN5Catch7Session", "C1Ev");
+           image_contains(image, "_ZN5Catch7Session", "C1Ev") ||
+           image_contains(image, "??0AutoReg", "@Catch@@") ||
+           image_contains(image, "??0Session", "@Catch@@");
 }
 
 /* In a type, two words stand side by side only if one of them is of these. */

@@ -31,7 +31,9 @@ enum catch2_version catch2_version_of(const struct image *image)
         return CATCH2_VERSION_2;
     return image_contains(image, "Catch2 test ", "executable") ||
                    image_contains(image, "libCatch2", ".so") ||
-                   image_contains(image, "libCatch2d", ".so")
+                   image_contains(image, "libCatch2d", ".so") ||
+                   image_contains(image, "Catch2", ".dll") ||
+                   image_contains(image, "Catch2d", ".dll")
                ? CATCH2_VERSION_3
                : CATCH2_UNKNOWN_VERSION;
 }

@@ -1,5 +1,7 @@
 #include "framework/catch2/options.h"
 
+#include "os/path.h"
+
 struct option {
     const char *name;
     char letter;
@@ -120,7 +122,7 @@ static void add_reporter(struct catch2_reporters *all, const char *name, const c
                               : str_find(documents, COUNT_OF(documents), name) < COUNT_OF(documents)
                                   ? REPORTER_DOCUMENT
                                   : REPORTER_OTHER;
-    if (str_equal(file, DISCARDING_FILE))
+    if (path_is_null_device(file))
         return;
     file = str_is_empty(file) || *file == '%' || str_equal(file, "-") ? NULL : file;
     all->any_file = str_or(file, all->any_file);

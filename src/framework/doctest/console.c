@@ -2,6 +2,7 @@
 #include "framework/doctest/observer.h"
 
 #include "base/number.h"
+#include "base/source_place.h"
 #include "framework/doctest/options.h"
 
 #define RULE "==============================================================================="
@@ -102,10 +103,7 @@ static bool read_heading(struct doctest_observer *self, const char *line)
     } else if (suite) {
         buffer_printf(&self->suite, "%s.", suite);
     } else if (str_ends(line, ":") && !str_starts(line, "DESCRIPTION: ")) {
-        const char *number = line + strlen(line) - 1;
-        while (number > line && str_is_digit(number[-1]))
-            number--;
-        self->heading_line = (uint32_t)number_leading(number);
+        self->heading_line = (uint32_t)source_place_read(line, strlen(line) - 1).line;
     } else if (!str_starts(line, "DESCRIPTION: ")) {
         self->state = DOCTEST_IN_TEXT;
         return read_text(self, line);

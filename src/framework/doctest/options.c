@@ -1,5 +1,7 @@
 #include "framework/doctest/options.h"
 
+#include "os/path.h"
+
 static const struct {
     const char *name;
     const char *short_name;
@@ -79,15 +81,14 @@ const char *doctest_value(const str_list *argv, unsigned role)
 const char *doctest_report_file(const str_list *argv)
 {
     const char *file = doctest_value(argv, DOCTEST_OUT);
-    return doctest_value(argv, DOCTEST_QUIET) || str_equal(file, DISCARDING_FILE) ? NULL : file;
+    return doctest_value(argv, DOCTEST_QUIET) || path_is_null_device(file) ? NULL : file;
 }
 
 enum reporter_kind doctest_reporter_kind(struct arena *arena, const str_list *argv)
 {
     const str_list names =
         str_split(arena, str_or(doctest_value(argv, DOCTEST_REPORTERS), "console"), ",");
-    if (doctest_value(argv, DOCTEST_QUIET) ||
-        str_equal(doctest_value(argv, DOCTEST_OUT), DISCARDING_FILE))
+    if (doctest_value(argv, DOCTEST_QUIET) || path_is_null_device(doctest_value(argv, DOCTEST_OUT)))
         return REPORTER_OTHER;
     if (str_list_has(&names, "console") && !doctest_value(argv, DOCTEST_MINIMAL))
         return REPORTER_CONSOLE;

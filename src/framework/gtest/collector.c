@@ -141,7 +141,7 @@ static void expect(struct collector *collector, const struct launch *launch)
         return;
     const char *name = str_or(str_after(setting, "xml:"), "test_detail.xml");
     struct destination destination = {path_join(arena, launch->directory, name), executable,
-                                      str_ends(name, "/")};
+                                      !*path_base(name)};
     VEC_EACH (other, &collector->destinations) {
         if (str_equal(other->path, destination.path)) {
             other->executable = other->executable == executable
@@ -234,30 +234,6 @@ static struct report *match(struct arena *arena, struct executable *executable,
     return NULL;
 }
 
-struct case_count {
-    const char *first_name;
-    bool has_first;
-    size_t cases;
-};
-
-static void count_case(void *context, const struct gtest_entry *entry)
-{
-    struct case_count *count = context;
-    count->has_first |= str_equal(entry->outcome.name, count->first_name);
-    count->cases += entry->outcome.name && !entry->disabled;
-}
-
-/* A case that seems to stay open either printed markers, or ended the process after it ran its own
- * program again. The output from before the first case tells which process wrote the report. */
-static bool could_be_its_own(const struct report *report, const struct gtest_console *console)
-{
-    struct case_count count = {.first_name = console->first_name};
-    struct error ignored;
-    return !console->in_case || console->finished ||
-           (gtest_report_read(report->path, count_case, &count, &ignored) && count.has_first &&
-            count.cases == console->announced);
-}
-
 /* The report of a program that only one test runs. */
 static struct report *only_report(const struct executable *executable)
 {
@@ -282,7 +258,7 @@ static const char *claim(struct collector *collector, struct executable *executa
     if (console->began && !console->saw_closing_banner)
         return NULL;
     struct report *report = only_report(executable);
-    if (!report || !could_be_its_own(report, console))
+    if (!report || !gtest_console_fits_report(console, report->path))
         report = match(collector->arena, executable, console, only_case);
     if (report)
         report->claimed = true;

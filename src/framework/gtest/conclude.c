@@ -1,6 +1,7 @@
 #include "framework/gtest/observer.h"
 
 #include "framework/gtest/flags.h"
+#include "framework/gtest/mark.h"
 #include "framework/gtest/report.h"
 #include "framework/gtest/state.h"
 #include "os/fs.h"
@@ -16,7 +17,17 @@ struct concluder {
     const char *skip_reason; /* of a skip outside cases */
     size_t told;
     bool is_only_listed;
+    bool has_caught_crash;
 };
+
+/* Builds for Microsoft's ABI catch an access violation and the like, and go on to the next case. */
+static bool is_caught_crash(const struct outcome *outcome)
+{
+    VEC_EACH (failure, &outcome->failures)
+        if (str_starts(*failure, "SEH exception with code "))
+            return true;
+    return false;
+}
 
 static void tell(struct concluder *self, struct outcome outcome)
 {
@@ -26,6 +37,14 @@ static void tell(struct concluder *self, struct outcome outcome)
         outcome.output = seen ? seen->output : NULL;
         outcome.value_param = str_or(seen ? seen->value_param : NULL, outcome.value_param);
         outcome.message = str_or(outcome.message, "failed without a message");
+        if (is_caught_crash(&outcome)) {
+            outcome.status = STATUS_CRASHED;
+            self->has_caught_crash = true;
+        } else if (self->has_caught_crash && self->state->base.source == OUTPUT_LIVE) {
+            /* The crash may be its cause, so it gets a new process, as after any other crash. */
+            self->conclusion.gave_up = true;
+            return;
+        }
     }
     self->state->base.sink.tell(self->state->base.sink.context, &outcome);
 }
@@ -156,7 +175,7 @@ static void note_open_case(struct concluder *self, struct outcome open)
     struct outcome printed = open;
     printed.message = NULL;
     printed.failures = (str_list){0};
-    gtest_console_message(self->arena, &printed, open.output, "Failure");
+    gtest_console_add_failures(self->arena, &printed, open.output);
     self->conclusion.open = open.message ? open : printed;
     self->conclusion.open_has_failed = printed.message != NULL;
 }
@@ -256,11 +275,11 @@ static void take_from_console(struct concluder *self)
 }
 
 /* Failures outside cases that only the console shows. */
-static void add_console_failures(struct concluder *self, const char *outside)
+static void add_console_failures(struct concluder *self)
 {
     const struct gtest_console *console = &self->state->console;
     struct outcome cause = {0};
-    gtest_console_message(self->arena, &cause, outside, "Failure");
+    gtest_console_add_outside_failures(console, self->arena, &cause);
     if (self->conclusion.outside.count > 0)
         return;
     VEC_EACH (suite, &console->failed_suites)
@@ -278,22 +297,29 @@ static void conclude_without_stream(struct concluder *self, const char *report)
 {
     const struct gtest_console *console = &self->state->console;
     struct conclusion *conclusion = &self->conclusion;
-    const char *outside = excerpt_text(&console->outside, self->arena);
     struct outcome skip = {0};
-    gtest_console_message(self->arena, &skip, outside, "Skipped");
+    gtest_console_add_skips(self->arena, &skip, excerpt_text(&console->outside, self->arena));
     self->skip_reason = skip.message;
 
-    conclusion->itemised = read_report(report, take_from_report, self);
+    const struct expectation *expected = &self->state->base.expected;
+    enum gtest_mark mark =
+        expected->lacks_port ? gtest_mark_read(self->arena, expected->scratch) : GTEST_MARK_ABSENT;
+    /* After an early end, a report is that of an earlier round, or of a program that a case ran. */
+    bool is_stale = expected->lacks_port && report && !console->finished &&
+                    (mark == GTEST_MARK_RUNNING || !gtest_console_fits_report(console, report));
+    conclusion->itemised = !is_stale && read_report(report, take_from_report, self);
     if (!conclusion->itemised && self->told == 0)
         take_from_console(self);
-    add_console_failures(self, outside);
+    add_console_failures(self);
     tell_unstarted(self, conclusion->outside.count > 0);
 
     bool adds_up = console->started == 0 || console->ended >= console->announced;
     conclusion->began = console->began || console->finished ||
-                        console->started + console->ended > 0 || conclusion->itemised;
-    conclusion->completed =
-        conclusion->itemised || (console->finished && !console->in_case && adds_up);
+                        console->started + console->ended > 0 || conclusion->itemised ||
+                        mark == GTEST_MARK_RUNNING;
+    conclusion->never_began = mark == GTEST_MARK_UNTOUCHED;
+    conclusion->completed = conclusion->itemised || (console->finished && !console->in_case &&
+                                                     adds_up && mark != GTEST_MARK_RUNNING);
     if (conclusion->completed && !conclusion->itemised && console->ended == 0)
         conclusion->skip_reason = self->skip_reason;
     conclusion->has_unseen_cases = !conclusion->itemised && console->ended < console->ran;

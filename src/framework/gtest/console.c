@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/number.h"
+#include "base/source_place.h"
 #include "base/text.h"
 #include "framework/gtest/filter.h"
 #include "framework/gtest/report.h"
@@ -9,6 +10,10 @@
 #define SUITE_FAILURE ": SetUpTestSuite or TearDownTestSuite"
 #define FILTER_NOTE "Note: Google Test filter = "
 #define STREAM_WARNING "stream_result_to: failed to stream to "
+#define MARK_WARNING "Failed to remove premature exit filepath "
+#define FAILURE_LABEL ": Failure\n"
+#define MSVC_FAILURE_LABEL ": error: "
+#define SKIP_LABEL ": Skipped\n"
 #define TYPE_NOTE ", where TypeParam = "
 #define VALUE_NOTE " GetParam() = "
 
@@ -121,19 +126,54 @@ static const char *line_start(const char *text, const char *at)
     return before ? before + 1 : text;
 }
 
-void gtest_console_message(struct arena *arena, struct outcome *outcome, const char *output,
-                           const char *kind)
+/* Microsoft's label is a compiler's too, so it counts only after a place in Microsoft's form. */
+static const char *find_label(const char *text, const char *label)
 {
-    const char *label = str_format(arena, ": %s\n", kind);
-    for (const char *found = strstr(output, label), *next; found; found = next) {
+    for (const char *found = text; (found = strstr(found, label)); found++) {
+        const char *site = line_start(text, found);
+        size_t length = (size_t)(found - site);
+        if (!str_equal(label, MSVC_FAILURE_LABEL) ||
+            str_starts(site, GTEST_NO_PLACE MSVC_FAILURE_LABEL) ||
+            (source_place_read(site, length).line > 0 && found[-1] == ')'))
+            return found;
+    }
+    return NULL;
+}
+
+static void add_messages(struct arena *arena, struct outcome *outcome, const char *output,
+                         const char *label)
+{
+    for (const char *found = find_label(output, label), *next; found; found = next) {
         const char *site = line_start(output, found);
         const char *text = found + strlen(label);
-        next = strstr(text, label);
+        next = find_label(text, label);
         const char *end = next ? line_start(text, next) : text + strlen(text);
         gtest_add_located_message(
             arena, outcome,
             str_format(arena, "%.*s\n%.*s", (int)(found - site), site, (int)(end - text), text));
     }
+}
+
+void gtest_console_add_failures(struct arena *arena, struct outcome *outcome, const char *output)
+{
+    add_messages(arena, outcome, output,
+                 strstr(output, FAILURE_LABEL) ? FAILURE_LABEL : MSVC_FAILURE_LABEL);
+}
+
+void gtest_console_add_skips(struct arena *arena, struct outcome *outcome, const char *output)
+{
+    add_messages(arena, outcome, output, SKIP_LABEL);
+}
+
+/* In a log, a compiler's or another framework's errors may follow the program's end. */
+void gtest_console_add_outside_failures(const struct gtest_console *console, struct arena *arena,
+                                        struct outcome *outcome)
+{
+    const char *outside = excerpt_text(&console->outside, arena);
+    if (console->is_in_log)
+        add_messages(arena, outcome, outside, FAILURE_LABEL);
+    else
+        gtest_console_add_failures(arena, outcome, outside);
 }
 
 const char *gtest_console_type(const struct gtest_console *console, const char *name)
@@ -172,8 +212,8 @@ static const struct outcome *close_case(struct gtest_console *console, enum mark
     outcome->status = marker == MARKER_FAILED ? STATUS_FAILED : STATUS_SKIPPED;
     outcome->value_param = value_note ? str_copy(arena, value_note + strlen(VALUE_NOTE)) : NULL;
     outcome->output = excerpt_text(&console->slice, arena);
-    gtest_console_message(arena, outcome, outcome->output,
-                          marker == MARKER_FAILED ? "Failure" : "Skipped");
+    (marker == MARKER_FAILED ? gtest_console_add_failures
+                             : gtest_console_add_skips)(arena, outcome, outcome->output);
     const struct outcome *earlier = map_get(&console->unpassed, name);
     if (!earlier || earlier->status != STATUS_FAILED)
         map_put(arena, &console->unpassed, outcome->name, outcome);
@@ -270,16 +310,23 @@ static bool is_closing_count(const struct gtest_console *console, const char *li
            (bytes_find(line, length, " FAILED TEST") || bytes_find(line, length, " DISABLED TEST"));
 }
 
+static bool is_failure(const struct gtest_console *console, const char *line, size_t length)
+{
+    const char *label =
+        console->is_in_log ? NULL : bytes_find(line, length, ")" MSVC_FAILURE_LABEL);
+    return line_ends(line, length, FAILURE_LABEL) ||
+           (label && source_place_read(line, (size_t)(label - line) + 1).line > 0);
+}
+
 static void read_text(struct gtest_console *console, const char *line, size_t length)
 {
-    static const char skipped[] = ": Skipped\n";
     excerpt_add(&console->slice, line, length);
     if (console->in_case)
         return;
     excerpt_add(&console->outside, line, length);
-    console->failed_late |= console->finished && line_ends(line, length, ": Failure\n");
-    if (line_ends(line, length, skipped) && take_room(console, length)) {
-        char *site = str_slice(console->arena, line, length - strlen(skipped));
+    console->failed_late |= console->finished && is_failure(console, line, length);
+    if (line_ends(line, length, SKIP_LABEL) && take_room(console, length)) {
+        char *site = str_slice(console->arena, line, length - strlen(SKIP_LABEL));
         map_put(console->arena, &console->skip_sites, site, site);
     }
 }
@@ -297,6 +344,9 @@ static struct line_parts read_unmarked(struct gtest_console *console, const char
         console->lost_stream = console->keeps_passes = true;
         return (struct line_parts){0, 0};
     }
+    /* A program that a case has started has removed the file that rtest asked for. */
+    if (*line == '[' && bytes_find(line, length, MARK_WARNING))
+        return (struct line_parts){0, 0};
     read_text(console, line, length);
     return (struct line_parts){length, length};
 }
@@ -348,6 +398,30 @@ struct line_parts gtest_console_read(struct gtest_console *console, const char *
     }
     excerpt_clear(&console->slice);
     return parts;
+}
+
+struct case_count {
+    const char *first_name;
+    bool has_first;
+    size_t cases;
+};
+
+static void count_case(void *context, const struct gtest_entry *entry)
+{
+    struct case_count *count = context;
+    count->has_first |= str_equal(entry->outcome.name, count->first_name);
+    count->cases += entry->outcome.name && !entry->disabled;
+}
+
+/* A case that seems to stay open either printed markers, or ended the process after it ran its own
+ * program again. The output from before the first case tells which process wrote the report. */
+bool gtest_console_fits_report(const struct gtest_console *console, const char *path)
+{
+    struct case_count count = {.first_name = console->first_name};
+    struct error ignored;
+    return !console->in_case || console->finished ||
+           (gtest_report_read(path, count_case, &count, &ignored) && count.has_first &&
+            count.cases == console->announced);
 }
 
 bool gtest_ends_case(const char *line, const char *name)

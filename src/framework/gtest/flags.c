@@ -124,7 +124,7 @@ static const char *xml_report_path(struct arena *arena, const struct launch *lau
     if (!name)
         return NULL;
     const char *path = path_join(arena, launch->directory, name);
-    if (*name && !str_ends(name, "/"))
+    if (*path_base(name))
         return path;
     const char *stem = path_join(arena, path, path_program_name(arena, launch->argv.items[0]));
     path = str_format(arena, "%s.xml", stem);

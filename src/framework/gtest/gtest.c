@@ -8,21 +8,25 @@
 #include "framework/gtest/filter.h"
 #include "framework/gtest/flags.h"
 #include "framework/gtest/listing.h"
+#include "framework/gtest/mark.h"
 #include "framework/gtest/observer.h"
 #include "framework/gtest/report.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/writer.h"
 
+#define LISTENER_VARIABLE "GTEST_LISTENER"
 #define RUN_DISABLED_FLAG GTEST_FLAG_PREFIX "also_run_disabled_tests"
 
+/* A function's name is spelt as gcc does, and then as Microsoft's compiler does. */
 static bool recognises(const struct image *image)
 {
     return image_contains(image, GTEST_USAGE_START, GTEST_USAGE_END) ||
            image_contains(image, "_ZN7testing8Unit", "Test3RunEv") ||
+           image_contains(image, "?Run@UnitTest", "@testing@@") ||
            /* It has cases, so a library of its own runs them. */
            image_contains(image, "_ZN7testing4Test", "C2Ev") ||
-           image_contains(image, "libgtest", "_main") || image_contains(image, "libgmock", "_main");
+           image_contains(image, "??0Test", "@testing@@") || gtest_links_stock_main(image);
 }
 
 /* "Prefix/Suite/TYPE.Case/PARAMETER". A custom name for a type shows only by the case having one.
@@ -75,6 +79,21 @@ static bool needs_report(struct arena *arena, const struct launch *launch,
            gtest_setting(arena, launch, "listener") || gtest_output_setting(arena, launch);
 }
 
+/* Only the console can then show which case is running, so its markers are asked for. ROCm's
+ * libraries have a listener that hides them. A setting stays if its user is looking at the output,
+ * or if ctest's regexes are. */
+static bool prepare_without_stream(struct arena *arena, struct launch *launch,
+                                   const struct batch_request *request, struct error *err)
+{
+    bool may_override = !request->keep_console && !request->shows_output;
+    if (may_override || (!request->keep_console && !env_get(&launch->env, LISTENER_VARIABLE)))
+        env_set(arena, &launch->env, LISTENER_VARIABLE, "PASS_LINE_IN_LOG");
+    if (may_override && gtest_setting_is_on(arena, launch, "brief"))
+        gtest_set(arena, launch, "brief", "0", false);
+    return env_get(&launch->env, GTEST_MARK_VARIABLE) ||
+           gtest_mark_place(arena, launch, request->scratch, err);
+}
+
 /* Flags are better than variables, which the programs that a case starts would inherit. But only a
  * listing shows that a program's `main` accepts them. */
 static bool prepare_batch(struct arena *arena, struct launch *launch,
@@ -106,6 +125,8 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     if (request->port)
         gtest_set(arena, launch, "stream_result_to",
                   str_format(arena, "127.0.0.1:%u", request->port), by_flag);
+    else if (!prepare_without_stream(arena, launch, request, err))
+        return false;
     return !filter || gtest_set_filter(arena, launch, filter, by_flag, request->scratch, err);
 }
 

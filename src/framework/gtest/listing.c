@@ -32,6 +32,14 @@ struct probes {
     const char *by_file;
 };
 
+bool gtest_links_stock_main(const struct image *image)
+{
+    return image_contains(image, "libgtest", "_main") ||
+           image_contains(image, "libgmock", "_main") ||
+           (image_imports_main(image) &&
+            (image_contains(image, "gtest", "_main") || image_contains(image, "gmock", "_main")));
+}
+
 /* Whether nothing but the launch selects the cases. */
 static bool selects_as_told(const struct launch *launch, const struct listing_request *request)
 {
@@ -40,8 +48,7 @@ static bool selects_as_told(const struct launch *launch, const struct listing_re
     struct arena scratch = {0};
     const struct image *image = launch->path ? image_open(&scratch, launch->path) : NULL;
     bool is_stock =
-        image && (image_imports_main(image) ? image_contains(image, "libgtest", "_main") ||
-                                                  image_contains(image, "libgmock", "_main")
+        image && (image_imports_main(image) ? gtest_links_stock_main(image)
                                             : image_contains(image, "Running main() ", "from "));
     arena_free(&scratch);
     return is_stock;

@@ -32,6 +32,12 @@ void gtest_tell_skip(struct gtest_state *state, struct outcome outcome, const ch
     state->base.sink.tell(state->base.sink.context, &outcome);
 }
 
+static void announce(const struct gtest_state *state, struct outcome outcome)
+{
+    outcome.provisional = true;
+    state->base.sink.tell(state->base.sink.context, &outcome);
+}
+
 /* The stream and the console agree on a failure; only the report could still make it a skip. */
 static void announce_if_failed(struct gtest_state *state, struct gtest_unpassed *item)
 {
@@ -42,8 +48,7 @@ static void announce_if_failed(struct gtest_state *state, struct gtest_unpassed 
     struct outcome outcome = item->outcome;
     outcome.output = seen->output;
     outcome.value_param = seen->value_param;
-    outcome.provisional = true;
-    state->base.sink.tell(state->base.sink.context, &outcome);
+    announce(state, outcome);
 }
 
 static struct gtest_phase *current_phase(const struct gtest_state *state, bool is_set_up)
@@ -217,6 +222,7 @@ struct line_parts gtest_observe_line(struct observer *base, const char *line, si
     const struct gtest_console *console = &state->console;
     bool was_in_case = console->in_case;
     const struct outcome *closed;
+    state->console.is_in_log = base->source == OUTPUT_LOG;
     const struct line_parts parts = gtest_console_read(&state->console, line, length, &closed);
     if (base->seed == 0 && console->started == 0)
         base->seed = seed_in(line, length);
@@ -235,6 +241,9 @@ struct line_parts gtest_observe_line(struct observer *base, const char *line, si
         base->started = console->started;
         base->ended = console->ended;
         base->is_live = base->shows_cases;
+        /* No stream will come, and --fail-fast should not have to wait for the report. */
+        if (base->expected.lacks_port && closed && closed->status == STATUS_FAILED)
+            announce(state, *closed);
     } else if (closed && state->unpassed.count > 0) {
         announce_if_failed(state, *VEC_LAST(&state->unpassed));
     }

@@ -1,6 +1,7 @@
 #include "framework/gtest/report.h"
 
 #include "base/number.h"
+#include "base/source_place.h"
 #include "base/text.h"
 #include "format/json.h"
 #include "format/xml_stream.h"
@@ -26,14 +27,11 @@ void gtest_add_located_message(struct arena *arena, struct outcome *outcome, con
 {
     size_t length = strcspn(text, "\n");
     struct arena scratch = {0};
-    char *file = str_slice(&scratch, text, length);
-    char *colon = strrchr(file, ':');
-    size_t line = 0;
-    if (colon && number_parse_count(colon + 1, &line))
-        *colon = '\0';
-    if (line > 0 || str_equal(file, "unknown file"))
+    const struct source_place place = source_place_read(text, length);
+    const char *file = str_slice(&scratch, text, place.line > 0 ? place.file_length : length);
+    if (place.line > 0 || str_equal(file, GTEST_NO_PLACE))
         text += length + (text[length] != '\0');
-    gtest_add_message(arena, outcome, file, (int)MIN(line, INT32_MAX), text);
+    gtest_add_message(arena, outcome, file, place.line, text);
     arena_free(&scratch);
 }
 

@@ -29,11 +29,11 @@ if TYPE_CHECKING:
 
 Record = Dict[str, Any]
 
-HOME = os.path.dirname(__file__)
+HOME = os.path.dirname(__file__).replace(os.sep, "/")  # as rtest spells it
 ORDERS, REPORT, TESTS = "RTEST_PYTEST_ORDERS", "RTEST_PYTEST_REPORT", "RTEST_PYTEST_TESTS"
 # What rtest may have added to a variable, and the separator there.
 ADDITIONS = {
-    "PYTHONPATH": (HOME, ":"),
+    "PYTHONPATH": (HOME, os.pathsep),
     "PYTEST_PLUGINS": (__name__, ","),
     "PYTEST_ADDOPTS": ("--collect-only", " "),
 }
@@ -41,7 +41,7 @@ ADDITIONS = {
 REPORT_OPTIONS = ("xmlpath", "cov_source", "htmlpath", "report_log", "json_report")
 # These markers do not classify a case, so they are no tags.
 PLAIN_MARKERS = {"parametrize", "usefixtures", "filterwarnings", "skipif"}
-LIBRARY = re.compile(r"/(site-packages|dist-packages|lib(64)?/(python|pypy)[\d.t]+)/|^<")
+LIBRARY = re.compile(r"[/\\](site-packages|dist-packages|lib(64)?/(python|pypy)[\d.t]+)[/\\]|^<")
 OUTPUT_LIMIT = 64 * 1024
 MESSAGE_LIMIT = 4096
 
@@ -470,7 +470,7 @@ def pytest_load_initial_conftests(early_config: "Config") -> Generator[None, Non
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: "Config") -> None:
     # xdist has noted the path for its workers by now.
-    sys.path[:] = [path for path in sys.path if path != HOME]
+    sys.path[:] = [path for path in sys.path if path.replace(os.sep, "/") != HOME]
     if sessions:
         return  # A test runs a pytest of its own in this process.
     sessions.append(config)

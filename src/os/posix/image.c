@@ -179,6 +179,12 @@ bool image_imports_main(const struct image *image)
     return false;
 }
 
+const char *image_missing_library(struct arena *arena, const struct launch *launch)
+{
+    (void)arena, (void)launch;
+    return NULL;
+}
+
 str_list image_libraries(struct arena *arena, const struct image *image)
 {
     return image_libraries_along(arena, image, env_own(IMAGE_LIBRARY_VARIABLE));

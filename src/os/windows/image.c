@@ -5,6 +5,7 @@
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/path.h"
+#include "os/process.h"
 #include "os/windows/system.h"
 
 const char IMAGE_LIBRARY_VARIABLE[] = "PATH";
@@ -151,24 +152,73 @@ str_list image_libraries(struct arena *arena, const struct image *image)
     return image_libraries_along(arena, image, env_own(IMAGE_LIBRARY_VARIABLE));
 }
 
+static const char *system_folder(struct arena *arena)
+{
+    return path_join(arena, str_or(env_own("SystemRoot"), "C:/Windows"), "");
+}
+
+/* In the loader's order, in which the system's folders come before the others. */
+static str_list search_folders(struct arena *arena, const char *program, const char *others)
+{
+    str_list folders = {0};
+    const str_list rest = str_split(arena, others, ";\"");
+    VEC_PUSH(arena, &folders, path_parent(arena, fs_absolute(arena, program)));
+    VEC_PUSH(arena, &folders, path_join(arena, system_folder(arena), "System32"));
+    VEC_PUSH(arena, &folders, system_folder(arena));
+    str_list_append(arena, &folders, &rest);
+    return folders;
+}
+
+/* Adds the files of the DLLs that it names, except the system's. Returns the name of one that is
+ * nowhere, or NULL. */
+static const char *add_libraries(struct arena *arena, const struct image *image,
+                                 const str_list *folders, str_list *paths)
+{
+    const char *missing = NULL;
+    IMAGE_IMPORT_DESCRIPTOR import;
+    for (size_t i = 0; read_import(image, i, &import); i++) {
+        const char *name = text_at(image, import.Name);
+        const char *path = NULL;
+        /* Such a name is no file's. The loader maps it to one of the system's DLLs. */
+        if (path_starts_alike(name, "api-", 4) || path_starts_alike(name, "ext-", 4))
+            continue;
+        VEC_EACH (folder, folders)
+            if (!path && fs_is_file(path_join(arena, *folder, name)))
+                path = path_join(arena, *folder, name);
+        if (!path)
+            missing = str_or(missing, name);
+        else if (!path_is_inside(path, system_folder(arena)))
+            str_list_add_once(arena, paths, path);
+    }
+    return missing;
+}
+
 str_list image_libraries_along(struct arena *arena, const struct image *image,
                                const char *library_path)
 {
-    const char *origin = path_parent(arena, fs_absolute(arena, image->path));
-    const char *system = path_join(arena, str_or(env_own("SystemRoot"), "C:/Windows"), "");
-    const str_list directories =
-        str_split(arena, str_concat(arena, origin, ";", str_or(library_path, "")), ";\"");
+    const str_list folders = search_folders(arena, image->path, library_path);
     str_list paths = {0};
-    IMAGE_IMPORT_DESCRIPTOR import;
-    for (size_t i = 0; read_import(image, i, &import); i++) {
-        VEC_EACH (directory, &directories) {
-            const char *path = path_join(arena, *directory, text_at(image, import.Name));
-            if (!fs_is_file(path))
-                continue;
-            if (!path_is_inside(path, system))
-                VEC_PUSH(arena, &paths, path);
-            break;
-        }
-    }
+    add_libraries(arena, image, &folders, &paths);
     return paths;
+}
+
+const char *image_missing_library(struct arena *arena, const struct launch *launch)
+{
+    if (!launch->path)
+        return NULL;
+    struct arena scratch = {0};
+    const str_list folders =
+        search_folders(&scratch, launch->path,
+                       str_concat(&scratch, str_or(launch->directory, "."), ";",
+                                  str_or(env_get(&launch->env, IMAGE_LIBRARY_VARIABLE), "")));
+    const char *missing = NULL;
+    str_list paths = {0};
+    VEC_PUSH(&scratch, &paths, launch->path);
+    for (size_t i = 0; i < paths.count && !missing; i++) {
+        const struct image *image = image_open(&scratch, paths.items[i]);
+        missing = image ? add_libraries(&scratch, image, &folders, &paths) : NULL;
+    }
+    missing = str_copy(arena, missing);
+    arena_free(&scratch);
+    return missing;
 }
