@@ -35,6 +35,7 @@ struct gtest_console {
 
     size_t announced; /* cases, by the opening banners */
     size_t ran;       /* and by the closing ones */
+    size_t first_announced;
     bool began;
     bool finished; /* a closing banner came outside any case */
     bool saw_closing_banner;

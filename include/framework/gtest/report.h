@@ -28,6 +28,9 @@ bool gtest_report_read_json(const char *path, gtest_entry_handler *handler, void
 /* Whether a file that starts with this text is one of the two. */
 bool gtest_recognises_report(const char *head);
 
+/* Builds for Microsoft's ABI catch an access violation and the like, and go on to the next case. */
+bool gtest_is_caught_crash(const struct outcome *outcome);
+
 /* As outcome_add_message, without the line "Failed" that GoogleTest puts first. */
 void gtest_add_message(struct arena *arena, struct outcome *outcome, const char *file, int line,
                        const char *message);

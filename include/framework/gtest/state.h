@@ -47,6 +47,7 @@ struct gtest_state {
     VEC(struct gtest_phase *) phases;
     bool program_ended;
     bool program_passed;
+    bool shows_caught_crash;
     bool has_forked; /* events came after the end, from a forked child that returned */
 };
 

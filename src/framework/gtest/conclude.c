@@ -20,15 +20,6 @@ struct concluder {
     bool has_caught_crash;
 };
 
-/* Builds for Microsoft's ABI catch an access violation and the like, and go on to the next case. */
-static bool is_caught_crash(const struct outcome *outcome)
-{
-    VEC_EACH (failure, &outcome->failures)
-        if (str_starts(*failure, "SEH exception with code "))
-            return true;
-    return false;
-}
-
 static void tell(struct concluder *self, struct outcome outcome)
 {
     const struct outcome *seen = map_get(&self->state->console.unpassed, outcome.name);
@@ -37,7 +28,7 @@ static void tell(struct concluder *self, struct outcome outcome)
         outcome.output = seen ? seen->output : NULL;
         outcome.value_param = str_or(seen ? seen->value_param : NULL, outcome.value_param);
         outcome.message = str_or(outcome.message, "failed without a message");
-        if (is_caught_crash(&outcome)) {
+        if (gtest_is_caught_crash(&outcome)) {
             outcome.status = STATUS_CRASHED;
             self->has_caught_crash = true;
         } else if (self->has_caught_crash && self->state->base.source == OUTPUT_LIVE) {
@@ -305,8 +296,9 @@ static void conclude_without_stream(struct concluder *self, const char *report)
     enum gtest_mark mark =
         expected->lacks_port ? gtest_mark_read(self->arena, expected->scratch) : GTEST_MARK_ABSENT;
     /* After an early end, a report is that of an earlier round, or of a program that a case ran. */
-    bool is_stale = expected->lacks_port && report && !console->finished &&
-                    (mark == GTEST_MARK_RUNNING || !gtest_console_fits_report(console, report));
+    bool is_stale = expected->lacks_port && report && fs_exists(report) &&
+                    ((mark == GTEST_MARK_RUNNING && !console->finished) ||
+                     !gtest_console_fits_report(console, report));
     conclusion->itemised = !is_stale && read_report(report, take_from_report, self);
     if (!conclusion->itemised && self->told == 0)
         take_from_console(self);
@@ -318,8 +310,9 @@ static void conclude_without_stream(struct concluder *self, const char *report)
                         console->started + console->ended > 0 || conclusion->itemised ||
                         mark == GTEST_MARK_RUNNING;
     conclusion->never_began = mark == GTEST_MARK_UNTOUCHED;
-    conclusion->completed = conclusion->itemised || (console->finished && !console->in_case &&
-                                                     adds_up && mark != GTEST_MARK_RUNNING);
+    conclusion->completed =
+        conclusion->itemised || (console->finished && !console->in_case && adds_up &&
+                                 mark != GTEST_MARK_RUNNING && !is_stale);
     if (conclusion->completed && !conclusion->itemised && console->ended == 0)
         conclusion->skip_reason = self->skip_reason;
     conclusion->has_unseen_cases = !conclusion->itemised && console->ended < console->ran;

@@ -264,6 +264,7 @@ static const struct outcome *read_marker_outside(struct gtest_console *console,
         console->fingerprint += console->finished ? 0 : hash_text(0, rest);
     } else if (marker == MARKER_BANNER && str_starts(rest, "Running ")) {
         console->announced += (size_t)MAX(number_leading(rest + strlen("Running ")), 0);
+        console->first_announced = console->began ? console->first_announced : console->announced;
         console->began = true;
         console->finished = false;
     } else if (marker == MARKER_BANNER && strstr(rest, " ran.")) {
@@ -419,6 +420,10 @@ bool gtest_console_fits_report(const struct gtest_console *console, const char *
 {
     struct case_count count = {.first_name = console->first_name};
     struct error ignored;
+    /* Where a listener hides the cases, only a banner without its closing one shows that. */
+    if (console->started == 0 && console->finished && console->ran < console->announced)
+        return gtest_report_read(path, count_case, &count, &ignored) &&
+               count.cases == console->first_announced;
     return !console->in_case || console->finished ||
            (gtest_report_read(path, count_case, &count, &ignored) && count.has_first &&
             count.cases == console->announced);

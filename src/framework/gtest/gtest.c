@@ -15,7 +15,6 @@
 #include "os/fs.h"
 #include "os/writer.h"
 
-#define LISTENER_VARIABLE "GTEST_LISTENER"
 #define RUN_DISABLED_FLAG GTEST_FLAG_PREFIX "also_run_disabled_tests"
 
 /* A function's name is spelt as gcc does, and then as Microsoft's compiler does. */
@@ -80,15 +79,13 @@ static bool needs_report(struct arena *arena, const struct launch *launch,
 }
 
 /* Only the console can then show which case is running, so its markers are asked for. ROCm's
- * libraries have a listener that hides them. A setting stays if its user is looking at the output,
- * or if ctest's regexes are. */
+ * libraries have a listener that hides them. They stay hidden only from ctest's regexes. */
 static bool prepare_without_stream(struct arena *arena, struct launch *launch,
                                    const struct batch_request *request, struct error *err)
 {
-    bool may_override = !request->keep_console && !request->shows_output;
-    if (may_override || (!request->keep_console && !env_get(&launch->env, LISTENER_VARIABLE)))
-        env_set(arena, &launch->env, LISTENER_VARIABLE, "PASS_LINE_IN_LOG");
-    if (may_override && gtest_setting_is_on(arena, launch, "brief"))
+    if (!request->keep_console)
+        env_set(arena, &launch->env, "GTEST_LISTENER", "PASS_LINE_IN_LOG");
+    if (!request->keep_console && gtest_setting_is_on(arena, launch, "brief"))
         gtest_set(arena, launch, "brief", "0", false);
     return env_get(&launch->env, GTEST_MARK_VARIABLE) ||
            gtest_mark_place(arena, launch, request->scratch, err);

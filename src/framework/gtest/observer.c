@@ -51,6 +51,17 @@ static void announce_if_failed(struct gtest_state *state, struct gtest_unpassed 
     announce(state, outcome);
 }
 
+/* No stream will come, and --fail-fast should not have to wait for the report. A second banner may
+ * be another program's, and what fails after a crash runs again. */
+static void announce_from_console(struct gtest_state *state, const struct outcome *closed)
+{
+    const struct gtest_console *console = &state->console;
+    state->shows_caught_crash |= gtest_is_caught_crash(closed);
+    if (closed->status == STATUS_FAILED && !state->shows_caught_crash &&
+        console->announced == console->first_announced)
+        announce(state, *closed);
+}
+
 static struct gtest_phase *current_phase(const struct gtest_state *state, bool is_set_up)
 {
     struct gtest_phase *phase = state->phases.count ? *VEC_LAST(&state->phases) : NULL;
@@ -241,9 +252,8 @@ struct line_parts gtest_observe_line(struct observer *base, const char *line, si
         base->started = console->started;
         base->ended = console->ended;
         base->is_live = base->shows_cases;
-        /* No stream will come, and --fail-fast should not have to wait for the report. */
-        if (base->expected.lacks_port && closed && closed->status == STATUS_FAILED)
-            announce(state, *closed);
+        if (base->expected.lacks_port && was_in_case && closed)
+            announce_from_console(state, closed);
     } else if (closed && state->unpassed.count > 0) {
         announce_if_failed(state, *VEC_LAST(&state->unpassed));
     }

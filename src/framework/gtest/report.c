@@ -35,6 +35,14 @@ void gtest_add_located_message(struct arena *arena, struct outcome *outcome, con
     arena_free(&scratch);
 }
 
+bool gtest_is_caught_crash(const struct outcome *outcome)
+{
+    VEC_EACH (failure, &outcome->failures)
+        if (str_starts(*failure, "SEH exception with code "))
+            return true;
+    return false;
+}
+
 /* The date of a case that never started, in any time zone. */
 static bool is_epoch(const char *timestamp)
 {
