@@ -315,6 +315,40 @@ END
     says 'workers of its own'
 }
 
+@test "under xdist, a case is held to its own limit beside an older one" {
+    uses_clock
+    module t <<END
+def test_older():
+    if not os.path.exists("older"):
+        open("older", "w").close()
+        while not os.path.exists("slow"): time.sleep(0.01)
+def test_waits():
+    while not os.path.exists("older"): time.sleep(0.01)
+def test_last(): pass
+def test_slow():
+    time.sleep(2 * $SCALE)
+    open("slow", "w").close()
+END
+    testset '<run>pytest -n2 t.py</run>' "<limits case-timeout=\"$((300 * SCALE))ms\">*slow</limits>"
+    expect_run 1 -t s --no-stacks
+    results_are t.py::test_{older,waits,last}=passed t.py::test_slow=timeout
+}
+
+@test "a sanitizer's report fails its case, although pytest has captured it" {
+    module t <<'END'
+def test_overflows(): os.write(2, b"scan.c:9:5: runtime error: signed integer overflow\n")
+def test_good(): print("fine")
+END
+    ctest_file 'add_test(t pytest t.py)'
+    local command
+    for command in 'pytest t.py' ctest; do
+        testset "<run>$command</run>"
+        expect_run 1 -t s
+        results_are t.py::test_overflows=failed t.py::test_good=passed
+        message_has t.py::test_overflows 'signed integer overflow'
+    done
+}
+
 @test "the command's own report has all the cases, also after a retry" {
     good_and_bad
     printf '[pytest]\naddopts = --junitxml=own.xml\n' > build/pytest.ini
