@@ -98,6 +98,10 @@ bool evidence_lacks_memory(const struct evidence *evidence, const struct outcome
 void evidence_add_last_moment(struct arena *arena, const struct evidence *evidence,
                               outcome_list *outcomes);
 
+/* Adds to the words for a silent crash which shared library the program lacks, if any. */
+void evidence_name_missing_library(struct arena *arena, struct evidence *evidence,
+                                   const struct launch *launch);
+
 /* For a process that rtest did not stop. */
 struct process_end process_end_of(struct arena *arena, const struct ending *ending);
 /* As far as ctest's verdict tells it. */

@@ -370,22 +370,12 @@ static void read_result_files(struct batch_run *self, const outcome_list *outcom
             result_files_add_failure(self->result_files, roster->plan, roster->program, outcome);
 }
 
-static void name_missing_library(const struct batch_run *self, struct evidence *evidence)
-{
-    const char *name = evidence->end.kind == END_CRASH && str_is_empty(evidence->output)
-                           ? image_missing_library(self->arena, &self->roster->program->launch)
-                           : NULL;
-    if (name)
-        evidence->end.description =
-            str_format(self->arena, "%s, since it lacks %s", evidence->end.description, name);
-}
-
 void batch_run_conclude(struct batch_run *self, struct evidence evidence)
 {
     struct trial *trial = &self->trial;
     add_request(self, &evidence);
     let_skip_win(self, &evidence);
-    name_missing_library(self, &evidence);
+    evidence_name_missing_library(self->arena, &evidence, &self->roster->program->launch);
     const struct judgement judgement = judge(self->arena, &evidence);
     trial->asked.ordering.seed = evidence.seed > 0 ? evidence.seed : trial->asked.ordering.seed;
     trial->reach = judgement.reach;

@@ -162,6 +162,7 @@ static void on_end(struct task *task)
     const struct plan *plan = &run->plan;
     struct evidence evidence = observation_conclude(plain->observation, NULL);
     evidence.end = task->end;
+    evidence_name_missing_library(task->arena, &evidence, &task->launch);
     evidence.seconds = task->seconds;
     evidence.last_moment = task_last_moment(task);
     add_logged_reports(plain, task->arena, &evidence.sanitizer_reports);

@@ -18,6 +18,17 @@ bool evidence_lacks_memory(const struct evidence *evidence, const struct outcome
                                     (may_own_it && map_get(&evidence->printed_memory_sign, "")));
 }
 
+void evidence_name_missing_library(struct arena *arena, struct evidence *evidence,
+                                   const struct launch *launch)
+{
+    const char *name = evidence->end.kind == END_CRASH && str_is_empty(evidence->output)
+                           ? image_missing_library(arena, launch)
+                           : NULL;
+    if (name)
+        evidence->end.description =
+            str_concat(arena, evidence->end.description, ", since it lacks ", name);
+}
+
 struct process_end process_end_of(struct arena *arena, const struct ending *ending)
 {
     enum end_kind kind = ending->death ? END_CRASH : ending->code ? END_FAILURE : END_SUCCESS;

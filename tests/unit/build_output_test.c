@@ -36,6 +36,17 @@ static void each_error_is_quoted_once_without_its_colours(void **state)
                         "\n  a.h:1:2: error: no x\n  b.cc:(.text+0x5): undefined reference to `f'");
 }
 
+static void microsofts_errors_are_known_by_their_codes(void **state)
+{
+    assert_string_equal(show(*state, 0,
+                             "a.cpp(3): warning C4101: an error 2 is unused\r\n"
+                             "  C:\\a.cpp(4,1): error C2065: no x\r\n"
+                             "LINK : fatal error LNK1104: no a.lib\r\n")
+                            .quoted,
+                        "\n    C:\\a.cpp(4,1): error C2065: no x"
+                        "\n  LINK : fatal error LNK1104: no a.lib");
+}
+
 static void only_the_first_errors_are_quoted(void **state)
 {
     assert_string_equal(
@@ -63,6 +74,7 @@ int run_build_output_tests(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(each_error_is_quoted_once_without_its_colours),
+        UNIT_TEST(microsofts_errors_are_known_by_their_codes),
         UNIT_TEST(only_the_first_errors_are_quoted),
         UNIT_TEST(without_an_error_the_last_lines_are_quoted),
         UNIT_TEST(only_a_terminal_lets_progress_vanish),

@@ -31,3 +31,14 @@ $(WINDOWS_CMOCKA)/built: packaging/static-libraries.sh | $(WINDOWS_PREFIX)/built
 windows-unit-test: windows $(WINDOWS_CMOCKA)/built
 	+PKG_CONFIG_PATH="$(abspath $(WINDOWS_CMOCKA))/lib/pkgconfig" $(MAKE_FOR_WINDOWS) $(WINDOWS_BUILD)/unit-tests.exe
 	tests/windows/wine.sh $(WINDOWS_BUILD) wine $(WINDOWS_BUILD)/unit-tests.exe
+
+# The example, for tests/windows/example.bats. Its build runs the Catch2 program, to discover its cases.
+WINDOWS_EXAMPLE := $(WINDOWS_BUILD)/example
+
+.PHONY: windows-example
+windows-example: example $(WINDOWS_PUPPETS)/gtest.o
+	cmake -S examples/scanbits -B $(WINDOWS_EXAMPLE) -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_CXX_COMPILER=$(WINDOWS_CXX) \
+		-DCMAKE_EXE_LINKER_FLAGS='-static -s' -DCMAKE_CROSSCOMPILING_EMULATOR=wine \
+		-DGTest_DIR="$(CURDIR)/tests/windows/example" -DCatch2_DIR="$(CURDIR)/tests/windows/example" \
+		-DGTEST_SOURCE=$(GTEST_SOURCE) -DPUPPETS="$(abspath $(WINDOWS_PUPPETS))" > /dev/null
+	MAKEFLAGS= tests/windows/wine.sh $(WINDOWS_BUILD) cmake --build $(WINDOWS_EXAMPLE) --parallel $(JOBS) > /dev/null

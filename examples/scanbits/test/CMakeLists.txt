@@ -6,6 +6,9 @@ function(scanbits_add_test name source)
     target_link_libraries(test_${name} PRIVATE scanbits::scanbits GTest::gtest_main)
     target_compile_options(test_${name} PRIVATE
         "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-Wall;-Wextra>"
+        # Typed tests can have more sections than an object file of Windows holds by default.
+        "$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/W3;/bigobj>"
+        "$<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<PLATFORM_ID:Windows>>:-Wa,-mbig-obj>"
         "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>")
     add_test(NAME scanbits.${name} COMMAND test_${name})
 endfunction()

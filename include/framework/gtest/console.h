@@ -36,6 +36,7 @@ struct gtest_console {
     size_t announced; /* cases, by the opening banners */
     size_t ran;       /* and by the closing ones */
     size_t first_announced;
+    size_t round; /* counts up when a run opens after one has closed */
     bool began;
     bool finished; /* a closing banner came outside any case */
     bool saw_closing_banner;

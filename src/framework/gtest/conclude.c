@@ -243,13 +243,19 @@ static void take_from_report(void *context, const struct gtest_entry *entry)
     }
 }
 
+/* The console of rtest's own process is one program's, so a second run there repeats the first. */
+static size_t round_of(const struct concluder *self, size_t on_console)
+{
+    return self->state->round + (self->state->base.expected.lacks_port ? on_console : 0);
+}
+
 static void take_from_console(struct concluder *self)
 {
     const struct gtest_console *console = &self->state->console;
     VEC_EACH (entry, &console->closed) {
         struct outcome outcome = **entry;
         const char *suite = str_slice(self->arena, outcome.name, strcspn(outcome.name, "."));
-        outcome.round = self->state->round;
+        outcome.round = round_of(self, outcome.round);
         if (outcome.status == STATUS_SKIPPED)
             tell_skip(self, outcome, str_list_has(&console->failed_suites, suite),
                       self->skip_reason);
@@ -262,7 +268,7 @@ static void take_from_console(struct concluder *self)
     if (console->in_case)
         note_open_case(self, (struct outcome){.name = console->open_name.data,
                                               .order = console->ended + 1,
-                                              .round = self->state->round});
+                                              .round = round_of(self, console->round)});
 }
 
 /* Failures outside cases that only the console shows. */

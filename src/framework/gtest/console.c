@@ -205,7 +205,8 @@ static const struct outcome *close_case(struct gtest_console *console, enum mark
                                 .type_param = gtest_console_type(console, name),
                                 .seconds = MAX(seconds, 0),
                                 .is_untimed = seconds < 0,
-                                .order = console->ended};
+                                .order = console->ended,
+                                .round = console->round};
     VEC_PUSH(arena, &console->closed, outcome);
     if (marker == MARKER_OK)
         return NULL;
@@ -265,6 +266,7 @@ static const struct outcome *read_marker_outside(struct gtest_console *console,
     } else if (marker == MARKER_BANNER && str_starts(rest, "Running ")) {
         console->announced += (size_t)MAX(number_leading(rest + strlen("Running ")), 0);
         console->first_announced = console->began ? console->first_announced : console->announced;
+        console->round += console->finished;
         console->began = true;
         console->finished = false;
     } else if (marker == MARKER_BANNER && strstr(rest, " ran.")) {

@@ -11,6 +11,7 @@
 enum {
     GREETING_LIMIT = 128,
     MOST_GREETINGS = 100000,
+    NO_ROUND = INT32_MAX,
 };
 
 static struct gtest_state *state_of(struct observer *base)
@@ -57,9 +58,12 @@ static void announce_from_console(struct gtest_state *state, const struct outcom
 {
     const struct gtest_console *console = &state->console;
     state->shows_caught_crash |= gtest_is_caught_crash(closed);
+    /* The report counts the cases differently, so in the same round this would pass for a twin. */
+    struct outcome outcome = *closed;
+    outcome.round = NO_ROUND;
     if (closed->status == STATUS_FAILED && !state->shows_caught_crash &&
         console->announced == console->first_announced)
-        announce(state, *closed);
+        announce(state, outcome);
 }
 
 static struct gtest_phase *current_phase(const struct gtest_state *state, bool is_set_up)
