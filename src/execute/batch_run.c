@@ -375,6 +375,7 @@ void batch_run_conclude(struct batch_run *self, struct evidence evidence)
     struct trial *trial = &self->trial;
     add_request(self, &evidence);
     let_skip_win(self, &evidence);
+    evidence_name_missing_library(self->arena, &evidence, &self->roster->program->launch);
     const struct judgement judgement = judge(self->arena, &evidence);
     trial->asked.ordering.seed = evidence.seed > 0 ? evidence.seed : trial->asked.ordering.seed;
     trial->reach = judgement.reach;

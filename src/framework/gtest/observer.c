@@ -11,6 +11,7 @@
 enum {
     GREETING_LIMIT = 128,
     MOST_GREETINGS = 100000,
+    NO_ROUND = INT32_MAX,
 };
 
 static struct gtest_state *state_of(struct observer *base)
@@ -32,6 +33,12 @@ void gtest_tell_skip(struct gtest_state *state, struct outcome outcome, const ch
     state->base.sink.tell(state->base.sink.context, &outcome);
 }
 
+static void announce(const struct gtest_state *state, struct outcome outcome)
+{
+    outcome.provisional = true;
+    state->base.sink.tell(state->base.sink.context, &outcome);
+}
+
 /* The stream and the console agree on a failure; only the report could still make it a skip. */
 static void announce_if_failed(struct gtest_state *state, struct gtest_unpassed *item)
 {
@@ -42,8 +49,21 @@ static void announce_if_failed(struct gtest_state *state, struct gtest_unpassed 
     struct outcome outcome = item->outcome;
     outcome.output = seen->output;
     outcome.value_param = seen->value_param;
-    outcome.provisional = true;
-    state->base.sink.tell(state->base.sink.context, &outcome);
+    announce(state, outcome);
+}
+
+/* No stream will come, and --fail-fast should not have to wait for the report. A second banner may
+ * be another program's, and what fails after a crash runs again. */
+static void announce_from_console(struct gtest_state *state, const struct outcome *closed)
+{
+    const struct gtest_console *console = &state->console;
+    state->shows_caught_crash |= gtest_is_caught_crash(closed);
+    /* The report counts the cases differently, so in the same round this would pass for a twin. */
+    struct outcome outcome = *closed;
+    outcome.round = NO_ROUND;
+    if (closed->status == STATUS_FAILED && !state->shows_caught_crash &&
+        console->announced == console->first_announced)
+        announce(state, outcome);
 }
 
 static struct gtest_phase *current_phase(const struct gtest_state *state, bool is_set_up)
@@ -217,6 +237,7 @@ struct line_parts gtest_observe_line(struct observer *base, const char *line, si
     const struct gtest_console *console = &state->console;
     bool was_in_case = console->in_case;
     const struct outcome *closed;
+    state->console.is_in_log = base->source == OUTPUT_LOG;
     const struct line_parts parts = gtest_console_read(&state->console, line, length, &closed);
     if (base->seed == 0 && console->started == 0)
         base->seed = seed_in(line, length);
@@ -235,6 +256,8 @@ struct line_parts gtest_observe_line(struct observer *base, const char *line, si
         base->started = console->started;
         base->ended = console->ended;
         base->is_live = base->shows_cases;
+        if (base->expected.lacks_port && was_in_case && closed)
+            announce_from_console(state, closed);
     } else if (closed && state->unpassed.count > 0) {
         announce_if_failed(state, *VEC_LAST(&state->unpassed));
     }
