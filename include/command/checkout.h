@@ -13,8 +13,9 @@ struct checkout {
 /* The git checkout that holds the working directory, or else that directory. */
 struct checkout checkout_find(struct arena *arena);
 
-/* A command that runs the shell text in `directory`, and names nothing inside the checkout by its
- * absolute path. `directory` is absolute, or NULL if the text works anywhere. */
+/* A command that runs the text, which is for the system's shell, in `directory`, and names nothing
+ * inside the checkout by its absolute path. `directory` is absolute, or NULL if the text works
+ * anywhere. */
 const char *checkout_command(struct arena *arena, const struct checkout *checkout,
                              const char *directory, const char *text);
 

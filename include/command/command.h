@@ -38,9 +38,14 @@ struct command {
     size_t source_program; /* the program's, or the count if a script or a variable holds it */
 };
 
-/* May have the shell expand the words. Fails only if a long command cannot be put in a file. */
+/* May have the shell expand the words. Fails if a long command cannot be put in a file, or for
+ * a fault that command_find_fault finds. */
 bool command_recognise(struct recogniser *recogniser, const char *directory, struct command *out,
                        struct error *err);
+
+/* Why this system cannot run the command as it is meant, or NULL. `directory` may be NULL. */
+const char *command_find_fault(struct arena *arena, const struct run_spec *run,
+                               const char *directory);
 
 /* Whether recognising it may run other commands, as `$(...)` does. */
 bool command_substitutes(struct arena *arena, const struct run_spec *run);

@@ -7,6 +7,9 @@
 
 #include "base/error.h"
 #include "os/process.h"
+#include "os/room.h"
+
+struct framework;
 
 enum launcher_kind {
     LAUNCHER_PLAIN,
@@ -57,6 +60,11 @@ bool launchers_have(const struct launchers *launchers, enum launcher_kind kind);
 
 /* Whether a variable that is given to the outermost one reaches the program. */
 bool launchers_pass_environment(const struct launchers *launchers);
+
+/* What they and the program's own words leave of a command line for a selection of cases. The
+ * program's filter does not count, since that selection replaces it. `framework` may be NULL. */
+struct room launchers_room(const struct launchers *launchers, const struct launch *launch,
+                           const struct framework *framework);
 
 /* How to start one process. */
 struct wrapping {

@@ -96,6 +96,9 @@ struct case_names program_names_of(const struct program *program,
 /* What reads its output: its framework, or that for each of its ranks. NULL if it has none. */
 const struct framework *program_observer(struct arena *arena, const struct program *program);
 
+/* What its command line has left for a selection of cases. */
+struct room program_room(const struct program *program);
+
 /* Whether a process of it gives one verdict that its cases cannot be separated from. */
 bool program_is_judged_whole(const struct program *program);
 /* Whether several processes can stand for one of its own. */

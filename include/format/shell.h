@@ -4,8 +4,6 @@
 
 #include "base/str.h"
 
-#define SHELL_PATH "/bin/sh"
-
 enum shell_shape {
     SHELL_BLANK,    /* only comments and white space */
     SHELL_SIMPLE,   /* words, perhaps after `cd DIR &&`, and with `2>&1` */
@@ -50,5 +48,10 @@ str_list shell_values(struct arena *arena, const str_list *sources);
 /* `text` as one word. Returns `text` itself if it needs no quotes. */
 const char *shell_quote(struct arena *arena, const char *text);
 char *shell_join(struct arena *arena, const str_list *words);
+
+/* As a user has to type them into the system's own shell: any text as one word, and a simple
+ * command that has no expansions. */
+const char *shell_word_for_user(struct arena *arena, const char *text);
+const char *shell_for_user(struct arena *arena, const char *text);
 
 #endif

@@ -7,6 +7,7 @@
 #include "framework/collector.h"
 #include "model/process_record.h"
 #include "os/image.h"
+#include "os/room.h"
 
 /* What a program's own arguments and environment ask of it. */
 struct request {
@@ -38,7 +39,8 @@ struct listing_request {
     bool has_failed;      /* by its exit status, once it is over */
     bool names_its_cases; /* each process does, so the command's own selection does not matter */
     bool has_unknown_launcher; /* which may select cases, as a `main` may */
-    bool wants_all; /* also the cases that the command leaves out, even at a further start */
+    bool wants_all;   /* also the cases that the command leaves out, even at a further start */
+    struct room room; /* for a selection */
 };
 
 enum listing_step {
@@ -55,6 +57,7 @@ struct batch_request {
     struct catalog *catalog;
     const bool *wanted;
     const char *filter;
+    struct room room; /* for the words that say so */
     /* The program has listed its cases. Otherwise the catalog may lack some, and the program may
      * refuse arguments that the command does not give it. */
     bool is_listed;
@@ -243,5 +246,8 @@ str_list frameworks_narrowing_variables(struct arena *arena, const str_list *env
 
 /* The name of a filter variable that is too long to start a process with, or NULL. */
 const char *frameworks_oversized_filter(const str_list *env);
+/* Whether the launch has a filter, in a variable or in an argument, that the room does not hold. */
+bool framework_has_oversized_filter(const struct framework *framework, const struct launch *launch,
+                                    const struct room *room);
 
 #endif

@@ -33,7 +33,7 @@ void lint_chosen(struct arena *arena, const struct testset *testset, const run_l
                  const rule_list *rules, const struct conditions *conditions, str_list *warnings);
 
 /* Checks the commands of linter->runs, and their filters. */
-void lint_commands(struct linter *linter);
+void lint_commands(struct linter *linter, const char *directory);
 void lint_filters(struct linter *linter);
 
 /* Checks the patterns against real cases. Run N of the inventory is linter->runs[N], decided with

@@ -4,9 +4,6 @@
 
 #include "base/str.h"
 
-/* The system refuses to start a program with a longer argument or environment string. */
-extern const size_t ENV_STRING_LIMIT;
-
 /* Whether NAME=VALUE has the first `length` bytes of `name` as its name. Windows ignores case. */
 bool env_is_named(const char *assignment, const char *name, size_t length);
 

@@ -42,10 +42,11 @@ struct run_spec {
     const struct line_regex *failure_regex;
     bool failure_regex_is_default;
 
-    double time_max; /* seconds; 0 for none */
-    double vram_min; /* GiB; 0 for none */
-    const char *shell;
-    str_list results; /* patterns for the report files that the command writes */
+    double time_max;   /* seconds; 0 for none */
+    double vram_min;   /* GiB; 0 for none */
+    const char *file;  /* the testset's, or NULL */
+    const char *shell; /* with its options; NULL for the system's */
+    str_list results;  /* patterns for the report files that the command writes */
     const char *project;
     const char *why_empty;             /* if it is known beforehand to select no test; else NULL */
     str_list launcher;                 /* to put in front of each test program */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/recorder.h"
 #include "command/build.h"
+#include "command/portable.h"
 #include "format/shell.h"
 #include "os/clock.h"
 #include "os/env.h"
@@ -65,10 +66,10 @@ static bool run_command(struct builder *self, const struct launch *launch, const
 
 static bool run_users_command(struct builder *self, const char *command, struct error *err)
 {
-    struct launch launch;
-    return tool_find(self->arena, (const char *const[]){SHELL_PATH, "-c", command, NULL}, &launch,
-                     err) &&
-           run_command(self, &launch, command, launch.directory, err);
+    const char *here = fs_working_directory(self->arena);
+    struct launch launch = {.env = env_inherited(self->arena), .directory = here};
+    return portable_launch(self->arena, command, &launch, err) &&
+           run_command(self, &launch, command, here, err);
 }
 
 static bool run_cmake(struct builder *self, const struct build_target *target, struct error *err)

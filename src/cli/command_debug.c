@@ -25,9 +25,10 @@ static const struct result *choose_case(struct arena *arena, const str_list *pat
             return *result;
     VEC_EACH (result, choices)
         if (titles.count < MOST_NAMED)
-            str_list_add_once(
-                arena, &titles,
-                str_concat(arena, "\n  ", shell_quote(arena, result_title(arena, *result)), ""));
+            str_list_add_once(arena, &titles,
+                              str_concat(arena, "\n  ",
+                                         shell_word_for_user(arena, result_title(arena, *result)),
+                                         ""));
     if (titles.count == 1)
         return choices->items[0];
     error_write(err, "%zu cases match; name one, such as:%s", choices->count,

@@ -111,7 +111,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     struct linter linter = {.findings.arena = arena};
     if (!read_runs(arena, arguments, project, &linter, err))
         return EXIT_USAGE;
-    lint_commands(&linter);
+    lint_commands(&linter, project->directory);
     lint_filters(&linter);
     if (!check_against_cases(arena, arguments, &inspection, &linter, err))
         return EXIT_USAGE;

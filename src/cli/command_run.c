@@ -114,10 +114,11 @@ static const char *follow_up(const struct arguments *arguments, const struct set
     struct arena *arena = recorder->arena;
     str_list words = {0};
     arguments_repeat(arena, arguments, &(enum option_id){OPTION_STATE_DIR}, 1, &words);
-    return recorder->logs
-               ? str_format(arena, "%s %s%s%s", setup->options.invocation.program, command,
-                            words.count > 0 ? " " : "", shell_join(arena, &words))
-               : NULL;
+    return recorder->logs ? shell_for_user(arena, str_format(arena, "%s %s%s%s",
+                                                             setup->options.invocation.program,
+                                                             command, words.count > 0 ? " " : "",
+                                                             shell_join(arena, &words)))
+                          : NULL;
 }
 
 static enum verdict conclude(const struct arguments *arguments, const struct setup *setup,

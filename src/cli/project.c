@@ -23,7 +23,7 @@ static const char *advise(struct arena *arena)
         tree ? "run the project's tests without one"
              : "build the project, and run its tests without one",
         tree ? "" : "  cmake -B build && cmake --build build\n",
-        shell_quote(arena, str_or(tree, "build")));
+        shell_word_for_user(arena, str_or(tree, "build")));
 }
 
 /* -i and -g guide the search for the test directory, and a testset's `directory` leaves none. If

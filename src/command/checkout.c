@@ -4,6 +4,7 @@
 #include "os/fs.h"
 #include "os/git.h"
 #include "os/path.h"
+#include "os/system_shell.h"
 
 #define ASK_GIT "$(git rev-parse --show-toplevel)"
 
@@ -48,9 +49,22 @@ static const char *refer_to_top(struct arena *arena, const char *text, const cha
     return out.data;
 }
 
+/* cmd has no subshell and cannot ask git, so the command is for where the user is. */
+static const char *for_cmd(struct arena *arena, const struct checkout *checkout,
+                           const char *directory, const char *text)
+{
+    if (!directory || (checkout->top && fs_is_same(directory, fs_working_directory(arena))))
+        return text;
+    /* As the name of a program, the path gets its backslashes. */
+    return str_format(arena, "cd /d %s && %s", shell_for_user(arena, shell_quote(arena, directory)),
+                      text);
+}
+
 const char *checkout_command(struct arena *arena, const struct checkout *checkout,
                              const char *directory, const char *text)
 {
+    if (!shell_is_posix(SYSTEM_SHELL))
+        return for_cmd(arena, checkout, directory, text);
     const char *top = checkout->top;
     const char *body = top ? refer_to_top(arena, text, top) : text;
     bool names_top = !str_equal(body, text);

@@ -9,6 +9,7 @@
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/path.h"
+#include "os/system_shell.h"
 #include "os/tool.h"
 #include "os/writer.h"
 
@@ -22,7 +23,8 @@ enum {
     MOST_STATUSES = 8,
 };
 
-/* A function keeps each argument as it is, which a macro would not. %s is the shim. */
+/* A function keeps each argument as it is, which a macro would not. The two %s are the shell
+ * and the shim. */
 #define REDEFINITION                                                                               \
     "function(execute_process)\n"                                                                  \
     "  set(_rtest_words \"\")\n"                                                                   \
@@ -38,7 +40,7 @@ enum {
     "    if(_rtest_last MATCHES \"^(OUTPUT|ERROR)_FILE$\")\n"                                      \
     "      message(FATAL_ERROR \"rtest cannot follow ${_rtest_last}\")\n"                          \
     "    elseif(_rtest_last MATCHES \"^COMMAND$\")\n"                                              \
-    "      string(APPEND _rtest_words [====[ " SHELL_PATH " [==[%s]==]]====])\n"                   \
+    "      string(APPEND _rtest_words [====[ %s [==[%s]==]]====])\n"                               \
     "    endif()\n"                                                                                \
     "  endforeach()\n"                                                                             \
     "  cmake_language(EVAL CODE \"_execute_process(${_rtest_words})\")\n"                          \
@@ -106,7 +108,7 @@ static bool intercept(struct arena *arena, const struct launcher *launcher, cons
     words->items[position] = str_format(arena, "%.*s%s", (int)(script - word), word, prelude);
 
     struct buffer text = buffer_new(arena);
-    buffer_printf(&text, REDEFINITION, shim);
+    buffer_printf(&text, REDEFINITION, SYSTEM_SHELL, shim);
     buffer_printf(&text, "get_filename_component(CMAKE_SCRIPT_MODE_FILE [==[%s]==] ABSOLUTE)\n",
                   script);
     buffer_printf(&text, "set(CMAKE_ARGV%zu [==[%s]==])\n", position, word);

@@ -1,10 +1,14 @@
 #include "command/command.h"
 
 #include "command/call.h"
+#include "command/portable.h"
 #include "command/rtest_call.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/path.h"
+#include "os/quoting.h"
+#include "os/room.h"
+#include "os/system_shell.h"
 #include "os/tool.h"
 #include "os/writer.h"
 
@@ -19,6 +23,11 @@ struct reader {
     str_list env;
     str_list shell; /* its path and options */
 };
+
+static bool is_portable(const struct run_spec *run)
+{
+    return run->uses_shell && !run->shell && !shell_is_posix(SYSTEM_SHELL);
+}
 
 static str_list base_environment(struct arena *arena, const struct run_spec *run,
                                  const char *directory)
@@ -38,17 +47,32 @@ static const char *find_program(const struct reader *self, const char *name, con
     return fs_find_program(self->arena, name, env_get(env, "PATH"), self->directory);
 }
 
+/* A testset may say "/bin/bash", which another system has elsewhere. */
+static const char *find_shell(const struct reader *self)
+{
+    const char *shell = self->shell.items[0];
+    if (str_equal(shell, SYSTEM_SHELL))
+        return system_shell_path(self->arena);
+    const char *path = find_program(self, shell, &self->env);
+    return path || !path_is_absolute(shell) ? path
+                                            : find_program(self, path_base(shell), &self->env);
+}
+
 static bool launch_shell(const struct reader *self, const char *script, struct launch *out,
                          struct error *err)
 {
     struct arena *arena = self->arena;
     const char *shell = self->shell.items[0];
-    *out = (struct launch){.path = str_or(find_program(self, shell, &self->env), shell),
+    *out = (struct launch){.path = str_or(find_shell(self), shell),
                            .argv = env_copy(arena, &self->shell),
                            .env = self->env,
                            .directory = self->directory};
+    if (quoting_is_cmd(shell)) {
+        out->argv = quoting_call_cmd(arena, script);
+        return true;
+    }
     /* Without a place for files, the command is only being looked at. */
-    if (strlen(script) <= ENV_STRING_LIMIT || !self->recogniser->prober.scratch) {
+    if (room_holds(&(struct room){0}, script) || !self->recogniser->prober.scratch) {
         VEC_PUSH(arena, &out->argv, "-c");
         VEC_PUSH(arena, &out->argv, script);
         return true;
@@ -150,7 +174,7 @@ static void classify(const struct reader *self, const str_list *words, struct co
         return;
 
     const char *word = words->items[call.program];
-    if (self->run->uses_shell && shell_is_builtin(word))
+    if (self->run->uses_shell && !is_portable(self->run) && shell_is_builtin(word))
         return;
     out->name = *path_base(word) ? path_program_name(arena, word) : out->name;
     out->launch.path = find_program(self, word, &out->launch.env);
@@ -255,6 +279,22 @@ static bool change_directory(struct reader *self, struct shell_word directory)
     return names.count == 1 && fs_is_directory(self->directory);
 }
 
+static bool recognise_portable(struct reader self, const struct shell_command *parsed,
+                               struct command *out, struct error *err)
+{
+    const struct run_spec *run = self.run;
+    struct portable command;
+    if (!portable_read(self.arena, run->command, &self.env, self.directory, &command, err))
+        return FAIL_CONTEXT(err, "%s:%d", run->file, run_spec_line_of(run, ""));
+    self.env = command.env;
+    self.directory = command.directory;
+    if (command.script)
+        return launch_shell(&self, command.script, &out->launch, err);
+    classify(&self, &command.words, out);
+    keep_source(&self, parsed, out);
+    return true;
+}
+
 bool command_recognise(struct recogniser *recogniser, const char *directory, struct command *out,
                        struct error *err)
 {
@@ -266,7 +306,7 @@ bool command_recognise(struct recogniser *recogniser, const char *directory, str
                                 directory,
                                 directory,
                                 base_environment(arena, run, directory),
-                                str_split(arena, run->shell, WHITE_SPACE)};
+                                str_split(arena, str_or(run->shell, SYSTEM_SHELL), WHITE_SPACE)};
     struct reader inside = self;
     struct shell_command parsed = shell_parse(arena, run->command);
     *out = (struct command){.kind = COMMAND_PLAIN, .name = run->name};
@@ -274,7 +314,9 @@ bool command_recognise(struct recogniser *recogniser, const char *directory, str
         out->kind = COMMAND_BLANK;
         return true;
     }
-    if (parsed.shape == SHELL_SIMPLE && shell_is_posix(self.shell.items[0]) &&
+    if (is_portable(run))
+        return recognise_portable(self, &parsed, out, err);
+    if (parsed.shape == SHELL_SIMPLE && (!run->uses_shell || shell_is_posix(self.shell.items[0])) &&
         (!parsed.directory.source || change_directory(&inside, parsed.directory)))
         read_simple_call(&inside, &parsed, out);
     if (!needs_shell(&self, out))
@@ -288,6 +330,18 @@ bool command_recognise(struct recogniser *recogniser, const char *directory, str
                                 .is_other_script = out->is_other_script,
                                 .no_framework = out->no_framework};
     return launch_shell(&self, run->command, &out->launch, err);
+}
+
+const char *command_find_fault(struct arena *arena, const struct run_spec *run,
+                               const char *directory)
+{
+    directory = str_or(directory, fs_working_directory(arena));
+    const str_list env = base_environment(arena, run, directory);
+    struct portable command;
+    struct error err;
+    return is_portable(run) && !portable_read(arena, run->command, &env, directory, &command, &err)
+               ? str_copy(arena, err.message)
+               : NULL;
 }
 
 bool command_substitutes(struct arena *arena, const struct run_spec *run)

@@ -1,12 +1,15 @@
 #include "command/launcher.h"
 
 #include "command/cmake_script.h"
+#include "ctest/command.h"
 #include "format/shell.h"
 #include "framework/rank_labels.h"
 #include "framework/ranks.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/instrumentation.h"
+#include "os/path.h"
+#include "os/system_shell.h"
 #include "os/tool.h"
 
 #include <string.h>
@@ -64,17 +67,24 @@ static void prepend(struct arena *arena, str_list *words, const str_list *front)
     *words = all;
 }
 
-static bool prepend_env(struct arena *arena, str_list *words, const str_list *changes,
-                        struct error *err)
+/* `cmake -E env` can do this itself, also on a system that has no `env`. */
+static bool prepend_env(struct arena *arena, const struct launcher *launcher, str_list *words,
+                        const str_list *changes, struct error *err)
 {
+    const char *first = launcher->words.items[0];
     struct launch env;
-    if (!tool_find(arena, (const char *const[]){"env", NULL}, &env, err))
+    bool has_env = tool_find(arena, (const char *const[]){"env", NULL}, &env, err);
+    if (!has_env && !ctest_is_cmake(first))
         return false;
     str_list front = {0};
-    VEC_PUSH(arena, &front, env.path);
+    VEC_PUSH(arena, &front, has_env ? env.path : first);
+    if (!has_env) {
+        VEC_PUSH(arena, &front, "-E");
+        VEC_PUSH(arena, &front, "env");
+    }
     VEC_EACH (change, changes)
         if (!strchr(*change, '='))
-            VEC_PUSH(arena, &front, str_concat(arena, "-u", *change, ""));
+            VEC_PUSH(arena, &front, str_concat(arena, has_env ? "-u" : "--unset=", *change, ""));
     VEC_EACH (change, changes)
         if (strchr(*change, '='))
             VEC_PUSH(arena, &front, *change);
@@ -101,9 +111,50 @@ static void give_each_rank_a_report(struct arena *arena, str_list *words, const 
             VEC_PUSH(arena, &kept, *word);
     }
     buffer_printf(&script, "exec \"$@\" %s", argument);
-    const char *shell[] = {SHELL_PATH, "-c", script.data, "sh"};
+    const char *shell[] = {SYSTEM_SHELL, "-c", script.data, "sh"};
     *words = kept;
     prepend(arena, words, &(str_list){shell, COUNT_OF(shell), COUNT_OF(shell)});
+}
+
+static const char *find_launcher(struct arena *arena, const struct launchers *launchers,
+                                 const struct launcher *launcher)
+{
+    return fs_find_program(arena, launcher->words.items[0], env_get(&launchers->outer.env, "PATH"),
+                           launchers->outer.directory);
+}
+
+/* Where the system has no `env`, rtest does its work for the outermost launchers. Sets `outer` to
+ * what they leave, and returns their number. */
+static size_t stand_in_for_env(struct arena *arena, const struct launchers *launchers,
+                               struct launch *outer)
+{
+    struct launchers done = {0};
+    *outer = launchers->outer;
+    VEC_EACH (launcher, &launchers->stack) {
+        if (!str_equal(launcher->words.items[0], "env") ||
+            find_launcher(arena, launchers, launcher))
+            break;
+        launchers_push(arena, &done, launcher, outer);
+    }
+    return done.stack.count;
+}
+
+struct room launchers_room(const struct launchers *launchers, const struct launch *launch,
+                           const struct framework *framework)
+{
+    struct arena scratch = {0};
+    struct room room = {0};
+    room_add_program(&room, str_or(launch->path, ""));
+    VEC_EACH (launcher, &launchers->stack)
+        room_add_program(&room, str_or(find_launcher(&scratch, launchers, launcher), ""));
+    VEC_EACH (launcher, &launchers->stack)
+        VEC_EACH (word, &launcher->words)
+            room_add_word(&room, *word);
+    VEC_EACH (word, &launch->argv)
+        if (!framework || !framework->filter_flag || !str_starts(*word, framework->filter_flag))
+            room_add_word(&room, *word);
+    arena_free(&scratch);
+    return room;
 }
 
 bool launchers_wrap(struct arena *arena, const struct launchers *launchers,
@@ -115,11 +166,19 @@ bool launchers_wrap(struct arena *arena, const struct launchers *launchers,
         return true;
     const str_list changes = env_changes(arena, &launchers->inner_env, &launch->env);
     str_list words = launch->argv;
-    for (size_t i = launchers->stack.count; i-- > 0;) {
+    struct launch outer;
+    size_t first = stand_in_for_env(arena, launchers, &outer);
+    for (size_t i = launchers->stack.count; i-- > first;) {
         const struct launcher *launcher = &launchers->stack.items[i];
+        if (launcher->kind == LAUNCHER_RANKS && wrapping->report && !shell_is_posix(SYSTEM_SHELL))
+            return FAIL(err,
+                        "rtest needs a POSIX shell to follow the ranks of %s; put that in the "
+                        "command instead",
+                        launcher->words.items[0]);
         if (launcher->kind == LAUNCHER_RANKS && wrapping->report)
             give_each_rank_a_report(arena, &words, &changes, wrapping->report);
-        if (overrides_any(launcher, &changes) && !prepend_env(arena, &words, &changes, err))
+        if (overrides_any(launcher, &changes) &&
+            !prepend_env(arena, launcher, &words, &changes, err))
             return false;
         if (launcher->kind == LAUNCHER_SCRIPT) {
             const char *scratch = str_format(arena, "%s-%zu", wrapping->scratch, i);
@@ -133,8 +192,8 @@ bool launchers_wrap(struct arena *arena, const struct launchers *launchers,
         }
     }
     launch->argv = words;
-    launch->directory = launchers->outer.directory;
-    launch->env = env_copy(arena, &launchers->outer.env);
+    launch->directory = outer.directory;
+    launch->env = env_copy(arena, &outer.env);
     VEC_EACH (change, &changes)
         env_assign(arena, &launch->env, *change);
     if (launchers_have(launchers, LAUNCHER_RANKS))
@@ -149,7 +208,7 @@ bool launchers_hold_mpi_directory(struct arena *arena, struct launchers launcher
                                   double time_limit)
 {
     const char *words[] = {
-        SHELL_PATH, "-c",
+        SYSTEM_SHELL, "-c",
         "top=$OMPI_MCA_orte_top_session_dir; [ -z \"$top\" ] || mkdir -p \"$top/rtest\""};
     while (launchers.stack.count > 0 && !VEC_LAST(&launchers.stack)->is_mpirun)
         launchers.stack.count--;

@@ -348,6 +348,11 @@ const struct framework *program_observer(struct arena *arena, const struct progr
                : program->framework;
 }
 
+struct room program_room(const struct program *program)
+{
+    return launchers_room(&program->launchers, &program->launch, program->framework);
+}
+
 bool program_is_judged_whole(const struct program *program)
 {
     return !program->framework || (program->test && ctest_test_replaces_status(program->test));

@@ -3,6 +3,7 @@
 #include "format/filter.h"
 #include "format/shell.h"
 #include "os/env.h"
+#include "os/system_shell.h"
 
 enum {
     LONGEST = 1000
@@ -44,13 +45,14 @@ static const char *directory_of(const struct command *command)
 static const char *whole_run(struct arena *arena, const struct reproduction *self)
 {
     const struct run_spec *run = self->run;
+    const char *shell = str_or(run->shell, SYSTEM_SHELL);
     str_list words = self->command->source;
     if (strlen(run->command) > LONGEST)
         return NULL;
-    if (words.count == 0 || !str_equal(run->shell, SHELL_PATH)) {
+    if (words.count == 0 || !str_equal(shell, SYSTEM_SHELL)) {
         words = (str_list){0};
         VEC_PUSH(arena, &words,
-                 str_format(arena, "PATH=\"$PWD:$PATH\" %s -c %s", run->shell,
+                 str_format(arena, "PATH=\"$PWD:$PATH\" %s -c %s", shell,
                             shell_quote(arena, run->command)));
     }
     return join(arena, self, directory_of(self->command), &words);

@@ -8,6 +8,7 @@
 #include "execute/group.h"
 #include "os/clock.h"
 #include "report/causes.h"
+#include "result/reproduction_loop.h"
 
 /* How likely the command for an intermittent failure is to miss it. */
 static const double CHANCE_TO_MISS = 1e-4;
@@ -114,20 +115,17 @@ static struct referral referral_of(struct subject *subject)
     return referral;
 }
 
-/* Who gets there first may decide who fails, so the pause differs from try to try. */
 static const char *command_beside(struct subject *subject, const struct diagnosis *diagnosis,
                                   const neighbour_list *neighbours, const char *own)
 {
     const entrant_list others = group_of_neighbours(
         subject->arena, neighbours, &(struct experiment){.neighbours = diagnosis->with});
-    struct buffer command = buffer_new(subject->arena);
-    buffer_printf(&command, "(for i in $(seq %d); do ", CONTENTION_COMMAND_TRIES);
+    str_list commands = {0};
     VEC_EACH (other, &others)
-        buffer_printf(&command, "%s > /dev/null 2>&1 & ",
-                      tries_command(subject, program_run_of(other->program), &other->batch.asked,
-                                    &(struct outcome){0}));
-    buffer_printf(&command, "sleep 0.0$((i %% 4 * 3)); %s || { wait; exit 1; }; wait; done)", own);
-    return command.data;
+        VEC_PUSH(subject->arena, &commands,
+                 tries_command(subject, program_run_of(other->program), &other->batch.asked,
+                               &(struct outcome){0}));
+    return reproduction_loop_beside(subject->arena, own, &commands, CONTENTION_COMMAND_TRIES);
 }
 
 static void describe(struct subject *subject, const neighbour_list *neighbours,
@@ -153,10 +151,10 @@ static void describe(struct subject *subject, const neighbour_list *neighbours,
     if (is_contention)
         out->reproduce = command_beside(subject, diagnosis, neighbours, out->reproduce);
     if (diagnosis->kind == DIAGNOSIS_INTERMITTENT)
-        out->reproduce = str_format(
-            subject->arena, "(for i in $(seq %.0f); do %s || exit; done)",
-            fmax(ceil(log(CHANCE_TO_MISS) / log(1 - diagnosis->rate)), FEWEST_COMMAND_TRIES),
-            out->reproduce);
+        out->reproduce =
+            reproduction_loop(subject->arena, out->reproduce,
+                              (size_t)fmax(ceil(log(CHANCE_TO_MISS) / log(1 - diagnosis->rate)),
+                                           FEWEST_COMMAND_TRIES));
     if (diagnosis->failing)
         out->sanitizer = gpu_fault_examine(subject, diagnosis->failing);
 }

@@ -103,7 +103,8 @@ static struct listing_request request_of(struct selection *selection, const char
         &listing->stage,
         .names_its_cases = selection->program->kind == PROGRAM_DISCOVERED,
         .has_unknown_launcher = launchers_have(&selection->program->launchers, LAUNCHER_UNKNOWN),
-        .wants_all = listing->wants_all};
+        .wants_all = listing->wants_all,
+        .room = program_room(selection->program)};
 }
 
 static void match_tests(struct selection *selection)

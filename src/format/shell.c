@@ -2,6 +2,8 @@
 
 #include "base/buffer.h"
 #include "os/path.h"
+#include "os/quoting.h"
+#include "os/system_shell.h"
 
 enum {
     DEEPEST = 32
@@ -231,4 +233,30 @@ str_list shell_values(struct arena *arena, const str_list *sources)
         VEC_PUSH(arena, &values, words.count == 1 ? words.items[0].value : *source);
     }
     return values;
+}
+
+const char *shell_word_for_user(struct arena *arena, const char *text)
+{
+    const char *quoted = shell_quote(arena, text);
+    if (shell_is_posix(SYSTEM_SHELL) || (quoted == text && !strpbrk(text, "%,")))
+        return quoted;
+    struct buffer word = buffer_new(arena);
+    quoting_add_for_cmd(&word, text);
+    return word.data;
+}
+
+/* To cmd a '/' in a program's name starts an option. */
+const char *shell_for_user(struct arena *arena, const char *text)
+{
+    if (shell_is_posix(SYSTEM_SHELL))
+        return text;
+    const shell_word_list words = shell_parse(arena, text).words;
+    str_list line = {0};
+    VEC_EACH (word, &words) {
+        char *value = str_copy(arena, word->value);
+        for (char *at = value; word == words.items && (at = strchr(at, '/'));)
+            *at = '\\';
+        VEC_PUSH(arena, &line, shell_word_for_user(arena, value));
+    }
+    return str_join(arena, &line, " ");
 }

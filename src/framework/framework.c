@@ -130,3 +130,15 @@ const char *frameworks_oversized_filter(const str_list *env)
     }
     return NULL;
 }
+
+bool framework_has_oversized_filter(const struct framework *framework, const struct launch *launch,
+                                    const struct room *room)
+{
+    const char *name = framework->filter_variable;
+    const char *value = name ? env_get(&launch->env, name) : NULL;
+    bool is_oversized = value && !(env_fits(name, value) && room_holds(room, value));
+    VEC_EACH (word, &launch->argv)
+        is_oversized |= framework->filter_flag && str_starts(*word, framework->filter_flag) &&
+                        !room_holds(room, *word);
+    return is_oversized;
+}

@@ -1,7 +1,10 @@
 #include "lint/lint.h"
 
 #include "command/call.h"
+#include "command/cmd_script.h"
+#include "command/command.h"
 #include "format/shell.h"
+#include "os/system_shell.h"
 
 /* What ctest prints when all is well. */
 static const char ctest_success[] =
@@ -81,7 +84,8 @@ static void check_bash_syntax(struct linter *linter, const struct run_spec *run)
         COMMAND_WORDS = 7
     };
     const char *bare = bare_syntax(linter->findings.arena, run->command);
-    for (size_t i = 0; str_equal(run->shell, SHELL_PATH) && i < COUNT_OF(constructs); i++) {
+    bool goes_to_sh = str_equal(str_or(run->shell, SYSTEM_SHELL), "/bin/sh");
+    for (size_t i = 0; goes_to_sh && i < COUNT_OF(constructs); i++) {
         const char *at = strstr(bare, constructs[i]);
         while (at && i < COMMAND_WORDS && !starts_a_command(bare, at, strlen(constructs[i])))
             at = strstr(at + 1, constructs[i]);
@@ -94,7 +98,31 @@ static void check_bash_syntax(struct linter *linter, const struct run_spec *run)
     }
 }
 
-void lint_commands(struct linter *linter)
+/* Scripts for Windows have %NAME%, which only cmd expands. */
+static void check_system(struct linter *linter, const struct run_spec *run, const char *directory)
+{
+    struct arena *arena = linter->findings.arena;
+    const char *fault = command_find_fault(arena, run, directory);
+    if (fault)
+        findings_add(&linter->findings, SEVERITY_ERROR, "invalid-run",
+                     lint_source(linter, run->element->line), "%s", fault);
+    if (fault || !run->uses_shell || run->shell || shell_is_posix(SYSTEM_SHELL))
+        return;
+    const struct launch call = call_guess(arena, run->command);
+    if (call.argv.count == 0 || cmd_script_has_builtin(call.argv.items[0]))
+        return;
+    for (const char *at = run->command; (at = strchr(at, '%')); at++) {
+        size_t length = strspn(at + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS);
+        const char *name = str_slice(arena, at + 1, length);
+        if (length > 1 && at[length + 1] == '%')
+            findings_add(&linter->findings, SEVERITY_WARNING, "cmd-syntax",
+                         lint_source(linter, run_spec_line_of(run, name)),
+                         "%%%s%% reaches the program as it is; write $%s for the variable", name,
+                         name);
+    }
+}
+
+void lint_commands(struct linter *linter, const char *directory)
 {
     struct arena *arena = linter->findings.arena;
     VEC_EACH (entry, &linter->runs) {
@@ -103,6 +131,7 @@ void lint_commands(struct linter *linter)
         bool is_ctest = launch.argv.count > 0 && ctest_is_program(launch.argv.items[0]);
         check_failure_regex(linter, run, is_ctest);
         check_bash_syntax(linter, run);
+        check_system(linter, run, directory);
         const struct ctest_command ctest = ctest_command_read(arena, &launch);
         /* After an option that is not known here, a word may be its value. */
         if (!is_ctest || ctest.lists_in_place || ctest.runs_no_tests)

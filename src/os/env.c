@@ -33,11 +33,6 @@ void env_set(struct arena *arena, str_list *env, const char *name, const char *v
     env_assign(arena, env, value ? str_format(arena, "%s=%s", name, value) : name);
 }
 
-bool env_fits(const char *name, const char *value)
-{
-    return strlen(name) + strlen("=") + strlen(value) <= ENV_STRING_LIMIT;
-}
-
 str_list env_changes(struct arena *arena, const str_list *from, const str_list *to)
 {
     str_list changes = {0};

@@ -40,6 +40,7 @@ struct batch_request batch_request_for(struct arena *arena, struct roster *roste
 {
     struct batch_request request = {
         .catalog = &roster->catalog,
+        .room = program_room(roster->program),
         .is_listed = roster_is_listed(roster),
         .has_refused_listing = roster_has_refused_listing(roster),
         .keeps_status = roster->program->test && asked->is_whole && asked->cases.count == 0,

@@ -457,6 +457,9 @@ const char *notes_guess(struct arena *arena, const struct run_spec *run, const r
     const struct selector selector = {.rules = rules_for_run(arena, rules, run, NULL)};
     const struct launch launch = call_guess(arena, run->command);
     const char *word = launch.argv.count > 0 ? launch.argv.items[0] : NULL;
+    const char *fault = command_find_fault(arena, run, directory);
+    if (fault)
+        return fault;
     if (word && ctest_is_program(word)) {
         const char *need = ctest_command_read(arena, &launch).unsupported;
         return need && !strchr(need, '$') && select_needs_case_mode(&selector, NULL)

@@ -130,6 +130,12 @@ bool plan_read_command(struct plan *plan, struct error *err)
     if ((calls_ctest || command->kind == COMMAND_PROGRAM) &&
         select_needs_case_mode(&plan->selector, calls_ctest ? &command->launch.env : NULL))
         plan->mode = MODE_CASES;
+    /* Only a listing shows whether a program takes its filter from a file. */
+    const struct room room =
+        launchers_room(&command->launchers, &command->launch, command->framework);
+    if (command->kind == COMMAND_PROGRAM &&
+        framework_has_oversized_filter(command->framework, &command->launch, &room))
+        plan->mode = MODE_CASES;
     /* Only a test that rtest starts itself can get a launcher, or always another TIMEOUT. */
     if (calls_ctest && (plan->spec->launcher.count > 0 || plan->options->timeout_factor != 1))
         plan->mode = MODE_CASES;
@@ -488,8 +494,11 @@ bool plan_selects_by_listing(const struct plan *plan, const struct program *prog
     VEC_EACH (rule, &plan->selector.rules)
         if (entry_needs_listing(*rule, program))
             return true;
+    const struct room room = program_room(program);
     return program->kind == PROGRAM_DISCOVERED || plan->selector.filter || plan->selector.rerun ||
-           frameworks_oversized_filter(&program->launch.env);
+           frameworks_oversized_filter(&program->launch.env) ||
+           (program->framework &&
+            framework_has_oversized_filter(program->framework, &program->launch, &room));
 }
 
 bool plan_splits(const struct plan *plan)

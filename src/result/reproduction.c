@@ -1,12 +1,13 @@
 #include "result/reproduction.h"
 
 #include "command/reproduce.h"
+#include "format/filter.h"
 #include "format/glob.h"
 #include "format/pattern_quote.h"
 #include "format/shell.h"
 #include "journal/state.h"
-#include "os/env.h"
 #include "os/path.h"
+#include "os/system_shell.h"
 #include "os/writer.h"
 #include "plan/batch_request.h"
 
@@ -22,8 +23,25 @@ enum {
     MOST_UNLISTED_CASES = 30,
 };
 
+/* Windows has no one shell. So every command there is a call of rtest, which needs none to set a
+ * variable, and a name in it has '?' for whatever cmd, PowerShell or bash would act on. */
+static bool has_posix_shell(void)
+{
+    return shell_is_posix(SYSTEM_SHELL);
+}
+
+static const char *plain_pattern_for(struct arena *arena, const char *name)
+{
+    char *pattern = filter_pattern_for(arena, name);
+    for (char *at = pattern; (at = strpbrk(at, "\"%$`!\\"));)
+        *at = '?';
+    return pattern;
+}
+
 static const char *pattern_for(struct arena *arena, const char *name)
 {
+    if (!has_posix_shell())
+        return plain_pattern_for(arena, name);
     const char *pattern = pattern_quote(arena, glob_for_text(arena, name));
     return *pattern != '"' && strchr(pattern, '-') ? str_concat(arena, "\"", pattern, "\"")
                                                    : pattern;
@@ -39,7 +57,9 @@ static const char *filter_for(struct arena *arena, const struct reproduction *re
         if (several->wanted[i])
             VEC_PUSH(arena, &patterns, pattern_for(arena, several->catalog->cases.items[i].name));
     const char *filter = str_join(arena, &patterns, ":");
-    if (several && strlen(filter) < ENV_STRING_LIMIT)
+    struct room room = {0};
+    room_add_program(&room, SYSTEM_SHELL);
+    if (several && room_holds(&room, filter))
         return filter;
     const char *name = request->choice.only ? request->choice.only->name
                        : program            ? program_test_of(program, NULL)
@@ -66,7 +86,8 @@ static const char *by_job(struct arena *arena, const struct invocation *job,
         buffer_printf(&text, " --filter %s", shell_quote(arena, filter));
     if (job->has_command)
         buffer_printf(&text, " -- %s", request->run->command);
-    return checkout_command(arena, &job->checkout, job->directory, text.data);
+    return checkout_command(arena, &job->checkout, job->directory,
+                            shell_for_user(arena, text.data));
 }
 
 /* A time limit is part of the failure, and only the one who set it can apply it. */
@@ -115,7 +136,7 @@ static bool is_short(const char *command)
 static const char *store_if_long(struct arena *arena, const struct plan *plan, const char *command)
 {
     struct workspace *workspace = plan->pool.workspace;
-    if (is_short(command) || !workspace->logs)
+    if (is_short(command) || !workspace->logs || !has_posix_shell())
         return command;
     const char *path =
         str_format(arena, "%s/%03zu-command.sh", workspace->logs, ++workspace->log_count);
@@ -157,7 +178,8 @@ static const char *command_for(struct arena *arena, const struct plan *plan,
                                    &job->checkout, .needs_ctest = visibility == SEEN_BY_CTEST};
     if (visibility == SEEN_BY_RTEST)
         request.judge = judge_for(arena, plan, program, failure);
-    const char *command = visibility == SEEN_BY_JOB ? NULL : reproduce_command(arena, &request);
+    const char *command =
+        visibility == SEEN_BY_JOB || !has_posix_shell() ? NULL : reproduce_command(arena, &request);
     if (command && !is_short(command))
         command = str_or(abbreviated(arena, request), command);
     if (is_short(command))

@@ -3,9 +3,11 @@
 #include <stdio.h>
 
 #include "base/excerpt.h"
+#include "command/portable.h"
 #include "judge/own_code.h"
 #include "os/clock.h"
 #include "os/env.h"
+#include "os/fs.h"
 #include "os/tool.h"
 #include "os/unwind.h"
 #include "task/kernels.h"
@@ -156,14 +158,18 @@ static bool prepare_command(struct capture *self, struct launch *launch)
     const struct capture_request *request = &self->request;
     struct arena *arena = self->arena;
     const char *command = self->workspace->on_timeout;
-    struct error ignored;
-    if (!command || request->members.count == 0 ||
-        !tool_find(arena, (const char *const[]){"/bin/sh", "-c", command, NULL}, launch, &ignored))
+    struct error err;
+    if (!command || request->members.count == 0)
         return false;
+    *launch =
+        (struct launch){.env = env_inherited(arena), .directory = fs_working_directory(arena)};
     env_set(arena, &launch->env, "RTEST_PID", str_format(arena, "%d", find_case_process(self)));
     env_set(arena, &launch->env, "RTEST_CASE", str_or(request->case_name, ""));
     env_set(arena, &launch->env, "RTEST_DEVICE", str_or(request->device, ""));
-    return true;
+    if (portable_launch(arena, command, launch, &err))
+        return true;
+    capture_note_lack(self->workspace, "no --on-timeout command", err.message);
+    return false;
 }
 
 static void on_output(void *context, const char *bytes, size_t length)

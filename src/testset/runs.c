@@ -88,8 +88,8 @@ static bool read_attributes(struct arena *arena, const struct xml_element *eleme
         return FAIL(err, "vram_min is '%s', not a number of GiB", vram_min);
     if (jobs && (!number_parse_count(jobs, &run->jobs) || run->jobs == 0))
         return FAIL(err, "jobs is '%s', not a number from 1 up", jobs);
-    run->shell = str_trim(arena, str_or(shell, SHELL_PATH));
-    if (!*run->shell)
+    run->shell = shell ? str_trim(arena, shell) : NULL;
+    if (str_equal(run->shell, ""))
         return FAIL(err, "shell is empty");
     run->results = str_split(arena, xml_attribute(element, "results"), WHITE_SPACE);
     run->has_no_framework = str_equal(framework, "none");
@@ -128,6 +128,7 @@ bool run_spec_read(struct arena *arena, const struct testset *testset,
     *out = (struct run_spec){
         .name = name_of(arena, element),
         .element = element,
+        .file = testset->path,
         .uses_shell = true,
     };
     variable_list variables = visible_variables(arena, testset, arguments, directory);
@@ -164,8 +165,7 @@ struct run_spec run_spec_from_words(struct arena *arena, const str_list *words)
         program = words->items[i];
     return (struct run_spec){.name = path_program_name(arena, program),
                              .command = shell_join(arena, words),
-                             .words = *words,
-                             .shell = SHELL_PATH};
+                             .words = *words};
 }
 
 static bool add_set(struct arena *arena, const struct testset *testset, const char *name,

@@ -25,16 +25,17 @@ void gtest_set(struct arena *arena, struct launch *launch, const char *name, con
 
 str_list gtest_without_filter(struct arena *arena, const str_list *argv);
 
-bool gtest_filter_fits_an_argument(const char *filter);
-bool gtest_has_oversized_filter(const struct launch *launch);
+bool gtest_filter_fits(struct arena *arena, const char *filter, const struct room *room);
 
 /* Adds a flag file that holds the filter. `scratch` is a prefix for its name. */
 bool gtest_add_filter_file(struct arena *arena, struct launch *launch, const char *filter,
                            const char *scratch, struct error *err);
 
-/* Replaces the launch's filter, by such a file if nothing else will do. */
-bool gtest_set_filter(struct arena *arena, struct launch *launch, const char *filter, bool by_flag,
-                      const char *scratch, struct error *err);
+/* Both replace the launch's filter. Builds with Abseil have no flag file, so that is only for a
+ * filter that does not fit. */
+void gtest_set_filter(struct arena *arena, struct launch *launch, const char *filter, bool by_flag);
+bool gtest_set_filter_file(struct arena *arena, struct launch *launch, const char *filter,
+                           const char *scratch, struct error *err);
 
 /* The launch must own its lists. */
 void gtest_clear_sharding(struct arena *arena, struct launch *launch);

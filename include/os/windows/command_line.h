@@ -4,6 +4,14 @@
 
 #include "os/process.h"
 
+/* In UTF-16 characters, of a line and also of a variable. Wine enforces neither. */
+enum {
+    LONGEST_LINE = 32766,
+    LONGEST_FOR_CMD = 8191,
+};
+
+size_t command_line_length(const char *text);
+
 struct command_line {
     const char *program; /* the file to start: the launch's own, or cmd for a batch file */
     const char *text;

@@ -119,7 +119,7 @@ static bool chooses(const struct batch_request *request)
 
 static bool can_select(struct arena *arena, const struct batch_request *request)
 {
-    return !chooses(request) || strlen(option_for_wanted(arena, request)) <= ENV_STRING_LIMIT;
+    return !chooses(request) || room_holds(&request->room, option_for_wanted(arena, request));
 }
 
 /* Only a listing shows which errors a case expects. */

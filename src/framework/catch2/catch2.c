@@ -217,7 +217,13 @@ static const char *spec_for(struct arena *arena, const struct case_choice *choic
     const str_list lines =
         catch2_spec_for(arena, choice->several->catalog, choice->several->wanted);
     const char *spec = str_join(arena, &lines, ",");
-    return strlen(spec) <= ENV_STRING_LIMIT ? spec : NULL;
+    return room_holds(&choice->several->room, spec) ? spec : NULL;
+}
+
+/* Only a program that has listed its cases is given their names in a file. */
+static bool can_select(struct arena *arena, const struct batch_request *request)
+{
+    return request->is_listed || spec_for(arena, &(struct case_choice){.several = request});
 }
 
 static void narrow_command(struct arena *arena, str_list *words, const struct case_choice *choice)
@@ -290,6 +296,7 @@ const struct framework catch2_framework = {
     .prepare_listing = catch2_prepare_listing,
     .read_listing = catch2_read_listing,
     .prepare_batch = prepare_batch,
+    .can_select = can_select,
     .observe = catch2_observe,
     .read_line = catch2_read_line,
     .catch_up = xml_observer_catch_up,

@@ -57,20 +57,23 @@ const char *doctest_pattern_for(struct arena *arena, const char *name)
 }
 
 /* Of the cases from `first` to `last` whose wanted[i] equals `takes`. */
-static struct name_list list_names(struct arena *arena, struct catalog *catalog, const bool *wanted,
+static struct name_list list_names(struct arena *arena, const struct batch_request *request,
                                    const size_t range[2], bool takes)
 {
+    struct catalog *catalog = request->catalog;
+    const bool *wanted = request->wanted;
+    size_t longest = room_left(&request->room);
     const struct index *index = index_of(catalog);
     struct name_list list = {buffer_new(arena), .is_exact = true};
     buffer_add(&list.option, takes ? "--dt-test-case=" : "--dt-test-case-exclude=");
-    for (size_t i = range[0]; i <= range[1] && list.option.length <= ENV_STRING_LIMIT; i++) {
+    for (size_t i = range[0]; i <= range[1] && list.option.length <= longest; i++) {
         if (wanted[i] != takes || catalog->cases.items[i].is_absent)
             continue;
         buffer_add(&list.option, list.count++ > 0 ? "," : "");
         buffer_add(&list.option, doctest_pattern_for(arena, own_name(&catalog->cases.items[i])));
         list.is_exact &= index->has_exact_name[i];
     }
-    list.is_exact &= list.option.length <= ENV_STRING_LIMIT;
+    list.is_exact &= room_holds(&request->room, list.option.data);
     return list;
 }
 
@@ -90,14 +93,14 @@ struct doctest_selection doctest_select(struct arena *arena, const struct batch_
         VEC_PUSH(arena, &selection.options, "--dt-test-case-exclude=*");
         return selection;
     }
-    const struct name_list holes = list_names(arena, catalog, wanted, range, false);
-    const struct name_list names = list_names(arena, catalog, wanted, range, true);
+    const struct name_list holes = list_names(arena, request, range, false);
+    const struct name_list names = list_names(arena, request, range, true);
     bool is_whole =
         catalog->narrowing < NARROWING_NAMES && request->ordering.kind != ORDER_SHUFFLED;
     selection.is_range = is_whole && holes.is_exact && (holes.count < count || !names.is_exact);
     /* Of a part of the cases, or of shuffled ones, nothing better than their names can be said. */
     selection.is_exact = selection.is_range || names.is_exact ||
-                         (!is_whole && names.option.length <= ENV_STRING_LIMIT);
+                         (!is_whole && room_holds(&request->room, names.option.data));
     VEC_PUSH(arena, &selection.options, "--dt-no-skip");
     if (!selection.is_range) {
         VEC_PUSH(arena, &selection.options, names.option.data);

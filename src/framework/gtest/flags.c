@@ -78,17 +78,9 @@ str_list gtest_without_filter(struct arena *arena, const str_list *argv)
     return rest;
 }
 
-bool gtest_filter_fits_an_argument(const char *filter)
+bool gtest_filter_fits(struct arena *arena, const char *filter, const struct room *room)
 {
-    return strlen(GTEST_FILTER_FLAG) + strlen(filter) <= ENV_STRING_LIMIT;
-}
-
-bool gtest_has_oversized_filter(const struct launch *launch)
-{
-    bool oversized = frameworks_oversized_filter(&launch->env);
-    VEC_EACH (argument, &launch->argv)
-        oversized = oversized || strlen(*argument) > ENV_STRING_LIMIT;
-    return oversized;
+    return room_holds(room, str_concat(arena, GTEST_FILTER_FLAG, filter, ""));
 }
 
 bool gtest_add_filter_file(struct arena *arena, struct launch *launch, const char *filter,
@@ -103,18 +95,21 @@ bool gtest_add_filter_file(struct arena *arena, struct launch *launch, const cha
     return writer_write_file(path, flag, err);
 }
 
-/* Builds with Abseil have no flag file, so one is used only where an argument will not do. */
-bool gtest_set_filter(struct arena *arena, struct launch *launch, const char *filter, bool by_flag,
-                      const char *scratch, struct error *err)
+void gtest_set_filter(struct arena *arena, struct launch *launch, const char *filter, bool by_flag)
 {
     VEC_EACH (argument, &launch->argv)
         by_flag |= str_starts(*argument, GTEST_FLAG_PREFIX);
     launch->argv = gtest_without_filter(arena, &launch->argv);
     env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, NULL);
-    if (!gtest_filter_fits_an_argument(filter))
-        return gtest_add_filter_file(arena, launch, filter, scratch, err);
     gtest_set(arena, launch, "filter", filter, by_flag);
-    return true;
+}
+
+/* A `main` may set a filter of its own if it finds none among its arguments. */
+bool gtest_set_filter_file(struct arena *arena, struct launch *launch, const char *filter,
+                           const char *scratch, struct error *err)
+{
+    gtest_set_filter(arena, launch, "*", true);
+    return gtest_add_filter_file(arena, launch, filter, scratch, err);
 }
 
 static const char *xml_report_path(struct arena *arena, const struct launch *launch,

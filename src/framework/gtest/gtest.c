@@ -63,7 +63,7 @@ static const char *filter_for(struct arena *arena, const struct batch_request *r
 static bool can_select(struct arena *arena, const struct batch_request *request)
 {
     return request->catalog->narrowing == NARROWING_ANY ||
-           gtest_filter_fits_an_argument(filter_for(arena, request));
+           gtest_filter_fits(arena, filter_for(arena, request), &request->room);
 }
 
 /* Writing the report takes five times as long as an instant case. It is needed only to tell a skip
@@ -91,7 +91,7 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
         gtest_set(arena, launch, "fail_fast", "0", by_flag);
     if (filter)
         gtest_clear_sharding(arena, launch);
-    else if (gtest_has_oversized_filter(launch))
+    else if (framework_has_oversized_filter(&gtest_framework, launch, &request->room))
         filter = gtest_setting(arena, launch, "filter");
     if (request->ordering.seed > 0) {
         gtest_set(arena, launch, "shuffle", "1", by_flag);
@@ -106,7 +106,11 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     if (request->port)
         gtest_set(arena, launch, "stream_result_to",
                   str_format(arena, "127.0.0.1:%u", request->port), by_flag);
-    return !filter || gtest_set_filter(arena, launch, filter, by_flag, request->scratch, err);
+    if (filter && !gtest_filter_fits(arena, filter, &request->room))
+        return gtest_set_filter_file(arena, launch, filter, request->scratch, err);
+    if (filter)
+        gtest_set_filter(arena, launch, filter, by_flag);
+    return true;
 }
 
 static void narrow_command(struct arena *arena, str_list *words, const struct case_choice *choice)
@@ -114,7 +118,8 @@ static void narrow_command(struct arena *arena, str_list *words, const struct ca
     const char *filter = choice->only      ? filter_pattern_for(arena, choice->only->name)
                          : choice->several ? filter_for(arena, choice->several)
                                            : NULL;
-    filter = filter && gtest_filter_fits_an_argument(filter) ? filter : NULL;
+    filter = choice->several && !gtest_filter_fits(arena, filter, &choice->several->room) ? NULL
+                                                                                          : filter;
     str_list kept = {0};
     VEC_EACH (word, words) {
         bool selects = strstr(*word, GTEST_FILTER_FLAG) ||

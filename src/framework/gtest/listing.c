@@ -2,6 +2,7 @@
 
 #include "format/filter.h"
 #include "framework/gtest/flags.h"
+#include "framework/gtest/gtest.h"
 #include "framework/gtest/report.h"
 #include "os/env.h"
 #include "os/fs.h"
@@ -56,6 +57,17 @@ static bool has_costly_filter(const struct launch *launch)
     return filter.positive.count + filter.negative.count > MOST_CHEAP_PATTERNS;
 }
 
+static bool has_oversized_filter(const struct launch *launch, const struct listing_request *request)
+{
+    return framework_has_oversized_filter(&gtest_framework, launch, &request->room);
+}
+
+/* Whether the first listing is of all cases, so that rtest applies the command's filter. */
+static bool is_filter_replaced(const struct launch *launch, const struct listing_request *request)
+{
+    return has_costly_filter(launch) || has_oversized_filter(launch, request);
+}
+
 bool gtest_can_run_unlisted(const struct launch *launch, struct catalog *catalog)
 {
     (void)catalog;
@@ -63,8 +75,9 @@ bool gtest_can_run_unlisted(const struct launch *launch, struct catalog *catalog
 }
 
 /* A flag file is tried only if a batch could need one. */
-static struct probes choose_probes(const struct catalog *catalog)
+static struct probes choose_probes(const struct listing_request *request)
 {
+    const struct catalog *catalog = request->catalog;
     struct probes probes = {0};
     size_t size = 0;
     VEC_EACH (test_case, &catalog->cases) {
@@ -75,7 +88,7 @@ static struct probes choose_probes(const struct catalog *catalog)
         probes.by_file = probes.by_argument ? name : NULL;
         probes.by_argument = str_or(probes.by_argument, name);
     }
-    bool needs_file = catalog->narrowing == NARROWING_ANY && size > ENV_STRING_LIMIT / 2;
+    bool needs_file = catalog->narrowing == NARROWING_ANY && size > room_left(&request->room) / 2;
     probes.by_file = needs_file ? probes.by_file : NULL;
     return probes;
 }
@@ -83,15 +96,15 @@ static struct probes choose_probes(const struct catalog *catalog)
 static bool set_probing_filter(struct arena *arena, struct launch *launch,
                                const struct listing_request *request, struct error *err)
 {
-    const struct probes probes = choose_probes(request->catalog);
+    const struct probes probes = choose_probes(request);
     const char *filter = !probes.by_argument ? "*"
                          : request->catalog->narrowing == NARROWING_NAMES
                              ? filter_pattern_for(arena, probes.by_argument)
                              : str_concat(arena, "*-", probes.by_argument, "");
-    return gtest_set_filter(arena, launch, filter, true, request->scratch, err) &&
-           (!probes.by_file ||
-            gtest_add_filter_file(arena, launch, str_concat(arena, filter, ":", probes.by_file),
-                                  request->scratch, err));
+    gtest_set_filter(arena, launch, filter, true);
+    return !probes.by_file ||
+           gtest_add_filter_file(arena, launch, str_concat(arena, filter, ":", probes.by_file),
+                                 request->scratch, err);
 }
 
 static bool has_filter_argument(const struct launch *launch)
@@ -103,13 +116,12 @@ static bool has_filter_argument(const struct launch *launch)
 }
 
 /* In the way in which the command gives its filter, since a `main` may heed only one of them. */
-static bool select_all(struct arena *arena, struct launch *launch,
-                       const struct listing_request *request, struct error *err)
+static void select_all(struct arena *arena, struct launch *launch)
 {
     if (has_filter_argument(launch))
-        return gtest_set_filter(arena, launch, "*", true, request->scratch, err);
-    env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, "*");
-    return true;
+        gtest_set_filter(arena, launch, "*", true);
+    else
+        env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, "*");
 }
 
 bool gtest_prepare_listing(struct arena *arena, struct launch *launch,
@@ -126,17 +138,15 @@ bool gtest_prepare_listing(struct arena *arena, struct launch *launch,
     enum stage stage = *request->stage;
     if (stage == STAGE_PROBE)
         return set_probing_filter(arena, launch, request, err);
-    if (stage == STAGE_FIRST && selects_as_told(launch, request))
-        return gtest_set_filter(arena, launch, "*", true, request->scratch, err);
-    if (stage == STAGE_FIRST && has_costly_filter(launch))
-        return select_all(arena, launch, request, err);
-    if (stage == STAGE_NOTHING) {
+    if (stage == STAGE_FIRST && selects_as_told(launch, request)) {
+        gtest_set_filter(arena, launch, "*", true);
+    } else if (stage == STAGE_FIRST && is_filter_replaced(launch, request)) {
+        select_all(arena, launch);
+    } else if (stage == STAGE_NOTHING) {
         launch->argv = gtest_without_filter(arena, &launch->argv);
         env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, "rtest selects nothing");
     }
-    return !gtest_has_oversized_filter(launch) ||
-           gtest_set_filter(arena, launch, str_or(gtest_setting(arena, launch, "filter"), "*"),
-                            true, request->scratch, err);
+    return true;
 }
 
 static bool is_disabled(const char *name)
@@ -210,9 +220,11 @@ static bool merge(struct catalog *own, const struct catalog *all, const struct p
 }
 
 /* The catalog's `narrowing` is what this listing has tried. `listed` is NULL if it gave no list. */
-static enum listing_step judge_probe(struct catalog *catalog, const struct catalog *listed)
+static enum listing_step judge_probe(const struct listing_request *request,
+                                     const struct catalog *listed)
 {
-    const struct probes probes = choose_probes(catalog);
+    struct catalog *catalog = request->catalog;
+    const struct probes probes = choose_probes(request);
     size_t named = listed ? count_named(listed, probes.by_argument) : 0;
     if (catalog->narrowing == NARROWING_NAMES) {
         catalog->narrowing =
@@ -236,11 +248,16 @@ static void mark_as_taken(struct catalog *catalog)
         test_case->choice = CHOICE_TAKEN;
 }
 
-/* For a `main` that does something with the filter. */
+/* For a `main` that does something with the filter. One that is too long for an argument may not
+ * reach it, and so is left to rtest. */
 static enum listing_step look_closer(const struct launch *launch,
                                      const struct listing_request *request)
 {
     struct catalog *catalog = request->catalog;
+    if (has_oversized_filter(launch, request)) {
+        *request->stage = STAGE_PROBE;
+        return LISTING_STEP_AGAIN;
+    }
     bool has_own_cases = *request->stage == STAGE_OWN || !has_costly_filter(launch);
     if (has_own_cases)
         mark_as_taken(catalog);
@@ -259,7 +276,7 @@ static enum listing_step read_trial(const struct launch *launch,
     bool has_list = read_list(request, output, &(struct list){.catalog = &listed}, err);
     enum listing_step step = LISTING_STEP_DONE;
     if (*request->stage == STAGE_PROBE)
-        step = judge_probe(request->catalog, has_list ? &listed : NULL);
+        step = judge_probe(request, has_list ? &listed : NULL);
     else if (!has_list || listed.cases.count > 0)
         step = look_closer(launch, request);
     arena_free(&scratch);
@@ -282,16 +299,17 @@ enum listing_step gtest_read_listing(const struct launch *launch,
     if (*request->stage == STAGE_OWN || list.registered == 0 ||
         list.catalog->cases.count < list.registered)
         return look_closer(launch, request);
-    if (!has_costly_filter(launch))
+    bool is_replaced = is_filter_replaced(launch, request);
+    if (!is_replaced)
         mark_as_taken(list.catalog);
     /* A lone case either runs or gets no process, so what `main` does with a filter is no matter.
      */
-    if (list.registered == 1 && !has_costly_filter(launch))
+    if (list.registered == 1 && !is_replaced)
         return LISTING_STEP_DONE;
     /* The first batch can show whether its filter gets through. But only another listing shows
      * whether `main` looks at an argument that this one has replaced. */
     if (!request->wants_all && !request->has_unknown_launcher &&
-        !(has_costly_filter(launch) && has_filter_argument(launch))) {
+        !(is_replaced && has_filter_argument(launch))) {
         list.catalog->narrowing = NARROWING_ARGUMENT;
         list.catalog->may_ignore_filter = true;
         return LISTING_STEP_DONE;

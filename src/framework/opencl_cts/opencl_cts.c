@@ -217,6 +217,7 @@ static enum listing_step read_listing(const struct launch *launch,
     struct arena *arena = catalog->arena;
     bool is_conversions =
         launch->path && holds_text(launch->path, "destFormat<_sat>", "<_round>_sourceFormat");
+    catalog->narrowing = NARROWING_ARGUMENT;
     if (is_conversions) {
         catalog_add(catalog, (struct test_case){.name = CONVERSIONS});
         catalog->narrowing = NARROWING_NONE;
@@ -273,6 +274,17 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
                              selection.count > 0 ? str_join(arena, &selection, "\n") : "*", err);
 }
 
+/* Each test is a word of its own. */
+static bool can_select(struct arena *arena, const struct batch_request *request)
+{
+    (void)arena;
+    struct room room = request->room;
+    for (size_t i = 0; request->wanted && i < request->catalog->cases.count; i++)
+        if (request->wanted[i])
+            room_add_word(&room, request->catalog->cases.items[i].name);
+    return room_left(&room) > 0;
+}
+
 static void narrow_command(struct arena *arena, str_list *words, const struct case_choice *choice)
 {
     const struct batch_request *several = choice->several;
@@ -299,6 +311,7 @@ const struct framework opencl_cts_framework = {
     .prepare_listing = prepare_listing,
     .read_listing = read_listing,
     .prepare_batch = prepare_batch,
+    .can_select = can_select,
     .observe = cts_observe,
     .read_line = cts_read_line,
     .conclude = cts_conclude,

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-const size_t ENV_STRING_LIMIT = 128 * 1024 - 1;
-
 bool env_is_named(const char *assignment, const char *name, size_t length)
 {
     return strncmp(assignment, name, length) == 0 && assignment[length] == '=';

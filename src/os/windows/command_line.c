@@ -1,85 +1,82 @@
 #include "os/windows/command_line.h"
 
-#include "base/buffer.h"
+#include "os/env.h"
+#include "os/fs.h"
 #include "os/path.h"
+#include "os/quoting.h"
+#include "os/system_shell.h"
 #include "os/windows/system.h"
 
-/* In UTF-16 characters. Wine cuts a longer line short without a word. */
-enum {
-    LONGEST_LINE = 32766,
-    LONGEST_LINE_FOR_CMD = 8191,
-};
+/* Left to itself, cmd exits with 0 after some of the ways in which a batch file can fail. The caret
+ * delays the expansion until the file has run. */
+#define PASS_STATUS_ON " & call exit %^errorlevel%"
 
-/* Backslashes are plain, except before a quote, where they count in pairs. */
-static void add_quoted(struct buffer *line, const char *word, const char *quote,
-                       const char *percent)
+size_t command_line_length(const char *text)
 {
-    buffer_add_char(line, '"');
-    for (size_t backslashes = 0;; word++) {
-        for (; (!*word || *word == '"') && backslashes > 0; backslashes--)
-            buffer_add_char(line, '\\');
-        if (!*word)
-            break;
-        backslashes = *word == '\\' ? backslashes + 1 : 0;
-        buffer_add(line, *word == '"' ? quote : *word == '%' ? percent : (char[]){*word, '\0'});
+    return (size_t)MultiByteToWideChar(CP_UTF8, 0, text, -1, NULL, 0) - 1;
+}
+
+/* Where cmd itself is the program, its words are meant for it, operators too. But a word that
+ * starts with '-' is an option of the program that it starts, and may hold a case's name. */
+static char *join_words(struct arena *arena, const struct launch *launch)
+{
+    bool is_batch = quoting_is_batch_file(launch->path);
+    struct buffer line = buffer_new(arena);
+    for (size_t i = 0; i < launch->argv.count; i++) {
+        const char *word = launch->argv.items[i];
+        bool is_for_cmd = is_batch || (*word == '-' && quoting_is_cmd(launch->path));
+        buffer_add(&line, i > 0 ? " " : "");
+        (is_for_cmd ? quoting_add_for_cmd : quoting_add)(
+            &line, i > 0 ? word : system_backslashed(arena, is_batch ? launch->path : word));
     }
-    buffer_add_char(line, '"');
+    return line.data;
 }
 
-/* Some runtimes expand wildcards, braces and single quotes, but not within double quotes. */
-static void add_word(struct buffer *line, const char *word)
+/* In each of these cases cmd would carry on, and run something else than it was given. */
+static bool suits_cmd(struct arena *arena, const struct launch *launch, const char *line,
+                      struct error *err)
 {
-    if (*word && !strpbrk(word, WHITE_SPACE "\"'*?[{"))
-        buffer_add(line, word);
-    else
-        add_quoted(line, word, "\\\"", "%");
+    const char *directory = fs_absolute(arena, launch->directory);
+    const str_list own = env_inherited(arena);
+    if (strpbrk(line, "\r\n"))
+        return FAIL(err, "cmd would drop what follows the line break in its arguments");
+    if (str_starts(directory, "//"))
+        return FAIL(err, "cmd cannot work in %s, since that has no drive letter", directory);
+    VEC_EACH (entry, &launch->env)
+        if (command_line_length(*entry) > LONGEST_FOR_CMD && !str_list_has(&own, *entry))
+            return FAIL(err, "the variable %.*s has %zu characters, and cmd allows %d",
+                        (int)strcspn(*entry, "="), *entry, command_line_length(*entry),
+                        LONGEST_FOR_CMD);
+    return true;
 }
 
-/* cmd reads the line of a batch file. Quotes take the meaning from all its operators, and a doubled
- * quote does not end them. It expands %NAME% even there, so each '%' is followed by an expansion
- * that gives nothing, which keeps it from pairing with another. */
-static void add_word_for_cmd(struct buffer *line, const char *word)
+static bool is_windows_timeout(struct arena *arena, const char *path)
 {
-    const char *end = word;
-    while (str_is_word(*end) || (*end && strchr("+-./:@\\", *end)))
-        end++;
-    if (*word && !*end)
-        buffer_add(line, word);
-    else
-        add_quoted(line, word, "\"\"", "%%cd:~,%");
-}
-
-static bool is_batch_file(const char *path)
-{
-    const char *ending = str_or(strrchr(path, '.'), "");
-    return _stricmp(ending, ".bat") == 0 || _stricmp(ending, ".cmd") == 0;
-}
-
-static const char *find_cmd(struct arena *arena)
-{
-    wchar_t folder[MAX_PATH] = L"";
-    GetSystemDirectoryW(folder, MAX_PATH);
-    return path_join(arena, system_path_text(arena, folder), "cmd.exe");
+    return path_is_program(path, "timeout") &&
+           fs_is_same(path_parent(arena, path), path_parent(arena, system_shell_path(arena)));
 }
 
 bool command_line_make(struct arena *arena, const struct launch *launch, struct command_line *out,
                        struct error *err)
 {
-    bool is_batch = is_batch_file(launch->path);
-    struct buffer line = buffer_new(arena);
-    buffer_add(&line, is_batch ? "cmd /d /e:on /v:off /s /c \"" : "");
-    for (size_t i = 0; i < launch->argv.count; i++) {
-        const char *word = launch->argv.items[i];
-        if (is_batch && strpbrk(word, "\r\n"))
-            return FAIL(err, "a batch file cannot be given an argument with a line break");
-        buffer_add(&line, i > 0 ? " " : "");
-        (is_batch ? add_word_for_cmd : add_word)(
-            &line, i > 0 ? word : system_backslashed(arena, is_batch ? launch->path : word));
+    if (is_windows_timeout(arena, launch->path))
+        return FAIL(err, "Windows' timeout only waits, and starts no command; use time_max or "
+                         "--case-timeout");
+    const char *script = quoting_script_of(&launch->argv);
+    *out = (struct command_line){launch->path, join_words(arena, launch)};
+    if (quoting_is_batch_file(launch->path)) {
+        out->program = system_shell_path(arena);
+        script = str_concat(arena, out->text, PASS_STATUS_ON, "");
     }
-    buffer_add(&line, is_batch ? "\"" : "");
-    *out = (struct command_line){is_batch ? find_cmd(arena) : launch->path, line.data};
-    size_t length = wcslen(system_wide(arena, line.data));
-    size_t limit = is_batch ? LONGEST_LINE_FOR_CMD : LONGEST_LINE;
-    return length <= limit || FAIL(err, "its command line has %zu characters, and %s allows %zu",
-                                   length, is_batch ? "cmd" : "Windows", limit);
+    if (script) {
+        const str_list words = quoting_call_cmd(arena, str_concat(arena, "\"", script, "\""));
+        out->text = str_join(arena, &words, " ");
+    }
+    bool is_cmd = quoting_is_cmd(out->program);
+    size_t length = command_line_length(out->text);
+    size_t limit = is_cmd ? LONGEST_FOR_CMD : LONGEST_LINE;
+    if (length > limit)
+        return FAIL(err, "its command line has %zu characters, and %s allows %zu", length,
+                    is_cmd ? "cmd" : "Windows", limit);
+    return !is_cmd || suits_cmd(arena, launch, out->text, err);
 }

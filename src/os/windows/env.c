@@ -2,9 +2,6 @@
 
 #include "os/windows/system.h"
 
-/* A variable, or a whole command line, holds 32,767 characters. */
-const size_t ENV_STRING_LIMIT = 30000;
-
 /* rtest's own variables in UTF-8. Their texts last until it exits, as those of getenv do. */
 static struct arena own_arena;
 static str_list own;

@@ -7,9 +7,8 @@
 #include "os/fs.h"
 #include "os/windows/command_line.h"
 
-/* In UTF-16 characters. Wine enforces neither. */
+/* In UTF-16 characters. Wine does not enforce it. */
 enum {
-    LONGEST_VARIABLE = 32766,
     LONGEST_DIRECTORY = MAX_PATH - 2,
 };
 
@@ -40,9 +39,9 @@ static wchar_t *make_environment(struct arena *arena, const str_list *env, struc
     VEC_EACH (entry, env) {
         VEC_PUSH(arena, &variables, system_wide(arena, *entry));
         size_t length = wcslen(*VEC_LAST(&variables));
-        if (length > LONGEST_VARIABLE) {
+        if (length > LONGEST_LINE) {
             error_write(err, "the variable %.*s has %zu characters, and Windows allows %d",
-                        (int)strcspn(*entry, "="), *entry, length, LONGEST_VARIABLE);
+                        (int)strcspn(*entry, "="), *entry, length, LONGEST_LINE);
             return NULL;
         }
         size += length + 1;
