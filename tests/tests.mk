@@ -1,5 +1,5 @@
 # Tests, checks and benchmarks. Included by the Makefile.
-UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c tests/unit/$(SYSTEM)/*.c))
 
 include tests/fuzz/fuzz.mk
 include tests/lint.mk
@@ -22,6 +22,7 @@ GTEST_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs gtest)
 CATCH2_FLAGS ?= $(shell $(PKG_CONFIG) --cflags --libs catch2)
 BOOST_FLAGS ?= -lboost_unit_test_framework
 PUPPETS := $(PUPPET) $(CATCH2_PUPPET) $(DOCTEST_PUPPET) $(BOOST_PUPPET)
+SCRIPT_HEADERS := tests/fixtures/script.hpp $(wildcard tests/fixtures/*/system.hpp)
 BUILD_PUPPET = mkdir -p $(@D) && $(CXX) -std=c++17 -Wall -Wextra $(if $(WERROR),-Werror) $(CXXFLAGS) -o $@ $<
 TEST_ENV = RTEST="$(abspath $(BUILD))/rtest" PUPPET="$(abspath $(PUPPET))" \
 	CATCH2_PUPPET="$(abspath $(CATCH2_PUPPET))" DOCTEST_PUPPET="$(abspath $(DOCTEST_PUPPET))" \
@@ -32,16 +33,16 @@ IN_PARALLEL = --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$
 
 .PHONY: check test unit-test simulate cli-test upstream-test package-test static-test soak bench coverage
 
-$(PUPPET): tests/fixtures/puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
+$(PUPPET): tests/fixtures/puppet.cpp $(SCRIPT_HEADERS) | $(AFTER_SETUP)
 	$(BUILD_PUPPET) $(GTEST_FLAGS) -pthread
 
-$(CATCH2_PUPPET): tests/fixtures/catch2_puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
+$(CATCH2_PUPPET): tests/fixtures/catch2_puppet.cpp $(SCRIPT_HEADERS) | $(AFTER_SETUP)
 	$(BUILD_PUPPET) $(CATCH2_FLAGS)
 
-$(DOCTEST_PUPPET): tests/fixtures/doctest_puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
+$(DOCTEST_PUPPET): tests/fixtures/doctest_puppet.cpp $(SCRIPT_HEADERS) | $(AFTER_SETUP)
 	$(BUILD_PUPPET) $(DOCTEST_FLAGS)
 
-$(BOOST_PUPPET): tests/fixtures/boost_puppet.cpp tests/fixtures/script.hpp | $(AFTER_SETUP)
+$(BOOST_PUPPET): tests/fixtures/boost_puppet.cpp $(SCRIPT_HEADERS) | $(AFTER_SETUP)
 	$(BUILD_PUPPET) $(BOOST_FLAGS)
 
 $(CTS_PUPPET): tests/fixtures/cts_puppet.c | $(AFTER_SETUP)
@@ -54,7 +55,9 @@ $(NVML): | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) -shared -fPIC -o $@ $^
 
-$(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(MODULES)
+$(UNIT_SOURCES:%.c=$(BUILD)/%.o): OWN_CPPFLAGS += $(call library_cflags,cmocka)
+
+$(BUILD)/unit-tests$(EXE): $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(MODULES)
 	$(LINK) -o $@ $^ $(OWN_LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
 check: | $(AFTER_SETUP) ## lint what changed, and run the unit tests and the command-line tests
@@ -64,11 +67,11 @@ check: | $(AFTER_SETUP) ## lint what changed, and run the unit tests and the com
 
 test: unit-test cli-test ## run the unit tests and the command-line tests
 
-unit-test: $(BUILD)/unit-tests $(PUPPETS)
-	$(TEST_ENV) $(BUILD)/unit-tests
+unit-test: $(BUILD)/unit-tests$(EXE)
+	$<
 
-simulate: $(BUILD)/unit-tests $(PUPPETS) ## also play every program of four cases against the inquiry
-	SIMULATED_CASES=4 $(TEST_ENV) $(BUILD)/unit-tests
+simulate: $(BUILD)/unit-tests$(EXE) ## also play every program of four cases against the inquiry
+	SIMULATED_CASES=4 $<
 
 cli-test: $(BUILD)/rtest $(PUPPETS) $(if $(filter %/smoke.bats %/manual.bats %/frameworks.bats,$(CLI_TESTS)),example) $(CTS_PUPPET) $(NVML)
 	$(TEST_ENV) tests/run-bats.sh $(CLI_TESTS)
@@ -100,3 +103,5 @@ coverage: ## run the tests under gcov, and print the share of lines that ran in 
 	[ ! -d build/coverage ] || find build/coverage -name '*.gcda' -delete
 	$(MAKE) $(IN_PARALLEL) BUILD=build/coverage CC=gcc CFLAGS='-O0 -g --coverage' test
 	tests/coverage.sh build/coverage
+
+include tests/windows/wine.mk
