@@ -49,11 +49,11 @@ static const char *refer_to_top(struct arena *arena, const char *text, const cha
     return out.data;
 }
 
-/* cmd has no subshell and cannot ask git, so the command is for where the user is. */
+/* cmd has no subshell and cannot ask git, so a directory other than the top is named in full. */
 static const char *for_cmd(struct arena *arena, const struct checkout *checkout,
                            const char *directory, const char *text)
 {
-    if (!directory || (checkout->top && fs_is_same(directory, fs_working_directory(arena))))
+    if (!directory || (!checkout->is_above && str_equal(directory, checkout->top)))
         return text;
     /* As the name of a program, the path gets its backslashes. */
     return str_format(arena, "cd /d %s && %s", shell_for_user(arena, shell_quote(arena, directory)),

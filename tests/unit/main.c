@@ -49,6 +49,7 @@ int main(void)
     failures += run_cmake_text_tests();
     failures += run_complaint_tests();
     failures += run_expand_tests();
+    failures += run_portable_tests();
     failures += run_gtest_filter_tests();
     failures += run_idleness_tests();
     failures += run_inquiry_tests();

@@ -34,6 +34,7 @@ int run_path_tests(void);
 int run_cmake_text_tests(void);
 int run_complaint_tests(void);
 int run_expand_tests(void);
+int run_portable_tests(void);
 int run_gtest_filter_tests(void);
 int run_inquiry_tests(void);
 int run_level_tests(void);

@@ -115,11 +115,16 @@ static bool has_filter_argument(const struct launch *launch)
     return false;
 }
 
-/* In the way in which the command gives its filter, since a `main` may heed only one of them. */
-static void select_all(struct arena *arena, struct launch *launch)
+/* In the way in which the command gives its filter, since a `main` may heed only one of them. It
+ * may also add its own exclusions to a filter that has nothing else, and will get no later chance
+ * if that is too long. */
+static void select_all(struct arena *arena, struct launch *launch,
+                       const struct listing_request *request)
 {
+    bool only_excludes = has_oversized_filter(launch, request) &&
+                         str_starts(str_or(gtest_setting(arena, launch, "filter"), ""), "-");
     if (has_filter_argument(launch))
-        gtest_set_filter(arena, launch, "*", true);
+        gtest_set_filter(arena, launch, only_excludes ? "-" : "*", true);
     else
         env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, "*");
 }
@@ -141,7 +146,7 @@ bool gtest_prepare_listing(struct arena *arena, struct launch *launch,
     if (stage == STAGE_FIRST && selects_as_told(launch, request)) {
         gtest_set_filter(arena, launch, "*", true);
     } else if (stage == STAGE_FIRST && is_filter_replaced(launch, request)) {
-        select_all(arena, launch);
+        select_all(arena, launch, request);
     } else if (stage == STAGE_NOTHING) {
         launch->argv = gtest_without_filter(arena, &launch->argv);
         env_set(arena, &launch->env, GTEST_FILTER_VARIABLE, "rtest selects nothing");
