@@ -72,6 +72,7 @@ struct batch_request {
     bool keep_console; /* ctest's properties judge what the command's own reporter prints */
     bool shows_output; /* to the user, who then expects that of the command's own reporter */
     bool is_traced;    /* which a framework must not take for a debugger */
+    bool lets_crash;   /* a fault that the framework would catch is to reach the tracer */
     bool is_bulk;      /* so many instant cases that observing them is most of the cost */
     bool is_brief; /* a person is to copy the selection, so its length counts and not its speed */
 };

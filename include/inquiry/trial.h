@@ -60,6 +60,7 @@ struct experiment {
     enum need need;
     bool expects_failures; /* so the budget reckons with the time that its cases took to fail */
     bool is_traced;        /* so that a crash has its stacks */
+    bool lets_crash;       /* as in struct batch_request */
     double time_limit;     /* for the whole process, besides the usual ones; 0 for none */
     bool is_own_order;     /* it runs its cases as the command would have */
     bool is_moved;         /* off a bad GPU */

@@ -483,6 +483,7 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
     request.is_bulk = !plan->options->wants_properties &&
                       timing_is_bulk(&program->timing, batch.asked.cases.count);
     request.is_traced = is_to_trace(program->roster, &batch.asked);
+    request.lets_crash = batch.asked.lets_crash;
     task->launch.traced = request.is_traced ? spec->launch.path : NULL;
     struct batch_task *self = task->context = ARENA_NEW(arena, struct batch_task);
     *self = (struct batch_task){.program = program,

@@ -21,6 +21,7 @@ static const struct stacks *trace(struct hearing *self, const struct failure *fa
 {
     size_t index = failure->suspect->index;
     experiment.is_traced = experiment.expects_failures = true;
+    experiment.lets_crash = failure->sighting->outcome->was_caught;
     experiment.gpu = proof_own_gpu(self);
     experiment.time_limit = 2 * self->trial->seconds + SPARE_SECONDS;
     const struct trial *trial = lab_run(self->lab, experiment);
@@ -34,8 +35,9 @@ void crash_seek_stacks(struct hearing *self, const struct failure *failure)
     const struct sighting *first = suspect->failures.items[0]->sighting;
     if (first->status == STATUS_CRASHED && !suspect->stacks)
         suspect->stacks = first->outcome->stacks;
-    if (!self->inquiry->policy->seeks_stacks || !self->trial->has_crashed || suspect->stacks ||
-        failure->sighting->status != STATUS_CRASHED || failure->sighting->outcome->stacks)
+    if (!self->inquiry->policy->seeks_stacks || suspect->stacks ||
+        failure->sighting->status != STATUS_CRASHED || failure->sighting->outcome->stacks ||
+        !(self->trial->has_crashed || failure->sighting->outcome->was_caught))
         return;
     struct experiment as_it_ran = proof_up_to(self, failure, ROLE_PROBE);
     bool follows_others = !proof_needs_whole_process(self, failure) && failure->position > 0;

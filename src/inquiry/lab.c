@@ -41,6 +41,7 @@ static void write_key(const struct experiment *experiment, char key[KEY_LENGTH +
                               experiment->is_borrowed,
                               experiment->lender,
                               experiment->is_traced,
+                              experiment->lets_crash,
                               experiment->role == ROLE_PROBE};
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)

@@ -46,7 +46,7 @@ const char *unit_directory(struct arena *arena)
 }
 
 void unit_write_files(struct arena *arena, const char *root, const char *const (*files)[2],
-                        size_t count)
+                      size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         struct error err;

@@ -24,7 +24,8 @@ char *unit_random_text(struct arena *arena, uint64_t *seed, const char *alphabet
 /* A new directory that goes when the arena is freed. */
 const char *unit_directory(struct arena *arena);
 /* Each of `files` is a path below `root`, and a content. */
-void unit_write_files(struct arena *arena, const char *root, const char *const (*files)[2], size_t count);
+void unit_write_files(struct arena *arena, const char *root, const char *const (*files)[2],
+                      size_t count);
 
 /* The groups of posix/ or windows/, of which the build takes one. */
 int run_system_tests(void);

@@ -32,7 +32,7 @@ own_functions_are() {
     # One at a time, since Wine reads stacks so slowly that the time for reruns would not do for all.
     local pair
     for pair in Inlined=read 'NullCall=null call' 'InThread=in thread' 'AfterDeathTest=after death test' \
-        Asserts=asserts 'FailsFast=fails fast'; do
+        Asserts=asserts 'FailsFast=fails fast' Caught=caught; do
         expect_run 1 -- "$LEDGER" --gtest_filter="Crash.${pair%=*}"
         place_is "Crash.${pair%=*}" crashed "${pair#*=}"
     done

@@ -30,7 +30,7 @@ static void tell(struct concluder *self, struct outcome outcome)
         outcome.message = str_or(outcome.message, "failed without a message");
         if (gtest_is_caught_crash(&outcome)) {
             outcome.status = STATUS_CRASHED;
-            self->has_caught_crash = true;
+            self->has_caught_crash = outcome.was_caught = true;
         } else if (self->has_caught_crash && self->state->base.source == OUTPUT_LIVE) {
             /* The crash may be its cause, so it gets a new process, as after any other crash. */
             self->conclusion.gave_up = true;

@@ -105,6 +105,8 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     if (!request->shows_output && (gtest_setting(arena, launch, "fail_fast") ||
                                    env_get(&launch->env, "TESTBRIDGE_TEST_RUNNER_FAIL_FAST")))
         gtest_set(arena, launch, "fail_fast", "0", by_flag);
+    if (request->lets_crash)
+        gtest_set(arena, launch, "catch_exceptions", "0", by_flag);
     if (filter)
         gtest_clear_sharding(arena, launch);
     else if (framework_has_oversized_filter(&gtest_framework, launch, &request->room))
