@@ -14,7 +14,7 @@ struct outcome {
     uint16_t suite;  /* as in struct test_case */
     size_t position; /* 1 + that of its case in the catalog, if the observer knows it; else 0 */
     enum status status;
-    bool was_caught; /* it crashed, but its framework kept the process alive */
+    bool was_caught; /* it had a fault that its framework caught */
     double seconds;
     double started; /* by clock_now; 0 if unknown */
     double reused;  /* as in struct result */

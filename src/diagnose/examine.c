@@ -174,10 +174,12 @@ static const struct outcome *choose_failure(struct subject *subject, const struc
             return own;
     }
     if (last->status != STATUS_CRASHED || !program || subject->workspace.omits_stacks ||
-        roster_bears_tracing(&program->roster) || program_is_checked(program->roster.program))
+        (roster_bears_tracing(&program->roster) && !last->was_caught) ||
+        program_is_checked(program->roster.program))
         return last;
     struct experiment experiment = trial_again(failing, ROLE_PROBE);
     experiment.is_traced = true;
+    experiment.lets_crash = last->was_caught;
     const struct outcome *traced = tries_run_one(subject, subject->target, experiment);
     return traced && traced->stacks && traced->status == last->status ? traced : last;
 }
