@@ -55,7 +55,7 @@ windows-test-programs: $(WINDOWS_PUPPET_FILES) windows $(BUILD)/rtest $(PUPPET)
 
 windows-unit-test: windows $(WINDOWS_CMOCKA)/built
 	+PKG_CONFIG_PATH="$(abspath $(WINDOWS_CMOCKA))/lib/pkgconfig" $(MAKE_FOR_WINDOWS) $(WINDOWS_BUILD)/unit-tests.exe
-	tests/windows/wine.sh $(WINDOWS_BUILD) wine $(WINDOWS_BUILD)/unit-tests.exe
+	$(UNDER_WINE) wine $(WINDOWS_BUILD)/unit-tests.exe
 
 # The example, for tests/windows/example.bats. Its build runs the Catch2 program, to discover its cases.
 WINDOWS_EXAMPLE := $(WINDOWS_BUILD)/example
@@ -67,8 +67,6 @@ windows-example: example $(WINDOWS_PUPPETS)/gtest.o
 		-DGTest_DIR="$(CURDIR)/tests/windows/example" -DCatch2_DIR="$(CURDIR)/tests/windows/example" \
 		-DGTEST_SOURCE=$(GTEST_SOURCE) -DPUPPETS="$(abspath $(WINDOWS_PUPPETS))" > /dev/null
 	MAKEFLAGS= tests/windows/wine.sh $(WINDOWS_BUILD) cmake --build $(WINDOWS_EXAMPLE) --parallel $(JOBS) > /dev/null
-
-	$(UNDER_WINE) wine $(WINDOWS_BUILD)/unit-tests.exe
 
 windows-test: windows-test-programs windows-unit-test ## test rtest.exe under Wine, apart from what needs ctest.exe
 	$(UNDER_WINE) tests/run-bats.sh $(WINDOWS_TESTS)

@@ -57,7 +57,7 @@ struct search {
 
 static BOOL CALLBACK consider(HWND window, LPARAM context)
 {
-    struct search *search = (struct search *)context;
+    struct search *search = (struct search *)context; /* NOLINT(performance-no-int-to-ptr) */
     DWORD owner = 0;
     if (!user32.is_visible(window) || !has_class(window, DIALOG_CLASS))
         return TRUE;
@@ -94,7 +94,7 @@ static void add_text(struct buffer *text, HWND window, const char *separator)
 static BOOL CALLBACK add_label(HWND window, LPARAM text)
 {
     if (has_class(window, LABEL_CLASS))
-        add_text((struct buffer *)text, window, ": ");
+        add_text((struct buffer *)text, window, ": "); /* NOLINT(performance-no-int-to-ptr) */
     return TRUE;
 }
 

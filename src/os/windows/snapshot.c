@@ -21,6 +21,11 @@ struct question {
     HANDLE thread;
 };
 
+static const char *as_pointer(uint64_t address)
+{
+    return (const char *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 static DWORD WINAPI answer(void *context)
 {
     struct question *question = context;
@@ -44,7 +49,7 @@ static const CONTEXT *read_registers(HANDLE thread)
 
 static void copy_stack(struct arena *arena, HANDLE process, struct copied_thread *thread)
 {
-    const char *start = (const char *)(uintptr_t)thread->registers->Rsp;
+    const char *start = as_pointer(thread->registers->Rsp);
     MEMORY_BASIC_INFORMATION region;
     if (!VirtualQueryEx(process, start, &region, sizeof region))
         return;
@@ -121,8 +126,8 @@ static bool read_from_file(const struct module *module, uint64_t address, void *
     HMODULE mapped = LoadLibraryExW(module->file, NULL, LOAD_LIBRARY_AS_IMAGE_RESOURCE);
     uintptr_t start = (uintptr_t)mapped & ~(uintptr_t)3;
     return mapped &&
-           ReadProcessMemory(GetCurrentProcess(), (const void *)(start + address - module->start),
-                             out, size, NULL);
+           ReadProcessMemory(GetCurrentProcess(), as_pointer(start + address - module->start), out,
+                             size, NULL);
 }
 
 bool snapshot_read(const struct snapshot *self, uint64_t address, void *out, size_t size)
@@ -135,6 +140,6 @@ bool snapshot_read(const struct snapshot *self, uint64_t address, void *out, siz
         }
     }
     const struct module *module = snapshot_find_module(self, address);
-    return ReadProcessMemory(self->process, (const void *)(uintptr_t)address, out, size, NULL) ||
+    return ReadProcessMemory(self->process, as_pointer(address), out, size, NULL) ||
            (module && read_from_file(module, address, out, size));
 }

@@ -103,6 +103,7 @@ static void stop_at_crash(struct tracer *self, const struct tracee *tracee, DWOR
  * processes. */
 static void *exit_function(void)
 {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): C has no direct cast from a function */
     return (void *)(uintptr_t)GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "RtlExitUserProcess");
 }
 
@@ -116,7 +117,7 @@ static bool write_at_exit(const struct tracee *tracee, unsigned char byte)
 static void pass_exit(struct tracer *self, const struct tracee *tracee, DWORD id)
 {
     HANDLE thread = OpenThread(THREAD_GET_CONTEXT | THREAD_SET_CONTEXT, FALSE, id);
-    CONTEXT context = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
+    CONTEXT context = {.ContextFlags = CONTEXT_FULL};
     write_at_exit(tracee, tracee->exit_instruction);
     if (GetThreadContext(thread, &context)) {
         context.Rip = (uintptr_t)exit_function();
