@@ -17,7 +17,7 @@ BUILD_WINDOWS_LIBRARIES = CC=$(MINGW)-gcc-win32 CFLAGS='$(CFLAGS) $(UCRT_FLAGS)'
 # This make, for Windows. Targets follow it.
 MAKE_FOR_WINDOWS = PKG_CONFIG_LIBDIR="$(abspath $(WINDOWS_PREFIX))/lib/pkgconfig" $(MAKE) BUILD=$(WINDOWS_BUILD) \
 	CC='$(WINDOWS_CC) $(UCRT_FLAGS)' PKG_CONFIG='$(PKG_CONFIG) --static' CPPFLAGS='$(WINDOWS_CPPFLAGS) $(CPPFLAGS)' \
-	LDFLAGS='-static $(LDFLAGS)'
+	LDFLAGS='-static $(LDFLAGS)' DEMANGLER="$$($(MINGW)-g++-posix -print-file-name=libsupc++.a)"
 
 .PHONY: windows
 

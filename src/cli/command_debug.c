@@ -25,9 +25,10 @@ static const struct result *choose_case(struct arena *arena, const str_list *pat
             return *result;
     VEC_EACH (result, choices)
         if (titles.count < MOST_NAMED)
-            str_list_add_once(
-                arena, &titles,
-                str_concat(arena, "\n  ", shell_quote(arena, result_title(arena, *result)), ""));
+            str_list_add_once(arena, &titles,
+                              str_concat(arena, "\n  ",
+                                         shell_word_for_user(arena, result_title(arena, *result)),
+                                         ""));
     if (titles.count == 1)
         return choices->items[0];
     error_write(err, "%zu cases match; name one, such as:%s", choices->count,
@@ -58,8 +59,10 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     str_list debugger = {0};
     struct found_cases found;
     struct past_job past;
-    if (!launcher_parse(arena, str_or(argument_value(arguments, OPTION_DEBUGGER), "gdb"), &debugger,
-                        err) ||
+    const char *named = argument_value(arguments, OPTION_DEBUGGER);
+    if (!named)
+        VEC_PUSH(arena, &debugger, debugger_default(arena));
+    if ((named && !launcher_parse(arena, named, &debugger, err)) ||
         !(debugger.count > 0 || FAIL(err, "it names no program"))) {
         argument_blame(OPTION_DEBUGGER, err);
         return EXIT_USAGE;
@@ -83,7 +86,7 @@ const struct cli_command command_debug = {
     .name = "debug",
     .bit = FOR_DEBUG,
     .usage = "[OPTION...] CASE",
-    .summary = "Starts a case of an earlier run under gdb, and stops at its failure",
+    .summary = "Starts a case of an earlier run in a debugger, and stops at its failure",
     .example = "rtest debug --debugger rocgdb 'Scan.InPlace'",
     .takes_operands = true,
     .handle = handle,

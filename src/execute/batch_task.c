@@ -298,7 +298,8 @@ static void on_end(struct task *task)
     /* A program that could list its cases can start, so its silence says nothing. */
     if (framework && framework->read_port)
         evidence.hides_start =
-            !self->has_connected && (!self->has_port || roster_is_listed(program->roster));
+            !self->has_connected && (!(self->has_port || evidence.conclusion->never_began) ||
+                                     roster_is_listed(program->roster));
     else if (framework && framework->needs_listing)
         evidence.hides_start = !self->report && roster_is_listed(program->roster);
     self->batch_run->trial.hit_limit =
@@ -316,7 +317,7 @@ static void on_end(struct task *task)
     if (task->ending.footprint && task->ending.footprint->has_changed_input)
         self->batch_run->trial.was_watched = false;
     self->batch_run->trial.was_held = task->ending.was_held;
-    self->batch_run->has_fault_signal = death_is_fault(task->ending.death);
+    self->batch_run->has_fault_signal = ending_may_be_fault(&task->ending);
     batch_run_conclude(self->batch_run, evidence);
     if (is_timed(self))
         timing_finish(&program->timing, &self->timing, self->batch_run->trial.cases.count,
@@ -389,6 +390,8 @@ static void start_process(struct task *task, struct batch_request *request)
             request->wanted && !catalog_takes_just(request->catalog, request->wanted);
         expected->keeps_other_report = request->keep_other_report;
         expected->report = self->report;
+        expected->scratch = task->scratch;
+        expected->lacks_port = !self->has_port;
     }
     task->wrapping.report = self->report;
     task->wrapping.is_part = request->wanted || request->filter;
@@ -464,8 +467,13 @@ static bool is_to_trace(struct roster *roster, const struct experiment *asked)
 
 struct task *batch_task_start(struct workload *program, struct batch batch, struct batch_sink sink)
 {
-    static const struct task_type type = {on_output, on_port, follow, on_end,
-                                          on_gpu,    capture, overrun};
+    static const struct task_type type = {.output = on_output,
+                                          .port = on_port,
+                                          .follow = follow,
+                                          .end = on_end,
+                                          .gpu = on_gpu,
+                                          .capture = capture,
+                                          .overrun = overrun};
     struct plan *plan = program->roster->plan;
     const struct program *spec = program->roster->program;
     struct task *task = task_create(&plan->pool, &type, spec->name,
@@ -475,6 +483,7 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
     request.is_bulk = !plan->options->wants_properties &&
                       timing_is_bulk(&program->timing, batch.asked.cases.count);
     request.is_traced = is_to_trace(program->roster, &batch.asked);
+    request.lets_crash = batch.asked.lets_crash;
     task->launch.traced = request.is_traced ? spec->launch.path : NULL;
     struct batch_task *self = task->context = ARENA_NEW(arena, struct batch_task);
     *self = (struct batch_task){.program = program,

@@ -95,6 +95,9 @@ static bool read_ctest(struct plan *plan, struct error *err)
                               workspace_scratch(workspace, plan->arena), plan_tool_time(plan)};
     if (!discover_tests(plan->arena, &plan->suite, err))
         return false;
+    const char *lack = discover_lack_of_config(plan->arena, &plan->suite);
+    if (lack)
+        event_notice(&workspace->sink, VERDICT_INCOMPLETE, "%s", lack);
     selector_learn_tests(plan->arena, &plan->selector, &plan->suite.tests);
     if (plan->mode == MODE_CASES)
         plan->need_for_ctest = plan_find_need_for_ctest(plan);
@@ -129,6 +132,12 @@ bool plan_read_command(struct plan *plan, struct error *err)
     bool calls_ctest = command->kind == COMMAND_CTEST;
     if ((calls_ctest || command->kind == COMMAND_PROGRAM) &&
         select_needs_case_mode(&plan->selector, calls_ctest ? &command->launch.env : NULL))
+        plan->mode = MODE_CASES;
+    /* Only a listing shows whether a program takes its filter from a file. */
+    const struct room room =
+        launchers_room(&command->launchers, &command->launch, command->framework);
+    if (command->kind == COMMAND_PROGRAM &&
+        framework_has_oversized_filter(command->framework, &command->launch, &room))
         plan->mode = MODE_CASES;
     /* Only a test that rtest starts itself can get a launcher, or always another TIMEOUT. */
     if (calls_ctest && (plan->spec->launcher.count > 0 || plan->options->timeout_factor != 1))
@@ -489,8 +498,11 @@ bool plan_selects_by_listing(const struct plan *plan, const struct program *prog
     VEC_EACH (rule, &plan->selector.rules)
         if (entry_needs_listing(*rule, program))
             return true;
+    const struct room room = program_room(program);
     return program->kind == PROGRAM_DISCOVERED || plan->selector.filter || plan->selector.rerun ||
-           frameworks_oversized_filter(&program->launch.env);
+           frameworks_oversized_filter(&program->launch.env) ||
+           (program->framework &&
+            framework_has_oversized_filter(program->framework, &program->launch, &room));
 }
 
 bool plan_splits(const struct plan *plan)

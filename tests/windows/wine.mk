@@ -5,7 +5,7 @@ GTEST_SOURCE := /usr/src/googletest/googletest
 # Only the frameworks' headers may come from /usr/include, since the rest there is for Linux.
 BUILD_WINDOWS_PUPPET = $(WINDOWS_CXX) -std=c++17 -Wall -Wextra $(if $(WERROR),-Werror) -Wa,-mbig-obj -static \
 	-isystem $(WINDOWS_PUPPETS)/include -isystem $(GTEST_SOURCE)/include -o $@
-WINDOWS_PUPPET_FILES := $(patsubst %,$(WINDOWS_PUPPETS)/%.exe,catch2-puppet puppet doctest-puppet bin/true)
+WINDOWS_PUPPET_FILES := $(patsubst %,$(WINDOWS_PUPPETS)/%.exe,catch2-puppet puppet doctest-puppet ledger bin/true)
 
 # All at once and before all else, since apt cannot run twice at a time.
 .PHONY: windows-packages
@@ -29,6 +29,9 @@ $(WINDOWS_PUPPETS)/puppet.exe: tests/fixtures/puppet.cpp $(SCRIPT_HEADERS) $(WIN
 
 $(WINDOWS_PUPPETS)/%-puppet.exe: tests/fixtures/%_puppet.cpp $(SCRIPT_HEADERS) | $(WINDOWS_PUPPETS)/include
 	$(BUILD_WINDOWS_PUPPET) -s $<
+
+$(WINDOWS_PUPPETS)/ledger.exe: tests/fixtures/windows/ledger.cpp $(WINDOWS_PUPPETS)/gtest.o
+	$(BUILD_WINDOWS_PUPPET) -O2 -gdwarf-4 $^ $(GTEST_SOURCE)/src/gtest_main.cc
 
 WINDOWS_GPU_LIBRARIES := $(WINDOWS_PUPPETS)/nvcuda.dll $(WINDOWS_PUPPETS)/pdh.dll
 WINDOWS_PUPPET_FILES += $(WINDOWS_GPU_LIBRARIES)
@@ -60,6 +63,17 @@ windows-test-programs: $(WINDOWS_PUPPET_FILES) windows $(BUILD)/rtest $(PUPPET)
 windows-unit-test: windows $(WINDOWS_CMOCKA)/built
 	+PKG_CONFIG_PATH="$(abspath $(WINDOWS_CMOCKA))/lib/pkgconfig" $(MAKE_FOR_WINDOWS) $(WINDOWS_BUILD)/unit-tests.exe
 	$(UNDER_WINE) wine $(WINDOWS_BUILD)/unit-tests.exe
+
+# The example, for tests/windows/example.bats. Its build runs the Catch2 program, to discover its cases.
+WINDOWS_EXAMPLE := $(WINDOWS_BUILD)/example
+
+.PHONY: windows-example
+windows-example: example $(WINDOWS_PUPPETS)/gtest.o
+	cmake -S examples/scanbits -B $(WINDOWS_EXAMPLE) -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_CXX_COMPILER=$(WINDOWS_CXX) \
+		-DCMAKE_EXE_LINKER_FLAGS='-static -s' -DCMAKE_CROSSCOMPILING_EMULATOR=wine \
+		-DGTest_DIR="$(CURDIR)/tests/windows/example" -DCatch2_DIR="$(CURDIR)/tests/windows/example" \
+		-DGTEST_SOURCE=$(GTEST_SOURCE) -DPUPPETS="$(abspath $(WINDOWS_PUPPETS))" > /dev/null
+	MAKEFLAGS= tests/windows/wine.sh $(WINDOWS_BUILD) cmake --build $(WINDOWS_EXAMPLE) --parallel $(JOBS) > /dev/null
 
 windows-test: windows-test-programs windows-unit-test ## test rtest.exe under Wine, apart from what needs ctest.exe
 	$(UNDER_WINE) tests/run-bats.sh $(WINDOWS_TESTS)

@@ -17,7 +17,9 @@ static bool recognises(const struct image *image)
 {
     return catch2_version_of(image) != CATCH2_UNKNOWN_VERSION ||
            image_contains(image, "_ZN5Catch7Auto", "RegC1E") ||
-           image_contains(image, "_ZN5Catch7Session", "C1Ev");
+           image_contains(image, "_ZN5Catch7Session", "C1Ev") ||
+           image_contains(image, "??0AutoReg", "@Catch@@") ||
+           image_contains(image, "??0Session", "@Catch@@");
 }
 
 /* In a type, two words stand side by side only if one of them is of these. */
@@ -218,7 +220,13 @@ static const char *spec_for(struct arena *arena, const struct case_choice *choic
     const str_list lines =
         catch2_spec_for(arena, choice->several->catalog, choice->several->wanted);
     const char *spec = str_join(arena, &lines, ",");
-    return strlen(spec) <= ENV_STRING_LIMIT ? spec : NULL;
+    return room_holds(&choice->several->room, spec) ? spec : NULL;
+}
+
+/* Only a program that has listed its cases is given their names in a file. */
+static bool can_select(struct arena *arena, const struct batch_request *request)
+{
+    return request->is_listed || spec_for(arena, &(struct case_choice){.several = request});
 }
 
 static void narrow_command(struct arena *arena, str_list *words, const struct case_choice *choice)
@@ -291,6 +299,7 @@ const struct framework catch2_framework = {
     .prepare_listing = catch2_prepare_listing,
     .read_listing = catch2_read_listing,
     .prepare_batch = prepare_batch,
+    .can_select = can_select,
     .observe = catch2_observe,
     .read_line = catch2_read_line,
     .catch_up = xml_observer_catch_up,

@@ -8,6 +8,7 @@
 #include "framework/gtest/filter.h"
 #include "framework/gtest/flags.h"
 #include "framework/gtest/listing.h"
+#include "framework/gtest/mark.h"
 #include "framework/gtest/observer.h"
 #include "framework/gtest/report.h"
 #include "os/env.h"
@@ -16,13 +17,15 @@
 
 #define RUN_DISABLED_FLAG GTEST_FLAG_PREFIX "also_run_disabled_tests"
 
+/* A function's name is spelt as gcc does, and then as Microsoft's compiler does. */
 static bool recognises(const struct image *image)
 {
     return image_contains(image, GTEST_USAGE_START, GTEST_USAGE_END) ||
            image_contains(image, "_ZN7testing8Unit", "Test3RunEv") ||
+           image_contains(image, "?Run@UnitTest", "@testing@@") ||
            /* It has cases, so a library of its own runs them. */
            image_contains(image, "_ZN7testing4Test", "C2Ev") ||
-           image_contains(image, "libgtest", "_main") || image_contains(image, "libgmock", "_main");
+           image_contains(image, "??0Test", "@testing@@") || gtest_links_stock_main(image);
 }
 
 /* "Prefix/Suite/TYPE.Case/PARAMETER". A custom name for a type shows only by the case having one.
@@ -63,7 +66,7 @@ static const char *filter_for(struct arena *arena, const struct batch_request *r
 static bool can_select(struct arena *arena, const struct batch_request *request)
 {
     return request->catalog->narrowing == NARROWING_ANY ||
-           gtest_filter_fits_an_argument(filter_for(arena, request));
+           gtest_filter_fits(arena, filter_for(arena, request), &request->room);
 }
 
 /* Writing the report takes five times as long as an instant case. It is needed only to tell a skip
@@ -73,6 +76,19 @@ static bool needs_report(struct arena *arena, const struct launch *launch,
 {
     return !request->is_bulk || !request->port || gtest_setting_is_on(arena, launch, "brief") ||
            gtest_setting(arena, launch, "listener") || gtest_output_setting(arena, launch);
+}
+
+/* Only the console can then show which case is running, so its markers are asked for. ROCm's
+ * libraries have a listener that hides them. They stay hidden only from ctest's regexes. */
+static bool prepare_without_stream(struct arena *arena, struct launch *launch,
+                                   const struct batch_request *request, struct error *err)
+{
+    if (!request->keep_console)
+        env_set(arena, &launch->env, "GTEST_LISTENER", "PASS_LINE_IN_LOG");
+    if (!request->keep_console && gtest_setting_is_on(arena, launch, "brief"))
+        gtest_set(arena, launch, "brief", "0", false);
+    return env_get(&launch->env, GTEST_MARK_VARIABLE) ||
+           gtest_mark_place(arena, launch, request->scratch, err);
 }
 
 /* Flags are better than variables, which the programs that a case starts would inherit. But only a
@@ -89,9 +105,11 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     if (!request->shows_output && (gtest_setting(arena, launch, "fail_fast") ||
                                    env_get(&launch->env, "TESTBRIDGE_TEST_RUNNER_FAIL_FAST")))
         gtest_set(arena, launch, "fail_fast", "0", by_flag);
+    if (request->lets_crash)
+        gtest_set(arena, launch, "catch_exceptions", "0", by_flag);
     if (filter)
         gtest_clear_sharding(arena, launch);
-    else if (gtest_has_oversized_filter(launch))
+    else if (framework_has_oversized_filter(&gtest_framework, launch, &request->room))
         filter = gtest_setting(arena, launch, "filter");
     if (request->ordering.seed > 0) {
         gtest_set(arena, launch, "shuffle", "1", by_flag);
@@ -106,7 +124,13 @@ static bool prepare_batch(struct arena *arena, struct launch *launch,
     if (request->port)
         gtest_set(arena, launch, "stream_result_to",
                   str_format(arena, "127.0.0.1:%u", request->port), by_flag);
-    return !filter || gtest_set_filter(arena, launch, filter, by_flag, request->scratch, err);
+    else if (!prepare_without_stream(arena, launch, request, err))
+        return false;
+    if (filter && !gtest_filter_fits(arena, filter, &request->room))
+        return gtest_set_filter_file(arena, launch, filter, request->scratch, err);
+    if (filter)
+        gtest_set_filter(arena, launch, filter, by_flag);
+    return true;
 }
 
 static void narrow_command(struct arena *arena, str_list *words, const struct case_choice *choice)
@@ -114,7 +138,8 @@ static void narrow_command(struct arena *arena, str_list *words, const struct ca
     const char *filter = choice->only      ? filter_pattern_for(arena, choice->only->name)
                          : choice->several ? filter_for(arena, choice->several)
                                            : NULL;
-    filter = filter && gtest_filter_fits_an_argument(filter) ? filter : NULL;
+    filter = choice->several && !gtest_filter_fits(arena, filter, &choice->several->room) ? NULL
+                                                                                          : filter;
     str_list kept = {0};
     VEC_EACH (word, words) {
         bool selects = strstr(*word, GTEST_FILTER_FLAG) ||

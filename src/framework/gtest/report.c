@@ -1,6 +1,7 @@
 #include "framework/gtest/report.h"
 
 #include "base/number.h"
+#include "base/source_place.h"
 #include "base/text.h"
 #include "format/json.h"
 #include "format/xml_stream.h"
@@ -26,15 +27,20 @@ void gtest_add_located_message(struct arena *arena, struct outcome *outcome, con
 {
     size_t length = strcspn(text, "\n");
     struct arena scratch = {0};
-    char *file = str_slice(&scratch, text, length);
-    char *colon = strrchr(file, ':');
-    size_t line = 0;
-    if (colon && number_parse_count(colon + 1, &line))
-        *colon = '\0';
-    if (line > 0 || str_equal(file, "unknown file"))
+    const struct source_place place = source_place_read(text, length);
+    const char *file = str_slice(&scratch, text, place.line > 0 ? place.file_length : length);
+    if (place.line > 0 || str_equal(file, GTEST_NO_PLACE))
         text += length + (text[length] != '\0');
-    gtest_add_message(arena, outcome, file, (int)MIN(line, INT32_MAX), text);
+    gtest_add_message(arena, outcome, file, place.line, text);
     arena_free(&scratch);
+}
+
+bool gtest_is_caught_crash(const struct outcome *outcome)
+{
+    VEC_EACH (failure, &outcome->failures)
+        if (str_starts(*failure, "SEH exception with code "))
+            return true;
+    return false;
 }
 
 /* The date of a case that never started, in any time zone. */

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "os/clock.h"
-#include "os/freeze.h"
+#include "os/posix/freeze.h"
 #include "os/posix/tracer.h"
 
 /* What a child that counts on its stack shares with its parent. */
