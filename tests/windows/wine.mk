@@ -47,3 +47,5 @@ windows-example: example $(WINDOWS_PUPPETS)/gtest.o
 		-DGTest_DIR="$(CURDIR)/tests/windows/example" -DCatch2_DIR="$(CURDIR)/tests/windows/example" \
 		-DGTEST_SOURCE=$(GTEST_SOURCE) -DPUPPETS="$(abspath $(WINDOWS_PUPPETS))" > /dev/null
 	MAKEFLAGS= tests/windows/wine.sh $(WINDOWS_BUILD) cmake --build $(WINDOWS_EXAMPLE) --parallel $(JOBS) > /dev/null
+
+windows-ctest-test: windows-example

@@ -9,7 +9,8 @@ static bool is_named(const char *path, const char *name)
     if (!version)
         return false;
     size_t length = strspn(version, "-." DIGITS);
-    return !version[length] || (length > 0 && str_is_digit(version[length - 1]));
+    return version + length >= path_base(path) + path_program_length(path_base(path)) ||
+           (length > 0 && str_is_digit(version[length - 1]));
 }
 
 static bool is_script(const char *path)

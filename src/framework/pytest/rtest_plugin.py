@@ -10,7 +10,6 @@ PYTEST_DONT_REWRITE
 # mypy: allow-untyped-decorators
 
 import faulthandler
-import fcntl
 import gc
 import json
 import os
@@ -70,7 +69,8 @@ def find_own_report(table: str) -> Optional[str]:
     tests = [
         test
         for test in read_records(table)
-        if test["arguments"] == sys.argv[1:] and os.path.realpath(test["directory"]) == os.getcwd()
+        if test["arguments"] == sys.argv[1:]
+        and os.path.realpath(test["directory"]) == os.path.realpath(os.getcwd())
     ]
     names = {name for test in tests for name in test["variables"]}
     if len(tests) > 1:
@@ -431,6 +431,20 @@ def drop_reports(options: object) -> None:
             setattr(options, name, [] if name == "cov_source" else None)
 
 
+def lock(descriptor: int) -> None:
+    """Waits until no other process holds the file. Closing it lets go."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        # A lock there keeps out readers too, so it is on a byte past the file's end.
+        os.lseek(descriptor, 1 << 30, os.SEEK_SET)
+        msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+
+
 def share_last_failures(cache: Any, at_start: Set[str]) -> None:
     """Has a batch save only its own changes to what --last-failed reads, and so undo no other's."""
     save = cache.set
@@ -440,7 +454,7 @@ def share_last_failures(cache: Any, at_start: Set[str]) -> None:
             save(key, value)
             return
         with open(__file__, "rb+") as shared:
-            fcntl.flock(shared, fcntl.LOCK_EX)
+            lock(shared.fileno())
             kept = set(cache.get(key, {})) - (at_start - set(value))
             save(key, dict.fromkeys(sorted(kept | (set(value) - at_start)), True))
 
@@ -514,7 +528,7 @@ def pytest_sessionstart(session: "Session") -> None:
     if "cases" in orders and last_failures is not None:
         share_last_failures(config.cache, set(last_failures))
     # rtest ends a case that hangs with this signal. xdist's controller runs no case.
-    if orders and not config.pluginmanager.has_plugin("dsession"):
+    if sys.platform != "win32" and orders and not config.pluginmanager.has_plugin("dsession"):
         faulthandler.register(signal.SIGTERM, own_report.file, chain=True)
 
 
