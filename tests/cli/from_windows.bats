@@ -96,6 +96,7 @@ multi_config() {
     for options in "" -j2 "--filter plain"; do
         expect_run 3 $options -- ctest --test-dir build
         says "ctest needs a configuration for 1 of its tests; give it -C and one of Debug, Release"
+        same "$(grep -c "needs a configuration" <<< "$output")" 1
     done
     run rtest list -- ctest --test-dir build
     says "ctest needs a configuration"

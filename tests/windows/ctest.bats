@@ -54,3 +54,12 @@ END
         done
     done
 }
+
+@test "a resource spec with CR LF reaches the tests in both modes" {
+    ctest_program p 'A.One | variable CTEST_RESOURCE_GROUP_0_GPUS'
+    ctest_file 'set_tests_properties(p PROPERTIES RESOURCE_GROUPS gpus:1 PASS_REGULAR_EXPRESSION id:7,slots:1)'
+    printf '{"version": {"major": 1, "minor": 0},\r\n"local": [{"gpus": [{"id": "7"}]}]}\r\n' > build/spec.json
+    for options in "" -j2; do
+        expect_run 0 $options -- ctest --test-dir build --resource-spec-file "$DRIVE${PWD//\//\\}\\build\\spec.json"
+    done
+}
