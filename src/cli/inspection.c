@@ -24,7 +24,8 @@ static void fail_run(void *context, size_t run, const char *program, const char 
 static void on_event(void *context, const struct event *event)
 {
     const struct inspection *inspection = context;
-    if (event->kind == EVENT_NOTICE && event->notice.in_summary)
+    if (event->kind == EVENT_NOTICE &&
+        (event->notice.in_summary || event->notice.verdict != VERDICT_PASSED))
         screen_print(inspection->screen, COLOUR_NONE, "rtest: %s: %s\n",
                      notice_kind(&event->notice), event->notice.message);
     else if ((event->kind == EVENT_NOTICE && !inspection->is_quiet) || event->kind == EVENT_IDLE)

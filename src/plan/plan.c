@@ -97,10 +97,7 @@ static bool read_ctest(struct plan *plan, struct error *err)
         return false;
     const char *lack = discover_lack_of_config(plan->arena, &plan->suite);
     if (lack)
-        event_emit(&workspace->sink,
-                   &(struct event){EVENT_NOTICE, .notice = {.message = lack,
-                                                            .verdict = VERDICT_INCOMPLETE,
-                                                            .in_summary = true}});
+        event_notice(&workspace->sink, VERDICT_INCOMPLETE, "%s", lack);
     selector_learn_tests(plan->arena, &plan->selector, &plan->suite.tests);
     if (plan->mode == MODE_CASES)
         plan->need_for_ctest = plan_find_need_for_ctest(plan);

@@ -93,8 +93,8 @@ multi_config() {
 @test "tests that ctest passes over without -C make the job incomplete" {
     multi_config
     ctest_file 'add_test(plain true)' 'if(CTEST_CONFIGURATION_TYPE STREQUAL Release)' 'add_test(optimised true)' 'endif()'
-    for options in "" -j2 "--filter plain"; do
-        expect_run 3 $options -- ctest --test-dir build
+    for options in -v -j2 --filter=plain; do
+        expect_run 3 "$options" -- ctest --test-dir build
         says "ctest needs a configuration for 1 of its tests; give it -C and one of Debug, Release"
         same "$(grep -c "needs a configuration" <<< "$output")" 1
     done

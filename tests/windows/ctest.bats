@@ -47,10 +47,10 @@ END
         sed "s,\"wine\" ,,; s, wine , ,; s,$built,$DRIVE&,g" > build/CTestTestfile.cmake
     for set in psdb osdb smoke edit; do
         for options in "" -j2; do
-            expect_run 0 -t $set --test_dir build $options
-            (cd linux && TMPDIR=$BATS_TEST_TMPDIR "${LINUX_RTEST:-$ROOT/build/rtest}" -t $set --test_dir build $options --json out.json > log)
+            expect_run 0 -t "$set" --test_dir build ${options:+"$options"}
+            (cd linux && TMPDIR=$BATS_TEST_TMPDIR "${LINUX_RTEST:-$ROOT/build/rtest}" -t "$set" --test_dir build ${options:+"$options"} --json out.json > log)
             same "$(jq -r "$query" out.json | sort)" "$(jq -r "$query" linux/out.json | sort)" "$set $options"
-            echo "# $set $options: $(jq '.results | length' out.json) results"
+            json_is '.results | length > 100' true
         done
     done
 }
@@ -60,6 +60,6 @@ END
     ctest_file 'set_tests_properties(p PROPERTIES RESOURCE_GROUPS gpus:1 PASS_REGULAR_EXPRESSION id:7,slots:1)'
     printf '{"version": {"major": 1, "minor": 0},\r\n"local": [{"gpus": [{"id": "7"}]}]}\r\n' > build/spec.json
     for options in "" -j2; do
-        expect_run 0 $options -- ctest --test-dir build --resource-spec-file "$DRIVE${PWD//\//\\}\\build\\spec.json"
+        expect_run 0 ${options:+"$options"} -- ctest --test-dir build --resource-spec-file "$DRIVE${PWD//\//\\}\\build\\spec.json"
     done
 }

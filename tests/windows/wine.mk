@@ -59,9 +59,12 @@ windows-test-programs: $(WINDOWS_PUPPET_FILES) windows $(BUILD)/rtest $(PUPPET)
 
 windows-unit-test: windows $(WINDOWS_CMOCKA)/built
 	+PKG_CONFIG_PATH="$(abspath $(WINDOWS_CMOCKA))/lib/pkgconfig" $(MAKE_FOR_WINDOWS) $(WINDOWS_BUILD)/unit-tests.exe
-	tests/windows/wine.sh $(WINDOWS_BUILD) wine $(WINDOWS_BUILD)/unit-tests.exe
+	$(UNDER_WINE) wine $(WINDOWS_BUILD)/unit-tests.exe
 
-# The example, for tests/windows/example.bats. Its build runs the Catch2 program, to discover its cases.
+windows-test: windows-test-programs windows-unit-test ## test rtest.exe under Wine, apart from what needs ctest.exe
+	$(UNDER_WINE) tests/run-bats.sh $(WINDOWS_TESTS)
+
+# The example, for tests/windows/ctest.bats. Its build runs the Catch2 program, to discover its cases.
 WINDOWS_EXAMPLE := $(WINDOWS_BUILD)/example
 
 .PHONY: windows-example
@@ -72,16 +75,9 @@ windows-example: example $(WINDOWS_PUPPETS)/gtest.o
 		-DGTEST_SOURCE=$(GTEST_SOURCE) -DPUPPETS="$(abspath $(WINDOWS_PUPPETS))" > /dev/null
 	MAKEFLAGS= tests/windows/wine.sh $(WINDOWS_BUILD) cmake --build $(WINDOWS_EXAMPLE) --parallel $(JOBS) > /dev/null
 
-windows-ctest-test: windows-example
-
-	$(UNDER_WINE) wine $(WINDOWS_BUILD)/unit-tests.exe
-
-windows-test: windows-test-programs windows-unit-test ## test rtest.exe under Wine, apart from what needs ctest.exe
-	$(UNDER_WINE) tests/run-bats.sh $(WINDOWS_TESTS)
-
 $(CTEST_CACHE)/bin/ctest.exe: | $(WINDOWS_PREFIX)/built
 	@echo 'Building ctest.exe into $(CTEST_CACHE). That takes a quarter of an hour, once.'
 	tests/windows/build-ctest.sh "$(abspath $(CTEST_CACHE))" $(JOBS)
 
-windows-ctest-test: windows-test-programs $(CTEST_CACHE)/bin/ctest.exe ## run the bats tests under Wine with a real ctest.exe
+windows-ctest-test: windows-test-programs windows-example $(CTEST_CACHE)/bin/ctest.exe ## run the bats tests under Wine with a real ctest.exe
 	WINDOWS_CTEST="$(abspath $(CTEST_CACHE))/bin/ctest.exe" $(UNDER_WINE) tests/run-bats.sh $(WINDOWS_TESTS)
