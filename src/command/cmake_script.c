@@ -1,6 +1,7 @@
 #include "command/cmake_script.h"
 
 #include "base/number.h"
+#include "command/cmake_prelude.h"
 #include "command/cmake_replay.h"
 #include "command/cmake_text.h"
 #include "ctest/command.h"
@@ -9,45 +10,16 @@
 #include "os/env.h"
 #include "os/fs.h"
 #include "os/path.h"
-#include "os/system_shell.h"
 #include "os/tool.h"
 #include "os/writer.h"
 
 #include <stdint.h>
 #include <string.h>
 
-#define PROBE_OUTPUT "rtest probes this script"
-
 enum {
     RECORD_LIMIT = 16 * 1024 * 1024,
     MOST_STATUSES = 8,
 };
-
-/* A function keeps each argument as it is, which a macro would not. The two %s are the shell
- * and the shim. */
-#define REDEFINITION                                                                               \
-    "function(execute_process)\n"                                                                  \
-    "  set(_rtest_words \"\")\n"                                                                   \
-    "  set(_rtest_results \"\")\n"                                                                 \
-    "  set(_rtest_last \"\")\n"                                                                    \
-    "  math(EXPR _rtest_end \"${ARGC} - 1\")\n"                                                    \
-    "  foreach(_rtest_i RANGE ${_rtest_end})\n"                                                    \
-    "    string(APPEND _rtest_words \" \\\"\\${ARGV${_rtest_i}}\\\"\")\n"                          \
-    "    if(_rtest_last MATCHES \"^(RESULTS?|OUTPUT|ERROR)_VARIABLE$\")\n"                         \
-    "      list(APPEND _rtest_results \"${ARGV${_rtest_i}}\")\n"                                   \
-    "    endif()\n"                                                                                \
-    "    set(_rtest_last \"${ARGV${_rtest_i}}\")\n"                                                \
-    "    if(_rtest_last MATCHES \"^(OUTPUT|ERROR)_FILE$\")\n"                                      \
-    "      message(FATAL_ERROR \"rtest cannot follow ${_rtest_last}\")\n"                          \
-    "    elseif(_rtest_last MATCHES \"^COMMAND$\")\n"                                              \
-    "      string(APPEND _rtest_words [====[ %s [==[%s]==]]====])\n"                               \
-    "    endif()\n"                                                                                \
-    "  endforeach()\n"                                                                             \
-    "  cmake_language(EVAL CODE \"_execute_process(${_rtest_words})\")\n"                          \
-    "  foreach(_rtest_i IN LISTS _rtest_results)\n"                                                \
-    "    set(${_rtest_i} \"${${_rtest_i}}\" PARENT_SCOPE)\n"                                       \
-    "  endforeach()\n"                                                                             \
-    "endfunction()\n"
 
 /* A probe that is kept for the tests that differ from it only in an argument of the program. */
 struct sighting {
@@ -94,33 +66,24 @@ str_list cmake_script_values(struct arena *arena, const str_list *argv)
     return values;
 }
 
-/* Sets `words` to a call of the script in which `body`, shell code, takes the command that names
- * the program, and `others` any other command. */
+/* Sets `words` to a call that runs the code of `prelude`, and then the script. */
 static bool intercept(struct arena *arena, const struct launcher *launcher, const char *scratch,
-                      const char *body, const char *others, str_list *words, struct error *err)
+                      const char *prelude, str_list *words, struct error *err)
 {
     const char *script = NULL;
     size_t position = find_script(&launcher->words, &script);
-    const char *shim = str_concat(arena, scratch, ".sh", "");
-    const char *prelude = str_concat(arena, scratch, ".cmake", "");
+    const char *path = str_concat(arena, scratch, ".cmake", "");
     const char *word = launcher->words.items[position];
     *words = env_copy(arena, &launcher->words);
-    words->items[position] = str_format(arena, "%.*s%s", (int)(script - word), word, prelude);
+    words->items[position] = str_format(arena, "%.*s%s", (int)(script - word), word, path);
 
     struct buffer text = buffer_new(arena);
-    buffer_printf(&text, REDEFINITION, SYSTEM_SHELL, shim);
+    buffer_add(&text, prelude);
     buffer_printf(&text, "get_filename_component(CMAKE_SCRIPT_MODE_FILE [==[%s]==] ABSOLUTE)\n",
                   script);
     buffer_printf(&text, "set(CMAKE_ARGV%zu [==[%s]==])\n", position, word);
     buffer_add(&text, "include(\"${CMAKE_SCRIPT_MODE_FILE}\")\n");
-    const char *name = shell_quote(arena, path_base(launcher->program));
-    const char *shim_text =
-        str_format(arena,
-                   "named=\n"
-                   "for word; do case $word in (*%s*|%s|*/%s) named=1 ;; esac; done\n"
-                   "[ \"$named\" ] || %s\n%s",
-                   shell_quote(arena, launcher->program), name, name, others, body);
-    return writer_write_file(prelude, text.data, err) && writer_write_file(shim, shim_text, err);
+    return writer_write_file(path, text.data, err);
 }
 
 /* Runs the script with a stand-in for its command, which exits with `status`. Returns whether the
@@ -131,45 +94,44 @@ static bool run_with_stand_in(struct arena *arena, struct script_prober *prober,
                               str_list *record)
 {
     const char *scratch = str_format(arena, "%s-probe-%zu", prober->scratch, ++prober->probes);
-    const char *file = shell_quote(arena, scratch);
-    const char *spoil = str_format(arena, "{ : > %s.spoilt; exit %d; }", file, status);
-    const char *body =
-        str_format(arena,
-                   "[ ! -e %s ] || %s\n"
-                   "{ printf '%%s\\0' \"$PWD\" $# \"$@\"; command -p env -0; } > %s\n"
-                   "echo " PROBE_OUTPUT "\nexit %d\n",
-                   file, spoil, file, status);
+    const char *prelude = cmake_prelude_to_probe(arena, launcher->program, status, scratch);
     struct buffer output = buffer_new(arena);
     struct buffer text = buffer_new(arena);
     struct error ignored;
     launch.inherit_stdin = false;
-    bool succeeds = intercept(arena, launcher, scratch, body, spoil, &launch.argv, &ignored) &&
+    bool succeeds = intercept(arena, launcher, scratch, prelude, &launch.argv, &ignored) &&
                     tool_run(prober->supervisor, &launch, prober->time_limit, &output, &ignored);
     *record = (str_list){0};
-    if ((status != 0 || strstr(output.data, PROBE_OUTPUT)) &&
-        !fs_exists(str_concat(arena, scratch, ".spoilt", "")) &&
-        fs_read(scratch, RECORD_LIMIT, &text, &ignored))
-        for (size_t at = 0; at < text.length; at += strlen(text.data + at) + 1)
-            VEC_PUSH(arena, record, text.data + at);
+    if ((status == 0 && !strstr(output.data, CMAKE_PRELUDE_OUTPUT)) ||
+        !fs_read(scratch, RECORD_LIMIT, &text, &ignored))
+        return succeeds;
+    struct buffer field = buffer_new(arena);
+    for (const char *at = text.data; *at; at++) {
+        if (*at == *CMAKE_PRELUDE_SEPARATOR) {
+            VEC_PUSH(arena, record, str_copy(arena, field.data));
+            buffer_truncate(&field, 0);
+        } else if (!str_starts(at, "\r\n")) { /* as cmake.exe ends a line */
+            buffer_add_char(&field, *at);
+        }
+    }
     return succeeds;
 }
 
+/* The record has only the variables whose names are plain words. */
 static bool read_record(struct arena *arena, const struct launch *launch, const str_list *record,
                         struct launcher *out)
 {
-    static const char *const set_by_shell[] = {"_", "PWD", "OLDPWD", "SHLVL"};
     size_t count = record->count > 2 ? (size_t)number_leading(record->items[1]) : 0;
     if (count == 0 || count > record->count - 2)
         return false;
-    out->directory = record->items[0];
+    out->directory = path_join(arena, launch->directory, record->items[0]);
     out->command = (str_list){record->items + 2, count, count};
     const str_list env = {record->items + 2 + count, record->count - 2 - count, 0};
     const str_list changes = env_changes(arena, &launch->env, &env);
     VEC_EACH (change, &changes)
-        if (str_find(set_by_shell, COUNT_OF(set_by_shell),
-                     str_slice(arena, *change, strcspn(*change, "="))) == COUNT_OF(set_by_shell))
+        if (shell_is_assignment(str_concat(arena, *change, "=", "")))
             VEC_PUSH(arena, &out->settings, *change);
-    return true;
+    return fs_is_directory(out->directory);
 }
 
 /* NULL if it cannot be read, or if cmake is to run a second script, as another -P or a -C asks. */
@@ -331,32 +293,9 @@ bool cmake_script_probe(struct arena *arena, struct script_prober *prober,
     return seen->is_launcher;
 }
 
-static str_list quoted_except(struct arena *arena, const str_list *words, const str_list *except)
-{
-    str_list quoted = {0};
-    VEC_EACH (word, words)
-        if (!str_list_has(except, *word))
-            VEC_PUSH(arena, &quoted, shell_quote(arena, *word));
-    return quoted;
-}
-
-/* A script may put something of the moment into its command, such as the GPU that it was given.
- * Then that command is kept, with the words taken out and added that rtest has changed. */
 bool cmake_script_wrap(struct arena *arena, const struct launcher *launcher, const char *scratch,
                        str_list *words, struct error *err)
 {
-    const str_list all = quoted_except(arena, words, &(str_list){0});
-    const str_list added = quoted_except(arena, words, &launcher->command);
-    const str_list removed = quoted_except(arena, &launcher->command, words);
-    struct buffer body = buffer_new(arena);
-    buffer_printf(&body, "[ \"$*\" != %s ] || exec %s\n",
-                  shell_quote(arena, str_join(arena, &launcher->command, " ")),
-                  str_join(arena, &all, " "));
-    if (removed.count > 0)
-        buffer_printf(
-            &body,
-            "for word; do shift; case $word in (%s) ;; *) set -- \"$@\" \"$word\" ;; esac; done\n",
-            str_join(arena, &removed, "|"));
-    buffer_printf(&body, "exec \"$@\" %s\n", str_join(arena, &added, " "));
-    return intercept(arena, launcher, scratch, body.data, "exec \"$@\"", words, err);
+    const char *prelude = cmake_prelude_to_run(arena, launcher->program, &launcher->command, words);
+    return intercept(arena, launcher, scratch, prelude, words, err);
 }

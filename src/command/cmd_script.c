@@ -10,6 +10,8 @@
 /* Some ways of failing set the status and yet do not stop `&&`. A crash's status is negative. */
 #define STOP_ON_FAILURE " if errorlevel 1 (exit 1) else if not errorlevel 0 (exit 1) else "
 
+#define INVERT_STATUS " & if errorlevel 1 (exit 0) else if not errorlevel 0 (exit 0) else exit 1"
+
 struct translator {
     struct arena *arena;
     const str_list *env;
@@ -64,14 +66,14 @@ static void add_program(struct translator *self, const char *word)
         cmd_script_has_builtin(name)
             ? NULL
             : fs_find_program(arena, name, env_get(self->env, "PATH"), self->directory);
+    if (str_equal(word, "true") || str_equal(word, ":") || str_equal(word, "false")) {
+        buffer_printf(&self->line, "cmd /d /c exit %d", str_equal(word, "false"));
+        return;
+    }
     if (shell_is_assignment(word) || (!path && str_equal(name, "env")))
         self->fault = "cannot set a variable in front of a program";
     else if (!path && shell_is_builtin(name) && !cmd_script_has_builtin(name))
         self->fault = str_format(arena, "has no '%s' as a POSIX shell has", name);
-    if (str_equal(word, "true") || str_equal(word, "false")) {
-        buffer_printf(&self->line, "cmd /d /c exit %d", str_equal(word, "false"));
-        return;
-    }
     buffer_add(&self->line, path && quoting_is_batch_file(path) ? "call " : "");
     for (; *word; word++)
         buffer_add_char(&self->line, (char)(*word == '/' ? '\\' : *word));
@@ -131,11 +133,14 @@ const char *cmd_script_from(struct arena *arena, const char *text, const str_lis
                             const char *directory, struct error *err)
 {
     struct translator self = {.arena = arena, .env = env, .directory = directory};
+    bool is_inverted = str_starts(text, "! ") && shell_alternatives(arena, text).count == 1;
+    text += is_inverted;
     translate(&self, text, false);
     if (self.is_chain)
         translate(&self, text, true);
     if (!self.fault)
-        return str_trim(arena, self.line.data);
+        return str_concat(arena, str_trim(arena, self.line.data), is_inverted ? INVERT_STATUS : "",
+                          "");
     error_write(err,
                 "the command goes to cmd, which %s; make it one call of a program, or name a "
                 "shell, as in shell=\"bash\"",

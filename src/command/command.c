@@ -71,8 +71,11 @@ static bool launch_shell(const struct reader *self, const char *script, struct l
         out->argv = quoting_call_cmd(arena, script);
         return true;
     }
-    /* Without a place for files, the command is only being looked at. */
-    if (room_holds(&(struct room){0}, script) || !self->recogniser->prober.scratch) {
+    /* A POSIX shell for Windows splits its command line by rules of its own, and drops backslashes.
+     * Without a place for files, the command is only being looked at. */
+    bool is_ported = shell_is_posix(shell) && !shell_is_posix(SYSTEM_SHELL);
+    if ((!is_ported && room_holds(&(struct room){0}, script)) ||
+        !self->recogniser->prober.scratch) {
         VEC_PUSH(arena, &out->argv, "-c");
         VEC_PUSH(arena, &out->argv, script);
         return true;

@@ -101,17 +101,16 @@ static bool read_launcher(struct recogniser *self, struct recognition *found, co
                           struct launcher *out)
 {
     const struct launch *launch = &found->launch;
-    /* It takes a shell to get between a script, or each rank, and its program. */
-    bool has_shell = shell_is_posix(SYSTEM_SHELL);
     if (cmake_script_name(&launch->argv)) {
         const char *program =
             self->run->has_no_framework ? NULL : find_script_program(self, launch, test);
         found->is_other_script |= program != NULL;
-        return program && has_shell && self->prober.supervisor &&
+        return program && self->prober.supervisor &&
                cmake_script_probe(self->arena, &self->prober, launch, program, out);
     }
+    /* It takes a POSIX shell to give each rank a report of its own. */
     if (known_launcher_read(self->arena, launch, out))
-        return has_shell || out->kind != LAUNCHER_RANKS;
+        return out->kind != LAUNCHER_RANKS || shell_is_posix(SYSTEM_SHELL);
     *out = first_words(launch, starts_with_interpreter(self, launch) ? 1
                                : test ? count_emulator_words(self, launch)
                                       : 0);

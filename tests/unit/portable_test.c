@@ -67,7 +67,7 @@ static void what_would_mean_something_else_is_refused(void **state)
         {"p \"a", "end of a double quote"},
         {"p &> f", "'&>'"},
         {"p && X=1 q", "cannot set a variable"},
-        {"! p", "no '!'"},
+        {"! p && q", "no '!'"},
         {"time p", "no 'time'"},
         {"export X=1 && p", "no 'export'"},
         {"p $(q)", "POSIX shell"},

@@ -43,12 +43,12 @@ runs() {
     with_arguments
     program p 'A.Dies | segv'
     runs 'STATUS=7 wrapped' 'absent' 'absent > log' 'false && arguments never' 'p > /dev/null && arguments never' \
-        './arguments one && ./wrapped two' 'false || true' 'echo %OS% | arguments three'
+        './arguments one && ./wrapped two' 'false || true' 'echo %OS% | arguments three' '! false' '! arguments four'
     expect_run 1
-    json_is '[.results[].status] | join(" ")' 'failed failed failed failed failed passed passed passed'
+    json_is '[.results[].status] | join(" ")' 'failed failed failed failed failed passed passed passed passed failed'
     says 'status 7'
     says 'the program absent was not found'
-    ran one two three
+    ran one two three four
 }
 
 @test "what cmd would misread is an error with its line, also for lint" {
@@ -68,12 +68,12 @@ runs() {
 
 @test "a run may name cmd or another shell" {
     with_arguments
-    cp build/arguments.exe "$TOOLS/bash.exe"
+    printf '@type "%%~f1" >> ran\r\n' > "$TOOLS/bash.bat"
     testset '<run shell="cmd">.\arguments %GIVEN%</run><run shell="/bin/bash">a; "b c"</run>
         <run shell="cmd">arguments one&#10;arguments two</run>'
     GIVEN=x expect_run 1
     says 'cmd would drop what follows the line break'
-    ran x -c 'a; "b c"'
+    ran x 'a; "b c"'
 }
 
 @test "--build and --on-timeout follow the same rules" {
@@ -95,19 +95,19 @@ runs() {
     expect_run 1
     results_are A.One=passed 'A.a&b=crashed' A.Last=passed
     says seen
-    cp "$BATS_FILE_TMPDIR/arguments.exe" "$WINEPREFIX/drive_c/windows/system32/timeout.exe"
+    cp -n "$BATS_FILE_TMPDIR/arguments.exe" "$WINEPREFIX/drive_c/windows/system32/timeout.exe"
     expect_run 1 -- timeout 5 build/p
     says "Windows' timeout only waits"
 }
 
-@test "cmake -E env is a launcher, and a script of cmake's is judged whole" {
-    program p A.One 'A.Dies | segv' A.Last B.Other
+@test "cmake -E env and a script of cmake's are launchers" {
+    program p A.One 'A.Dies | segv' A.Last 'B.Dies | segv' 'B.a;$"b'
     local cmake=$DRIVE${WINDOWS_CTEST%/*}/cmake.exe
-    printf '%s\n' 'execute_process(COMMAND ${P} RESULT_VARIABLE status)' 'if(status)' 'message(FATAL_ERROR no)' 'endif()' > build/run.cmake
+    printf '%s\n' 'set(ENV{GTEST_FILTER} B.*)' 'execute_process(COMMAND ${P} RESULT_VARIABLE status)' 'if(status)' 'message(FATAL_ERROR no)' 'endif()' > build/run.cmake
     ctest_file "add_test(env $cmake -E env GTEST_FILTER=A.* $DRIVE$PWD/build/p.exe)" \
         "add_test(script $cmake -DP=$DRIVE$PWD/build/p.exe -P run.cmake)"
     expect_run 1 -j2 -- ctest --test-dir build
-    results_are A.One=passed A.Dies=crashed A.Last=passed script=failed
+    results_are A.One=passed A.Dies=crashed A.Last=passed B.Dies=crashed 'B.a;$"b=passed'
 }
 
 @test "a reproducing command runs its case when it is given to cmd" {
@@ -130,4 +130,14 @@ runs() {
     expect_run 1
     results_are A.One=passed A.Two=failed
     json_is '.results[] | select(.name == "A.Two").reproduce | test("^cd /d [^ ]*build && .* --filter A.Two -- p$")' true
+}
+
+@test "cmd is not left to change to another directory on a network share" {
+    with_arguments
+    mkdir -p "$WINEPREFIX/dosdevices/unc/host"
+    ln -sfn "$PWD/build" "$WINEPREFIX/dosdevices/unc/host/share"
+    runs 'wrapped batch' 'arguments script > NUL'
+    expect_run 1 --test_dir '\\host\share'
+    says 'cmd cannot work in //host/share'
+    json_is '[.results[].message | test("no drive letter")]' '[true,true]'
 }

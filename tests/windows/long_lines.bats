@@ -69,7 +69,7 @@ only_wanted_ran() {
         [ ${#sets[@]} -eq 0 ] || rtest plan -f "$DRIVE$file" "${sets[@]}" --json - 2> /dev/null | jq -c --arg file "${file##*/}" '.runs[] + {$file}'
     done > rows
     diff <(tail -n +2 "$SHARED/testsets/expected.tsv" | cut -f 5 | sort -u) \
-        <(jq -j '.command, "\u0000"' rows | split -t '\0' -l 1 --filter 'tr -d "\0" | sha256sum' | cut -c -64 | sort -u)
+        <(jq -js 'map(.command) | unique[] | ., "\u0000"' rows | split -t '\0' -l 1 --filter 'tr -d "\0" | sha256sum' | cut -c -64 | sort -u)
     same "$(jq -r 'select(.note // "" | test("cmd|POSIX|backslash")).file' rows | sort -u | cut -d - -f 1 | uniq)" Tensile
 }
 
