@@ -55,7 +55,8 @@ static uint64_t hash_file(const char *path, bool has_build_id)
 
 static bool runs_scripts(const char *path)
 {
-    static const char *const names[] = {"sh", "bash", "dash", "cmake", "ctest", "make", "ninja"};
+    static const char *const names[] = {"sh",    "bash",  "dash", "cmd",
+                                        "cmake", "ctest", "make", "ninja"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (path_is_program(path, names[i]))
             return true;

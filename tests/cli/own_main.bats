@@ -100,3 +100,11 @@ started_are() {
     results_are A.{Two,Four}=passed
     started_are A.Four A.Two
 }
+
+@test "a filter that is too long for an argument still reaches a main that believes only those" {
+    program p '@flags | argument-filter *Stress*' A.One A.Two A.Stress
+    testset "<run>p --gtest_filter=-A.Two:$(printf '%0140000d' 0)</run>"
+    expect_run 0
+    results_are A.One=passed
+    same "$(started_cases)" $'p\tA.One'
+}
