@@ -64,6 +64,9 @@ windows-unit-test: windows $(WINDOWS_CMOCKA)/built
 	+PKG_CONFIG_PATH="$(abspath $(WINDOWS_CMOCKA))/lib/pkgconfig" $(MAKE_FOR_WINDOWS) $(WINDOWS_BUILD)/unit-tests.exe
 	$(UNDER_WINE) wine $(WINDOWS_BUILD)/unit-tests.exe
 
+windows-test: windows-test-programs windows-unit-test ## test rtest.exe under Wine, apart from what needs ctest.exe
+	$(UNDER_WINE) tests/run-bats.sh $(WINDOWS_TESTS)
+
 # The example, for tests/windows/ctest.bats. Its build runs the Catch2 program, to discover its cases.
 WINDOWS_EXAMPLE := $(WINDOWS_BUILD)/example
 
