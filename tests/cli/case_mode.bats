@@ -215,7 +215,6 @@ both_ways() {
     results_are A.one=passed A.dies=passed A.two=passed p=crashed
 }
 
-# bats test_tags=posix
 @test "under --gtest_repeat a case has one result, and any failed round fails it" {
     program p A.ok 'A.first | once mark | fail no' A.last
     expect_run 1 -j2 --split none -- build/p --gtest_repeat=3

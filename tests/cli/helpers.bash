@@ -123,6 +123,7 @@ discovered_program() {
 
 # testset RUNS [OTHER [ATTRIBUTES]]: ./rtest.xml with these <run> elements in the set `s`.
 testset() {
+    [[ $1 != *ctest* ]] || need_ctest
     printf '<testset %s>\n<test sets="s">\n%s\n</test>\n%s\n</testset>\n' "${3-}" "$1" "${2-}" > rtest.xml
 }
 
@@ -139,6 +140,7 @@ use_example() {
 expect_exit() {
     local expected=$1
     shift
+    [[ " $* " != *" ctest "* ]] || need_ctest
     run timeout -k 10 120 "$@"
     same "$status" "$expected" "the exit code"
 }

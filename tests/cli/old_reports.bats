@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # A report of an earlier call never stands for a new one.
-# bats file_tags=windows
 
 load helpers
 
@@ -31,7 +30,6 @@ reports_left() {
     reports_left './r.jsonl ./r.log'
 }
 
-# bats test_tags=posix
 @test "the reports are gone before the first test starts, also those that the command asks for" {
     green_run
     mv r.xml target.xml && ln -s target.xml r.xml

@@ -9,6 +9,7 @@ order() {
     cut -f 2 "$PUPPET_TRACE" | xargs && rm "$PUPPET_TRACE"
 }
 
+# bats test_tags=posix
 @test "any failed round fails a case, and each result counts its rounds" {
     program p A.a "A.flake | every 3 $PWD/count | fail now and then" 'A.skips | skip no'
     local options

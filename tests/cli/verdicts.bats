@@ -211,7 +211,6 @@ behind_ctest() {
     expect_run 0 --fail-on-skip 'no GPU' -- build/p
 }
 
-# bats test_tags=posix
 @test "a failure in only one round of --gtest_repeat" {
     ctest_program p "A.One | once $PWD/seen | fail the first time" A.Two
     export GTEST_REPEAT=2

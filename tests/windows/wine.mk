@@ -58,9 +58,14 @@ CTEST_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rtest/ctest-windows
 
 .PHONY: windows-test-programs windows-unit-test windows-test windows-ctest-test
 
-windows-test-programs: $(WINDOWS_PUPPET_FILES) windows $(BUILD)/rtest $(PUPPET)
+# Wine's first start mostly waits, so it runs beside the compilers.
+$(WINDOWS_BUILD)/wine/system.reg: | windows-packages
+	mkdir -p $(WINDOWS_BUILD)
+	tests/windows/wine.sh $(WINDOWS_BUILD) true
 
-windows-unit-test: windows $(WINDOWS_CMOCKA)/built
+windows-test-programs: $(WINDOWS_BUILD)/wine/system.reg $(WINDOWS_PUPPET_FILES) windows $(BUILD)/rtest $(PUPPET)
+
+windows-unit-test: $(WINDOWS_BUILD)/wine/system.reg windows $(WINDOWS_CMOCKA)/built
 	+PKG_CONFIG_PATH="$(abspath $(WINDOWS_CMOCKA))/lib/pkgconfig" $(MAKE_FOR_WINDOWS) $(WINDOWS_BUILD)/unit-tests.exe
 	$(UNDER_WINE) wine $(WINDOWS_BUILD)/unit-tests.exe
 

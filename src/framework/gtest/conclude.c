@@ -216,11 +216,17 @@ static void conclude_from_stream(struct concluder *self, const char *report)
     }
 }
 
+/* The console of rtest's own process is one program's, so a second run there repeats the first. */
+static size_t round_of(const struct concluder *self, size_t on_console)
+{
+    return self->state->round + (self->state->base.expected.lacks_port ? on_console : 0);
+}
+
 static void take_from_report(void *context, const struct gtest_entry *entry)
 {
     struct concluder *self = context;
     struct outcome outcome = entry->outcome;
-    outcome.round = self->state->round;
+    outcome.round = round_of(self, self->state->console.round);
     if (entry->is_only_listed) {
         self->is_only_listed = true;
     } else if (!outcome.name && outcome.status == STATUS_FAILED) {
@@ -244,25 +250,27 @@ static void take_from_report(void *context, const struct gtest_entry *entry)
     }
 }
 
-/* The console of rtest's own process is one program's, so a second run there repeats the first. */
-static size_t round_of(const struct concluder *self, size_t on_console)
-{
-    return self->state->round + (self->state->base.expected.lacks_port ? on_console : 0);
-}
-
-static void take_from_console(struct concluder *self)
+static void take_rounds_before(struct concluder *self, size_t end)
 {
     const struct gtest_console *console = &self->state->console;
     VEC_EACH (entry, &console->closed) {
         struct outcome outcome = **entry;
         const char *suite = str_slice(self->arena, outcome.name, strcspn(outcome.name, "."));
         outcome.round = round_of(self, outcome.round);
+        if (outcome.round >= end)
+            break;
         if (outcome.status == STATUS_SKIPPED)
             tell_skip(self, outcome, str_list_has(&console->failed_suites, suite),
                       self->skip_reason);
         else
             tell(self, outcome);
     }
+}
+
+static void take_from_console(struct concluder *self)
+{
+    const struct gtest_console *console = &self->state->console;
+    take_rounds_before(self, SIZE_MAX);
     if (console->overflowed)
         add_outside(self, "it left no report, and printed more markers than rtest can keep",
                     &(struct outcome){0});
@@ -309,6 +317,8 @@ static void conclude_without_stream(struct concluder *self, const char *report)
     conclusion->itemised = !is_stale && read_report(report, take_from_report, self);
     if (!conclusion->itemised && self->told == 0)
         take_from_console(self);
+    else /* the report holds only the last round */
+        take_rounds_before(self, round_of(self, console->round));
     add_console_failures(self);
     tell_unstarted(self, conclusion->outside.count > 0);
 
