@@ -40,7 +40,6 @@ scatter() {
     says "ran past the --case-timeout of $SCALE"
 }
 
-# bats test_tags=posix
 @test "a crash in a suite's set-up costs only that suite" {
     program p '@setup B | segv' A.one B.one B.two C.one
     expect_run 1 -j1 -- build/p

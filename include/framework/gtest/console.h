@@ -26,6 +26,7 @@ struct gtest_console {
 
     const char *first_name; /* no case can have forged it */
     struct buffer open_name;
+    struct buffer new_suite; /* the one that has been announced, until a case starts or it ends */
     bool in_case;
     struct excerpt slice;   /* since the last marker */
     struct excerpt outside; /* what was printed outside cases */

@@ -278,6 +278,12 @@ static void take_from_console(struct concluder *self)
         note_open_case(self, (struct outcome){.name = console->open_name.data,
                                               .order = console->ended + 1,
                                               .round = round_of(self, console->round)});
+    /* Only an earlier start shows that no listener hides the one that should have come here. */
+    if (self->state->base.expected.lacks_port && console->new_suite.length > 0 &&
+        console->started > 0) {
+        self->conclusion.phase = describe_phase(self->arena, console->new_suite.data, true);
+        self->conclusion.lost_suite = str_format(self->arena, "%s.", console->new_suite.data);
+    }
 }
 
 /* Failures outside cases that only the console shows. */

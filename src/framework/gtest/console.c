@@ -49,6 +49,7 @@ struct gtest_console gtest_console_new(struct arena *arena)
                                   .keeps_passes = true,
                                   .room = FIRST_ROOM,
                                   .open_name = buffer_new(arena),
+                                  .new_suite = buffer_new(arena),
                                   .slice = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL),
                                   .outside = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL)};
 }
@@ -245,6 +246,10 @@ static void read_section(struct gtest_console *console, char *rest)
 {
     char *from = strstr(rest, " from ");
     char *note = from ? strstr(from, TYPE_NOTE) : NULL;
+    buffer_truncate(&console->new_suite, 0);
+    if (from && !str_ends(rest, " total)"))
+        buffer_add_bytes(&console->new_suite, from + strlen(" from "),
+                         strcspn(from + strlen(" from "), ","));
     if (!note || !take_room(console, strlen(from)))
         return;
     *note = '\0';
@@ -258,6 +263,7 @@ static const struct outcome *read_marker_outside(struct gtest_console *console,
     if (marker == MARKER_RUN) {
         buffer_truncate(&console->open_name, 0);
         buffer_add(&console->open_name, rest);
+        buffer_truncate(&console->new_suite, 0);
         console->in_case = true;
         if (console->started++ == 0)
             console->first_name = str_copy(console->arena, rest);
