@@ -1,4 +1,4 @@
-/* Shared libraries that a machine may lack, such as a GPU's driver. Only helpers load them. */
+/* Shared libraries that rtest seldom needs, or that a machine may lack, such as a GPU's driver. */
 #ifndef RTEST_OS_LIBRARY_H
 #define RTEST_OS_LIBRARY_H
 

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "os/clock.h"
+#include "os/library.h"
 #include "os/windows/process_tree.h"
 
 const double DIALOG_INTERVAL = 1;
@@ -30,14 +31,13 @@ static struct {
     __typeof__(InternalGetWindowText) *get_text;
 } user32;
 
-#define LOAD(member, name)                                                                         \
-    (user32.member = (__typeof__(user32.member))(void (*)(void))GetProcAddress(library, name))
+#define LOAD(member, name) library_find(library, name, (void *)&user32.member)
 
 static bool load_user32(void)
 {
     if (user32.get_text)
         return true;
-    HMODULE library = LoadLibraryExW(L"user32.dll", NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
+    void *library = library_open("user32.dll");
     return library && LOAD(each_window, "EnumWindows") && LOAD(each_child, "EnumChildWindows") &&
            LOAD(is_visible, "IsWindowVisible") && LOAD(get_class, "GetClassNameW") &&
            LOAD(get_owner, "GetWindowThreadProcessId") && LOAD(get_text, "InternalGetWindowText");

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "os/demangle.h"
+#include "os/library.h"
 #include "os/path.h"
 #include "os/windows/symbol_table.h"
 
@@ -44,12 +45,11 @@ struct unwinder {
     struct map tables; /* a module's path -> its symbol_table */
 };
 
-#define LOAD(member, name)                                                                         \
-    (dbghelp.member = (__typeof__(dbghelp.member))(void (*)(void))GetProcAddress(library, name))
+#define LOAD(member, name) library_find(library, name, (void *)&dbghelp.member)
 
 static bool load_dbghelp(void)
 {
-    HMODULE library = LoadLibraryExW(L"dbghelp.dll", NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
+    void *library = library_open("dbghelp.dll");
     return library && LOAD(set_options, "SymSetOptions") && LOAD(initialize, "SymInitializeW") &&
            LOAD(load_module, "SymLoadModuleExW") && LOAD(clean_up, "SymCleanup") &&
            LOAD(walk, "StackWalk64") && LOAD(find_entry, "SymFunctionTableAccess64") &&
