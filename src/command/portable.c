@@ -69,13 +69,13 @@ bool portable_launch(struct arena *arena, const char *text, struct launch *launc
                          "make it one call of a program, with \"$RTEST_CASE\"");
     }
     const struct call call = call_parse(arena, &command.words);
-    if (call.program == command.words.count)
+    if (call.program >= command.words.count)
         return FAIL(err, "the command names no program");
     launch->env = call_environment(arena, &call, &command.env);
     launch->directory = command.directory;
     for (size_t i = call.program; i < command.words.count; i++)
         VEC_PUSH(arena, &launch->argv, command.words.items[i]);
-    const char *name = launch->argv.items[0];
+    const char *name = command.words.items[call.program];
     launch->path = fs_find_program(arena, name, env_get(&launch->env, "PATH"), launch->directory);
     return launch->path || FAIL(err, "the program %s was not found", name);
 }

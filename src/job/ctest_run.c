@@ -81,7 +81,9 @@ static bool prepare_second_call(struct program_run *self, const struct batch *ba
         const char *filter = request.filter;
         if (request.wanted && program_follows_environment(program, &plan->command))
             filter = program->framework->filter_for(plan->arena, &request);
-        if (request.wanted && (!filter || !env_fits(variable, filter)))
+        /* cmd drops a variable that its own line would not hold. */
+        if (request.wanted &&
+            (!filter || !env_fits(variable, filter) || !room_holds(&request.room, filter)))
             return FAIL(err, "it needs real ctest, through which rtest cannot choose its cases");
         if (filter && variable)
             env_set(plan->arena, &launch->env, variable, filter);

@@ -31,12 +31,10 @@ runs() {
 @test "a program and a batch file get every character of an argument" {
     with_arguments
     local words=('a&b' 'c|d' '^e' 'f"g' '" & x "' '!OS!' "C:\\a b\\" '\"' '' '<(=,;)>' '*')
-    cd build
-    expect_run 0 -- ./arguments "${words[@]}" '%OS%' '5%'
+    expect_run 0 -- build/arguments "${words[@]}" '%OS%' '5%'
     # Wine's cmd, unlike Microsoft's, expands what %* gives once more, so this call has no '%'.
-    expect_run 0 -- ./wrapped "${words[@]}"
-    cd ..
-    ran "${words[@]}" '%OS%' '5%' "${words[@]}"
+    expect_run 0 -- build/wrapped "${words[@]}"
+    same "$(cat ran)" "$(printf '%s\n' "${words[@]}" '%OS%' '5%' "${words[@]}")"
 }
 
 @test "a failure comes through cmd and through a batch file" {
