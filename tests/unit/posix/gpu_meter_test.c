@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "os/fs.h"
-#include "os/gpu_meter.h"
 #include "os/path.h"
+#include "os/posix/gpu_meter.h"
 
 #define CLIENTS "sys/class/kfd/kfd/proc/"
 
