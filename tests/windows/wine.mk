@@ -64,9 +64,20 @@ windows-unit-test: windows $(WINDOWS_CMOCKA)/built
 windows-test: windows-test-programs windows-unit-test ## test rtest.exe under Wine, apart from what needs ctest.exe
 	$(UNDER_WINE) tests/run-bats.sh $(WINDOWS_TESTS)
 
+# The example, for tests/windows/ctest.bats. Its build runs the Catch2 program, to discover its cases.
+WINDOWS_EXAMPLE := $(WINDOWS_BUILD)/example
+
+.PHONY: windows-example
+windows-example: example $(WINDOWS_PUPPETS)/gtest.o
+	cmake -S examples/scanbits -B $(WINDOWS_EXAMPLE) -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_CXX_COMPILER=$(WINDOWS_CXX) \
+		-DCMAKE_EXE_LINKER_FLAGS='-static -s' -DCMAKE_CROSSCOMPILING_EMULATOR=wine \
+		-DGTest_DIR="$(CURDIR)/tests/windows/example" -DCatch2_DIR="$(CURDIR)/tests/windows/example" \
+		-DGTEST_SOURCE=$(GTEST_SOURCE) -DPUPPETS="$(abspath $(WINDOWS_PUPPETS))" > /dev/null
+	MAKEFLAGS= tests/windows/wine.sh $(WINDOWS_BUILD) cmake --build $(WINDOWS_EXAMPLE) --parallel $(JOBS) > /dev/null
+
 $(CTEST_CACHE)/bin/ctest.exe: | $(WINDOWS_PREFIX)/built
 	@echo 'Building ctest.exe into $(CTEST_CACHE). That takes a quarter of an hour, once.'
 	tests/windows/build-ctest.sh "$(abspath $(CTEST_CACHE))" $(JOBS)
 
-windows-ctest-test: windows-test-programs $(CTEST_CACHE)/bin/ctest.exe ## run the bats tests under Wine with a real ctest.exe
+windows-ctest-test: windows-test-programs windows-example $(CTEST_CACHE)/bin/ctest.exe ## run the bats tests under Wine with a real ctest.exe
 	WINDOWS_CTEST="$(abspath $(CTEST_CACHE))/bin/ctest.exe" $(UNDER_WINE) tests/run-bats.sh $(WINDOWS_TESTS)

@@ -10,7 +10,6 @@ PYTEST_DONT_REWRITE
 # mypy: allow-untyped-decorators
 
 import faulthandler
-import fcntl
 import gc
 import json
 import os
@@ -29,11 +28,11 @@ if TYPE_CHECKING:
 
 Record = Dict[str, Any]
 
-HOME = os.path.dirname(__file__)
+HOME = os.path.dirname(__file__).replace(os.sep, "/")  # as rtest spells it
 ORDERS, REPORT, TESTS = "RTEST_PYTEST_ORDERS", "RTEST_PYTEST_REPORT", "RTEST_PYTEST_TESTS"
 # What rtest may have added to a variable, and the separator there.
 ADDITIONS = {
-    "PYTHONPATH": (HOME, ":"),
+    "PYTHONPATH": (HOME, os.pathsep),
     "PYTEST_PLUGINS": (__name__, ","),
     "PYTEST_ADDOPTS": ("--collect-only", " "),
 }
@@ -41,7 +40,7 @@ ADDITIONS = {
 REPORT_OPTIONS = ("xmlpath", "cov_source", "htmlpath", "report_log", "json_report")
 # These markers do not classify a case, so they are no tags.
 PLAIN_MARKERS = {"parametrize", "usefixtures", "filterwarnings", "skipif"}
-LIBRARY = re.compile(r"/(site-packages|dist-packages|lib(64)?/(python|pypy)[\d.t]+)/|^<")
+LIBRARY = re.compile(r"[/\\](site-packages|dist-packages|lib(64)?/(python|pypy)[\d.t]+)[/\\]|^<")
 OUTPUT_LIMIT = 64 * 1024
 MESSAGE_LIMIT = 4096
 
@@ -70,7 +69,8 @@ def find_own_report(table: str) -> Optional[str]:
     tests = [
         test
         for test in read_records(table)
-        if test["arguments"] == sys.argv[1:] and os.path.realpath(test["directory"]) == os.getcwd()
+        if test["arguments"] == sys.argv[1:]
+        and os.path.realpath(test["directory"]) == os.path.realpath(os.getcwd())
     ]
     names = {name for test in tests for name in test["variables"]}
     if len(tests) > 1:
@@ -431,6 +431,20 @@ def drop_reports(options: object) -> None:
             setattr(options, name, [] if name == "cov_source" else None)
 
 
+def lock(descriptor: int) -> None:
+    """Waits until no other process holds the file. Closing it lets go."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        # A lock there keeps out readers too, so it is on a byte past the file's end.
+        os.lseek(descriptor, 1 << 30, os.SEEK_SET)
+        msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+
+
 def share_last_failures(cache: Any, at_start: Set[str]) -> None:
     """Has a batch save only its own changes to what --last-failed reads, and so undo no other's."""
     save = cache.set
@@ -440,7 +454,7 @@ def share_last_failures(cache: Any, at_start: Set[str]) -> None:
             save(key, value)
             return
         with open(__file__, "rb+") as shared:
-            fcntl.flock(shared, fcntl.LOCK_EX)
+            lock(shared.fileno())
             kept = set(cache.get(key, {})) - (at_start - set(value))
             save(key, dict.fromkeys(sorted(kept | (set(value) - at_start)), True))
 
@@ -470,7 +484,7 @@ def pytest_load_initial_conftests(early_config: "Config") -> Generator[None, Non
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: "Config") -> None:
     # xdist has noted the path for its workers by now.
-    sys.path[:] = [path for path in sys.path if path != HOME]
+    sys.path[:] = [path for path in sys.path if path.replace(os.sep, "/") != HOME]
     if sessions:
         return  # A test runs a pytest of its own in this process.
     sessions.append(config)
@@ -514,7 +528,7 @@ def pytest_sessionstart(session: "Session") -> None:
     if "cases" in orders and last_failures is not None:
         share_last_failures(config.cache, set(last_failures))
     # rtest ends a case that hangs with this signal. xdist's controller runs no case.
-    if orders and not config.pluginmanager.has_plugin("dsession"):
+    if sys.platform != "win32" and orders and not config.pluginmanager.has_plugin("dsession"):
         faulthandler.register(signal.SIGTERM, own_report.file, chain=True)
 
 
