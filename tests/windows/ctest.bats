@@ -36,15 +36,13 @@ END
 
 @test "the example gives the same results as on Linux" {
     need_ctest
-    local built=${RTEST_EXE%/*}/example/test set options
+    local built=${RTEST_EXE%/*}/example/native/CTestTestfile.cmake set options
     local query='.results[] | [.program, .name, .status] | @tsv'
-    [ -e "$built/test_recipes.exe" ] || skip "the example is not cross-built; run make windows-example"
+    [ -e "$built" ] || skip "the example is not cross-built; run make windows-example"
     mkdir -p linux/build
     cp "$ROOT"/examples/scanbits/{rtest.xml,*.skip} .
     (cd linux && use_example scanbits.device)
-    # It was built on Linux, whose ctest would start each program through Wine.
-    grep -v '^include\|^#' "$built/CTestTestfile.cmake" | cat - "$built"/*_tests-*.cmake |
-        sed "s,\"wine\" ,,; s, wine , ,; s,$built,$DRIVE&,g" > build/CTestTestfile.cmake
+    cp "$built" build
     for set in psdb osdb smoke edit; do
         for options in "" -j2; do
             expect_run 0 -t "$set" --test_dir build ${options:+"$options"}

@@ -72,7 +72,8 @@ windows-unit-test: $(WINDOWS_BUILD)/wine/system.reg windows $(WINDOWS_CMOCKA)/bu
 windows-test: windows-test-programs windows-unit-test ## test rtest.exe under Wine, apart from what needs ctest.exe
 	$(UNDER_WINE) tests/run-bats.sh $(WINDOWS_TESTS)
 
-# The example, for tests/windows/ctest.bats. Its build runs the Catch2 program, to discover its cases.
+# The example, for tests/windows/ctest.bats. Its build runs the Catch2 program, to discover its cases. The tree
+# that CMake makes starts each program through Wine, so the folder `native` gets one for ctest.exe.
 WINDOWS_EXAMPLE := $(WINDOWS_BUILD)/example
 
 .PHONY: windows-example
@@ -82,6 +83,9 @@ windows-example: example $(WINDOWS_PUPPETS)/gtest.o
 		-DGTest_DIR="$(CURDIR)/tests/windows/example" -DCatch2_DIR="$(CURDIR)/tests/windows/example" \
 		-DGTEST_SOURCE=$(GTEST_SOURCE) -DPUPPETS="$(abspath $(WINDOWS_PUPPETS))" > /dev/null
 	MAKEFLAGS= tests/windows/wine.sh $(WINDOWS_BUILD) cmake --build $(WINDOWS_EXAMPLE) --parallel $(JOBS) > /dev/null
+	mkdir -p $(WINDOWS_EXAMPLE)/native
+	cd $(WINDOWS_EXAMPLE)/test && grep -v '^include\|^#' CTestTestfile.cmake | cat - ./*_tests-*.cmake | \
+		sed 's,"wine" ,,; s, wine , ,; s,$(abspath $(WINDOWS_EXAMPLE)),Z:&,g' > ../native/CTestTestfile.cmake
 
 $(CTEST_CACHE)/bin/ctest.exe: | $(WINDOWS_PREFIX)/built
 	@echo 'Building ctest.exe into $(CTEST_CACHE). That takes a quarter of an hour, once.'
@@ -89,3 +93,7 @@ $(CTEST_CACHE)/bin/ctest.exe: | $(WINDOWS_PREFIX)/built
 
 windows-ctest-test: windows-test-programs windows-example $(CTEST_CACHE)/bin/ctest.exe ## run the bats tests under Wine with a real ctest.exe
 	WINDOWS_CTEST="$(abspath $(CTEST_CACHE))/bin/ctest.exe" $(UNDER_WINE) tests/run-bats.sh $(WINDOWS_TESTS)
+
+.PHONY: dist-test
+dist-test: dist $(CTEST_CACHE)/bin/ctest.exe | windows-packages ## run the example with each file of a release
+	tests/dist.sh $(BUILD) $(VERSION) "$(abspath $(CTEST_CACHE))/bin/ctest.exe"
