@@ -414,6 +414,7 @@ END
     message_has skips 'no GPU'
 }
 
+# bats test_tags=posix
 @test "the example's tests of catch_discover_tests run as its README says" {
     use_example scanbits.device
     local jobs
@@ -461,6 +462,7 @@ is_seen_with() {
     done
 }
 
+# bats test_tags=posix
 @test "an early exit is seen under a reporter that shows no end" {
     local options
     for options in --quiet '-q -r=junit -o=own.xml' --minimal '-m -r=junit -o=own.xml' --out=/dev/null; do
