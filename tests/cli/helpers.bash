@@ -63,7 +63,10 @@ program() {
     local -A puppets=([gtest]=$PUPPET [catch2]=$CATCH2_PUPPET [doctest]=$DOCTEST_PUPPET [boost]=$BOOST_PUPPET)
     shift
     [ -d "${path%/*}" ] || mkdir -p "${path%/*}"
-    ln -f "${puppets[$FRAMEWORK]}" "$path$EXE" 2> /dev/null || cp "${puppets[$FRAMEWORK]}" "$path$EXE"
+    # Wine would name a process after any link to its file that some process is running.
+    if [ -n "$EXE" ] || ! ln -f "${puppets[$FRAMEWORK]}" "$path" 2> /dev/null; then
+        cp -f "${puppets[$FRAMEWORK]}" "$path$EXE"
+    fi
     if [ $# -gt 0 ]; then printf '%s\n' "$@"; else cat; fi > "$path.cases"
 }
 

@@ -10,6 +10,7 @@ SYSTEM32=$WINEPREFIX/drive_c/windows/system32
 # The tests share Wine's system directory.
 setup_file() {
     export BATS_NO_PARALLELIZE_WITHIN_FILE=true
+    teardown # after a run that was killed
 }
 
 teardown() {
