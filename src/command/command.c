@@ -47,15 +47,16 @@ static const char *find_program(const struct reader *self, const char *name, con
     return fs_find_program(self->arena, name, env_get(env, "PATH"), self->directory);
 }
 
-/* A testset may say "/bin/bash", which another system has elsewhere. */
+/* A testset may say "/bin/bash", which Windows has elsewhere. No other missing shell is replaced,
+ * since one of the same name may be another version. */
 static const char *find_shell(const struct reader *self)
 {
     const char *shell = self->shell.items[0];
     if (str_equal(shell, SYSTEM_SHELL))
         return system_shell_path(self->arena);
     const char *path = find_program(self, shell, &self->env);
-    return path || !path_is_absolute(shell) ? path
-                                            : find_program(self, path_base(shell), &self->env);
+    bool is_foreign = *shell == '/' && !shell_is_posix(SYSTEM_SHELL);
+    return path || !is_foreign ? path : find_program(self, path_base(shell), &self->env);
 }
 
 static bool launch_shell(const struct reader *self, const char *script, struct launch *out,

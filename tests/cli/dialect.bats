@@ -105,6 +105,12 @@ XML
     ran bash
 }
 
+@test "a missing interpreter is not replaced by one of the same name" {
+    testset '<run name="lost" shell="/no/such/bash">true</run>'
+    expect_run 1 -t s
+    message_has lost 'cannot start /no/such/bash'
+}
+
 @test "a failure is not forgotten when a later run passes, and 2 is just an exit code" {
     testset '<run name="bad">exit 2</run><run name="good">true</run>'
     expect_run 1 -t s
