@@ -5,7 +5,8 @@
 
 /* A function keeps each argument as it is, which a macro or a list would not. This part sorts them:
  * _rtest_own has the positions of the first command's words, _rtest_rest is code for all the other
- * arguments, and _rtest_KEY is the value of each option that is given. */
+ * arguments, and _rtest_KEY is the value of each option that is given. _rtest_named says whether
+ * that command names the program. */
 static const char function_start[] =
     "set(_rtest_keys COMMAND WORKING_DIRECTORY TIMEOUT \"(RESULTS?|OUTPUT|ERROR)_VARIABLE\"\n"
     "  INPUT_FILE \"(OUTPUT|ERROR)_(QUIET|STRIP_TRAILING_WHITESPACE)\" COMMAND_ECHO ENCODING\n"
@@ -35,6 +36,7 @@ static const char function_start[] =
     "    string(APPEND _rtest_rest \" \\\"\\${ARGV${_rtest_i}}\\\"\")\n"
     "  endforeach()\n";
 
+/* Hands the command's results to the caller. */
 static const char function_end[] = "  foreach(_rtest_i RESULT RESULTS OUTPUT ERROR)\n"
                                    "    set(_rtest_word \"${_rtest_${_rtest_i}_VARIABLE}\")\n"
                                    "    if(DEFINED _rtest_${_rtest_i}_VARIABLE)\n"
@@ -43,7 +45,9 @@ static const char function_end[] = "  foreach(_rtest_i RESULT RESULTS OUTPUT ERR
                                    "  endforeach()\n"
                                    "endfunction()\n";
 
-/* A line of `cmake -E environment` may be part of a value, so it only suggests a name. */
+/* Writes the record, and then feigns the command's output and status. A line of `cmake -E
+ * environment` may be part of a value, so it only suggests a name. There is no line at all if the
+ * script's variables keep cmake from starting. */
 static const char probing_body[] =
     "  list(LENGTH _rtest_own _rtest_count)\n"
     "  set(_rtest_text "
@@ -53,6 +57,9 @@ static const char probing_body[] =
     "  endforeach()\n"
     "  if(NOT _rtest_status)\n"
     "    _execute_process(COMMAND \"${CMAKE_COMMAND}\" -E environment OUTPUT_VARIABLE _rtest_all)\n"
+    "    if(NOT _rtest_all MATCHES =)\n"
+    "      set(_rtest_named 0)\n"
+    "    endif()\n"
     "  endif()\n"
     "  string(REGEX MATCHALL \"\\n[A-Za-z_0-9]+=\" _rtest_all \"\\n${_rtest_all}\")\n"
     "  string(REGEX MATCHALL \"[A-Za-z_0-9]+\" _rtest_all \"${_rtest_all}\")\n"
@@ -72,6 +79,10 @@ static const char probing_body[] =
     "  endif()\n"
     "  if(NOT DEFINED _rtest_OUTPUT_VARIABLE OR DEFINED _rtest_ECHO_OUTPUT_VARIABLE)\n"
     "    message(\"${_rtest_text}\")\n"
+    "  endif()\n"
+    "  if(CMAKE_MAJOR_VERSION GREATER 3 AND NOT DEFINED _rtest_COMMAND_ERROR_IS_FATAL AND\n"
+    "     NOT DEFINED _rtest_RESULT_VARIABLE AND NOT DEFINED _rtest_RESULTS_VARIABLE)\n"
+    "    set(_rtest_COMMAND_ERROR_IS_FATAL \"${CMAKE_EXECUTE_PROCESS_COMMAND_ERROR_IS_FATAL}\")\n"
     "  endif()\n"
     "  if(_rtest_status AND _rtest_COMMAND_ERROR_IS_FATAL MATCHES \"^(ANY|LAST)$\")\n"
     "    message(FATAL_ERROR \"the command failed\")\n"
@@ -115,18 +126,26 @@ static void set(struct buffer *code, const char *name, const char *value)
     buffer_add(code, ")\n");
 }
 
+/* The policy is for a parser that can read thousands of escapes in one word. */
+static struct buffer begin(struct arena *arena)
+{
+    struct buffer code = buffer_new(arena);
+    buffer_add(&code, "cmake_policy(PUSH)\ncmake_policy(SET CMP0053 NEW)\n");
+    return code;
+}
+
 static const char *finish(struct buffer *code, const char *program, const char *body)
 {
     set(code, "program", program);
     set(code, "name", path_base(program));
-    buffer_printf(code, "%s%s%s", function_start, body, function_end);
+    buffer_printf(code, "%s%s%scmake_policy(POP)\n", function_start, body, function_end);
     return code->data;
 }
 
 const char *cmake_prelude_to_probe(struct arena *arena, const char *program, int status,
                                    const char *record)
 {
-    struct buffer code = buffer_new(arena);
+    struct buffer code = begin(arena);
     set(&code, "status", str_format(arena, "%d", status));
     set(&code, "record", record);
     set(&code, "mark", CMAKE_PRELUDE_SEPARATOR);
@@ -144,10 +163,11 @@ const char *cmake_prelude_to_run(struct arena *arena, const char *program, const
         if (!str_list_has(seen, *word))
             add_quoted(&added, *word);
     }
+    buffer_add(&removed, "\n");
     VEC_EACH (word, seen)
         if (!str_list_has(wanted, *word))
-            buffer_printf(&removed, "\n%s\n", *word);
-    struct buffer code = buffer_new(arena);
+            buffer_printf(&removed, "%s\n", *word);
+    struct buffer code = begin(arena);
     set(&code, "seen", str_concat(arena, "\n", str_join(arena, seen, "\n"), ""));
     set(&code, "wanted", all.data);
     set(&code, "added", added.data);

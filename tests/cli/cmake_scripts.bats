@@ -140,3 +140,37 @@ launcher_scripts() {
     json_is '[.results[] | select(.program == "odd") | .name]' '["A.Two"]'
     same "$(grep -e -probe- calls | grep -o '[a-z0-9]* -P' | sort -u | xargs)" 'gone -P odd -P p1 -P q1 -P'
 }
+
+@test "a script's empty argument stays when rtest takes out others" {
+    script moment 'string(RANDOM now)' \
+        'execute_process(COMMAND env NOW=${now} ${P} --gtest_filter=A.* --gtest_filter=A.O* "" last COMMAND_ERROR_IS_FATAL ANY)'
+    program p 'A.One | shell tr "\0" , < /proc/$PPID/cmdline > words' A.Other
+    ctest_file "add_test(t cmake -DP=$PWD/build/p -P moment.cmake)"
+    expect_run 0 --filter A.One -- ctest --test-dir build
+    grep -F ,,last build/words
+}
+
+@test "a word with thousands of escapes gets through a script that sets no policies" {
+    script long 'string(REPEAT "a@" 12000 word)' 'execute_process(COMMAND ${P} ${word} COMMAND_ERROR_IS_FATAL ANY)'
+    program p A.One
+    ctest_file "add_test(t cmake -DP=$PWD/build/p -P long.cmake)"
+    expect_run 0 -j2 -v -- ctest --test-dir build
+    results_are A.One=passed
+    never_says 'CMake Warning'
+}
+
+@test "a script is judged whole if its variables keep rtest from seeing them" {
+    script blind 'set(ENV{GTEST_FILTER} A.*)' 'set(CMAKE_COMMAND false)' 'execute_process(COMMAND ${P} COMMAND_ERROR_IS_FATAL ANY)'
+    program p A.One 'B.Bad | fail no'
+    ctest_file "add_test(t cmake -DP=$PWD/build/p -P blind.cmake)"
+    expect_run 0 -j2 -- ctest --test-dir build
+    results_are t=passed
+}
+
+@test "a script's default for COMMAND_ERROR_IS_FATAL counts where cmake knows it" {
+    script default 'set(CMAKE_EXECUTE_PROCESS_COMMAND_ERROR_IS_FATAL ANY)' 'execute_process(COMMAND ${P})'
+    program p A.One
+    ctest_file "add_test(t cmake -DP=$PWD/build/p -P default.cmake)"
+    expect_run 0 -j2 -- ctest --test-dir build
+    if [[ $(cmake --version) == 'cmake version 3.'* ]]; then results_are t=passed; else results_are A.One=passed; fi
+}
