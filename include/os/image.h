@@ -11,6 +11,9 @@ struct launch;
 /* The variable that lists folders in which a program's shared libraries are sought. */
 extern const char IMAGE_LIBRARY_VARIABLE[];
 
+/* Whether Microsoft's compiler builds programs for this system. */
+extern const bool IMAGE_MAY_BE_MSVC;
+
 /* NULL unless `path` is a readable program or library of this system's format.
  * Valid until the arena is freed. */
 struct image *image_open(struct arena *arena, const char *path);

@@ -50,6 +50,17 @@ END
     expect_exit 0 rtest report log
 }
 
+@test "a compiler's error that a Linux program prints is not GoogleTest's" {
+    local error='print must_not_compile.cu(3): error: identifier "x" is undefined'
+    ctest_program late A.Late "@atexit | $error"
+    program early A.Early "@environment | $error"
+    ctest_file "add_test(early $PWD/build/early --gtest_output=json:early.json)"
+    ctest_program dies "A.Dies | $error | abort"
+    expect_run 1 -- ctest --test-dir build
+    results_are A.Late=passed early=passed A.Dies=crashed
+    place_is A.Dies null:null
+}
+
 @test "a log has AddressSanitizer's frames with drive letters" {
     windows_log << 'END'
 [==========] Running 1 test from 1 test suite.

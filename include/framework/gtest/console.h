@@ -57,11 +57,15 @@ void gtest_console_expect_case(struct gtest_console *console);
 
 const char *gtest_console_type(const struct gtest_console *console, const char *name);
 
-/* These take a message from each "file:line: Failure", "file(line): error:" or skip in `output`. */
-void gtest_console_add_failures(struct arena *arena, struct outcome *outcome, const char *output);
-void gtest_console_add_skips(struct arena *arena, struct outcome *outcome, const char *output);
+/* These take a message from each "file:line: Failure", or "file(line): error:" of a build by
+ * Microsoft's compiler: in the output of a case that has not ended, and outside all cases. */
+void gtest_console_add_open_failures(const struct gtest_console *console, struct arena *arena,
+                                     struct outcome *outcome);
 void gtest_console_add_outside_failures(const struct gtest_console *console, struct arena *arena,
                                         struct outcome *outcome);
+
+/* Takes a message from each "file:line: Skipped" in `output`. */
+void gtest_console_add_skips(struct arena *arena, struct outcome *outcome, const char *output);
 
 /* Whether the process that printed this could have written the report. */
 bool gtest_console_fits_report(const struct gtest_console *console, const char *path);

@@ -166,7 +166,7 @@ static void note_open_case(struct concluder *self, struct outcome open)
     struct outcome printed = open;
     printed.message = NULL;
     printed.failures = (str_list){0};
-    gtest_console_add_failures(self->arena, &printed, open.output);
+    gtest_console_add_open_failures(console, self->arena, &printed);
     self->conclusion.open = open.message ? open : printed;
     self->conclusion.open.was_caught = gtest_is_caught_crash(&self->conclusion.open);
     self->conclusion.open_has_failed = printed.message != NULL;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "framework/gtest/filter.h"
 #include "framework/gtest/report.h"
+#include "os/image.h"
 
 #define SUITE_FAILURE ": SetUpTestSuite or TearDownTestSuite"
 #define FILTER_NOTE "Note: Google Test filter = "
@@ -154,26 +155,37 @@ static void add_messages(struct arena *arena, struct outcome *outcome, const cha
     }
 }
 
-void gtest_console_add_failures(struct arena *arena, struct outcome *outcome, const char *output)
+static void add_failures(struct arena *arena, struct outcome *outcome, const char *output,
+                         bool may_be_msvc)
 {
     add_messages(arena, outcome, output,
-                 strstr(output, FAILURE_LABEL) ? FAILURE_LABEL : MSVC_FAILURE_LABEL);
+                 may_be_msvc && !strstr(output, FAILURE_LABEL) ? MSVC_FAILURE_LABEL
+                                                               : FAILURE_LABEL);
+}
+
+void gtest_console_add_open_failures(const struct gtest_console *console, struct arena *arena,
+                                     struct outcome *outcome)
+{
+    add_failures(arena, outcome, outcome->output, IMAGE_MAY_BE_MSVC || console->is_in_log);
+}
+
+/* CUDA's compilers and Boost.Test print errors in Microsoft's form on every system. In a log, such
+ * an error may follow the program's end. */
+static bool is_msvc_label_a_failure(const struct gtest_console *console)
+{
+    return IMAGE_MAY_BE_MSVC && !console->is_in_log;
+}
+
+void gtest_console_add_outside_failures(const struct gtest_console *console, struct arena *arena,
+                                        struct outcome *outcome)
+{
+    add_failures(arena, outcome, excerpt_text(&console->outside, arena),
+                 is_msvc_label_a_failure(console));
 }
 
 void gtest_console_add_skips(struct arena *arena, struct outcome *outcome, const char *output)
 {
     add_messages(arena, outcome, output, SKIP_LABEL);
-}
-
-/* In a log, a compiler's or another framework's errors may follow the program's end. */
-void gtest_console_add_outside_failures(const struct gtest_console *console, struct arena *arena,
-                                        struct outcome *outcome)
-{
-    const char *outside = excerpt_text(&console->outside, arena);
-    if (console->is_in_log)
-        add_messages(arena, outcome, outside, FAILURE_LABEL);
-    else
-        gtest_console_add_failures(arena, outcome, outside);
 }
 
 const char *gtest_console_type(const struct gtest_console *console, const char *name)
@@ -213,8 +225,10 @@ static const struct outcome *close_case(struct gtest_console *console, enum mark
     outcome->status = marker == MARKER_FAILED ? STATUS_FAILED : STATUS_SKIPPED;
     outcome->value_param = value_note ? str_copy(arena, value_note + strlen(VALUE_NOTE)) : NULL;
     outcome->output = excerpt_text(&console->slice, arena);
-    (marker == MARKER_FAILED ? gtest_console_add_failures
-                             : gtest_console_add_skips)(arena, outcome, outcome->output);
+    if (marker == MARKER_FAILED)
+        add_failures(arena, outcome, outcome->output, true);
+    else
+        gtest_console_add_skips(arena, outcome, outcome->output);
     const struct outcome *earlier = map_get(&console->unpassed, name);
     if (!earlier || earlier->status != STATUS_FAILED)
         map_put(arena, &console->unpassed, outcome->name, outcome);
@@ -316,7 +330,7 @@ static bool is_closing_count(const struct gtest_console *console, const char *li
 static bool is_failure(const struct gtest_console *console, const char *line, size_t length)
 {
     const char *label =
-        console->is_in_log ? NULL : bytes_find(line, length, ")" MSVC_FAILURE_LABEL);
+        is_msvc_label_a_failure(console) ? bytes_find(line, length, ")" MSVC_FAILURE_LABEL) : NULL;
     return line_ends(line, length, FAILURE_LABEL) ||
            (label && source_place_read(line, (size_t)(label - line) + 1).line > 0);
 }

@@ -12,6 +12,7 @@
 #include "os/path.h"
 
 const char IMAGE_LIBRARY_VARIABLE[] = "LD_LIBRARY_PATH";
+const bool IMAGE_MAY_BE_MSVC = false;
 
 struct region {
     const char *start;

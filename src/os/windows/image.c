@@ -9,6 +9,7 @@
 #include "os/windows/system.h"
 
 const char IMAGE_LIBRARY_VARIABLE[] = "PATH";
+const bool IMAGE_MAY_BE_MSVC = true;
 
 struct image {
     const char *bytes;
