@@ -48,6 +48,9 @@ ln -s ../git/bin/git "$root/tools"
 PATH=$root/tools:$PATH make -o build/portability/oldest/rtest BUILD=build/portability/oldest cli-test \
     "$(cli_tests changes commands dialect import junit saved_files supervision)"
 
+create cmake cmake=3.16
+PATH=$root/cmake/bin:$PATH RTEST=$root/oldest/rtest bats --filter 'with any CMake' tests/cli/cmake_scripts.bats
+
 create new libxml2-devel
 micromamba list --quiet -p "$root/new" '^libxml2$'
 PKG_CONFIG_PATH=$root/new/lib/pkgconfig make BUILD=build/portability/newest CFLAGS=-O0 LDFLAGS="-Wl,-rpath,$root/new/lib" \

@@ -22,4 +22,7 @@ bool portable_read(struct arena *arena, const char *text, const str_list *env,
 bool portable_launch(struct arena *arena, const char *text, struct launch *launch,
                      struct error *err);
 
+/* Whether portable_launch will take the text. Its program need not exist yet. */
+bool portable_check(struct arena *arena, const char *text, struct error *err);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "cli/home.h"
 #include "cli/reuse.h"
+#include "command/portable.h"
 #include "format/shell.h"
 #include "journal/failures.h"
 #include "journal/state.h"
@@ -393,6 +394,8 @@ bool setup_read(struct arena *arena, const struct arguments *arguments,
         options->wants_case_mode |= argument_given(arguments, case_mode[i]);
     if (filter && !options->filter)
         return FAIL(err, "--filter has a quoted pattern that does not end with its closing quote");
+    if (options->on_timeout && !portable_check(arena, options->on_timeout, err))
+        return argument_blame(OPTION_ON_TIMEOUT, err);
     if (!read_limits(arena, arguments, options, err) ||
         !read_repetition(arguments, &options->repetition, err) ||
         !read_seed(arena, arguments, &options->seed, err) ||

@@ -47,8 +47,10 @@ static const char function_end[] = "  foreach(_rtest_i RESULT RESULTS OUTPUT ERR
 
 /* Writes the record, and then feigns the command's output and status. A line of `cmake -E
  * environment` may be part of a value, so it only suggests a name. There is no line at all if the
- * script's variables keep cmake from starting. */
+ * script's variables keep cmake from starting. The first command fails where CMake is too old for
+ * `running_body`, so that such a script is left as it is. */
 static const char probing_body[] =
+    "  cmake_language(EVAL CODE \"set(_rtest_count)\")\n"
     "  list(LENGTH _rtest_own _rtest_count)\n"
     "  set(_rtest_text "
     "\"${_rtest_WORKING_DIRECTORY}${_rtest_mark}${_rtest_count}${_rtest_mark}\")\n"

@@ -143,7 +143,7 @@ const char *cmd_script_from(struct arena *arena, const char *text, const str_lis
                           "");
     error_write(err,
                 "the command goes to cmd, which %s; make it one call of a program, or name a "
-                "shell, as in shell=\"bash\"",
+                "shell, as in shell=\"bash\" or bash -c",
                 self.fault);
     return NULL;
 }

@@ -5,7 +5,7 @@
 #include "os/fs.h"
 #include "os/path.h"
 
-#define NEEDS_SHELL "needs a POSIX shell; name one, as in shell=\"bash\""
+#define NEEDS_SHELL "needs a POSIX shell; name one, as in shell=\"bash\" or bash -c"
 
 struct expander {
     struct arena *arena;

@@ -47,6 +47,24 @@ bool portable_read(struct arena *arena, const char *text, const str_list *env,
     return out->script;
 }
 
+static bool read_option(struct arena *arena, const char *text, const struct launch *launch,
+                        struct portable *out, struct error *err)
+{
+    /* cmd looks for operators only after it has put a variable's value in. */
+    return portable_read(arena, text, &launch->env, launch->directory, out, err) &&
+           (!strstr(str_upper(arena, str_or(out->script, "")), "%RTEST_CASE") ||
+            FAIL(err, "cmd would take a case's name in %%RTEST_CASE%% for part of the command; "
+                      "make it one call of a program, with \"$RTEST_CASE\""));
+}
+
+bool portable_check(struct arena *arena, const char *text, struct error *err)
+{
+    const struct launch own = {.env = env_inherited(arena),
+                               .directory = fs_working_directory(arena)};
+    return shell_is_posix(SYSTEM_SHELL) ||
+           read_option(arena, text, &own, &(struct portable){0}, err);
+}
+
 bool portable_launch(struct arena *arena, const char *text, struct launch *launch,
                      struct error *err)
 {
@@ -59,14 +77,11 @@ bool portable_launch(struct arena *arena, const char *text, struct launch *launc
         VEC_PUSH(arena, &launch->argv, text);
         return true;
     }
-    if (!portable_read(arena, text, &launch->env, launch->directory, &command, err))
+    if (!read_option(arena, text, launch, &command, err))
         return false;
     if (command.script) {
         launch->argv = quoting_call_cmd(arena, command.script);
-        /* cmd looks for operators only after it has put a variable's value in. */
-        return !strstr(str_upper(arena, command.script), "%RTEST_CASE") ||
-               FAIL(err, "cmd would take a case's name in %%RTEST_CASE%% for part of the command; "
-                         "make it one call of a program, with \"$RTEST_CASE\"");
+        return true;
     }
     const struct call call = call_parse(arena, &command.words);
     if (call.program >= command.words.count)

@@ -174,3 +174,14 @@ launcher_scripts() {
     expect_run 0 -j2 -- ctest --test-dir build
     if [[ $(cmake --version) == 'cmake version 3.'* ]]; then results_are t=passed; else results_are A.One=passed; fi
 }
+
+# .ci/portability.sh runs this with a CMake that is too old for rtest to look through the script.
+@test "a script passes side by side with any CMake" {
+    program p A.One A.Two
+    printf '%s\n' 'execute_process(COMMAND ${PROGRAM} RESULT_VARIABLE status)' \
+        'if(status)' 'message(FATAL_ERROR failed)' 'endif()' > build/run.cmake
+    ctest_file "add_test(t \"$(command -v cmake)\" -DPROGRAM=$PWD/build/p -P run.cmake)"
+    cd build
+    expect_run 0 -j2 -- ctest
+    same "$(started_cases | cut -f 2 | xargs)" 'A.One A.Two'
+}

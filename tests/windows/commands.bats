@@ -84,6 +84,8 @@ runs() {
     same "$(cat ran)" $'built\nSHOWN=1\nA.Hangs&x'
     expect_run 1 --build='build/arguments; false'
     says 'the build failed, so no test ran: the command goes to cmd'
+    expect_run 2 --on-timeout 'echo %RTEST_CASE%'
+    says "--on-timeout: cmd would take a case's name"
 }
 
 @test "a launcher may set variables or be a batch file, and Windows' timeout is none" {
