@@ -13,6 +13,7 @@
 bool fs_exists(const char *path);
 bool fs_is_directory(const char *path);
 bool fs_is_file(const char *path);
+bool fs_is_executable(const char *path);
 /* Whether it is a device, a pipe or anything else that exists and is no plain file. */
 bool fs_is_special(const char *path);
 bool fs_is_link(const char *path);
@@ -38,7 +39,7 @@ char *fs_absolute(struct arena *arena, const char *path);
  * Many programs for Windows cannot take a long path, or one that is not ASCII. */
 const char *fs_name_for_programs(struct arena *arena, const char *directory);
 /* Finds a program as a shell in `directory` would, or returns NULL. On Windows the name may lack
- * its ending, such as ".exe". */
+ * its ending, such as ".exe", and have letters of another case than the result. */
 char *fs_find_program(struct arena *arena, const char *name, const char *search_path,
                       const char *directory);
 

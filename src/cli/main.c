@@ -8,6 +8,7 @@
 #include "cli/therock.h"
 #include "journal/handover.h"
 #include "journal/state.h"
+#include "os/fs.h"
 #include "os/host.h"
 #include "os/path.h"
 #include "os/signals.h"
@@ -79,10 +80,27 @@ static void take_outer_shard(struct arena *arena, struct arguments *arguments)
         VEC_PUSH(arena, &arguments->values[OPTION_SHARD], part);
 }
 
+/* Windows' shells leave a pattern to the program. One that matches nothing stays, and is then a
+ * file that is missing. */
+static void expand_patterns(struct arena *arena, str_list *files)
+{
+    const str_list given = *files;
+    *files = (str_list){0};
+    VEC_EACH (file, &given) {
+        const str_list found =
+            strpbrk(*file, "*?") && !fs_exists(*file) ? fs_glob(arena, ".", *file) : (str_list){0};
+        str_list_append(arena, files, found.count > 0 ? &found : &(str_list){file, 1, 1});
+    }
+}
+
 static int perform(struct arena *arena, const struct cli_command *command, bool is_named,
                    const str_list *argv, struct arguments *arguments, struct error *err)
 {
     bool is_parsed = arguments_parse(arena, command->bit, argv, arguments, err);
+    if (command == &command_report) {
+        expand_patterns(arena, &arguments->operands);
+        expand_patterns(arena, &arguments->words);
+    }
     home_find(arena, arguments);
     notice_outer_rtest(arena, arguments);
     kept_call_complete_rerun(arena, arguments);

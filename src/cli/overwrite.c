@@ -43,6 +43,15 @@ static bool is_among(const char *path, const str_list *inputs)
     return false;
 }
 
+/* Of files that need not exist yet. */
+static bool is_spelt_among(const char *path, const str_list *others)
+{
+    VEC_EACH (other, others)
+        if (path_starts_alike(path, *other, strlen(path) + 1))
+            return true;
+    return false;
+}
+
 static bool check_inputs(const struct arguments *arguments, enum option_id option, const char *path,
                          struct error *err)
 {
@@ -163,7 +172,7 @@ bool overwrite_clear(struct arena *arena, const struct arguments *arguments, str
             continue;
         const char *absolute =
             path_join(arena, fs_absolute(arena, path_parent(arena, path)), path_base(path));
-        if (str_list_has(&taken, absolute) || is_among(path, &taken))
+        if (is_spelt_among(absolute, &taken) || is_among(path, &taken))
             ok = FAIL(err, "two reports cannot both go to %s", path);
         else if (fs_exists(path) && !may_replace(arena, arguments, outputs[i], path, err))
             ok = false;

@@ -63,11 +63,6 @@ static bool runs_scripts(const char *path)
     return str_starts(path_base(path), "python");
 }
 
-static bool is_executable(struct arena *scratch, const char *path)
-{
-    return fs_find_program(scratch, path, NULL, "/") != NULL;
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): each level is a library that has not been seen */
 static const struct file_stamp *stamp_file(const char *path, const char *library_path)
 {
@@ -79,7 +74,7 @@ static const struct file_stamp *stamp_file(const char *path, const char *library
         map_put(&seen.arena, &seen.files, str_copy(&seen.arena, key), stamp);
         const struct image *image = image_open(&scratch, path);
         stamp->hash = hash_file(path, image && image_has_section(image, ".note.gnu.build-id"));
-        stamp->is_script = runs_scripts(path) || (!image && is_executable(&scratch, path));
+        stamp->is_script = runs_scripts(path) || (!image && fs_is_executable(path));
         const str_list libraries =
             image ? image_libraries_along(&scratch, image, library_path) : (str_list){0};
         VEC_EACH (library, &libraries)
@@ -116,7 +111,7 @@ static const uint64_t *stamp_folder(const char *folder)
             const uint64_t *below = fs_is_link(path) ? NULL : stamp_folder(path);
             *hash += below ? *below : 0;
         } else if (str_ends(path, ".py") || str_ends(path, ".so") || str_ends(path, ".dll") ||
-                   str_ends(path, ".pyd") || is_executable(&scratch, path)) {
+                   str_ends(path, ".pyd") || fs_is_executable(path)) {
             *hash += hash_file(path, false);
         }
     }
@@ -156,7 +151,7 @@ const char *build_stamp_of(struct arena *arena, const struct launch *launch, dou
         const char *path = path_join(arena, launch->directory, *name);
         if (fs_is_directory(path) && !path_is_root(path)) {
             str_list_add_once(arena, &folders, path);
-        } else if (fs_is_file(path) && (fs_modified(path) < since || is_executable(arena, path))) {
+        } else if (fs_is_file(path) && (fs_modified(path) < since || fs_is_executable(path))) {
             const struct file_stamp *stamp = stamp_file(path, library_path);
             hash += stamp->hash;
             has_script |= stamp->is_script;

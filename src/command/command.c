@@ -34,8 +34,10 @@ static str_list base_environment(struct arena *arena, const struct run_spec *run
 {
     str_list env = env_inherited(arena);
     if (run->uses_shell) {
+        /* A command starts in that directory, so "." can stand for a name that PATH would split. */
+        const char *entry = strstr(directory, PATH_LIST_SEPARATOR) ? "." : directory;
         env_set(arena, &env, "PATH",
-                str_concat(arena, directory, PATH_LIST_SEPARATOR,
+                str_concat(arena, entry, PATH_LIST_SEPARATOR,
                            str_or(env_own("PATH"), "/usr/bin:/bin")));
         env_set(arena, &env, "PWD", directory);
     }
@@ -127,6 +129,12 @@ static bool can_launch_ctest(const struct launchers *launchers)
            !launchers_have(launchers, LAUNCHER_SCRIPT);
 }
 
+/* Where the case of letters makes no difference, the file's own counts. */
+static const char *name_of(struct arena *arena, const char *word, const char *path)
+{
+    return path_program_name(arena, path && path_is_program(word, path) ? path : word);
+}
+
 static void take_recognition(const struct reader *self, struct recognition found,
                              struct command *out)
 {
@@ -158,7 +166,7 @@ static void take_recognition(const struct reader *self, struct recognition found
     if (out->kind == COMMAND_PLAIN && !takes_launcher)
         return;
     const struct framework *called = out->framework ? framework_of_call(&found.launch.argv) : NULL;
-    out->name = called ? called->name : path_program_name(arena, word);
+    out->name = called ? called->name : name_of(arena, word, found.launch.path);
     out->launch = found.launch;
     out->launchers = found.launchers;
     out->is_checked = launchers_have(&found.launchers, LAUNCHER_CHECKER);
@@ -179,8 +187,8 @@ static void classify(const struct reader *self, const str_list *words, struct co
     const char *word = words->items[call.program];
     if (self->run->uses_shell && !is_portable(self->run) && shell_is_builtin(word))
         return;
-    out->name = *path_base(word) ? path_program_name(arena, word) : out->name;
     out->launch.path = find_program(self, word, &out->launch.env);
+    out->name = *path_base(word) ? name_of(arena, word, out->launch.path) : out->name;
     if (out->launch.path)
         take_recognition(self, recognise(self->recogniser, &out->launch, NULL), out);
     else

@@ -130,3 +130,34 @@ teardown() {
         says windows
     done
 }
+
+@test "a program is named as its file is, and is found in a folder that PATH cannot name" {
+    mkdir 'a;b' && cd 'a;b'
+    program p A.One
+    testset '<run>P.EXE</run><run>P</run>'
+    expect_run 0 -t s
+    json_is '[.results[].program] | unique' '["p"]'
+}
+
+@test "report expands the patterns that Windows' shells leave to it" {
+    program p A.Good 'A.Bad | fail no'
+    expect_run 0 --results out/1.jsonl --filter A.Good -- build/p
+    expect_run 1 --results out/2.jsonl --filter A.Bad -- build/p
+    expect_exit 1 rtest report 'out\*.jsonl' --json out.json
+    results_are A.Good=passed A.Bad=failed
+    expect_exit 3 rtest report out/1.jsonl 'none*.jsonl'
+}
+
+@test "no report is lost to another of the same name in capitals, or to a hidden stream" {
+    program p A.One
+    expect_run 2 --junit OUT.JSON -- build/p
+    says 'two reports cannot both go to'
+    expect_run 3 --results 12:30.jsonl -- build/p
+    says 'cannot write 12:30.jsonl'
+}
+
+@test "ctest: a tree is listed where only the short name of rtest's own folder fits" {
+    ctest_program p A.One
+    expect_run 0 -j2 --state-dir "$(printf '%0220d' 1)" -- ctest --test-dir build
+    results_are A.One=passed
+}

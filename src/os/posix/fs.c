@@ -48,7 +48,7 @@ bool fs_is_link(const char *path)
     return lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
 }
 
-static bool is_executable(const char *path)
+bool fs_is_executable(const char *path)
 {
     return fs_is_file(path) && access(path, X_OK) == 0;
 }
@@ -120,7 +120,7 @@ char *fs_find_program(struct arena *arena, const char *name, const char *search_
         size_t length = strcspn(entry, ":");
         const char *folder = path_join(arena, directory, str_slice(arena, entry, length));
         char *path = path_join(arena, folder, name);
-        if (is_executable(path))
+        if (fs_is_executable(path))
             return path;
         entry += length;
         if (!*entry)

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/windows/signals.h"
 
 enum {
@@ -25,6 +26,12 @@ file_handle file_open(const char *path, enum file_purpose purpose)
                 [TO_PEEK] = {GENERIC_READ, OPEN_EXISTING},
                 [TO_OVERWRITE] = {GENERIC_WRITE, CREATE_ALWAYS},
                 [TO_APPEND] = {FILE_GENERIC_WRITE & ~(DWORD)FILE_WRITE_DATA, OPEN_ALWAYS}};
+    /* NTFS would take "12:30.xml" for a hidden stream of the file "12". */
+    const char *colon = strrchr(path_base(path), ':');
+    if (purpose == TO_OVERWRITE && colon && colon != path + 1) {
+        errno = EINVAL;
+        return NO_FILE;
+    }
     struct arena scratch = {0};
     HANDLE file = CreateFileW(system_path(&scratch, path), ways[purpose].access,
                               FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,

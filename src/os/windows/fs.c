@@ -154,18 +154,38 @@ char *fs_absolute(struct arena *arena, const char *path)
     return text;
 }
 
-/* The endings of what Windows can start, in the order in which cmd tries them. */
-static char *find_program_at(struct arena *arena, char *path)
+/* The path with its last name in the file's own letters, so that a program has one name. */
+static char *as_on_disk(struct arena *arena, char *path)
 {
-    static const char *const endings[] = {".com", ".exe", ".bat", ".cmd"};
+    WIN32_FIND_DATAW entry;
+    HANDLE search = FindFirstFileW(system_path(arena, path), &entry);
+    if (search == INVALID_HANDLE_VALUE)
+        return path;
+    FindClose(search);
+    return path_join(arena, path_parent(arena, path), system_narrow(arena, entry.cFileName));
+}
+
+/* The endings of what Windows can start, in the order in which cmd tries them. */
+static const char *const endings[] = {".com", ".exe", ".bat", ".cmd"};
+
+/* An alias of the app store's, such as python.exe, can be started though it cannot be opened. */
+bool fs_is_executable(const char *path)
+{
     const char *own = str_or(strrchr(path_base(path), '.'), "");
     for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (_stricmp(own, endings[i]) == 0 && fs_is_file(path))
-            return path;
+        if (_stricmp(own, endings[i]) == 0)
+            return attributes_of(path) != INVALID_FILE_ATTRIBUTES && !fs_is_special(path);
+    return false;
+}
+
+static char *find_program_at(struct arena *arena, char *path)
+{
+    if (fs_is_executable(path))
+        return as_on_disk(arena, path);
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         char *whole = str_concat(arena, path, endings[i], "");
-        if (attributes_of(whole) != INVALID_FILE_ATTRIBUTES && !fs_is_directory(whole))
-            return whole;
+        if (fs_is_executable(whole))
+            return as_on_disk(arena, whole);
     }
     return NULL;
 }

@@ -64,10 +64,11 @@ static bool prepare(struct arena *arena, const struct launch *launch, const char
         env_assign(arena, &env, extra_variable);
     if (!command_line_make(arena, launch, &line, err))
         return false;
-    *out = (struct child){
-        system_path(arena, line.program), system_wide(arena, line.text),
-        make_environment(arena, &env, err),
-        system_wide(arena, system_backslashed(arena, fs_absolute(arena, launch->directory)))};
+    /* A short name stays one, since the long one may be too long. */
+    const char *directory = system_path_text(arena, system_path(arena, launch->directory));
+    *out = (struct child){system_path(arena, line.program), system_wide(arena, line.text),
+                          make_environment(arena, &env, err),
+                          system_wide(arena, system_backslashed(arena, directory))};
     return out->env && (wcslen(out->directory) <= LONGEST_DIRECTORY ||
                         FAIL(err, "its working directory has %zu characters, and Windows allows %d",
                              wcslen(out->directory), LONGEST_DIRECTORY));
