@@ -28,7 +28,7 @@ file_handle file_open(const char *path, enum file_purpose purpose)
                 [TO_APPEND] = {FILE_GENERIC_WRITE & ~(DWORD)FILE_WRITE_DATA, OPEN_ALWAYS}};
     /* NTFS would take "12:30.xml" for a hidden stream of the file "12". */
     const char *colon = strrchr(path_base(path), ':');
-    if (purpose == TO_OVERWRITE && colon && colon != path + 1) {
+    if (purpose == TO_OVERWRITE && colon && colon[1] && colon != path + 1) {
         errno = EINVAL;
         return NO_FILE;
     }

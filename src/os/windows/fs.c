@@ -24,6 +24,22 @@ static bool inspect(const char *path, BY_HANDLE_FILE_INFORMATION *out)
     return ok;
 }
 
+/* The same without the file's identity. Only a link has to be opened for that, which is slow. */
+static bool glance(const char *path, BY_HANDLE_FILE_INFORMATION *out)
+{
+    struct arena scratch = {0};
+    WIN32_FILE_ATTRIBUTE_DATA data;
+    bool ok = GetFileAttributesExW(system_path(&scratch, path), GetFileExInfoStandard, &data);
+    arena_free(&scratch);
+    if (!ok || (data.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT))
+        return ok && inspect(path, out);
+    *out = (BY_HANDLE_FILE_INFORMATION){.dwFileAttributes = data.dwFileAttributes,
+                                        .ftLastWriteTime = data.ftLastWriteTime,
+                                        .nFileSizeHigh = data.nFileSizeHigh,
+                                        .nFileSizeLow = data.nFileSizeLow};
+    return true;
+}
+
 /* Of a link itself. */
 static DWORD attributes_of(const char *path)
 {
@@ -45,20 +61,20 @@ static bool is_device(const char *path)
 
 bool fs_exists(const char *path)
 {
-    return is_device(path) || inspect(path, &(BY_HANDLE_FILE_INFORMATION){0});
+    return is_device(path) || glance(path, &(BY_HANDLE_FILE_INFORMATION){0});
 }
 
 bool fs_is_directory(const char *path)
 {
     BY_HANDLE_FILE_INFORMATION info;
-    return !is_device(path) && inspect(path, &info) &&
+    return !is_device(path) && glance(path, &info) &&
            (info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY);
 }
 
 bool fs_is_file(const char *path)
 {
     BY_HANDLE_FILE_INFORMATION info;
-    return !is_device(path) && inspect(path, &info) &&
+    return !is_device(path) && glance(path, &info) &&
            !(info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY);
 }
 
@@ -109,13 +125,13 @@ bool fs_is_same(const char *path, const char *other)
 double fs_modified(const char *path)
 {
     BY_HANDLE_FILE_INFORMATION info;
-    return inspect(path, &info) ? system_seconds(info.ftLastWriteTime) : 0;
+    return glance(path, &info) ? system_seconds(info.ftLastWriteTime) : 0;
 }
 
 size_t fs_size(const char *path)
 {
     BY_HANDLE_FILE_INFORMATION info;
-    return inspect(path, &info) ? (size_t)info.nFileSizeHigh << 32 | info.nFileSizeLow : 0;
+    return glance(path, &info) ? (size_t)info.nFileSizeHigh << 32 | info.nFileSizeLow : 0;
 }
 
 double fs_free_space(const char *path)
