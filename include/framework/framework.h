@@ -248,7 +248,8 @@ str_list frameworks_narrowing_variables(struct arena *arena, const str_list *env
 
 /* The name of a filter variable that is too long to start a process with, or NULL. */
 const char *frameworks_oversized_filter(const str_list *env);
-/* Whether the launch has a filter, in a variable or in an argument, that the room does not hold. */
+/* Whether the launch has a filter, in a variable or in an argument, that the room does not hold, or
+ * whose letters would not reach the program. */
 bool framework_has_oversized_filter(const struct framework *framework, const struct launch *launch,
                                     const struct room *room);
 

@@ -20,4 +20,8 @@ void room_add_word(struct room *room, const char *word);
 size_t room_left(const struct room *room);
 bool room_holds(const struct room *room, const char *word);
 
+/* Whether any program gets this argument or variable as it is. Windows gives it to most of them in
+ * the ANSI code page, while the names of their cases are in UTF-8. */
+bool room_keeps_letters(const char *word);
+
 #endif

@@ -136,9 +136,10 @@ bool framework_has_oversized_filter(const struct framework *framework, const str
 {
     const char *name = framework->filter_variable;
     const char *value = name ? env_get(&launch->env, name) : NULL;
-    bool is_oversized = value && !(env_fits(name, value) && room_holds(room, value));
+    bool is_oversized =
+        value && !(env_fits(name, value) && room_holds(room, value) && room_keeps_letters(value));
     VEC_EACH (word, &launch->argv)
         is_oversized |= framework->filter_flag && str_starts(*word, framework->filter_flag) &&
-                        !room_holds(room, *word);
+                        !(room_holds(room, *word) && room_keeps_letters(*word));
     return is_oversized;
 }

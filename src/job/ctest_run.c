@@ -82,8 +82,8 @@ static bool prepare_second_call(struct program_run *self, const struct batch *ba
         if (request.wanted && program_follows_environment(program, &plan->command))
             filter = program->framework->filter_for(plan->arena, &request);
         /* cmd drops a variable that its own line would not hold. */
-        if (request.wanted &&
-            (!filter || !env_fits(variable, filter) || !room_holds(&request.room, filter)))
+        if (request.wanted && (!filter || !env_fits(variable, filter) ||
+                               !room_holds(&request.room, filter) || !room_keeps_letters(filter)))
             return FAIL(err, "it needs real ctest, through which rtest cannot choose its cases");
         if (filter && variable)
             env_set(plan->arena, &launch->env, variable, filter);

@@ -82,3 +82,15 @@ END
     expect_run 1 -- build/p
     message_has p "since it lacks absent.dll"
 }
+
+@test "a case whose name is not ASCII can be chosen and left out" {
+    other_letters() {
+        program p A.größe 'A.测试 | fail no' A.测验 A.Plain A.Last
+        expect_run 1 -j1 --case-timeout 1m --filter A.größe:A.测试:A.Plain:A.Last -- build/p
+        results_are A.größe=passed A.测试=failed A.Plain=passed A.Last=passed
+    }
+    each_framework other_letters
+    cd ../gtest
+    expect_run 1 -- build/p --gtest_filter=A.测试:A.Plain
+    results_are A.测试=failed A.Plain=passed
+}

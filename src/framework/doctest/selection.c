@@ -35,7 +35,7 @@ static const struct index *index_of(struct catalog *catalog)
         ++*map_counter(&scratch, &bearers, str_lower(&scratch, own_name(test_case)));
     for (size_t i = 0; i < count; i++) {
         const char *name = own_name(&catalog->cases.items[i]);
-        index->has_exact_name[i] = *name && !strpbrk(name, "*?") &&
+        index->has_exact_name[i] = *name && !strpbrk(name, "*?") && room_keeps_letters(name) &&
                                    !name[spelling_plain_length(name)] &&
                                    *map_counter(&scratch, &bearers, str_lower(&scratch, name)) == 1;
     }
@@ -48,7 +48,7 @@ const char *doctest_pattern_for(struct arena *arena, const char *name)
     struct buffer pattern = buffer_new(arena);
     for (size_t mark; *name; name += MAX(mark, 1)) {
         mark = spelling_mark_length(name);
-        if (mark > 0 || *name == '*')
+        if (mark > 0 || *name == '*' || !room_keeps_letters((char[]){*name, '\0'}))
             buffer_add(&pattern, mark > 0 ? "*" : "?");
         else
             buffer_printf(&pattern, "%s%c", *name == ',' || *name == '\\' ? "\\" : "", *name);

@@ -80,7 +80,8 @@ str_list gtest_without_filter(struct arena *arena, const str_list *argv)
 
 bool gtest_filter_fits(struct arena *arena, const char *filter, const struct room *room)
 {
-    return room_holds(room, str_concat(arena, GTEST_FILTER_FLAG, filter, ""));
+    return room_keeps_letters(filter) &&
+           room_holds(room, str_concat(arena, GTEST_FILTER_FLAG, filter, ""));
 }
 
 bool gtest_add_filter_file(struct arena *arena, struct launch *launch, const char *filter,

@@ -90,7 +90,8 @@ static struct probes choose_probes(const struct listing_request *request)
     VEC_EACH (test_case, &catalog->cases) {
         const char *name = test_case->name;
         size += strlen(name) + 1;
-        if (probes.by_file || !filter_can_exclude(name) || str_equal(name, probes.by_argument))
+        if (probes.by_file || !filter_can_exclude(name) || !room_keeps_letters(name) ||
+            str_equal(name, probes.by_argument))
             continue;
         probes.by_file = probes.by_argument ? name : NULL;
         probes.by_argument = str_or(probes.by_argument, name);

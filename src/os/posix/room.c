@@ -28,6 +28,12 @@ bool room_holds(const struct room *room, const char *word)
     return strlen(word) <= room_left(room);
 }
 
+bool room_keeps_letters(const char *word)
+{
+    (void)word;
+    return true;
+}
+
 bool env_fits(const char *name, const char *value)
 {
     return strlen(name) + strlen("=") + strlen(value) <= LONGEST_STRING;

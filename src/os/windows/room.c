@@ -42,6 +42,13 @@ bool room_holds(const struct room *room, const char *word)
     return quoted_length(room, word) <= room_left(room);
 }
 
+bool room_keeps_letters(const char *word)
+{
+    while (*word && (unsigned char)*word <= '~')
+        word++;
+    return !*word;
+}
+
 bool env_fits(const char *name, const char *value)
 {
     return command_line_length(name) + strlen("=") + command_line_length(value) <= LONGEST_LINE;

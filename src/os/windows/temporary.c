@@ -4,6 +4,7 @@
 #include "os/fs.h"
 #include "os/host.h"
 #include "os/path.h"
+#include "os/room.h"
 #include "os/windows/system.h"
 
 /* It needs windows.h first. */
@@ -21,10 +22,7 @@ enum {
 
 static bool suits_programs(const char *path)
 {
-    for (const char *c = path; *c; c++)
-        if ((unsigned char)*c > '~')
-            return false;
-    return strlen(path) <= LONGEST_DIRECTORY;
+    return room_keeps_letters(path) && strlen(path) <= LONGEST_DIRECTORY;
 }
 
 const char *fs_name_for_programs(struct arena *arena, const char *directory)
