@@ -73,3 +73,11 @@ load helpers
     rtest history --history "$export" --export again.jsonl
     same "$(grep '"times"' again.jsonl)" "$(grep '"times"' "$export")"
 }
+
+@test "a journal that the release 0.2.0 wrote on Windows is read whole" {
+    expect_exit 1 rtest report "$DRIVE$ROOT/tests/fixtures/journal-0.2.0-windows.jsonl" --json out.json
+    results_are Scan.Passes=passed Scan.Fails=failed Scan.Skips=skipped Scan.Dies=crashed
+    json_is .tags.os windows
+    json_is '.results[] | select(.status == "crashed") | .threads[0].frames[0].module' C:/src/scan/scan.exe
+    json_is '[.notices[]? | select(.verdict != "passed")]' '[]'
+}
