@@ -79,5 +79,5 @@ load helpers
     results_are Scan.Passes=passed Scan.Fails=failed Scan.Skips=skipped Scan.Dies=crashed
     json_is .tags.os windows
     json_is '.results[] | select(.status == "crashed") | .threads[0].frames[0].module' C:/src/scan/scan.exe
-    json_is '[.notices[]? | select(.verdict != "passed")]' '[]'
+    json_is '[.notices[].kind]' '["note"]'
 }
