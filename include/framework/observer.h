@@ -84,6 +84,7 @@ struct conclusion {
     bool is_opaque;       /* nothing shows how its cases fared, so it is judged as a script */
     bool hides_end;       /* nor whether it reached its end */
     bool is_in_doubt;     /* it was not listed, and a listing would make more of its output */
+    bool may_be_foreign;  /* only a listing can show that its report is not that of a child */
     bool gave_up;         /* after a failure, as its command asks, and left cases unrun */
     bool explains_status; /* it exits with a failure for a reason that is none of its outcomes' */
     bool is_to_stay_stopped; /* after it gave up, unless that failure is excused */

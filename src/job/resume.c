@@ -97,7 +97,7 @@ void resume_remainder(struct program_run *self)
     self->remainder = REMAINDER_NONE;
     if (is_usable && agrees_with_listing(&self->roster))
         take_listed_cases(self);
-    else if (is_sure)
+    else if (is_sure || is_usable)
         give_up(self);
 }
 

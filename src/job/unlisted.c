@@ -71,7 +71,7 @@ bool unlisted_hold(struct program_run *self, const struct trial *trial,
         trial->reach == REACH_STOPPED)
         return false;
     bool has_options = self->roster.program->framework->needs_listing;
-    if (has_options && may_have_given_up(trial))
+    if ((has_options && may_have_given_up(trial)) || evidence->conclusion->may_be_foreign)
         seek_remainder(self);
     if (evidence->conclusion->began || (!has_options && self->roster.plan->mode != MODE_CASES))
         return false;

@@ -29,6 +29,21 @@ load ../cli/helpers
     results_are A.Outer=crashed A.Whole=passed
 }
 
+@test "nor is it when neither program prints anything" {
+    program inner '@flags | no-printer' B.Inner
+    program p '@flags | no-printer' 'A.Outer | shell build\inner.exe | exit 0' A.Next
+    for options in "" -j1; do
+        rm -rf .rtest
+        expect_run 3 ${options:+"$options"} -- build/p
+        results_are B.Inner=passed p=not_run
+    done
+
+    rm "$PUPPET_TRACE"
+    expect_run 0 -- build/inner
+    results_are B.Inner=passed
+    same "$(process_count)" 1
+}
+
 @test "a program that leaves before GoogleTest starts is skipped" {
     program p '@main | print no GPU | exit 0' A.One
     expect_run 4 -- build/p

@@ -321,6 +321,7 @@ static void conclude_without_stream(struct concluder *self, const char *report)
                     ((mark == GTEST_MARK_RUNNING && !console->finished) ||
                      !gtest_console_fits_report(console, report));
     conclusion->itemised = !is_stale && read_report(report, take_from_report, self);
+    conclusion->may_be_foreign = expected->lacks_port && conclusion->itemised && !console->began;
     if (!conclusion->itemised && self->told == 0)
         take_from_console(self);
     else /* the report holds only the last round */
