@@ -24,7 +24,7 @@ struct request {
     const char *other_report;                 /* its absolute path, where rtest reads it; or NULL */
     bool needs_other_report; /* nothing else that the command writes shows the run's end */
     /* With the command's own options, neither its output nor its status would show an early exit,
-     * a failure, or cases that it leaves out by chance. That is mended when rtest starts it. */
+     * a failure, or cases that it leaves out unasked. That is mended when rtest starts it. */
     bool hides_failures;
     bool may_run_nothing; /* by an option that says so, or that takes a part of its cases */
     bool runs_no_tests;   /* it only prints help or a list */

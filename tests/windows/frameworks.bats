@@ -109,3 +109,10 @@ END
     expect_run 1 -- build/p --gtest_filter=A.测试:A.Plain
     results_are A.测试=failed A.Plain=passed
 }
+
+@test "such a case is not lost by the filter of one of ctest's tests" {
+    program p 'A.测试 | fail no' A.Plain A.Other
+    ctest_file "add_test(t \"$DRIVE$PWD/build/p.exe\" --gtest_filter=A.测试:A.Plain)"
+    expect_run 1 -- ctest --test-dir build
+    results_are A.测试=failed A.Plain=passed
+}

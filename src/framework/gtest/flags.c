@@ -188,6 +188,7 @@ struct request gtest_read_request(struct arena *arena, const struct launch *laun
         request.runs_no_tests |= is_on(gtest_flag_value(*argument, "list_tests")) ||
                                  str_equal(*argument, "--help") || str_equal(*argument, "-h");
     read_filter(arena, launch, &request);
+    request.hides_failures = !room_keeps_letters(str_or(request.filter, ""));
     read_shard(arena, launch, &request);
     return request;
 }
