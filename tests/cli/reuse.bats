@@ -233,7 +233,7 @@ nothing_starts_again() {
     expect_run 0 --reuse -t s < /dev/null
     reused_are check
     exec 7< <(:)
-    wait $!
+    cat <&7 # returns when the writer has closed the pipe
     expect_run 0 --reuse -t s <&7 7<&-
     reused_are check
     exec 7<&-
