@@ -11,9 +11,10 @@
 struct output_reader;
 
 struct output_findings {
-    outcome_list
-        failures;       /* of cases, of ctest's tests, and without a name those outside the cases */
-    match_list matches; /* that no case printed */
+    /* Of cases, of ctest's tests, and without a name those outside the cases. */
+    outcome_list failures;
+    match_list matches;        /* that no case printed */
+    sanitizer_reports reports; /* that `failures` does not account for */
 };
 
 struct output_reader *output_reader_create(struct arena *arena, bool last_attempt_counts,

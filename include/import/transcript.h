@@ -10,6 +10,7 @@ struct transcript {
     VEC(struct observation *) processes; /* those that a framework recognised */
     size_t interrupted;                  /* of those, how many another one followed inside a case */
     struct failure_regex failure_regex;  /* for what the processes print; none unless it is set */
+    struct sanitizer_reader early;       /* for the lines before the first process */
     struct excerpt output;
     bool is_cut; /* by ctest */
 };
@@ -26,6 +27,10 @@ struct transcript transcript_new(struct arena *arena);
 
 /* `line` is clean text that ends with its LF. */
 void transcript_read(struct transcript *transcript, const char *line);
+
+/* Adds the first report of a sanitizer that came before any of the processes. It may be the first
+ * one's, since standard error can overtake other output, or that of a program without cases. */
+void transcript_add_early_report(const struct transcript *transcript, sanitizer_reports *reports);
 
 /* Gives the results of its processes to the importer's current program. */
 void transcript_report(struct transcript *transcript, struct importer *importer);

@@ -18,7 +18,7 @@ struct observation {
     struct scanner scanner;
     struct excerpt output;
     struct excerpt output_outside_cases;
-    bool is_checked; /* a sanitizer's report counts although it has no cases */
+    bool seeks_reports; /* of sanitizers, although it has no cases */
     struct sanitizer_reader sanitizer;
     const struct memory_signs *memory_signs; /* to seek in the output, or NULL */
     struct map printed_memory_sign;          /* as in struct evidence */

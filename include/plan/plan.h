@@ -72,6 +72,10 @@ void plan_find_programs(struct plan *plan, bool joins);
 /* Lists and selects the cases of all programs that may run. */
 void plan_list_cases(struct plan *plan, selection_list *programs);
 
+/* Whether a failure that the program prints counts, whatever its exit status. It does not if the
+ * program has no cases and its author expects failures, as with `! PROGRAM` or framework="none". */
+bool plan_believes_output(const struct plan *plan, const struct program *program);
+
 /* Whether the results of an rtest inside the ctest test count. They do not if it has cases of its
  * own, or if its author or the testset has said what its verdict is. */
 bool plan_takes_inner_results(const struct plan *plan, const struct program *program);

@@ -17,8 +17,7 @@ struct output_reader {
     bool last_attempt_counts;
     bool has_sign; /* until then, lines are not worth reading one by one */
     struct transcript transcript;
-    struct scanner scanner;        /* for the lines outside test programs */
-    struct sanitizer_reader early; /* standard error can overtake output that goes through a pipe */
+    struct scanner scanner; /* for the lines outside test programs */
     struct sanitizer_reader in_ctest;
     size_t opened; /* runs of a framework, by its markers */
     size_t closed;
@@ -37,7 +36,7 @@ struct output_reader *output_reader_create(struct arena *arena, bool last_attemp
     *self = (struct output_reader){arena, lines_new(arena, read_lines, self), last_attempt_counts,
                                    .transcript = transcript_new(arena)};
     self->lines.in_blocks = true;
-    self->early.arena = self->in_ctest.arena = arena;
+    self->in_ctest.arena = arena;
     self->transcript.failure_regex = failure_regex;
     self->scanner = (struct scanner){.arena = arena, .failure_regex = failure_regex};
     return self;
@@ -63,7 +62,7 @@ static void take_test(struct output_reader *self, struct arena *scratch, struct 
                                                     .message = line.verdict.message});
 }
 
-/* Under --repeat, a test's last line is its verdict. Of what the tests print, the regex sees only
+/* Under --repeat, a test's last line is its verdict. Of what the tests print, all that counts is
  * a sanitizer's report, which that verdict misses. */
 static void read_ctest_line(struct output_reader *self, struct arena *scratch, const char *text)
 {
@@ -108,10 +107,8 @@ static void read_line(struct output_reader *self, struct arena *scratch, const c
         self->closed += marker.closes_run;
     }
     transcript_read(&self->transcript, line);
-    if (self->transcript.processes.count > 0)
-        return;
-    scan(self, line, strlen(line));
-    sanitizer_read(&self->early, line, strlen(line), NULL);
+    if (self->transcript.processes.count == 0)
+        scan(self, line, strlen(line));
 }
 
 static bool has_sign(const char *text, size_t length)
@@ -156,22 +153,12 @@ static struct evidence evidence_of(const struct output_reader *self, size_t posi
         observation_conclude(self->transcript.processes.items[position], NULL);
     bool was_stopped = position + 1 == self->transcript.processes.count &&
                        (command_end->kind == END_TIMEOUT || command_end->kind == END_CANCELLED);
-    if (position == 0 && self->early.reports.count > 0)
-        VEC_PUSH(self->arena, &evidence.sanitizer_reports, self->early.reports.items[0]);
+    if (position == 0)
+        transcript_add_early_report(&self->transcript, &evidence.sanitizer_reports);
     evidence.is_garbled = self->opened <= self->closed && evidence.framework->read_marker;
     if (!evidence.conclusion->completed && !evidence.is_garbled)
         evidence.end = was_stopped ? *command_end : (struct process_end){END_CRASH, 0, "ended"};
     return evidence;
-}
-
-/* The default regex finds a checker's errors in its summary, which -q leaves out. */
-static void match_report(struct output_reader *self, const struct sanitizer_reader *reader)
-{
-    if (reader->reports.count == 0 || !self->scanner.failure_regex.regex)
-        return;
-    const char *description =
-        str_concat(self->arena, "a sanitizer reported: ", reader->reports.items[0].line, "");
-    VEC_PUSH(self->arena, &self->scanner.matches, (struct regex_match){.description = description});
 }
 
 struct output_findings output_reader_finish(struct output_reader *reader,
@@ -179,9 +166,9 @@ struct output_findings output_reader_finish(struct output_reader *reader,
 {
     struct arena *arena = reader->arena;
     lines_finish(&reader->lines);
-    match_report(reader, &reader->in_ctest);
+    sanitizer_reports reports = reader->in_ctest.reports;
     if (reader->transcript.processes.count == 0)
-        match_report(reader, &reader->early);
+        transcript_add_early_report(&reader->transcript, &reports);
     outcome_list all = reader->tests;
     size_t last_process = 0; /* where its outcomes start */
     for (size_t i = 0; i < reader->transcript.processes.count; i++) {
@@ -205,5 +192,5 @@ struct output_findings output_reader_finish(struct output_reader *reader,
         if (status_is_failure(outcome->status) && (is_last_attempt || !reader->last_attempt_counts))
             VEC_PUSH(arena, &failures, *outcome);
     }
-    return (struct output_findings){failures, reader->scanner.matches};
+    return (struct output_findings){failures, reader->scanner.matches, reports};
 }

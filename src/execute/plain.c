@@ -80,10 +80,13 @@ static bool has_inner_rtest(const struct plain *plain, struct arena *arena)
 }
 
 /* An inner rtest has judged the reports of its tests. */
-static void add_logged_reports(struct plain *plain, struct arena *arena, sanitizer_reports *reports)
+static void add_reports(struct plain *plain, struct arena *arena, const sanitizer_reports *printed,
+                        sanitizer_reports *reports)
 {
     if (has_inner_rtest(plain, arena))
         return;
+    VEC_EACH (report, printed)
+        VEC_PUSH(arena, reports, *report);
     const str_list paths = log_watch_look(&plain->watch, &plain->logs);
     VEC_EACH (path, &paths)
         log_watch_read(arena, *path, *path, !plain->run->plan.command.is_checked, reports);
@@ -165,7 +168,10 @@ static void on_end(struct task *task)
     evidence_name_missing_library(task->arena, &evidence, &task->launch);
     evidence.seconds = task->seconds;
     evidence.last_moment = task_last_moment(task);
-    add_logged_reports(plain, task->arena, &evidence.sanitizer_reports);
+    const struct output_findings found = plain->reader
+                                             ? output_reader_finish(plain->reader, &task->end)
+                                             : (struct output_findings){0};
+    add_reports(plain, task->arena, &found.reports, &evidence.sanitizer_reports);
     /* The command of an inner rtest does not name the programs that it runs. */
     task_emit_record(task, PROCESS_TESTS, 0,
                      has_inner_rtest(plain, task->arena)
@@ -183,9 +189,6 @@ static void on_end(struct task *task)
         result_files_judge_run(run, result_files_read(task->arena, plain->result_files), &evidence,
                                task->log.path);
     } else {
-        const struct output_findings found = plain->reader
-                                                 ? output_reader_finish(plain->reader, &task->end)
-                                                 : (struct output_findings){0};
         evidence.matches = found.matches.count > 0 ? found.matches : evidence.matches;
         if (plain->passes && !take_watched(plain, task, &evidence, &found.failures))
             return;
@@ -217,7 +220,8 @@ static const char *run_once(struct run *run, struct passes *passes, const char *
         .output = on_output, .end = on_end, .capture = task_capture_all};
     struct plan *plan = &run->plan;
     const struct command *command = &plan->command;
-    bool is_read = !plan->spec->has_no_framework && !command->no_framework;
+    const struct program *program = plan->programs.items[0].program;
+    bool is_read = plan_believes_output(plan, program);
     /* Only the reader can tell which lines belong to cases, which the default regex spares. */
     const struct failure_regex regex = plan_failure_regex(plan);
     const struct failure_regex none = {0};
@@ -226,22 +230,21 @@ static const char *run_once(struct run *run, struct passes *passes, const char *
                                                              plan->pool.workspace->directory),
                           .passes = passes,
                           .watched_failure = watched_failure};
-    enum intent intent = plan_intent_of(plan, plan->programs.items[0].program);
-    if (is_read && plan->spec->results.count == 0 && !command->is_other_script &&
-        intent != INTENT_MAY_FAIL)
-        plain.reader = output_reader_create(plan->arena, intent == INTENT_RETRIES,
-                                            regex.is_default ? regex : none);
+    if (is_read && plan->spec->results.count == 0 && !command->is_other_script)
+        plain.reader =
+            output_reader_create(plan->arena, plan_intent_of(plan, program) == INTENT_RETRIES,
+                                 regex.is_default ? regex : none);
     plain.observation = observation_create(plan->arena, NULL, OUTPUT_LIVE,
                                            plain.reader && regex.is_default ? none : regex);
-    plain.observation->is_checked =
-        is_read && (command->is_checked || plan->spec->results.count > 0);
+    /* No inner rtest sees the reports of a checker that launches the whole command. */
+    plain.observation->seeks_reports = is_read && (!plain.reader || command->is_checked);
     struct task *task =
         task_create(&plan->pool, &type, plan->spec->name, (struct demand){0}, &command->launch);
     task->context = &plain;
     if (plain.reader)
         plain.handover = handover_offer(task->arena, task->scratch, false, &task->launch.env);
     task->launchers = &command->launchers;
-    if (is_read && intent != INTENT_MAY_FAIL)
+    if (is_read)
         watch_logs(&plain, task, command);
     if (passes)
         task->launch.watched = reuse_watch_request(task->arena, plan->pool.workspace->scratch);

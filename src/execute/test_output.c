@@ -2,13 +2,13 @@
 
 #include "plan/batch_request.h"
 
-static struct observation *observe(struct arena *arena, const struct program *program,
+static struct observation *observe(struct arena *arena, const struct roster *roster,
                                    struct expectation expected, struct failure_regex regex,
                                    const struct buffer *output)
 {
     struct observation *observation =
-        observation_create(arena, program_observer(arena, program), OUTPUT_RECORDED, regex);
-    observation->is_checked = program_is_checked(program);
+        observation_create(arena, program_observer(arena, roster->program), OUTPUT_RECORDED, regex);
+    observation->seeks_reports = plan_believes_output(roster->plan, roster->program);
     if (observation->observer)
         observation->observer->expected = expected;
     observation_read(observation, output->data, output->length);
@@ -34,7 +34,7 @@ struct observation *test_output_observe(struct arena *arena, struct roster *rost
     if (program->framework && program->framework->needs_listing &&
         program->kind != PROGRAM_DISCOVERED)
         expect_any_case(arena, &expected);
-    return observe(arena, program, expected, regex, output);
+    return observe(arena, roster, expected, regex, output);
 }
 
 bool test_output_needs_listing(struct arena *arena, struct roster *roster,
@@ -50,7 +50,7 @@ bool test_output_needs_listing(struct arena *arena, struct roster *roster,
         VEC_PUSH(arena, &expected.cases,
                  catalog_add(&named, (struct test_case){.name = entry->case_name}));
     const struct conclusion *conclusion =
-        observation_conclude(observe(arena, program, expected, (struct failure_regex){0}, output),
+        observation_conclude(observe(arena, roster, expected, (struct failure_regex){0}, output),
                              NULL)
             .conclusion;
     return conclusion->failed || ((conclusion->is_in_doubt || !conclusion->completed) &&

@@ -5,6 +5,7 @@
 struct transcript transcript_new(struct arena *arena)
 {
     return (struct transcript){.arena = arena,
+                               .early.arena = arena,
                                .output = excerpt_new(arena, EXCERPT_HEAD, EXCERPT_TAIL)};
 }
 
@@ -56,6 +57,14 @@ void transcript_read(struct transcript *transcript, const char *line)
     start_process_if_new(transcript, line);
     if (transcript->processes.count > 0)
         observation_read(*VEC_LAST(&transcript->processes), line, length);
+    else
+        sanitizer_read(&transcript->early, line, length, NULL);
+}
+
+void transcript_add_early_report(const struct transcript *transcript, sanitizer_reports *reports)
+{
+    if (transcript->early.reports.count > 0)
+        VEC_PUSH(transcript->arena, reports, transcript->early.reports.items[0]);
 }
 
 static void report_first(struct transcript *transcript, struct importer *importer, size_t count)
@@ -98,7 +107,10 @@ void transcript_report_test(struct transcript *transcript, struct importer *impo
         evidence.is_one_case_test =
             evidence.only_case &&
             is_named_after(transcript->arena, evidence.framework, test->name, evidence.only_case);
+    } else if (transcript->processes.count > 0) {
+        evidence.sanitizer_reports = transcript->processes.items[0]->sanitizer.reports;
     }
+    transcript_add_early_report(transcript, &evidence.sanitizer_reports);
     bool is_explained =
         verdict && verdict->status == STATUS_FAILED && importer->failures > failures;
     if (verdict && !is_explained) {

@@ -91,7 +91,7 @@ static void read_lines(void *context, const char *text, size_t length)
     struct observation *self = context;
     struct observer *observer = self->observer;
     bool may_match = observer && scanner_finds_any(&self->scanner, text, length);
-    bool may_report = (observer || self->is_checked) &&
+    bool may_report = (observer || self->seeks_reports) &&
                       (self->sanitizer.reports.count > 0 || sanitizer_may_report(text, length));
     if (!observer)
         scanner_read(&self->scanner, text, length, (struct line_parts){length, length}, NULL);
@@ -139,7 +139,7 @@ struct observation *observation_create(struct arena *arena, const struct framewo
 void observation_read(struct observation *observation, const char *bytes, size_t length)
 {
     excerpt_add(&observation->output, bytes, length);
-    if (observation->observer || observation->is_checked ||
+    if (observation->observer || observation->seeks_reports ||
         observation->scanner.failure_regex.regex)
         lines_feed(&observation->lines, bytes, length);
 }

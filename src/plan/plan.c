@@ -201,14 +201,21 @@ enum intent plan_intent_of(const struct plan *plan, const struct program *progra
                                    : plan->spec->command);
 }
 
+bool plan_believes_output(const struct plan *plan, const struct program *program)
+{
+    if (program->framework)
+        return true;
+    /* With `results`, an `|| true` only leaves the verdict to those files. */
+    return !program->no_framework && !plan->spec->has_no_framework &&
+           (plan->spec->results.count > 0 || plan_intent_of(plan, program) != INTENT_MAY_FAIL);
+}
+
 bool plan_takes_inner_results(const struct plan *plan, const struct program *program)
 {
-    if (!program->test || program->framework || program->no_framework ||
-        plan->spec->has_no_framework || ctest_test_replaces_status(program->test))
+    if (!program->test || program->framework || ctest_test_replaces_status(program->test))
         return false;
     const struct case_names names = program_names_of(program, NULL);
-    return !excuses_declare(&plan->excuses, &names) &&
-           plan_intent_of(plan, program) != INTENT_MAY_FAIL;
+    return !excuses_declare(&plan->excuses, &names) && plan_believes_output(plan, program);
 }
 
 /* A test that is tied to others stays with them on one shard, and so does one that names its own

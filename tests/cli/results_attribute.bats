@@ -84,4 +84,8 @@ step() {
     expect_run 0 -t s
     step 'cp ../a_tests.xml .; echo a.c:3:9: runtime error: overflow'
     expect_run 1 -t s
+    tool undefined 'cp ../a_tests.xml .; echo a.c:3:9: runtime error: overflow'
+    step 'undefined || true'
+    expect_run 1 -t s
+    says 'a sanitizer reported'
 }

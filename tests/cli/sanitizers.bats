@@ -117,3 +117,65 @@ END
     expect_run 0 --filter A.One -- compute-sanitizer --require-cuda-init yes build/p
     same "$(xargs < calls)" '--require-cuda-init=no --require-cuda-init'
 }
+
+@test "real UBSan's report fails a program without cases, however it is started or read" {
+    cc -g -pthread -fsanitize=undefined -o build/faults "$ROOT/tests/fixtures/faults.c"
+    expect_exit 0 build/faults overflow
+    expect_run 0 -- build/faults none
+    expect_run 1 -- build/faults overflow
+    says 'signed integer overflow'
+    testset '<run failure-regex="">./faults overflow; true</run>'
+    expect_run 1 -t s
+
+    tool noisy 'seq 200000; "$@"; seq 200000'
+    ctest_file "add_test(clean $PWD/build/faults none)" "add_test(t noisy $PWD/build/faults overflow)"
+    local mode
+    for mode in "${MODES[@]}"; do
+        expect_run 1 "$mode" -- ctest --test-dir build
+        results_are clean=passed t=failed
+        message_has t 'signed integer overflow'
+    done
+    ctest --test-dir build -V > ctest.log
+    local log
+    for log in ctest.log build/Testing/Temporary/LastTest.log; do
+        expect_exit 1 rtest report "$log"
+        says '1 passed, 1 failed'
+    done
+}
+
+@test "a program without cases may print a report where its author expects one" {
+    tool undefined 'echo "a.c:3:9: runtime error: overflow" >&2'
+    testset '<run failure-regex="">undefined || true</run>'
+    expect_run 0 -t s
+    expect_run 0 --framework none -- undefined
+    ctest_file 'add_test(t undefined)'
+    local mode
+    for mode in "${MODES[@]}"; do
+        testset '<run>ctest</run>' '<program name="t" framework="none"/>'
+        expect_run 0 "$mode" -t s
+        testset '<run framework="none">ctest</run>'
+        expect_run 0 "$mode" -t s
+        testset '<run>ctest</run>' '<known-failure>t</known-failure>'
+        expect_run 1 "$mode" -t s
+        testset '<run>ctest</run>' '<known-failure message="overflow">t</known-failure>'
+        expect_run 0 "$mode" -t s
+    done
+    properties t 'PASS_REGULAR_EXPRESSION "runtime error"'
+    for mode in "${MODES[@]}"; do
+        expect_run 0 "$mode" -- ctest --test-dir build
+    done
+}
+
+@test "a report that an inner rtest has excused does not fail its script" {
+    program p 'A.Racy | print WARNING: ThreadSanitizer: data race'
+    testset '<run>./p</run>' '<known-failure message="data race">A.Racy</known-failure>'
+    tool inner "cd $PWD && rtest -t s"
+    expect_run 0 -- inner
+    tool compute-sanitizer '"$@"; echo "========= ERROR SUMMARY: 9 errors"'
+    expect_run 1 -- compute-sanitizer rtest -- true
+    ctest_file 'add_test(t inner)'
+    local mode
+    for mode in "${MODES[@]}"; do
+        expect_run 0 "$mode" -- ctest --test-dir build
+    done
+}
