@@ -635,7 +635,7 @@ struct judgement judge(struct arena *arena, const struct evidence *evidence)
     if (evidence->end.kind == END_NOT_STARTED) {
         add_whole(&self, STATUS_FAILED, evidence->end.description);
         VEC_LAST(&self.judgement.outcomes)->is_foreign = true;
-        self.judgement.reach = REACH_STOPPED;
+        self.judgement.reach = evidence->framework ? REACH_STOPPED : REACH_WHOLE;
         self.judgement.reason = "its program could not be started";
     } else if (!evidence->conclusion || evidence->conclusion->is_opaque ||
                ctest_overrules(evidence) || is_stopped_tool(evidence)) {

@@ -84,6 +84,15 @@ agrees_with_ctest() {
     agrees_with_ctest
 }
 
+# bats test_tags=posix
+@test "a script that cannot be started has one result" {
+    echo true > build/unexecutable
+    echo '#!/no/such/shell' > build/orphan
+    chmod +x build/orphan
+    ctest_file "add_test(unexecutable $PWD/build/unexecutable)" "add_test(orphan $PWD/build/orphan)"
+    agrees_with_ctest
+}
+
 @test "timeouts" {
     shell_test own 'exec sleep 600' 'TIMEOUT 0.2 WILL_FAIL ON'
     shell_test default 'echo good; exec sleep 600' 'PASS_REGULAR_EXPRESSION good'
