@@ -111,13 +111,7 @@ own_functions_are() {
 @test "behind ctest.exe a dialog box ends only its own test" {
     ledger_test a Box.Waits
     ledger_test b 'Busy.*'
-    # Wine's desktop is a child of the first program that needs it, and holds that one's output open while rtest looks
-    # at windows. ctest would wait for it, so no test may be that program.
-    wine notepad > /dev/null 2>&1 3>&- &
-    local first=$!
-    wait_for pgrep -f 'explorer.exe /desktop'
     expect_run 1 -- ctest --test-dir build -j2
-    kill "$first"
     json_is '[.results[].status] | sort' '["crashed","passed"]'
     message_has Box.Waits 'Debug Assertion Failed!'
     place_is Box.Waits crashed box

@@ -39,4 +39,7 @@ apart wine reg add 'HKCU\Software\Wine\Drivers' /v Graphics /d null /f || true
 apart wineserver -k || true
 apart wineserver -w
 { apart wineserver -p && apart wine winecfg -v win10; } || { cat "$build/wine.log" >&2 && exit 1; }
+# Wine's desktop is a child of the first program that needs it, and holds that one's output open, so ctest would
+# wait for it. This program keeps the desktop until the server ends, so that no test is the first.
+wine notepad < /dev/null >> "$build/wine.log" 2>&1 9>&- &
 "$@" 9>&-
