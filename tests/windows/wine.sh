@@ -27,19 +27,27 @@ apart() {
     timeout 300 "$@" < /dev/null >> "$build/wine.log" 2>&1 9>&-
 }
 
+# The desktop's keeper goes first: if it has only just been started, it would start a new server.
+keeper=
+end_wine() {
+    [ -z "$keeper" ] || { kill -KILL "$keeper" && wait "$keeper"; } 2> /dev/null || true
+    apart wineserver -k || true
+    apart wineserver -w || { echo "wine.sh: the server of $WINEPREFIX did not end" >&2 && return 1; }
+}
+
 mkdir -p "$WINEPREFIX"
 # A second run would end the first one's server.
 exec 9> "$build/wine.lock"
 flock 9
 : > "$build/wine.log"
-trap 'apart wineserver -k || true; apart wineserver -w' EXIT
+trap end_wine EXIT
 trap 'exit 1' HUP INT TERM
 # With this driver, a program can have windows although there is no display.
 apart wine reg add 'HKCU\Software\Wine\Drivers' /v Graphics /d null /f || true
-apart wineserver -k || true
-apart wineserver -w
+end_wine
 { apart wineserver -p && apart wine winecfg -v win10; } || { cat "$build/wine.log" >&2 && exit 1; }
 # Wine's desktop is a child of the first program that needs it, and holds that one's output open, so ctest would
 # wait for it. This program keeps the desktop until the server ends, so that no test is the first.
 wine notepad < /dev/null >> "$build/wine.log" 2>&1 9>&- &
+keeper=$!
 "$@" 9>&-
