@@ -69,7 +69,6 @@ struct ctest_call {
     const char *junit;
     double old_junit;              /* when that file last changed before ctest started */
     struct collector **collectors; /* one for each framework; NULL where it has none */
-    const char *handover;          /* the folder of journal/handover.h */
     struct ctest_logs *logs;
     struct observation *own_output;
     VEC(struct watched_test *) tests;

@@ -6,6 +6,7 @@
 
 #include "command/side_files.h"
 #include "judge/sanitizer.h"
+#include "task/task.h"
 
 /* With only `arena` set, it knows no file. */
 struct log_watch {
@@ -17,9 +18,9 @@ struct log_watch {
  * starts, so that old logs do not count. */
 str_list log_watch_look(struct log_watch *watch, const side_file_list *files);
 
-/* Adds the reports in one log. `name` is what the user will find it under. `has_cases` says that
- * its program has a test framework. */
-void log_watch_read(struct arena *arena, const char *path, const char *name, bool has_cases,
+/* Adds the reports in one log of the task, unless an rtest inside that has read it. `name` is what
+ * the user will find it under. `has_cases` says that its program has a test framework. */
+void log_watch_read(const struct task *task, const char *path, const char *name, bool has_cases,
                     sanitizer_reports *reports);
 
 #endif

@@ -10,6 +10,10 @@
 /* What follows the place in a report of UBSan. */
 #define SANITIZER_UNDEFINED ": runtime error: "
 
+/* An rtest inside another ends each line of a report that it prints with this, since it has judged
+ * that report already. The outer one then counts only the rest of what their script prints. */
+#define SANITIZER_INNER_MARK " [inner rtest]"
+
 struct sanitizer_report {
     const char *line;          /* the one that opens it, or that sums up */
     const char *printing_case; /* or NULL */
@@ -27,6 +31,7 @@ struct sanitizer_reader {
     struct arena *arena;
     const char *file; /* the log that is read instead, or NULL */
     bool has_cases;   /* that log's program does, so it may have death tests */
+    bool reads_inner; /* lines with SANITIZER_INNER_MARK count too */
     sanitizer_reports reports;
     struct map sources; /* by the process that the lines name */
 };
@@ -43,6 +48,9 @@ sanitizer_reports sanitizer_find_all(struct arena *arena, const char *output);
 
 /* Whether the line opens or sums up a report of one of the compilers' sanitizers. */
 bool sanitizer_opens_report(const char *line);
+
+/* Whether a reader may take the line for a report or a part of one, and it has no mark yet. */
+bool sanitizer_needs_inner_mark(const char *line, size_t length);
 
 /* The output without ASan's map of shadow bytes and its legend, which fill a screen. */
 const char *sanitizer_drop_shadow(struct arena *arena, const char *output);

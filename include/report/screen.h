@@ -31,6 +31,8 @@ struct screen {
      * all text. This token switches them on again; it is NULL elsewhere. */
     const char *token;
     bool commands_are_off;
+    /* Inside another rtest: the line so far, which may need SANITIZER_INNER_MARK. Else NULL. */
+    struct buffer *inner_line;
 };
 
 struct screen screen_open(struct writer *out, enum colour_choice choice);
@@ -41,7 +43,7 @@ void screen_print(struct screen *screen, enum colour colour, const char *format,
 /* Lines of text, each behind `indent`, and at most `limit` of them. */
 void screen_print_indented(struct screen *screen, const char *indent, const char *text,
                            size_t limit);
-/* A test's output, as it is. */
+/* A test's output, as it is, apart from that mark. */
 void screen_pass_on(struct screen *screen, const char *bytes, size_t length);
 
 /* Whether someone who looks at the end of the output still sees what came just before `lines` had

@@ -51,6 +51,7 @@ struct task {
     struct launch launch;
     const struct launchers *launchers; /* to put around it; may be NULL */
     struct wrapping wrapping;
+    const char *handover; /* the folder of journal/handover.h that it is offered, or NULL */
     bool keeps_log;
     bool passes_output_on;
     bool labels_output; /* passes it on in whole lines, each with the worker's number */

@@ -15,6 +15,7 @@ struct workspace {
     const char *logs;      /* a directory, or NULL to keep none */
     const char *scratch;   /* a directory for temporary files */
     struct reuse *reuse;   /* NULL without --reuse */
+    const char *handover;  /* the folder of journal/handover.h, inside another rtest; or NULL */
     bool omits_stacks;
     const char *on_timeout; /* a shell command, or NULL */
 

@@ -28,13 +28,14 @@ enum {
 };
 
 /* Returns whether a run refused the options. */
-static bool run_locally(const struct project *project, const struct setup *setup,
-                        const struct recorder *recorder, double started)
+static bool run_locally(const struct arguments *arguments, const struct project *project,
+                        const struct setup *setup, const struct recorder *recorder, double started)
 {
     struct runner runner = {
         .arena = recorder->arena,
         .options = &setup->options,
         .workspace = {.supervisor = setup->supervisor,
+                      .handover = arguments->handover,
                       .omits_stacks = setup->options.omits_stacks,
                       .on_timeout = setup->options.on_timeout,
                       .reuse = setup->options.reuse,
@@ -255,7 +256,7 @@ static int handle(struct arena *arena, const struct arguments *arguments, struct
     if (setup.slurm_shards > 0 && project.directory && project.runs.count > 0 && !build_failure)
         run_on_cluster(arguments, &setup, &recorder);
     else
-        refused = run_locally(&project, &setup, &recorder, started);
+        refused = run_locally(arguments, &project, &setup, &recorder, started);
     if (argument_given(arguments, OPTION_FAIL_TEST))
         event_notice(&recorder.sink, VERDICT_FAILED, "--fail_test asks for a failure");
     struct job_footer footer = {.seconds = clock_now() - started};

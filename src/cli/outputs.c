@@ -69,6 +69,10 @@ static struct screen *open_screen(struct arena *arena, struct writer *out,
     struct screen *screen = ARENA_NEW(arena, struct screen);
     *screen = screen_open(out, (enum colour_choice)choice);
     screen->token = github_is_present() ? host_random_token(arena) : NULL;
+    if (arguments->handover) {
+        screen->inner_line = ARENA_NEW(arena, struct buffer);
+        *screen->inner_line = buffer_new(arena);
+    }
     arena_defer(arena, close_screen, screen);
     return screen;
 }

@@ -41,7 +41,6 @@ struct batch_task {
     struct process_timing timing;
     const char *report;    /* that the process should write, or NULL */
     const char *temporary; /* a directory of its own, or NULL */
-    const char *handover;  /* the folder of journal/handover.h, or NULL */
     struct own_files *own_files;
     bool has_port;
     bool has_connected;
@@ -306,12 +305,9 @@ static void on_end(struct task *task)
         task->stop == STOP_NONE ? task->end.kind == END_TIMEOUT
                                 : self->batch_run->trial.hit_limit && task->stop == STOP_TASK_LIMIT;
 
-    if (self->handover)
-        self->batch_run->inner_journals = handover_journals(task->arena, self->handover);
-    /* An inner rtest has judged the reports of its tests. */
-    own_files_hand_over(self->own_files, self->batch_run->inner_journals.count > 0
-                                             ? NULL
-                                             : &evidence.sanitizer_reports);
+    if (task->handover)
+        self->batch_run->inner_journals = handover_journals(task->arena, task->handover);
+    own_files_hand_over(self->own_files, &evidence.sanitizer_reports);
     self->batch_run->trial.was_interrupted = task->stop == STOP_INTERRUPTED;
     self->batch_run->footprint = task->ending.footprint;
     if (task->ending.footprint && task->ending.footprint->has_changed_input)
@@ -500,7 +496,7 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
     self->batch_run->result_files = result_files_watch_test(arena, spec);
     task->deals_out_devices = spec->takes_options;
     if (plan_takes_inner_results(plan, spec))
-        self->handover = handover_offer(arena, task->scratch, false, &task->launch.env);
+        task->handover = handover_offer(arena, task->scratch, false, &task->launch.env);
     task->bypasses_hip = self->framework && self->framework->bypasses_hip;
     task->launch.inherit_stdin = plan->mode == MODE_AS_WRITTEN && spec->kind == PROGRAM_COMMAND;
     task->passes_output_on =

@@ -156,7 +156,7 @@ static void find_inner_journal(void *context, const char *line, size_t length)
 {
     struct reader *reader = context;
     const char *journal =
-        handover_read_line(&reader->scratch, reader->call->handover, line, length);
+        handover_read_line(&reader->scratch, reader->call->task->handover, line, length);
     if (!journal)
         return;
     str_list_add_once(&reader->scratch, &reader->inner_journals, journal);
@@ -319,9 +319,8 @@ static void judge_test(struct reader *reader, struct ctest_verdict verdict, doub
         lines_finish(&reader->lines);
         if (plan_takes_inner_results(&call->run->plan, test->program->roster->program))
             batch_run->inner_journals = reader->inner_journals;
-        if (reader->inner_journals.count == 0)
-            ctest_logs_add_reports(call->logs, test->program->roster->program, &reader->scratch,
-                                   &evidence.sanitizer_reports);
+        ctest_logs_add_reports(call->logs, test->program->roster->program, &reader->scratch,
+                               &evidence.sanitizer_reports);
         batch_run->has_fault_signal = verdict.status == STATUS_CRASHED;
         batch_run->trial.hit_limit = verdict.status == STATUS_TIMEOUT;
         batch_run_conclude(batch_run, evidence);
@@ -428,7 +427,7 @@ static void report_unclaimed_journals(const struct reader *reader)
     const struct ctest_call *call = reader->call;
     struct run *run = call->run;
     struct arena *arena = call->task->arena;
-    const str_list journals = handover_journals(arena, call->handover);
+    const str_list journals = handover_journals(arena, call->task->handover);
     struct nested nested = {.evidence.end.kind = END_UNKNOWN};
     VEC_EACH (journal, &journals)
         if (!map_get(&reader->claimed, *journal))
@@ -482,7 +481,7 @@ void ctest_call_conclude(struct ctest_call *call)
     static const struct ctest_junit_handlers handlers = {junit_start, junit_output, junit_end};
     struct run *run = call->run;
     struct reader reader = {.call = call,
-                            .has_inner_journals = fs_exists(call->handover),
+                            .has_inner_journals = fs_exists(call->task->handover),
                             .started = clock_wall() - call->task->seconds};
     bool has_junit = fs_modified(call->junit) != call->old_junit;
     struct error err;

@@ -2,6 +2,7 @@
 
 #include "command/checker.h"
 #include "execute/own_files.h"
+#include "journal/handover.h"
 
 /* A test that has logs. */
 struct logger {
@@ -129,7 +130,7 @@ static void read_log(struct ctest_logs *self, const struct side_file *log, const
             has_cases |= (*logger)->program->framework != NULL;
         }
     }
-    log_watch_read(arena, path, path, has_cases, &finding->reports);
+    log_watch_read(self->task, path, path, has_cases, &finding->reports);
 }
 
 void ctest_logs_end(struct ctest_logs *self, const struct program *program, bool has_failed)
@@ -189,8 +190,10 @@ void ctest_logs_finish(struct ctest_logs *self)
             ctest_logs_start(self, (*logger)->program);
     while (self->running.count > 0)
         ctest_logs_end(self, self->running.items[0]->program, false);
+    /* An inner rtest may have claimed a log after the end of another test had it read. */
     VEC_EACH (finding, &self->findings)
-        if ((*finding)->reports.count > 0)
+        if ((*finding)->reports.count > 0 &&
+            !handover_has_log(self->task->handover, (*finding)->reports.items[0].file))
             give_to_author(self, *finding);
     if (self->set_aside)
         own_files_hand_over(self->set_aside, NULL);

@@ -265,7 +265,7 @@ static struct ctest_call *create_call(struct run *run, const struct ctest_client
     task->launchers = &run->plan.command.launchers;
     /* ctest keeps what a test prints to itself until that has ended. */
     task->stops_last = path_base(launch->argv.items[0]);
-    watch->call.handover = handover_offer(arena, task->scratch, true, &task->launch.env);
+    task->handover = handover_offer(arena, task->scratch, true, &task->launch.env);
     add_arguments(&watch->call, &task->launch.argv);
     if (can_label_ranks(&run->plan))
         rank_labels_ask(arena, &task->launch.env);

@@ -1,6 +1,7 @@
 #include "execute/log_watch.h"
 
 #include "base/bytes.h"
+#include "journal/handover.h"
 #include "os/fs.h"
 
 struct stamp {
@@ -59,9 +60,14 @@ static void read_line(void *context, const char *line, size_t length)
     sanitizer_read(&self->sanitizer, line, length, NULL);
 }
 
-void log_watch_read(struct arena *arena, const char *path, const char *name, bool has_cases,
+void log_watch_read(const struct task *task, const char *path, const char *name, bool has_cases,
                     sanitizer_reports *reports)
 {
+    struct arena *arena = task->arena;
+    if (task->pool->workspace->handover)
+        handover_claim_log(task->pool->workspace->handover, path, name);
+    if (task->handover && handover_has_log(task->handover, path))
+        return;
     struct log_reader self = {.sanitizer = {arena, name, .has_cases = has_cases}};
     struct lines lines = lines_new(arena, read_line, &self);
     fs_feed_lines(path, &(size_t){0}, &lines);

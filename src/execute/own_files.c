@@ -122,7 +122,7 @@ void own_files_hand_over(struct own_files *self, sanitizer_reports *reports)
     struct arena *arena = task->arena;
     str_list paths = log_watch_look(&self->watch, &self->files);
     for (size_t i = 0; reports && i < paths.count; i++)
-        log_watch_read(arena, paths.items[i], users_name(self, paths.items[i]), self->has_cases,
+        log_watch_read(task, paths.items[i], users_name(self, paths.items[i]), self->has_cases,
                        reports);
     str_list_append(arena, &paths, &self->set_aside);
     VEC_EACH (file, &self->files) {

@@ -24,7 +24,6 @@ struct plain {
     const struct result_files *result_files;
     struct observation *observation;
     struct output_reader *reader; /* or NULL */
-    const char *handover;         /* the folder of journal/handover.h, or NULL */
     side_file_list logs;          /* whose reports count */
     struct log_watch watch;
     struct passes *passes; /* if it is watched for --reuse; else NULL */
@@ -48,7 +47,9 @@ static void report_visible_failures(const struct plain *plain, const struct task
     struct run *run = plain->run;
     const struct program *program = run->plan.programs.items[0].program;
     VEC_EACH (failure, &failures) {
-        if (failure->name ? map_get(&inner->names, failure->name) != NULL : inner->is_red)
+        bool is_inner =
+            failure->name ? map_get(&inner->names, failure->name) != NULL : inner->is_red;
+        if (is_inner && !failure->sanitizer_report)
             continue;
         struct detail detail;
         struct result result = outcome_to_result(failure, task->log.path, &detail);
@@ -58,13 +59,15 @@ static void report_visible_failures(const struct plain *plain, const struct task
     }
 }
 
+static str_list inner_journals(const struct task *task)
+{
+    return task->handover ? handover_journals(task->arena, task->handover) : (str_list){0};
+}
+
 static struct nested_report conclude(const struct plain *plain, const struct task *task,
                                      const struct evidence *evidence)
 {
-    struct nested nested = {.journals = plain->handover
-                                            ? handover_journals(task->arena, plain->handover)
-                                            : (str_list){0},
-                            .evidence = *evidence};
+    struct nested nested = {.journals = inner_journals(task), .evidence = *evidence};
     if (nested.journals.count == 0)
         return (struct nested_report){.judgement = judge(task->arena, evidence)};
     /* The output is mostly the inner rtest's account of its cases. */
@@ -74,22 +77,19 @@ static struct nested_report conclude(const struct plain *plain, const struct tas
                          &nested, task->log.path);
 }
 
-static bool has_inner_rtest(const struct plain *plain, struct arena *arena)
+static bool has_inner_rtest(const struct task *task)
 {
-    return plain->handover && handover_journals(arena, plain->handover).count > 0;
+    return inner_journals(task).count > 0;
 }
 
-/* An inner rtest has judged the reports of its tests. */
-static void add_reports(struct plain *plain, struct arena *arena, const sanitizer_reports *printed,
-                        sanitizer_reports *reports)
+static void add_reports(struct plain *plain, const struct task *task,
+                        const sanitizer_reports *printed, sanitizer_reports *reports)
 {
-    if (has_inner_rtest(plain, arena))
-        return;
     VEC_EACH (report, printed)
-        VEC_PUSH(arena, reports, *report);
+        VEC_PUSH(task->arena, reports, *report);
     const str_list paths = log_watch_look(&plain->watch, &plain->logs);
     VEC_EACH (path, &paths)
-        log_watch_read(arena, *path, *path, !plain->run->plan.command.is_checked, reports);
+        log_watch_read(task, *path, *path, !plain->run->plan.command.is_checked, reports);
 }
 
 static void tell_gpu(const struct task *task, const struct judgement *judgement)
@@ -105,10 +105,10 @@ static void tell_gpu(const struct task *task, const struct judgement *judgement)
 }
 
 /* The words for its first failure, or NULL. An inner rtest's failures show in the status. */
-static const char *find_failure(const struct plain *plain, const struct task *task,
-                                const struct evidence *evidence, const outcome_list *visible)
+static const char *find_failure(const struct task *task, const struct evidence *evidence,
+                                const outcome_list *visible)
 {
-    if (has_inner_rtest(plain, task->arena) && evidence->end.kind == END_SUCCESS)
+    if (has_inner_rtest(task) && evidence->end.kind == END_SUCCESS)
         return NULL;
     const struct judgement judgement = judge(task->arena, evidence);
     VEC_EACH (outcome, &judgement.outcomes)
@@ -129,7 +129,7 @@ static bool take_watched(struct plain *plain, const struct task *task,
                          const struct evidence *evidence, const outcome_list *visible)
 {
     struct plan *plan = &plain->run->plan;
-    const char *failure = find_failure(plain, task, evidence, visible);
+    const char *failure = find_failure(task, evidence, visible);
     if (failure) {
         bool stands = task->stop || evidence->end.kind == END_NOT_STARTED ||
                       evidence->sanitizer_reports.count > 0 ||
@@ -138,7 +138,7 @@ static bool take_watched(struct plain *plain, const struct task *task,
         return stands;
     }
     const struct footprint *footprint =
-        has_inner_rtest(plain, task->arena) ? &reuse_inner_rtest : task->ending.footprint;
+        has_inner_rtest(task) ? &reuse_inner_rtest : task->ending.footprint;
     struct kept_case own = {{.name = NULL}, CASE_MARK_PASSED};
     if (footprint)
         passes_add(plain->passes, footprint, &(kept_case_list){&own, 1, 1});
@@ -171,10 +171,10 @@ static void on_end(struct task *task)
     const struct output_findings found = plain->reader
                                              ? output_reader_finish(plain->reader, &task->end)
                                              : (struct output_findings){0};
-    add_reports(plain, task->arena, &found.reports, &evidence.sanitizer_reports);
+    add_reports(plain, task, &found.reports, &evidence.sanitizer_reports);
     /* The command of an inner rtest does not name the programs that it runs. */
     task_emit_record(task, PROCESS_TESTS, 0,
-                     has_inner_rtest(plain, task->arena)
+                     has_inner_rtest(task)
                          ? NULL
                          : build_stamp_of(task->arena, &plan->programs.items[0].program->launch,
                                           plan->pool.workspace->started));
@@ -184,7 +184,7 @@ static void on_end(struct task *task)
             END_NOT_STARTED, 0, command_describe_missing(task->arena, plan->spec, &plan->command)};
     if (evidence.end.kind != END_NOT_STARTED)
         notes_read_program(&run->totals->notes, plan, plan->programs.items[0].program,
-                           has_inner_rtest(plain, task->arena));
+                           has_inner_rtest(task));
     if (plan->spec->results.count > 0 && evidence.end.kind != END_NOT_STARTED) {
         result_files_judge_run(run, result_files_read(task->arena, plain->result_files), &evidence,
                                task->log.path);
@@ -236,13 +236,12 @@ static const char *run_once(struct run *run, struct passes *passes, const char *
                                  regex.is_default ? regex : none);
     plain.observation = observation_create(plan->arena, NULL, OUTPUT_LIVE,
                                            plain.reader && regex.is_default ? none : regex);
-    /* No inner rtest sees the reports of a checker that launches the whole command. */
-    plain.observation->seeks_reports = is_read && (!plain.reader || command->is_checked);
+    plain.observation->seeks_reports = is_read && !plain.reader;
     struct task *task =
         task_create(&plan->pool, &type, plan->spec->name, (struct demand){0}, &command->launch);
     task->context = &plain;
     if (plain.reader)
-        plain.handover = handover_offer(task->arena, task->scratch, false, &task->launch.env);
+        task->handover = handover_offer(task->arena, task->scratch, false, &task->launch.env);
     task->launchers = &command->launchers;
     if (is_read)
         watch_logs(&plain, task, command);

@@ -9,6 +9,8 @@ static struct observation *observe(struct arena *arena, const struct roster *ros
     struct observation *observation =
         observation_create(arena, program_observer(arena, roster->program), OUTPUT_RECORDED, regex);
     observation->seeks_reports = plan_believes_output(roster->plan, roster->program);
+    /* Behind ctest, an inner rtest cannot know whether its results will count. */
+    observation->sanitizer.reads_inner = !plan_takes_inner_results(roster->plan, roster->program);
     if (observation->observer)
         observation->observer->expected = expected;
     observation_read(observation, output->data, output->length);

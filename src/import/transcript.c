@@ -107,8 +107,10 @@ void transcript_report_test(struct transcript *transcript, struct importer *impo
         evidence.is_one_case_test =
             evidence.only_case &&
             is_named_after(transcript->arena, evidence.framework, test->name, evidence.only_case);
-    } else if (transcript->processes.count > 0) {
-        evidence.sanitizer_reports = transcript->processes.items[0]->sanitizer.reports;
+    } else {
+        VEC_EACH (process, &transcript->processes)
+            VEC_EACH (report, &(*process)->sanitizer.reports)
+                VEC_PUSH(transcript->arena, &evidence.sanitizer_reports, *report);
     }
     transcript_add_early_report(transcript, &evidence.sanitizer_reports);
     bool is_explained =

@@ -7,10 +7,12 @@
 #include "os/fs.h"
 #include "os/host.h"
 #include "os/path.h"
+#include "os/writer.h"
 
 #define VARIABLE "RTEST_PARENT"
 #define CALLS_VARIABLE "RTEST_CALLS"
 #define SHARED_SUFFIX "-shared-journals"
+#define CLAIMS_SUFFIX "-logs"
 #define LINE_START "rtest: the results go to the outer rtest as "
 
 const char *handover_offer(struct arena *arena, const char *prefix, bool is_shared, str_list *env)
@@ -38,6 +40,36 @@ const char *handover_read_line(struct arena *arena, const char *folder, const ch
         str_slice(arena, start, length - (size_t)(start - line)) + strlen(LINE_START);
     const char *path = path_join(arena, folder, str_slice(arena, name, strspn(name, DIGITS "-")));
     return fs_is_file(path) ? path : NULL;
+}
+
+static void add_to_digest(void *digest, const char *bytes, size_t length)
+{
+    digest_add(digest, bytes, length);
+}
+
+/* A claim is an empty file. The log's content counts, since a later process may use its name. */
+static const char *claim_for(struct arena *arena, const char *folder, const char *path,
+                             const char *name)
+{
+    struct digest digest = digest_of_text(path_base(name));
+    fs_stream_from(path, &(size_t){0}, add_to_digest, &digest);
+    return path_join(arena, str_concat(arena, folder, CLAIMS_SUFFIX, ""), digest.hex);
+}
+
+bool handover_has_log(const char *folder, const char *path)
+{
+    struct arena scratch = {0};
+    bool is_claimed = fs_exists(folder) && fs_exists(claim_for(&scratch, folder, path, path));
+    arena_free(&scratch);
+    return is_claimed;
+}
+
+void handover_claim_log(const char *folder, const char *path, const char *name)
+{
+    struct arena scratch = {0};
+    struct error ignored; /* the outer rtest then counts the log's reports as well */
+    writer_write_file(claim_for(&scratch, folder, path, name), "", &ignored);
+    arena_free(&scratch);
 }
 
 const char *handover_take_folder(struct arena *arena)

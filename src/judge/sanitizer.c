@@ -315,6 +315,8 @@ void sanitizer_read(struct sanitizer_reader *reader, const char *line, size_t le
                     const char *printing_case)
 {
     struct line current = {.printing_case = printing_case};
+    if (!reader->reads_inner && bytes_find(line, length, SANITIZER_INNER_MARK))
+        return;
     if (sanitizer_may_report(line, length)) {
         struct arena scratch = {0};
         current.text = clean_line(&scratch, line, length);
@@ -324,6 +326,18 @@ void sanitizer_read(struct sanitizer_reader *reader, const char *line, size_t le
     struct sanitizer_report *report = open_report(reader, current);
     if (report && report->text.length + length <= TEXT_LIMIT)
         buffer_add_bytes(&report->text, line, length);
+}
+
+bool sanitizer_needs_inner_mark(const char *line, size_t length)
+{
+    if (!sanitizer_may_report(line, length) || bytes_find(line, length, SANITIZER_INNER_MARK))
+        return false;
+    struct arena scratch = {0};
+    const char *text = text_clean(&scratch, str_slice(&scratch, line, length));
+    bool is_part = sanitizer_opens_report(text) || after_valgrind_prefix(text, &(int){0}) ||
+                   after_cuda_prefix(text) || count_in_summary(text) >= 0;
+    arena_free(&scratch);
+    return is_part;
 }
 
 /* With its line break, if it has one. */

@@ -1,12 +1,14 @@
 #include "report/screen.h"
 
 #include "base/text.h"
+#include "judge/sanitizer.h"
 #include "os/env.h"
 
 #define CLEAR_LINE "\r\033[K"
 
 enum {
     LONGEST_LINE = 2000,
+    LONGEST_MARKED_LINE = 64 * 1024,
     LINES_IN_SIGHT = 20, /* of a small terminal */
 };
 
@@ -35,12 +37,35 @@ static void make_way(struct screen *screen)
     screen->commands_are_off = screen->token != NULL;
 }
 
+/* Holds nothing back, since a test that hangs may never end its line. */
+static void write_with_marks(struct screen *screen, const char *bytes, size_t length)
+{
+    struct buffer *line = screen->inner_line;
+    for (const char *end = bytes + length, *next; bytes < end; bytes = next) {
+        const char *newline = memchr(bytes, '\n', (size_t)(end - bytes));
+        const char *text_end = newline ? newline - (newline > bytes && newline[-1] == '\r') : end;
+        size_t size = (size_t)(text_end - bytes);
+        next = newline ? newline + 1 : end;
+        writer_add_bytes(screen->out, bytes, size);
+        buffer_add_bytes(line, bytes, MIN(size, LONGEST_MARKED_LINE - line->length));
+        if (!newline)
+            return;
+        if (sanitizer_needs_inner_mark(line->data, line->length))
+            writer_add(screen->out, SANITIZER_INNER_MARK);
+        writer_add_bytes(screen->out, text_end, (size_t)(next - text_end));
+        buffer_truncate(line, 0);
+    }
+}
+
 void screen_pass_on(struct screen *screen, const char *bytes, size_t length)
 {
     if (length == 0)
         return;
     make_way(screen);
-    writer_add_bytes(screen->out, bytes, length);
+    if (screen->inner_line)
+        write_with_marks(screen, bytes, length);
+    else
+        writer_add_bytes(screen->out, bytes, length);
     if (screen->copy)
         logfile_add(screen->copy, bytes, length);
     for (const char *at = bytes; (at = memchr(at, '\n', (size_t)(bytes + length - at))); at++)

@@ -185,6 +185,7 @@ static void emit(struct arena *arena, struct ledger *self, const struct finding 
     self->run->fixture_results += roster->selection->is_needed;
 }
 
+/* The results of an inner rtest say nothing of a report that came from the rest of its script. */
 void ledger_report(struct ledger *self, const struct finding *finding)
 {
     struct arena scratch = {0};

@@ -166,16 +166,13 @@ END
     done
 }
 
-@test "a report that an inner rtest has excused does not fail its script" {
-    program p 'A.Racy | print WARNING: ThreadSanitizer: data race'
-    testset '<run>./p</run>' '<known-failure message="data race">A.Racy</known-failure>'
-    tool inner "cd $PWD && rtest -t s"
-    expect_run 0 -- inner
-    tool compute-sanitizer '"$@"; echo "========= ERROR SUMMARY: 9 errors"'
-    expect_run 1 -- compute-sanitizer rtest -- true
-    ctest_file 'add_test(t inner)'
-    local mode
-    for mode in "${MODES[@]}"; do
-        expect_run 0 "$mode" -- ctest --test-dir build
-    done
+@test "a log that ctest has cut still shows the report of a test's second program" {
+    program clean A.One
+    program racy 'B.Racy | print WARNING: ThreadSanitizer: data race'
+    tool both "$PWD/build/clean; $PWD/build/racy; seq 9000"
+    ctest_file 'add_test(t both)'
+    ctest --test-dir build --output-junit "$PWD/ctest.xml" --test-output-size-passed 4000
+    grep -q 'exceeds the threshold' ctest.xml
+    expect_exit 1 rtest report ctest.xml
+    says 'data race'
 }

@@ -43,12 +43,35 @@ static void a_slow_case_gets_one_heartbeat_at_a_time(void **state)
                         "rtest: 3/9, 1 failed, 20 s left\n");
 }
 
+static void an_inner_rtest_marks_each_line_of_a_report_once(void **state)
+{
+    static const char *const pieces[] = {
+        "a == b\na.c:3:9: runtime ", "error: overflow\r\n==7==    at 0x1: main\n",
+        "==7== ERROR SUMMARY: 1 errors [inner rtest]\n", "=== 3 passed ===\nopen"};
+    const char *path = path_join(*state, unit_directory(*state), "log");
+    struct error err;
+    struct buffer line = buffer_new(*state);
+    struct screen screen = {.out = writer_create(path, &err), .inner_line = &line};
+    assert_non_null(screen.out);
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        screen_pass_on(&screen, pieces[i], strlen(pieces[i]));
+    assert_true(writer_close(screen.out, &err));
+    struct buffer written = buffer_new(*state);
+    assert_true(fs_read(path, 1000, &written, &err));
+    assert_string_equal(written.data, "a == b\n"
+                                      "a.c:3:9: runtime error: overflow [inner rtest]\r\n"
+                                      "==7==    at 0x1: main [inner rtest]\n"
+                                      "==7== ERROR SUMMARY: 1 errors [inner rtest]\n"
+                                      "=== 3 passed ===\nopen");
+}
+
 int run_live_tests(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(a_log_stays_quiet_while_cases_are_quick),
         UNIT_TEST(a_log_gets_the_counts_now_and_then),
         UNIT_TEST(a_slow_case_gets_one_heartbeat_at_a_time),
+        UNIT_TEST(an_inner_rtest_marks_each_line_of_a_report_once),
     };
     return cmocka_run_group_tests_name("live", tests, NULL, NULL);
 }
