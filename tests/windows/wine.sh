@@ -27,10 +27,7 @@ apart() {
     timeout 300 "$@" < /dev/null >> "$build/wine.log" 2>&1 9>&-
 }
 
-# The desktop's keeper goes first: if it has only just been started, it would start a new server.
-keeper=
 end_wine() {
-    [ -z "$keeper" ] || { kill -KILL "$keeper" && wait "$keeper"; } 2> /dev/null || true
     apart wineserver -k || true
     apart wineserver -w || { echo "wine.sh: the server of $WINEPREFIX did not end" >&2 && return 1; }
 }
@@ -49,5 +46,10 @@ end_wine
 # Wine's desktop is a child of the first program that needs it, and holds that one's output open, so ctest would
 # wait for it. This program keeps the desktop until the server ends, so that no test is the first.
 wine notepad < /dev/null >> "$build/wine.log" 2>&1 9>&- &
-keeper=$!
+# It must be up before the command starts. Started after a short command's end, it would bring a new server.
+tries=0
+until apart wine wmic process get name && tr -d '\000' < "$build/wine.log" | grep -q notepad.exe; do
+    [ $((tries += 1)) -lt 100 ] || { echo 'wine.sh: notepad did not start' >&2 && exit 1; }
+    sleep 0.1
+done
 "$@" 9>&-
