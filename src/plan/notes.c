@@ -18,7 +18,7 @@ enum {
     CITED_VALUE_LIMIT = 120
 };
 
-#define BY_EXIT_STATUS "so only the exit status and regexes count"
+#define WITHOUT_CASES "so only status, regexes and sanitizers count"
 
 /* A note reads "WHAT PROGRAMS, REST". It has to fit a wide terminal's line, so the rest is one
  * consequence or reason and one way out. Anything more belongs in the advice, for -v. */
@@ -31,14 +31,14 @@ static const struct {
 } wordings[NOTE_KINDS] = {
     [NOTE_EXIT_STATUS] =
         {.what = "no cases are seen in",
-         .rest = BY_EXIT_STATUS "; set <program> results or framework",
+         .rest = WITHOUT_CASES "; set <program> results or framework",
          .advice = "These go into a testset, which `rtest init` writes.\n"
                    "If the test writes JUnit: <program name=\"TEST\" results=\"FILE\"/>\n"
                    "If it passes its arguments on to a test program: <program name=\"SCRIPT\" "
                    "framework=\"NAME\"/>"},
     [NOTE_PLAIN_COMMAND] =
         {.what = "no cases are seen in",
-         .rest = BY_EXIT_STATUS "; call the test program directly, or set results",
+         .rest = WITHOUT_CASES "; call the test program directly, or set results",
          .advice = "If the command writes JUnit: <run results=\"FILE\">\n"
                    "If it is a script that passes its arguments on to a test program: <program "
                    "name=\"SCRIPT\" framework=\"NAME\"/>, or --framework NAME before --"},
@@ -47,8 +47,9 @@ static const struct {
          .rest = "whose CMake script gives the verdict; for cases, have it only start the program",
          .advice = "rtest sees through a CMake script that only sets variables, prints, starts its "
                    "program once with the output shown, and fails exactly when the program does."},
-    [NOTE_NO_FRAMEWORK] = {.what = "no cases are sought in",
-                           .rest = BY_EXIT_STATUS ", as framework=\"none\" asks"},
+    [NOTE_NO_FRAMEWORK] =
+        {.what = "no cases are sought in",
+         .rest = "so only the exit status and regexes count, as framework=\"none\" asks"},
     [NOTE_JUDGED_WHOLE] =
         {.what = "cannot split",
          .rest =

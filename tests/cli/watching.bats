@@ -89,7 +89,7 @@ MODES=(--color=never -j2)
     shell_test script true
     testset '<run name="piped">./p | cat</run><run>./p</run>'
     expect_run 0 -t s -j2
-    says "note: no cases are seen in run 'piped', so only the exit status"
+    says "note: no cases are seen in run 'piped', so only status"
     says "note: cannot split run 'piped'"
     expect_exit 0 rtest plan -t s
     same "$(grep -c '^# note: no cases are seen' <<< "$output")" 1
