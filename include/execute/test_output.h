@@ -6,10 +6,11 @@
 #include "judge/observation.h"
 #include "plan/roster.h"
 
-/* An observation that has read all of `output`. `asked` is what the test is known to run. */
+/* An observation that has read all of `output`. `asked` is what the test is known to run.
+ * `skips_inner` is as in judge/sanitizer.h. */
 struct observation *test_output_observe(struct arena *arena, struct roster *roster,
                                         const struct experiment *asked, struct failure_regex regex,
-                                        const struct buffer *output);
+                                        const struct buffer *output, bool skips_inner);
 
 /* Whether the program is to be listed first, since its output cannot be understood without that. It
  * is never so for a plain pass. */
@@ -17,9 +18,9 @@ bool test_output_needs_listing(struct arena *arena, struct roster *roster,
                                const struct ctest_verdict *verdict, const struct buffer *output);
 
 /* Adds what the earlier of these rounds of ctest's --repeat show to the evidence of the last.
- * `rounds` may be NULL. */
+ * `rounds` may be NULL. `handover` is ctest's folder of journal/handover.h. */
 void test_output_add_rounds(struct arena *arena, struct roster *roster,
                             const struct experiment *asked, const str_list *rounds,
-                            struct evidence *evidence);
+                            const char *handover, struct evidence *evidence);
 
 #endif

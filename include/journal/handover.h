@@ -17,9 +17,9 @@ const char *handover_offer(struct arena *arena, const char *prefix, bool is_shar
 /* Oldest first. */
 str_list handover_journals(struct arena *arena, const char *folder);
 
-/* The journal that a line of output names, or NULL. */
-const char *handover_read_line(struct arena *arena, const char *folder, const char *line,
-                               size_t length);
+/* The journals that a test's output names, each once. */
+str_list handover_journals_named(struct arena *arena, const char *folder, const char *output,
+                                 size_t length);
 
 /* Whether an inner rtest has read this log, as it is now. */
 bool handover_has_log(const char *folder, const char *path);

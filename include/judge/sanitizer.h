@@ -10,8 +10,8 @@
 /* What follows the place in a report of UBSan. */
 #define SANITIZER_UNDEFINED ": runtime error: "
 
-/* An rtest inside another ends each line of a report that it prints with this, since it has judged
- * that report already. The outer one then counts only the rest of what their script prints. */
+/* An rtest inside another ends each line of a report that it prints with this. The
+ * outer one gets the verdict on that report with the inner one's results. */
 #define SANITIZER_INNER_MARK " [inner rtest]"
 
 struct sanitizer_report {
@@ -31,7 +31,7 @@ struct sanitizer_reader {
     struct arena *arena;
     const char *file; /* the log that is read instead, or NULL */
     bool has_cases;   /* that log's program does, so it may have death tests */
-    bool reads_inner; /* lines with SANITIZER_INNER_MARK count too */
+    bool skips_inner; /* lines with SANITIZER_INNER_MARK, since that rtest's results count */
     sanitizer_reports reports;
     struct map sources; /* by the process that the lines name */
 };
@@ -49,6 +49,7 @@ sanitizer_reports sanitizer_find_all(struct arena *arena, const char *output);
 /* Whether the line opens or sums up a report of one of the compilers' sanitizers. */
 bool sanitizer_opens_report(const char *line);
 
+bool sanitizer_has_inner_mark(const char *line, size_t length);
 /* Whether a reader may take the line for a report or a part of one, and it has no mark yet. */
 bool sanitizer_needs_inner_mark(const char *line, size_t length);
 

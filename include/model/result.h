@@ -72,7 +72,7 @@ typedef VEC(struct attempt) attempt_list;
 struct detail {
     const char *message;
     str_list failures;            /* the messages that `message` joins; not stored */
-    const char *sanitizer_report; /* the head of one, as printed and then as cited; not stored */
+    const char *sanitizer_report; /* the head of one, as printed and then as cited */
     const char *file;             /* where the failure or the skip stands in the test's source */
     int line;
     const struct stacks *stacks; /* or NULL */
@@ -91,7 +91,7 @@ struct detail {
     uint32_t gpu_memory; /* the peak of its process while it ran, in MiB; 0 if unknown */
     float
         contention;  /* how many processes shared its GPU while that was saturated; 0 if none did */
-    bool is_foreign; /* it never started, or its process failed outside it; not stored */
+    bool is_foreign; /* it never started, or its process failed outside it */
     bool needs_own_gpu;    /* it lacked memory beside other workers, now or in an earlier job */
     tag_list properties;   /* that the case recorded */
     attempt_list attempts; /* before the last one, which the result itself describes */

@@ -16,6 +16,7 @@ struct nested {
     str_list journals; /* by journal/handover.h; oldest first */
     struct evidence evidence;
     const struct result_files *files; /* that a test wrote, if it has no journals; or NULL */
+    bool has_own_report;              /* of a sanitizer, which those results say nothing of */
 };
 
 struct nested_report {
@@ -27,6 +28,9 @@ struct nested_report {
 /* A copy with the evidence of how it ended, for when a retry may yet replace the process. */
 const struct nested *nested_keep(struct arena *arena, const str_list *journals,
                                  const struct result_files *files, const struct evidence *evidence);
+
+/* The `sanitizer_report` of the first result that the journals have failed for one, or NULL. */
+const char *nested_find_sanitizer_report(struct arena *arena, const str_list *journals);
 
 /* The results of a ctest test get its name as their program, so that they lead back to it. `log`
  * may be NULL. */

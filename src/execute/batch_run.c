@@ -3,6 +3,7 @@
 #include "execute/batch_record.h"
 #include "format/filter.h"
 #include "os/clock.h"
+#include "result/nested.h"
 #include "result/result_files.h"
 
 static const double NOTICEABLE_CONTENTION = 1.2;
@@ -298,6 +299,10 @@ static void add_outcome(struct batch_run *self, struct outcome *outcome,
 {
     if (!outcome->name) {
         outcome->started = self->trial.started + evidence->seconds - outcome->seconds;
+        /* Otherwise a retry of the whole test could excuse it. */
+        if (status_is_failure(outcome->status) && !outcome->sanitizer_report)
+            outcome->sanitizer_report =
+                nested_find_sanitizer_report(self->arena, &self->inner_journals);
         apply_tally(self->trial.reach == REACH_WHOLE ? &self->gpu : NULL, outcome);
         VEC_PUSH(self->arena, &self->trial.own,
                  batch_run_sight(self, CATALOG_NONE, outcome, evidence));

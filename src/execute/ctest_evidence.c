@@ -17,7 +17,6 @@ struct reader {
     struct ctest_call *call;
     size_t failures; /* by ctest's account */
     size_t unlisted;
-    bool has_inner_journals;
     double started; /* ctest, by clock_wall */
     bool has_read_log;
     struct map outputs;  /* by ctest_logged_outputs */
@@ -31,8 +30,7 @@ struct reader {
     struct buffer output; /* as much as ctest keeps */
     struct process_log log;
     bool output_is_cut;
-    struct lines lines;
-    str_list inner_journals; /* that its output names */
+    str_list inner_journals; /* that its output names, if their results count */
 };
 
 static struct collector *collector_of(const struct ctest_call *call, const struct program *program)
@@ -152,15 +150,15 @@ void ctest_call_report_early(struct ctest_call *call, struct watched_test *test)
     run_report(call->run, program, result);
 }
 
-static void find_inner_journal(void *context, const char *line, size_t length)
+/* Returns the journals that the open test's output names. */
+static str_list claim_journals(struct reader *reader)
 {
-    struct reader *reader = context;
-    const char *journal =
-        handover_read_line(&reader->scratch, reader->call->task->handover, line, length);
-    if (!journal)
-        return;
-    str_list_add_once(&reader->scratch, &reader->inner_journals, journal);
-    map_intern(reader->call->task->arena, &reader->claimed, journal);
+    const struct task *task = reader->call->task;
+    const str_list journals = handover_journals_named(&reader->scratch, task->handover,
+                                                      reader->output.data, reader->output.length);
+    VEC_EACH (journal, &journals)
+        map_intern(task->arena, &reader->claimed, *journal);
+    return journals;
 }
 
 static void open_test(struct reader *reader, struct watched_test *test)
@@ -170,8 +168,6 @@ static void open_test(struct reader *reader, struct watched_test *test)
     reader->output = buffer_new(&reader->scratch);
     reader->log = (struct process_log){0};
     reader->output_is_cut = false;
-    reader->lines = lines_new(&reader->scratch, find_inner_journal, reader);
-    reader->inner_journals = (str_list){0};
 }
 
 /* A listing gives the exact names of the cases that failed, and shows whether a silent program has
@@ -254,7 +250,7 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
         test_output_observe(&reader->scratch, roster, &batch.asked,
                             is_scanned ? plan_failure_regex_for(roster->plan, roster->program)
                                        : (struct failure_regex){0},
-                            &reader->output);
+                            &reader->output, reader->inner_journals.count > 0);
     const struct collected collected = collect(reader, verdict);
     struct evidence evidence = observation_conclude(reader->observation, collected.report);
     evidence.end =
@@ -271,7 +267,7 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
     evidence.failed_before = reader->test->failed_before;
     if (roster->plan->command.ctest.repeats)
         test_output_add_rounds(&reader->scratch, roster, &batch.asked, logged_rounds(reader),
-                               &evidence);
+                               reader->call->task->handover, &evidence);
     evidence.sums_up_passes = reader->call->run->plan.mode == MODE_AS_WRITTEN &&
                               reader->test->program->finished == 0 &&
                               program_leaves_a_report(reader->test->program->roster->program);
@@ -305,6 +301,10 @@ static void judge_test(struct reader *reader, struct ctest_verdict verdict, doub
     if (test->round.dialog.cause)
         verdict =
             (struct ctest_verdict){.status = STATUS_CRASHED, .message = test->round.dialog.cause};
+    const str_list journals = claim_journals(reader);
+    reader->inner_journals =
+        plan_takes_inner_results(&call->run->plan, test->program->roster->program) ? journals
+                                                                                   : (str_list){0};
     struct evidence evidence = gather(reader, &verdict, seconds);
     if (verdict.status == STATUS_TIMEOUT && test->was_paused) {
         test->program->first_runs -= !batch_of(call, test).trial;
@@ -316,9 +316,7 @@ static void judge_test(struct reader *reader, struct ctest_verdict verdict, doub
         struct batch_run *batch_run = begin_batch_run(&reader->scratch, call, test);
         batch_run->own_log = reader->log.path;
         batch_run->result_files = test->result_files;
-        lines_finish(&reader->lines);
-        if (plan_takes_inner_results(&call->run->plan, test->program->roster->program))
-            batch_run->inner_journals = reader->inner_journals;
+        batch_run->inner_journals = reader->inner_journals;
         ctest_logs_add_reports(call->logs, test->program->roster->program, &reader->scratch,
                                &evidence.sanitizer_reports);
         batch_run->has_fault_signal = verdict.status == STATUS_CRASHED;
@@ -348,8 +346,6 @@ static void junit_output(void *context, const char *bytes, size_t length)
 {
     struct reader *reader = context;
     buffer_add_bytes(&reader->output, bytes, length);
-    if (reader->has_inner_journals)
-        lines_feed(&reader->lines, bytes, length);
     if (reader->test && length > 0)
         workspace_log(reader->call->task->pool->workspace, &reader->scratch, &reader->log,
                       reader->test->program->roster->program->test->name, bytes, length);
@@ -362,8 +358,10 @@ static void junit_end(void *context, struct ctest_verdict verdict, double second
     const struct watched_test *test = reader->test;
     reader->failures += status_is_failure(verdict.status);
     workspace_close_log(reader->call->task->pool->workspace, &reader->log);
-    if (!test)
+    if (!test) {
+        claim_journals(reader);
         return;
+    }
     if (verdict.status == STATUS_FAILED && !test->has_namesakes &&
         status_is_failure(test->verdict.status)) {
         verdict.status = test->verdict.status;
@@ -480,9 +478,7 @@ void ctest_call_conclude(struct ctest_call *call)
 {
     static const struct ctest_junit_handlers handlers = {junit_start, junit_output, junit_end};
     struct run *run = call->run;
-    struct reader reader = {.call = call,
-                            .has_inner_journals = fs_exists(call->task->handover),
-                            .started = clock_wall() - call->task->seconds};
+    struct reader reader = {.call = call, .started = clock_wall() - call->task->seconds};
     bool has_junit = fs_modified(call->junit) != call->old_junit;
     struct error err;
     VEC_EACH (test, &call->tests)

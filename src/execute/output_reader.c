@@ -86,6 +86,8 @@ static bool read_failed_test(struct output_reader *self, struct arena *scratch, 
 
 static void read_line(struct output_reader *self, struct arena *scratch, const char *line)
 {
+    if (sanitizer_has_inner_mark(line, strlen(line)))
+        return;
     if (str_starts(line, CTEST_OPENING)) {
         self->tests_by_number = (struct map){0};
         self->is_in_failed_list = false;
@@ -189,7 +191,9 @@ struct output_findings output_reader_finish(struct output_reader *reader,
     VEC_EACH (outcome, &all) {
         bool is_last_attempt = outcome->name ? map_get(&last, outcome->name) == outcome
                                              : outcome >= all.items + last_process;
-        if (status_is_failure(outcome->status) && (is_last_attempt || !reader->last_attempt_counts))
+        bool is_excused =
+            reader->last_attempt_counts && !is_last_attempt && !outcome->sanitizer_report;
+        if (status_is_failure(outcome->status) && !is_excused)
             VEC_PUSH(arena, &failures, *outcome);
     }
     return (struct output_findings){failures, reader->scanner.matches, reports};

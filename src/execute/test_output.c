@@ -1,16 +1,17 @@
 #include "execute/test_output.h"
 
+#include "journal/handover.h"
 #include "plan/batch_request.h"
+#include "result/nested.h"
 
 static struct observation *observe(struct arena *arena, const struct roster *roster,
                                    struct expectation expected, struct failure_regex regex,
-                                   const struct buffer *output)
+                                   const struct buffer *output, bool skips_inner)
 {
     struct observation *observation =
         observation_create(arena, program_observer(arena, roster->program), OUTPUT_RECORDED, regex);
     observation->seeks_reports = plan_believes_output(roster->plan, roster->program);
-    /* Behind ctest, an inner rtest cannot know whether its results will count. */
-    observation->sanitizer.reads_inner = !plan_takes_inner_results(roster->plan, roster->program);
+    observation->sanitizer.skips_inner = skips_inner;
     if (observation->observer)
         observation->observer->expected = expected;
     observation_read(observation, output->data, output->length);
@@ -29,14 +30,14 @@ static void expect_any_case(struct arena *arena, struct expectation *expected)
 
 struct observation *test_output_observe(struct arena *arena, struct roster *roster,
                                         const struct experiment *asked, struct failure_regex regex,
-                                        const struct buffer *output)
+                                        const struct buffer *output, bool skips_inner)
 {
     const struct program *program = roster->program;
     struct expectation expected = batch_request_expect(roster, asked);
     if (program->framework && program->framework->needs_listing &&
         program->kind != PROGRAM_DISCOVERED)
         expect_any_case(arena, &expected);
-    return observe(arena, roster, expected, regex, output);
+    return observe(arena, roster, expected, regex, output, skips_inner);
 }
 
 bool test_output_needs_listing(struct arena *arena, struct roster *roster,
@@ -52,8 +53,8 @@ bool test_output_needs_listing(struct arena *arena, struct roster *roster,
         VEC_PUSH(arena, &expected.cases,
                  catalog_add(&named, (struct test_case){.name = entry->case_name}));
     const struct conclusion *conclusion =
-        observation_conclude(observe(arena, roster, expected, (struct failure_regex){0}, output),
-                             NULL)
+        observation_conclude(
+            observe(arena, roster, expected, (struct failure_regex){0}, output, false), NULL)
             .conclusion;
     return conclusion->failed || ((conclusion->is_in_doubt || !conclusion->completed) &&
                                   verdict->status != STATUS_SKIPPED);
@@ -73,11 +74,24 @@ static bool add_failures(struct arena *arena, outcome_list *failures, const stru
     return failures->count > before;
 }
 
+/* Only the last round's inner results are reported, but a sanitizer's report counts in any. */
+static void add_inner_report(struct arena *arena, const str_list *journals,
+                             sanitizer_reports *reports)
+{
+    const char *head = nested_find_sanitizer_report(arena, journals);
+    if (!head)
+        return;
+    struct sanitizer_report report = {str_slice(arena, head, strcspn(head, "\n")),
+                                      .text = buffer_new(arena)};
+    buffer_printf(&report.text, "%s\n", report.line);
+    VEC_PUSH(arena, reports, report);
+}
+
 /* ctest repeats a test either while it fails or while it passes, so all these rounds went one way.
  */
 void test_output_add_rounds(struct arena *arena, struct roster *roster,
                             const struct experiment *asked, const str_list *rounds,
-                            struct evidence *evidence)
+                            const char *handover, struct evidence *evidence)
 {
     const struct program *program = roster->program;
     bool shows_end = evidence->conclusion && evidence->conclusion->completed &&
@@ -87,8 +101,15 @@ void test_output_add_rounds(struct arena *arena, struct roster *roster,
     for (size_t i = 0; rounds && i + 1 < rounds->count; i++) {
         struct buffer output = buffer_new(arena);
         buffer_add(&output, rounds->items[i]);
+        const str_list journals =
+            plan_takes_inner_results(roster->plan, program)
+                ? handover_journals_named(arena, handover, output.data, output.length)
+                : (str_list){0};
         const struct evidence round = observation_conclude(
-            test_output_observe(arena, roster, asked, (struct failure_regex){0}, &output), NULL);
+            test_output_observe(arena, roster, asked, (struct failure_regex){0}, &output,
+                                journals.count > 0),
+            NULL);
+        add_inner_report(arena, &journals, &evidence->sanitizer_reports);
         VEC_EACH (report, &round.sanitizer_reports)
             VEC_PUSH(arena, &evidence->sanitizer_reports, *report);
         are_all_named &= add_failures(arena, &failures, &round);

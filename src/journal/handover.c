@@ -15,6 +15,10 @@
 #define CLAIMS_SUFFIX "-logs"
 #define LINE_START "rtest: the results go to the outer rtest as "
 
+enum {
+    LONGEST_NAME = 64 /* of a journal */
+};
+
 const char *handover_offer(struct arena *arena, const char *prefix, bool is_shared, str_list *env)
 {
     const char *folder = str_concat(arena, prefix, is_shared ? SHARED_SUFFIX : "-journals", "");
@@ -30,16 +34,20 @@ str_list handover_journals(struct arena *arena, const char *folder)
     return journals;
 }
 
-const char *handover_read_line(struct arena *arena, const char *folder, const char *line,
-                               size_t length)
+str_list handover_journals_named(struct arena *arena, const char *folder, const char *output,
+                                 size_t length)
 {
-    const char *start = bytes_find(line, length, LINE_START);
-    if (!start)
-        return NULL;
-    const char *name =
-        str_slice(arena, start, length - (size_t)(start - line)) + strlen(LINE_START);
-    const char *path = path_join(arena, folder, str_slice(arena, name, strspn(name, DIGITS "-")));
-    return fs_is_file(path) ? path : NULL;
+    str_list journals = {0};
+    const char *end = output + length;
+    for (const char *at = output; (at = bytes_find(at, (size_t)(end - at), LINE_START));) {
+        at += strlen(LINE_START);
+        const char *name = str_slice(arena, at, MIN((size_t)(end - at), LONGEST_NAME));
+        const char *path =
+            path_join(arena, folder, str_slice(arena, name, strspn(name, DIGITS "-")));
+        if (fs_is_file(path))
+            str_list_add_once(arena, &journals, path);
+    }
+    return journals;
 }
 
 static void add_to_digest(void *digest, const char *bytes, size_t length)

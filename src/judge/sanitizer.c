@@ -315,7 +315,7 @@ void sanitizer_read(struct sanitizer_reader *reader, const char *line, size_t le
                     const char *printing_case)
 {
     struct line current = {.printing_case = printing_case};
-    if (!reader->reads_inner && bytes_find(line, length, SANITIZER_INNER_MARK))
+    if (reader->skips_inner && sanitizer_has_inner_mark(line, length))
         return;
     if (sanitizer_may_report(line, length)) {
         struct arena scratch = {0};
@@ -328,9 +328,14 @@ void sanitizer_read(struct sanitizer_reader *reader, const char *line, size_t le
         buffer_add_bytes(&report->text, line, length);
 }
 
+bool sanitizer_has_inner_mark(const char *line, size_t length)
+{
+    return bytes_find(line, length, SANITIZER_INNER_MARK) != NULL;
+}
+
 bool sanitizer_needs_inner_mark(const char *line, size_t length)
 {
-    if (!sanitizer_may_report(line, length) || bytes_find(line, length, SANITIZER_INNER_MARK))
+    if (!sanitizer_may_report(line, length) || sanitizer_has_inner_mark(line, length))
         return false;
     struct arena scratch = {0};
     const char *text = text_clean(&scratch, str_slice(&scratch, line, length));

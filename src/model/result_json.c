@@ -4,6 +4,8 @@
 static void add_detail(struct arena *arena, cJSON *object, const struct detail *detail)
 {
     json_add_string(arena, object, "message", detail->message);
+    json_add_string(arena, object, "sanitizer_report", detail->sanitizer_report);
+    json_add_flag(arena, object, "outside", detail->is_foreign);
     json_add_string(arena, object, "file", detail->file);
     if (detail->line > 0)
         json_add_number(arena, object, "line", detail->line);
@@ -77,6 +79,8 @@ static const struct detail *read_detail(struct arena *arena, const cJSON *object
 {
     struct detail detail = {
         .message = json_string(object, "message"),
+        .sanitizer_report = json_string(object, "sanitizer_report"),
+        .is_foreign = json_flag(object, "outside"),
         .file = json_string(object, "file"),
         .reason = json_string(object, "reason"),
         .output = json_string(object, "output"),

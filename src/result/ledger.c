@@ -185,15 +185,14 @@ static void emit(struct arena *arena, struct ledger *self, const struct finding 
     self->run->fixture_results += roster->selection->is_needed;
 }
 
-/* The results of an inner rtest say nothing of a report that came from the rest of its script. */
 void ledger_report(struct ledger *self, const struct finding *finding)
 {
     struct arena scratch = {0};
     const struct origin *origin = finding->origin;
     bool is_nested = finding->index == CATALOG_NONE && origin && origin->nested;
-    if (!is_nested ||
-        (!finding->is_provisional && (!report_nested(&scratch, self, origin) || finding->cause ||
-                                      finding->outcome->sanitizer_report)))
+    if (!is_nested || (!finding->is_provisional &&
+                       (!report_nested(&scratch, self, origin) || finding->cause ||
+                        (origin->nested->has_own_report && finding->outcome->sanitizer_report))))
         emit(&scratch, self, finding);
     arena_free(&scratch);
 }

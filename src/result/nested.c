@@ -28,8 +28,10 @@ const struct nested *nested_keep(struct arena *arena, const str_list *journals,
 {
     struct ctest_verdict *verdict =
         evidence->ctest ? arena_copy(arena, evidence->ctest, sizeof *verdict) : NULL;
-    struct nested nested = {
-        str_list_copy(arena, journals), {.end = evidence->end, .ctest = verdict}, files};
+    struct nested nested = {str_list_copy(arena, journals),
+                            {.end = evidence->end, .ctest = verdict},
+                            files,
+                            evidence->sanitizer_reports.count > 0};
     if (verdict)
         verdict->message = str_copy(arena, verdict->message);
     nested.evidence.end.description = str_copy(arena, evidence->end.description);
@@ -66,8 +68,10 @@ static void add_result(struct reporter *self, const struct job *job, const struc
                           (has_failed || (is_retry && self->failed.count > 0));
     size_t *earlier =
         may_be_retried ? map_counter(arena, &self->failed, identify(arena, job, result)) : NULL;
-    if (earlier && *earlier > 0 && is_retry) {
-        struct inner_result *entry = &self->results.items[*earlier - 1];
+    struct inner_result *entry =
+        earlier && *earlier > 0 ? &self->results.items[*earlier - 1] : NULL;
+    /* No retry excuses a sanitizer's report. */
+    if (entry && is_retry && !result_detail(&entry->result)->sanitizer_report) {
         *entry = (struct inner_result){
             result->status == STATUS_PASSED ? as_retried(arena, *result, &entry->result) : *result,
             job};
@@ -146,14 +150,31 @@ static void account_for_shard(struct reporter *self, const struct job *job)
                    shard.index + 1, shard.count);
 }
 
-static void read_journal(struct reporter *self, const char *path)
+static const struct job *read_job(struct arena *arena, const char *path)
 {
-    struct job *job = job_create(self->arena);
+    struct job *job = job_create(arena);
     const struct event_sink sink = job_sink(job);
     struct error err;
     if (!journal_read(path, &sink, &err))
         event_notice(&sink, VERDICT_INCOMPLETE, "%s", err.message);
     job_settle(job);
+    return job;
+}
+
+const char *nested_find_sanitizer_report(struct arena *arena, const str_list *journals)
+{
+    VEC_EACH (path, journals) {
+        const struct job *job = read_job(arena, *path);
+        VEC_EACH (result, &job->results)
+            if (result_verdict(result) != VERDICT_PASSED && result_detail(result)->sanitizer_report)
+                return result_detail(result)->sanitizer_report;
+    }
+    return NULL;
+}
+
+static void read_journal(struct reporter *self, const char *path)
+{
+    const struct job *job = read_job(self->arena, path);
     VEC_EACH (result, &job->results)
         add_result(self, job, result);
     pass_notices_on(self, job);

@@ -91,3 +91,72 @@ build_faults() {
         expect_run 0 "$mode" -t s
     done
 }
+
+# The script's first start has a report, and its later ones pass.
+race_once() {
+    program racy 'A.Racy | print WARNING: ThreadSanitizer: data race'
+    program clean A.Racy
+    tool once "[ -e $PWD/raced ] && exec $PWD/build/clean \"\$@\"; touch $PWD/raced; exec $PWD/build/racy \"\$@\""
+}
+
+@test "no outer retry excuses an inner job's report" {
+    race_once
+    tool script "cd $PWD; rtest -- once"
+    tool quiet 'script > /dev/null'
+    tool nameless 'script 2> /dev/null'
+    local test mode
+    for test in script quiet; do
+        echo "add_test(t $test)" > build/CTestTestfile.cmake
+        for mode in --color=never -j2; do
+            rm -f raced
+            expect_run 1 "$mode" --retries 1 -- ctest --test-dir build
+            says 'data race'
+            rm raced
+            expect_run 1 "$mode" -- ctest --test-dir build --repeat until-pass:2
+            says 'data race'
+        done
+    done
+    echo 'add_test(t nameless)' > build/CTestTestfile.cmake
+    rm raced
+    expect_run 1 -- ctest --test-dir build --repeat until-pass:2
+}
+
+@test "a second call of rtest does not excuse a report" {
+    program racy 'A.Racy | print WARNING: ThreadSanitizer: data race'
+    testset '<run>./p</run>'
+    program p A.Racy
+    script_gives 1 'cp build/racy.cases build/p.cases; rtest -t s; echo A.Racy > build/p.cases; rtest -t s --rerun-failed'
+    results_are A.Racy=failed A.Racy=passed
+}
+
+@test "a report that the inner job excuses stays excused in each of ctest's rounds" {
+    build_faults
+    tool script "cd $PWD; rtest -t s"
+    ctest_file 'add_test(t script)'
+    expect_run 0 -- ctest --test-dir build --repeat until-fail:2
+}
+
+@test "an outer known failure must describe an inner job's report, or its missing program" {
+    program racy 'A.Racy | print WARNING: ThreadSanitizer: data race'
+    tool script "cd $PWD; rtest -- build/racy"
+    testset '<run>script</run>' '<known-failure>A.Racy</known-failure>'
+    expect_run 1 -t s
+    json_is '.results[0].sanitizer_report | contains("data race")' true
+    testset '<run>script</run>' '<known-failure message="data race">A.Racy</known-failure>'
+    expect_run 0 -t s
+
+    ctest_file 'add_test(gone /no/such/program)'
+    tool script "cd $PWD; rtest -j1 -- ctest --test-dir build"
+    testset '<run>script</run>' '<known-failure>gone</known-failure>'
+    expect_run 1 -t s
+    json_is '.results[0].outside' true
+}
+
+@test "ctest's own report, which has no inner results, counts an inner job's report" {
+    build_faults
+    tool script "cd $PWD; rtest -- build/faults overflow; true"
+    ctest_file 'add_test(t script)'
+    expect_run 1 -- ctest --test-dir build --output-junit "$PWD/ctest.xml"
+    expect_exit 1 rtest report ctest.xml
+    says 'signed integer overflow'
+}

@@ -176,3 +176,12 @@ END
     expect_exit 1 rtest report ctest.xml
     says 'data race'
 }
+
+@test "a command's own second attempt does not excuse a report" {
+    program racy 'A.Racy | print WARNING: ThreadSanitizer: data race | _exit 66'
+    program wrong 'A.Racy | fail'
+    program clean A.Racy
+    expect_run 0 -- sh -c 'build/wrong || build/clean'
+    expect_run 1 -- sh -c 'build/racy || build/clean'
+    message_has A.Racy 'data race'
+}
