@@ -7,10 +7,10 @@
 #include "plan/roster.h"
 
 /* An observation that has read all of `output`. `asked` is what the test is known to run.
- * `skips_inner` is as in judge/sanitizer.h. */
+ * `has_inner_results` says that those of an rtest inside the test count. */
 struct observation *test_output_observe(struct arena *arena, struct roster *roster,
                                         const struct experiment *asked, struct failure_regex regex,
-                                        const struct buffer *output, bool skips_inner);
+                                        const struct buffer *output, bool has_inner_results);
 
 /* Whether the program is to be listed first, since its output cannot be understood without that. It
  * is never so for a plain pass. */

@@ -49,6 +49,7 @@ struct evidence {
     struct last_moment last_moment;
     match_list matches;
     sanitizer_reports sanitizer_reports;
+    sanitizer_reports inner_reports; /* that an inner rtest printed, if they were set apart */
     const struct memory_signs *memory_signs; /* NULL unless other workers were on its GPU */
     struct map printed_memory_sign;          /* the names of the cases that did, and "" for none */
 

@@ -40,6 +40,9 @@ struct observation *observation_create(struct arena *arena, const struct framewo
                                        enum output_source source,
                                        struct failure_regex failure_regex);
 
+/* For a process whose inner rtest's results count. Call it before any output is read. */
+void observation_set_inner_reports_apart(struct observation *observation);
+
 /* Takes output in pieces of any size. */
 void observation_read(struct observation *observation, const char *bytes, size_t length);
 /* Takes a last line that has no line break. */

@@ -29,9 +29,9 @@ typedef VEC(struct sanitizer_report) sanitizer_reports;
 /* With only `arena` set, it is ready for a process's output. */
 struct sanitizer_reader {
     struct arena *arena;
-    const char *file; /* the log that is read instead, or NULL */
-    bool has_cases;   /* that log's program does, so it may have death tests */
-    bool skips_inner; /* lines with SANITIZER_INNER_MARK, since that rtest's results count */
+    const char *file;               /* the log that is read instead, or NULL */
+    bool has_cases;                 /* that log's program does, so it may have death tests */
+    struct sanitizer_reader *inner; /* takes the lines with SANITIZER_INNER_MARK instead; or NULL */
     sanitizer_reports reports;
     struct map sources; /* by the process that the lines name */
 };

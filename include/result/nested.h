@@ -29,8 +29,10 @@ struct nested_report {
 const struct nested *nested_keep(struct arena *arena, const str_list *journals,
                                  const struct result_files *files, const struct evidence *evidence);
 
-/* The `sanitizer_report` of the first result that the journals have failed for one, or NULL. */
-const char *nested_find_sanitizer_report(struct arena *arena, const str_list *journals);
+/* The head of a report that no retry of the process may excuse, or NULL. That is one for which an
+ * inner job has failed a result, or one of those `printed` if a job was cut short. */
+const char *nested_find_sanitizer_report(struct arena *arena, const str_list *journals,
+                                         const sanitizer_reports *printed);
 
 /* The results of a ctest test get its name as their program, so that they lead back to it. `log`
  * may be NULL. */

@@ -301,8 +301,8 @@ static void add_outcome(struct batch_run *self, struct outcome *outcome,
         outcome->started = self->trial.started + evidence->seconds - outcome->seconds;
         /* Otherwise a retry of the whole test could excuse it. */
         if (status_is_failure(outcome->status) && !outcome->sanitizer_report)
-            outcome->sanitizer_report =
-                nested_find_sanitizer_report(self->arena, &self->inner_journals);
+            outcome->sanitizer_report = nested_find_sanitizer_report(
+                self->arena, &self->inner_journals, &evidence->inner_reports);
         apply_tally(self->trial.reach == REACH_WHOLE ? &self->gpu : NULL, outcome);
         VEC_PUSH(self->arena, &self->trial.own,
                  batch_run_sight(self, CATALOG_NONE, outcome, evidence));

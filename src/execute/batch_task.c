@@ -444,7 +444,8 @@ static struct observation *observe(struct task *task)
     struct observation *observation = observation_create(task->arena, self->framework, OUTPUT_LIVE,
                                                          plan_failure_regex_for(plan, spec));
     observation->seeks_reports = plan_believes_output(plan, spec);
-    observation->sanitizer.skips_inner = plan_takes_inner_results(plan, spec);
+    if (plan_takes_inner_results(plan, spec))
+        observation_set_inner_reports_apart(observation);
     observation->memory_signs = plan_splits(plan) ? &plan->memory_signs : NULL;
     observation->report_early = batch_run_report_early;
     observation->context = self->batch_run;

@@ -150,12 +150,12 @@ void ctest_call_report_early(struct ctest_call *call, struct watched_test *test)
     run_report(call->run, program, result);
 }
 
-/* Returns the journals that the open test's output names. */
-static str_list claim_journals(struct reader *reader)
+/* Returns the journals that a test's output names. */
+static str_list claim_journals(struct reader *reader, const char *output, size_t length)
 {
     const struct task *task = reader->call->task;
-    const str_list journals = handover_journals_named(&reader->scratch, task->handover,
-                                                      reader->output.data, reader->output.length);
+    const str_list journals =
+        handover_journals_named(&reader->scratch, task->handover, output, length);
     VEC_EACH (journal, &journals)
         map_intern(task->arena, &reader->claimed, *journal);
     return journals;
@@ -265,9 +265,11 @@ static struct evidence gather(struct reader *reader, const struct ctest_verdict 
     evidence.report_was_due = collected.report_was_due;
     evidence.lacks_a_round = collected.lacks_a_round;
     evidence.failed_before = reader->test->failed_before;
-    if (roster->plan->command.ctest.repeats)
-        test_output_add_rounds(&reader->scratch, roster, &batch.asked, logged_rounds(reader),
-                               reader->call->task->handover, &evidence);
+    const str_list *rounds = roster->plan->command.ctest.repeats ? logged_rounds(reader) : NULL;
+    for (size_t i = 0; rounds && i < rounds->count; i++)
+        claim_journals(reader, rounds->items[i], strlen(rounds->items[i]));
+    test_output_add_rounds(&reader->scratch, roster, &batch.asked, rounds,
+                           reader->call->task->handover, &evidence);
     evidence.sums_up_passes = reader->call->run->plan.mode == MODE_AS_WRITTEN &&
                               reader->test->program->finished == 0 &&
                               program_leaves_a_report(reader->test->program->roster->program);
@@ -301,7 +303,7 @@ static void judge_test(struct reader *reader, struct ctest_verdict verdict, doub
     if (test->round.dialog.cause)
         verdict =
             (struct ctest_verdict){.status = STATUS_CRASHED, .message = test->round.dialog.cause};
-    const str_list journals = claim_journals(reader);
+    const str_list journals = claim_journals(reader, reader->output.data, reader->output.length);
     reader->inner_journals =
         plan_takes_inner_results(&call->run->plan, test->program->roster->program) ? journals
                                                                                    : (str_list){0};
@@ -359,7 +361,7 @@ static void junit_end(void *context, struct ctest_verdict verdict, double second
     reader->failures += status_is_failure(verdict.status);
     workspace_close_log(reader->call->task->pool->workspace, &reader->log);
     if (!test) {
-        claim_journals(reader);
+        claim_journals(reader, reader->output.data, reader->output.length);
         return;
     }
     if (verdict.status == STATUS_FAILED && !test->has_namesakes &&
@@ -417,6 +419,16 @@ static void judge_the_rest(struct reader *reader, bool has_junit)
     }
 }
 
+static void fail_for_report_in_round(const struct run *run, struct arena *arena,
+                                     const str_list *journals)
+{
+    const char *head = nested_find_sanitizer_report(arena, journals, &(sanitizer_reports){0});
+    if (head)
+        event_notice(run->sink, VERDICT_FAILED,
+                     "a sanitizer reported under an rtest inside ctest: %.*s",
+                     (int)strcspn(head, "\n"), head);
+}
+
 /* The line that names a journal is lost if a script hides it, or if ctest is stopped. Its results
  * then count without a test, unless they may be those of a test or a round that is allowed to fail.
  */
@@ -430,7 +442,7 @@ static void report_unclaimed_journals(const struct reader *reader)
     VEC_EACH (journal, &journals)
         if (!map_get(&reader->claimed, *journal))
             VEC_PUSH(arena, &nested.journals, *journal);
-    if (nested.journals.count == 0 || call->is_follow_up || run->plan.command.ctest.repeats)
+    if (nested.journals.count == 0 || call->is_follow_up)
         return;
     bool is_wanted = false;
     bool is_in_doubt = false;
@@ -447,6 +459,8 @@ static void report_unclaimed_journals(const struct reader *reader)
     if (is_wanted && is_in_doubt)
         event_warning(run->sink, "the results of an rtest inside ctest are left out, since no "
                                  "test's output shows whose they are; -j1 tells");
+    else if (is_wanted && run->plan.command.ctest.repeats)
+        fail_for_report_in_round(run, arena, &nested.journals);
     else if (is_wanted)
         nested_report(arena, run, &owner, &nested, call->task->log.path);
 }

@@ -6,12 +6,13 @@
 
 static struct observation *observe(struct arena *arena, const struct roster *roster,
                                    struct expectation expected, struct failure_regex regex,
-                                   const struct buffer *output, bool skips_inner)
+                                   const struct buffer *output, bool has_inner_results)
 {
     struct observation *observation =
         observation_create(arena, program_observer(arena, roster->program), OUTPUT_RECORDED, regex);
     observation->seeks_reports = plan_believes_output(roster->plan, roster->program);
-    observation->sanitizer.skips_inner = skips_inner;
+    if (has_inner_results)
+        observation_set_inner_reports_apart(observation);
     if (observation->observer)
         observation->observer->expected = expected;
     observation_read(observation, output->data, output->length);
@@ -30,14 +31,14 @@ static void expect_any_case(struct arena *arena, struct expectation *expected)
 
 struct observation *test_output_observe(struct arena *arena, struct roster *roster,
                                         const struct experiment *asked, struct failure_regex regex,
-                                        const struct buffer *output, bool skips_inner)
+                                        const struct buffer *output, bool has_inner_results)
 {
     const struct program *program = roster->program;
     struct expectation expected = batch_request_expect(roster, asked);
     if (program->framework && program->framework->needs_listing &&
         program->kind != PROGRAM_DISCOVERED)
         expect_any_case(arena, &expected);
-    return observe(arena, roster, expected, regex, output, skips_inner);
+    return observe(arena, roster, expected, regex, output, has_inner_results);
 }
 
 bool test_output_needs_listing(struct arena *arena, struct roster *roster,
@@ -76,9 +77,9 @@ static bool add_failures(struct arena *arena, outcome_list *failures, const stru
 
 /* Only the last round's inner results are reported, but a sanitizer's report counts in any. */
 static void add_inner_report(struct arena *arena, const str_list *journals,
-                             sanitizer_reports *reports)
+                             const struct evidence *round, sanitizer_reports *reports)
 {
-    const char *head = nested_find_sanitizer_report(arena, journals);
+    const char *head = nested_find_sanitizer_report(arena, journals, &round->inner_reports);
     if (!head)
         return;
     struct sanitizer_report report = {str_slice(arena, head, strcspn(head, "\n")),
@@ -109,7 +110,7 @@ void test_output_add_rounds(struct arena *arena, struct roster *roster,
             test_output_observe(arena, roster, asked, (struct failure_regex){0}, &output,
                                 journals.count > 0),
             NULL);
-        add_inner_report(arena, &journals, &evidence->sanitizer_reports);
+        add_inner_report(arena, &journals, &round, &evidence->sanitizer_reports);
         VEC_EACH (report, &round.sanitizer_reports)
             VEC_PUSH(arena, &evidence->sanitizer_reports, *report);
         are_all_named &= add_failures(arena, &failures, &round);

@@ -136,6 +136,12 @@ struct observation *observation_create(struct arena *arena, const struct framewo
     return self;
 }
 
+void observation_set_inner_reports_apart(struct observation *observation)
+{
+    observation->sanitizer.inner = ARENA_NEW(observation->arena, struct sanitizer_reader);
+    observation->sanitizer.inner->arena = observation->arena;
+}
+
 void observation_read(struct observation *observation, const char *bytes, size_t length)
 {
     excerpt_add(&observation->output, bytes, length);
@@ -179,6 +185,8 @@ struct evidence observation_evidence(struct observation *observation,
         .shows_cases = observer && observer->shows_cases,
         .hides_cases = observer && !observer->is_live,
     };
+    if (observation->sanitizer.inner)
+        evidence.inner_reports = observation->sanitizer.inner->reports;
     VEC_EACH (outcome, &observation->cases)
         VEC_PUSH(arena, &evidence.cases, **outcome);
     return evidence;

@@ -68,8 +68,7 @@ void reported_fail_cases(struct arena *arena, const struct evidence *evidence,
 void reported_fail_whole(struct arena *arena, const struct evidence *evidence,
                          struct outcome *whole)
 {
-    if (evidence->sanitizer_reports.count > 0 && !expects_reports(evidence) &&
-        whole->status != STATUS_NOT_RUN)
+    if (evidence->sanitizer_reports.count > 0 && !expects_reports(evidence))
         fail(arena, whole, evidence->sanitizer_reports.items);
 }
 

@@ -315,8 +315,8 @@ void sanitizer_read(struct sanitizer_reader *reader, const char *line, size_t le
                     const char *printing_case)
 {
     struct line current = {.printing_case = printing_case};
-    if (reader->skips_inner && sanitizer_has_inner_mark(line, length))
-        return;
+    if (reader->inner && sanitizer_has_inner_mark(line, length))
+        reader = reader->inner;
     if (sanitizer_may_report(line, length)) {
         struct arena scratch = {0};
         current.text = clean_line(&scratch, line, length);

@@ -161,13 +161,16 @@ static const struct job *read_job(struct arena *arena, const char *path)
     return job;
 }
 
-const char *nested_find_sanitizer_report(struct arena *arena, const str_list *journals)
+const char *nested_find_sanitizer_report(struct arena *arena, const str_list *journals,
+                                         const sanitizer_reports *printed)
 {
     VEC_EACH (path, journals) {
         const struct job *job = read_job(arena, *path);
         VEC_EACH (result, &job->results)
             if (result_verdict(result) != VERDICT_PASSED && result_detail(result)->sanitizer_report)
                 return result_detail(result)->sanitizer_report;
+        if ((!job->finished || job->footer.signal) && printed->count > 0)
+            return printed->items[0].line;
     }
     return NULL;
 }

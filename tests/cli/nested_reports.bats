@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Whose a sanitizer's report is, in a script that calls rtest.
+# shellcheck disable=SC2016,SC2030,SC2031 # other programs expand these; each test has its own variables
 
 load helpers
 load case_helpers
@@ -159,4 +160,45 @@ race_once() {
     expect_run 1 -- ctest --test-dir build --output-junit "$PWD/ctest.xml"
     expect_exit 1 rtest report ctest.xml
     says 'signed integer overflow'
+}
+
+@test "no outer retry excuses the report of an inner job that was cut short" {
+    # Only the first start has a report. Once its rtest has that, it sends that rtest the signal.
+    tool stops '[ -e raced ] && exit
+        touch raced
+        report="a.c:3:9: runtime error: overflow"
+        log=$(echo "$UBSAN_OPTIONS" | tr -d "\"\047" | tr : "\n" | sed -n "s/^log_path=//p" | tail -n 1)
+        if [ -n "$log" ]; then
+            echo "$report" > "$log.$$"
+        else
+            echo "$report"
+            until grep -q "inner rtest" shown; do sleep 0.05; done
+        fi
+        kill -s "$SIGNAL" "$(cat pid)"
+        exec sleep 20'
+    tool inner 'echo $$ > pid; exec rtest -- stops'
+    tool script "cd $PWD; rm -f shown; inner > shown || { cat shown; exit 1; }"
+    ctest_file 'add_test(t script)'
+    local mode wanted
+    export SIGNAL UBSAN_OPTIONS
+    for SIGNAL in TERM KILL; do
+        for UBSAN_OPTIONS in '' "log_path=$PWD/ubsan"; do
+            for mode in --color=never -j2; do
+                rm -f raced
+                # Where only the cut journal and the console are left, the job is incomplete.
+                [ "$SIGNAL$UBSAN_OPTIONS" = KILL ] && wanted=3 || wanted=1
+                expect_run "$wanted" "$mode" --retries 1 -- ctest --test-dir build
+                rm raced
+                expect_run 1 "$mode" -- ctest --test-dir build --repeat until-pass:2
+            done
+        done
+    done
+}
+
+@test "a report counts in a round of ctest although the script hides the inner job's output" {
+    race_once
+    tool script "cd $PWD; rtest -- once > /dev/null 2>&1"
+    ctest_file 'add_test(t script)'
+    expect_run 1 -- ctest --test-dir build --repeat until-pass:2
+    says 'data race'
 }
