@@ -10,8 +10,8 @@
 /* What follows the place in a report of UBSan. */
 #define SANITIZER_UNDEFINED ": runtime error: "
 
-/* An rtest inside another ends each line of a report that it prints with this. The
- * outer one gets the verdict on that report with the inner one's results. */
+/* When an rtest inside another prints a report, it adds this to the lines that a reader would
+ * notice. The outer one gets the verdict on that report with the inner one's results. */
 #define SANITIZER_INNER_MARK " [inner rtest]"
 
 struct sanitizer_report {

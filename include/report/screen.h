@@ -43,7 +43,7 @@ void screen_print(struct screen *screen, enum colour colour, const char *format,
 /* Lines of text, each behind `indent`, and at most `limit` of them. */
 void screen_print_indented(struct screen *screen, const char *indent, const char *text,
                            size_t limit);
-/* A test's output, as it is, apart from that mark. */
+/* A test's output, as it is, apart from SANITIZER_INNER_MARK. */
 void screen_pass_on(struct screen *screen, const char *bytes, size_t length);
 
 /* Whether someone who looks at the end of the output still sees what came just before `lines` had
