@@ -444,7 +444,7 @@ static struct observation *observe(struct task *task)
     struct observation *observation = observation_create(task->arena, self->framework, OUTPUT_LIVE,
                                                          plan_failure_regex_for(plan, spec));
     observation->seeks_reports = plan_believes_output(plan, spec);
-    if (plan_takes_inner_results(plan, spec))
+    if (task->handover)
         observation_set_inner_reports_apart(observation);
     observation->memory_signs = plan_splits(plan) ? &plan->memory_signs : NULL;
     observation->report_early = batch_run_report_early;
@@ -489,6 +489,8 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
                                 .batch_run = batch_run_begin(arena, program, batch, sink),
                                 .loosest = find_loosest_limits(program->roster, &batch.asked),
                                 .output = buffer_new(arena)};
+    if (plan_takes_inner_results(plan, spec))
+        task->handover = handover_offer(arena, task->scratch, false, &task->launch.env);
     self->observation = observe(task);
     self->batch_run->trial.started = task->started;
     self->batch_run->origin.worker = (uint16_t)(task->worker + 1);
@@ -497,8 +499,6 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
     self->own_files = own_files_assign(task, spec);
     self->batch_run->result_files = result_files_watch_test(arena, spec);
     task->deals_out_devices = spec->takes_options;
-    if (plan_takes_inner_results(plan, spec))
-        task->handover = handover_offer(arena, task->scratch, false, &task->launch.env);
     task->bypasses_hip = self->framework && self->framework->bypasses_hip;
     task->launch.inherit_stdin = plan->mode == MODE_AS_WRITTEN && spec->kind == PROGRAM_COMMAND;
     task->passes_output_on =

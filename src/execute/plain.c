@@ -24,6 +24,7 @@ struct plain {
     const struct result_files *result_files;
     struct observation *observation;
     struct output_reader *reader; /* or NULL */
+    str_list inner_journals;      /* as in result/nested.h, once the process is over */
     side_file_list logs;          /* whose reports count */
     struct log_watch watch;
     struct passes *passes; /* if it is watched for --reuse; else NULL */
@@ -59,15 +60,10 @@ static void report_visible_failures(const struct plain *plain, const struct task
     }
 }
 
-static str_list inner_journals(const struct task *task)
-{
-    return task->handover ? handover_journals(task->arena, task->handover) : (str_list){0};
-}
-
 static struct nested_report conclude(const struct plain *plain, const struct task *task,
                                      const struct evidence *evidence)
 {
-    struct nested nested = {.journals = inner_journals(task), .evidence = *evidence};
+    struct nested nested = {.journals = plain->inner_journals, .evidence = *evidence};
     if (nested.journals.count == 0)
         return (struct nested_report){.judgement = judge(task->arena, evidence)};
     /* The output is mostly the inner rtest's account of its cases. */
@@ -75,11 +71,6 @@ static struct nested_report conclude(const struct plain *plain, const struct tas
         nested.evidence.matches = (match_list){0};
     return nested_report(task->arena, plain->run, plain->run->plan.programs.items[0].program,
                          &nested, task->log.path);
-}
-
-static bool has_inner_rtest(const struct task *task)
-{
-    return inner_journals(task).count > 0;
 }
 
 static void add_reports(struct plain *plain, const struct task *task,
@@ -105,10 +96,10 @@ static void tell_gpu(const struct task *task, const struct judgement *judgement)
 }
 
 /* The words for its first failure, or NULL. An inner rtest's failures show in the status. */
-static const char *find_failure(const struct task *task, const struct evidence *evidence,
-                                const outcome_list *visible)
+static const char *find_failure(const struct plain *plain, const struct task *task,
+                                const struct evidence *evidence, const outcome_list *visible)
 {
-    if (has_inner_rtest(task) && evidence->end.kind == END_SUCCESS)
+    if (plain->inner_journals.count > 0 && evidence->end.kind == END_SUCCESS)
         return NULL;
     const struct judgement judgement = judge(task->arena, evidence);
     VEC_EACH (outcome, &judgement.outcomes)
@@ -129,7 +120,7 @@ static bool take_watched(struct plain *plain, const struct task *task,
                          const struct evidence *evidence, const outcome_list *visible)
 {
     struct plan *plan = &plain->run->plan;
-    const char *failure = find_failure(task, evidence, visible);
+    const char *failure = find_failure(plain, task, evidence, visible);
     if (failure) {
         bool stands = task->stop || evidence->end.kind == END_NOT_STARTED ||
                       evidence->sanitizer_reports.count > 0 ||
@@ -138,7 +129,7 @@ static bool take_watched(struct plain *plain, const struct task *task,
         return stands;
     }
     const struct footprint *footprint =
-        has_inner_rtest(task) ? &reuse_inner_rtest : task->ending.footprint;
+        plain->inner_journals.count > 0 ? &reuse_inner_rtest : task->ending.footprint;
     struct kept_case own = {{.name = NULL}, CASE_MARK_PASSED};
     if (footprint)
         passes_add(plain->passes, footprint, &(kept_case_list){&own, 1, 1});
@@ -171,10 +162,12 @@ static void on_end(struct task *task)
     const struct output_findings found = plain->reader
                                              ? output_reader_finish(plain->reader, &task->end)
                                              : (struct output_findings){0};
+    if (task->handover)
+        plain->inner_journals = handover_journals(task->arena, task->handover);
     add_reports(plain, task, &found.reports, &evidence.sanitizer_reports);
     /* The command of an inner rtest does not name the programs that it runs. */
     task_emit_record(task, PROCESS_TESTS, 0,
-                     has_inner_rtest(task)
+                     plain->inner_journals.count > 0
                          ? NULL
                          : build_stamp_of(task->arena, &plan->programs.items[0].program->launch,
                                           plan->pool.workspace->started));
@@ -184,7 +177,7 @@ static void on_end(struct task *task)
             END_NOT_STARTED, 0, command_describe_missing(task->arena, plan->spec, &plan->command)};
     if (evidence.end.kind != END_NOT_STARTED)
         notes_read_program(&run->totals->notes, plan, plan->programs.items[0].program,
-                           has_inner_rtest(task));
+                           plain->inner_journals.count > 0);
     if (plan->spec->results.count > 0 && evidence.end.kind != END_NOT_STARTED) {
         result_files_judge_run(run, result_files_read(task->arena, plain->result_files), &evidence,
                                task->log.path);

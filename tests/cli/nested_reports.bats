@@ -5,17 +5,16 @@
 load helpers
 load case_helpers
 
-# script_gives STATUS TEXT [OPTION...]: so it does as a run of its own, and as a ctest test in both modes.
+# script_gives STATUS TEXT: so it does as a run of its own, and as a ctest test in both modes.
 script_gives() {
     local wanted=$1 mode
     echo "the script: $2"
     tool script "cd $PWD; $2"
-    shift 2
-    expect_run "$wanted" "$@" -- script
+    expect_run "$wanted" -- script
     rm -f build/CTestTestfile.cmake
     ctest_file 'add_test(t script)'
     for mode in --color=never -j2; do
-        expect_run "$wanted" "$mode" "$@" -- ctest --test-dir build
+        expect_run "$wanted" "$mode" -- ctest --test-dir build
     done
 }
 
