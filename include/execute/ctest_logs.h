@@ -15,8 +15,9 @@ struct ctest_logs;
 /* `task` is the call of ctest. */
 struct ctest_logs *ctest_logs_create(struct task *task, bool is_follow_up);
 
-/* Announces a test before ctest starts. It may add to ctest's environment. */
-void ctest_logs_expect(struct ctest_logs *self, const struct program *program);
+/* Announces a test before ctest starts. It may add to ctest's environment. `is_read` is as
+ * plan_believes_output says. */
+void ctest_logs_expect(struct ctest_logs *self, const struct program *program, bool is_read);
 
 /* As ctest's progress lines tell. */
 void ctest_logs_start(struct ctest_logs *self, const struct program *program);

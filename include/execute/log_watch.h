@@ -18,9 +18,12 @@ struct log_watch {
  * starts, so that old logs do not count. */
 str_list log_watch_look(struct log_watch *watch, const side_file_list *files);
 
-/* Adds the reports in one log of the task, unless an rtest inside that has read it. `name` is what
- * the user will find it under. `has_cases` says that its program has a test framework. */
-void log_watch_read(const struct task *task, const char *path, const char *name, bool has_cases,
-                    sanitizer_reports *reports);
+/* The reports in one log of the task. `name` is what the user will find it under. `has_cases` says
+ * that its program has a test framework.
+ *
+ * It also claims the log before an outer rtest, so call it even where reports do not count.
+ */
+sanitizer_reports log_watch_read(const struct task *task, const char *path, const char *name,
+                                 bool has_cases);
 
 #endif

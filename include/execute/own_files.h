@@ -14,8 +14,8 @@
 struct own_files;
 
 /* Gives the task the program's launchers, and those names. It also puts the question of
- * command/checker.h to the checkers among them. */
-struct own_files *own_files_assign(struct task *task, const struct program *program);
+ * command/checker.h to the checkers among them. `is_read` is as plan_believes_output says. */
+struct own_files *own_files_assign(struct task *task, const struct program *program, bool is_read);
 
 /* When the task is over. Adds the reports in its logs, unless `reports` is NULL. */
 void own_files_hand_over(struct own_files *self, sanitizer_reports *reports);

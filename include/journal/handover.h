@@ -21,7 +21,7 @@ str_list handover_journals(struct arena *arena, const char *folder);
 str_list handover_journals_named(struct arena *arena, const char *folder, const char *output,
                                  size_t length);
 
-/* Whether an inner rtest has read this log, as it is now. */
+/* Whether an inner rtest has read this log, as it is now. `folder` may be NULL. */
 bool handover_has_log(const char *folder, const char *path);
 
 /* For the inner rtest. Takes the folder out of its environment, so that its own tests do not see

@@ -49,6 +49,7 @@ sanitizer_reports sanitizer_find_all(struct arena *arena, const char *output);
 /* Whether the line opens or sums up a report of one of the compilers' sanitizers. */
 bool sanitizer_opens_report(const char *line);
 
+/* JSON cannot take the mark. There each result is one line, whose `sanitizer_report` serves. */
 bool sanitizer_has_inner_mark(const char *line, size_t length);
 /* Whether a reader may take the line for a report or a part of one, and it has no mark yet. */
 bool sanitizer_needs_inner_mark(const char *line, size_t length);

@@ -496,7 +496,7 @@ struct task *batch_task_start(struct workload *program, struct batch batch, stru
     self->batch_run->origin.worker = (uint16_t)(task->worker + 1);
     meet_neighbours(task);
 
-    self->own_files = own_files_assign(task, spec);
+    self->own_files = own_files_assign(task, spec, plan_believes_output(plan, spec));
     self->batch_run->result_files = result_files_watch_test(arena, spec);
     task->deals_out_devices = spec->takes_options;
     task->bypasses_hip = self->framework && self->framework->bypasses_hip;

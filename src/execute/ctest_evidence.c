@@ -59,7 +59,7 @@ struct watched_test *ctest_call_add_test(struct ctest_call *call, struct workloa
         last->next_namesake = test;
         last->has_namesakes = test->has_namesakes = true;
     }
-    ctest_logs_expect(call->logs, spec);
+    ctest_logs_expect(call->logs, spec, plan_believes_output(&call->run->plan, spec));
     struct collector *collector = collector_of(call, spec);
     if (collector)
         spec->framework->collector->expect(collector, &spec->launch);

@@ -33,6 +33,8 @@ struct ctest_logs {
     struct map users;   /* a log's pattern -> how many tests have it */
     struct map by_path; /* the last finding in each log */
     VEC(struct finding *) findings;
+    side_file_list unread; /* the logs of tests whose reports do not count */
+    struct map unread_patterns;
 };
 
 struct ctest_logs *ctest_logs_create(struct task *task, bool is_follow_up)
@@ -69,25 +71,27 @@ static void guard_shared_log(struct ctest_logs *self, const struct program *prog
                   log->path);
 }
 
-void ctest_logs_expect(struct ctest_logs *self, const struct program *program)
+void ctest_logs_expect(struct ctest_logs *self, const struct program *program, bool is_read)
 {
     struct arena *arena = self->task->arena;
-    if (program->launch.argv.count == 0 || program->no_framework)
+    if (program->launch.argv.count == 0)
         return;
-    if (self->is_follow_up)
+    if (self->is_follow_up && !program->no_framework)
         self->set_aside = own_files_set_aside(self->task, program);
     const struct side_channels channels =
         side_channels_of(arena, &program->launch, &program->launchers);
-    VEC_EACH (question, &channels.questions)
-        checker_ask_valgrinds(arena, &self->task->launch.env, *question);
+    for (size_t i = 0; !program->no_framework && i < channels.questions.count; i++)
+        checker_ask_valgrinds(arena, &self->task->launch.env, channels.questions.items[i]);
     VEC_EACH (log, &channels.logs) {
-        size_t users = ++*map_counter(arena, &self->users, log->pattern);
-        if (users == 1)
+        size_t *users = map_counter(arena, &self->users, log->pattern);
+        if (*users == 0)
             log_watch_look(&self->watch, &(side_file_list){log, 1, 1});
-        if (users == 2 && log->path)
+        if (!program->no_framework && ++*users == 2 && log->path)
             guard_shared_log(self, program, log);
+        if (!is_read && (*map_counter(arena, &self->unread_patterns, log->pattern))++ == 0)
+            VEC_PUSH(arena, &self->unread, *log);
     }
-    if (channels.logs.count == 0)
+    if (channels.logs.count == 0 || !is_read)
         return;
     struct logger *logger = ARENA_NEW(arena, struct logger);
     *logger = (struct logger){program, .logs = channels.logs};
@@ -130,7 +134,7 @@ static void read_log(struct ctest_logs *self, const struct side_file *log, const
             has_cases |= (*logger)->program->framework != NULL;
         }
     }
-    log_watch_read(self->task, path, path, has_cases, &finding->reports);
+    finding->reports = log_watch_read(self->task, path, path, has_cases);
 }
 
 void ctest_logs_end(struct ctest_logs *self, const struct program *program, bool has_failed)
@@ -166,6 +170,21 @@ static void fail_job(const struct ctest_logs *self, const struct finding *findin
                  report->file, str_join(arena, &names, ", "), report->line);
 }
 
+/* An inner rtest cannot tell its logs from a neighbour's, so it must have run alone. */
+static bool is_claimed(const struct ctest_logs *self, const struct finding *finding)
+{
+    return finding->suspects.count == 1 &&
+           handover_has_log(self->task->handover, finding->reports.items[0].file);
+}
+
+/* Progress lines come late, so only what no other test has taken is surely theirs. */
+static void claim_unread(struct ctest_logs *self)
+{
+    const str_list paths = log_watch_look(&self->watch, &self->unread);
+    VEC_EACH (path, &paths)
+        log_watch_read(self->task, *path, *path, false);
+}
+
 /* Of several suspects, one that died and has no report yet is the likely author. */
 static void give_to_author(const struct ctest_logs *self, const struct finding *finding)
 {
@@ -190,11 +209,10 @@ void ctest_logs_finish(struct ctest_logs *self)
             ctest_logs_start(self, (*logger)->program);
     while (self->running.count > 0)
         ctest_logs_end(self, self->running.items[0]->program, false);
-    /* An inner rtest may have claimed a log after the end of another test had it read. */
     VEC_EACH (finding, &self->findings)
-        if ((*finding)->reports.count > 0 &&
-            !handover_has_log(self->task->handover, (*finding)->reports.items[0].file))
+        if ((*finding)->reports.count > 0 && !is_claimed(self, *finding))
             give_to_author(self, *finding);
+    claim_unread(self);
     if (self->set_aside)
         own_files_hand_over(self->set_aside, NULL);
 }

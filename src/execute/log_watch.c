@@ -60,14 +60,12 @@ static void read_line(void *context, const char *line, size_t length)
     sanitizer_read(&self->sanitizer, line, length, NULL);
 }
 
-void log_watch_read(const struct task *task, const char *path, const char *name, bool has_cases,
-                    sanitizer_reports *reports)
+sanitizer_reports log_watch_read(const struct task *task, const char *path, const char *name,
+                                 bool has_cases)
 {
     struct arena *arena = task->arena;
     if (task->pool->workspace->handover)
         handover_claim_log(task->pool->workspace->handover, path, name);
-    if (task->handover && handover_has_log(task->handover, path))
-        return;
     struct log_reader self = {.sanitizer = {arena, name, .has_cases = has_cases}};
     struct lines lines = lines_new(arena, read_line, &self);
     fs_feed_lines(path, &(size_t){0}, &lines);
@@ -75,7 +73,6 @@ void log_watch_read(const struct task *task, const char *path, const char *name,
     /* A death test hides what its child prints, but not the child's log. There, only the suite's
      * name in the stack shows that the death was expected. */
     if (has_cases && self.names_death_test && self.was_fatal)
-        return;
-    VEC_EACH (report, &self.sanitizer.reports)
-        VEC_PUSH(arena, reports, *report);
+        return (sanitizer_reports){0};
+    return self.sanitizer.reports;
 }

@@ -1,6 +1,7 @@
 #include "execute/own_files.h"
 
 #include "command/checker.h"
+#include "journal/handover.h"
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/path.h"
@@ -13,6 +14,8 @@ struct own_files {
     const char *mark; /* what its own names have more than the user's, before a process's id */
     struct log_watch watch;
     str_list set_aside;
+    bool is_left_alone; /* its files keep their names */
+    bool is_read;       /* the reports in its logs count */
 };
 
 static struct own_files *create(struct task *task, const struct program *program)
@@ -43,7 +46,7 @@ static struct launchers *copy_launchers(struct arena *arena, const struct launch
     return copy;
 }
 
-struct own_files *own_files_assign(struct task *task, const struct program *program)
+struct own_files *own_files_assign(struct task *task, const struct program *program, bool is_read)
 {
     struct arena *arena = task->arena;
     struct own_files *self = create(task, program);
@@ -56,13 +59,15 @@ struct own_files *own_files_assign(struct task *task, const struct program *prog
             checker_ask(arena, launcher, question);
     }
     /* An rtest keeps its own processes apart, and a test that expects reports may read them. */
-    if (program->takes_options || program->no_framework)
+    if (program->takes_options)
         self->files.count = 0;
+    self->is_left_alone = program->no_framework;
+    self->is_read = is_read;
     /* Ranks would replace each other's files too. A sanitizer adds the id by itself. */
     bool has_ranks = launchers_have(launchers, LAUNCHER_RANKS);
     VEC_EACH (file, &self->files) {
         const char *id = has_ranks && file->kind != SIDE_SANITIZER_LOG ? "%p" : "";
-        if (has_room_beside(arena, file))
+        if (!self->is_left_alone && has_room_beside(arena, file))
             side_file_rename(arena, file, str_concat(arena, self->mark, id, ""), &task->launch,
                              launchers);
     }
@@ -121,9 +126,17 @@ void own_files_hand_over(struct own_files *self, sanitizer_reports *reports)
     const struct task *task = self->task;
     struct arena *arena = task->arena;
     str_list paths = log_watch_look(&self->watch, &self->files);
-    for (size_t i = 0; reports && i < paths.count; i++)
-        log_watch_read(task, paths.items[i], users_name(self, paths.items[i]), self->has_cases,
-                       reports);
+    for (size_t i = 0; reports && i < paths.count; i++) {
+        const char *path = paths.items[i];
+        const sanitizer_reports logged =
+            log_watch_read(task, path, users_name(self, path), self->has_cases);
+        if (!self->is_read || handover_has_log(task->handover, path))
+            continue;
+        VEC_EACH (report, &logged)
+            VEC_PUSH(arena, reports, *report);
+    }
+    if (self->is_left_alone)
+        return;
     str_list_append(arena, &paths, &self->set_aside);
     VEC_EACH (file, &self->files) {
         const str_list profiles =

@@ -25,7 +25,8 @@ struct plain {
     struct observation *observation;
     struct output_reader *reader; /* or NULL */
     str_list inner_journals;      /* as in result/nested.h, once the process is over */
-    side_file_list logs;          /* whose reports count */
+    bool is_read;                 /* by plan_believes_output */
+    side_file_list logs;
     struct log_watch watch;
     struct passes *passes; /* if it is watched for --reuse; else NULL */
     /* Why it failed when it was watched, or NULL. That is believed only if it fails unwatched too.
@@ -79,8 +80,14 @@ static void add_reports(struct plain *plain, const struct task *task,
     VEC_EACH (report, printed)
         VEC_PUSH(task->arena, reports, *report);
     const str_list paths = log_watch_look(&plain->watch, &plain->logs);
-    VEC_EACH (path, &paths)
-        log_watch_read(task, *path, *path, !plain->run->plan.command.is_checked, reports);
+    VEC_EACH (path, &paths) {
+        const sanitizer_reports logged =
+            log_watch_read(task, *path, *path, !plain->run->plan.command.is_checked);
+        if (!plain->is_read || handover_has_log(task->handover, *path))
+            continue;
+        VEC_EACH (report, &logged)
+            VEC_PUSH(task->arena, reports, *report);
+    }
 }
 
 static void tell_gpu(const struct task *task, const struct judgement *judgement)
@@ -202,6 +209,8 @@ static void watch_logs(struct plain *plain, struct task *task, const struct comm
     plain->logs = own->count > 0 ? *own : side_files_logs(arena, &task->launch, task->launchers);
     plain->watch.arena = arena;
     log_watch_look(&plain->watch, &plain->logs);
+    if (!plain->is_read)
+        return;
     VEC_EACH (question, &command->channels.questions)
         checker_ask_valgrinds(arena, &task->launch.env, *question);
 }
@@ -221,6 +230,7 @@ static const char *run_once(struct run *run, struct passes *passes, const char *
     struct plain plain = {.run = run,
                           .result_files = result_files_watch(plan->arena, &plan->spec->results,
                                                              plan->pool.workspace->directory),
+                          .is_read = is_read,
                           .passes = passes,
                           .watched_failure = watched_failure};
     if (is_read && plan->spec->results.count == 0 && !command->is_other_script)
@@ -236,8 +246,7 @@ static const char *run_once(struct run *run, struct passes *passes, const char *
     if (plain.reader)
         task->handover = handover_offer(task->arena, task->scratch, false, &task->launch.env);
     task->launchers = &command->launchers;
-    if (is_read)
-        watch_logs(&plain, task, command);
+    watch_logs(&plain, task, command);
     if (passes)
         task->launch.watched = reuse_watch_request(task->arena, plan->pool.workspace->scratch);
     loop_run_as_written(task);

@@ -67,7 +67,8 @@ static const char *claim_for(struct arena *arena, const char *folder, const char
 bool handover_has_log(const char *folder, const char *path)
 {
     struct arena scratch = {0};
-    bool is_claimed = fs_exists(folder) && fs_exists(claim_for(&scratch, folder, path, path));
+    bool is_claimed =
+        folder && fs_exists(folder) && fs_exists(claim_for(&scratch, folder, path, path));
     arena_free(&scratch);
     return is_claimed;
 }

@@ -330,7 +330,8 @@ void sanitizer_read(struct sanitizer_reader *reader, const char *line, size_t le
 
 bool sanitizer_has_inner_mark(const char *line, size_t length)
 {
-    return bytes_find(line, length, SANITIZER_INNER_MARK) != NULL;
+    return bytes_find(line, length, SANITIZER_INNER_MARK) ||
+           bytes_find(line, length, "\"sanitizer_report\":\"");
 }
 
 bool sanitizer_needs_inner_mark(const char *line, size_t length)

@@ -201,3 +201,40 @@ race_once() {
     expect_run 1 -- ctest --test-dir build --repeat until-pass:2
     says 'data race'
 }
+
+@test "an inner job's JSON may quote a report that it has excused" {
+    build_faults
+    script_gives 0 'rtest -t s --json -'
+    script_gives 0 'rtest -t s --json kept.json; cat kept.json'
+    script_gives 1 'rtest -t s --json -; build/faults overflow'
+    script_gives 1 'rtest --json - -- build/faults overflow; true'
+    results_are faults=failed
+}
+
+@test "an inner test that may have a report may write it to the outer job's log_path" {
+    build_faults
+    export UBSAN_OPTIONS=log_path=$PWD/ubsan
+    script_gives 0 'rtest --framework none -- build/faults overflow'
+    script_gives 1 'rtest --framework none -- build/faults overflow; build/faults overflow'
+    testset '<run>! UBSAN_OPTIONS=$UBSAN_OPTIONS:halt_on_error=1 ./faults overflow</run>'
+    script_gives 0 'rtest -t s'
+    sed -i '1i add_test(first true)' build/inner/CTestTestfile.cmake
+    testset '<run>ctest --test-dir inner</run>' '<program name="ub" framework="none"/>'
+    script_gives 0 'rtest -t s'
+    script_gives 0 'rtest -t s -j2'
+    testset '<run framework="none">ctest --test-dir inner</run>'
+    script_gives 0 'rtest -t s'
+    script_gives 0 'rtest -t s -j2'
+}
+
+@test "under ctest -j an inner rtest does not take a neighbour's report away" {
+    build_faults
+    export UBSAN_OPTIONS=log_path=$PWD/ubsan
+    tool waits "touch $PWD/began; until [ -e $PWD/reported ]; do sleep 0.05; done"
+    tool script "cd $PWD; rtest --framework none -- waits; touch ended"
+    tool neighbour "cd $PWD; until [ -e began ]; do sleep 0.05; done; build/faults overflow; touch reported
+        until [ -e ended ]; do sleep 0.05; done"
+    ctest_file 'add_test(t script)' 'add_test(n neighbour)'
+    expect_run 1 -- ctest --test-dir build -j2
+    says 'signed integer overflow'
+}

@@ -185,3 +185,14 @@ END
     expect_run 1 -- sh -c 'build/racy || build/clean'
     message_has A.Racy 'data race'
 }
+
+@test "a report in a log counts right after a test whose reports do not" {
+    cc -g -pthread -fsanitize=undefined -o build/faults "$ROOT/tests/fixtures/faults.c"
+    # rtest is stopped until both have run, so it reads of the first one's end after the second has written.
+    tool halts "kill -STOP \$(cat $PWD/pid)"
+    tool reports "$PWD/build/faults overflow; kill -CONT \$(cat $PWD/pid)"
+    ctest_file 'add_test(a halts)' 'add_test(b reports)'
+    testset '<run>ctest</run>' '<program name="a" framework="none"/>'
+    expect_exit 1 env UBSAN_OPTIONS="log_path=$PWD/ubsan" sh -c 'echo $$ > pid; exec rtest -t s --json out.json'
+    results_are a=passed b=failed
+}
