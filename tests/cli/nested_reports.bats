@@ -218,7 +218,6 @@ race_once() {
     script_gives 1 'rtest --framework none -- build/faults overflow; build/faults overflow'
     testset '<run>! UBSAN_OPTIONS=$UBSAN_OPTIONS:halt_on_error=1 ./faults overflow</run>'
     script_gives 0 'rtest -t s'
-    sed -i '1i add_test(first true)' build/inner/CTestTestfile.cmake
     testset '<run>ctest --test-dir inner</run>' '<program name="ub" framework="none"/>'
     script_gives 0 'rtest -t s'
     script_gives 0 'rtest -t s -j2'
